@@ -1,0 +1,1 @@
+"""Files to a Dataset: readers, assay layouts, cell parsing and joins."""

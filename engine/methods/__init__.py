@@ -1,0 +1,1 @@
+"""The selection methods, one to a file."""

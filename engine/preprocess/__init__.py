@@ -1,0 +1,1 @@
+"""Steps that are learned on some rows and applied to any rows."""

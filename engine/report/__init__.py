@@ -1,0 +1,1 @@
+"""What is shown and exported, as descriptions of tables and figures."""

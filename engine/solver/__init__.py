@@ -1,0 +1,1 @@
+"""The one path solver: outcome families, penalties and their compiled kernels."""
