@@ -1,18 +1,18 @@
 """A table as it was read: every cell's value and status, and what was decided on the way."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+from engine.data.reading import Kind as Kind
 from engine.data.reading import Reading
 from engine.errors import Refusal
-
-Kind = Literal["numeric", "categorical", "identifier", "date", "text"]
 
 
 class Status(IntEnum):
@@ -33,6 +33,34 @@ class Column:
     status: NDArray[np.uint8]
     levels: tuple[str, ...] = ()
     already_log2: bool = False
+    under_lod: int = 0
+    """How many Olink values lie under their limit of detection. They count as measured."""
+
+
+def cell_text(column: Column, row: int) -> str:
+    """One cell as the grid shows it; a missing cell is empty."""
+    status, value = int(column.status[row]), float(column.values[row])
+    if status == Status.MISSING:
+        return ""
+    if column.kind != "numeric":
+        return column.levels[int(value)]
+    return ("", "<", ">", "*")[status] + ("limit" if math.isnan(value) else f"{value:.15g}")
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    reading: Reading
+    """Read the file again with this to give the answer."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    columns: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    refusals: tuple[str, ...] = ()
+    """For each of `columns`, a sentence with its own row and value, and the fix. Empty: `text` serves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +70,10 @@ class Dataset:
     reading: Reading
     """How the file was read, with everything that was detected filled in."""
     notes: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+    """What the file leaves open. No analysis may use a column that one of these concerns."""
+    offers: tuple[Question, ...] = ()
+    """What was decided on good evidence, with the other ways to read it. Each text is also a note."""
 
     @property
     def rows(self) -> int:
@@ -51,6 +83,14 @@ class Dataset:
         if name not in self._by_name:
             raise Refusal(f"{self.name} has no column named “{name}”.")
         return self._by_name[name]
+
+    def require_settled(self, column_names: Iterable[str]) -> None:
+        """Refuse if an open question concerns one of these columns."""
+        used = set(column_names)
+        for question in self.questions:
+            for index, name in enumerate(question.columns):
+                if name in used:
+                    raise Refusal(question.refusals[index] if question.refusals else question.text)
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
