@@ -7,11 +7,38 @@ import msgspec
 Role = Literal["predictor", "always-included", "batch", "subject", "identifier", "ignored"]
 
 
+class Group(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Some of a column's values: the named `levels`, or numbers from `low` up to but not including `high`."""
+
+    levels: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    label: str = ""
+    """What results call the group, such as "Overweight"."""
+
+    def describe(self) -> str:
+        if self.levels:
+            return " or ".join(self.levels)
+        if self.low is None:
+            return "any value" if self.high is None else f"under {self.high:.15g}"
+        if self.high is None:
+            return f"{self.low:.15g} or more"
+        return f"{self.low:.15g} to under {self.high:.15g}"
+
+
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     column: str
     family: str | None = None
-    event: str | None = None
-    reference: str | None = None
+    event: str | Group | None = None
+    reference: str | Group | None = None
+    """Rows that are neither the event nor the reference are left out."""
+
+
+class RowFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    column: str
+    group: Group
+    keep: bool = True
+    """Whether the group's rows are the ones kept, or the ones left out."""
 
 
 class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -20,3 +47,7 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """Only the roles that the user set; every other column keeps its suggested role."""
     gold: dict[str, str] = {}
     """Marker to the column that holds its gold-standard measurement."""
+    references: dict[str, str] = {}
+    """Predictor to the level that its others are compared with. Numbers named here are categories."""
+    filters: tuple[RowFilter, ...] = ()
+    complete_cases: bool = False

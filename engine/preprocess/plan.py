@@ -1,9 +1,56 @@
 """The user's choices about preprocessing."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Preset = Literal["continuous", "vasquez2016"]
+Split = Literal["none", "median", "limit"]
+
+# Each preset's label, and when to choose it.
+PRESETS: dict[Preset, tuple[str, str]] = {
+    "continuous": ("Keep markers continuous", "Uses all that was measured. Right for most studies."),
+    "vasquez2016": (
+        "Split as Vasquez et al. 2016",
+        "Turns markers that are often below their limit into high and low. Choose it to follow that paper.",
+    ),
+}
+
+
+class Override(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One marker's decisions. None leaves a decision to the rule. Amounts are in the file's units."""
+
+    keep: bool | None = None
+    below_limit: float | None = None
+    above_limit: float | None = None
+    log: bool | None = None
+    correct_batch: bool | None = None
+    fill: float | str | None = None
+    """An amount, or a category's level."""
+    split: Split | None = None
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    preset: Literal["continuous", "vasquez2016"] = "continuous"
+    preset: Preset = "continuous"
+    overrides: dict[str, Override] = {}
+
+    def overriding(self, markers: Sequence[str], **decisions: Any) -> "Plan":
+        """The same plan with these fields of `Override` changed for the markers."""
+        changed = {
+            marker: msgspec.structs.replace(self.overrides.get(marker, Override()), **decisions)
+            for marker in markers
+        }
+        overrides = {name: each for name, each in (self.overrides | changed).items() if each != Override()}
+        return msgspec.structs.replace(self, overrides=overrides)
+
+
+def overridden(by_rule: NDArray[Any], overrides: dict[int, Override], decision: str) -> NDArray[Any]:
+    """The rule's decisions, with the user's in their place. `overrides` is keyed by position."""
+    decided = np.array(by_rule)
+    for index, override in overrides.items():
+        if (choice := getattr(override, decision)) is not None:
+            decided[index] = choice
+    return decided

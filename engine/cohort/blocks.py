@@ -1,0 +1,58 @@
+"""Columns read a few at a time, so that work is vectorised while memory and pauses stay small."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.data.dataset import Column, Status
+from engine.job import Job
+
+# Few enough to stay in the processor's cache.
+CELLS_PER_BLOCK = 65_536
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Each array has a line per column of the data."""
+
+    span: slice
+    """Which of the requested columns these are."""
+    values: Floats
+    """The block's own copy, free to be changed."""
+    below: Mask
+    above: Mask
+
+    @property
+    def beyond(self) -> Mask:
+        return self.below | self.above
+
+    @property
+    def missing(self) -> Mask:
+        return np.isnan(self.values) & ~self.beyond
+
+
+def read_blocks(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> Iterator[Block]:
+    width = max(1, CELLS_PER_BLOCK // max(1, len(columns[0].values))) if columns else 1
+    for start in range(0, len(columns), width):
+        if job is not None:
+            job.check()
+        some = columns[start : start + width]
+        values = np.array([column.values for column in some]).take(rows, axis=1)
+        status = np.array([column.status for column in some]).take(rows, axis=1)
+        below, above = status == Status.BELOW_LIMIT.value, status == Status.ABOVE_LIMIT.value
+        yield Block(slice(start, start + len(some)), values, below, above)
+
+
+def is_missing(column: Column, rows: Indices) -> Mask:
+    return next(read_blocks([column], rows)).missing[0]
+
+
+def count_distinct(ordered: Floats) -> Indices:
+    """For lines sorted with NaN last."""
+    return np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) + ~np.isnan(ordered[:, 0])
+
+
+def is_whole(values: Floats) -> Mask:
+    return ~(values > np.floor(values)).any(axis=-1)  # type: ignore[return-value]

@@ -1,0 +1,248 @@
+"""The rows and columns of a study, with its outcome, checked and ready for preprocessing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort import cautions
+from engine.cohort.blocks import read_blocks
+from engine.cohort.design import Design
+from engine.cohort.levels import find_levels, levels_of
+from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
+from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
+from engine.cohort.vocabulary import names_batch
+from engine.cohort.wording import counted, quoted
+from engine.data.dataset import Column, Dataset
+from engine.errors import Refusal
+from engine.job import Job
+
+FEWEST_IN_CLASS = 5
+FEWEST_ROWS = 10
+FEWEST_SUBJECTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    dataset: Dataset
+    design: Design
+    rows: Indices
+    """The dataset's rows that are kept; `y` and `subjects` follow them."""
+    y: Floats
+    family: Family
+    outcome: str
+    event: str | None
+    reference: str | None
+    subjects: Indices | None
+    """None where no subject has more than one row."""
+    roles: tuple[ColumnRole, ...]
+    predictors: tuple[Column, ...]
+    """In the dataset's order, the always-included ones among them."""
+    batch: Column | None
+    left_out: tuple[tuple[str, int], ...]
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def events(self) -> int | None:
+        return int(self.y.sum()) if self.family == "binomial" else None
+
+
+def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Cohort:
+    job = job or Job()
+    _check_design(dataset, design)
+    outcome = build_outcome(dataset, design)
+    name = design.outcome.column if design.outcome else ""
+    _check_size(name, outcome, None)
+    roles = roles_given(dataset, design, outcome, job)
+    dataset.require_settled([role.name for role in roles if role.role not in ("ignored", "identifier")])
+    _check_roles(roles, design)
+    predictors = tuple(c for c, role in zip(dataset.columns, roles, strict=True) if is_predictor(role))
+    if design.complete_cases:
+        outcome = _complete_cases(outcome, predictors, job)
+    rows = outcome.selection.rows
+    subject, batch = _column_with_role(dataset, roles, "subject"), _column_with_role(dataset, roles, "batch")
+    subjects = _subject_codes(subject, rows)
+    _check_size(name, outcome, subjects)
+    candidates = sum(_count_terms(column, design, rows) for column in predictors)
+    warnings = [
+        *cautions.too_little_data(*_information(outcome, subjects), candidates),
+        *_role_warnings(dataset, roles, outcome),
+        *cautions.telling_categories([c for c in predictors if c.kind != "numeric"], outcome, job),
+        *cautions.telling_markers([c for c in predictors if c.kind == "numeric"], outcome, job),
+    ]
+    return Cohort(
+        dataset=dataset,
+        design=design,
+        rows=rows,
+        y=outcome.y,
+        family=outcome.family,
+        outcome=name,
+        event=outcome.event,
+        reference=outcome.reference,
+        subjects=subjects,
+        roles=roles,
+        predictors=predictors,
+        batch=batch,
+        left_out=outcome.selection.left_out,
+        warnings=tuple(warnings),
+        notes=(*_outcome_notes(dataset.column(name), outcome), *_role_notes(roles, subject, subjects)),
+    )
+
+
+def is_category(column: Column, design: Design) -> bool:
+    return column.kind != "numeric" or column.name in design.references
+
+
+def _check_design(dataset: Dataset, design: Design) -> None:
+    for name in (*design.roles, *design.references):
+        dataset.column(name)
+    deciding = [row_filter.column for row_filter in design.filters]
+    dataset.require_settled([*deciding, design.outcome.column] if design.outcome else deciding)
+    for role in ("batch", "subject"):
+        names = [name for name, given in design.roles.items() if given == role]
+        if len(names) > 1:
+            raise Refusal(f"Only one column can be the {role}; choose among {quoted(names)}.")
+    for pair in design.gold.items():
+        for name in pair:
+            if is_category(dataset.column(name), design):
+                raise Refusal(f"“{name}” is not a measured amount; pair a gold standard with numbers only.")
+
+
+def _check_roles(roles: Sequence[ColumnRole], design: Design) -> None:
+    undecided = [role.name for role in roles if role.needs_decision]
+    if undecided:
+        raise Refusal(
+            f"“{undecided[0]}” looks like a plate or batch; make it the batch to correct for it (--batch), "
+            "or ignore it (--exclude)."
+        )
+    by_name = {role.name: role for role in roles}
+    for marker, gold in design.gold.items():
+        if by_name[gold].role == "outcome":
+            raise Refusal(f"The outcome “{gold}” cannot be a gold standard too; remove that pair.")
+        if not is_predictor(by_name[marker]):
+            raise Refusal(
+                f"“{marker}” has a gold standard but is no predictor; make it one or remove the pair."
+            )
+    if not any(map(is_predictor, roles)):
+        raise Refusal("No column is left to be a predictor; give at least one that role.")
+
+
+def _check_size(name: str, outcome: BuiltOutcome, subjects: Indices | None) -> None:
+    y = outcome.y
+    if outcome.family == "binomial":
+        events = int(y.sum())
+        if min(events, len(y) - events) < FEWEST_IN_CLASS:
+            raise Refusal(
+                f"“{name}” is {outcome.event} in {counted(events, 'row')} and {outcome.reference} in "
+                f"{len(y) - events:,}, but an analysis needs at least {FEWEST_IN_CLASS} of each; "
+                "add rows or choose another outcome."
+            )
+    elif len(y) < FEWEST_ROWS:
+        raise Refusal(
+            f"“{name}” can be used in {counted(len(y), 'row')}, but an analysis needs at least "
+            f"{FEWEST_ROWS}; add rows or choose another outcome."
+        )
+    elif y.min() == y.max():
+        raise Refusal(f"The outcome “{name}” is {y[0]:g} in every row used; choose an outcome that varies.")
+    count, what = _information(outcome, subjects)
+    if count < FEWEST_SUBJECTS:
+        raise Refusal(
+            f"Cross-validation needs at least {FEWEST_SUBJECTS} {what}, and the data have {count}; "
+            "add subjects or check which column is the subject (--subject)."
+        )
+
+
+def _information(outcome: BuiltOutcome, subjects: Indices | None) -> tuple[int, str]:
+    """The count that limits what can be learned, and what it counts."""
+    y, unit = outcome.y, "rows" if subjects is None else "subjects"
+
+    def count(rows: Indices) -> int:
+        return len(rows if subjects is None else np.unique(subjects[rows]))
+
+    if outcome.family == "gaussian":
+        return count(np.arange(len(y))), unit
+    sides = ((1, outcome.event), (0, outcome.reference))
+    return min((count(np.flatnonzero(y == value)), f"“{label}” {unit}") for value, label in sides)
+
+
+def _complete_cases(outcome: BuiltOutcome, predictors: Sequence[Column], job: Job) -> BuiltOutcome:
+    incomplete = np.zeros(len(outcome.values), bool)
+    for block in read_blocks(predictors, np.arange(len(incomplete)), job):
+        incomplete |= block.missing.any(axis=0)
+    selection = outcome.selection.without(incomplete, "A predictor is missing (complete cases only)")
+    if len(selection.rows) < min(FEWEST_ROWS, len(outcome.y)):
+        raise Refusal(
+            f"Complete cases leave only {counted(len(selection.rows), 'row')}; "
+            "let missing values be filled, or ignore the columns with the most gaps."
+        )
+    return replace(outcome, selection=selection)
+
+
+def _column_with_role(dataset: Dataset, roles: Sequence[ColumnRole], wanted: str) -> Column | None:
+    return next((dataset.column(role.name) for role in roles if role.role == wanted), None)
+
+
+def _subject_codes(subject: Column | None, rows: Indices) -> Indices | None:
+    if subject is None:
+        return None
+    # A row with no identifier is a subject of its own.
+    _, first, codes = np.unique(subject.values[rows], return_index=True, return_inverse=True, equal_nan=False)
+    # Numbered by first appearance, so that the folds do not depend on how subjects are spelled.
+    return np.argsort(np.argsort(first))[codes] if len(first) < len(rows) else None
+
+
+def _count_terms(column: Column, design: Design, rows: Indices) -> int:
+    if not is_category(column, design):
+        return 1
+    labels = levels_of(column, rows).labels
+    if len(labels) > MOST_LEVELS:
+        raise Refusal(
+            f"“{column.name}” has {len(labels):,} levels, and a predictor can have {MOST_LEVELS}; "
+            "ignore it (--exclude) or merge its levels."
+        )
+    if column.name in design.references:
+        find_levels(column, [design.references[column.name]], labels)
+    return max(0, len(labels) - 1)
+
+
+def _role_warnings(dataset: Dataset, roles: Sequence[ColumnRole], outcome: BuiltOutcome) -> list[str]:
+    warnings = []
+    ignored = [role.name for role in roles if role.gives_outcome_away and not is_predictor(role)]
+    if ignored:
+        warnings.append(f"Ignored for giving the outcome away: {quoted(ignored)}.")
+    for role in roles:
+        if role.role == "batch" or (role.role == "ignored" and names_batch(role.name)):
+            warnings += cautions.batch_tracks_outcome(
+                dataset.column(role.name), outcome, role.role == "batch"
+            )
+    return warnings
+
+
+def _outcome_notes(column: Column, outcome: BuiltOutcome) -> list[str]:
+    rows, events = outcome.selection.rows, int(outcome.y.sum())
+    if outcome.family == "binomial":
+        notes = [
+            f"The event is “{column.name}” {outcome.event} ({counted(events, 'row')}), "
+            f"compared with {outcome.reference} ({counted(len(rows) - events, 'row')})."
+        ]
+    else:
+        beyond = int(next(read_blocks([column], rows)).beyond.sum())
+        notes = [f"The outcome is beyond a limit in {counted(beyond, 'row')}, and is taken to be at it."]
+        notes = notes if beyond else []
+    return notes + [f"{counted(count, 'row')} left out: {why}." for why, count in outcome.selection.left_out]
+
+
+def _role_notes(roles: Sequence[ColumnRole], subject: Column | None, subjects: Indices | None) -> list[str]:
+    notes = []
+    if subject is not None and subjects is not None:
+        notes.append(
+            f"The rows come from {subjects.max() + 1:,} subjects (“{subject.name}”), "
+            "and a subject's rows always stay together."
+        )
+    unused: dict[str, list[str]] = {}
+    for role in roles:
+        if role.role in ("ignored", "identifier") and not (role.set_by_user or role.gives_outcome_away):
+            unused.setdefault(role.reason, []).append(role.name)
+    return notes + [f"Not used as a predictor: {quoted(names)}. {why}" for why, names in unused.items()]

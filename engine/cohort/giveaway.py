@@ -1,0 +1,65 @@
+"""Categories that fix the outcome, told apart from those that agree with it by chance."""
+
+from collections.abc import Sequence
+from math import inf, lgamma, log
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort.blocks import count_distinct, is_whole, read_blocks
+from engine.cohort.levels import MOST_CODES
+from engine.cohort.outcome import BuiltOutcome
+from engine.data.dataset import Column
+from engine.job import Job
+
+# The accepted chance that any unrelated column of a file is taken to fix the outcome.
+FALSE_ALARM = 0.01
+
+
+def coded_columns(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> list[Column]:
+    """The numeric columns that may hold codes: a few whole numbers, and no detection limits."""
+    coded: list[Column] = []
+    for block in read_blocks(columns, rows, job):
+        whole = np.flatnonzero(is_whole(block.values) & ~block.beyond.any(axis=1))
+        few = count_distinct(np.sort(block.values[whole], axis=1)) <= MOST_CODES
+        coded += [columns[block.span.start + index] for index in whole[few]]
+    return coded
+
+
+def fixing_outcome(categories: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:
+    """The names of those whose value tells the outcome wherever they have one, beyond chance."""
+    log_chance = _log_chance_pure if outcome.family == "binomial" else _log_chance_banded
+    rows, y = outcome.selection.rows, outcome.y
+    fixing = set()
+    for block in read_blocks(categories, rows, job):
+        for column, values in zip(categories[block.span], block.values, strict=True):
+            present = ~np.isnan(values)
+            codes = np.unique(values[present], return_inverse=True)[1]
+            if len(codes) and log_chance(codes, y[present], y) < log(FALSE_ALARM / len(categories)):
+                fixing.add(column.name)
+    return fixing
+
+
+def _log_chance_pure(codes: Indices, y: Floats, everyone: Floats) -> float:
+    """Roughly, that shuffled outcomes would leave every level with one class only."""
+    sizes, events = np.bincount(codes), np.bincount(codes, y)
+    if ((events > 0) & (events < sizes)).any():
+        return inf
+    elsewhere = _log_choose(len(everyone) - len(y), everyone.sum() - y.sum())
+    return len(sizes) * log(2) + elsewhere - _log_choose(len(everyone), everyone.sum())
+
+
+def _log_chance_banded(codes: Indices, y: Floats, everyone: Floats) -> float:
+    """That shuffled outcomes would give every level a range of its own, as BMI classes have of BMI."""
+    sizes = np.bincount(codes)
+    least, greatest = np.full(len(sizes), inf), np.full(len(sizes), -inf)
+    np.minimum.at(least, codes, y)
+    np.maximum.at(greatest, codes, y)
+    order = np.lexsort((greatest, least))
+    if len(sizes) < 2 or (greatest[order][:-1] >= least[order][1:]).any():
+        return inf
+    return lgamma(len(sizes) + 1) + sum(lgamma(size + 1) for size in sizes) - lgamma(len(y) + 1)
+
+
+def _log_choose(total: float, chosen: float) -> float:
+    return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)

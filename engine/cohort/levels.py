@@ -1,0 +1,97 @@
+"""A column's values as labelled levels, and the rows that belong to a group of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Mask
+from engine.cohort.blocks import read_blocks
+from engine.cohort.design import Group
+from engine.cohort.wording import quoted
+from engine.data.dataset import Column
+from engine.errors import Refusal
+
+# Up to this many whole numbers may be codes and not amounts.
+MOST_CODES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    labels: tuple[str, ...]
+    """Only those that occur, in natural order."""
+    counts: Indices
+    codes: Indices
+    """Each row's index into `labels`; -1 where it is missing."""
+
+
+def levels_of(column: Column, rows: Indices) -> Levels:
+    values = column.values[rows]
+    present = ~np.isnan(values)
+    if column.kind == "numeric":
+        distinct, found = np.unique(values[present], return_inverse=True)
+        labels = [f"{value + 0.0:.15g}" for value in distinct]
+    else:
+        stored = values[present].astype(np.intp)
+        used = np.flatnonzero(np.bincount(stored)).tolist()
+        used.sort(key=lambda index: _natural_order(column.levels[index]))
+        labels = [column.levels[index] for index in used]
+        position = np.zeros(len(column.levels), np.intp)
+        position[used] = np.arange(len(used))
+        found = position[stored]
+    codes = np.full(len(rows), -1, np.intp)
+    codes[present] = found
+    return Levels(tuple(labels), np.bincount(found, minlength=len(labels)), codes)
+
+
+def match_labels(wanted: Sequence[str], labels: Sequence[str]) -> Indices:
+    """Each wanted label's index in `labels`, or -1. Letter case and a number's spelling do not matter."""
+    exact = {label: index for index, label in enumerate(labels)}
+    loose = {_plain(label): index for label, index in exact.items()}
+    return np.array([exact.get(label, loose.get(_plain(label), -1)) for label in wanted], np.intp)
+
+
+def find_levels(column: Column, wanted: Sequence[str], labels: Sequence[str]) -> Indices:
+    found = match_labels(wanted, labels)
+    if (found < 0).any():
+        raise Refusal(
+            f"“{column.name}” has no value “{wanted[int(found.argmin())]}”; "
+            f"choose among {quoted(labels, 10) or 'the values of another column'}."
+        )
+    return found
+
+
+def in_group(column: Column, group: Group) -> Mask:
+    """For every row. A cell beyond a limit is in a range only if all that it could be is."""
+    rows = np.arange(len(column.values))
+    if group.levels:
+        levels = levels_of(column, rows)
+        return np.isin(levels.codes, find_levels(column, group.levels, levels.labels))
+    if column.kind != "numeric":
+        raise Refusal(f"“{column.name}” does not hold numbers, so choose its levels in place of cut points.")
+    low = -np.inf if group.low is None else group.low
+    high = np.inf if group.high is None else group.high
+    if not low < high:
+        raise Refusal(f"The range of “{column.name}” from {low:g} to {high:g} is empty; raise its upper end.")
+    block = next(read_blocks([column], rows))
+    values, below, above = block.values[0], block.below[0], block.above[0]
+    measured = values[~(below | above | np.isnan(values))]
+    if measured.size:
+        values[below & np.isnan(values)] = measured.min()
+        values[above & np.isnan(values)] = measured.max()
+    least = -np.inf if column.already_log2 or (values < 0).any() else 0
+    inside = (low <= values) & (values < high)
+    inside[below] = (low <= least) & (values[below] <= high)
+    inside[above] &= high == np.inf
+    return inside
+
+
+def _natural_order(label: str) -> tuple[list[str], str]:
+    parts = re.split(r"([0-9]+)", label.casefold())
+    return [part.zfill(20) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+def _plain(label: str) -> str:
+    text = " ".join(label.split()).casefold()
+    return f"{float(text):.15g}" if re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", text) else text

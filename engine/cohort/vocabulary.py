@@ -1,0 +1,53 @@
+"""What the names of columns and levels suggest about them."""
+
+import re
+
+EVENT_LEVELS = frozenset({"1", "yes", "y", "true", "case", "cases", "positive", "pos", "present"})
+REFERENCE_LEVELS = frozenset(
+    {"0", "no", "n", "false", "control", "controls", "ctrl", "negative", "neg", "absent", "none", "never"}
+    | {"healthy", "normal", "benign", "placebo", "alive"}
+)
+
+_NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"}
+_BATCH = {"batch", "plate", "plateid", "batchid", "plateno", "batchno"}
+_BATCH_IF_ALONE = {"run", "runid", "lot", "kit", "chip", "slide"}
+_LABORATORY = {"assay", "analysis", "analytical", "reagent", "lab", "date", "day"}
+_SUBJECT = {"subject", "subj", "patient", "participant", "person", "individual", "donor", "volunteer"}
+_SUBJECT |= {"animal", "mouse", "rat", "pid", "usubjid", "subjid", "subjectid", "patientid", "mrn"}
+_SHARED = {"well", "position", "site", "centre", "center", "hospital", "clinic", "visit", "operator"}
+_OUTCOME = {"outcome", "class", "classification", "diagnosis", "dx", "status", "group", "case", "disease"}
+_OUTCOME |= {"response", "responder", "event", "death", "cancer", "progression", "target", "label", "y"}
+_CLINICAL = re.compile(
+    r"(?<![a-z])(age|bmi|weight|height|waist|sbp|dbp|systolic|diastolic|years)(?![a-z])", re.IGNORECASE
+)
+
+
+def words_of(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def names_batch(name: str) -> bool:
+    words = words_of(name)
+    rest = words - _NUMBERING - _LABORATORY
+    if words & _BATCH:
+        return not words & {"well", "position", "row", "column", "count"}
+    return rest <= _BATCH_IF_ALONE if rest else "date" in words and bool(words & {"assay", "analysis"})
+
+
+def names_subject(name: str) -> bool:
+    rest = words_of(name) - _NUMBERING - {"study"}
+    return bool(rest) and rest <= _SUBJECT
+
+
+def names_something_shared(name: str) -> bool:
+    """Whether its values repeat because different subjects have them in common."""
+    return bool(words_of(name) & _SHARED)
+
+
+def names_outcome(name: str) -> bool:
+    return bool(words_of(name) & _OUTCOME)
+
+
+def names_clinical_measure(name: str) -> bool:
+    """Whether it was measured on the person, and so on no plate."""
+    return _CLINICAL.search(name) is not None

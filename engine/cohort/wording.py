@@ -1,0 +1,16 @@
+"""Counts and lists as they read in a sentence."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most + 1 else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Sequence[str], most: int = 5) -> str:
+    return listed([f"“{name}”" for name in names], most)

@@ -1,0 +1,64 @@
+"""Steps 1, 5 and 6 for a category: screening, filling, and an indicator for each level but the reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Indices, Mask
+from engine.cohort.levels import find_levels, levels_of, match_labels
+from engine.cohort.vocabulary import REFERENCE_LEVELS
+from engine.data.dataset import Column
+from engine.preprocess import screening
+from engine.preprocess.plan import Override
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    levels: tuple[str, ...]
+    """Those of the training rows."""
+    reference: str
+    fill: str
+    """The level that a missing or unseen one becomes."""
+    missing: float
+    shortcoming: str
+    kept: bool
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """The levels that have an indicator."""
+        return tuple(level for level in self.levels if level != self.reference) if self.kept else ()
+
+    def apply(self, column: Column, rows: Indices) -> Mask:
+        """A line per compared level."""
+        found = levels_of(column, rows)
+        known = np.append(match_labels(found.labels, self.levels), -1)
+        known[known < 0] = self.levels.index(self.fill)
+        return known[found.codes] == match_labels(self.compared, self.levels)[:, None]
+
+    def unseen(self, column: Column, rows: Indices) -> list[str]:
+        labels = levels_of(column, rows).labels
+        return [labels[index] for index in np.flatnonzero(match_labels(labels, self.levels) < 0)]
+
+
+def learn_category(
+    column: Column, rows: Indices, reference: str | None, forced: bool, override: Override
+) -> Category:
+    found = levels_of(column, rows)
+    levels, missing = found.labels, float((found.codes < 0).mean())
+    commonest = levels[found.counts.argmax()] if levels else ""
+    natural = next((level for level in levels if level.casefold() in REFERENCE_LEVELS), commonest)
+    fill = None if override.fill is None else str(override.fill)
+    if fill is not None:
+        find_levels(column, [fill], levels_of(column, np.arange(len(column.values))).labels)
+
+    def level(wanted: str | None, otherwise: str) -> str:
+        # A rare level that the user named may be absent from one training set.
+        index = -1 if wanted is None else match_labels([wanted], levels)[0]
+        return otherwise if index < 0 else levels[index]
+
+    shortcoming = screening.shortcoming(len(levels), missing)
+    kept = screening.is_kept(len(levels), shortcoming, forced, override.keep)
+    return Category(
+        column.name, levels, level(reference, natural), level(fill, commonest), missing, shortcoming, kept
+    )

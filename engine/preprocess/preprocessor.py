@@ -1,0 +1,203 @@
+"""All that was learned from the training rows, as plain data, and its use on any rows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.blocks import read_blocks
+from engine.cohort.levels import levels_of, match_labels
+from engine.cohort.wording import counted, quoted
+from engine.data.dataset import Column, Dataset, Status
+from engine.errors import Refusal
+from engine.job import Job
+from engine.preprocess.categories import Category
+from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batch_effects, batch_moments
+from engine.preprocess.filling import Filling
+from engine.preprocess.limits import Limits
+from engine.preprocess.logarithm import Logarithm
+from engine.preprocess.plan import Plan
+from engine.preprocess.splitting import Splitting
+from engine.preprocess.summaries import joined
+
+
+class Term(msgspec.Struct, frozen=True):
+    """One column of the prepared matrix."""
+
+    name: str
+    column: str
+    per: str
+    """What one unit of it is, in plain words."""
+    forced: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What the training rows showed of each marker."""
+
+    missing: Floats
+    below_limit: Floats
+    above_limit: Floats
+    """Shares of the cells that are not missing, as is `below_limit`."""
+    distinct: Indices
+    smallest: Floats
+    largest: Floats
+    whole: Mask
+    already_log2: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Gold:
+    markers: Indices
+    columns: tuple[str, ...]
+    limits: Limits
+    """A gold standard is another assay, with limits of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessor:
+    plan: Plan
+    terms: tuple[Term, ...]
+    markers: tuple[str, ...]
+    """The numeric predictors, dropped ones included. The arrays of every step follow them."""
+    marker_terms: Indices
+    """Each marker's place in `terms`; -1 where it was dropped."""
+    profile: Profile
+    limits: Limits
+    logarithm: Logarithm
+    combat: Combat | None
+    filling: Filling
+    splitting: Splitting
+    categories: tuple[Category, ...]
+    category_terms: Indices
+    """The place in `terms` of each category's first indicator."""
+    gold: Gold | None
+
+    def apply(
+        self, dataset: Dataset, rows: Indices, needed: Collection[str] | None = None, job: Job | None = None
+    ) -> Floats:
+        """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
+        kept = np.flatnonzero(self.marker_terms >= 0)
+        columns = _amounts(dataset, [self.markers[index] for index in kept], needed)
+        combat, batches = self._aligned_to(dataset, rows, kept, columns, job)
+        prepared = np.empty((len(self.terms), len(rows)))
+        for block in read_blocks(columns, rows, job):
+            markers = kept[block.span]
+            values = self.logarithm.apply(self.limits.apply(block, markers), markers)
+            if combat is not None:
+                values = combat.apply(values, block.beyond, markers, batches)
+            values = self.splitting.apply(self.filling.apply(values, markers), markers)
+            prepared[self.marker_terms[markers]] = values
+        for category, first in zip(self.categories, self.category_terms, strict=True):
+            if job is not None:
+                job.check()
+            if category.kept:
+                indicators = category.apply(_columns(dataset, [category.name], needed)[0], rows)
+                prepared[first : first + len(indicators)] = indicators
+        return prepared.T
+
+    def apply_gold(self, dataset: Dataset, rows: Indices) -> Floats | None:
+        """Shaped like `apply`'s matrix: gold standards on their marker's scale, and NaN elsewhere."""
+        if self.gold is None:
+            return None
+        prepared = np.full((len(self.terms), len(rows)), np.nan)
+        assays = read_blocks(
+            _amounts(dataset, [self.markers[index] for index in self.gold.markers], ()), rows
+        )
+        standards = read_blocks(_amounts(dataset, self.gold.columns, ()), rows)
+        for assay, standard in zip(assays, standards, strict=True):
+            markers = self.gold.markers[standard.span]
+            values = self.logarithm.apply(self.gold.limits.apply(standard, standard.span), markers)
+            # Beside a filled value, the difference would pass for measurement error.
+            values[assay.missing] = np.nan
+            prepared[self.marker_terms[markers]] = self.splitting.apply(values, markers)
+        return prepared.T
+
+    def warnings_for(self, dataset: Dataset, rows: Indices) -> tuple[str, ...]:
+        """What `apply` meets in these rows that the training rows did not prepare it for."""
+        warnings = []
+        for category in self.categories:
+            unseen = category.unseen(_columns(dataset, [category.name], ())[0], rows) if category.kept else []
+            if unseen:
+                warnings.append(
+                    f"“{category.name}” has values that the model never saw ({quoted(unseen)}); "
+                    f"they count as missing and become “{category.fill}”."
+                )
+        if self.combat is not None and self.combat.adjusted.any():
+            batches, new = _match_batches(self.combat, dataset, rows)
+            if new:
+                warnings.append(
+                    f"New batches ({quoted(new)}) were aligned to the training data, which assumes a like "
+                    "case mix: a batch with more or fewer cases has real differences removed."
+                )
+            if unadjusted := int((batches < 0).sum()):
+                warnings.append(
+                    f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{self.combat.column}”, "
+                    f"or from a batch that was not learned and has under {FEWEST_ROWS_IF_NEW} rows."
+                )
+        return tuple(warnings)
+
+    def _aligned_to(
+        self, dataset: Dataset, rows: Indices, kept: Indices, columns: Sequence[Column], job: Job | None
+    ) -> tuple[Combat | None, Indices]:
+        """The correction with these rows' new batches added, and each row's batch in it."""
+        combat = self.combat
+        if combat is None or not combat.adjusted.any():
+            return None, np.full(len(rows), -1)
+        batches, new = _match_batches(combat, dataset, rows)
+        if not new:
+            return combat, batches
+        members = [np.flatnonzero(batches == len(combat.batches) + index) for index in range(len(new))]
+        parts = []
+        for block in read_blocks(columns, rows, job):
+            values = self.logarithm.apply(self.limits.apply(block, kept[block.span]), kept[block.span])
+            parts.append(batch_moments(values, block.beyond, members))
+        shift, stretch = np.zeros((len(self.markers), len(new))), np.ones((len(self.markers), len(new)))
+        reference = combat.centre[kept], combat.spread[kept], combat.adjusted[kept]
+        shift[kept], stretch[kept] = batch_effects(joined(parts), *reference)
+        shift, stretch = np.hstack([combat.shift, shift]), np.hstack([combat.stretch, stretch])
+        return replace(combat, batches=(*combat.batches, *new), shift=shift, stretch=stretch), batches
+
+
+def _match_batches(combat: Combat, dataset: Dataset, rows: Indices) -> tuple[Indices, list[str]]:
+    """Each row's batch, or -1, with the new ones that are large enough numbered after the known ones."""
+    found = levels_of(_columns(dataset, [combat.column], ())[0], rows)
+    known = match_labels(found.labels, combat.batches)
+    new = np.flatnonzero((known < 0) & (found.counts >= FEWEST_ROWS_IF_NEW))
+    known[new] = len(combat.batches) + np.arange(len(new))
+    return np.append(known, -1)[found.codes], [found.labels[index] for index in new]
+
+
+def _columns(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:
+    """By name. One that is absent and not needed is all missing."""
+    columns = []
+    for name in names:
+        try:
+            columns.append(dataset.column(name))
+        except Refusal:
+            if needed is None or name in needed:
+                raise
+            columns.append(_all_missing(name, dataset.rows))
+    dataset.require_settled(names if needed is None else [name for name in names if name in needed])
+    return columns
+
+
+def _amounts(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:
+    columns = _columns(dataset, names, needed)
+    for index, column in enumerate(columns):
+        if column.kind == "numeric":
+            continue
+        if column.levels and (needed is None or column.name in needed):
+            raise Refusal(
+                f"“{column.name}” held numbers when the model was made, but holds text such as "
+                f"“{column.levels[0]}” in {dataset.name}; correct those cells."
+            )
+        columns[index] = _all_missing(column.name, dataset.rows)
+    return columns
+
+
+def _all_missing(name: str, rows: int) -> Column:
+    status = np.broadcast_to(np.uint8(Status.MISSING), rows)
+    return Column(name, "numeric", np.broadcast_to(np.nan, rows), status)

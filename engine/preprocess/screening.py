@@ -1,0 +1,21 @@
+"""Step 1: predictors that hold too little are dropped."""
+
+from engine.cohort.roles import MOST_MISSING
+
+MOST_BELOW_LIMIT = 0.9
+
+
+def shortcoming(distinct: int, missing: float, below_limit: float = 0.0) -> str:
+    """Why the rule would drop a predictor; empty where it would not."""
+    if distinct == 0:
+        return "no measured values"
+    if missing > MOST_MISSING:
+        return f"over {MOST_MISSING:.0%} missing"
+    if below_limit > MOST_BELOW_LIMIT:
+        return f"over {MOST_BELOW_LIMIT:.0%} below the limit"
+    return "constant" if distinct == 1 else ""
+
+
+def is_kept(distinct: int, shortcoming: str, forced: bool, choice: bool | None) -> bool:
+    """Nothing can be estimated for a constant, whoever asks for it."""
+    return distinct > 1 and (forced or not shortcoming if choice is None else choice)
