@@ -26,6 +26,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options))
 
 
+def inlined(function: Function) -> Function:
+    """A step of one other kernel. Every level of calls is optimised anew, so this one is not made a level."""
+    return cast(Function, numba.njit(function, inline="always"))
+
+
 def entry_kernel(function: Function) -> Function:
     """Compile a function that Python calls. It frees the GIL, is cached, and may not allocate arrays."""
     options = {"_nrt": False, "nogil": True, "cache": True, "no_cfunc_wrapper": True}

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.errors import Cancelled
+from engine.errors import Cancelled, Refusal
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -48,6 +48,8 @@ class Job:
         on_progress: Callable[[Progress], None] | None = None,
         on_partial: Callable[[Any], None] | None = None,
     ) -> None:
+        if threads is not None and threads < 1:
+            raise Refusal("The number of threads must be 1 or more.")
         self.threads = threads or os.cpu_count() or 1
         # An array, so that compiled kernels can poll it without the interpreter.
         self.cancel_flag = np.zeros(1, np.uint8)

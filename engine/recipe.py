@@ -6,15 +6,9 @@ import msgspec
 
 from engine.cohort.design import Design
 from engine.data.reading import Reading
-from engine.options import Value
+from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
 from engine.tuning.settings import Tuning
-
-
-class MethodChoice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    id: str
-    options: dict[str, Value] = {}
-    """Only the options that differ from their defaults."""
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

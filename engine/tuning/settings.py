@@ -1,15 +1,57 @@
 """The user's choices about how lambda is tuned."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
+
+from engine.options import Option
 
 Loss = Literal["deviance", "auc", "misclassification"]
 Rule = Literal["min", "1se", "bic"]
 
 
 class Tuning(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    folds: Annotated[int, msgspec.Meta(ge=3, le=100)] = 10
-    repeats: Annotated[int, msgspec.Meta(ge=1, le=50)] = 1
+    folds: int = 10
+    repeats: int = 1
     loss: Loss = "deviance"
     rule: Rule = "min"
+
+    def __post_init__(self) -> None:
+        for option in TUNING_OPTIONS:
+            option.checked(getattr(self, option.name))
+
+
+TUNING_OPTIONS = (
+    Option(
+        "rule",
+        "Choose the penalty by",
+        "The lowest error predicts best. One standard error gives a shorter panel that predicts nearly as well.",
+        "min",
+        choices=(("min", "Lowest error (minimum λ)"), ("1se", "One standard error (1-SE λ)"), ("bic", "BIC")),
+    ),
+    Option(
+        "loss",
+        "Measure error by",
+        "Deviance is the steadiest. The other two are for binary outcomes, and need many events per fold.",
+        "deviance",
+        choices=(("deviance", "Deviance"), ("auc", "AUC"), ("misclassification", "Misclassification")),
+    ),
+    Option(
+        "folds",
+        "Folds",
+        "Into how many parts the subjects are split. It is lowered for you where events are few.",
+        10,
+        low=2,
+        high=100,
+        whole=True,
+    ),
+    Option(
+        "repeats",
+        "Repeats",
+        "Raise it for small studies, where one split into folds can be lucky or unlucky.",
+        1,
+        low=1,
+        high=50,
+        whole=True,
+    ),
+)

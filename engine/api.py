@@ -1,0 +1,114 @@
+"""The engine for Python programs. These functions run the same code as the window."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats, Indices
+from engine.errors import Refusal
+from engine.job import Job
+from engine.methods.catalogue import method_named
+from engine.options import Option
+from engine.solver.model import Model
+from engine.solver.penalty import elastic_net
+from engine.solver.sample import Sample, label_codes, make_sample, numeric_array
+from engine.tuning.context import Context, single_threaded_blas
+from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.curve import CrossValidation
+from engine.tuning.folds import splits
+from engine.tuning.settings import TUNING_OPTIONS, Tuning
+
+
+def cross_validate(
+    X: ArrayLike,
+    y: ArrayLike,
+    family: str = "binomial",
+    alpha: float = 1.0,
+    folds: ArrayLike | None = None,
+    lambdas: ArrayLike | None = None,
+    penalty_factor: ArrayLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    subjects: ArrayLike | None = None,
+) -> CrossValidation:
+    """The elastic-net path and its cross-validated deviance, with glmnet's conventions.
+
+    `folds` gives each row's fold label. `lambdas` are sorted from the largest down. `penalty_factor` is
+    rescaled to sum to the number of columns; 0 leaves a column unpenalised, and infinity keeps it out.
+    """
+    Option("alpha", "", "", 1.0).checked(alpha)
+    sample = make_sample(X, y, family, weights=weights, subjects=subjects)
+    factor = None if penalty_factor is None else _rescaled(penalty_factor, sample.variables)
+    search = Search(
+        fixed(elastic_net(sample, alpha, factor=factor)),
+        lambdas=None if lambdas is None else _decreasing(lambdas),
+        folds=None if folds is None else _fold_labels(folds, sample),
+    )
+    with single_threaded_blas():
+        return tune(sample, search, _context(Tuning(), seed, threads)).curve
+
+
+def select(
+    X: ArrayLike,
+    y: ArrayLike,
+    method: str = "lasso",
+    family: str = "binomial",
+    seed: int = 0,
+    threads: int | None = None,
+    *,
+    forced: ArrayLike = (),
+    weights: ArrayLike | None = None,
+    subjects: ArrayLike | None = None,
+    **options: Any,
+) -> Model:
+    """Select columns of X by one method.
+
+    `forced` holds the indices of always-included columns, and `subjects` a label for each row. `options` are
+    the method's own, and `rule`, `loss`, `folds` and `repeats` for its tuning.
+    """
+    chosen = method_named(method)
+    tuning: dict[str, Any] = {
+        option.name: option.checked(options.pop(option.name, option.default)) for option in TUNING_OPTIONS
+    }
+    settings = chosen.with_defaults(options)
+    sample = make_sample(X, y, family, forced=forced, weights=weights, subjects=subjects)
+    with single_threaded_blas():
+        model = chosen.fit(sample, settings, _context(Tuning(**tuning), seed, threads)).model
+    assert model is not None
+    return model
+
+
+def _context(tuning: Tuning, seed: int, threads: int | None) -> Context:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise Refusal("The seed must be a whole number, 0 or more.")
+    return Context(tuning, seed, Job(threads))
+
+
+def _rescaled(penalty_factor: ArrayLike, variables: int) -> Floats:
+    factor = np.asarray(penalty_factor, np.float64)
+    if factor.shape != (variables,) or not (factor >= 0).all():
+        raise Refusal(f"penalty_factor must be {variables} numbers, none of them negative.")
+    # As in glmnet, an excluded column counts as 1.
+    total = np.where(np.isinf(factor), 1.0, factor).sum()
+    return factor * variables / total if total else factor
+
+
+def _decreasing(lambdas: ArrayLike) -> Floats:
+    values = numeric_array(lambdas, "lambdas").ravel()
+    if not len(values) or values.min() < 0:
+        raise Refusal("lambdas must be one or more numbers, none of them negative.")
+    return -np.sort(-values)
+
+
+def _fold_labels(folds: ArrayLike, sample: Sample) -> Indices:
+    given = label_codes(folds, len(sample.all_y), "folds")[sample.rows]
+    labels = np.unique(given, return_inverse=True)[1][None]
+    if labels.max() == 0:
+        raise Refusal("folds must hold at least two different labels.")
+    if any(np.ptp(training.y) == 0 for training, _ in splits(sample, labels)):
+        raise Refusal("Without one of these folds the outcome has only one value; spread it over the folds.")
+    return labels

@@ -1,0 +1,11 @@
+"""The user's choice of one method."""
+
+import msgspec
+
+from engine.options import Value
+
+
+class MethodChoice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    options: dict[str, Value] = {}
+    """Only the options that differ from their defaults."""

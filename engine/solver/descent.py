@@ -1,0 +1,53 @@
+"""Coordinate descent on the data, for supports too large for an inverse Hessian, such as wide ridge fits."""
+
+import numpy as np
+
+from engine.arrays import Indices
+from engine.compiler import kernel
+from engine.solver.passes import dot, load
+from engine.solver.state import Problem, State
+
+_MOST_SWEEPS = 200
+
+
+@kernel
+def _shuffle(state: State, variables: Indices) -> None:
+    """A fixed order converges far more slowly on correlated markers. The sequence is the same in every run."""
+    status = state.status[0]
+    for k in range(1, len(variables)):
+        status.shuffle = status.shuffle * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = np.intp(((status.shuffle >> np.uint64(32)) * np.uint64(k + 1)) >> np.uint64(32))
+        variables[k], variables[other] = variables[other], variables[k]
+
+
+@kernel
+def descent_step(problem: Problem, state: State, lam: float, accuracy: float) -> None:
+    """Minimise the quadratic model at the point last evaluated, until no gradient moves by `accuracy`."""
+    residual, curvature, diagonal, z = state.residual, state.curvature, state.scratch, state.row_scratch[0]
+    candidates = state.candidates[: state.status[0].candidates]
+    for j in candidates:
+        load(problem.Z, j, z)
+        total = 0.0
+        for i in range(len(residual)):
+            total += curvature[i] * z[i] * z[i]
+        diagonal[j] = max(total + (problem.quadratic[j, j] if len(problem.quadratic) else 0.0), 1e-14)
+    for _ in range(_MOST_SWEEPS):
+        _shuffle(state, candidates)
+        largest = 0.0
+        for j in candidates:
+            if problem.cancel_flag[0]:
+                return
+            load(problem.Z, j, z)
+            slope = dot(z, residual)
+            if len(problem.quadratic):
+                slope += dot(problem.quadratic[j], state.beta)
+            pull, stiffness = diagonal[j] * state.beta[j] - slope, diagonal[j] + lam * problem.ridge[j]
+            new = max(abs(pull) - lam * problem.l1[j], 0.0) / (stiffness if pull > 0 else -stiffness)
+            if new != state.beta[j]:
+                move = new - state.beta[j]
+                largest = max(largest, abs(move) * stiffness)
+                state.beta[j] = new
+                for i in range(len(residual)):
+                    residual[i] += move * curvature[i] * z[i]
+        if largest < accuracy:
+            return

@@ -1,0 +1,93 @@
+"""One active-set Newton step: admit violators, aim at the model's minimum, and drop what changes sign."""
+
+from engine.arrays import Floats
+from engine.compiler import inlined
+from engine.solver.inverse import extend, multiply, remove
+from engine.solver.state import Problem, State
+
+
+@inlined
+def _build_inverse(problem: Problem, state: State, lam: float) -> bool:
+    status = state.status[0]
+    candidates = state.candidates[: status.candidates]
+    non_zero = 0
+    for j in candidates:
+        non_zero += state.beta[j] != 0
+    if non_zero >= len(state.support) and len(state.support) < len(state.beta):
+        return False
+    for j in candidates:
+        if state.beta[j] != 0 and not problem.cancel_flag[0]:
+            extend(problem, state, lam, j, 1.0 if state.beta[j] > 0 else -1.0, not status.inverse_is_kept)
+    status.inverse_is_kept = True
+    return True
+
+
+@inlined
+def _admit_violators(problem: Problem, state: State, lam: float, gradient: Floats, is_exact: bool) -> bool:
+    """Extend the support by the worst violators. Returns False if there is no room for them."""
+    status = state.status[0]
+    waiting = unbounded = 0
+    for j in state.candidates[: status.candidates]:
+        if not state.in_support[j] and abs(gradient[j]) > lam * problem.l1[j] + problem.tolerance / 2:
+            state.listed[waiting] = j
+            waiting += 1
+            unbounded += problem.l1[j] == 0
+    # Of many correlated violators few will stay, so they come in a handful at a time.
+    entering = min(waiting, unbounded + 4 + status.support // 4)
+    if status.support + entering > len(state.support):
+        return False
+    for _ in range(entering):
+        if problem.cancel_flag[0]:
+            break
+        worst, worst_excess = 0, 0.0
+        for k in range(waiting):
+            excess = abs(gradient[state.listed[k]]) - lam * problem.l1[state.listed[k]]
+            if excess > worst_excess:
+                worst, worst_excess = k, excess
+        j = state.listed[worst]
+        waiting -= 1
+        state.listed[worst] = state.listed[waiting]
+        extend(problem, state, lam, j, -1.0 if gradient[j] > 0 else 1.0, is_exact)
+    return True
+
+
+@inlined
+def _walk_to(problem: Problem, state: State, target: Floats) -> None:
+    status = state.status[0]
+    while True:
+        share, leaving = 1.0, -1
+        for a in range(status.support):
+            j = state.support[a]
+            if target[a] * state.signs[a] < 0 and problem.l1[j] > 0:
+                crossing = state.beta[j] / (state.beta[j] - target[a])
+                if crossing <= share:
+                    share, leaving = crossing, a
+        for a in range(status.support):
+            j = state.support[a]
+            state.beta[j] += share * (target[a] - state.beta[j])
+        if leaving < 0 or problem.cancel_flag[0]:
+            return
+        remove(state, leaving, target)
+
+
+@inlined
+def newton_step(problem: Problem, state: State, lam: float, centre: Floats, gradient: Floats) -> bool:
+    """Move `state.beta` to the minimum of the quadratic model that has `gradient` at `centre`.
+
+    Returns False, having moved nothing, if the support is too large to keep an inverse for.
+    """
+    status = state.status[0]
+    is_exact = not status.inverse_is_kept
+    if is_exact and not _build_inverse(problem, state, lam):
+        return False
+    if not _admit_violators(problem, state, lam, gradient, is_exact):
+        return False
+    slope, target = state.support_scratch[2], state.support_scratch[3]
+    for a in range(status.support):
+        j = state.support[a]
+        slope[a] = gradient[j] + lam * (problem.ridge[j] * centre[j] + problem.l1[j] * state.signs[a])
+    multiply(state, slope, target)
+    for a in range(status.support):
+        target[a] = centre[state.support[a]] - target[a]
+    _walk_to(problem, state, target)
+    return True

@@ -1,0 +1,152 @@
+"""The path solver, as the rest of the engine calls it.
+
+For each lambda it minimises
+
+    loss + lambda * sum(l1 * |b| + ridge * b^2 / 2) + b'Pb
+
+over standardised coefficients b, where the loss is -loglik / n or RSS / 2n. A continuous outcome is
+standardised too, which divides the ridge term by its standard deviation, as in glmnet (Friedman, Hastie and
+Tibshirani 2010).
+"""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.job import Job
+from engine.solver.model import Model, Path
+from engine.solver.penalty import Penalty
+from engine.solver.sample import Sample
+from engine.solver.standardise import Standardised, standardise
+from engine.solver.state import Ending, Problem, new_matrix, new_state, new_trace
+from engine.solver.walk import walk
+
+# The promises are 1e-5 along a path and 1e-8 for a reported model; the rest is room for rounding.
+PATH_TOLERANCE = 8e-6
+PRECISE_TOLERANCE = 1e-9
+
+LAMBDAS = 100
+_LARGEST_INVERSE = 1500
+_NO_QUADRATIC = np.empty((0, 0))
+_NO_ENDING = Ending()
+
+
+class PathSolver:
+    """Solves decreasing lambdas, as many at a time as asked. Its accuracy follows the precision of the data."""
+
+    def __init__(
+        self,
+        data: Standardised,
+        penalty: Penalty,
+        lambdas: Floats,
+        job: Job,
+        *,
+        start: Model | None = None,
+        ending: Ending = _NO_ENDING,
+    ) -> None:
+        self._lambdas, self._penalty, self._job = lambdas, penalty, job
+        self._is_rough = data.Z.dtype == np.float32
+        self._tolerance = PATH_TOLERANCE if self._is_rough else PRECISE_TOLERANCE
+        self._trace = new_trace(np.maximum(lambdas / data.response.scale, 1e-100), ending, len(data.Z))
+        self._prepare(data)
+        if start is None:
+            self._state.beta[-1] = data.response.null_intercept
+        else:
+            intercept = start.intercept + start.coef @ data.centre - data.response.shift
+            self._state.beta[:] = np.append(start.coef * data.scale, intercept) / data.response.scale
+
+    def _prepare(self, data: Standardised) -> None:
+        variables, rows = data.Z.shape
+        l1, ridge = np.zeros((2, variables))
+        l1[:-1], ridge[:-1] = self._penalty.l1, self._penalty.ridge
+        quadratic, largest_support = _NO_QUADRATIC, _LARGEST_INVERSE
+        if self._penalty.quadratic is not None:
+            quadratic = np.zeros((variables, variables))
+            np.multiply(self._penalty.quadratic, 2, out=quadratic[:-1, :-1])
+        else:
+            # With many more variables in the model than rows, passes over the data are the cheaper way.
+            largest_support = min(largest_support, 3 * rows // 2 + 50)
+        self._data = data
+        self._problem = Problem(
+            new_matrix(data.Z),
+            data.sample.family.code,
+            data.response.parts,
+            data.weights,
+            l1,
+            ridge,
+            quadratic,
+            self._tolerance,
+            6e-8 if self._is_rough else 1.1e-16,
+            self._job.cancel_flag,
+        )
+        self._state = new_state(data.Z, min(variables, largest_support))
+
+    @property
+    def solved(self) -> int:
+        return int(self._state.status["solved"][0])
+
+    @property
+    def is_finished(self) -> bool:
+        return self.solved == len(self._lambdas) or bool(self._state.status["ended"][0])
+
+    def advance(self, stop: int | None = None) -> "PathSolver":
+        """Solve up to the lambda with this index, or to the end."""
+        stop = len(self._lambdas) if stop is None else min(stop, len(self._lambdas))
+        while self.solved < stop and not self.is_finished:
+            walk(self._problem, self._state, self._trace, stop, self._is_rough)
+            self._job.check()
+            if self.solved < stop and not self.is_finished:
+                self._go_on_in_double_precision()
+        return self
+
+    def _go_on_in_double_precision(self) -> None:
+        rough, self._is_rough = self._state, False
+        self._prepare(standardise(self._data.sample, precise=True))
+        self._state.beta[:] = rough.beta
+        for field in ("solved", "traced"):
+            self._state.status[field] = rough.status[field]
+
+    def path(self) -> Path:
+        """The lambdas solved so far."""
+        data, solved, traced = self._data, self.solved, self._state.status["traced"][0]
+        variables = self._trace.variables[:traced]
+        beta = self._trace.beta[:traced, :solved] * data.response.scale
+        is_variable = variables < len(data.scale)
+        intercept = data.response.shift + beta[~is_variable].sum(axis=0)
+        variables = variables[is_variable]
+        values = beta[is_variable].T / data.scale[variables]
+        intercept -= values @ data.centre[variables]
+        converged = self._trace.converged[:solved]
+        return Path(
+            data.sample.family, self._lambdas[:solved], intercept, variables, values, data.scale, converged
+        )
+
+    def residual(self) -> Floats:
+        """The loss's derivative in each row at the last solution, on the outcome's own scale."""
+        return self._state.residual[: len(self._data.sample.rows)] * self._data.response.scale
+
+
+def polish(data: Standardised, penalty: Penalty, path: Path, index: int, job: Job) -> Path:
+    """The path with one of its models solved again, precisely. `data` must be in double precision."""
+    lambdas = path.lambdas[index : index + 1]
+    precise = PathSolver(data, penalty, lambdas, job, start=path.model(index)).advance().path()
+    return path.with_model(index, precise.model(0)) if precise.converged[0] else path
+
+
+def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
+    """From the smallest lambda that selects nothing, down by a factor of 10,000, or 100 where n < p."""
+    sample, weights = data.sample, penalty.entry_weights
+    free = np.flatnonzero(weights == 0)
+    unpenalised = Penalty(*np.zeros((2, len(free))))
+    null = PathSolver(standardise(sample.only(free), precise=True), unpenalised, np.zeros(1), job).advance()
+    residual = np.bincount(sample.rows, null.residual(), len(sample.all_y))
+    gradient = (sample.columns @ residual - data.centre * residual.sum()) / data.scale
+    # The nudge keeps rounding from letting a variable in. Where none can enter, any lambdas will do.
+    largest = (1 + 1e-7) * np.max(
+        np.abs(gradient) / np.where(weights > 0, weights, np.inf), initial=0.0
+    ) or 1.0
+    smallest = 0.01 if sample.size < np.isfinite(weights).sum() else 1e-4
+    return largest * smallest ** (np.arange(LAMBDAS) / (LAMBDAS - 1))
+
+
+def automatic_ending(data: Standardised, least_gain: float = 1e-5) -> Ending:
+    return Ending(float(data.response.null_loss), least_gain, data.sample.family.gain_is_relative)

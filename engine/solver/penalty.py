@@ -1,0 +1,43 @@
+"""The one penalty, on standardised coefficients b:
+
+lambda * sum(l1 * |b| + ridge * b^2 / 2) + b'Pb
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.solver.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Penalty:
+    l1: Floats
+    """Infinity keeps a variable out of the model."""
+    ridge: Floats
+    quadratic: Floats | None = None
+    """P. The loss plus b'Pb must be convex."""
+
+    @property
+    def entry_weights(self) -> Floats:
+        """What sets the largest lambda. Ridge has none, so it is treated as one part in 1,000 lasso."""
+        return np.maximum(self.l1, 0.001 * (self.l1 + self.ridge))
+
+
+def elastic_net(
+    sample: Sample,
+    alpha: float = 1.0,
+    *,
+    factor: Floats | None = None,
+    l1_weights: Floats | None = None,
+    quadratic: Floats | None = None,
+) -> Penalty:
+    """`factor` multiplies both terms and `l1_weights` the L1 term alone. Forced variables get neither."""
+    both = np.ones(sample.variables) if factor is None else factor
+    on_l1 = both if l1_weights is None else both * l1_weights
+    excluded = np.isinf(on_l1) & ~sample.forced
+    free = sample.forced | excluded
+    l1 = alpha * np.where(free, 0.0, on_l1)
+    l1[excluded] = np.inf
+    return Penalty(l1, (1 - alpha) * np.where(free, 0.0, both), quadratic)

@@ -1,0 +1,115 @@
+"""The rows that one fit sees. Folds and resamples are views on the same matrix, never copies of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats, Indices, Mask
+from engine.errors import Refusal
+from engine.solver.families import Family, family_named
+
+_LARGEST_VALUE = 1e150
+_CELLS_PER_BLOCK = 1 << 17
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    columns: Floats
+    """X transposed, over all rows."""
+    all_y: Floats
+    family: Family
+    forced: Mask
+    """Per variable: always included, and never penalised."""
+    rows: Indices
+    weights: Floats
+    """One for each of `rows`: how many times it counts."""
+    all_subjects: Indices | None = None
+
+    @cached_property
+    def y(self) -> Floats:
+        return self.all_y[self.rows]
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def variables(self) -> int:
+        return len(self.columns)
+
+    @property
+    def subjects(self) -> Indices | None:
+        return None if self.all_subjects is None else self.all_subjects[self.rows]
+
+    def take(self, positions: Indices | Mask, weights: Floats | None = None) -> "Sample":
+        """Some of this sample's rows, by their position in it."""
+        weights = self.weights[positions] if weights is None else weights
+        return replace(self, rows=self.rows[positions], weights=weights)
+
+    def only(self, variables: Indices) -> "Sample":
+        return replace(self, columns=self.columns[variables], forced=self.forced[variables])
+
+    def values(self, variables: Indices) -> Floats:
+        """One row per variable, over this sample's rows."""
+        return self.columns.take(variables[:, None] * self.columns.shape[1] + self.rows)
+
+
+def make_sample(
+    X: ArrayLike,
+    y: ArrayLike,
+    family: str,
+    *,
+    forced: ArrayLike = (),
+    weights: ArrayLike | None = None,
+    subjects: ArrayLike | None = None,
+) -> Sample:
+    """Check the arrays. `forced` holds column indices, and `subjects` a label for each row."""
+    X, y = numeric_array(X, "X"), numeric_array(y, "y")
+    if X.ndim != 2 or y.shape != (len(X),):
+        raise Refusal(
+            f"X must be a matrix with a row for each value of y, but they are {X.shape} and {y.shape}."
+        )
+    rows, variables = X.shape
+    weights = np.ones(rows) if weights is None else numeric_array(weights, "weights")
+    if weights.shape != (rows,) or (weights < 0).any():
+        raise Refusal("The weights must be one number for each row, none of them negative.")
+    counted = np.flatnonzero(weights)
+    if len(counted) < 3:
+        raise Refusal(f"An analysis needs at least 3 rows, and there are {len(counted)}.")
+    kind = family_named(family)
+    kind.checked(y[counted])
+    forced = np.asarray(forced)
+    if forced.size and (forced.dtype.kind not in "iu" or forced.min() < 0 or forced.max() >= variables):
+        raise Refusal(f"Always-included columns are given by their indices, from 0 to {variables - 1}.")
+    is_forced = np.zeros(variables, bool)
+    is_forced[forced.astype(np.intp)] = True
+    codes = None if subjects is None else label_codes(subjects, rows, "subjects")
+    return Sample(_transposed(X), y, kind, is_forced, counted, weights[counted], codes)
+
+
+def numeric_array(values: ArrayLike, name: str) -> Floats:
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        raise Refusal(f"{name} must hold only numbers.") from None
+    if array.size and not (array.min() > -_LARGEST_VALUE and array.max() < _LARGEST_VALUE):
+        raise Refusal(f"{name} holds missing or infinite values; fill or remove them first.")
+    return array
+
+
+def label_codes(labels: ArrayLike, rows: int, name: str) -> Indices:
+    if np.shape(labels) != (rows,):
+        raise Refusal(f"{name} must give one label for each of the {rows} rows.")
+    return np.unique(np.asarray(labels), return_inverse=True)[1]
+
+
+def _transposed(X: Floats) -> Floats:
+    if X.flags.f_contiguous and X.flags.writeable:
+        return X.T
+    # Block by block, so that both sides of the copy stay in the cache.
+    columns, step = np.empty(X.shape[::-1]), max(16, _CELLS_PER_BLOCK // max(X.shape[1], 1))
+    for start in range(0, len(X), step):
+        columns[:, start : start + step] = X[start : start + step].T
+    return columns

@@ -1,0 +1,174 @@
+"""What the kernels read (Problem), work in (State) and write (Trace). Kernels allocate nothing themselves."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from engine.arrays import Floats, Indices, Mask
+
+Reals = NDArray[Any]
+"""Single or double precision."""
+
+HISTORY = 3
+
+_STATUS = np.dtype(
+    [
+        ("candidates", np.intp),
+        ("support", np.intp),
+        ("inverse_is_kept", np.bool_),
+        ("spare_steps", np.float64),
+        ("history", np.intp),
+        ("loss", np.float64),
+        ("solved", np.intp),
+        ("traced", np.intp),
+        ("ended", np.bool_),
+        ("shuffle", np.uint64),
+        ("steps", np.intp),
+        ("rebuilds", np.intp),
+    ],
+    align=True,
+)
+
+
+class Matrix(NamedTuple):
+    """One row per variable, the intercept included, in one of two precisions; the other is empty.
+
+    Single precision halves the memory traffic along a path, and double serves the reported model. Choosing
+    when the kernels run, and not by their types, halves the time that they take to compile.
+    """
+
+    single: NDArray[np.float32]
+    double: Floats
+    row: NDArray[np.float32]
+    """Room for a row vector in single precision."""
+
+
+class Problem(NamedTuple):
+    """Minimise loss(Z b) + lambda * sum(l1 * |b| + ridge * b^2 / 2) + b' quadratic b / 2."""
+
+    Z: Matrix
+    family: int
+    response: Floats
+    """One row per part of the outcome, as the family laid it out."""
+    weights: Floats
+    """Sum to 1. Rows that only pad Z to a whole number of vector registers have weight 0."""
+    l1: Floats
+    ridge: Floats
+    quadratic: Floats
+    """Empty where there is none."""
+    tolerance: float
+    rounding: float
+    """The relative precision of Z."""
+    cancel_flag: NDArray[np.uint8]
+
+
+class State(NamedTuple):
+    status: NDArray[Any]
+    # Per row, at the last point evaluated.
+    eta: Floats
+    residual: Floats
+    curvature: Floats
+    row_scratch: Floats
+    # Per variable. The gradient is that of the loss and the quadratic penalty.
+    beta: Floats
+    gradient: Floats
+    beta_before: Floats
+    gradient_before: Floats
+    scratch: Floats
+    # Screening: the variables whose gradient is kept exact, and a reference that bounds the others'.
+    candidates: Indices
+    is_candidate: Mask
+    listed: Indices
+    reference_gradient: Floats
+    reference_residual: Floats
+    # Newton steps: the variables that may be non-zero, and the inverse Hessian on them.
+    support: Indices
+    in_support: Mask
+    signs: Floats
+    inverse: Floats
+    support_scratch: Floats
+    # The last solutions, newest first, from which the next is predicted.
+    past_log_lambda: Floats
+    past_beta: Floats
+    past_gradient: Floats
+
+
+class Ending(NamedTuple):
+    """When a path stops before its last lambda: on too small a gain in the share of deviance explained."""
+
+    null_loss: float = 0.0
+    """Zero for a path that runs to its end."""
+    least_gain: float = 0.0
+    relative: bool = False
+
+
+class Trace(NamedTuple):
+    """The solutions. Only variables that were ever non-zero get a row of `beta`."""
+
+    lambdas: Floats
+    ending: Ending
+    variables: Indices
+    row_of: Indices
+    beta: Floats
+    loss: Floats
+    converged: Mask
+
+
+def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
+    """An array that starts on a cache line; straddling loads would halve the kernels' speed."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    raw = np.empty(size + 64, np.uint8)
+    skip = -raw.__array_interface__["data"][0] % 64
+    return raw[skip : skip + size].view(dtype).reshape(shape)
+
+
+def new_matrix(Z: Reals) -> Matrix:
+    row = aligned_empty((1, Z.shape[1]), np.float32)[0]
+    if Z.dtype == np.float32:
+        return Matrix(Z, np.empty((0, 0)), row)
+    return Matrix(np.empty((0, 0), np.float32), Z, row)
+
+
+def new_state(Z: Reals, largest_support: int) -> State:
+    variables, rows = Z.shape
+    per_row = aligned_empty((6, rows), np.float64)
+    per_row.fill(0)
+    per_variable = np.zeros((6 + 2 * HISTORY, variables))
+    return State(
+        status=np.zeros(1, _STATUS),
+        eta=per_row[0],
+        residual=per_row[1],
+        curvature=per_row[2],
+        reference_residual=per_row[3],
+        row_scratch=per_row[4:],
+        beta=per_variable[0],
+        gradient=per_variable[1],
+        beta_before=per_variable[2],
+        gradient_before=per_variable[3],
+        scratch=per_variable[4],
+        reference_gradient=per_variable[5],
+        past_beta=per_variable[6 : 6 + HISTORY],
+        past_gradient=per_variable[6 + HISTORY :],
+        past_log_lambda=np.zeros(HISTORY),
+        candidates=np.empty(variables, np.intp),
+        is_candidate=np.zeros(variables, np.bool_),
+        listed=np.empty(variables, np.intp),
+        support=np.empty(largest_support, np.intp),
+        in_support=np.zeros(variables, np.bool_),
+        signs=np.empty(largest_support),
+        inverse=aligned_empty((largest_support, largest_support + -largest_support % 8), np.float64),
+        support_scratch=np.empty((4, largest_support)),
+    )
+
+
+def new_trace(lambdas: Floats, ending: Ending, variables: int) -> Trace:
+    return Trace(
+        lambdas=lambdas,
+        ending=ending,
+        variables=np.empty(variables, np.intp),
+        row_of=np.full(variables, -1, np.intp),
+        beta=np.empty((variables, len(lambdas))),
+        loss=np.empty(len(lambdas)),
+        converged=np.zeros(len(lambdas), np.bool_),
+    )

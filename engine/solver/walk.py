@@ -1,0 +1,179 @@
+"""The walk down the lambdas: predict each solution from the last ones, correct it, and verify it."""
+
+import math
+
+from engine.compiler import entry_kernel, inlined, kernel
+from engine.solver.descent import descent_step
+from engine.solver.inverse import discard, learn_from_step
+from engine.solver.newton import newton_step
+from engine.solver.objective import evaluate, penalty, violation
+from engine.solver.screening import admit_near, admit_starting_variables, retire_distant
+from engine.solver.state import HISTORY, Problem, State, Trace
+
+_MOST_STEPS = 400
+_MOST_NEWTON_STEPS = 300
+_MOST_HALVINGS = 30
+_FEWEST_LAMBDAS = 5
+_SATURATED = 0.999
+
+
+@kernel
+def _predict(state: State, lam: float) -> None:
+    """Extrapolate the coefficients and the gradient together, into the oldest place of the history.
+
+    The pair stays consistent even where variables enter or leave, so a Newton step can start from it without
+    a pass over the data.
+    """
+    status, at, known = state.status[0], math.log(lam), state.past_log_lambda
+    ahead, last_step, step_before = known[0] - at, known[1] - known[0], known[2] - known[1]
+    # Newton's divided differences, as far as they reach: beyond two more steps extrapolation does harm.
+    slope = bend = 0.0
+    if status.history > 1 and ahead < 2 * last_step:
+        slope = ahead / last_step
+        if status.history > 2 and ahead < 2 * step_before:
+            bend = ahead * (ahead + last_step) / (last_step + step_before)
+    recent, earlier = slope + (bend and bend / last_step), bend and bend / step_before
+    newest, middle, oldest = 1 + recent, -recent - earlier, earlier
+    beta, gradient = state.past_beta, state.past_gradient
+    for j in state.candidates[: status.candidates]:
+        beta[2, j] = newest * beta[0, j] + middle * beta[1, j] + oldest * beta[2, j]
+        gradient[2, j] = newest * gradient[0, j] + middle * gradient[1, j] + oldest * gradient[2, j]
+
+
+@kernel
+def _remember(state: State, lam: float) -> None:
+    status, known, beta, gradient = (
+        state.status[0],
+        state.past_log_lambda,
+        state.past_beta,
+        state.past_gradient,
+    )
+    known[0], known[1], known[2] = math.log(lam), known[0], known[1]
+    for j in state.candidates[: status.candidates]:
+        beta[0, j], beta[1, j], beta[2, j] = state.beta[j], beta[0, j], beta[1, j]
+        gradient[0, j], gradient[1, j], gradient[2, j] = state.gradient[j], gradient[0, j], gradient[1, j]
+    status.history = min(status.history + 1, HISTORY)
+
+
+@kernel
+def _jump_to_prediction(problem: Problem, state: State) -> None:
+    for j in state.candidates[: state.status[0].candidates]:
+        predicted = state.past_beta[HISTORY - 1, j]
+        state.beta[j] = predicted if predicted * state.beta[j] > 0 or problem.l1[j] == 0 else 0.0
+
+
+@inlined
+def _evaluate_or_back_off(problem: Problem, state: State, lam: float, objective_before: float) -> None:
+    """Halve the last step until the objective has not risen."""
+    status = state.status[0]
+    for _ in range(_MOST_HALVINGS):
+        evaluate(problem, state)
+        rise = status.loss + penalty(problem, state, lam, state.beta) - objective_before
+        if rise <= max(2 * problem.rounding, 1e-13) * (1 + abs(objective_before)) or problem.cancel_flag[0]:
+            return
+        discard(state)
+        for j in state.candidates[: status.candidates]:
+            state.beta[j] = (state.beta[j] + state.beta_before[j]) / 2
+    for j in state.candidates[: status.candidates]:
+        state.beta[j] = state.beta_before[j]
+    evaluate(problem, state)
+
+
+@inlined
+def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bool:
+    status = state.status[0]
+    distance = violation(problem, state, lam)
+    by_newton = True
+    for step in range(_MOST_STEPS):
+        predicting = step == 0 and status.history > 0
+        if distance <= problem.tolerance and not predicting:
+            if not admit_near(problem, state, lam, next_lambda):
+                return True
+            distance = violation(problem, state, lam)
+        if problem.cancel_flag[0]:
+            break
+        objective_before = status.loss + penalty(problem, state, lam, state.beta)
+        for j in state.candidates[: status.candidates]:
+            state.beta_before[j], state.gradient_before[j] = state.beta[j], state.gradient[j]
+
+        centre, gradient = state.beta_before, state.gradient_before
+        if predicting:
+            _predict(state, lam)
+            centre, gradient = state.past_beta[HISTORY - 1], state.past_gradient[HISTORY - 1]
+        by_newton = (
+            by_newton and step < _MOST_NEWTON_STEPS and newton_step(problem, state, lam, centre, gradient)
+        )
+        if not by_newton:
+            discard(state)
+            if predicting:
+                _jump_to_prediction(problem, state)
+            else:
+                descent_step(problem, state, lam, max(problem.tolerance / 2, distance / 30))
+        _evaluate_or_back_off(problem, state, lam, objective_before)
+        distance = violation(problem, state, lam)
+
+        status.steps += 1
+        if status.inverse_is_kept and not predicting:
+            learn_from_step(problem, state, lam)
+            # Rebuild once the steps spent beyond the usual would have paid for it.
+            status.spare_steps += step > 1
+            if status.spare_steps > 3 + status.support / 4:
+                discard(state)
+                status.rebuilds += 1
+    return False
+
+
+@kernel
+def _record(state: State, trace: Trace, index: int) -> float:
+    """Store the solution. Returns its Euclidean norm."""
+    status = state.status[0]
+    for j in state.candidates[: status.candidates]:
+        if state.beta[j] != 0 and trace.row_of[j] < 0:
+            trace.row_of[j], trace.variables[status.traced] = status.traced, j
+            for earlier in range(index):
+                trace.beta[status.traced, earlier] = 0.0
+            status.traced += 1
+    squares = 0.0
+    for row in range(status.traced):
+        trace.beta[row, index] = state.beta[trace.variables[row]]
+        squares += trace.beta[row, index] ** 2
+    trace.loss[index] = status.loss
+    return math.sqrt(squares)
+
+
+@kernel
+def _has_levelled_off(trace: Trace, index: int) -> bool:
+    ending = trace.ending
+    if index + 1 < _FEWEST_LAMBDAS or ending.null_loss == 0:
+        return False
+    explained = 1 - trace.loss[index] / ending.null_loss
+    gain = (trace.loss[index - 1] - trace.loss[index]) / ending.null_loss
+    return explained > _SATURATED or abs(gain) < ending.least_gain * (explained if ending.relative else 1.0)
+
+
+@entry_kernel
+def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool) -> None:
+    """Solve the lambdas from `status.solved` up to `stop`.
+
+    With `may_give_up`, return early at a lambda for which the precision of Z is not enough.
+    """
+    status, lambdas = state.status[0], trace.lambdas
+    if status.candidates == 0:
+        admit_starting_variables(problem, state)
+        evaluate(problem, state)
+    for index in range(status.solved, stop):
+        lam = lambdas[index]
+        trace.converged[index] = _solve(problem, state, lam, lambdas[min(index + 1, len(lambdas) - 1)])
+        size = _record(state, trace, index)
+        total_curvature = 0.0
+        for i in range(len(state.curvature)):
+            total_curvature += state.curvature[i]
+        too_coarse = 3 * problem.rounding * size * total_curvature > problem.tolerance / 4
+        if problem.cancel_flag[0] or (may_give_up and (too_coarse or not trace.converged[index])):
+            return
+        status.solved = index + 1
+        _remember(state, lam)
+        retire_distant(problem, state, lam)
+        if _has_levelled_off(trace, index):
+            status.ended = True
+            return

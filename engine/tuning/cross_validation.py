@@ -1,0 +1,177 @@
+"""Cross-validation of lambda, and of any other setting of the penalty, on the same folds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.job import Job
+from engine.solver.model import Path
+from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas, polish
+from engine.solver.penalty import Penalty
+from engine.solver.sample import Sample
+from engine.solver.standardise import Standardised, standardise
+from engine.solver.state import Ending
+from engine.tuning.context import Context
+from engine.tuning.curve import CrossValidation, mean_and_error
+from engine.tuning.folds import assign_folds, splits
+from engine.tuning.losses import held_out_loss, loss_label
+from engine.tuning.settings import Rule
+
+PenaltyMaker = Callable[[Standardised, Job], Callable[[Any], Penalty]]
+"""Learns what it needs from a training set, and then gives the penalty for any setting."""
+
+Scorer = Callable[[Path, Sample, Sample], Floats]
+"""A path's loss at each lambda, from the path, its training set and the held-out rows."""
+
+_LAMBDAS_PER_UPDATE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What is cross-validated. Only `penalties` is needed."""
+
+    penalties: PenaltyMaker
+    settings: Sequence[Any] = (None,)
+    """On a tie the earliest wins."""
+    lambdas: Floats | None = None
+    folds: Indices | None = None
+    least_gain: float = 1e-5
+    depth: float = 0.0
+    """Automatic lambdas below this share of the largest are left out."""
+    scorer: Scorer | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    curves: tuple[CrossValidation, ...]
+    """One for each setting, as far as they have got."""
+    best: int
+
+    @property
+    def curve(self) -> CrossValidation:
+        return self.curves[self.best]
+
+
+def fixed(penalty: Penalty) -> PenaltyMaker:
+    return lambda data, job: lambda setting: penalty
+
+
+def tune(sample: Sample, search: Search, context: Context) -> Tuned:
+    """Fit every setting's path on all rows, then on each training set. Publishes a Tuned as it goes."""
+    job, tuning = context.job, context.tuning
+    labels = search.folds
+    if labels is None:
+        labels = assign_folds(sample, tuning.folds, tuning.repeats, context.random())
+    tally = _Tally(sample, context, folds=int(labels.max()) + 1)
+    fits = tally.folds * len(labels)
+    first_share = 1 / (1 + fits / job.threads)
+
+    data = standardise(sample)
+    penalty_at = search.penalties(data, job)
+    _fit_all_rows(data, penalty_at, search, tally, job.part(0, first_share))
+    del data
+
+    def validate(split: tuple[Sample, Sample]) -> tuple[float, list[tuple[Floats, Mask]]]:
+        training, held_out = split
+        data, task, outcomes = standardise(training), job.quiet(), []
+        fold_penalty_at = search.penalties(data, task)
+        for setting, whole in zip(search.settings, tally.paths, strict=True):
+            path = PathSolver(data, fold_penalty_at(setting), whole.lambdas, task).advance().path()
+            if search.scorer is None:
+                losses = held_out_loss(tuning.loss, held_out, path.linear_predictors(held_out))
+            else:
+                losses = search.scorer(path, training, held_out)
+            outcomes.append((losses, path.converged))
+        return held_out.size, outcomes
+
+    for done, (size, outcomes) in enumerate(job.map(validate, splits(sample, labels)), 1):
+        tally.add_fold(size, outcomes)
+        job.progress(f"fold {done} of {fits}", first_share + (1 - first_share) * done / fits)
+        job.publish(tally.tuned)
+
+    tuned = tally.tuned()
+    if context.polish == "none":
+        return tuned
+    curves = list(tuned.curves)
+    curves[tuned.best] = _polished(tuned.curve, sample, penalty_at(search.settings[tuned.best]), context)
+    return Tuned(tuple(curves), tuned.best)
+
+
+class _Tally:
+    def __init__(self, sample: Sample, context: Context, folds: int) -> None:
+        self.folds = folds
+        self.paths: list[Path] = []
+        self._sample, self._rule = sample, context.tuning.rule
+        self._label = loss_label(context.tuning.loss, sample.family)
+        self._sizes: list[float] = []
+        self._outcomes: list[list[tuple[Floats, Mask]]] = []
+        self._bic: list[Floats | None] = []
+
+    def add_path(self, path: Path) -> None:
+        self.paths.append(path)
+        self._bic.append(bic(path, self._sample) if self._rule == "bic" else None)
+
+    def add_fold(self, size: float, outcomes: list[tuple[Floats, Mask]]) -> None:
+        self._sizes.append(size)
+        self._outcomes.append(outcomes)
+
+    def curve(self, path: Path, outcomes: Sequence[tuple[Floats, Mask]] = ()) -> CrossValidation:
+        losses = np.reshape([losses for losses, _ in outcomes], (len(outcomes), len(path.lambdas)))
+        mean, error = mean_and_error(losses, np.array(self._sizes), self.folds)
+        converged = np.all([path.converged, *(converged for _, converged in outcomes)], axis=0)
+        return CrossValidation(path, mean, error, converged, self._label, self.folds)
+
+    def tuned(self) -> Tuned:
+        curves = tuple(
+            replace(self.curve(path, [fold[setting] for fold in self._outcomes]), bic=self._bic[setting])
+            for setting, path in enumerate(self.paths)
+        )
+        scores = np.array([curve.score(self._rule) for curve in curves])
+        # Settings that tie to within the solver's accuracy must not be told apart by its rounding.
+        return Tuned(curves, int(np.argmax(scores <= scores.min() + 1e-6 * abs(scores.min()))))
+
+
+def _fit_all_rows(
+    data: Standardised, penalty_at: Callable[[Any], Penalty], search: Search, tally: _Tally, job: Job
+) -> None:
+    def solver(setting: Any) -> PathSolver:
+        penalty, lambdas, ending = penalty_at(setting), search.lambdas, Ending()
+        if lambdas is None:
+            lambdas, ending = automatic_lambdas(data, penalty, job), automatic_ending(data, search.least_gain)
+            lambdas = lambdas[lambdas >= search.depth * lambdas[0]]
+        return PathSolver(data, penalty, lambdas, job, ending=ending)
+
+    settings = len(search.settings)
+    first = solver(search.settings[0])
+    while job.is_watched and not first.is_finished:
+        first.advance(first.solved + _LAMBDAS_PER_UPDATE)
+        job.progress("fitting all rows", first.solved / 100 / settings)
+        job.publish(lambda: Tuned((tally.curve(first.path()),), 0))
+    tally.add_path(first.advance().path())
+    for path in job.map(lambda setting: solver(setting).advance().path(), search.settings[1:]):
+        tally.add_path(path)
+        job.progress("fitting all rows", len(tally.paths) / settings)
+    job.publish(tally.tuned, always=True)
+
+
+def bic(path: Path, sample: Sample) -> Floats:
+    deviance = sample.family.deviance(sample.y, sample.weights, path.linear_predictors(sample))
+    terms = np.count_nonzero(path.values, axis=1)
+    criterion = sample.family.fit_criterion(deviance, sample.size) + np.log(sample.size) * terms
+    # Near a perfect fit the criterion falls without bound, whatever the truth.
+    return np.where(terms <= max(sample.size / 2, terms[0]), criterion, np.inf)
+
+
+def _polished(curve: CrossValidation, sample: Sample, penalty: Penalty, context: Context) -> CrossValidation:
+    data, path = standardise(sample, precise=True), curve.path
+    if context.polish == "all":
+        precise = PathSolver(data, penalty, path.lambdas, context.job).advance().path()
+        if precise.converged.all():
+            return replace(curve, path=precise)
+    rules: set[Rule] = {"min", "1se", context.tuning.rule}
+    for index in sorted({curve.index(rule) for rule in rules}):
+        path = polish(data, penalty, path, index, context.job)
+    return replace(curve, path=path)

@@ -1,0 +1,65 @@
+"""Folds that are balanced in the outcome and never split a subject."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Indices
+from engine.errors import Refusal
+from engine.solver.sample import Sample
+
+
+class Units(NamedTuple):
+    """What is dealt out or drawn as one: a subject's rows, or a single row."""
+
+    of_row: Indices
+    strata: Indices | None
+    """0 for units without an event, 2 for those with nothing else, 1 for mixed. None for a continuous outcome."""
+
+    @property
+    def total(self) -> int:
+        return int(self.of_row.max()) + 1
+
+    @property
+    def in_smaller_class(self) -> int:
+        if self.strata is None:
+            return self.total
+        return min(np.count_nonzero(self.strata < 2), np.count_nonzero(self.strata > 0))
+
+
+def units_of(sample: Sample) -> Units:
+    subjects, classes = sample.subjects, sample.family.classes(sample.y)
+    if subjects is None:
+        return Units(np.arange(len(sample.rows)), None if classes is None else 2 * classes)
+    of_row = np.unique(subjects, return_inverse=True)[1]
+    if classes is None:
+        return Units(of_row, None)
+    events = np.bincount(of_row, classes)
+    return Units(of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)))
+
+
+def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Generator) -> Indices:
+    """Each row's fold, with a row of labels per repeat. There are never more folds than events."""
+    units = units_of(sample)
+    folds = min(folds, units.in_smaller_class)
+    if folds < 2:
+        raise Refusal("Cross-validation needs at least 2 different subjects in each class of the outcome.")
+    outcome = units.strata
+    if outcome is None:
+        outcome = np.bincount(units.of_row, sample.y) / np.bincount(units.of_row)
+    labels = np.empty((repeats, units.total), np.intp)
+    for repeat in labels:
+        dealt = np.resize(np.arange(folds), (-(-units.total // folds), folds))
+        if units.strata is None:
+            dealt = random.permuted(dealt, axis=1)
+        repeat[np.lexsort((random.random(units.total), outcome))] = dealt.ravel()[: units.total]
+    return labels[:, units.of_row]
+
+
+def splits(sample: Sample, labels: Indices) -> Iterator[tuple[Sample, Sample]]:
+    """Each training set with its held-out rows, repeat by repeat."""
+    for repeat in labels:
+        for fold in range(repeat.max() + 1):
+            held_out = repeat == fold
+            yield sample.take(~held_out), sample.take(held_out)

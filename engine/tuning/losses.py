@@ -1,0 +1,39 @@
+"""How well a path predicts held-out rows. Smaller is better."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import Refusal
+from engine.solver.families import Family
+from engine.solver.sample import Sample
+from engine.tuning.settings import Loss
+
+
+def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
+    """The chance that an event scores above a non-event; a tie counts a half."""
+    weights = np.ones(len(y)) if weights is None else weights
+    ranks = np.unique(scores, return_inverse=True)[1]
+    events, others = np.bincount(ranks, weights * y), np.bincount(ranks, weights * (1 - y))
+    if not events.any() or not others.any():
+        raise Refusal("The AUC needs rows with and without the event in every fold.")
+    return float(events @ (others.cumsum() - others / 2) / (events.sum() * others.sum()))
+
+
+def held_out_loss(loss: Loss, held_out: Sample, eta: Floats) -> Floats:
+    """One value for each row of `eta`."""
+    y, weights = held_out.y, held_out.weights
+    if loss == "auc":
+        return np.array([1 - auc(y, scores, weights) for scores in eta])
+    if loss == "misclassification":
+        return ((eta > 0) != y) @ weights / held_out.size
+    return held_out.family.deviance(y, weights, eta)
+
+
+def loss_label(loss: Loss, family: Family) -> str:
+    """Refuses a loss that has no meaning for the family."""
+    if loss == "deviance":
+        return family.deviance_label
+    label = "1 − AUC" if loss == "auc" else "Misclassification rate"
+    if family.name != "binomial":
+        raise Refusal(f"{label} can only tune a binary outcome; measure the error by deviance instead.")
+    return label
