@@ -1,0 +1,1 @@
+"""Each instrument's export to a table of wells."""

@@ -1,0 +1,39 @@
+"""Leaves out the wells of an assay that hold no study sample."""
+
+import re
+
+from engine.arrays import Mask
+from engine.data.findings import Findings, counted, listed
+from engine.data.grid import Grid, Labels
+from engine.data.reading import LAYOUT_NAMES
+from engine.errors import Refusal
+
+_REAGENT = re.compile(
+    r"(background|blank|blk|buffer|diluent|standard|std|cal(ibrator)?|qc|ipc)([\W_]*(\d+|[a-h]|low|mid|high))?"
+    r"|(neg(ative)?|pos(itive)?|low|mid|high|plate|sample|kit|quality)[\W_]*(control|ctrl|qc).*"
+    r"|control[\W_]*sample.*",
+    re.I,
+)
+_NUMBERED_CONTROL = re.compile(r"(control|ctrl)[\W_]*(\d*|low|mid|high)", re.I)
+_MOST_KIT_CONTROLS = 4
+
+
+def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
+    """A kit has a few controls. Many named Control 1, Control 2 and so on are the study's own."""
+    controls = {text for text in samples.texts if _NUMBERED_CONTROL.fullmatch(text)}
+    if not numbered_controls or len(controls) > _MOST_KIT_CONTROLS:
+        controls = set()
+    return samples.where(_REAGENT.fullmatch(text) or text in controls for text in samples.texts)
+
+
+def without_reagents(wells: Grid, sample: int, reagents: Mask, findings: Findings) -> Grid:
+    unnamed = wells.codes[sample] == 0
+    if reagents.any() and not findings.reading.keep_controls:
+        names = [name for name in wells.take(reagents, [sample]).labels(0).texts if name]
+        text = f"Left out {counted(len(names), 'standard, blank or control sample')}: {listed(names, 30)}."
+        findings.offer(text, [findings.answer("Keep them as rows", keep_controls=True)])
+        unnamed |= reagents
+    if unnamed.all():
+        layout = LAYOUT_NAMES[findings.detected["layout"]]
+        raise Refusal(f"This {layout}, {findings.name}, has no study samples; export the unknowns too.")
+    return wells.take(~unnamed)

@@ -1,0 +1,77 @@
+"""Luminex xPONENT: blocks of wells by analytes, stacked under their DataType lines."""
+
+import re
+
+import numpy as np
+
+from engine.data.assays.controls import named_as_reagents, without_reagents
+from engine.data.cells import VALUE, fold
+from engine.data.findings import Findings
+from engine.data.grid import Grid
+from engine.data.pivot import table_of_wells
+from engine.data.table import Table, below_header
+from engine.errors import Refusal
+
+_MEASURES = ("Result", "Avg Result", "Net MFI", "Median")
+_NOT_ANALYTES = {"", "location", "sample", "totalevents", "notes", "dilutionfactor"}
+_PLATE_OF_WELL = re.compile(r"\d+ ?\((\d+)[,;] ?[A-Z]+\d+\)")
+
+
+def matches(grid: Grid) -> bool:
+    return any(fold(grid.text(row, 0)).startswith("datatype:") for row in range(min(grid.height, 500)))
+
+
+def read(grid: Grid, findings: Findings) -> Table:
+    blocks = _blocks(grid)
+    block = _measurements(blocks, findings)
+    sample, location = block.find("Sample") or 0, block.find("Location")
+    analytes = [column for column, name in enumerate(block.names) if fold(name) not in _NOT_ANALYTES]
+    wells = block.grid.take(block.grid.codes[analytes].any(axis=0))
+    samples = wells.labels(sample)
+    # The export lists its own standards and controls, whatever they were named.
+    lists = [table for name, table in blocks.items() if name.endswith("expectedconcentration")]
+    declared = {text for table in lists for text in table.grid.labels(0).texts}
+    reagents = named_as_reagents(samples) | samples.where(text in declared for text in samples.texts)
+    wells = without_reagents(wells, sample, reagents, findings)
+    places = [] if location is None else [wells.text(row, location) for row in range(wells.height)]
+    plates = [f"Plate {match[1]}" if (match := _PLATE_OF_WELL.fullmatch(place)) else "" for place in places]
+    names = [block.names[column] for column in analytes]
+    if len(set(plates)) < 2:
+        return table_of_wells(["Sample", *names], wells.take(columns=[sample, *analytes]))
+    wells = wells.take(columns=[sample, sample, *analytes])
+    wells.put(1, slice(None), plates)
+    return table_of_wells(["Sample", "Plate", *names], wells)
+
+
+def _blocks(grid: Grid) -> dict[str, Table]:
+    firsts = grid.labels(0)
+    starts = np.flatnonzero(
+        firsts.where(fold(text).startswith("datatype:") for text in firsts.texts)
+    ).tolist()
+    ends = np.flatnonzero(
+        firsts.where(re.match(r"datatype:|-+crc|program$", fold(text)) for text in firsts.texts)
+    )
+    blocks: dict[str, Table] = {}
+    for start in starts:
+        name = fold("".join(grid.row(start))).removeprefix("datatype:")
+        end = int(min(ends[ends > start], default=grid.height))
+        if name == "result" and name in blocks:
+            raise Refusal("This file holds several xPONENT exports, one under another; open them one by one.")
+        if end > start + 2:
+            blocks[name] = below_header(grid, start + 1, end)
+    return blocks
+
+
+def _measurements(blocks: dict[str, Table], findings: Findings) -> Table:
+    for measure in _MEASURES:
+        block = blocks.get(fold(measure))
+        if block is None or block.find("Sample") is None:
+            continue
+        analytes = [column for column, name in enumerate(block.names) if fold(name) not in _NOT_ANALYTES]
+        if (block.grid.traits(columns=analytes) & VALUE).any():
+            if "Result" not in measure:
+                findings.notes.append(
+                    f"The export has no concentrations, so fluorescence ({measure}) is used."
+                )
+            return block
+    raise Refusal(f"This xPONENT export, {findings.name}, has no Result or Median block; export it with one.")

@@ -1,0 +1,109 @@
+"""Interprets a table's cells, column by column."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.data import cells
+from engine.data.dataset import Column, Status
+from engine.data.decimals import Decimals
+from engine.data.findings import Findings, listed
+from engine.data.kinds import kind_of, levels_of, shared_unit
+from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
+from engine.data.reading import Kind, Stars
+from engine.data.table import Table
+from engine.data.vocabulary import FIRST_TEXT, Traits
+from engine.job import Job
+
+_COMMON_MISSING_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
+
+
+def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
+    kinds, helds = [], []
+    for column, name, traits in _each_column(table, findings, job.part(0, 0.4)):
+        held = int(np.bitwise_or.reduce(traits))
+        kind = findings.reading.kinds.get(name) or table.kinds.get(name)
+        kinds.append(kind := kind or kind_of(name, table.grid, column, traits, held))
+        helds.append(held if kind == "numeric" else 0)
+    decimals, strays = (
+        Decimals(table, int(np.bitwise_or.reduce(helds)), findings),
+        StrayTexts(table, findings),
+    )
+    starred = [column for column, held in enumerate(helds) if held & STARRED]
+    statuses = _statuses(meaning_of_stars(table, starred, findings))
+    columns = []
+    for column, name, traits in _each_column(table, findings, job.part(0.4, 1)):
+        if kinds[column] != "numeric":
+            columns.append(_levelled(table, column, kinds[column], traits))
+            continue
+        values, held = table.grid.numbers[column].copy(), helds[column]
+        if held & cells.UNIT and (unit := shared_unit(table.grid, column, traits)):
+            traits[(traits & cells.UNIT) != 0] ^= cells.WORDS | cells.NUMBER
+            findings.notes.append(f"The numbers in {name} were read without their unit, {unit}.")
+        if held & cells.WORDS and (stray := (traits & cells.WORDS) != 0).any():
+            strays.add(column, stray)
+        status = statuses.take(traits.astype(np.uint8))
+        if held & (cells.WORDS | cells.MISSING):
+            values[status == Status.MISSING] = np.nan
+        decimals.settle(column, values, traits, held)
+        under_lod = table.under_lod.get(name)
+        columns.append(Column(name, "numeric", values, status, (), under_lod is not None, under_lod or 0))
+    decimals.report()
+    strays.report()
+    return columns
+
+
+def _each_column(table: Table, findings: Findings, job: Job) -> Iterator[tuple[int, str, Traits]]:
+    """Each column's traits, with the codes that the user declared made missing."""
+    reading, grid = findings.reading, table.grid
+    for column, name in enumerate(table.names):
+        job.progress(f"Checking the columns of {findings.name}", column / grid.width)
+        traits = grid.traits(columns=column)
+        if declared := reading.missing_codes + reading.column_missing_codes.get(name, ()):
+            parsed = [grid.vocabulary.parse(cells.clean(code)) for code in declared]
+            numbers = [cell.value for cell in parsed if cell.traits & cells.NUMBER]
+            traits[np.isin(grid.numbers[column], numbers) & ((traits & cells.NUMBER) != 0)] = cells.MISSING
+            if len(numbers) < len(declared):
+                codes, texts = grid.codes[column], set(map(cells.fold, declared))
+                present = np.unique(codes[codes >= FIRST_TEXT]).tolist()
+                found = [code for code in present if cells.fold(grid.vocabulary.text(code, np.nan)) in texts]
+                traits[np.isin(codes, found)] = cells.MISSING
+        yield column, name, traits
+
+
+def _statuses(stars: Stars) -> np.ndarray:
+    """The status for each value of a cell's first eight traits."""
+    statuses = np.full(256, Status.MISSING, np.uint8)
+    statuses[[cells.NUMBER, cells.BELOW, cells.ABOVE]] = (
+        Status.MEASURED,
+        Status.BELOW_LIMIT,
+        Status.ABOVE_LIMIT,
+    )
+    limits = (Status.BELOW_LIMIT, Status.ABOVE_LIMIT)
+    statuses[[cells.STAR, cells.TWO_STARS]] = limits if stars == "limit" else Status.EXTRAPOLATED
+    return statuses
+
+
+def _levelled(table: Table, column: int, kind: Kind, traits: Traits) -> Column:
+    present = (traits & cells.EMPTY) == 0
+    values, levels = levels_of(table.grid.labels(column), present, kind)
+    status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)
+    return Column(table.names[column], kind, values, status, levels)
+
+
+def offer_missing_codes(columns: list[Column], findings: Findings, job: Job) -> None:
+    """Point out a value such as -99 or 999 that lies far from the rest of its column."""
+    suspects: dict[int, list[str]] = {}
+    for column in columns:
+        job.check()
+        for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
+            if column.kind == "numeric" and extreme in _COMMON_MISSING_CODES:
+                rest = column.values[(column.values != extreme) & ~np.isnan(column.values)]
+                if len(rest) and (rest.min() >= 0 if extreme < 0 else rest.max() < extreme / 3):
+                    suspects.setdefault(int(extreme), []).append(column.name)
+    declared = findings.reading.column_missing_codes
+    for code, names in suspects.items():
+        codes = {name: (*declared.get(name, ()), str(code)) for name in names}
+        answer = findings.answer(f"{code} means missing", column_missing_codes=declared | codes)
+        text = f"{code} is read as a number in {listed(names)}; if it stands for missing, declare it."
+        findings.offer(text, [answer], names)

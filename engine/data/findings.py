@@ -1,0 +1,46 @@
+"""What is gathered while a file is read: notes, questions and what was detected."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.data.dataset import Answer, Question
+from engine.data.reading import Reading
+
+
+@dataclass
+class Findings:
+    name: str
+    reading: Reading
+    """As the user gave it."""
+    detected: dict[str, Any] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    offers: list[Question] = field(default_factory=list)
+
+    def answer(self, label: str, **changes: Any) -> Answer:
+        return Answer(label, replace(self.reading, **changes))
+
+    def offer(self, text: str, answers: Sequence[Answer], columns: Sequence[str] = ()) -> None:
+        self.notes.append(text)
+        self.offers.append(Question(text, tuple(columns), tuple(answers)))
+
+    def filled_reading(self) -> Reading:
+        return replace(self.reading, **self.detected)
+
+
+def listed(items: Sequence[object], most: int = 8) -> str:
+    shown = ", ".join(str(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"

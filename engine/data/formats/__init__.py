@@ -1,0 +1,1 @@
+"""Each file format to grids of cells, as they were typed."""

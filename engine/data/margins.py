@@ -1,0 +1,71 @@
+"""Rows that lie in or under a table but are not data: footnotes, totals and repeated headers."""
+
+import re
+
+import numpy as np
+
+from engine.data.cells import VALUE, WORDS
+from engine.data.findings import Findings, listed, quoted
+from engine.data.grid import Grid
+
+_LAST_ROWS = 200
+_SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\b.{0,12}", re.I)
+# These could also be a level or someone's initials, so they count only beside a clear summary.
+_SPREAD = re.compile(
+    r"(s\.?d|sem?|std?\.? ?dev\w*|standard \w+|%?cv%?|min\w*|max\w*|n|count|iqr|range)\W*", re.I
+)
+
+
+def without_margins(grid: Grid, findings: Findings) -> Grid:
+    """The first row of `grid` is the header."""
+    keep = np.ones(grid.height, bool)
+    end = _end_of_data(grid)
+    keep[end:] = False
+    if end < grid.height:
+        text = quoted(" ".join(grid.row(end, slice(20))))
+        findings.notes.append(f"Left out below the table, from row {grid.row_numbers[end]}: {text}.")
+    if (grid.traits(slice(1), slice(50)) & WORDS).any():
+        header = grid.codes[:50, :1]
+        keep[1:end] = (grid.codes[:50, 1:end] != header).any(axis=0) | (grid.width == 1)
+    for row in np.flatnonzero(~grid.codes[1:, :end].any(axis=0)).tolist():
+        keep[row] &= not grid.text(row, 0).startswith("# ")
+    keep[0] = True
+    if len(inside := grid.row_numbers[:end][~keep[:end]]):
+        findings.notes.append(
+            f"Rows that repeat the header or are comments were left out: {listed(list(inside))}."
+        )
+    return grid.take(keep)
+
+
+def _end_of_data(grid: Grid) -> int:
+    end, saw_summary = grid.height, False
+    for row in range(grid.height - 1, max(1, grid.height - _LAST_ROWS), -1):
+        filled = np.flatnonzero(grid.codes[:, row])
+        label, traits = grid.text(row, filled[0]), grid.traits([row], filled)[:, 0]
+        is_label = traits[0] & WORDS and (grid.codes[filled[0]] == grid.codes[filled[0], row]).sum() == 1
+        if is_label and _SUMMARY.fullmatch(label) and not (traits[1:] & WORDS).any():
+            end, saw_summary = row, True
+        elif is_label and _SPREAD.fullmatch(label) and len(filled) > 1:
+            end = row if saw_summary else end
+        elif _is_footnote(grid, row, label, len(filled), bool((traits & VALUE).any())):
+            end = row if end == row + 1 else end
+        else:
+            break
+    return end
+
+
+def _is_footnote(grid: Grid, row: int, label: str, filled: int, has_values: bool) -> bool:
+    if grid.width == 1:
+        return False
+    if label.endswith(":") and filled <= 2:
+        return True
+    if has_values:
+        return False
+    # Without quotation marks, a sentence is split at its commas.
+    is_sentence = (
+        len(label.split()) > 2 or label.startswith(("*", "#", "†", "(")) or bool(re.search("[:=]", label))
+    )
+    stands_apart = grid.row_numbers[row] > grid.row_numbers[row - 1] + 1
+    if filled == 1:
+        return is_sentence or bool(stands_apart) or (grid.width > 2 and not re.search(r"\d", label))
+    return filled < grid.width and is_sentence and bool(grid.codes[:filled, row].all()) and filled <= 3

@@ -1,0 +1,55 @@
+"""Tells a table that has markers in rows and samples in columns."""
+
+import re
+
+import numpy as np
+
+from engine.data.cells import EMPTY, LAB_REMARK, NUMBER, WORDS, fold, is_unit
+from engine.data.grid import Grid
+from engine.data.kinds import names_an_identifier
+
+_SAMPLE = 200
+_MARKER_HEADING = re.compile(
+    r"(gene|(bio)?marker|analyte|protein|probe(set)?|metabolite|feature|variable)s?_?(name|id|symbol)?"
+)
+
+
+def has_markers_in_rows(grid: Grid) -> bool:
+    """Cells are then alike along rows, not down columns. The first row of `grid` is its header."""
+    head = grid.take(slice(_SAMPLE), slice(_SAMPLE))
+    head = head.take(head.codes[1:].any(axis=0))
+    if head.width < 5 or head.height < 3:
+        return False
+    traits = head.traits()
+    names, cells = traits[0, 1:], traits[1:, 1:]
+    if np.mean((names & WORDS) != 0) < 0.9 or len(set(head.codes[0, 1:])) < 0.9 * len(names):
+        return False
+    words, present = (cells & (WORDS | LAB_REMARK)) == WORDS, (cells & (EMPTY | LAB_REMARK)) == 0
+    is_text_row = (words.sum(axis=0) > 0.9 * present.sum(axis=0)) & (present.mean(axis=0) > 0.5)
+    if is_text_row.all() or (words[:, ~is_text_row].mean(axis=1) > 0.5).any():
+        return False
+    corner, *header = head.row(0)
+    text_rows = [head.row(row + 1)[1:] for row in np.flatnonzero(is_text_row).tolist()]
+    if _MARKER_HEADING.fullmatch(fold(corner)) or any(_are_groups(row, 2) for row in text_rows):
+        return True
+    if _are_groups(header, 4) and not names_an_identifier(corner):
+        # A row of group headings over the real header looks the same, but for what follows it.
+        return all(map(_are_numbered, text_rows))
+    return _has_outcome_row(head.numbers[1:, 1:], (cells & NUMBER) != 0)
+
+
+def _are_groups(texts: list[str], members: int) -> bool:
+    levels = set(map(fold, texts)) - {""}
+    return 2 <= len(levels) <= len(texts) / members and not any(map(is_unit, levels)) and all(texts[:2])
+
+
+def _are_numbered(texts: list[str]) -> bool:
+    return len({re.sub(r"\d+", "", text) for text in texts}) <= len(texts) / 4
+
+
+def _has_outcome_row(numbers: np.ndarray, is_number: np.ndarray) -> bool:
+    """A long row of 0s and 1s, among rows of measurements."""
+    zero, one = is_number & (numbers == 0), is_number & (numbers == 1)
+    is_binary = (zero | one).all(axis=0) & (zero.sum(axis=0) > 2) & (one.sum(axis=0) > 2)
+    is_measured = (zero | one).mean(axis=0) < 0.1
+    return bool(len(numbers) >= 10 and is_binary.any() and is_measured.mean() >= 0.5)

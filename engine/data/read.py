@@ -1,0 +1,109 @@
+"""A file, or text pasted from the clipboard, to a Dataset."""
+
+import io
+import re
+from pathlib import Path
+
+from engine.data import limits
+from engine.data.assays import bioplex
+from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of
+from engine.data.columns import build_columns, offer_missing_codes
+from engine.data.dataset import Dataset
+from engine.data.findings import Findings
+from engine.data.formats.delimited import read_delimited
+from engine.data.formats.source import data_sheet, offer_other_sheets, open_source, refusing_damage
+from engine.data.formats.statistical import READERS, read_statistical
+from engine.data.formats.workbook import Workbook
+from engine.data.grid import Grid
+from engine.data.header import find_table
+from engine.data.join import join_datasets, reading_of_second
+from engine.data.pivot import pivot_table
+from engine.data.reading import LAYOUT_NAMES, Reading
+from engine.data.replicates import average_replicates
+from engine.data.table import Table
+from engine.errors import Refusal
+from engine.job import Job
+
+PASTED_NAME = "Pasted data"
+_AS_FOUND = Reading()
+_SHARE_OF_READING = 0.85
+
+
+def read_dataset(path: Path, reading: Reading = _AS_FOUND, job: Job | None = None) -> Dataset:
+    return _read(Path(path), Path(path).name, reading, job or Job())
+
+
+def read_pasted(text: str, reading: Reading = _AS_FOUND, job: Job | None = None) -> Dataset:
+    return _read(text, PASTED_NAME, reading, job or Job())
+
+
+def load(
+    source: Path | str, findings: Findings, job: Job, first_rows: int | None = None
+) -> tuple[Grid | Table, Workbook | None]:
+    """The cells of a file or of pasted text. A statistical file names its own columns, so gives a Table."""
+    with refusing_damage(findings.name):
+        if isinstance(source, str):
+            data = source.encode(errors="replace")
+            return read_delimited(lambda: io.BytesIO(data), findings, job, first_rows, "utf-8"), None
+        limits.check_bytes(findings.name, source.stat().st_size)
+        if source.suffix.lower() in READERS:
+            return read_statistical(source, findings, job, first_rows), None
+        opened = open_source(source, findings, job)
+        if isinstance(opened, Workbook):
+            return data_sheet(opened, findings, first_rows), opened
+        if findings.reading.sheet is not None:
+            raise Refusal(f"{findings.name} is a text file, so has no sheet “{findings.reading.sheet}”.")
+        return read_delimited(opened, findings, job, first_rows, findings.reading.encoding), None
+
+
+def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
+    if reading.join is None:
+        return _read_one(source, Findings(name, reading), job)
+    first = _read_one(source, Findings(name, reading), job.part(0, 0.5))
+    folder = source.parent if isinstance(source, Path) else Path()
+    other = source if reading.join.path is None else folder / reading.join.path
+    other_name = reading.join.reading.sheet if reading.join.path is None else Path(reading.join.path).name
+    if other_name is None:
+        raise Refusal("A join needs a second table; name its file, or its sheet in the same workbook.")
+    second = _read(other, other_name, reading_of_second(reading, other_name), job.part(0.5, 1))
+    return join_datasets(first, second, reading)
+
+
+def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:
+    table = _table(source, findings, job.part(0, _SHARE_OF_READING))
+    if not table.grid.height:
+        raise Refusal(f"{findings.name} has column names but no rows of data; check that it was saved whole.")
+    if findings.reading.pivot:
+        table = pivot_table(table, findings.reading.pivot, findings)
+    columns = build_columns(table, findings, job.part(_SHARE_OF_READING, 1))
+    if table.wells:
+        columns = average_replicates(columns, findings, job)
+    offer_missing_codes(columns, findings, job)
+    notes, questions, offers = tuple(findings.notes), tuple(findings.questions), tuple(findings.offers)
+    return Dataset(findings.name, tuple(columns), findings.filled_reading(), notes, questions, offers)
+
+
+def _table(source: Path | str, findings: Findings, job: Job) -> Table:
+    cells, workbook = load(source, findings, job)
+    if isinstance(cells, Table):
+        return cells
+    grid = cells.trimmed()
+    if not grid.height:
+        raise Refusal(f"{findings.name} is empty; open a file with a header row and rows of data.")
+    layout = layout_of(grid, findings)
+    if layout != "table":
+        answer = findings.answer("Read it as a plain table", layout="table")
+        findings.offer(f"{LAYOUT_NAMES[layout]}, read as one row for each sample.", [answer])
+    if layout == "bio-plex":
+        sheets = [(findings.reading.sheet or findings.name, grid)]
+        if workbook and findings.detected.pop("sheet", None):
+            with refusing_damage(findings.name):
+                sheets = [(name, workbook.grid(name).trimmed()) for name in workbook.visible]
+        return bioplex.read(sheets, findings)
+    if workbook:
+        offer_other_sheets(workbook, findings)
+    if layout != "table":
+        return SINGLE_SHEET_READERS[layout](grid, findings)
+    if grid.width == 1 and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0)):
+        raise Refusal(f"{findings.name} has spaces between its columns; save it with commas or tabs.")
+    return find_table(grid, findings)
