@@ -127,6 +127,9 @@ class Job:
             while running:
                 yield running.popleft().result()
                 self.check()
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 

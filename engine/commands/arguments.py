@@ -1,0 +1,52 @@
+"""From the command line's options to a Recipe."""
+
+from argparse import Namespace
+
+from msgspec.structs import replace
+
+from engine.cohort.design import Design, Outcome, Role
+from engine.errors import Refusal
+from engine.methods.choice import MethodChoice
+from engine.recipe import Recipe, load_recipe
+
+
+def reading_recipe(arguments: Namespace) -> Recipe:
+    """From the options that every command with a data file has."""
+    recipe = load_recipe(arguments.recipe) if arguments.recipe else Recipe()
+    if arguments.sheet is None:
+        return recipe
+    return replace(recipe, reading=replace(recipe.reading, sheet=arguments.sheet))
+
+
+def with_analysis_options(recipe: Recipe, arguments: Namespace) -> Recipe:
+    stored = {choice.id: choice for choice in recipe.methods}
+    methods = tuple(stored.get(id, MethodChoice(id)) for id in dict.fromkeys(arguments.method))
+    return replace(
+        recipe,
+        design=_design(recipe.design, arguments),
+        methods=methods or recipe.methods,
+        seed=recipe.seed if arguments.seed is None else arguments.seed,
+    )
+
+
+def _design(design: Design, arguments: Namespace) -> Design:
+    outcome = design.outcome
+    if arguments.outcome is not None and (outcome is None or outcome.column != arguments.outcome):
+        outcome = Outcome(column=arguments.outcome)
+    if outcome is None:
+        raise Refusal("No outcome is chosen; name its column with --outcome.")
+    given = {name: getattr(arguments, name) for name in ("event", "reference", "family")}
+    outcome = replace(outcome, **{name: value for name, value in given.items() if value is not None})
+
+    wanted: dict[Role, list[str | None]] = {
+        "ignored": arguments.exclude,
+        "always-included": arguments.adjust,
+        "batch": [arguments.batch],
+        "subject": [arguments.subject],
+    }
+    roles: dict[str, Role] = {}
+    for role, columns in wanted.items():
+        for column in filter(None, columns):
+            if column == outcome.column or roles.setdefault(column, role) != role:
+                raise Refusal(f"“{column}” is given two roles; name it in one option only.")
+    return replace(design, outcome=outcome, roles={**design.roles, **roles})
