@@ -1,0 +1,42 @@
+"""What the workbook and the Word report share: the walk through sections, with its progress."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from engine.job import Job
+from engine.report.figure import Figure
+from engine.report.section import Block, Paragraph, Section
+from engine.report.table import Table
+
+Item = TypeVar("Item")
+
+_CELLS_PER_FIGURE = 30_000
+
+
+def sections_with_jobs(sections: Sequence[Section], job: Job) -> Iterator[tuple[Section, Job]]:
+    return _share(sections, [1 + sum(map(_effort, section.blocks)) for section in sections], job)
+
+
+def blocks_with_jobs(section: Section, job: Job) -> Iterator[tuple[Block, Job]]:
+    for block, part in _share(section.blocks, [_effort(block) for block in section.blocks], job):
+        part.progress(f"Writing {section.title}", 0)
+        yield block, part
+
+
+def marked_text(paragraph: Paragraph) -> str:
+    """A caution says so in words, because colour is lost in print."""
+    return f"Caution: {paragraph.text}" if paragraph.caution and not paragraph.heading else paragraph.text
+
+
+def _share(items: Sequence[Item], efforts: list[int], job: Job) -> Iterator[tuple[Item, Job]]:
+    done, total = 0, sum(efforts)
+    for item, effort in zip(items, efforts, strict=True):
+        yield item, job.part(done / total, (done + effort) / total)
+        done += effort
+
+
+def _effort(block: Block) -> int:
+    """About how long a block takes to write, in cells."""
+    if isinstance(block, Table):
+        return 1 + block.rows * len(block.fields)
+    return _CELLS_PER_FIGURE if isinstance(block, Figure) else 1

@@ -1,0 +1,86 @@
+"""A figure's description as an image file, drawn by matplotlib without pyplot, so on any thread."""
+
+import io
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from matplotlib import font_manager, style
+from PIL import Image
+
+from engine.errors import Refusal
+from engine.export.plot.page import lay_out
+from engine.export.typesetting import FONT
+from engine.files import written_whole
+from engine.report.figure import Figure
+from engine.report.palette import hex_colour
+
+FORMATS = {".png": "png", ".tif": "tiff", ".tiff": "tiff", ".svg": "svg", ".pdf": "pdf"}
+
+# A character comes from the first font that has it. TrueType fonts lead, because they embed best in a PDF.
+_FONTS = (
+    *(FONT, "Liberation Sans", "DejaVu Sans"),
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),  # Windows
+    *("Arial Unicode MS", "PingFang SC", "Hiragino Sans GB", "Hiragino Sans", "Apple SD Gothic Neo"),  # macOS
+    *("WenQuanYi Micro Hei", "Droid Sans Fallback", "Noto Sans CJK SC", "Noto Sans CJK JP"),  # Linux
+    *("Noto Sans Devanagari", "Noto Sans Thai"),
+)
+# matplotlib's settings and fonts are shared by all threads.
+_DRAWING = threading.Lock()
+
+
+def save_figure(figure: Figure, path: Path | str, dpi: int = 300) -> None:
+    """The file's extension picks the format."""
+    format = FORMATS.get(Path(path).suffix.lower())
+    if format is None:
+        raise Refusal(f"“{Path(path).name}” is not an image name; end it with .png, .tiff, .svg or .pdf.")
+    with written_whole(path) as stream:
+        if format == "tiff":
+            # Journals ask for TIFF without an alpha channel, which matplotlib always writes.
+            image = Image.open(io.BytesIO(figure_as_png(figure, dpi))).convert("RGB")
+            tiff = io.BytesIO()
+            image.save(tiff, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
+            stream.write(tiff.getvalue())
+        else:
+            _render(figure, stream, format, dpi, titled=True)
+
+
+def figure_as_png(figure: Figure, dpi: int = 300, *, titled: bool = True) -> bytes:
+    """`titled` is off where a document prints the title in the caption."""
+    stream = io.BytesIO()
+    _render(figure, stream, "png", dpi, titled)
+    return stream.getvalue()
+
+
+def png_inches(png: bytes) -> tuple[float, float]:
+    image = Image.open(io.BytesIO(png))
+    dpi = image.info["dpi"][0]
+    return image.width / dpi, image.height / dpi
+
+
+def _render(figure: Figure, stream: BinaryIO, format: str, dpi: int, titled: bool) -> None:
+    with _DRAWING, style.context(["default", _style()]):
+        lay_out(figure, titled).savefig(stream, format=format, dpi=dpi)
+
+
+@cache
+def _style() -> dict[str, Any]:
+    installed = set(font_manager.get_font_names())
+    ink = hex_colour("ink")
+    return {
+        "font.family": [name for name in _FONTS if name in installed],
+        "text.parse_math": False,
+        "text.color": ink,
+        "axes.labelcolor": ink,
+        "axes.edgecolor": ink,
+        "xtick.color": ink,
+        "ytick.color": ink,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.formatter.useoffset": False,
+        "axes.xmargin": 0.03,
+        # Text stays text, which a publisher can edit.
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+    }

@@ -1,0 +1,1 @@
+"""The drawing of a figure on a matplotlib page."""

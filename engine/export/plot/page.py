@@ -1,0 +1,145 @@
+"""A figure's size, axes, title and legend. Lengths are in points."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.figure import Figure as Page
+from matplotlib.ticker import NullFormatter
+
+from engine.export.plot.labels import (
+    LABEL_SIZE,
+    LINE_SPACING,
+    TICK_SIZE,
+    Names,
+    log_ticks,
+    names_in_a_row,
+    shortened,
+    stacked_names,
+)
+from engine.export.plot.layers import draw_layer
+from engine.export.typesetting import text_width
+from engine.report.figure import Axis, Cells, Figure
+from engine.report.palette import hex_colour
+
+# 160 mm: the text of an A4 page, and about two columns of a journal.
+WIDTH = 453.6
+_PLOT_HEIGHT = 215
+_LOWEST_PLOT = 90
+_TALLEST_PAGE = 610
+_NAME_PITCH = 14
+_TITLE_SIZE = 11
+_LEGEND_KEY_WIDTH = 42
+_MOST_LEGEND_ROWS = 10
+
+
+@dataclass(frozen=True)
+class _Legend:
+    handles: list[Any]
+    texts: list[str]
+    columns: int
+
+    @property
+    def height(self) -> float:
+        lines = sum(text.count("\n") for text in self.texts) + math.ceil(len(self.texts) / self.columns)
+        return 10 + 1.6 * TICK_SIZE * lines
+
+
+def lay_out(figure: Figure, titled: bool) -> Page:
+    """The page grows with its names and its legend, so that they never squeeze or cover the data."""
+    page = Page(figsize=(WIDTH / 72, 1.2), layout="constrained")
+    height = 0.0
+    if titled and figure.title:
+        title = shortened(figure.title, _TITLE_SIZE, WIDTH - 20, 3)
+        page.suptitle(title, size=_TITLE_SIZE)
+        height += 8 + LINE_SPACING * _TITLE_SIZE * (title.count("\n") + 1)
+    if not figure.layers:
+        message = shortened(figure.when_empty, LABEL_SIZE, WIDTH - 40, 3)
+        page.text(0.5, 0.4, message, ha="center", va="center", size=LABEL_SIZE, color=hex_colour("muted"))
+        return page
+
+    axes = page.add_subplot(xscale="log" if figure.x.log else None, yscale="log" if figure.y.log else None)
+    legend = _draw_layers(axes, figure)
+    if legend.texts:
+        page.legend(
+            legend.handles,  # matplotlib draws a tuple of artists as one key
+            legend.texts,
+            loc="outside lower center",
+            ncols=legend.columns,
+            fontsize=TICK_SIZE,
+            frameon=False,
+            columnspacing=1.5,
+        )
+        height += legend.height
+    page.set_figheight((height + _label_axes(axes, figure, _TALLEST_PAGE - height)) / 72)
+    return page
+
+
+def _draw_layers(axes: Axes, figure: Figure) -> _Legend:
+    """Layers with one label, such as a line and its band, share an entry of the legend."""
+    entries: dict[str, tuple[Artist, ...]] = {}
+    for order, layer in enumerate(figure.layers):
+        artist = draw_layer(axes, layer, order)
+        if layer.label and not isinstance(layer, Cells):
+            entries[layer.label] = (*entries.get(layer.label, ()), artist)
+    handles = list(entries.values())
+    texts = [shortened(label, TICK_SIZE, WIDTH - 2 * _LEGEND_KEY_WIDTH) for label in entries]
+    columns = _legend_columns(texts)
+    room = columns * _MOST_LEGEND_ROWS
+    if len(texts) > room:
+        handles[room - 1 :] = [(axes.plot([], [], ls="")[0],)]
+        texts[room - 1 :] = [f"and {len(texts) - room + 1:,} more"]
+    return _Legend(handles, texts, columns)
+
+
+def _legend_columns(texts: list[str]) -> int:
+    widths = [text_width(text, TICK_SIZE) + _LEGEND_KEY_WIDTH for text in texts]
+    if sum(widths) <= WIDTH:
+        return len(texts)
+    most = min(5, max(1, int(WIDTH / max(widths))))
+    return math.ceil(len(texts) / math.ceil(len(texts) / most))
+
+
+def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
+    """Returns the height that the plot and its labels need."""
+    height = float(_PLOT_HEIGHT)
+    is_map = any(isinstance(layer, Cells) for layer in figure.layers)
+    width = WIDTH - 55 - 65 * is_map
+    if figure.y.names:
+        uncrowded = stacked_names(figure.y.names[:200], math.inf)
+        lowest = _PLOT_HEIGHT if is_map else _LOWEST_PLOT
+        height = max(lowest, len(figure.y.names) * max(_NAME_PITCH, uncrowded.line_height + 4))
+        width -= uncrowded.width - 25
+    x_names = names_in_a_row(figure.x.names, width) if figure.x.names else None
+    x_label = shortened(figure.x.label, LABEL_SIZE, width)
+    below = 30 + (x_names.height if x_names else TICK_SIZE) + LINE_SPACING * LABEL_SIZE * x_label.count("\n")
+    height = min(height, most_height - below)
+    y_names = stacked_names(figure.y.names, height) if figure.y.names else None
+
+    axes.set_xlabel(x_label, size=LABEL_SIZE)
+    axes.set_ylabel(shortened(figure.y.label, LABEL_SIZE, height, 3), size=LABEL_SIZE)
+    axes.tick_params(labelsize=TICK_SIZE)
+    axes.autoscale_view()
+    axes.set_xlim(_mark_axis(axes.xaxis, figure.x, x_names))
+    axes.set_ylim(_mark_axis(axes.yaxis, figure.y, y_names))
+    return height + below
+
+
+def _mark_axis(drawn: DrawnAxis, axis: Axis, names: Names | None) -> tuple[float, float]:
+    """Sets the ticks, and returns the ends of the axis."""
+    low, high = sorted(drawn.get_view_interval())
+    if names:
+        low, high = -0.5, len(axis.names) - 0.5
+    if axis.limits and axis.limits[0] < axis.limits[1]:
+        low, high = axis.limits
+    if names:
+        slant: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"} if names.rotation == 45 else {}
+        drawn.set_tick_params(length=0)
+        drawn.set_ticks(names.positions, names.texts, size=names.size, rotation=names.rotation, **slant)
+    elif axis.log:
+        drawn.set_ticks(*log_ticks(low, high), parse_math=True)
+        drawn.set_minor_formatter(NullFormatter())
+    return (high, low) if axis.reversed else (low, high)

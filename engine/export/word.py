@@ -1,0 +1,126 @@
+"""Sections as a Word report, with numbered tables and figures."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from docx.shared import Pt
+
+from engine.export.blocks import blocks_with_jobs, marked_text, sections_with_jobs
+from engine.export.document import tables
+from engine.export.document.styles import LANDSCAPE_WIDTH, PORTRAIT_WIDTH, add_field, new_document, set_page
+from engine.export.image import figure_as_png
+from engine.export.typesetting import printable
+from engine.files import written_whole
+from engine.job import Job
+from engine.report.figure import Figure
+from engine.report.section import Paragraph, Section
+from engine.report.table import Table
+
+# A report is for reading. A larger table is cut, and its note says so.
+MOST_ROWS = 1000
+MOST_COLUMNS = 60
+
+
+def write_sections(
+    sections: Sequence[Section], path: Path | str, job: Job | None = None, title: str = ""
+) -> None:
+    job = job or Job()
+    with written_whole(path) as stream:
+        report = _Report(printable(title))
+        for section, part in sections_with_jobs(sections, job):
+            report.add_section(section, part)
+        job.check()
+        archive = io.BytesIO()
+        report.document.save(archive)
+        stream.write(archive.getvalue())
+
+
+class _Report:
+    def __init__(self, title: str) -> None:
+        self.document = new_document(title)
+        self._numbers: Counter[str] = Counter()
+        self._landscape = False
+        self._is_blank = True
+        # Headings wait for their first block, to land on its page when that one is turned.
+        self._headings = [(title, "Title")] if title else []
+
+    def add_section(self, section: Section, job: Job) -> None:
+        self._headings.append((section.title, "Heading 1"))
+        for block, part in blocks_with_jobs(section, job):
+            match block:
+                case Paragraph():
+                    self._add_paragraph(block)
+                case Table() if block.rows:
+                    self._add_table(block, part)
+                case Figure() if block.layers:
+                    self._add_figure(block)
+                case Table() | Figure():
+                    self._add_paragraph(Paragraph(block.when_empty, block.title))
+        if self._headings:
+            self._begin_block(landscape=False)
+
+    def _add_paragraph(self, paragraph: Paragraph) -> None:
+        self._begin_block(landscape=False)
+        if paragraph.heading:
+            self._add_text(paragraph.heading, "Heading 2")
+        for line in filter(None, marked_text(paragraph).split("\n")):
+            self._add_text(line, "Caution" if paragraph.caution else "Normal")
+
+    def _add_figure(self, figure: Figure) -> None:
+        self._begin_block(landscape=False)
+        png = io.BytesIO(figure_as_png(figure, titled=False))
+        picture = self._add_text("", "Figure").add_run().add_picture(png, width=Pt(PORTRAIT_WIDTH))
+        picture._inline.docPr.set("descr", printable(figure.title))
+        # Without these, LibreOffice pushes the picture into the margin.
+        picture._inline.attrib.update({f"dist{side}": "0" for side in "TBLR"})
+        caption = self._add_caption("Figure", figure.title)
+        caption.paragraph_format.keep_together = True
+        caption.paragraph_format.space_after = Pt(12)
+        if figure.caption:
+            caption.add_run(f" {printable(figure.caption)}")
+
+    def _add_table(self, table: Table, job: Job) -> None:
+        columns = []
+        for field in table.fields[:MOST_COLUMNS]:
+            job.check()
+            columns.append(tables.measure(field, MOST_ROWS))
+        landscape = tables.least_width(columns) > PORTRAIT_WIDTH
+        self._begin_block(landscape)
+        room = LANDSCAPE_WIDTH if landscape else PORTRAIT_WIDTH
+        note = " ".join(filter(None, (table.footnote, _what_was_cut(table))))
+        for index, part in enumerate(tables.split(columns, room)):
+            if index == 0:
+                caption = self._add_caption("Table", table.title)
+            else:
+                caption = self._add_text(f"Table {self._numbers['Table']}, continued.", "Caption")
+            caption.paragraph_format.keep_with_next = True
+            caption._element.addnext(tables.build_table(part, room, bool(note), job))
+        self._add_text(note, "Table Note")
+
+    def _add_caption(self, kind: str, title: str) -> Any:
+        self._numbers[kind] += 1
+        caption = self._add_text("", "Caption")
+        caption.add_run(f"{kind} ").bold = True
+        add_field(caption, f"SEQ {kind} \\* ARABIC", str(self._numbers[kind]), bold=True)
+        stop = "" if title.endswith((".", "?", "!")) else "."
+        caption.add_run(f". {printable(title)}{stop}").bold = True
+        return caption
+
+    def _begin_block(self, landscape: bool) -> None:
+        if landscape != self._landscape:
+            set_page(self.document.sections[0] if self._is_blank else self.document.add_section(), landscape)
+        self._landscape, self._is_blank = landscape, False
+        while self._headings:
+            self._add_text(*self._headings.pop(0))
+
+    def _add_text(self, text: str, style: str) -> Any:
+        return self.document.add_paragraph(printable(text), style)
+
+
+def _what_was_cut(table: Table) -> str:
+    sizes = (("rows", MOST_ROWS, table.rows), ("columns", MOST_COLUMNS, len(table.fields)))
+    cuts = [f"{most:,} of {size:,} {name}" for name, most, size in sizes if size > most]
+    return f"Only the first {' and '.join(cuts)} are shown; the workbook holds them all." if cuts else ""

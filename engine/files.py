@@ -1,0 +1,89 @@
+"""Files are written whole or not at all."""
+
+import errno
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import Refusal
+
+_NO_FOLDER = "its folder does not exist; choose another folder"
+_FOLDER_CLOSED = "you may not write in its folder; choose another folder"
+_DISK_FULL = "the disk is full; free some space or choose another disk"
+_IN_USE = "it is open in another program, such as Excel, or is protected; close it or choose another name"
+_REASONS = {
+    errno.ENOENT: _NO_FOLDER,
+    errno.ENOTDIR: _NO_FOLDER,
+    errno.EACCES: _FOLDER_CLOSED,
+    errno.EPERM: _FOLDER_CLOSED,
+    errno.EROFS: _FOLDER_CLOSED,
+    errno.ENOSPC: _DISK_FULL,
+    errno.EDQUOT: _DISK_FULL,
+    errno.ENAMETOOLONG: "its name is too long; choose a shorter one",
+}
+
+
+@contextmanager
+def written_whole(path: Path | str) -> Iterator[BinaryIO]:
+    """A binary stream that replaces `path` when the block ends. After any failure, `path` is as it was."""
+    with _draft_beside(path) as (draft, target):
+        with draft.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        # Some drives, such as memory sticks, have no permissions to keep.
+        with suppress(OSError):
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        try:
+            draft.replace(target)
+        except PermissionError as error:
+            raise _refusal(path, _IN_USE) from error
+
+
+def check_writable(path: Path | str) -> None:
+    """Refuse now what `written_whole` would refuse after the work is done."""
+    with _draft_beside(path):
+        pass
+
+
+@contextmanager
+def _draft_beside(path: Path | str) -> Iterator[tuple[Path, Path]]:
+    """An empty file in the target's folder, where renaming is atomic, and the target behind any link."""
+    try:
+        target = Path(os.path.realpath(path))
+        _check_replaceable(target, path)
+        draft = target.with_name(f".lariat-{secrets.token_hex(6)}.tmp")
+        draft.touch(exist_ok=False)
+        try:
+            yield draft, target
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        other = f"the system reported “{error.strerror or error}”; choose another name or folder"
+        raise _refusal(path, _REASONS.get(error.errno or 0, other)) from error
+
+
+def _check_replaceable(target: Path, path: Path | str) -> None:
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        return
+    if stat.S_ISDIR(mode):
+        raise _refusal(path, "it is a folder; give a file name")
+    if not stat.S_ISREG(mode):
+        raise _refusal(path, "it is not an ordinary file; choose another name")
+    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        raise _refusal(path, "it is read-only; choose another name")
+    try:
+        # Windows denies this while Excel or Word holds the file.
+        target.open("r+b").close()
+    except PermissionError as error:
+        raise _refusal(path, _IN_USE) from error
+
+
+def _refusal(path: Path | str, reason: str) -> Refusal:
+    return Refusal(f"“{path}” cannot be saved because {reason}.")
