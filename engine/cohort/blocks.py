@@ -49,6 +49,14 @@ def is_missing(column: Column, rows: Indices) -> Mask:
     return next(read_blocks([column], rows)).missing[0]
 
 
+def at_limits(column: Column) -> Floats:
+    """Every row's number, with a cell beyond a limit standing at it, or else at the column's end."""
+    values = column.values.copy()
+    for status, end in ((Status.BELOW_LIMIT, np.fmin), (Status.ABOVE_LIMIT, np.fmax)):
+        values[(column.status == status) & np.isnan(values)] = end.reduce(column.values)
+    return values
+
+
 def count_distinct(ordered: Floats) -> Indices:
     """For lines sorted with NaN last."""
     return np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) + ~np.isnan(ordered[:, 0])

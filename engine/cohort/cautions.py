@@ -1,12 +1,13 @@
 """Warnings about a study that can be analysed, but whose result could mislead."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import chdtrc, chdtri
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block, read_blocks
+from engine.cohort.giveaway import FALSE_ALARM
 from engine.cohort.levels import levels_of
 from engine.cohort.outcome import BuiltOutcome
 from engine.cohort.wording import counted, quoted
@@ -15,7 +16,6 @@ from engine.job import Job
 
 FEW_EVENTS = 20
 EVENTS_PER_CANDIDATE = 5
-FALSE_ALARM = 0.01
 # Shares of the outcome's variance: under the first, a link is too weak to matter however certain it is.
 NOTICEABLE, NEARLY_ALL, ALL_BUT_ROUNDING = 0.05, 0.9, 0.998
 
@@ -40,20 +40,14 @@ def batch_tracks_outcome(batch: Column, outcome: BuiltOutcome, is_corrected: boo
     return [f"The outcome is unevenly spread over “{batch.name}”, so {consequence}."]
 
 
-def telling_categories(categories: Sequence[Column], outcome: BuiltOutcome, job: Job) -> list[str]:
-    telling = []
-    for column in categories:
-        job.check()
-        if _share_explained(column, outcome) >= NEARLY_ALL:
-            telling.append(column.name)
-    advice = "ignore any column that would not be known before the outcome is"
-    return [f"The outcome can all but be read from {quoted(telling)}; {advice}."] if telling else []
-
-
-def telling_markers(markers: Sequence[Column], outcome: BuiltOutcome, job: Job) -> list[str]:
-    y, is_binary = outcome.y, outcome.family == "binomial"
-    perfect, limits, gaps = np.zeros((3, len(markers)), bool)
-    beyond_chance = chdtri(1, FALSE_ALARM / max(1, len(markers)))
+def telling_predictors(
+    predictors: Sequence[Column], fixing: Collection[str], outcome: BuiltOutcome, job: Job
+) -> list[str]:
+    """`fixing` names those already known to give the outcome away."""
+    y, is_binary = outcome.y - outcome.y.mean(), outcome.family == "binomial"
+    markers = [column for column in predictors if column.kind == "numeric"]
+    perfect, nearly, limits, gaps = np.zeros((4, len(markers)), bool)
+    beyond_chance = NormalDist().inv_cdf(FALSE_ALARM / max(1, len(markers)) / 2) ** 2
 
     def tracks(values: Floats, used: Mask) -> Mask:
         share = _squared_correlation(values, used, y)
@@ -61,30 +55,43 @@ def telling_markers(markers: Sequence[Column], outcome: BuiltOutcome, job: Job) 
 
     for block in read_blocks(markers, outcome.selection.rows, job):
         known, missing = ~np.isnan(block.values), block.missing
-        if is_binary:
-            perfect[block.span] = _separates(block, y == 1)
-        else:
-            share = _squared_correlation(block.values, known, y)
-            perfect[block.span] = (share > ALL_BUT_ROUNDING) & (known.sum(axis=1) > 3)
+        share = _squared_correlation(block.values, known, y) * (known.sum(axis=1) > 3)
+        perfect[block.span] = _separates(block, y > 0) if is_binary else share > ALL_BUT_ROUNDING
+        nearly[block.span] = is_binary & (share >= NEARLY_ALL) & ~perfect[block.span]
         if block.below.any():
             limits[block.span] = tracks(block.values, block.below & known)
         if missing.any():
             gaps[block.span] = tracks(missing.astype(np.float64), np.ones_like(missing))
+
+    def named(flagged: Mask) -> list[str]:
+        return [markers[index].name for index in np.flatnonzero(flagged).tolist()]
+
+    telling = {*fixing, *named(nearly)}
+    for column in predictors:
+        job.check()
+        if column.kind != "numeric" and _share_explained(column, outcome) >= NEARLY_ALL:
+            telling.add(column.name)
     agreement = "The two groups are separated perfectly by" if is_binary else "The outcome is matched by"
     sentences = (
-        (perfect, agreement + " {}; check that the outcome was not defined from the same measurement."),
         (
-            limits,
+            sorted(telling),
+            "The outcome can all but be read from {}; ignore any column that would not be known before it.",
+        ),
+        (
+            named(perfect),
+            agreement + " {}; check that the outcome was not defined from the same measurement.",
+        ),
+        (
+            named(limits),
             "The detection limits differ with the outcome for {}, which suggests separate plates. Cells "
             "below a limit all get one value, but other differences between plates may remain.",
         ),
-        (gaps, "Whether a value is missing depends on the outcome for {}, so filled values can hint at it."),
+        (
+            named(gaps),
+            "Whether a value is missing depends on the outcome for {}, so filled values can hint at it.",
+        ),
     )
-    return [
-        sentence.format(quoted([markers[index].name for index in np.flatnonzero(flagged).tolist()]))
-        for flagged, sentence in sentences
-        if flagged.any()
-    ]
+    return [sentence.format(quoted(names)) for names, sentence in sentences if names]
 
 
 def _share_explained(column: Column, outcome: BuiltOutcome) -> float:
@@ -96,9 +103,15 @@ def _share_explained(column: Column, outcome: BuiltOutcome) -> float:
         return 0.0
     y = y - y.mean()
     share = float((np.bincount(codes, y) ** 2 / levels.counts).sum() / (y @ y))
-    if chdtrc(groups - 1, (len(y) - 1) * share) > FALSE_ALARM:
+    if (len(y) - 1) * share < _critical_chi_square(groups - 1):
         return 0.0
     return 1 - (1 - share) * (len(y) - 1) / (len(y) - groups)
+
+
+def _critical_chi_square(degrees: int) -> float:
+    """By Wilson and Hilferty's cube root, which is close enough for a warning and spares loading scipy."""
+    variance = 2 / (9 * degrees)
+    return degrees * NormalDist(1 - variance, variance**0.5).inv_cdf(1 - FALSE_ALARM) ** 3
 
 
 def _separates(block: Block, is_event: Mask) -> Mask:
@@ -109,14 +122,14 @@ def _separates(block: Block, is_event: Mask) -> Mask:
 
 
 def _squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
-    """Of each line with y, over its used cells; NaN where either is constant."""
+    """Of each line with a centred y, over its used cells; NaN where either is constant."""
+    # Taking off one of the values leaves a constant line exactly zero.
+    x = values - np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
+    x[~used] = 0
+    weights = used.astype(np.float64)
+    count, sum_x = weights.sum(axis=1), x.sum(axis=1)
+    sum_y, sum_yy = np.einsum("ij,j->i", weights, y), np.einsum("ij,j->i", weights, y * y)
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        x, y = _centred(values, used), _centred(np.broadcast_to(y, values.shape), used)
-        return np.vecdot(x, y) ** 2 / (np.vecdot(x, x) * np.vecdot(y, y))
-
-
-def _centred(values: Floats, used: Mask) -> Floats:
-    # Taking off one of the values first leaves a constant line exactly zero.
-    first = np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
-    shifted = np.where(used, values - first, 0)
-    return (shifted - shifted.sum(axis=1, keepdims=True) / used.sum(axis=1, keepdims=True)) * used
+        xy = np.einsum("ij,j->i", x, y) - sum_x * sum_y / count
+        xx, yy = np.einsum("ij,ij->i", x, x) - sum_x**2 / count, sum_yy - sum_y**2 / count
+        return np.where(yy > 1e-9 * sum_yy, xy**2 / (xx * yy), np.nan)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.cohort import cautions
 from engine.cohort.blocks import read_blocks
-from engine.cohort.design import Design
+from engine.cohort.design import Design, Group
 from engine.cohort.levels import find_levels, levels_of
 from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
@@ -66,11 +66,11 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
     subjects = _subject_codes(subject, rows)
     _check_size(name, outcome, subjects)
     candidates = sum(_count_terms(column, design, rows) for column in predictors)
+    fixing = [role.name for role in roles if role.gives_outcome_away and is_predictor(role)]
     warnings = [
         *cautions.too_little_data(*_information(outcome, subjects), candidates),
         *_role_warnings(dataset, roles, outcome),
-        *cautions.telling_categories([c for c in predictors if c.kind != "numeric"], outcome, job),
-        *cautions.telling_markers([c for c in predictors if c.kind == "numeric"], outcome, job),
+        *cautions.telling_predictors(predictors, fixing, outcome, job),
     ]
     return Cohort(
         dataset=dataset,
@@ -87,7 +87,10 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
         batch=batch,
         left_out=outcome.selection.left_out,
         warnings=tuple(warnings),
-        notes=(*_outcome_notes(dataset.column(name), outcome), *_role_notes(roles, subject, subjects)),
+        notes=(
+            *_outcome_notes(dataset.column(name), design, outcome),
+            *_role_notes(roles, subject, subjects),
+        ),
     )
 
 
@@ -220,13 +223,16 @@ def _role_warnings(dataset: Dataset, roles: Sequence[ColumnRole], outcome: Built
     return warnings
 
 
-def _outcome_notes(column: Column, outcome: BuiltOutcome) -> list[str]:
+def _outcome_notes(column: Column, design: Design, outcome: BuiltOutcome) -> list[str]:
     rows, events = outcome.selection.rows, int(outcome.y.sum())
     if outcome.family == "binomial":
         notes = [
             f"The event is “{column.name}” {outcome.event} ({counted(events, 'row')}), "
             f"compared with {outcome.reference} ({counted(len(rows) - events, 'row')})."
         ]
+        sides = (design.outcome.event, design.outcome.reference) if design.outcome else ()
+        labelled = [side for side in sides if isinstance(side, Group) and side.label]
+        notes += [f"{side.label} means that “{column.name}” is {side.describe()}." for side in labelled]
     else:
         beyond = int(next(read_blocks([column], rows)).beyond.sum())
         notes = [f"The outcome is beyond a limit in {counted(beyond, 'row')}, and is taken to be at it."]

@@ -12,7 +12,7 @@ from engine.cohort.outcome import BuiltOutcome
 from engine.data.dataset import Column
 from engine.job import Job
 
-# The accepted chance that any unrelated column of a file is taken to fix the outcome.
+# The accepted chance that any unrelated column of a file is taken to be tied to the outcome.
 FALSE_ALARM = 0.01
 
 
@@ -32,7 +32,10 @@ def fixing_outcome(categories: Sequence[Column], outcome: BuiltOutcome, job: Job
     rows, y = outcome.selection.rows, outcome.y
     fixing = set()
     for block in read_blocks(categories, rows, job):
-        for column, values in zip(categories[block.span], block.values, strict=True):
+        # A level found at both ends of the outcome rules out most columns at little cost.
+        lowest, highest = block.values[:, [y.argmin()]], block.values[:, y == y.max()]
+        for index in np.flatnonzero(~(lowest == highest).any(axis=1)).tolist():
+            column, values = categories[block.span.start + index], block.values[index]
             present = ~np.isnan(values)
             codes = np.unique(values[present], return_inverse=True)[1]
             if len(codes) and log_chance(codes, y[present], y) < log(FALSE_ALARM / len(categories)):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Indices, Mask
-from engine.cohort.blocks import read_blocks
+from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
 from engine.cohort.wording import quoted
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Status
 from engine.errors import Refusal
 
 # Up to this many whole numbers may be codes and not amounts.
@@ -64,9 +64,8 @@ def find_levels(column: Column, wanted: Sequence[str], labels: Sequence[str]) ->
 
 def in_group(column: Column, group: Group) -> Mask:
     """For every row. A cell beyond a limit is in a range only if all that it could be is."""
-    rows = np.arange(len(column.values))
     if group.levels:
-        levels = levels_of(column, rows)
+        levels = levels_of(column, np.arange(len(column.values)))
         return np.isin(levels.codes, find_levels(column, group.levels, levels.labels))
     if column.kind != "numeric":
         raise Refusal(f"“{column.name}” does not hold numbers, so choose its levels in place of cut points.")
@@ -74,12 +73,8 @@ def in_group(column: Column, group: Group) -> Mask:
     high = np.inf if group.high is None else group.high
     if not low < high:
         raise Refusal(f"The range of “{column.name}” from {low:g} to {high:g} is empty; raise its upper end.")
-    block = next(read_blocks([column], rows))
-    values, below, above = block.values[0], block.below[0], block.above[0]
-    measured = values[~(below | above | np.isnan(values))]
-    if measured.size:
-        values[below & np.isnan(values)] = measured.min()
-        values[above & np.isnan(values)] = measured.max()
+    values = at_limits(column)
+    below, above = column.status == Status.BELOW_LIMIT, column.status == Status.ABOVE_LIMIT
     least = -np.inf if column.already_log2 or (values < 0).any() else 0
     inside = (low <= values) & (values < high)
     inside[below] = (low <= least) & (values[below] <= high)

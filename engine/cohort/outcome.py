@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.blocks import is_missing, is_whole, read_blocks
+from engine.cohort.blocks import at_limits, is_missing, is_whole
 from engine.cohort.design import Design, Group, Outcome
 from engine.cohort.levels import MOST_CODES, find_levels, in_group, levels_of
 from engine.cohort.rows import Selection, filter_rows
 from engine.cohort.vocabulary import EVENT_LEVELS, REFERENCE_LEVELS
 from engine.cohort.wording import counted, listed
-from engine.data.dataset import Column, Dataset
+from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 
 Family = Literal["binomial", "gaussian"]
@@ -70,7 +70,7 @@ def build_outcome(dataset: Dataset, design: Design) -> BuiltOutcome:
     selection = filter_rows(dataset, design).without(missing, f"“{column.name}” is missing")
     offer = _offer(column, selection.rows)
     if offer.distinct < 2:
-        held = f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has no values"
+        held = f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has under two values"
         raise Refusal(f"The outcome “{column.name}” {held}; choose an outcome that varies.")
     has_groups = outcome.event is not None or outcome.reference is not None
     if outcome.family == "gaussian" and has_groups:
@@ -86,6 +86,8 @@ def _offer(column: Column, rows: Indices) -> OutcomeOffer:
     distinct = distinct[~np.isnan(distinct)]
     is_numeric = column.kind == "numeric"
     is_amount = is_numeric and len(distinct) > 2 and (len(distinct) > MOST_CODES or not is_whole(distinct))
+    # Cells such as "<2" are no level of their own.
+    is_amount |= bool(np.isin(column.status[rows], (Status.BELOW_LIMIT, Status.ABOVE_LIMIT)).any())
     span = (float(distinct[0]), float(distinct[-1])) if is_numeric and len(distinct) else None
     if is_amount or len(distinct) > MOST_LEVELS_OFFERED:
         return OutcomeOffer((), len(distinct), missing, "gaussian" if is_amount else None, None, None, span)
@@ -109,11 +111,7 @@ def _continuous(column: Column, selection: Selection) -> BuiltOutcome:
             "choose its event and reference (--event, --reference)."
         )
     # Leaving out the rows beyond a limit would cut off the outcome's ends, so they stand at their limit.
-    block = next(read_blocks([column], np.arange(len(column.values))))
-    values, known = block.values[0], column.values[selection.rows]
-    values[block.below[0] & np.isnan(values)] = np.nanmin(known)
-    values[block.above[0] & np.isnan(values)] = np.nanmax(known)
-    return BuiltOutcome(selection, values, "gaussian")
+    return BuiltOutcome(selection, at_limits(column), "gaussian")
 
 
 def _binary(column: Column, selection: Selection, outcome: Outcome, offer: OutcomeOffer) -> BuiltOutcome:

@@ -1,6 +1,7 @@
 """What the names of columns and levels suggest about them."""
 
 import re
+from functools import lru_cache
 
 EVENT_LEVELS = frozenset({"1", "yes", "y", "true", "case", "cases", "positive", "pos", "present"})
 REFERENCE_LEVELS = frozenset(
@@ -17,13 +18,17 @@ _SUBJECT |= {"animal", "mouse", "rat", "pid", "usubjid", "subjid", "subjectid", 
 _SHARED = {"well", "position", "site", "centre", "center", "hospital", "clinic", "visit", "operator"}
 _OUTCOME = {"outcome", "class", "classification", "diagnosis", "dx", "status", "group", "case", "disease"}
 _OUTCOME |= {"response", "responder", "event", "death", "cancer", "progression", "target", "label", "y"}
-_CLINICAL = re.compile(
-    r"(?<![a-z])(age|bmi|weight|height|waist|sbp|dbp|systolic|diastolic|years)(?![a-z])", re.IGNORECASE
-)
+_CLINICAL = {"age", "bmi", "weight", "height", "waist", "sbp", "dbp", "systolic", "diastolic", "pressure"}
+_CLINICAL_DETAIL = {"at", "in", "of", "baseline", "diagnosis", "onset", "enrolment", "enrollment", "sampling"}
+_CLINICAL_DETAIL |= {"body", "birth", "gestational", "maternal", "blood", "bp", "circumference", "measured"}
+_CLINICAL_DETAIL |= {"reported", "y", "yr", "yrs", "years", "months", "weeks", "kg", "lb", "cm", "m", "m²"}
+_CLINICAL_DETAIL |= {"mm", "hg", "mmhg"}
 
 
-def words_of(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+# Every training set asks about the same names.
+@lru_cache(maxsize=100_000)
+def words_of(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 def names_batch(name: str) -> bool:
@@ -50,4 +55,5 @@ def names_outcome(name: str) -> bool:
 
 def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""
-    return _CLINICAL.search(name) is not None
+    words = words_of(name)
+    return bool(words & _CLINICAL) and words <= _CLINICAL | _CLINICAL_DETAIL

@@ -29,12 +29,16 @@ class Category:
         """The levels that have an indicator."""
         return tuple(level for level in self.levels if level != self.reference) if self.kept else ()
 
-    def apply(self, column: Column, rows: Indices) -> Mask:
-        """A line per compared level."""
+    def codes(self, column: Column, rows: Indices) -> Indices:
+        """Each row's index into `levels`, after filling."""
         found = levels_of(column, rows)
         known = np.append(match_labels(found.labels, self.levels), -1)
         known[known < 0] = self.levels.index(self.fill)
-        return known[found.codes] == match_labels(self.compared, self.levels)[:, None]
+        return known[found.codes]
+
+    def apply(self, column: Column, rows: Indices) -> Mask:
+        """A line per compared level."""
+        return self.codes(column, rows) == np.array([[self.levels.index(level)] for level in self.compared])
 
     def unseen(self, column: Column, rows: Indices) -> list[str]:
         labels = levels_of(column, rows).labels

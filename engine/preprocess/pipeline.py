@@ -51,8 +51,11 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     kept = _screen(names, profile, forced, overrides)
     combat = None
     if cohort.batch is not None:
-        wanted = _from_an_assay(names, profile, forced, overrides) & kept & ~scale.split_at_limit
-        combat = _correct(cohort.batch, markers, training, limits, logarithm, wanted, scale, job)
+        eligible = kept & ~scale.split_at_limit
+        from_assay = _from_an_assay(names, profile, forced, overrides)
+        combat = _correct(
+            cohort.batch, markers, training, limits, logarithm, eligible, from_assay, scale, job
+        )
     lower = logarithm.apply(limits.lower[:, None].copy(), slice(None))[:, 0]
     splitting = learn_splitting(
         scale.split_at_median, scale.split_at_limit, scale.median, lower, scale.largest
@@ -71,6 +74,7 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     return Preprocessor(
         plan=plan,
         terms=arranged,
+        forced=tuple(sorted(forced)),
         markers=names,
         marker_terms=terms.places(first, names),
         profile=profile,
@@ -170,7 +174,8 @@ def _correct(
     rows: Indices,
     limits: Limits,
     logarithm: Logarithm,
-    wanted: Mask,
+    eligible: Mask,
+    from_assay: Mask,
     scale: _Scale,
     job: Job,
 ) -> Combat:
@@ -186,6 +191,8 @@ def _correct(
     members = [np.flatnonzero(found.codes == index) for index in large]
     moments = joined([batch_moments(block.values, block.beyond, members) for block in transformed()])
     labels = tuple(found.labels[index] for index in large)
+    # One value to a plate passes for a code, but is to be named among the markers that are skipped.
+    wanted = eligible & (from_assay | (moments.variance == 0).all(axis=1))
     combat = learn_combat(batch.name, labels, found.counts[large], moments, wanted)
     batches = np.full(len(rows), -1)
     for index, its_rows in enumerate(members):

@@ -7,6 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.options import Option
+
 Preset = Literal["continuous", "vasquez2016"]
 Split = Literal["none", "median", "limit"]
 
@@ -31,6 +33,38 @@ class Override(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     fill: float | str | None = None
     """An amount, or a category's level."""
     split: Split | None = None
+
+
+def _switch(name: str, label: str, advice: str, on: str, off: str) -> Option:
+    return Option(name, label, advice, None, ((None, "Automatic"), (True, on), (False, off)))
+
+
+def _amount(name: str, label: str, advice: str) -> Option:
+    return Option(name, label, advice, None, low=-1e300, high=1e300, automatic="Automatic")
+
+
+# One for each field of Override.
+OVERRIDE_OPTIONS = (
+    _switch("keep", "Use", "Keep a sparse marker if it matters for other reasons.", "Keep", "Drop"),
+    _amount("below_limit", "Below the limit", "Set it if your laboratory or protocol prescribes a value."),
+    _amount("above_limit", "Above the limit", "Set it if your laboratory or protocol prescribes a value."),
+    _switch("log", "Scale", "Change it to report the marker on its usual scale.", "Log2", "As measured"),
+    _switch(
+        "correct_batch",
+        "Batch",
+        "Leave alone what was not measured on the plates, such as blood pressure.",
+        "Correct",
+        "Leave alone",
+    ),
+    _amount("fill", "Missing values", "Set it where an empty cell has a known meaning."),
+    Option(
+        "split",
+        "Split",
+        "Splitting loses information; use it to match a published analysis.",
+        None,
+        ((None, "Automatic"), ("none", "Continuous"), ("median", "At the median"), ("limit", "At the limit")),
+    ),
+)
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

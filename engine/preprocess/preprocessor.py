@@ -1,13 +1,13 @@
 """All that was learned from the training rows, as plain data, and its use on any rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.blocks import read_blocks
+from engine.cohort.blocks import Block, read_blocks
 from engine.cohort.levels import levels_of, match_labels
 from engine.cohort.wording import counted, quoted
 from engine.data.dataset import Column, Dataset, Status
@@ -60,6 +60,8 @@ class Gold:
 class Preprocessor:
     plan: Plan
     terms: tuple[Term, ...]
+    forced: tuple[str, ...]
+    """The always-included columns, dropped ones too."""
     markers: tuple[str, ...]
     """The numeric predictors, dropped ones included. The arrays of every step follow them."""
     marker_terms: Indices
@@ -83,11 +85,10 @@ class Preprocessor:
         columns = _amounts(dataset, [self.markers[index] for index in kept], needed)
         combat, batches = self._aligned_to(dataset, rows, kept, columns, job)
         prepared = np.empty((len(self.terms), len(rows)))
-        for block in read_blocks(columns, rows, job):
-            markers = kept[block.span]
-            values = self.logarithm.apply(self.limits.apply(block, markers), markers)
+        for block in self._transformed(columns, rows, kept, job):
+            markers, values = kept[block.span], block.values
             if combat is not None:
-                values = combat.apply(values, block.beyond, markers, batches)
+                combat.apply(values, block.beyond, markers, batches)
             values = self.splitting.apply(self.filling.apply(values, markers), markers)
             prepared[self.marker_terms[markers]] = values
         for category, first in zip(self.categories, self.category_terms, strict=True):
@@ -139,6 +140,27 @@ class Preprocessor:
                 )
         return tuple(warnings)
 
+    def around_correction(self, dataset: Dataset, rows: Indices, markers: Indices) -> tuple[Floats, Floats]:
+        """A line per marker, before and after the correction for known batches, with nothing filled."""
+        before, after = np.empty((2, len(markers), len(rows)))
+        columns = _amounts(dataset, [self.markers[index] for index in markers], None)
+        if self.combat is not None:
+            batches = _match_batches(self.combat, dataset, rows)[0]
+            batches[batches >= len(self.combat.batches)] = -1
+        for block in self._transformed(columns, rows, markers, None):
+            before[block.span] = block.values
+            if self.combat is not None:
+                self.combat.apply(block.values, block.beyond, markers[block.span], batches)
+            after[block.span] = block.values
+        return before, after
+
+    def _transformed(
+        self, columns: Sequence[Column], rows: Indices, markers: Indices, job: Job | None
+    ) -> Iterator[Block]:
+        for block in read_blocks(columns, rows, job):
+            self.logarithm.apply(self.limits.apply(block, markers[block.span]), markers[block.span])
+            yield block
+
     def _aligned_to(
         self, dataset: Dataset, rows: Indices, kept: Indices, columns: Sequence[Column], job: Job | None
     ) -> tuple[Combat | None, Indices]:
@@ -150,10 +172,8 @@ class Preprocessor:
         if not new:
             return combat, batches
         members = [np.flatnonzero(batches == len(combat.batches) + index) for index in range(len(new))]
-        parts = []
-        for block in read_blocks(columns, rows, job):
-            values = self.logarithm.apply(self.limits.apply(block, kept[block.span]), kept[block.span])
-            parts.append(batch_moments(values, block.beyond, members))
+        blocks = self._transformed(columns, rows, kept, job)
+        parts = [batch_moments(block.values, block.beyond, members) for block in blocks]
         shift, stretch = np.zeros((len(self.markers), len(new))), np.ones((len(self.markers), len(new)))
         reference = combat.centre[kept], combat.spread[kept], combat.adjusted[kept]
         shift[kept], stretch[kept] = batch_effects(joined(parts), *reference)

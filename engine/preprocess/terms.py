@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from engine.arrays import Indices, Mask
+from engine.cohort.wording import rounded
 from engine.preprocess.categories import Category
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.preprocessor import Profile, Term
@@ -31,7 +32,7 @@ def marker_terms(
         terms[name] = [Term(name, name, per, name in forced)]
     for index in np.flatnonzero(kept & ~np.isnan(splitting.cut)).tolist():
         name, cut = names[index], splitting.cut[index]
-        amount = f"{float(f'{2**cut if logarithm.logged[index] else cut:.4g}'):.15g}"
+        amount = rounded(2**cut if logarithm.logged[index] else cut)
         label = "detected" if splitting.at_limit[index] else "high"
         per = (
             f"at or above vs below {amount}"

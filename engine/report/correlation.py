@@ -1,0 +1,65 @@
+"""How the prepared predictors go together, ordered so that clusters show."""
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort.cohort import Cohort
+from engine.job import Job
+from engine.preprocess.preprocessor import Preprocessor
+from engine.report.distributions import evenly_spaced
+from engine.report.figure import Axis, Cells, Figure
+from engine.report.table import Field, Table
+
+MOST_SHOWN = 150
+MOST_SEARCHED = 2000
+MOST_ROWS = 2000
+PAIRS_LISTED = 50
+TITLE = "Correlation between predictors"
+
+
+def correlation_figure(cohort: Cohort, preprocessor: Preprocessor, job: Job | None = None) -> Figure:
+    names = [term.name for term in preprocessor.terms]
+    rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
+    # Sorted by name, so that the picture does not depend on the order of the columns.
+    terms = np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
+    terms = terms[evenly_spaced(len(terms), MOST_SEARCHED)]
+    values = preprocessor.apply(cohort.dataset, rows, job=job).T[terms]
+    varies = np.ptp(values, axis=1) > 0
+    if varies.sum() < 2:
+        return Figure(
+            "correlation", TITLE, Axis(""), Axis(""), (), when_empty="It takes two predictors that vary."
+        )
+    terms, correlation = terms[varies], np.corrcoef(values[varies])
+    chosen = np.sort(np.argsort(-(correlation**4).sum(axis=1), kind="stable")[:MOST_SHOWN])
+    chosen = chosen[_cluster_order(correlation[np.ix_(chosen, chosen)])]
+    correlation, shown = correlation[np.ix_(chosen, chosen)], tuple(names[index] for index in terms[chosen])
+    caption = (
+        "Pearson correlation after preprocessing. Of a close cluster, the lasso tends to select only one."
+    )
+    if len(names) > MOST_SHOWN:
+        sample = f" in an even sample of {MOST_SEARCHED:,}" if len(names) > MOST_SEARCHED else ""
+        caption += f" Of {len(names):,} predictors, these are the {len(shown)} most correlated{sample}."
+    if len(rows) < len(cohort.rows):
+        caption += f" From {len(rows):,} evenly spaced rows."
+    layer = Cells(correlation, -1, 1, "Correlation", diverging=True)
+    x, y = Axis("", names=shown), Axis("", reversed=True, names=shown)
+    return Figure("correlation", TITLE, x, y, (layer,), caption, _closest_pairs(correlation, shown))
+
+
+def _cluster_order(correlation: Floats) -> Indices:
+    # Imported here, so that the window does not wait for it at start.
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    distances = 1 - np.abs(correlation[np.triu_indices(len(correlation), 1)])
+    return np.asarray(leaves_list(linkage(distances, "average", optimal_ordering=True)), np.intp)
+
+
+def _closest_pairs(correlation: Floats, names: tuple[str, ...]) -> Table:
+    first, second = np.triu_indices(len(names), 1)
+    closest = np.argsort(-np.abs(correlation[first, second]), kind="stable")[:PAIRS_LISTED]
+    fields = (
+        Field("Predictor", [names[index] for index in first[closest]]),
+        Field("With", [names[index] for index in second[closest]]),
+        Field("Correlation", correlation[first, second][closest], "number"),
+    )
+    return Table("The most correlated pairs", fields)
