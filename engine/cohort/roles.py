@@ -29,6 +29,7 @@ _NOT_PREDICTORS: dict[str, tuple[Role, str]] = {
     "date": ("ignored", "Dates are not predictors."),
     "text": ("ignored", "Free text is not a predictor."),
 }
+_CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?")
 _BATCH_LABEL = re.compile(r"(plate|batch)[\W_]*\w{1,3}", re.IGNORECASE)
 
 
@@ -156,16 +157,14 @@ def _subject(counts: Sequence[_LabelCount], fixing: set[str]) -> dict[str, Colum
         if not 2 < count.distinct < count.present:
             continue
         is_named = vocabulary.names_subject(column.name)
-        # Many codes such as C5 and S12, each with a single outcome, are subjects under any heading.
+        # Many codes such as C5 and S12 are subjects under any heading, unless they could be a predictor.
         is_coded = (
-            column.name in fixing
+            (column.kind == "text" or (column.kind == "categorical" and column.name in fixing))
             and count.distinct >= MOST_CODES
-            and column.kind == "categorical"
-            and all(re.search("[0-9]", level) for level in column.levels)
+            and all(map(_CODE.fullmatch, column.levels))
         )
-        is_identifier = (
-            column.kind == "identifier" or is_coded
-        ) and count.distinct >= FEWEST_UNNAMED_SUBJECTS
+        is_identifier = column.kind == "identifier" or is_coded
+        is_identifier &= count.distinct >= FEWEST_UNNAMED_SUBJECTS
         if is_named or (is_identifier and not vocabulary.names_something_shared(column.name)):
             candidates.append((not is_named, count.distinct, column.name))
     if not candidates:

@@ -25,10 +25,8 @@ _CLINICAL_DETAIL |= {"reported", "y", "yr", "yrs", "years", "months", "weeks", "
 _CLINICAL_DETAIL |= {"mm", "hg", "mmhg"}
 
 
-# Every training set asks about the same names.
-@lru_cache(maxsize=100_000)
-def words_of(name: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+def words_of(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 def names_batch(name: str) -> bool:
@@ -53,6 +51,8 @@ def names_outcome(name: str) -> bool:
     return bool(words_of(name) & _OUTCOME)
 
 
+# Every training set asks about the same names.
+@lru_cache(maxsize=100_000)
 def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""
     words = words_of(name)

@@ -14,7 +14,7 @@ from engine.preprocess.summaries import deviations
 FEWEST_ROWS = 2
 FEWEST_ROWS_IF_NEW = 10
 MOST_ITERATIONS = 200
-TOLERANCE = 1e-10
+TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +107,14 @@ def _posterior(count: Floats, mean: Floats, variance: Floats) -> tuple[Floats, F
     gamma, delta_squared = mean, variance
     for _ in range(MOST_ITERATIONS):
         weight = tau_squared * count
-        gamma = (weight * mean + delta_squared * gamma_bar) / (weight + delta_squared)
+        previous, gamma = gamma, (weight * mean + delta_squared * gamma_bar) / (weight + delta_squared)
         squares = (count - 1) * variance + count * (mean - gamma) ** 2
         # The paper's ratio with both parts multiplied by s², so that it holds for one marker too.
         updated = (s_squared * (squares / 2 + m) + m**3) / (s_squared * (count / 2 + 1) + m**2)
-        change, delta_squared = np.abs(updated / delta_squared - 1).max(), updated
+        # Stops where sva does, which watches only the positive shifts, so that the two agree to rounding.
+        watched = previous > 0
+        ratios = np.concatenate([gamma[watched] / previous[watched], updated / delta_squared])
+        change, delta_squared = np.abs(ratios - 1).max(), updated
         if change < TOLERANCE:
             break
     return gamma, delta_squared

@@ -83,7 +83,7 @@ def preprocessing_notes(preprocessor: Preprocessor) -> tuple[str, ...]:
         (
             (kept & (profile.below_limit + profile.above_limit > 0)).sum(),
             "marker",
-            "Cells beyond a detection limit were given one value per marker in {}.",
+            "Replaced the cells beyond a detection limit in {}.",
         ),
         ((kept & preprocessor.logarithm.logged).sum(), "marker", "Took log2 of {}."),
         (combat.adjusted.sum() if combat else 0, "marker", "Corrected {} for batch with ComBat."),
@@ -182,7 +182,7 @@ def _marker_steps(preprocessor: Preprocessor, index: int, done: Override) -> Ite
     if done.split != "limit":
         yield "log", "log2" if done.log else "not logged", _why_logged(preprocessor, index)
     if combat is not None and done.split != "limit":
-        why = "does not look like an assay"
+        why = "taken for a clinical measure or a code"
         why = "constant within a batch" if combat.flat[index] else why
         why = "under two measured values in a batch" if combat.absent[index] else why
         why = "only one batch" if len(combat.batches) < 2 else why

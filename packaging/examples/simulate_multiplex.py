@@ -83,6 +83,7 @@ def simulate() -> dict[str, NDArray[np.object_]]:
         "Smoking": random.choice(["Never", "Former", "Current"], count, p=[0.45, 0.25, 0.3]).astype(object),
         "BMI": np.where(random.random(count) < 0.015, "", as_text(bmi)),
     }
+    whole_plate = random.normal(0, 0.4, PLATES)
     for (_, unit), members in FAMILIES.items():
         shared = random.normal(size=count)
         for name, typical in (member.rsplit(" ", 1) for member in members.split(", ")):
@@ -92,7 +93,8 @@ def simulate() -> dict[str, NDArray[np.object_]]:
             log2 += EFFECTS.get(name, 0) * adiposity + (0.8 * (is_female - 0.5) if name == "Leptin" else 0)
             truth = float(typical) * 2**log2
             error = random.normal(0, CRP_ERROR if name == "CRP" else 0.1, count)
-            measured = truth * 2 ** (random.normal(0, 0.3 * spread, PLATES)[plate] + error)
+            plate_effect = spread * (whole_plate + random.normal(0, 0.25, PLATES))
+            measured = truth * 2 ** (plate_effect[plate] + error)
             columns[f"{name} ({unit})"] = as_reported(name, measured, plate, random)
             if name == "CRP":
                 remeasured = np.where(random.permutation(count) < REMEASURED, as_text(truth), "")

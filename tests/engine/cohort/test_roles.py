@@ -38,6 +38,7 @@ def test_a_column_of_unique_labels_is_no_predictor_and_is_not_blamed_for_the_out
         labels("code", [f"p{row % 20}" for row in range(ROWS)], "identifier"),
         labels("animal", [f"{'abcdefghijklmnopqrst'[row % 20]}" for row in range(ROWS)]),
         numbers("PatientID", 100 - np.arange(ROWS) % 20),
+        labels("Proband", [f"P-{row % 20}" for row in range(ROWS)], "text"),
         labels("ear tag", [f"C{row % 20}" for row in range(ROWS)]),
     ],
     ids=lambda column: column.name,

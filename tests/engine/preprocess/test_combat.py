@@ -39,7 +39,7 @@ def test_equals_sva_on_simulated_data(answer):
     values = np.where(np.isnan(expected), np.nan, stored["value"].to_numpy().reshape(12, -1))
     _, matrix, _ = corrected(stored["batch"][: values.shape[1]], dict(enumerate(values)))
     filled = np.where(np.isnan(expected), np.nanmedian(expected, axis=1, keepdims=True), expected)
-    np.testing.assert_allclose(matrix.T, filled, atol=1e-4, rtol=0)
+    np.testing.assert_allclose(matrix.T, filled, atol=1e-7, rtol=0)
 
 
 def test_equals_sva_on_the_bladder_data(shared):
@@ -48,7 +48,7 @@ def test_equals_sva_on_the_bladder_data(shared):
     _, matrix, _ = corrected(bladder["batch"], probes.to_dict("list"))
     stored = pd.read_csv(ORACLE / "combat_bladder.csv", comment="#")
     ours = matrix[stored["row"] - 1, probes.columns.get_indexer(stored["probe"])]
-    np.testing.assert_allclose(ours, stored["adjusted"], atol=1e-4, rtol=0)
+    np.testing.assert_allclose(ours, stored["adjusted"], atol=1e-7, rtol=0)
 
 
 def test_a_marker_constant_within_a_plate_or_absent_from_one_is_skipped_and_named():

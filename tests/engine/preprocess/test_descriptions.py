@@ -46,7 +46,7 @@ def test_summaries_and_the_flow_of_rows(multiplex):
     assert outcome_summary(build_outcome(cohort.dataset, cohort.design)).endswith(
         "Normal weight: 460; left out: 34"
     )
-    assert preprocessing_summary(preprocessor) == "73 logged, 3 dropped, 83 corrected"
+    assert preprocessing_summary(preprocessor) == "72 logged, 3 dropped, 82 corrected"
     assert row_flow(cohort).fields[1].cells == [880, 15, 19, 846, 386, 460]
 
 
