@@ -27,11 +27,14 @@ def longest_texts(field: Field) -> list[str]:
     """Enough of a column, as it is shown, to find its width without formatting all of a long one."""
     texts = [format_cell(cell, field.format) for cell in field.cells[:_SAMPLE]]
     rest = field.cells[_SAMPLE:]
-    texts += heapq.nlargest(50, (cell for cell in rest if isinstance(cell, str)), key=len)
-    numbers = [cell for cell in rest if not isinstance(cell, str) and not is_empty(cell)]
-    if numbers:
+    if isinstance(rest, np.ndarray) and rest.dtype.kind in "fiu":
+        numbers = rest[np.isfinite(rest)]
+    else:
+        texts += heapq.nlargest(50, (cell for cell in rest if isinstance(cell, str)), key=len)
+        numbers = np.array([cell for cell in rest if not isinstance(cell, str) and not is_empty(cell)], float)
+    if numbers.size:
         # No number between the extremes shows more digits than a ratio very near 1.
-        ends = [min(numbers), max(numbers), *([-1.00000001] if field.format == "number" else [])]
+        ends = [numbers.min(), numbers.max(), *([-1.00000001] if field.format == "number" else [])]
         texts += [format_cell(cell, field.format) for cell in ends]
     return texts
 

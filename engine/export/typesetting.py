@@ -56,6 +56,19 @@ def wrap(text: str, size: float, room: float, also_after: str = "") -> list[str]
     return lines
 
 
+def in_parts(text: str, size: float, room: float, most_lines: int) -> list[tuple[str, int]]:
+    """Pieces that join to give `text` again, each with the number of lines that it takes."""
+    lines = wrap(text, size, room) if text else []
+    parts, start = [], 0
+    for first in range(0, len(lines), most_lines):
+        end, group = start, lines[first : first + most_lines]
+        for line in group:
+            end = text.index(line, end) + len(line)
+        parts.append((text[start : end if first + most_lines < len(lines) else None], len(group)))
+        start = end
+    return parts
+
+
 def line_count(text: str, size: float, room: float) -> int:
     return 1 if "\n" not in text and text_width(text, size) <= room else len(wrap(text, size, room))
 

@@ -55,7 +55,7 @@ def stacked_names(names: Sequence[str], length: float, room: float = _WIDEST_NAM
     pitch = length / len(names)
     size = min(TICK_SIZE, max(_SMALLEST_SIZE, pitch / LINE_SPACING))
     positions = range(0, len(names), max(1, math.ceil(_SMALLEST_SIZE * 1.1 / pitch)))
-    lines = 2 if not turn and pitch >= 2 * LINE_SPACING * size else 1
+    lines = 2 if not turn and pitch >= 2 * LINE_SPACING * size + 3 else 1
     return Names(positions, [shortened(names[at], size, room, lines) for at in positions], size, turn)
 
 
@@ -84,6 +84,8 @@ def log_ticks(low: float, high: float) -> tuple[list[float], list[str]]:
         ticks = _within(list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)), low, high)
     if all(0.99e-4 < tick < 1.01e6 for tick in ticks):
         return ticks, [f"{tick:,.10g}" for tick in ticks]
+    if len(whole_powers := _within([10.0**power for power in powers], low, high)) >= 3 and stride == 1:
+        ticks = whole_powers
     return ticks, [_power_of_ten(tick) for tick in ticks]
 
 

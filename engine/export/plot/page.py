@@ -113,6 +113,8 @@ def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
         lowest = _PLOT_HEIGHT if is_map else _LOWEST_PLOT
         height = max(lowest, len(figure.y.names) * max(_NAME_PITCH, uncrowded.line_height + 4))
         width -= uncrowded.width - 25
+        if figure.x.names == figure.y.names:
+            height = min(height, width)
     x_names = names_in_a_row(figure.x.names, width) if figure.x.names else None
     x_label = shortened(figure.x.label, LABEL_SIZE, width)
     below = 30 + (x_names.height if x_names else TICK_SIZE) + LINE_SPACING * LABEL_SIZE * x_label.count("\n")
@@ -137,7 +139,8 @@ def _mark_axis(drawn: DrawnAxis, axis: Axis, names: Names | None) -> tuple[float
         low, high = axis.limits
     if names:
         slant: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"} if names.rotation == 45 else {}
-        drawn.set_tick_params(length=0)
+        # Where names are left out, a mark shows whose each one is.
+        drawn.set_tick_params(length=0 if names.positions.step == 1 else 2)
         drawn.set_ticks(names.positions, names.texts, size=names.size, rotation=names.rotation, **slant)
     elif axis.log:
         drawn.set_ticks(*log_ticks(low, high), parse_math=True)

@@ -12,7 +12,7 @@ from engine.export.image import figure_as_png, png_inches
 from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, Column, Grid
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
-from engine.export.typesetting import BOLD_WIDTH, line_count, printable, wrap
+from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
 from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.section import Paragraph, Section
@@ -23,11 +23,13 @@ _GAP = 12
 _LINE_SPACING = 1.3
 _TALLEST_ROW = 409
 _LONGEST_CELL = 32_767
-_MOST_LINES_IN_A_ROW = 20
+_MOST_LINES = 28
 # More than this above a frozen header would leave little of a laptop's screen to scroll in.
 _TALLEST_FROZEN = 170
 _PIXELS_PER_POINT = 96 / 72
 _FIGURE_DPI = 200
+# A figure may shrink this far to share a page.
+_SMALLEST_FIGURE_SCALE = 0.85
 
 # A row of prose: its text, its style and its height.
 _Prose = tuple[str, str, float]
@@ -73,7 +75,7 @@ class Sheet:
         png = figure_as_png(figure, _FIGURE_DPI, titled=False)
         height = 72 * png_inches(png)[1]
         words = _height(above + below) + _ROW_HEIGHT
-        if self._row > 2 and words + height > self._pages.room:
+        if self._row > 2 and words + _SMALLEST_FIGURE_SCALE * height > self._pages.room:
             self._pages.start_page(self._row)
         scale = min(1, max(0.3, (self._pages.room - words) / height))
         self._write_prose(above)
@@ -136,15 +138,11 @@ class Sheet:
         look = STYLES[style]
         size = look.get("font_size", BODY_SIZE)
         room = sum(self._grid.widths[: self._last_column + 1]) - PADDING - INDENT * look.get("indent", 0)
-        lines = (
-            wrap(text, size * SCREEN_WIDTH * (BOLD_WIDTH if look.get("bold") else 1), room) if text else []
+        parts = in_parts(
+            text, size * SCREEN_WIDTH * (BOLD_WIDTH if look.get("bold") else 1), room, _MOST_LINES
         )
-        parts = [lines[at : at + _MOST_LINES_IN_A_ROW] for at in range(0, len(lines), _MOST_LINES_IN_A_ROW)]
         padding = 9 if "bg_color" in look else 3
-        return [
-            (text if len(parts) == 1 else "\n".join(part), style, len(part) * size * _LINE_SPACING + padding)
-            for part in parts
-        ]
+        return [(part, style, lines * size * _LINE_SPACING + padding) for part, lines in parts]
 
     def _write_prose(self, rows: list[_Prose]) -> None:
         for text, style, height in rows:

@@ -88,9 +88,9 @@ def test_long_text_gets_rows_that_show_all_of_it(written):
     words = [f"marker{i}" for i in range(6000)]
     sheet = written(Section("Notes", (Paragraph(" ".join(words)),))).active
     cells = [cell for cell in sheet["A"][1:] if cell.value]
-    assert " ".join(cell.value for cell in cells).split() == words
+    assert "".join(cell.value for cell in cells) == " ".join(words)
     for cell in cells:
-        assert 12 * (cell.value.count("\n") + 1) <= sheet.row_dimensions[cell.row].height <= 409
+        assert 12 * len(cell.value) / 100 <= sheet.row_dimensions[cell.row].height <= 409
 
 
 def test_sheet_names_are_valid_and_unique(written):
