@@ -1,6 +1,7 @@
 """What was found and what to be wary of, in plain sentences."""
 
 from engine.cohort.wording import counted, listed
+from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import lambda_label, selection_size
 from engine.report.section import Block, Paragraph, Section
 from engine.results import MethodResult, Results
@@ -19,7 +20,7 @@ def summary_section(results: Results) -> Section:
 
 
 def cautions(results: Results) -> list[str]:
-    sentences = list(results.cohort.warnings)
+    sentences = [*results.cohort.warnings, *preprocessing_warnings(results.preprocessor)]
     for result in results.methods.values():
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
@@ -33,7 +34,11 @@ def cautions(results: Results) -> list[str]:
 
 
 def notes(results: Results) -> list[str]:
-    sentences = [*results.cohort.dataset.notes, *results.cohort.notes]
+    sentences = [
+        *results.cohort.dataset.notes,
+        *results.cohort.notes,
+        *preprocessing_notes(results.preprocessor),
+    ]
     curves = [result.fit.curve for result, _ in results.finished if result.fit.curve is not None]
     if curves and curves[0].folds < results.recipe.tuning.folds:
         sentences.append(

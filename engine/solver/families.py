@@ -24,6 +24,7 @@ class Family(ABC):
     name: str
     code: int
     deviance_label: str
+    is_least_squares = False
     gain_is_relative = False
     """Whether a path's gain is measured against the deviance explained so far, as glmnet does."""
 
@@ -54,7 +55,7 @@ class Family(ABC):
 
 class Gaussian(Family):
     name, code, deviance_label = "gaussian", likelihood.GAUSSIAN, "Mean squared error"
-    gain_is_relative = True
+    is_least_squares = gain_is_relative = True
 
     def checked(self, y: Floats) -> Floats:
         if np.ptp(y) == 0:

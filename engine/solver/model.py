@@ -1,6 +1,6 @@
 """Fitted coefficients, on the predictors' own scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,8 +45,9 @@ class Path:
     variables: Indices
     values: Floats
     """Lambdas by `variables`."""
+    centre: Floats
     scale: Floats
-    """Every variable's standard deviation in the rows fitted."""
+    """Every variable's mean and standard deviation in the rows fitted."""
     converged: Mask
 
     def model(self, index: int) -> Model:
@@ -62,11 +63,3 @@ class Path:
     def linear_predictors(self, sample: Sample) -> Floats:
         """Lambdas by the sample's rows."""
         return self.intercept[:, None] + self.values @ sample.values(self.variables)
-
-    def with_model(self, index: int, model: Model) -> "Path":
-        variables = np.union1d(self.variables, model.selected)
-        values = np.zeros((len(self.lambdas), len(variables)))
-        values[:, np.searchsorted(variables, self.variables)] = self.values
-        intercept = self.intercept.copy()
-        values[index], intercept[index] = model.coef[variables], model.intercept
-        return replace(self, intercept=intercept, variables=variables, values=values)

@@ -28,7 +28,7 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
     status = state.status[0]
     waiting = unbounded = 0
     for j in state.candidates[: status.candidates]:
-        if not state.in_support[j] and abs(gradient[j]) > lam * problem.l1[j] + problem.tolerance / 2:
+        if not state.in_support[j] and abs(gradient[j]) > lam * problem.l1[j] + status.tolerance / 2:
             state.listed[waiting] = j
             waiting += 1
             unbounded += problem.l1[j] == 0

@@ -117,7 +117,14 @@ class PathSolver:
         intercept -= values @ data.centre[variables]
         converged = self._trace.converged[:solved]
         return Path(
-            data.sample.family, self._lambdas[:solved], intercept, variables, values, data.scale, converged
+            data.sample.family,
+            self._lambdas[:solved],
+            intercept,
+            variables,
+            values,
+            data.centre,
+            data.scale,
+            converged,
         )
 
     def residual(self) -> Floats:
@@ -125,11 +132,10 @@ class PathSolver:
         return self._state.residual[: len(self._data.sample.rows)] * self._data.response.scale
 
 
-def polish(data: Standardised, penalty: Penalty, path: Path, index: int, job: Job) -> Path:
-    """The path with one of its models solved again, precisely. `data` must be in double precision."""
-    lambdas = path.lambdas[index : index + 1]
-    precise = PathSolver(data, penalty, lambdas, job, start=path.model(index)).advance().path()
-    return path.with_model(index, precise.model(0)) if precise.converged[0] else path
+def full_gradient(sample: Sample, residual: Floats, centre: Floats, scale: Floats) -> Floats:
+    """The loss's gradient in every standardised variable, in double precision."""
+    in_all_rows = np.bincount(sample.rows, residual, len(sample.all_y))
+    return (sample.columns @ in_all_rows - centre * residual.sum()) / scale
 
 
 def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
@@ -138,8 +144,7 @@ def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
     free = np.flatnonzero(weights == 0)
     unpenalised = Penalty(*np.zeros((2, len(free))))
     null = PathSolver(standardise(sample.only(free), precise=True), unpenalised, np.zeros(1), job).advance()
-    residual = np.bincount(sample.rows, null.residual(), len(sample.all_y))
-    gradient = (sample.columns @ residual - data.centre * residual.sum()) / data.scale
+    gradient = full_gradient(sample, null.residual(), data.centre, data.scale)
     # The nudge keeps rounding from letting a variable in. Where none can enter, any lambdas will do.
     largest = (1 + 1e-7) * np.max(
         np.abs(gradient) / np.where(weights > 0, weights, np.inf), initial=0.0

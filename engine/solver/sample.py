@@ -49,11 +49,14 @@ class Sample:
         return replace(self, rows=self.rows[positions], weights=weights)
 
     def only(self, variables: Indices) -> "Sample":
+        """The sample with just these variables, given in increasing order."""
+        if len(variables) == self.variables:
+            return self
         return replace(self, columns=self.columns[variables], forced=self.forced[variables])
 
     def values(self, variables: Indices) -> Floats:
         """One row per variable, over this sample's rows."""
-        return self.columns.take(variables[:, None] * self.columns.shape[1] + self.rows)
+        return self.columns[variables[:, None], self.rows]
 
 
 def make_sample(

@@ -76,5 +76,5 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     for j in state.listed[:unsure]:
         if abs(state.gradient[j]) > strong * problem.l1[j] and not state.is_candidate[j]:
             _admit(state, j)
-            violated |= abs(state.gradient[j]) > lam * problem.l1[j] + problem.tolerance
+            violated |= abs(state.gradient[j]) > lam * problem.l1[j] + state.status[0].tolerance
     return violated

@@ -12,6 +12,8 @@ from engine.solver.sample import Sample
 from engine.solver.state import Reals, aligned_empty
 
 _ROWS_PER_REGISTER = 16
+_ROWS_PER_BLOCK = 1024
+_WIDEST_CONDENSED = 1000
 
 
 class Standardised(NamedTuple):
@@ -26,18 +28,43 @@ class Standardised(NamedTuple):
 
 
 def standardise(sample: Sample, precise: bool = False) -> Standardised:
+    """Unless it is `precise`, the result may have other rows than the sample, which give the same loss."""
     rows = len(sample.rows)
-    padded = rows + -rows % _ROWS_PER_REGISTER
-    Z = aligned_empty((sample.variables + 1, padded), np.float64 if precise else np.float32)
-    weights = np.zeros(padded)
+    Z = aligned_empty((sample.variables + 1, _padded(rows)), np.float64 if precise else np.float32)
+    weights, scratch = np.zeros(Z.shape[1]), np.zeros(Z.shape[1])
     weights[:rows] = sample.weights / sample.size
     centre, scale = np.empty((2, sample.variables))
-    _standardise(sample.columns, sample.rows.view(np.uintp), weights, np.zeros(padded), Z, centre, scale)
+    _standardise(sample.columns, sample.rows.view(np.uintp), weights, scratch, Z, centre, scale)
     Z[-1] = 1
     response = sample.family.response(sample.y, weights[:rows])
-    parts = np.zeros((len(response.parts), padded))
+    parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
+    if sample.family.is_least_squares and not precise and len(Z) <= min(rows / 3, _WIDEST_CONDENSED):
+        Z, parts, weights = _condensed(Z, parts, weights)
     return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights)
+
+
+def _padded(rows: int) -> int:
+    return rows + -rows % _ROWS_PER_REGISTER
+
+
+def _condensed(Z: Reals, y: Floats, weights: Floats) -> tuple[Reals, Floats, Floats]:
+    """Least squares sees only the cross-products, so their Cholesky factor can stand in for all the rows."""
+    size = len(Z) + 1
+    # The small ridge lets duplicate and constant variables through.
+    products = 1e-11 * np.eye(size)
+    for start in range(0, len(weights), _ROWS_PER_BLOCK):
+        block = slice(start, start + _ROWS_PER_BLOCK)
+        both = np.vstack([Z[:, block], y[:, block]])
+        both *= np.sqrt(weights[block])
+        products += both @ both.T
+    rows = _padded(size)
+    factor = np.zeros((size, rows))
+    factor[:, :size] = np.linalg.cholesky(products) * math.sqrt(rows)
+    factor[:-1][products.diagonal()[:-1] < 0.5] = 0
+    condensed = aligned_empty((len(Z), rows), np.float32)
+    condensed[:] = factor[:-1]
+    return condensed, factor[-1:], np.full(rows, 1 / rows)
 
 
 @entry_kernel

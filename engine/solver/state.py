@@ -24,8 +24,7 @@ _STATUS = np.dtype(
         ("traced", np.intp),
         ("ended", np.bool_),
         ("shuffle", np.uint64),
-        ("steps", np.intp),
-        ("rebuilds", np.intp),
+        ("tolerance", np.float64),
     ],
     align=True,
 )

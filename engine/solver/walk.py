@@ -86,7 +86,7 @@ def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bo
     by_newton = True
     for step in range(_MOST_STEPS):
         predicting = step == 0 and status.history > 0
-        if distance <= problem.tolerance and not predicting:
+        if distance <= status.tolerance and not predicting:
             if not admit_near(problem, state, lam, next_lambda):
                 return True
             distance = violation(problem, state, lam)
@@ -108,18 +108,16 @@ def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bo
             if predicting:
                 _jump_to_prediction(problem, state)
             else:
-                descent_step(problem, state, lam, max(problem.tolerance / 2, distance / 30))
+                descent_step(problem, state, lam, max(status.tolerance / 2, distance / 30))
         _evaluate_or_back_off(problem, state, lam, objective_before)
         distance = violation(problem, state, lam)
 
-        status.steps += 1
         if status.inverse_is_kept and not predicting:
             learn_from_step(problem, state, lam)
             # Rebuild once the steps spent beyond the usual would have paid for it.
             status.spare_steps += step > 1
             if status.spare_steps > 3 + status.support / 4:
                 discard(state)
-                status.rebuilds += 1
     return False
 
 
@@ -163,12 +161,14 @@ def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: b
         evaluate(problem, state)
     for index in range(status.solved, stop):
         lam = lambdas[index]
+        curvature = 0.0
+        for i in range(len(state.curvature)):
+            curvature += state.curvature[i]
+        # Near separation the loss is flat, and a small gradient still hides a large error in the coefficients.
+        status.tolerance = problem.tolerance * min(1.0, max(8 * curvature, 0.05))
         trace.converged[index] = _solve(problem, state, lam, lambdas[min(index + 1, len(lambdas) - 1)])
         size = _record(state, trace, index)
-        total_curvature = 0.0
-        for i in range(len(state.curvature)):
-            total_curvature += state.curvature[i]
-        too_coarse = 3 * problem.rounding * size * total_curvature > problem.tolerance / 4
+        too_coarse = 3 * problem.rounding * size * curvature > problem.tolerance / 4
         if problem.cancel_flag[0] or (may_give_up and (too_coarse or not trace.converged[index])):
             return
         status.solved = index + 1

@@ -9,8 +9,9 @@ import numpy as np
 from engine.arrays import Floats, Indices, Mask
 from engine.job import Job
 from engine.solver.model import Path
-from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas, polish
+from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import Penalty
+from engine.solver.polish import polish
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 from engine.solver.state import Ending
@@ -166,12 +167,7 @@ def bic(path: Path, sample: Sample) -> Floats:
 
 
 def _polished(curve: CrossValidation, sample: Sample, penalty: Penalty, context: Context) -> CrossValidation:
-    data, path = standardise(sample, precise=True), curve.path
-    if context.polish == "all":
-        precise = PathSolver(data, penalty, path.lambdas, context.job).advance().path()
-        if precise.converged.all():
-            return replace(curve, path=precise)
     rules: set[Rule] = {"min", "1se", context.tuning.rule}
-    for index in sorted({curve.index(rule) for rule in rules}):
-        path = polish(data, penalty, path, index, context.job)
-    return replace(curve, path=path)
+    chosen = sorted({curve.index(rule) for rule in rules})
+    indices = range(len(curve.lambdas)) if context.polish == "all" else chosen
+    return replace(curve, path=polish(sample, penalty, curve.path, indices, context.job))

@@ -1,0 +1,51 @@
+"""Solving chosen points of a path again in double precision, for the models that are reported."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.job import Job
+from engine.solver.model import Model, Path
+from engine.solver.path import PRECISE_TOLERANCE, PathSolver, full_gradient
+from engine.solver.penalty import Penalty
+from engine.solver.sample import Sample
+from engine.solver.standardise import standardise
+
+
+def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int], job: Job) -> Path:
+    """`indices` increase. A point that cannot be improved stays as it is.
+
+    Only the variables in use are copied into double precision; the others are checked, and join if they must.
+    """
+    places = np.array(indices, np.intp)
+    lambdas = path.lambdas[places]
+    in_use = np.full(sample.variables, penalty.quadratic is not None)
+    in_use[path.variables[path.values[places].any(axis=0)]] = True
+    while True:
+        variables = np.flatnonzero(in_use)
+        rough = path.model(places[0])
+        start = Model(rough.family, rough.intercept, rough.coef[variables])
+        few = Penalty(penalty.l1[variables], penalty.ridge[variables], penalty.quadratic)
+        data = standardise(sample.only(variables), precise=True)
+        solver = PathSolver(data, few, lambdas, job, start=start)
+        wanted = np.zeros(sample.variables, bool)
+        for solved, lam in enumerate(lambdas, 1):
+            slope = np.abs(full_gradient(sample, solver.advance(solved).residual(), path.centre, path.scale))
+            wanted |= slope > max(lam, 1e-100) * penalty.l1 + PRECISE_TOLERANCE * data.response.scale
+        if not (wanted & ~in_use).any():
+            break
+        in_use |= wanted
+
+    precise = solver.path()
+    changed = places[precise.converged]
+    every = np.union1d(path.variables, variables[precise.variables])
+    values, intercept = np.zeros((len(path.lambdas), len(every))), path.intercept.copy()
+    values[:, np.searchsorted(every, path.variables)] = path.values
+    values[changed] = 0
+    values[np.ix_(changed, np.searchsorted(every, variables[precise.variables]))] = precise.values[
+        precise.converged
+    ]
+    intercept[changed] = precise.intercept[precise.converged]
+    used = values.any(axis=0)
+    return replace(path, intercept=intercept, variables=every[used], values=values[:, used])

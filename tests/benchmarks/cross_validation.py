@@ -1,0 +1,70 @@
+"""engine.cross_validate beside R's cv.glmnet: the same data, folds and lambdas, on one thread.
+
+python -m tests.benchmarks.cross_validation [SEED]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import engine
+from engine.warmup import compile_kernels
+from tests.benchmarks.cases import CASES
+from tests.benchmarks.timing import geometric_mean, r_seconds, seconds
+from tests.oracle.optimality import kkt_violation
+
+
+def compare(name, X, y, family):
+    folds = np.argsort(np.argsort(y, kind="stable")) % 10
+    cv = engine.cross_validate(X, y, family, folds=folds, threads=1)
+    ours = seconds(lambda: engine.cross_validate(X, y, family, folds=folds, lambdas=cv.lambdas, threads=1))
+    code = f"cv.glmnet(X, y, family = '{family}', foldid = folds + 1, lambda = lambdas)"
+    theirs = r_seconds(code, 2 if X.size > 1e6 else 5, X=X, y=y, folds=folds, lambdas=cv.lambdas)
+    violation = kkt_violation(X, y, family, cv.lambdas, cv.intercept, cv.coef).max()
+    shape = f"{len(X):,} x {X.shape[1]:,}"
+    print(f"{name:12}{shape:>14}{theirs:11.3f}{ours:10.4f}{theirs / ours:8.1f}{violation:12.1e}", flush=True)
+    return theirs / ours
+
+
+def resident_kilobytes(field):
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status[field].split()[0])
+
+
+def print_peak_memory():
+    """Linux only. The idle process has the kernels loaded and no data."""
+    compile_kernels()
+    idle = resident_kilobytes("VmRSS")
+    X, y, family = CASES["tall"].draw()
+    for threads in (1, 2):
+        engine.cross_validate(X, y, family, threads=threads)
+        above = (resident_kilobytes("VmHWM") - idle) * 1024 / X.nbytes
+        print(f"Peak memory above idle, tall, {threads} thread(s): {above:.2f} x the matrix, itself included")
+
+
+def print_compile_time():
+    with tempfile.TemporaryDirectory() as empty:
+        for state in ("Compiling the kernels", "Loading them from the cache"):
+            began = time.perf_counter()
+            environment = {**os.environ, "XDG_CACHE_HOME": empty}
+            subprocess.run([sys.executable, "-m", "engine.warmup"], env=environment, check=True)
+            print(f"{state}, in a new process: {time.perf_counter() - began:.1f} s")
+
+
+def main(seed=0):
+    if sys.platform == "linux":
+        print_compile_time()
+        subprocess.run([sys.executable, "-m", "engine.warmup"], check=True)
+        print_peak_memory()
+    print(f"{'Case':12}{'Shape':>14}{'glmnet, s':>11}{'Lariat, s':>10}{'Ratio':>8}{'Violation':>12}")
+    ratios = [compare(name, *case.draw(int(seed))) for name, case in CASES.items()]
+    print(f"Geometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import engine
+from engine.errors import Refusal
+from engine.job import Job
+from engine.solver.penalty import elastic_net
+from engine.solver.sample import make_sample
+from engine.tuning.context import Context
+from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.settings import Tuning
+from tests.benchmarks.cases import Case
+
+X, Y, _ = Case(150, 20, 0.3, 0.4).draw()
+
+
+@pytest.mark.parametrize("event_rate", [0.4, None])
+def test_threads_change_no_number(event_rate):
+    X, y, family = Case(200, 40, 0.3, event_rate).draw()
+    one, two = (engine.cross_validate(X, y, family, threads=threads) for threads in (1, 2))
+    for name in ("lambdas", "coef", "intercept", "cv_mean", "cv_se"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(two, name))
+
+
+@pytest.mark.parametrize("family", ["binomial", "gaussian"])
+def test_held_out_rows_do_not_touch_their_folds_model(family):
+    folds = np.arange(len(Y)) % 3
+
+    def first_folds_path(X, y):
+        sample, paths = make_sample(X, y, family), []
+
+        def keep(path, training, held_out):
+            paths.append(path)
+            return np.zeros(2)
+
+        search = Search(
+            fixed(elastic_net(sample)), lambdas=np.array([0.1, 0.01]), folds=folds[None], scorer=keep
+        )
+        tune(sample, search, Context(Tuning(), 0, Job(1)))
+        return paths[0].dense()
+
+    changed = first_folds_path(np.where(folds[:, None] == 0, 1e6 * X, X), np.where(folds == 0, 1 - Y, Y))
+    assert changed.any()
+    np.testing.assert_array_equal(first_folds_path(X, Y), changed)
+
+
+def test_a_lambda_that_did_not_converge_is_never_chosen():
+    cv = engine.cross_validate(X, Y)
+    best = cv.index("min")
+    assert abs(replace(cv, converged=np.arange(len(cv.lambdas)) != best).index("min") - best) == 1
+
+
+def test_weights_count_rows():
+    weights, folds = np.arange(len(Y)) % 3, np.arange(len(Y)) % 5
+    weighted = engine.cross_validate(X, Y, folds=folds, weights=weights)
+    repeated = engine.cross_validate(
+        *(np.repeat(a, weights, axis=0) for a in (X, Y)), folds=folds.repeat(weights)
+    )
+    np.testing.assert_allclose(weighted.cv_mean[:40], repeated.cv_mean[:40], rtol=1e-3)
+
+
+def test_rules_and_losses_choose_differently():
+    sizes = {rule: len(engine.select(X, Y, rule=rule).selected) for rule in ("min", "1se", "bic")}
+    assert sizes["1se"] < sizes["min"] and sizes["bic"] < sizes["min"]
+    by_loss = {engine.select(X, Y, loss=loss).intercept for loss in ("deviance", "auc", "misclassification")}
+    assert len(by_loss) > 1
+
+
+def test_select_gives_the_model_at_lambda_min():
+    cv, model = engine.cross_validate(X, Y, seed=3), engine.select(X, Y, seed=3)
+    np.testing.assert_array_equal(model.coef, cv.coef[cv.lambdas == cv.lambda_min][0])
+    np.testing.assert_allclose(model.predict(X), 1 / (1 + np.exp(-model.intercept - X @ model.coef)))
+
+
+def test_the_elastic_net_takes_the_alpha_with_the_least_error():
+    curves = [engine.cross_validate(X, Y, alpha=tenths / 10) for tenths in range(11)]
+    best = min(curves, key=lambda cv: cv.cv_mean.min())
+    np.testing.assert_allclose(
+        engine.select(X, Y, "elastic-net").coef, best.coef[best.index("min")], atol=1e-7
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"y": np.zeros(150)}, "only one class"),
+        ({"y": Y + 1}, "coded 0 and 1"),
+        ({"y": Y[1:]}, "a row for each"),
+        ({"X": np.where(X > 2, np.nan, X)}, "missing or infinite"),
+        ({"X": np.full((150, 2), "high")}, "only numbers"),
+        ({"family": "poisson"}, "no family"),
+        ({"alpha": 2}, "from 0 to 1"),
+        ({"folds": Y}, "only one value"),
+        ({"folds": np.ones(150)}, "two different labels"),
+        ({"lambdas": [-1]}, "negative"),
+        ({"penalty_factor": [1, 2]}, "20 numbers"),
+        ({"seed": -1}, "seed"),
+        ({"threads": 0}, "threads"),
+    ],
+)
+def test_bad_arguments_are_named(changes, cause):
+    with pytest.raises(Refusal, match=cause):
+        engine.cross_validate(**{"X": X, "y": Y, **changes})
