@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ _SPELLINGS = str.maketrans(
     {"−": "-", "–": "-", "＜": "<", "＞": ">", "．": ".", "’": "'"}
     | dict.fromkeys("≤≦⩽", "<")
     | dict.fromkeys("≥≧⩾", ">")
-    | dict.fromkeys("\u00a0\u202f\u2009", " ")
+    | dict.fromkeys("\u202f\u2009", " ")
 )
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\x1a"
 _MEASUREMENT = re.compile(
@@ -55,19 +56,24 @@ _DAY = (
 )
 _DATE = re.compile(rf"(?:[a-z]{{3,9}}, )?(?:{_DAY})(?:[t ,:]+{_TIME})?|{_TIME}", re.IGNORECASE)
 _LAB_REMARK = re.compile(r"n[./]?[dqt]\.?|(not|non-?|un)(detect|quantif|done|test)\w*|oor|[-–—?]+|missing")
-_UNIT = re.compile(r".*[/%].*|[(\[].*[)\]]|y(ea)?rs?|days|months|kg|[cm]m|mmhg|[pnµμum][gm]|units?", re.I)
+_UNIT = re.compile(
+    r"(?!n/[dqt]$).*[/%].*|[(\[].*[)\]]|y(ea)?rs?|days|months|kg|[cm]m|mmhg|[pnµμum][gm]|units?", re.I
+)
+# An ID is the commonest text, and is nothing else.
+_CODE = re.compile(rf"(?!{_MONTH}\W)[a-z]+[-_]?\d[\w-]*", re.I)
+_PLAIN_WORDS = Cell(WORDS)
 _MEANINGS = {"below": BELOW, "above": ABOVE, "missing": MISSING}
 
 
 def clean(text: str) -> str:
     """Without what surrounds a cell unseen, and the ="007" that keeps a spreadsheet from changing it."""
-    text = text.strip().strip(_INVISIBLE).strip()
+    text = text.replace("\u00a0", " ").strip().strip(_INVISIBLE).strip()
     return text[2:-1] if text.startswith('="') and text.endswith('"') and text.count('"') == 2 else text
 
 
 def fold(text: str) -> str:
     """What is left of a text when case and spaces do not count."""
-    return "".join(text.split()).casefold()
+    return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def is_unit(text: str) -> bool:
@@ -87,6 +93,8 @@ def parse_cell(text: str, marks: Mapping[str, Meaning]) -> Cell:
     folded = fold(text)
     if folded in marks:
         return Cell(_MEANINGS.get(marks[folded], WORDS))
+    if _CODE.fullmatch(text):
+        return _PLAIN_WORDS
     if match := _MEASUREMENT.fullmatch(text):
         return _measurement(match)
     if _DATE.fullmatch(text):

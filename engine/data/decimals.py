@@ -27,8 +27,9 @@ class Decimals:
         self._mixed: list[str] = []
         proven = held & (cells.POINT | cells.COMMA)
         self._mark = findings.reading.decimal or _PROVEN.get(proven)
-        # Where commas part the cells, or a workbook holds a number as text, points do not group thousands.
-        self._points_are_decimal = findings.detected.get("delimiter", ",") == ","
+        # Where commas part the cells, or a workbook holds a number as text, points are decimal marks.
+        expects_points = findings.detected.get("delimiter", ",") == ","
+        self._points_are_decimal = expects_points and not held & cells.COMMA
         if self._mark is None and self._points_are_decimal and held & UNDECIDED == cells.MAYBE_POINT:
             self._mark = "."
         if self._mark:

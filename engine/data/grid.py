@@ -84,6 +84,10 @@ class Grid:
     def transposed(self) -> "Grid":
         return Grid(self.numbers.T, self.codes.T, self.vocabulary, self.column_numbers, self.row_numbers)
 
+    def follows(self, row: int) -> bool:
+        """Whether no empty row lay between this one and the one before."""
+        return bool(self.row_numbers[row] == self.row_numbers[row - 1] + 1)
+
     def traits(self, rows: Selection = ALL, columns: Selection | int = ALL) -> Traits:
         return self.vocabulary.traits(self.codes[columns][..., rows])
 
@@ -100,8 +104,11 @@ class Grid:
         keys = codes + 1j * np.where(is_number, self.numbers[column], 0) if is_number.any() else codes
         _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
         order = firsts.argsort()
-        texts = [self.text(row, column) for row in firsts[order]]
-        return Labels(order.argsort()[inverse], texts).renamed(texts)
+        rows = firsts[order]
+        texts = list(map(self.vocabulary.text, codes[rows].tolist(), self.numbers[column, rows].tolist()))
+        labels = Labels(order.argsort()[inverse], texts)
+        # A workbook may hold one number both as a number and as text.
+        return labels.renamed(texts) if is_number.any() else labels
 
     def rows_with(self, *headings: str, within: int = 60) -> list[int]:
         """Those of the first rows that have all these headings near their start."""

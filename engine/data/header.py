@@ -59,7 +59,7 @@ def find_table(grid: Grid, findings: Findings) -> Table:
     if transpose:
         return _transposed(body, findings)
     if has_header:
-        if top and head.filled[min(top - 1, len(head.filled) - 1)] > 1 and _follows(grid, top):
+        if top and head.filled[min(top - 1, len(head.filled) - 1)] > 1 and grid.follows(top):
             # Cells merged over two header rows keep their text in the upper one.
             names = [name or above for name, above in zip(names, grid.row(top - 1), strict=True)]
         body = _without_units(body.take(slice(1, None)), findings)
@@ -79,10 +79,6 @@ def _chosen_row(grid: Grid, findings: Findings) -> int:
     return int(rows[0])
 
 
-def _follows(grid: Grid, row: int) -> bool:
-    return bool(grid.row_numbers[row] == grid.row_numbers[row - 1] + 1)
-
-
 def _header_row(head: _Head) -> int:
     """Of the rows above the first full row of data, the one that names most columns."""
     wide = np.flatnonzero(head.wide).tolist()
@@ -97,7 +93,7 @@ def _header_row(head: _Head) -> int:
     named = {row: len(set(head.grid.codes[head.words[:, row], row])) for row in above}
     best = [row for row in above if named[row] >= 0.75 * max(named.values())]
     # A title that happens to fill its row stands apart from the table.
-    return int(max((row for row in best if row and not _follows(head.grid, row)), default=best[0]))
+    return int(max((row for row in best if row and not head.grid.follows(row)), default=best[0]))
 
 
 def _looks_like_data(head: _Head, row: int) -> bool:
@@ -129,11 +125,13 @@ def _ask_about_header(table: Table, findings: Findings) -> None:
 def _without_units(body: Grid, findings: Findings) -> Grid:
     if body.height < 2:
         return body
-    head = _Head(body)
-    texts = [head.grid.text(0, column) for column in np.flatnonzero(head.numeric & head.words[:, 0]).tolist()]
-    if not texts or head.values[head.numeric, 0].any() or sum(map(is_unit, texts)) < len(texts) / 2:
+    first = body.traits(slice(1), slice(_SAMPLE))[:, 0]
+    numeric = _Head(body.take(slice(1, None))).numeric[:_SAMPLE]
+    texts = [body.text(0, column) for column in np.flatnonzero(numeric & (first & WORDS != 0)).tolist()]
+    is_rule = not "".join(body.row(0)).strip("-–—_=")
+    if not is_rule and ((first & VALUE).any() or not any(map(is_unit, texts))):
         return body
-    findings.notes.append(f"Row {body.row_numbers[0]} holds units ({listed(texts, 3)}) and was left out.")
+    findings.notes.append(f"Row {body.row_numbers[0]} holds units, not data, and was left out.")
     return body.take(slice(1, None))
 
 

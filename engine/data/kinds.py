@@ -24,6 +24,8 @@ _LIKELY_ID = re.compile(
 )
 _SOME_ID = re.compile(r".* id(?: #| no| number)?|id [^\d]+")
 _DATE_NAME = re.compile(r"\b(?:date|dob|datum)\b")
+_WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
+_DECORATED_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,]*\D{0,8}")
 _MOST_LEVELS = 50
 
 
@@ -43,9 +45,11 @@ def kind_of(name: str, grid: Grid, column: int, traits: Traits, held: int) -> Ki
         if held & cells.VALUE == cells.NUMBER:
             return _kind_of_numbers(name, numbers, traits, held, column == 0)
         return "categorical" if _are_ranges(numbers, traits, held) else "numeric"
+    if _CERTAIN_ID.fullmatch(_words(name)):
+        return "identifier"
     labels = grid.labels(column)
     present = (traits & cells.EMPTY) == 0
-    texts = [labels.texts[index] for index in np.unique(labels.rows[present])]
+    texts = [labels.texts[index] for index in np.flatnonzero(np.bincount(labels.rows[present])).tolist()]
     count, distinct = int(present.sum()), len(set(map(cells.fold, texts)))
     if np.count_nonzero(traits & cells.DATE) > count / 2:
         return "date"
@@ -110,10 +114,17 @@ def _holds_measurements(labels: Labels, traits: Traits, held: int) -> bool:
     words = (traits & (cells.WORDS | cells.LAB_REMARK)) == cells.WORDS
     if not words.any():
         return bool(values.any())
+    texts = [labels.texts[index] for index in np.unique(labels.rows[words])[:1000].tolist()]
+    kinds_of_value = len(np.unique(labels.rows[values]))
+    # Such as (1.5) or 12.3 H: measurements to ask about, which must not pass for text.
+    if (
+        len(texts) + kinds_of_value > 10
+        and np.mean([bool(_DECORATED_NUMBER.fullmatch(text)) for text in texts]) > 0.8
+    ):
+        return bool(values.any()) or any(re.search(r"\d[.,]\d", text) for text in texts)
     if not held & (cells.NUMBER | cells.STAR):
         return False
-    kinds_of_value, kinds_of_word = (len(np.unique(labels.rows[rows])) for rows in (values, words))
-    return bool(values.sum() >= words.sum() or kinds_of_value > 2 * kinds_of_word)
+    return bool(values.sum() >= words.sum() or kinds_of_value > 2 * len(texts))
 
 
 def shared_unit(grid: Grid, column: int, traits: Traits) -> str:
@@ -131,21 +142,18 @@ def shared_unit(grid: Grid, column: int, traits: Traits) -> str:
 def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[str, ...]]:
     """Each row's level, and the levels in natural order. Of several spellings, the commonest is kept."""
     counts = np.bincount(labels.rows[present], minlength=len(labels.texts)).tolist()
-    keys = [_level_key(text, kind) for text in labels.texts]
-    spellings: dict[str, tuple[int, str]] = {}
-    for key, text, count in zip(keys, labels.texts, counts, strict=True):
-        if count:
-            spelling = (-count, " ".join(text.split()))
-            spellings[key] = min(spelling, spellings.get(key, spelling))
-    order = sorted(spellings, key=_natural)
-    position = {key: index for index, key in enumerate(order)}
-    values = np.array([position.get(key, np.nan) for key in keys], float)[labels.rows]
-    return np.where(present, values, np.nan), tuple(spellings[key][1] for key in order)
-
-
-def _level_key(text: str, kind: Kind) -> str:
-    key = cells.fold(text) if kind == "categorical" else " ".join(text.split()).casefold()
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", key) if key.endswith("0") else key
+    texts = [" ".join(text.split()) for text in labels.texts]
+    keys = [cells.fold(text).removesuffix(".") for text in texts] if kind == "categorical" else texts
+    keys = [(_WHOLE_NUMBER.sub(r"\1", key) if ".0" in key or ",0" in key else key).casefold() for key in keys]
+    # Later entries win: the commonest spelling, and of those the first in the alphabet.
+    by_preference = sorted(
+        sorted(range(len(texts)), key=texts.__getitem__, reverse=True), key=counts.__getitem__
+    )
+    spellings = {keys[index]: texts[index] for index in by_preference if counts[index]}
+    order = sorted(spellings, key=_natural) if kind == "categorical" else sorted(sorted(spellings), key=len)
+    position = dict(zip(order, range(len(order)), strict=True))
+    values = np.array([position.get(key, -1) for key in keys])[labels.rows]
+    return np.where(present, values, np.nan), tuple(map(spellings.__getitem__, order))
 
 
 def _natural(key: str) -> str:

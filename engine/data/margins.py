@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from engine.data.cells import VALUE, WORDS
+from engine.data.cells import MISSING, VALUE, WORDS
 from engine.data.findings import Findings, listed, quoted
 from engine.data.grid import Grid
 
 _LAST_ROWS = 200
-_SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\b.{0,12}", re.I)
+_SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\W*(\(.*\)|sd|all)?\W*", re.I)
 # These could also be a level or someone's initials, so they count only beside a clear summary.
 _SPREAD = re.compile(
     r"(s\.?d|sem?|std?\.? ?dev\w*|standard \w+|%?cv%?|min\w*|max\w*|n|count|iqr|range)\W*", re.I
@@ -42,16 +42,22 @@ def _end_of_data(grid: Grid) -> int:
     for row in range(grid.height - 1, max(1, grid.height - _LAST_ROWS), -1):
         filled = np.flatnonzero(grid.codes[:, row])
         label, traits = grid.text(row, filled[0]), grid.traits([row], filled)[:, 0]
-        is_label = traits[0] & WORDS and (grid.codes[filled[0]] == grid.codes[filled[0], row]).sum() == 1
+        is_label = (
+            traits[0] & (WORDS | MISSING) and (grid.codes[filled[0]] == grid.codes[filled[0], row]).sum() == 1
+        )
         if is_label and _SUMMARY.fullmatch(label) and not (traits[1:] & WORDS).any():
             end, saw_summary = row, True
         elif is_label and _SPREAD.fullmatch(label) and len(filled) > 1:
-            end = row if saw_summary else end
-        elif _is_footnote(grid, row, label, len(filled), bool((traits & VALUE).any())):
+            end = row if saw_summary or _stands_apart(grid, row) else end
+        elif is_label and _is_footnote(grid, row, label, len(filled), bool((traits & VALUE).any())):
             end = row if end == row + 1 else end
         else:
             break
     return end
+
+
+def _stands_apart(grid: Grid, row: int) -> bool:
+    return not grid.follows(row) and grid.follows(row - 1)
 
 
 def _is_footnote(grid: Grid, row: int, label: str, filled: int, has_values: bool) -> bool:
@@ -65,7 +71,6 @@ def _is_footnote(grid: Grid, row: int, label: str, filled: int, has_values: bool
     is_sentence = (
         len(label.split()) > 2 or label.startswith(("*", "#", "†", "(")) or bool(re.search("[:=]", label))
     )
-    stands_apart = grid.row_numbers[row] > grid.row_numbers[row - 1] + 1
     if filled == 1:
-        return is_sentence or bool(stands_apart) or (grid.width > 2 and not re.search(r"\d", label))
+        return is_sentence or _stands_apart(grid, row) or (grid.width > 2 and not re.search(r"\d", label))
     return filled < grid.width and is_sentence and bool(grid.codes[:filled, row].all()) and filled <= 3

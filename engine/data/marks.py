@@ -38,7 +38,7 @@ def meaning_of_stars(table: Table, columns: list[int], findings: Findings) -> St
     if findings.detected.get("layout") == "bio-plex" or has_bioplex_marks:
         text = "Bio-Plex stars a value that is extrapolated, so the number is used"
         findings.offer(f"{text} ({counted(count, 'cell')}).", [answers["limit"]], names)
-    elif distinct <= count * 2 / 3:
+    elif distinct <= 0.9 * count:
         stars, text = "limit", "Starred values recur, so * is read as below and ** as above that limit"
         findings.offer(f"{text} ({counted(count, 'cell')}).", [answers["extrapolated"]], names)
     else:

@@ -96,7 +96,7 @@ def _table(source: Path | str, findings: Findings, job: Job) -> Table:
         findings.offer(f"{LAYOUT_NAMES[layout]}, read as one row for each sample.", [answer])
     if layout == "bio-plex":
         sheets = [(findings.reading.sheet or findings.name, grid)]
-        if workbook and findings.detected.pop("sheet", None):
+        if workbook and findings.reading.sheet is None:
             with refusing_damage(findings.name):
                 sheets = [(name, workbook.grid(name).trimmed()) for name in workbook.visible]
         return bioplex.read(sheets, findings)

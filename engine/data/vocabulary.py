@@ -45,10 +45,10 @@ class Vocabulary(dict[str, int]):
         return parse_cell(text, self._marks)
 
     def traits(self, codes: Codes) -> Traits:
-        return np.frombuffer(self._traits, np.uint16)[codes]
+        return np.frombuffer(self._traits, np.uint16).take(codes)
 
     def numbers(self, codes: Codes) -> Floats:
-        return np.frombuffer(self._values)[codes]
+        return np.frombuffer(self._values).take(codes)
 
     def text(self, code: int, number: float) -> str:
         text = self._texts[code]

@@ -80,7 +80,9 @@ def _well_tables(grid: Grid, headers: list[int]) -> list[tuple[int, int]]:
 def _concentrations(sheet: str, grid: Grid, header: int, title: str) -> dict[int, str]:
     """The columns of observed concentrations, and their analytes."""
     names = grid.row(header)
-    above = grid.row(header - 1) if header else [""] * grid.width
+    # A row of analytes over the header leaves the columns that describe wells empty.
+    has_analytes = header and not grid.codes[list(map(fold, names)).index("well"), header - 1]
+    above = grid.row(header - 1) if has_analytes else [""] * grid.width
     observed = [
         column for column, name in enumerate(names) if re.fullmatch(rf"{_OBSERVED}(\(.*)?", fold(name))
     ]

@@ -15,13 +15,13 @@ _REAGENT = re.compile(
     re.I,
 )
 _NUMBERED_CONTROL = re.compile(r"(control|ctrl)[\W_]*(\d*|low|mid|high)", re.I)
-_MOST_KIT_CONTROLS = 4
+MOST_KIT_CONTROLS = 4
 
 
 def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
     """A kit has a few controls. Many named Control 1, Control 2 and so on are the study's own."""
     controls = {text for text in samples.texts if _NUMBERED_CONTROL.fullmatch(text)}
-    if not numbered_controls or len(controls) > _MOST_KIT_CONTROLS:
+    if not numbered_controls or len(controls) > MOST_KIT_CONTROLS:
         controls = set()
     return samples.where(_REAGENT.fullmatch(text) or text in controls for text in samples.texts)
 

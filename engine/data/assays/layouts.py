@@ -36,4 +36,7 @@ def layout_of(grid: Grid, findings: Findings) -> Layout:
             f"{findings.name} lacks the headings of the layout “{LAYOUT_NAMES[layout]}”; pick another."
         )
     findings.detected["layout"] = layout
+    if layout == "bio-plex":
+        # Its analytes are spread over all the sheets.
+        findings.detected.pop("sheet", None)
     return layout

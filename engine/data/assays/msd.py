@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Mask
-from engine.data.assays.controls import named_as_reagents, without_reagents
+from engine.data.assays.controls import MOST_KIT_CONTROLS, named_as_reagents, without_reagents
 from engine.data.cells import fold
 from engine.data.findings import Findings, counted
 from engine.data.grid import Grid
@@ -14,7 +14,7 @@ from engine.data.pivot import spread
 from engine.data.table import Table, below_header
 
 _CONCENTRATIONS = ("Calc. Concentration", "Calc Concentration", "Calc..Concentration", "Calc. Conc. Mean")
-_REAGENT_GROUP = re.compile(r"standard|std|calibrator|blank|controls?$|qc", re.I)
+_REAGENT_GROUP = re.compile(r"standard|std|calibrator|blank|qc", re.I)
 
 
 def _header(grid: Grid) -> int | None:
@@ -75,9 +75,11 @@ def _reagents(table: Table, sample: int) -> Mask:
     known = _numbers(table, "Concentration") > 0
     reagents = np.isin(samples.rows, samples.rows[known]) | named_as_reagents(samples)
     if table.find("Sample Group") is not None:
-        return reagents | _saying(table, "Sample Group", _REAGENT_GROUP)
+        controls = _saying(table, "Sample Group", re.compile(r"controls?\W*\d*$", re.I))
+        are_the_kits = len(np.unique(samples.rows[controls])) <= MOST_KIT_CONTROLS
+        return reagents | _saying(table, "Sample Group", _REAGENT_GROUP) | (controls & are_the_kits)
     # Workbench names standards S001, blanks B001 and controls C001, but so might a study its subjects.
-    for letter, most in (("S", 12), ("B", 2), ("C", 4)):
+    for letter, most in (("S", 12), ("B", 2), ("C", MOST_KIT_CONTROLS)):
         named = [text for text in samples.texts if re.fullmatch(rf"{letter}\d{{3}}", text)]
         if named and int(max(named)[1:]) <= most:
             reagents |= samples.where(text in named for text in samples.texts)

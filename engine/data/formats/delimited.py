@@ -8,8 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
-from typing import IO, cast
+from itertools import chain, pairwise
+from typing import IO
 
 import chardet
 import numpy as np
@@ -28,10 +28,12 @@ Opener = Callable[[], IO[bytes]]
 
 # In order of preference: a comma turns up in numbers and names, the others hardly ever.
 _DELIMITERS: tuple[Delimiter, ...] = ("\t", ";", "|", ",")
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 20
 _SURVEY_BYTES = 1 << 17
 _LONGEST_LINE = 1 << 25
 _SAMPLE_LINES = 500
+_MOST_PREVIEWED = 1 << 23
+_QUOTE_INSIDE_CELL = re.compile(rb'"(?:(?<=[^\0\1]")|(?=[^\0\1]))')
 
 
 def read_delimited(
@@ -43,14 +45,13 @@ def read_delimited(
     try:
         # A preview shows what a wrong encoding does to the text, so that another can be picked.
         with io.TextIOWrapper(opener(), encoding, errors="replace" if first_rows else "strict") as stream:
-            lines = _lines(stream, name)
-            head = list(islice(_first(lines, 4 * _BLOCK_BYTES), _SAMPLE_LINES))
+            text = _Text(stream, name)
+            head = text.block()
             delimiter = findings.detected["delimiter"] = reading.delimiter or _detect_delimiter(head)
-            lines = chain(head, lines)
             if size > limits.MAX_CELLS and not first_rows:
                 _count_cells(opener, delimiter, name, job)
-            blocks = _blocks(islice(lines, first_rows), delimiter, name, strict=not first_rows)
-            return _grid(blocks, size, findings, job)
+            blocks = _blocks(head, text, delimiter, strict=not first_rows)
+            return _grid(blocks, size, findings, job, first_rows)
     except UnicodeError:
         raise Refusal(f"{name} is not {encoding} text; pick its encoding, or save it as UTF-8.") from None
     except LookupError:
@@ -90,72 +91,87 @@ def _count_cells(opener: Opener, delimiter: str, name: str, job: Job) -> None:
             limits.check_cells(name, cells)
 
 
-def _lines(stream: IO[str], name: str) -> Iterator[str]:
-    while line := stream.readline(_LONGEST_LINE):
+class _Text:
+    def __init__(self, stream: IO[str], name: str) -> None:
+        self._stream, self.name = stream, name
+
+    def line(self) -> str:
+        line = self._stream.readline(_LONGEST_LINE)
         if len(line) == _LONGEST_LINE:
-            raise Refusal(f"{name} has a line over the limit of 32 MB; check that it is a table.")
-        yield line
+            raise Refusal(f"{self.name} has a line over the limit of 32 MB; check that it is a table.")
+        return line
+
+    def block(self) -> str:
+        """Whole lines; empty at the end of the file."""
+        text = self._stream.read(_BLOCK_BYTES) + self.line()
+        return text if not text or text.endswith("\n") else text + "\n"
 
 
-def _first(lines: Iterator[str], characters: int) -> Iterator[str]:
-    for line in lines:
-        yield line
-        characters -= len(line) + 4
-        if characters <= 0:
-            return
-
-
-def _detect_delimiter(lines: list[str]) -> Delimiter:
+def _detect_delimiter(head: str) -> Delimiter:
     """The one that splits most lines, and most alike."""
-    text = re.sub(r'"[^"]*"', "x", "".join(lines))
-    unquoted = [line for line in text.split("\n") if line.strip()]
+    lines = re.sub(r'"[^"]*"', "x", head).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    unquoted = [line for line in lines if line.strip()]
     if len(unquoted) > 1 and re.fullmatch(r"[^,;|\t]+(\n[<>-]?\d+(,\d+)?)+", "\n".join(unquoted)):
         return ";"
 
-    def score(delimiter: str) -> int:
-        counts = Counter(count for line in unquoted if (count := line.count(delimiter)))
-        return counts.total() + max(counts.values(), default=0)
-
-    scores = {delimiter: score(delimiter) for delimiter in _DELIMITERS}
-    best = max(scores.values())
-    # Titles and footnotes bring stray commas, so a comma has to win clearly.
-    close = (mark for mark in _DELIMITERS if scores[mark] > 0.8 * best and scores[mark] > best - 20)
-    return next(close, ",")
+    fits = {delimiter: _fit([line.count(delimiter) for line in unquoted]) for delimiter in _DELIMITERS}
+    best = max(score for score, _ in fits.values())
+    close = [delimiter for delimiter, (score, _) in fits.items() if score > max(0.7 * best, best - 20)]
+    # Decimal commas, or a list in every row, split the data as evenly, but not the header above it.
+    return min(close, key=lambda delimiter: fits[delimiter][1], default=",")
 
 
-def _blocks(lines: Iterator[str], delimiter: str, name: str, strict: bool) -> Iterator[bytes]:
+def _fit(counts: list[int]) -> tuple[int, int]:
+    """From each line's count of a delimiter: a score, and the line from which the usual count holds."""
+    tally = Counter(filter(None, counts))
+    usual = max(tally, key=tally.__getitem__, default=-1)
+    runs = (line for line, pair in enumerate(pairwise(counts)) if pair == (usual, usual))
+    return tally.total() + tally[usual], next(runs, len(counts))
+
+
+def _blocks(block: str, text: _Text, delimiter: str, strict: bool) -> Iterator[bytes]:
     """Whole rows, unquoted, with the ends of cells and rows marked for the scanner."""
     ends = bytes.maketrans(f"{delimiter}\n".encode(), f"{END_OF_CELL}{END_OF_ROW}".encode())
-    lines_read = 0
-    while block := list(_first(lines, _BLOCK_BYTES)):
-        text = "".join(block)
-        if strict and (END_OF_CELL in text or END_OF_ROW in text):
-            raise Refusal(
-                f"{name} holds bytes that are not text; pick its encoding, or save it again as CSV."
-            )
-        if '"' not in text:
-            lines_read += len(block)
-            yield (text.removesuffix("\n") + "\n").encode().translate(ends)
-            continue
-        # A quoted cell may run on past the block's last line.
-        source = chain(block, lines)
-        if '" ' in text:
-            source = cast("chain[str]", (re.sub(rf'" +(?=[{delimiter}\n]|$)', '"', line) for line in source))
-        reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        rows = []
-        while (start := reader.line_num) < len(block):
-            try:
-                rows.append(END_OF_CELL.join(next(reader)))
-            except csv.Error:
-                raise Refusal(
-                    f"Line {lines_read + start + 1} of {name} has a quotation mark that does not close at "
-                    "the end of its cell; remove it, or save the file again from a spreadsheet."
-                ) from None
-        lines_read += reader.line_num
-        yield (END_OF_ROW.join(rows) + END_OF_ROW).encode()
+    rows_read = 0
+    while block:
+        if strict and (END_OF_CELL in block or END_OF_ROW in block):
+            raise Refusal(f"{text.name} holds bytes that are not text; pick its encoding, or save it again.")
+        marked = _marked(block.encode(), ends) or _unquoted(block, text, delimiter, rows_read, strict)
+        rows_read += int(np.count_nonzero(np.frombuffer(marked, np.uint8) == ord(END_OF_ROW)))
+        yield marked
+        block = text.block()
 
 
-def _grid(blocks: Iterator[bytes], size: int, findings: Findings, job: Job) -> Grid:
+def _unquoted(block: str, text: _Text, delimiter: str, rows_read: int, strict: bool) -> bytes:
+    lines = io.StringIO(re.sub(rf'" +(?=[{delimiter}\n])', '"', block)).readlines()
+    # A quoted cell may run on past the block's last line.
+    source = chain(lines, iter(text.line, ""))
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    rows: list[str] = []
+    try:
+        while reader.line_num < len(lines):
+            rows.append(END_OF_CELL.join(next(reader)))
+    except csv.Error:
+        raise Refusal(
+            f"Row {rows_read + len(rows) + 1} of {text.name} has a quotation mark that does not close at the "
+            "end of its cell; remove it, or save the file again from a spreadsheet."
+        ) from None
+    return (END_OF_ROW.join(rows) + END_OF_ROW).encode()
+
+
+def _marked(data: bytes, ends: bytes) -> bytes | None:
+    """The quick way, for a block whose quotation marks all enclose whole cells."""
+    if b'"' not in data:
+        return data.translate(ends)
+    parts = data.split(b'"')
+    outside = b'"'.join(parts[::2]).translate(ends)
+    if len(parts) % 2 == 0 or _QUOTE_INSIDE_CELL.search(outside):
+        return None
+    parts[::2] = outside.split(b'"')
+    return b"".join(parts)
+
+
+def _grid(blocks: Iterator[bytes], size: int, findings: Findings, job: Job, first_rows: int | None) -> Grid:
     vocabulary = Vocabulary(findings.reading.marks)
     parts: list[tuple[Floats, Codes]] = []
     field_counts: list[Indices] = [np.zeros(0, np.intp)]
@@ -168,9 +184,18 @@ def _grid(blocks: Iterator[bytes], size: int, findings: Findings, job: Job) -> G
         numbers, codes, counts = scan(block, vocabulary)
         done, height, width = done + len(block), height + len(counts), max(width, int(counts.max()))
         limits.check_shape(findings.name, height, width)
-        present = np.arange(counts.max()) < counts[:, None]
-        part = np.full(present.shape, np.nan), np.zeros(present.shape, np.int32)
-        part[0][present], part[1][present] = numbers, codes
-        parts.append(part)
+        parts.append(_padded(numbers, codes, counts))
         field_counts.append(counts)
+        if first_rows and (height >= first_rows or done > _MOST_PREVIEWED):
+            break
     return replace(assemble(parts, vocabulary, job), field_counts=np.concatenate(field_counts))
+
+
+def _padded(numbers: Floats, codes: Codes, counts: Indices) -> tuple[Floats, Codes]:
+    shape = len(counts), counts.max()
+    if counts.min() == counts.max():
+        return numbers.reshape(shape), codes.reshape(shape)
+    present = np.arange(shape[1]) < counts[:, None]
+    padded = np.full(shape, np.nan), np.zeros(shape, np.int32)
+    padded[0][present], padded[1][present] = numbers, codes
+    return padded

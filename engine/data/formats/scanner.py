@@ -9,15 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Indices, Mask
+from engine.arrays import Floats, Indices
 from engine.data.vocabulary import BLANK_CODE, MAX_DECIMALS, NUMBER_CODE, SHAPES, Codes, Vocabulary
 
 END_OF_CELL, END_OF_ROW = "\x00", "\x01"
 
-_ALPHABET = "0123456789.,-+ eE?"
-_SYMBOLS = bytes(_ALPHABET.index(chr(byte) if chr(byte) in _ALPHABET else "?") for byte in range(256))
+_BYTES = 256
+_IN_NUMBERS = "0123456789.,-+ eE"
 _LONGEST_NUMBER = 40
 _LONGEST_IN_64_BITS = 20
+_LONGEST_MARK = 24
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _TEXT = -1
 
 
@@ -69,16 +71,17 @@ def _divisor(state: _State) -> float:
 
 def _automaton() -> tuple[Indices, Codes, Floats]:
     """The next state, the code and the divisor, each looked up by a state's offset."""
-    states, offsets, moves = [_State()], {_State(): 0}, []
+    states, offsets, moves = [_State(), _State("text")], {_State(): 0, _State("text"): _BYTES}, []
     for state in states:
-        for symbol in _ALPHABET:
+        moves.append(row := np.full(_BYTES, offsets[_State("text")], np.intp))
+        for symbol in _IN_NUMBERS:
             if (after := _step(state, symbol)) not in offsets:
-                offsets[after] = len(states) * len(_ALPHABET)
+                offsets[after] = len(states) * _BYTES
                 states.append(after)
-            moves.append(offsets[after])
+            row[ord(symbol)] = offsets[after]
     codes = np.array([_code(state) for state in states], np.int32)
     divisors = np.array([_divisor(state) for state in states])
-    return np.array(moves, np.intp), codes.repeat(len(_ALPHABET)), divisors.repeat(len(_ALPHABET))
+    return np.concatenate(moves), codes.repeat(_BYTES), divisors.repeat(_BYTES)
 
 
 _MOVES, _CODES, _DIVISORS = _automaton()
@@ -88,37 +91,68 @@ def scan(block: bytes, vocabulary: Vocabulary) -> tuple[Floats, Codes, Indices]:
     """Every cell's number and code, and each row's count of cells, from UTF-8 with its ends marked."""
     data = np.frombuffer(block, np.uint8)
     ends = np.flatnonzero(data <= ord(END_OF_ROW))
-    lengths = np.diff(ends, prepend=-1) - 1
-    widths = np.diff(np.flatnonzero(data[ends]), prepend=-1)
-    states, digits = _run(np.frombuffer(block.translate(_SYMBOLS), np.uint8), ends - lengths, lengths)
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    lengths = ends - starts
+    widths = np.diff(np.flatnonzero(data.take(ends) != ord(END_OF_CELL)), prepend=-1)
+    states, digits = _run(data, starts, lengths)
     codes = _CODES.take(states)
     codes[lengths > _LONGEST_NUMBER] = _TEXT
     numbers = _divide(digits, _DIVISORS.take(states))
-
-    def texts(chosen: Mask) -> str:
-        return data[chosen.repeat(lengths + 1)].tobytes().decode().replace(END_OF_ROW, END_OF_CELL)[:-1]
-
-    if (unusual := (codes > BLANK_CODE) & (np.isnan(numbers) | (lengths > _LONGEST_IN_64_BITS))).any():
-        numbers[unusual] = list(map(float, texts(unusual).replace(",", ".").split(END_OF_CELL)))
-    if (other := codes == _TEXT).any():
-        found = np.fromiter(map(vocabulary.__getitem__, texts(other).split(END_OF_CELL)), np.int32)
-        codes[other], numbers[other] = found, vocabulary.numbers(found)
+    unusual = np.flatnonzero((codes > BLANK_CODE) & (np.isnan(numbers) | (lengths > _LONGEST_IN_64_BITS)))
+    pieces = _pieces(block.replace(b",", b".") if len(unusual) else b"", starts[unusual], ends[unusual])
+    numbers[unusual] = list(map(float, pieces))
+    texts = np.flatnonzero(codes == _TEXT)
+    distinct, inverse = _distinct(block, starts[texts], lengths[texts])
+    pieces = _pieces(block, starts[texts[distinct]], ends[texts[distinct]])
+    found = np.array([vocabulary[piece.decode()] for piece in pieces], np.int32)[inverse]
+    codes[texts], numbers[texts] = found, vocabulary.numbers(found)
     return numbers, codes, widths
+
+
+def _pieces(block: bytes, starts: Indices, ends: Indices) -> list[bytes]:
+    return [block[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _distinct(block: bytes, starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """One cell to stand for each text, and which stands for each cell. Marks repeat a great deal."""
+    padded = block + bytes(_LONGEST_MARK)
+    eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=[1])
+    keys = np.where(lengths > _LONGEST_MARK, starts + 1, 0).astype(np.uint64)
+    words = [keys.copy()]
+    for offset in range(0, min(lengths.max(initial=0), _LONGEST_MARK), 8):
+        words.append(eights[starts + offset] & _FIRST_BYTES[np.clip(lengths - offset, 0, 8)])
+        keys = (keys ^ words[-1]) * np.uint64(0x9E3779B97F4A7C15)
+    # Sorted by hash, equal texts are neighbours. The bytes themselves say where a new text begins.
+    order = keys.argsort()
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = np.any([np.diff(word[order]) != 0 for word in words], axis=0)
+    inverse = np.empty_like(order)
+    inverse[order] = is_new.cumsum() - 1
+    return order[is_new], inverse
 
 
 def _run(symbols: NDArray[np.uint8], starts: Indices, lengths: Indices) -> tuple[Indices, NDArray[np.uint64]]:
     """Each cell's last state, and its digits as one whole number."""
-    steps = np.where(lengths > _LONGEST_NUMBER, 0, lengths).astype(np.uint8)
+    steps = np.minimum(lengths, _LONGEST_NUMBER).astype(np.uint8)
     # Sorted by length, the cells that are still being read are always a slice.
     order = steps.argsort(kind="stable")
     starts = starts[order]
     states, digits = np.zeros(len(order), np.intp), np.zeros(len(order), np.uint64)
-    for position, first in enumerate(np.bincount(steps).cumsum()[:-1]):
-        symbol = symbols[position:].take(starts[first:])
-        states[first:] = _MOVES.take(states[first:] + symbol)
-        is_digit = (symbol < 10).view(np.uint8)
-        digits[first:] *= is_digit * 9 + 1
-        digits[first:] += is_digit * symbol
+    finished = np.bincount(steps).cumsum()[:-1].tolist()
+    for begin in range(0, len(finished), 4):
+        # Four digits gather in 16 bits, which is several times quicker than in 64.
+        scale, four = np.ones(len(order), np.uint16), np.zeros(len(order), np.uint16)
+        for position, first in enumerate(finished[begin : begin + 4], begin):
+            symbol = symbols[position:].take(starts[first:])
+            _MOVES.take(states[first:] + symbol, out=states[first:], mode="clip")
+            symbol -= ord("0")
+            is_digit = (symbol < 10).view(np.uint8)
+            shift = is_digit * 9 + 1
+            scale[first:] *= shift
+            four[first:] *= shift
+            four[first:] += is_digit * symbol
+        digits *= scale
+        digits += four
     states[order], digits[order] = states.copy(), digits.copy()
     return states, digits
 

@@ -10,7 +10,7 @@ from engine.data import limits
 from engine.data.findings import Findings, listed
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
 from engine.data.table import Table, by_row_number
-from engine.data.vocabulary import BLANK_CODE, Vocabulary
+from engine.data.vocabulary import Vocabulary
 from engine.job import Job
 
 READERS = {
@@ -35,8 +35,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
     options = {"output_format": "dict"}
     if findings.reading.encoding and path.suffix.lower() != ".por":
         options["encoding"] = findings.reading.encoding
-    # Value labels come only with a row of data.
-    _, about = read(path, row_limit=1, **options)
+    _, about = read(path, metadataonly=True, **options)
     names = about.column_names
     rows = about.number_rows or path.stat().st_size // (8 * len(names))
     limits.check_shape(findings.name, rows, len(names))
@@ -53,7 +52,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
         limits.check_shape(findings.name, done, len(names))
     grid = assemble(blocks, vocabulary, job)
     table = Table(names, grid, by_row_number(grid))
-    for name, labels in about.variable_value_labels.items() if blocks else ():
+    for name, labels in about.variable_value_labels.items() if done else ():
         if name in names and _apply_labels(grid, names.index(name), labels):
             table.kinds[name] = "categorical"
     if table.kinds:
@@ -69,6 +68,6 @@ def _apply_labels(grid: Grid, column: int, value_labels: dict[Any, str]) -> bool
     answers = [text for text in present if text in labels and not _NO_ANSWER.search(labels[text])]
     is_categorical = bool(answers) and sum(text in labels for text in present) > len(present) / 2
     for index, text in enumerate(cells.texts):
-        if text in labels and (is_categorical or _NO_ANSWER.search(labels[text])):
-            grid.put(column, (cells.rows == index) & (grid.codes[column] != BLANK_CODE), [labels[text]])
+        if text and text in labels and (is_categorical or _NO_ANSWER.search(labels[text])):
+            grid.put(column, cells.rows == index, [labels[text]])
     return is_categorical

@@ -28,7 +28,10 @@ class Workbook:
     def __init__(self, path: Path, findings: Findings, job: Job) -> None:
         self._path, self._name, self._job = path, findings.name, job
         self._vocabulary = Vocabulary(findings.reading.marks)
-        self._parts = self._check_archive() if zipfile.is_zipfile(path) else {}
+        is_archive = zipfile.is_zipfile(path)
+        self._parts = self._check_archive() if is_archive else {}
+        # Calamine does not tell which cells of an ods are merged.
+        self._has_merges = bool(self._parts) or not is_archive
         # From an open file the format is told by content, so a wrong extension does no harm.
         with path.open("rb") as stream:
             self._book = self._interruptibly(lambda: CalamineWorkbook.from_filelike(stream))
@@ -41,17 +44,26 @@ class Workbook:
             raise Refusal(f"{self._name} has no sheet named “{name}”; its sheets are {listed(self.sheets)}.")
         if name in self._parts:
             xlsx_extent(self._xml(self._parts[name])).check(f"Sheet “{name}” of {self._name}")
-        sheet = self._interruptibly(lambda: self._book.get_sheet_by_name(name, load_merged_cells=False))
+        sheet = self._interruptibly(
+            lambda: self._book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
+        )
         if sheet.start is None:
             return Grid.blank(0, 0, self._vocabulary)
-        rows = islice(sheet.iter_rows(), first_rows)
+        # The rows begin at the sheet's first, but the columns only at the first that is used.
+        margin = [""] * sheet.start[1]
+        rows = (margin + row for row in islice(sheet.iter_rows(), first_rows))
         blocks: list[tuple[Floats, Codes]] = []
-        step = 1 + CELLS_AT_A_TIME // sheet.width
+        step = 1 + CELLS_AT_A_TIME // (len(margin) + sheet.width)
         while block := list(islice(rows, step)):
             self._job.progress(f"Reading {self._name}", min(1, len(blocks) * step / sheet.height))
             numbers, codes = encode([cell for row in block for cell in row], self._vocabulary)
             blocks.append((numbers.reshape(len(block), -1), codes.reshape(len(block), -1)))
-        return assemble(blocks, self._vocabulary, self._job)
+        grid = assemble(blocks, self._vocabulary, self._job)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if self._has_merges else ():
+            # A cell merged down a column holds for each of its rows.
+            for part in (grid.numbers, grid.codes):
+                part[left : left + 1, top + 1 : bottom + 1] = part[left : left + 1, top : top + 1]
+        return grid
 
     def _check_archive(self) -> dict[str, str]:
         """Refuse what would fill the memory. Gives the part that holds each sheet of an xlsx."""

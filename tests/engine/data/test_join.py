@@ -1,0 +1,68 @@
+import pytest
+
+from engine.data.read import read_dataset
+from engine.data.reading import Join, Reading
+from engine.errors import Refusal
+
+
+@pytest.fixture
+def join(read, tmp_path):
+    def join(first, second, **choices):
+        (tmp_path / "clinic.csv").write_text(second)
+        return read(first, join=Join(path="clinic.csv"), **choices)
+
+    return join
+
+
+def test_ids_match_across_spellings_and_the_rest_are_listed(join, shown):
+    dataset = join(
+        "Sample ID,x\n007,1.5\np2,2.5\n007,3.5\n99,4.5\n,5.5\n",
+        "id,x,group\nP2,8,case\n7.0,9,control\n5,1,other\n",
+    )
+    assert shown(dataset) == {
+        "Sample ID": ["007", "p2", "007"],
+        "x": ["1.5", "2.5", "3.5"],
+        "x (clinic.csv)": ["9", "8", "9"],
+        "group": ["control", "case", "control"],
+    }
+    assert dataset.column("group").levels == ("case", "control")
+    notes = " ".join(dataset.notes)
+    for told in ("only in data.csv: 99.", "only in clinic.csv: 5.", "repeated ID in data.csv: 007", "no ID"):
+        assert told in notes
+
+
+def test_ids_that_one_table_tells_apart_stay_apart(join, shown):
+    assert shown(join("id,x\n007,1\n7,2\n", "id,y\n7,5\n"))["x"] == ["2"]
+
+
+def test_long_ids_keep_every_digit(join, shown):
+    first, second = "12345678901234567890", "12345678901234567891"
+    assert shown(join(f"id,x\n{first},1\n{second},2\n", f"id,y\n{second},5\n"))["x"] == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"), [("id,y\n1,5\n1,6\n", "repeat in both"), ("id,y\n8,5\n", "No ID")]
+)
+def test_refusals(second, cause, join):
+    with pytest.raises(Refusal, match=cause):
+        join("id,x\n1,1\n1,2\n", second)
+
+
+def test_choices_reach_the_second_table(join):
+    dataset = join(
+        "id,x\n1,1\n2,2\n",
+        "id,x\n1,99\n2,3\n",
+        kinds={"x (clinic.csv)": "categorical"},
+        missing_codes=("99",),
+    )
+    assert (dataset.column("x").kind, dataset.column("x (clinic.csv)").levels) == ("numeric", ("3",))
+
+
+def test_another_sheet_and_its_questions(workbook, shown):
+    path = workbook(
+        {"Assay": [["id", "x"], [1, 5], [2, 6], [3, 7]], "Clinic": [["id", "y"], [2, "ND"], [1, 4]]}
+    )
+    dataset = read_dataset(path, Reading(join=Join(reading=Reading(sheet="Clinic"))))
+    answered = read_dataset(path, dataset.questions[0].answers[0].reading)
+    assert shown(answered) == {"id": ["1", "2"], "x": ["5", "6"], "y": ["4", "<limit"]}
+    assert shown(read_dataset(path, answered.reading)) == shown(answered)
