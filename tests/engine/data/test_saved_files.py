@@ -198,3 +198,8 @@ def test_any_grid_is_read_or_refused(rows, transpose):
 )
 def test_another_delimiter_inside_every_row(text, read, shown):
     assert shown(read(text))["x"] == ["1.5"] * 9
+
+
+def test_a_point_among_decimal_commas_in_a_workbook_is_asked_about(workbook):
+    rows = [["a", "b", "c"], ["50.109", "4,2", "1.84"], ["54.496", "0,3", "0.62"]]
+    assert [question.columns for question in read_dataset(workbook({"Data": rows})).questions] == [("a",)]
