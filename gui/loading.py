@@ -1,0 +1,30 @@
+"""Imports the slow half of the program, on a worker, once the window is up."""
+
+import threading
+
+from engine.job import Job
+from engine.warmup import Warmup, compile_kernels
+
+# Two threads that enter one library by different modules can each find it half made.
+_IMPORTING = threading.Lock()
+
+
+def load_slow_modules() -> None:
+    """Opening a file waits for this, so code that has a dataset can import these at no cost."""
+    with _IMPORTING:
+        import engine.analysis
+        import engine.data.read  # noqa: F401
+        import gui.panes.dataset.pane
+        import gui.panes.method.pane
+        import gui.panes.preprocessing.pane
+        import gui.panes.results.pane
+        import gui.plots.figure_view
+        import gui.preview  # noqa: F401
+
+
+def get_ready(warmup: Warmup, job: Job) -> None:
+    """While the user picks a file: load the modules, and then the kernels from their cache."""
+    load_slow_modules()
+    warmup.wait(job)
+    job.check()
+    compile_kernels()

@@ -1,0 +1,1 @@
+"""The first step: the outcome, and what each column is for."""

@@ -1,0 +1,1 @@
+"""The third step: the selection methods and their tuning."""

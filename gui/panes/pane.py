@@ -1,0 +1,53 @@
+"""What every step's pane has: a title, and a way to redraw only while it is in view."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import SignalInstance
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from gui.study import Study
+from gui.theme import MARGIN, WIDE
+from gui.widgets.layout import Part, row
+from gui.widgets.links import Links
+from gui.widgets.text import OneLine, label
+
+
+@dataclass(frozen=True)
+class Shell:
+    """What the window hands to each pane."""
+
+    study: Study
+    links: Links
+    run: QAction
+    export: QAction
+
+
+class Pane(QWidget):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.subtitle = OneLine(kind="muted")
+        self._is_behind = True
+
+    def header(self, *controls: Part) -> QHBoxLayout:
+        title = label(self.accessibleName(), "title")
+        margins = (MARGIN, WIDE, MARGIN, 0)
+        return row(title, self.subtitle, *controls, gap=WIDE, margins=margins, grow=self.subtitle)
+
+    def follow(self, *signals: SignalInstance) -> None:
+        for signal in signals:
+            signal.connect(self._catch_up)
+
+    def refresh(self) -> None:
+        """Show the study as it is now."""
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_behind:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        self._is_behind = not self.isVisible()
+        if self.isVisible():
+            self.refresh()

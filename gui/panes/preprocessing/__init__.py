@@ -1,0 +1,1 @@
+"""The second step: what is done to each marker, and why."""

@@ -1,0 +1,1 @@
+"""The last step: live plots, tables and export."""

@@ -1,0 +1,81 @@
+"""The first screen: drop or open a file, pick a recent one, or try an example."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from engine.examples import EXAMPLES, Example
+from gui.theme import GAP, MARGIN, TIGHT, WIDE, icon
+from gui.widgets.layout import button, clear, column, frame, row, scrolling
+from gui.widgets.text import OneLine, label
+from gui.widgets.tile import Tile
+
+EXAMPLES_ABREAST = 3
+GREATEST_WIDTH = 1000
+
+
+class StartScreen(QWidget):
+    browse = Signal()
+    file_picked = Signal(Path)
+    example_picked = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.open_button = button("Open a file…", self.browse.emit, "primary")
+        picture = QLabel()
+        picture.setPixmap(icon("sheet").pixmap(44, 44))
+        formats = label("Excel, CSV, SPSS, Stata or SAS, or an assay's own export", "muted")
+        parts = picture, label("Drop your data file here", "heading"), formats, self.open_button
+        zone = column(None, *parts, None, margins=WIDE)
+        for part in parts:
+            zone.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
+        self.drop_zone = frame(zone, "drop")
+        self.drop_zone.setMinimumHeight(210)
+
+        self.recent_tiles: list[Tile] = []
+        self._recent_list = column(gap=0)
+        self._recent = frame(column(label("Recent files", "heading"), self._recent_list, None, gap=TIGHT))
+        top = row(self.drop_zone, self._recent, gap=MARGIN)
+        top.setStretch(0, 2)
+        top.setStretch(1, 1)
+
+        self.example_tiles = {example.id: self._example_tile(example) for example in EXAMPLES}
+        examples = QGridLayout()
+        examples.setSpacing(12)
+        abreast = 2 if len(EXAMPLES) == EXAMPLES_ABREAST + 1 else EXAMPLES_ABREAST
+        for index, tile in enumerate(self.example_tiles.values()):
+            examples.addWidget(tile, *divmod(index, abreast))
+            examples.setColumnStretch(index % abreast, 1)
+
+        promise = "Open a file, pick the outcome, and run. Your data never leaves this computer."
+        welcome = column(
+            label("Find the markers that matter", "brand"), label(promise, "muted", wrap=True), gap=0
+        )
+        page = frame(
+            column(welcome, top, column(label("Or try an example", "heading"), examples), gap=MARGIN)
+        )
+        page.setMaximumWidth(GREATEST_WIDTH)
+        centred = column(None, row(page), None, margins=(2 * MARGIN, WIDE, 2 * MARGIN, WIDE))
+        self.setLayout(column(scrolling(frame(centred))))
+
+    def show_recent(self, paths: list[Path]) -> None:
+        clear(self._recent_list)
+        self.recent_tiles = [self._recent_tile(path) for path in paths[:4]]
+        for tile in self.recent_tiles:
+            self._recent_list.addWidget(tile)
+        self._recent.setVisible(bool(paths))
+
+    def _recent_tile(self, path: Path) -> Tile:
+        texts = OneLine(path.name, "strong"), OneLine(str(path.parent), "small")
+        tile = Tile(path.name, column(*texts, gap=0, margins=(GAP, 6, GAP, 6)), "step")
+        tile.clicked.connect(lambda: self.file_picked.emit(path))
+        return tile
+
+    def _example_tile(self, example: Example) -> Tile:
+        title, description = label(example.title, "strong", wrap=True), label(example.description, wrap=True)
+        credit = label(example.credit, "small", wrap=True)
+        tile = Tile(example.title, column(title, description, None, credit, gap=6, margins=WIDE))
+        tile.setAccessibleDescription(example.description)
+        tile.clicked.connect(lambda: self.example_picked.emit(example))
+        return tile

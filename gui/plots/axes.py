@@ -1,0 +1,137 @@
+"""Lays out and paints the axes and colour bar. pyqtgraph's read titles as HTML and cannot slant names."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen
+
+from engine.arrays import Floats
+from engine.report.figure import Axis, Cells, Figure
+from engine.report.palette import DIVERGING, SEQUENTIAL
+from gui.plots.scale import Scale, Tick, fit_scales
+from gui.theme import GAP, TIGHT, colours
+
+TICK = 4
+BAR_WIDTH = 10
+SLANT = 0.71
+_ALIGN = Qt.AlignmentFlag
+
+
+def ramp(cells: Cells) -> tuple[str, ...]:
+    return DIVERGING if cells.diverging else SEQUENTIAL
+
+
+def _title_lines(title: str, metrics: QFontMetrics, room: float) -> list[str]:
+    """A title that is too long breaks at the space nearest its middle."""
+    spaces = [index for index, letter in enumerate(title) if letter == " "]
+    if metrics.horizontalAdvance(title) <= room or not spaces:
+        return [title] if title else []
+    middle = min(spaces, key=lambda index: abs(index - len(title) / 2))
+    return [title[:middle], title[middle + 1 :]]
+
+
+class Axes:
+    """Where everything goes, in pixels, for one figure at one size."""
+
+    def __init__(self, figure: Figure, size: QSize, font: QFont) -> None:
+        self.x, self.y = fit_scales(figure)
+        self._font, self._metrics, self._size = font, QFontMetrics(font), size
+        self._line = line = self._metrics.height()
+        self._cells = next((layer for layer in figure.layers if isinstance(layer, Cells)), None)
+
+        names_width = self._widest([(0, name) for name in sorted(figure.x.names, key=len)[-3:]])
+        self._is_slanted = len(figure.x.names) * (names_width + GAP) > size.width() * 0.7
+        slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3)
+        self._x_room = slant_height if self._is_slanted else line
+        bottom = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
+        height = max(size.height() - bottom - GAP, 1)
+
+        self._y_ticks = self.y.ticks(int(height / (line * (0.9 if figure.y.names else 1.6))))
+        # A floor on the width keeps the plot still while live ticks change.
+        self._y_room = min(max(self._widest(self._y_ticks), 2 * line), size.width() * 0.4)
+        self._y_title = _title_lines(figure.y.label, self._metrics, height + 2 * GAP)
+        left = len(self._y_title) * line + self._y_room + TICK + 2 * TIGHT
+        right = 2 * GAP
+        if self._cells is not None:
+            self._bar = Scale(
+                Axis(self._cells.label), self._cells.low, max(self._cells.high, self._cells.low + 1e-9)
+            )
+            self._bar_ticks = self._bar.ticks(int(height / (3 * line)))
+            right = GAP + BAR_WIDTH + 2 * TIGHT + self._widest(self._bar_ticks) + line
+        self.area = QRectF(round(left), GAP, max(round(size.width() - left - right), 1), round(height))
+        spacing = (1.3 * line if self._is_slanted else 1) if figure.x.names else 3.5 * line
+        self._x_ticks = self.x.ticks(int(self.area.width() / spacing))
+
+    def pixel_x(self, position: Floats | float) -> Floats:
+        return self.area.left() + self.x.share(position) * self.area.width()
+
+    def pixel_y(self, position: Floats | float) -> Floats:
+        return self.area.bottom() - self.y.share(position) * self.area.height()
+
+    def values_at(self, point: QPointF) -> tuple[float, float]:
+        across = np.clip((point.x() - self.area.left()) / self.area.width(), 0, 1)
+        up = np.clip((self.area.bottom() - point.y()) / self.area.height(), 0, 1)
+        return self.x.value(self.x.position_at(float(across))), self.y.value(self.y.position_at(float(up)))
+
+    def paint(self, painter: QPainter) -> None:
+        area, line = self.area, self._line
+        painter.setFont(self._font)
+        painter.setPen(QPen(QColor(colours().muted), 1))
+        painter.drawLine(area.bottomLeft(), area.bottomRight())
+        painter.drawLine(area.bottomLeft(), area.topLeft())
+        for position, text in self._y_ticks:
+            y = float(self.pixel_y(position))
+            painter.drawLine(QPointF(area.left() - TICK, y), QPointF(area.left(), y))
+            self._write(
+                painter, text, QPointF(area.left() - TICK - TIGHT, y), self._y_room, _ALIGN.AlignRight
+            )
+        for position, text in self._x_ticks:
+            x, y = float(self.pixel_x(position)), area.bottom() + TICK
+            painter.drawLine(QPointF(x, area.bottom()), QPointF(x, y))
+            if self._is_slanted:
+                room = min(self._x_room - line / 2, x) / SLANT
+                self._write(painter, text, QPointF(x, y + TIGHT), room, _ALIGN.AlignRight, angle=-45)
+            else:
+                x = min(x, self._size.width() - self._metrics.horizontalAdvance(text) / 2)
+                self._write(painter, text, QPointF(x, y + 2 + line / 2), area.width())
+        if self._cells is not None:
+            self._paint_colour_bar(painter, self._cells)
+        painter.setPen(QColor(colours().ink))
+        below = QPointF(area.center().x(), self._size.height() - line / 2)
+        self._write(painter, self.x.axis.label, below, area.width() + 4 * GAP)
+        for index, text in enumerate(self._y_title):
+            self._write_upright(painter, text, (index + 0.5) * line)
+
+    def _paint_colour_bar(self, painter: QPainter, cells: Cells) -> None:
+        bar = QRectF(self.area.right() + GAP, self.area.top(), BAR_WIDTH, self.area.height())
+        gradient, stops = QLinearGradient(bar.bottomLeft(), bar.topLeft()), ramp(cells)
+        for index, colour in enumerate(stops):
+            gradient.setColorAt(index / (len(stops) - 1), QColor(colour))
+        painter.fillRect(bar, gradient)
+        for position, text in self._bar_ticks:
+            y = bar.bottom() - float(self._bar.share(position)) * bar.height()
+            self._write(painter, text, QPointF(bar.right() + TIGHT, y), self._size.width(), _ALIGN.AlignLeft)
+        self._write_upright(painter, cells.label, self._size.width() - self._line / 2)
+
+    def _write_upright(self, painter: QPainter, text: str, x: float) -> None:
+        length = min(self._metrics.horizontalAdvance(text), self._size.height())
+        y = max(self.area.center().y(), length / 2)
+        self._write(painter, text, QPointF(x, y), self._size.height(), angle=-90)
+
+    def _write(
+        self,
+        painter: QPainter,
+        text: str,
+        anchor: QPointF,
+        room: float,
+        align: Qt.AlignmentFlag = _ALIGN.AlignHCenter,
+        angle: float = 0,
+    ) -> None:
+        shown = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room) + 2)
+        painter.save()
+        painter.translate(anchor)
+        painter.rotate(angle)
+        painter.drawText(QRectF(), int(align | _ALIGN.AlignVCenter) | Qt.TextFlag.TextDontClip, shown)
+        painter.restore()
+
+    def _widest(self, ticks: list[Tick]) -> int:
+        return max((self._metrics.horizontalAdvance(text) for _, text in ticks), default=0)

@@ -1,0 +1,121 @@
+"""Keeps one pyqtgraph item for each layer of a figure, and reuses them from one update to the next."""
+
+import dataclasses
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPen
+
+from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
+from gui.plots.axes import ramp
+from gui.plots.scale import Scale, bar_edges
+from gui.theme import colours, figure_colour
+
+BAND_OPACITY = 0.18
+TRANSLUCENT = 0.45
+FADED = 0.3
+CROWD = 300
+
+
+def stroke(layer: Line | Guide, opacity: float = 1.0) -> QPen:
+    is_thin = layer.thin if isinstance(layer, Line) else not layer.draggable
+    pen = QPen(figure_colour(layer.colour, opacity), 1 if is_thin else 2)
+    pen.setCosmetic(True)
+    if layer.dashed:
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern([5 / pen.widthF(), 3 / pen.widthF()])
+    return pen
+
+
+def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
+    if isinstance(layer, Points) and layer.hollow:
+        return QColor(colours().page)
+    if isinstance(layer, Band):
+        opacity *= BAND_OPACITY
+    elif layer.translucent if isinstance(layer, Bars) else len(layer.x) > CROWD:
+        opacity *= TRANSLUCENT
+    return figure_colour(layer.colour, opacity)
+
+
+def part_for(marker: str, layer: Layer) -> Layer | None:
+    """What a layer draws for one marker."""
+    if isinstance(layer, Line):
+        return dataclasses.replace(layer, thin=False) if layer.marker == marker else None
+    if not isinstance(layer, Points | Bars) or marker not in layer.markers:
+        return None
+    own = np.array([each == marker for each in layer.markers])
+    if isinstance(layer, Points):
+        return dataclasses.replace(layer, x=layer.x[own], y=layer.y[own])
+    return dataclasses.replace(layer, end=np.where(own, layer.end, np.nan))
+
+
+class LayerItems:
+    def __init__(self, box: pg.ViewBox) -> None:
+        self._box = box
+        self._items: dict[type, list[Any]] = defaultdict(list)
+        self._used: dict[type, int] = defaultdict(int)
+
+    def draw(self, layers: tuple[Layer, ...], x: Scale, y: Scale, marker: str) -> None:
+        """Where the figure shows `marker`, the other markers fade."""
+        chosen = [part for layer in layers if marker and (part := part_for(marker, layer)) is not None]
+        self._used.clear()
+        for depth, layer in enumerate((*layers, *chosen)):
+            is_marked = bool(getattr(layer, "marker", "")) or len(getattr(layer, "markers", ())) > 0
+            opacity = FADED if chosen and is_marked and depth < len(layers) else 1.0
+            self._draw_layer(layer, x, y, opacity).setZValue(depth)
+        for kind, items in self._items.items():
+            for index, item in enumerate(items):
+                item.setVisible(index < self._used[kind])
+
+    def _item(self, layer: Layer, make: Any) -> Any:
+        kind = type(layer)
+        if self._used[kind] == len(self._items[kind]):
+            self._items[kind].append(make())
+            self._box.addItem(self._items[kind][-1], ignoreBounds=True)
+        self._used[kind] += 1
+        return self._items[kind][self._used[kind] - 1]
+
+    def _draw_layer(self, layer: Layer, x: Scale, y: Scale, opacity: float) -> Any:
+        match layer:
+            case Line():
+                item = self._item(layer, pg.PlotCurveItem)
+                pen = stroke(layer, opacity)
+                item.setData(x.place(layer.x), y.place(layer.y), pen=pen, connect="finite", antialias=True)
+            case Band():
+                item = self._item(layer, pg.QtWidgets.QGraphicsPathItem)
+                across, low, high = x.place(layer.x), y.place(layer.low), y.place(layer.high)
+                known = ~np.isnan(across + low + high)
+                outline = np.r_[across[known], across[known][::-1]], np.r_[low[known], high[known][::-1]]
+                item.setPath(pg.arrayToQPath(*outline))
+                item.setPen(QPen(Qt.PenStyle.NoPen))
+                item.setBrush(fill(layer))
+            case Points():
+                item = self._item(layer, pg.ScatterPlotItem)
+                across, up = x.place(layer.x), y.place(layer.y)
+                known = ~np.isnan(across + up)
+                edge = pg.mkPen(figure_colour(layer.colour, opacity), width=1.5) if layer.hollow else None
+                size = 4 if len(across) > CROWD else 7
+                item.setData(across[known], up[known], size=size, pen=edge, brush=fill(layer, opacity))
+            case Bars():
+                item = self._item(layer, lambda: pg.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0]))
+                edges = np.array(bar_edges(layer))
+                x0, x1, y0, y1 = edges[:, ~np.isnan(edges).any(axis=0)]
+                # On a log axis a bar that starts at zero rises from the plot's edge.
+                x0, x1 = (np.nan_to_num(x.place(edge), nan=x.low) for edge in (x0, x1))
+                y0, y1 = (np.nan_to_num(y.place(edge), nan=y.low) for edge in (y0, y1))
+                item.setOpts(x0=x0, x1=x1, y0=y0, y1=y1, pen=pg.mkPen(None), brush=fill(layer, opacity))
+            case Cells():
+                item = self._item(layer, lambda: pg.ImageItem(axisOrder="row-major"))
+                shades = pg.ColorMap(None, list(ramp(layer))).getLookupTable(nPts=256)
+                item.setImage(layer.values, levels=(layer.low, layer.high), lut=shades)
+                item.setRect(QRectF(-0.5, -0.5, layer.values.shape[1], layer.values.shape[0]))
+            case Guide():
+                item = self._item(layer, pg.InfiniteLine)
+                item.setAngle(90 if layer.vertical else 0)
+                scale = x if layer.vertical else y
+                item.setValue(float(np.nan_to_num(scale.place(layer.value), nan=scale.low)))
+                item.setPen(stroke(layer))
+        return item

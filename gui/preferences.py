@@ -1,0 +1,57 @@
+"""What the window remembers between launches. Never any data."""
+
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
+
+from gui.theme import Appearance
+
+RECENT_FILES = 6
+
+
+class Preferences:
+    def __init__(self, file: Path | None = None) -> None:
+        """Kept in `file`, or else where the system keeps the user's settings."""
+        ini = QSettings.Format.IniFormat
+        self._settings = QSettings(str(file), ini) if file else QSettings("Lariat", "Lariat")
+
+    def recent_files(self) -> list[Path]:
+        return [Path(name) for name in cast(list[str], self._settings.value("recent", [], list))]
+
+    def remember_file(self, path: Path) -> None:
+        files = dict.fromkeys([path.absolute(), *self.recent_files()])
+        self._settings.setValue("recent", [str(file) for file in files][:RECENT_FILES])
+        self.folder = path.absolute().parent
+
+    def forget_files(self) -> None:
+        self._settings.remove("recent")
+
+    @property
+    def folder(self) -> Path:
+        """Where a file dialog starts."""
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        return Path(str(self._settings.value("folder", documents)))
+
+    @folder.setter
+    def folder(self, folder: Path) -> None:
+        self._settings.setValue("folder", str(folder))
+
+    @property
+    def appearance(self) -> Appearance:
+        return cast(Appearance, self._settings.value("appearance", "system"))
+
+    @appearance.setter
+    def appearance(self, appearance: Appearance) -> None:
+        self._settings.setValue("appearance", appearance)
+
+    @property
+    def geometry(self) -> QByteArray:
+        return cast(QByteArray, self._settings.value("geometry", QByteArray()))
+
+    @geometry.setter
+    def geometry(self, geometry: QByteArray) -> None:
+        self._settings.setValue("geometry", geometry)
+
+    def save(self) -> None:
+        self._settings.sync()

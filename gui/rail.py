@@ -1,0 +1,91 @@
+"""The list of steps down the left, each with a summary, and the Run button."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QWidget
+
+from gui.theme import GAP, TIGHT, WIDE, colours, icon
+from gui.widgets.layout import button, column, row
+from gui.widgets.text import OneLine, label
+from gui.widgets.tile import Tile
+
+Mark = Literal["waiting", "ready", "attention"]
+
+
+@dataclass(frozen=True)
+class Status:
+    summary: str
+    mark: Mark = "waiting"
+
+
+class _Badge(QWidget):
+    """The step's number, or an exclamation mark, so that colour is never the only sign."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number = number
+        self.mark: Mark = "waiting"
+        self.setFixedSize(24, 24)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = colours()
+        fill, edge, ink = {
+            "waiting": (theme.panel, theme.outline, theme.muted),
+            "ready": (theme.accent, theme.accent, theme.page),
+            "attention": (theme.caution, theme.caution, theme.page),
+        }[self.mark]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(QColor(fill))
+            painter.setPen(QColor(edge))
+            painter.drawEllipse(QRectF(self.rect()).adjusted(1, 1, -1, -1))
+            font = painter.font()
+            font.setBold(True)
+            painter.setFont(font)
+            painter.setPen(QColor(ink))
+            text = "!" if self.mark == "attention" else str(self._number)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
+
+
+class StepButton(Tile):
+    def __init__(self, number: int, title: str) -> None:
+        badge, summary = _Badge(number), OneLine(kind="small")
+        texts = column(label(title, "strong"), summary, gap=0)
+        super().__init__(title, row(badge, texts, gap=10, margins=GAP, grow=texts), "step")
+        self._badge, self._summary = badge, summary
+        self.status = Status("")
+        self.setCheckable(True)
+
+    def show_status(self, status: Status) -> None:
+        if status == self.status:
+            return
+        self.status = status
+        self._summary.setText(status.summary)
+        self._badge.mark = status.mark
+        self._badge.update()
+        self.setAccessibleDescription(
+            ("Needs attention. " if status.mark == "attention" else "") + status.summary
+        )
+
+
+class Rail(QFrame):
+    step_picked = Signal(int)
+
+    def __init__(self, titles: Sequence[str]) -> None:
+        super().__init__()
+        self.setProperty("kind", "rail")
+        self.setFixedWidth(max(216, 14 * self.fontMetrics().height()))
+        self.steps = [StepButton(number, title) for number, title in enumerate(titles, 1)]
+        group = QButtonGroup(self)
+        for index, step in enumerate(self.steps):
+            group.addButton(step, index)
+        group.idClicked.connect(self.step_picked)
+        self.run_button = button("Run", kind="primary")
+        logo = QLabel()
+        logo.setPixmap(icon("lariat").pixmap(24, 24))
+        brand = row(logo, label("Lariat", "heading"), None, gap=10, margins=(GAP, GAP, GAP, WIDE))
+        self.setLayout(column(brand, *self.steps, None, self.run_button, gap=TIGHT, margins=12))

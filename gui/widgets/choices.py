@@ -1,0 +1,68 @@
+"""Controls for picking one of several values. `picked` is only sent when the user does it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QListView, QPushButton, QStyledItemDelegate
+
+from gui.widgets.layout import button, row
+from gui.widgets.text import tooltip
+
+
+class Picker(QComboBox):
+    picked = Signal(object)
+
+    def __init__(self, name: str, prompt: str = "", characters: int = 16) -> None:
+        super().__init__(placeholderText=prompt, maxVisibleItems=16, minimumContentsLength=characters)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        # Measuring every item would stall on a file with 20,000 columns.
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setView(QListView(uniformItemSizes=True))
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self._choices: list[tuple[Any, str]] = []
+        self._labels = QStringListModel(self)
+        self.setModel(self._labels)
+        self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
+
+    def offer(self, choices: Sequence[tuple[Any, str]]) -> None:
+        """Each value with its label."""
+        if list(choices) != self._choices:
+            self._choices = list(choices)
+            self._labels.setStringList([text for _, text in choices])
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(next((i for i, (each, _) in enumerate(self._choices) if each == value), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the page must not change a setting that passes under the pointer.
+        event.ignore()
+
+
+class Segments(QFrame):
+    """A few joined buttons, of which at most one is down."""
+
+    picked = Signal(object)
+
+    def __init__(self, *choices: tuple[str, str, str]) -> None:
+        """Each choice is a value, its label and its advice."""
+        super().__init__()
+        self.setProperty("kind", "segments")
+        self.buttons = {value: self._segment(value, text, advice) for value, text, advice in choices}
+        self.setLayout(row(*self.buttons.values(), gap=0, margins=2))
+
+    def show_value(self, value: str | None) -> None:
+        for each, segment in self.buttons.items():
+            segment.setChecked(each == value)
+
+    def _segment(self, value: str, text: str, advice: str) -> QPushButton:
+        segment = button(text, lambda: self._pick(value), "segment")
+        segment.setCheckable(True)
+        segment.setToolTip(tooltip(advice))
+        return segment
+
+    def _pick(self, value: str) -> None:
+        self.show_value(value)
+        self.picked.emit(value)

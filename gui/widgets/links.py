@@ -1,0 +1,19 @@
+"""What every table and plot shares: the selected marker, and the way to files and the clipboard."""
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Links(QObject):
+    marker_changed = Signal()
+    copy_table = Signal(object)
+    save_table = Signal(object)
+    save_figure = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.marker = ""
+
+    def select_marker(self, marker: str) -> None:
+        if marker != self.marker:
+            self.marker = marker
+            self.marker_changed.emit()

@@ -1,0 +1,108 @@
+"""A form made from the engine's descriptions of options."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
+
+from engine.options import Option, Value
+from gui.theme import GAP, WIDE
+from gui.widgets.choices import Picker
+from gui.widgets.layout import row
+from gui.widgets.text import label, tooltip, without_shortcut
+
+Report = Callable[[Value], None]
+
+
+class _Switch(QCheckBox):
+    def __init__(self, option: Option, report: Report) -> None:
+        super().__init__()
+        self.setAccessibleName(option.label)
+        self.clicked.connect(lambda: report(self.isChecked()))
+
+    def show_value(self, value: Value) -> None:
+        self.setChecked(bool(value))
+
+
+class _Choice(Picker):
+    def __init__(self, option: Option, report: Report) -> None:
+        super().__init__(option.label, characters=8)
+        self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.offer(option.choices)
+        self.picked.connect(report)
+
+
+class _NumberBox(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        return self.locale().toString(value, "f", QLocale.FloatingPointPrecisionOption.FloatingPointShortest)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class _Number(QWidget):
+    """A number in its range, with a tick box where the engine can choose it."""
+
+    def __init__(self, option: Option, report: Report) -> None:
+        super().__init__()
+        self._option, self._report = option, report
+        self.box = _NumberBox(decimals=0 if option.whole else 6)
+        locale = self.box.locale()
+        locale.setNumberOptions(QLocale.NumberOption.OmitGroupSeparator)
+        self.box.setLocale(locale)
+        self.box.setAccessibleName(option.label)
+        self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.box.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.box.setRange(option.low, option.high)
+        self.box.setSingleStep(1 if option.whole else 0.05 if option.high <= 1 else 0.5)
+        self.box.setValue(min((option.low + option.high) / 2, option.low + 1))
+        self.box.setMinimumWidth(90)
+        self.box.valueChanged.connect(self._changed)
+        self.automatic = QCheckBox(without_shortcut(option.automatic))
+        self.automatic.setAccessibleName(f"{option.label}: {option.automatic}")
+        self.automatic.clicked.connect(self._changed)
+        self.setLayout(row(self.automatic, self.box, grow=self.box))
+        self.automatic.setVisible(bool(option.automatic))
+
+    def show_value(self, value: Value) -> None:
+        self.automatic.setChecked(value is None)
+        self.box.setVisible(value is not None)
+        if value is not None and value != self.box.value():
+            with QSignalBlocker(self.box):
+                self.box.setValue(float(value))
+
+    def _changed(self) -> None:
+        self._report(self._option.checked(None if self.automatic.isChecked() else self.box.value()))
+
+
+class OptionForm(QWidget):
+    changed = Signal(str, object)
+    """An option's name and its new value."""
+
+    def __init__(self, options: Sequence[Option]) -> None:
+        super().__init__()
+        self._options = options
+        self.fields = {option.name: self._field(option) for option in options}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(WIDE)
+        grid.setVerticalSpacing(GAP)
+        grid.setColumnStretch(0, 1)
+        for position, option in enumerate(options):
+            for side, widget in enumerate((label(option.label, wrap=True), self.fields[option.name])):
+                widget.setToolTip(tooltip(option.advice))
+                grid.addWidget(widget, position, side)
+
+    def show_values(self, values: Mapping[str, Value]) -> None:
+        """Options that are left out show their defaults."""
+        for option in self._options:
+            self.fields[option.name].show_value(values.get(option.name, option.default))
+
+    def _field(self, option: Option) -> _Switch | _Choice | _Number:
+        def report(value: Value) -> None:
+            self.changed.emit(option.name, value)
+
+        if option.choices:
+            return _Choice(option, report)
+        return _Switch(option, report) if isinstance(option.default, bool) else _Number(option, report)

@@ -1,0 +1,164 @@
+"""An engine Table on screen, with its title, filter, footnote and menu."""
+
+from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QSizePolicy, QTableView, QWidget
+
+from engine.cohort.wording import counted
+from engine.report.table import Table
+from gui.theme import GAP, TIGHT, icon
+from gui.widgets.layout import column, icon_button, row
+from gui.widgets.links import Links
+from gui.widgets.table_model import TableModel
+from gui.widgets.text import OneLine, label
+
+ROWS_MEASURED = 40
+ROWS_WITHOUT_FILTER = 12
+WIDEST_COLUMN = 460
+CELL_PADDING = 28
+
+
+class TableView(QWidget):
+    def __init__(self, links: Links) -> None:
+        super().__init__()
+        self._links = links
+        self._is_following = False
+        self._widths: list[int] = []
+        self.model = TableModel(self)
+        self.grid = self._make_grid()
+        self.title = OneLine(kind="strong")
+        self._count = label(kind="small")
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setProperty("kind", "filter")
+        self.filter.setFixedWidth(180)
+        self.filter.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.filter.textChanged.connect(self.model.filter)
+        self._empty = label(kind="muted", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.grid.viewport().setLayout(column(self._empty, margins=GAP))
+        self._footnote = label(kind="small", wrap=True)
+        self.menu = self._make_menu()
+        more = icon_button("more", "Copy or save this table", self.menu)
+        self._heading = row(self.title, self._count, None, self.filter, more)
+        self.setLayout(column(self._heading, self.grid, self._footnote, gap=TIGHT, grow=self.grid))
+        self.model.modelReset.connect(self._show_rows)
+        links.marker_changed.connect(self._follow_marker)
+
+    def add_control(self, control: QWidget) -> None:
+        self._heading.insertWidget(self._heading.indexOf(self.filter), control)
+
+    def set_table(self, table: Table) -> None:
+        if table is self.model.table:
+            return
+        if [each.header for each in table.fields] != [each.header for each in self.model.table.fields]:
+            self.grid.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self._widths = [0] * len(table.fields)
+        self.model.set_table(table)
+        self.title.setText(table.title)
+        self.grid.setAccessibleName(table.title)
+        self.filter.setAccessibleName(f"Filter {table.title}")
+        self._footnote.setText(table.footnote)
+        self._footnote.setVisible(bool(table.footnote))
+        self._measure_columns()
+
+    def height_for(self, rows: int) -> int:
+        """The grid's height with this many rows in view."""
+        header = self.grid.horizontalHeader().sizeHint().height()
+        too_wide = sum(self._widths) > self.width()
+        scroll_bar = self.grid.horizontalScrollBar().sizeHint().height() if too_wide else 0
+        return header + rows * self.grid.verticalHeader().defaultSectionSize() + scroll_bar + 2
+
+    def selected_positions(self) -> list[int]:
+        selection = self.grid.selectionModel().selection()
+        spans = [selection.at(index) for index in range(selection.count())]
+        return sorted({position for span in spans for position in range(span.top(), span.bottom() + 1)})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_columns()
+
+    def _make_grid(self) -> QTableView:
+        grid = QTableView(showGrid=False, wordWrap=False)
+        grid.setModel(self.model)
+        grid.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        grid.setTabKeyNavigation(False)
+        grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)
+        header = grid.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        # Left to itself, a header asks the model about every row to see whether its column is selected.
+        header.setSelectionModel(QItemSelectionModel(self.model, header))
+        header.setHighlightSections(False)
+        grid.setSortingEnabled(True)
+        grid.selectionModel().selectionChanged.connect(self._select_marker)
+        return grid
+
+    def _make_menu(self) -> QMenu:
+        menu = QMenu(self)
+        copy = QAction("Copy", self)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self._copy_selection)
+        self.grid.addAction(copy)
+        menu.addAction("Copy table", lambda: self._links.copy_table.emit(self.model.excerpt()))
+        menu.addAction("Save as CSV…", lambda: self._links.save_table.emit(self.model.excerpt()))
+        self.grid.addActions(menu.actions())
+        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        return menu
+
+    def _copy_selection(self) -> None:
+        self._links.copy_table.emit(self.model.excerpt(self.selected_positions() or None))
+
+    def _show_rows(self) -> None:
+        table, shown = self.model.table, len(self.model.order)
+        is_long = table.rows > ROWS_WITHOUT_FILTER or bool(self.filter.text())
+        self.filter.setVisible(is_long)
+        total = counted(table.rows, "row")
+        self._count.setText("" if not is_long else total if shown == table.rows else f"{shown:,} of {total}")
+        self._empty.setText("No row matches the filter." if table.rows else table.when_empty)
+        self._empty.setVisible(shown == 0)
+        self._follow_marker(scroll=False)
+
+    def _measure_columns(self) -> None:
+        """Columns only widen, so that they hold still while a run rewrites the rows."""
+        bold = QFont(self.font())
+        bold.setBold(True)
+        for index, field in enumerate(self.model.table.fields):
+            positions = range(min(len(self.model.order), ROWS_MEASURED))
+            longest = sorted((self.model.text(position, index) for position in positions), key=len)[-3:]
+            cells = [self.fontMetrics().horizontalAdvance(text) for text in longest]
+            width = max([QFontMetrics(bold).horizontalAdvance(field.header), *cells]) + CELL_PADDING
+            self._widths[index] = max(self._widths[index], min(width, WIDEST_COLUMN))
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        room = self.width() - self.grid.verticalScrollBar().sizeHint().width()
+        spare = max(0, room - sum(self._widths)) // max(1, len(self._widths))
+        for index, width in enumerate(self._widths):
+            self.grid.setColumnWidth(index, width + spare)
+
+    def _select_marker(self) -> None:
+        if self._is_following or not len(self.model.table.markers):
+            return
+        positions = self.selected_positions()
+        self._is_following = True
+        self._links.select_marker(self.model.marker_at(positions[0]) if len(positions) == 1 else "")
+        self._is_following = False
+
+    def _follow_marker(self, *, scroll: bool = True) -> None:
+        if self._is_following or not len(self.model.table.markers):
+            return
+        self._is_following = True
+        selection, flag = self.grid.selectionModel(), QItemSelectionModel.SelectionFlag
+        position = self.model.position_of(self._links.marker)
+        if position is None:
+            selection.clearSelection()
+        else:
+            self.grid.setAutoScroll(scroll)
+            selection.setCurrentIndex(self.model.index(position, 0), flag.ClearAndSelect | flag.Rows)
+            self.grid.setAutoScroll(True)
+        self._is_following = False

@@ -1,0 +1,174 @@
+"""Runs the engine beside the window, and brings its progress and answers back to the window's thread."""
+
+import logging
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QThread, Signal
+
+from engine.errors import Cancelled, Refusal
+from engine.job import Job, Progress
+
+# A thread's default stack on macOS is too small for the compiler and for deep imports.
+STACK_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class Task:
+    """`work` runs on the worker's thread and touches no widget. The listeners run on the window's."""
+
+    title: str
+    work: Callable[[Job], Any]
+    on_done: Callable[[Any], None]
+    on_problem: Callable[[str], None]
+    on_partial: Callable[[Any], None] | None = None
+    on_cancelled: Callable[[], None] | None = None
+
+
+def explain(error: BaseException) -> str:
+    """One sentence for the user. A fault of ours also goes to the log, with its traceback."""
+    if isinstance(error, Refusal):
+        # The flags that a refusal names are for the command line.
+        return re.sub(r" \(--[a-z][a-z, -]*\)", "", str(error))
+    if isinstance(error, MemoryError):
+        return "This computer ran out of memory; close other programs or use fewer columns, then try again."
+    logging.getLogger("lariat").error("Unexpected error", exc_info=error)
+    detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+    return f"Lariat met an unexpected error ({detail}), but your data and settings are unchanged."
+
+
+class _TaskThread(QThread):
+    has_news = Signal()
+
+    def __init__(self, task: Task, parent: QObject) -> None:
+        super().__init__(parent)
+        self.setStackSize(STACK_BYTES)
+        self.task = task
+        # Each holds only the newest item, so that a busy window skips updates and never falls behind.
+        self.progress: deque[Progress] = deque(maxlen=1)
+        self.partial: deque[Any] = deque(maxlen=1)
+        self.answer: Any = None
+        self.problem = ""
+        self.job = Job(
+            on_progress=lambda progress: self._post(self.progress, progress),
+            on_partial=(lambda partial: self._post(self.partial, partial)) if task.on_partial else None,
+        )
+
+    def run(self) -> None:
+        try:
+            self.answer = self.task.work(self.job)
+        except Cancelled:
+            self.problem = "The work was stopped."
+        except BaseException as error:  # A native reader's panic is no Exception.
+            self.problem = explain(error)
+
+    def _post(self, mailbox: deque[Any], item: Any) -> None:
+        mailbox.append(item)
+        self.has_news.emit()
+
+
+class Worker(QObject):
+    """Does one task at a time. Each kind of work has its own worker, so none cancels another's."""
+
+    changed = Signal()
+    """It started, stopped or made progress."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.progress: Progress | None = None
+        self._current: _TaskThread | None = None
+        self._threads: set[_TaskThread] = set()
+        self._waiting: deque[Task] = deque()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._current is not None
+
+    @property
+    def has_threads(self) -> bool:
+        """Also true while a cancelled task winds down."""
+        return bool(self._threads)
+
+    def start(self, task: Task) -> None:
+        """Do this task in place of any other. Nothing more is heard of those."""
+        self._abandon()
+        self._begin(task)
+
+    def enqueue(self, task: Task) -> None:
+        """Do this task after the others."""
+        if self.is_busy:
+            self._waiting.append(task)
+        else:
+            self._begin(task)
+
+    def cancel(self) -> None:
+        thread = self._current
+        if thread is None:
+            return
+        self._abandon()
+        if thread.task.on_cancelled:
+            thread.task.on_cancelled()
+        self.changed.emit()
+
+    def join(self) -> None:
+        for thread in self._threads:
+            thread.wait()
+
+    def _abandon(self) -> None:
+        if self._current is not None:
+            self._current.job.cancel()
+        self._current = self.progress = None
+        self._waiting.clear()
+
+    def _begin(self, task: Task) -> None:
+        thread = self._current = _TaskThread(task, self)
+        self._threads.add(thread)
+        self.progress = Progress(task.title, 0.0, None)
+        thread.has_news.connect(self._collect_news, Qt.ConnectionType.QueuedConnection)
+        thread.finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+        thread.start()
+        self.changed.emit()
+
+    def _collect_news(self) -> None:
+        thread = self._current
+        if thread is not None and thread.progress:
+            self.progress = thread.progress.pop()
+            self.changed.emit()
+        if thread is not None and thread.partial and thread.task.on_partial:
+            thread.task.on_partial(thread.partial.pop())
+
+    def _finish(self) -> None:
+        thread = self.sender()
+        assert isinstance(thread, _TaskThread)
+        thread.wait()
+        self._threads.remove(thread)
+        thread.deleteLater()
+        # The thread and its job refer to each other; large arrays should not wait for the collector.
+        task, answer, problem = thread.task, thread.answer, thread.problem
+        del thread.task, thread.answer, thread.job
+        if thread is not self._current:
+            return
+        self._current = self.progress = None
+        if self._waiting:
+            self._begin(self._waiting.popleft())
+        try:
+            if problem:
+                task.on_problem(problem)
+            else:
+                task.on_done(answer)
+        finally:
+            self.changed.emit()
+
+
+def stop_workers(owner: QObject) -> None:
+    """Cancel all work under `owner`, and wait until its threads have ended."""
+    workers = owner.findChildren(Worker)
+    # A listener to one cancellation can give another worker a task.
+    while any(worker.is_busy for worker in workers):
+        for worker in workers:
+            worker.cancel()
+    for worker in workers:
+        worker.join()
