@@ -55,6 +55,14 @@ def estimate_seconds(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe)
     return one_path * sum(_paths(result, recipe) for result in _waiting(recipe).values()) / Job().threads
 
 
+def obstacles(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> dict[str, str]:
+    """For each chosen method that cannot run on these data, the reason."""
+    remeasured = bool(cohort.design.gold or cohort.design.error_variances)
+    methods = (result.method for result in _waiting(recipe).values())
+    reasons = {method.id: method.obstacle(len(preprocessor.terms), remeasured) for method in methods}
+    return {id: reason for id, reason in reasons.items() if reason}
+
+
 def _waiting(recipe: Recipe) -> dict[str, MethodResult]:
     if not recipe.methods:
         raise Refusal("No method is chosen; choose at least one.")
@@ -76,7 +84,23 @@ def _sample(cohort: Cohort, preprocessor: Preprocessor, job: Job) -> Sample:
         )
     X = preprocessor.apply(cohort.dataset, cohort.rows, job=job)
     forced = [index for index, term in enumerate(preprocessor.terms) if term.forced]
-    return make_sample(X, cohort.y, cohort.family, forced=forced, subjects=cohort.subjects)
+    return make_sample(
+        X,
+        cohort.y,
+        cohort.family,
+        forced=forced,
+        subjects=cohort.subjects,
+        gold=preprocessor.apply_gold(cohort.dataset, cohort.rows),
+        error_variances=_error_variances(cohort, preprocessor),
+    )
+
+
+def _error_variances(cohort: Cohort, preprocessor: Preprocessor) -> list[float] | None:
+    given = cohort.design.error_variances
+    for name, variance in given.items():
+        if name not in preprocessor.markers or not variance > 0:
+            raise Refusal(f"An error variance must be above 0 and for a measured predictor; see “{name}”.")
+    return [given.get(term.name, 0.0) for term in preprocessor.terms] if given else None
 
 
 def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
@@ -87,7 +111,7 @@ def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
     context = Context(recipe.tuning, recipe.seed, job.wrapping(running), polish="all")
     context.job.publish(Fit, always=True)
     try:
-        fit = result.method.fit(results.sample, result.options, context)
+        fit = result.method.run(results.sample, result.options, context)
     except Refusal as refusal:
         return results.with_method(replace(result, state="failed", problem=str(refusal)))
     return results.with_method(replace(result, state="done", fit=fit).with_lambda(recipe.tuning.rule))

@@ -12,7 +12,7 @@ from engine.job import Job
 from engine.methods.catalogue import method_named
 from engine.options import Option
 from engine.solver.model import Model
-from engine.solver.penalty import elastic_net
+from engine.solver.penalty import elastic_net, glmnet_factor
 from engine.solver.sample import Sample, label_codes, make_sample, numeric_array
 from engine.tuning.context import Context, single_threaded_blas
 from engine.tuning.cross_validation import Search, fixed, tune
@@ -61,23 +61,27 @@ def select(
     threads: int | None = None,
     *,
     forced: ArrayLike = (),
-    weights: ArrayLike | None = None,
     subjects: ArrayLike | None = None,
+    gold: ArrayLike | None = None,
+    error_variances: ArrayLike | None = None,
     **options: Any,
 ) -> Model:
     """Select columns of X by one method.
 
     `forced` holds the indices of always-included columns, and `subjects` a label for each row. `options` are
-    the method's own, and `rule`, `loss`, `folds` and `repeats` for its tuning.
+    the method's own, and `rule`, `loss`, `folds` and `repeats` for its tuning. For the corrected lasso, `gold`
+    is shaped like X and NaN where nothing was measured again; or `error_variances` has a number per column.
     """
     chosen = method_named(method)
     tuning: dict[str, Any] = {
         option.name: option.checked(options.pop(option.name, option.default)) for option in TUNING_OPTIONS
     }
     settings = chosen.with_defaults(options)
-    sample = make_sample(X, y, family, forced=forced, weights=weights, subjects=subjects)
+    sample = make_sample(
+        X, y, family, forced=forced, subjects=subjects, gold=gold, error_variances=error_variances
+    )
     with single_threaded_blas():
-        model = chosen.fit(sample, settings, _context(Tuning(**tuning), seed, threads)).model
+        model = chosen.run(sample, settings, _context(Tuning(**tuning), seed, threads)).model
     assert model is not None
     return model
 
@@ -92,9 +96,7 @@ def _rescaled(penalty_factor: ArrayLike, variables: int) -> Floats:
     factor = np.asarray(penalty_factor, np.float64)
     if factor.shape != (variables,) or not (factor >= 0).all():
         raise Refusal(f"penalty_factor must be {variables} numbers, none of them negative.")
-    # As in glmnet, an excluded column counts as 1.
-    total = np.where(np.isinf(factor), 1.0, factor).sum()
-    return factor * variables / total if total else factor
+    return glmnet_factor(factor)
 
 
 def _decreasing(lambdas: ArrayLike) -> Floats:

@@ -22,7 +22,7 @@ _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call. It may not allocate arrays."""
     # Without reference counting, passing tuples of arrays is free and compiling is much quicker.
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options))
 
 
@@ -33,7 +33,7 @@ def inlined(function: Function) -> Function:
 
 def entry_kernel(function: Function) -> Function:
     """Compile a function that Python calls. It frees the GIL, is cached, and may not allocate arrays."""
-    options = {"_nrt": False, "nogil": True, "cache": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": False, "nogil": True, "cache": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options))
 
 

@@ -30,7 +30,7 @@ class Option:
             allowed = [choice for choice, _ in self.choices]
             if value not in allowed:
                 raise Refusal(f"The option {self.name} must be one of {', '.join(map(repr, allowed))}.")
-            return allowed[allowed.index(value)]  # type: ignore[arg-type]
+            return allowed[allowed.index(value)]
         if isinstance(self.default, bool):
             if not isinstance(value, bool):
                 raise Refusal(f"The option {self.name} must be true or false.")

@@ -73,7 +73,8 @@ class Results:
 
     @property
     def candidates(self) -> int:
-        return int(np.count_nonzero(~self.sample.forced))
+        """How many columns could be selected; a category counts once."""
+        return len({term.column for term in self.terms if not term.forced})
 
     def markers(self, model: Model) -> Indices:
         """The terms that a model selected, strongest first. Always-included ones are not selected."""

@@ -44,10 +44,11 @@ def compile_kernels() -> None:
     """Use every kernel once, which compiles it or loads it from the cache."""
     import numpy as np
 
-    from engine.api import cross_validate
+    from engine.api import select
 
     random = np.random.default_rng(0)
-    cross_validate(random.normal(size=(12, 2)), np.arange(12) % 2, threads=1)
+    for method in ("lasso", "stepwise"):
+        select(random.normal(size=(12, 2)), np.arange(12) % 2, method, threads=1)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,8 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """Only the roles that the user set; every other column keeps its suggested role."""
     gold: dict[str, str] = {}
     """Marker to the column that holds its gold-standard measurement."""
+    error_variances: dict[str, float] = {}
+    """Marker to its error variance on the scale analysed, where that is known and not to be estimated."""
     references: dict[str, str] = {}
     """Predictor to the level that its others are compared with. Numbers named here are categories."""
     filters: tuple[RowFilter, ...] = ()

@@ -49,4 +49,12 @@ def _design(design: Design, arguments: Namespace) -> Design:
         for column in filter(None, columns):
             if column == outcome.column or roles.setdefault(column, role) != role:
                 raise Refusal(f"“{column}” is given two roles; name it in one option only.")
-    return replace(design, outcome=outcome, roles={**design.roles, **roles})
+    gold = design.gold | dict(map(_pair, arguments.gold))
+    return replace(design, outcome=outcome, roles={**design.roles, **roles}, gold=gold)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    marker, _, column = text.partition("=")
+    if not marker or not column:
+        raise Refusal(f"--gold takes MARKER=COLUMN, not “{text}”.")
+    return marker, column

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 
 from engine.commands.arguments import reading_recipe
 from engine.commands.inspect import describe
@@ -29,5 +30,7 @@ def run_command(words: Sequence[str]) -> int:
     finally:
         if on_terminal:
             show_status("")
-    print(output)
+    # A reader such as `head` may stop early.
+    with suppress(BrokenPipeError):
+        print(output, flush=True)
     return 0

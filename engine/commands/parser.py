@@ -57,6 +57,13 @@ def command_parser() -> argparse.ArgumentParser:
     add("--batch", metavar="COLUMN", help="correct for this plate or batch")
     add("--subject", metavar="COLUMN", help="rows that share this value always stay together")
     add(
+        "--gold",
+        metavar="MARKER=COLUMN",
+        action="append",
+        default=[],
+        help="a marker's gold-standard measurement, for corrected-lasso (repeats)",
+    )
+    add(
         "--method",
         metavar="ID",
         action="append",

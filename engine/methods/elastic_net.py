@@ -1,5 +1,6 @@
 """The elastic net (Zou and Hastie 2005), with its mix of lasso and ridge tuned on the same folds as lambda."""
 
+from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import Method, Options
 from engine.options import Option
@@ -17,6 +18,8 @@ def _alphas(options: Options) -> tuple[float, ...]:
 
 
 def fit_elastic_net(sample: Sample, options: Options, context: Context) -> Fit:
+    if options["as_published"] == "araveeporn2021" and options["alpha"] is not None:
+        return fit_as_araveeporn(sample, context, options["alpha"])
     search = Search(lambda data, job: lambda alpha: elastic_net(sample, alpha), _alphas(options))
     return tuned_fit(sample, search, context, ("Lasso share (α)",))
 
@@ -36,7 +39,8 @@ ELASTIC_NET = Method(
     fit=fit_elastic_net,
     describe=_describe,
     paths=lambda options, folds: 1.5 * (folds + 1) * len(_alphas(options)),
-    options=(
+    published={"vasquez2016": {}, "araveeporn2021": {"alpha": 0.5}},
+    own_options=(
         Option(
             "alpha",
             "Lasso share (α)",

@@ -1,31 +1,15 @@
 """What a method returns: its model, and the evidence for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.methods.evidence import Evidence, TuningGrid
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.cross_validation import Search, Tuned, tune
 from engine.tuning.curve import CrossValidation
-
-
-@dataclass(frozen=True, eq=False)
-class TuningGrid:
-    """The best cross-validated error at each setting of the penalty's other parameters."""
-
-    parameters: tuple[str, ...]
-    settings: Floats
-    """One row per setting, one column per parameter."""
-    errors: Floats
-    selected: Indices
-    best: int
-    error_label: str
-
-
-Evidence = TuningGrid
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +20,11 @@ class Fit:
     """Where the model is one point of a path, and the user may choose another."""
     evidence: tuple[Evidence, ...] = ()
     notes: tuple[str, ...] = ()
+    is_shrunk: bool = True
+    """False where the coefficients come from an unpenalised fit of the selected markers."""
+
+    def noting(self, *notes: str) -> "Fit":
+        return replace(self, notes=(*self.notes, *notes))
 
 
 def tuned_fit(sample: Sample, search: Search, context: Context, parameters: tuple[str, ...] = ()) -> Fit:
@@ -53,7 +42,11 @@ def tuned_fit(sample: Sample, search: Search, context: Context, parameters: tupl
             tuned.best,
             "BIC" if rule == "bic" else tuned.curve.loss_label,
         )
-        return Fit(model, tuned.curve, (grid,))
+        chosen = zip(parameters, grid.settings[grid.best], strict=True)
+        note = (
+            f"Tuning chose {', '.join(f'{name[0].lower()}{name[1:]} {value:g}' for name, value in chosen)}."
+        )
+        return Fit(model, tuned.curve, (grid,), (note,))
 
     tuned = tune(sample, search, context.showing(as_fit))
     return as_fit(tuned, tuned.curve.path.model(tuned.curve.index(rule)))

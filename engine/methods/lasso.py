@@ -1,5 +1,6 @@
 """The lasso (Tibshirani 1996)."""
 
+from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import Method, Options
 from engine.solver.penalty import elastic_net
@@ -9,6 +10,8 @@ from engine.tuning.cross_validation import Search, fixed
 
 
 def fit_lasso(sample: Sample, options: Options, context: Context) -> Fit:
+    if options["as_published"] == "araveeporn2021":
+        return fit_as_araveeporn(sample, context, alpha=1.0)
     return tuned_fit(sample, Search(fixed(elastic_net(sample))), context)
 
 
@@ -21,4 +24,5 @@ LASSO = Method(
     fit=fit_lasso,
     describe=lambda options: "Markers were selected by the lasso.",
     paths=lambda options, folds: folds + 1,
+    published={"vasquez2016": {}, "guo2015": {}, "vasquez2019": {}, "araveeporn2021": {}},
 )

@@ -1,16 +1,21 @@
 """One description of a method, from which its form, its command-line help and its methods text are made."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from engine.errors import Refusal
 from engine.methods.fit import Fit
+from engine.methods.papers import PAPERS
 from engine.options import Option, Value
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 
 Options = Mapping[str, Any]
+
+LARGEST_SQUARE = 1000
+"""The most predictors for a method that needs a matrix of all their pairs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +30,58 @@ class Method:
     describe: Callable[[Options], str]
     """What was done, as a methods section would say it."""
     paths: Callable[[Options, int], float]
-    """About how many lasso paths it costs with this many folds, for the estimate of the run time."""
-    options: tuple[Option, ...] = ()
+    """About how many lasso paths it costs with this many folds, for progress and the run time."""
+    own_options: tuple[Option, ...] = ()
+    published: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """The papers that use it, each with the values that it gives the options."""
+    most_predictors: int | None = None
+    needs_remeasured: bool = False
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        as_published = Option(
+            "as_published",
+            "As published",
+            "Only to reproduce a paper. Several published recipes let held-out rows into the tuning, and so "
+            "select many more false markers.",
+            None,
+            choices=((None, "No (recommended)"), *((id, PAPERS[id].short) for id in self.published)),
+        )
+        return (*self.own_options, as_published)
 
     def with_defaults(self, chosen: Mapping[str, object]) -> dict[str, Value]:
+        """Every option's value: as chosen, or else as the paper being followed has it, or else the default."""
         known = {option.name: option for option in self.options}
-        for name in chosen.keys() - known.keys():
-            offered = f"its options are {', '.join(known)}" if known else "it has none"
-            raise Refusal(f"{self.name} has no option “{name}”; {offered}.")
+        for name in sorted(chosen.keys() - known.keys()):
+            raise Refusal(f"{self.name} has no option “{name}”; its options are {', '.join(known)}.")
+        paper = chosen.get("as_published")
+        if isinstance(paper, str) and paper in PAPERS:
+            # A paper that does not use this method leaves it as it is.
+            chosen = {**self.published.get(paper, {}), **chosen}
+            chosen["as_published"] = paper if paper in self.published else None
         return {name: option.checked(chosen.get(name, option.default)) for name, option in known.items()}
+
+    def obstacle(self, predictors: int, has_remeasured: bool) -> str:
+        """Why it cannot run, if that can be told beforehand."""
+        if self.needs_remeasured and not has_remeasured:
+            return (
+                f"{self.name} needs to know a marker's error; pair the marker with a gold standard or a "
+                "replicate (--gold), or give its error variance."
+            )
+        if self.most_predictors is not None and predictors > self.most_predictors:
+            return (
+                f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}; "
+                "use the elastic net, or ignore some columns."
+            )
+        return ""
+
+    def run(self, sample: Sample, options: Options, context: Context) -> Fit:
+        remeasured = sample.remeasured is not None and len(sample.remeasured.variables) > 0
+        if obstacle := self.obstacle(sample.variables, remeasured):
+            raise Refusal(obstacle)
+        fit = self.fit(sample, options, context)
+        if options["as_published"] is None:
+            return fit
+        return replace(
+            fit, notes=(f"Run as published by {PAPERS[options['as_published']].short}.", *fit.notes)
+        )

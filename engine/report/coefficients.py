@@ -1,8 +1,12 @@
 """One model's coefficients, as a table for a paper."""
 
+from typing import Any
+
 import numpy as np
 
+from engine.arrays import Floats, Indices
 from engine.cohort.wording import counted
+from engine.methods.evidence import Agreement, Frequencies
 from engine.report.table import Field, Table, format_cell
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
@@ -10,7 +14,7 @@ from engine.solver.model import Model
 
 
 def selection_size(results: Results, model: Model) -> str:
-    selected = len(results.markers(model))
+    selected = len({results.terms[index].column for index in results.markers(model)})
     return f"{f'{selected:,}' if selected else 'none'} of {counted(results.candidates, 'marker')} selected"
 
 
@@ -20,60 +24,85 @@ def lambda_label(result: MethodResult) -> str:
     return f"{CHOICE_LABELS[result.choice]} = {format_cell(result.fit.curve.lambdas[result.index])}"
 
 
+def selection_title(results: Results, result: MethodResult, model: Model) -> str:
+    return selection_size(results, model) + (f" · {lambda_label(result)}" if result.choice else "")
+
+
 def coefficient_table(results: Results, result: MethodResult) -> Table:
     model, name = result.model, result.method.name
     if model is None:
         waiting = result.problem or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
-    forced = np.flatnonzero(results.sample.forced)
-    shown = np.concatenate([results.markers(model), forced])
-    terms, coefficients = [results.terms[index] for index in shown], model.coef[shown]
-    names = [term.name for term in terms]
-    fields = [
-        Field("Marker", [*names, "(Intercept)"]),
+    shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
+    names = [results.terms[index].name for index in shown]
+    fields = [Field("Marker", [*names, "(Intercept)"]), *_effects(results, model, shown)]
+    for evidence in result.fit.evidence:
+        if isinstance(evidence, Frequencies):
+            shares = np.where(results.sample.forced, np.nan, evidence.shares)[shown]
+            fields.append(Field("Selected in", [*shares, None], "percent", "The share of the resamples."))
+        if isinstance(evidence, Agreement) and (plain := evidence.uncorrected) is not None:
+            advice = "From the plain lasso on the markers as they were measured."
+            fields.append(
+                Field("Uncorrected coefficient", [*plain.coef[shown], plain.intercept], "number", advice)
+            )
+    if results.sample.forced.any():
+        fields.append(
+            Field("Note", [*("Always included" * results.terms[index].forced for index in shown), ""])
+        )
+    title = f"{name}: {selection_title(results, result, model)}"
+    return Table(title, tuple(fields), _footnote(results, result), [*names, ""])
+
+
+def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
+    coefficients, spread = model.coef[shown], results.spread[shown]
+    pers = np.array([results.terms[index].per for index in shown], object)
+    per_sd = np.where((pers == "unit") | (pers == "doubling"), coefficients * spread, np.nan)
+    per_advice = "The change in the marker that the effect is for."
+    sd_advice = "Per standard deviation of the marker, so that markers can be compared."
+    ratio = model.family.ratio_label
+    if not ratio:
+        return [
+            Field("Coefficient", [*coefficients, model.intercept], "number", "The change in the outcome."),
+            Field("Per", [*pers, ""], advice=per_advice),
+            Field("Coefficient per SD", [*per_sd, None], "number", sd_advice),
+        ]
+    # A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies.
+    steps = np.where((pers == "unit") & (spread > 0), 10 ** np.floor(np.log10(spread + 1e-300) + 0.3), 1.0)
+    labels = [per if step == 1 else f"{step:,.15g} units" for per, step in zip(pers, steps, strict=True)]
+    ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
+    return [
+        Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
+        Field("Per", [*labels, ""], advice=per_advice),
+        Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
         Field(
-            "Per",
-            [*(term.per for term in terms), ""],
-            advice="The change in the marker that the effect is for.",
-        ),
-        Field("Coefficient", [*coefficients, model.intercept], "number", _coefficient_advice(results)),
-        Field(
-            "Coefficient per SD",
-            [*(coefficients * results.spread[shown]), None],
+            "Coefficient",
+            [*coefficients, model.intercept],
             "number",
-            "Per standard deviation of the marker, so that markers can be compared.",
+            f"The natural log of the {ratio.lower()} for one unit, doubling or level.",
         ),
     ]
-    if results.cohort.family == "binomial":
-        advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
-        with np.errstate(over="ignore"):
-            fields.insert(1, Field("Odds ratio", [*np.exp(coefficients), None], "number", advice))
-    if len(forced):
-        fields.append(Field("Note", [*("Always included" * term.forced for term in terms), ""]))
-    chosen_by = f" ({lambda_label(result)})" if result.choice else ""
-    return Table(
-        f"{name}: {selection_size(results, model)}{chosen_by}",
-        tuple(fields),
-        _footnote(results, result),
-        [*names, ""],
-    )
 
 
-def _coefficient_advice(results: Results) -> str:
-    if results.cohort.family == "binomial":
-        return "The change in the log odds of the event."
-    return "The change in the outcome, in its own units."
+def _ratios(logs: Floats) -> list[Any]:
+    return [*np.exp(logs.clip(-700, 700)), None]
 
 
 def _footnote(results: Results, result: MethodResult) -> str:
-    cohort = results.cohort
-    effect = f"Coefficients are changes in {cohort.outcome}."
-    if cohort.family == "binomial":
-        effect = f"Odds ratios are for {cohort.outcome}: {cohort.event} against {cohort.reference}."
-    sentences = [
-        effect,
-        "Penalised estimates are shrunk towards no effect, and have no p-values or intervals.",
-    ]
+    cohort, ratio = results.cohort, results.sample.family.ratio_label
+    sentences = [f"Coefficients are changes in {cohort.outcome}."]
+    if ratio:
+        sentences = [
+            f"{ratio}s are for {cohort.outcome}: {cohort.event} against {cohort.reference}. Coefficients are "
+            "per single unit, doubling or level."
+        ]
+    if result.fit.is_shrunk:
+        sentences.append(
+            "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."
+        )
+    else:
+        sentences.append(
+            "The estimates are unpenalised and ignore the selection, so they tend to be too large."
+        )
     if result.choice == "hand-picked":
         sentences.append("λ was picked by hand, not by cross-validation.")
     return " ".join([*sentences, *result.fit.notes])

@@ -2,7 +2,7 @@
 
 from engine.cohort.wording import counted, listed
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
-from engine.report.coefficients import lambda_label, selection_size
+from engine.report.coefficients import selection_title
 from engine.report.section import Block, Paragraph, Section
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
@@ -65,9 +65,8 @@ def _study(results: Results) -> str:
 
 
 def _finding(results: Results, result: MethodResult, model: Model) -> str:
-    chosen_by = f" ({lambda_label(result)})" if result.choice else ""
-    size = selection_size(results, model)
-    sentences = [f"{size[0].upper()}{size[1:]}{chosen_by}."]
+    size = selection_title(results, result, model)
+    sentences = [f"{size[0].upper()}{size[1:]}."]
     markers, cohort = results.markers(model), results.cohort
     rising = f"higher odds of {cohort.event}" if cohort.event else f"higher {cohort.outcome}"
     for direction, sign in ((rising, 1), (rising.replace("higher", "lower", 1), -1)):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.methods.fit import TuningGrid
+from engine.arrays import Floats
+from engine.methods.evidence import TuningGrid
 from engine.report.figure import Axis, Band, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.palette import series
 from engine.report.table import Field, Table
@@ -16,17 +17,17 @@ CHOICE_LABELS: dict[Choice, str] = {
     "hand-picked": "Hand-picked λ",
 }
 
-_LAMBDA_AXIS = Axis("Penalty λ (stronger on the left)", log=True, reversed=True)
+_PAST_MINIMUM = 20
 _NAMED_PATHS = 6
 _DRAWN_PATHS = 120
 
 
 def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
     name, colour = result.method.name, result.method.colour
+    band, shown = curve.cv_mean + np.outer([-1, 1], curve.cv_se), _lambdas_shown(result, curve)
     layers: list[Layer] = []
     if np.isfinite(curve.cv_se).any():
-        low, high = curve.cv_mean - curve.cv_se, curve.cv_mean + curve.cv_se
-        layers.append(Band(curve.lambdas, low, high, colour, "± 1 standard error"))
+        layers.append(Band(curve.lambdas, band[0], band[1], colour, "± 1 standard error"))
     if curve.has_errors:
         layers.append(Line(curve.lambdas, curve.cv_mean, colour, "Mean"))
     if result.choice is not None:
@@ -48,8 +49,8 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
     return Figure(
         f"{result.method.id}-cv",
         "Cross-validated error",
-        _LAMBDA_AXIS,
-        Axis(curve.loss_label),
+        _lambda_axis(curve, shown),
+        Axis(curve.loss_label, limits=_with_margin(band[:, :shown]) if shown < band.shape[1] else None),
         tuple(layers),
         f"{name}: the error on held-out rows in {curve.folds}-fold cross-validation. It served to choose λ, "
         "so its minimum flatters the model.",
@@ -59,42 +60,66 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
 
 
 def path_figure(results: Results, result: MethodResult, curve: CrossValidation) -> Figure:
-    path = curve.path
+    path, shown = curve.path, _lambdas_shown(result, curve)
     coefficients = path.values * results.spread[path.variables]
-    entry = np.argmax(coefficients != 0, axis=0)
-    size_at_entry = np.abs(coefficients[entry, np.arange(len(entry))])
-    # In order of entry, so that a marker keeps its colour while the paths are drawn.
-    order = np.lexsort((-size_at_entry, entry, results.sample.forced[path.variables]))[:_DRAWN_PATHS]
-    names = [results.terms[variable].name for variable in path.variables[order]]
-    lines = [
-        Line(path.lambdas, coefficients[:, column], series(rank), name, name)
-        if rank < _NAMED_PATHS
-        else Line(path.lambdas, coefficients[:, column], "faint", marker=name, thin=True)
-        for rank, (column, name) in enumerate(zip(order, names, strict=True))
-    ]
-    layers: list[Layer] = [*lines[_NAMED_PATHS:], *lines[:_NAMED_PATHS]]
+    # By entry while the paths are drawn, so that colours hold still; then by size in the best model.
+    order = path.entry_order()
+    if result.choice is not None:
+        order = order[np.argsort(-np.abs(coefficients[curve.index("min"), order]), kind="stable")]
+    order = order[coefficients[:shown, order].any(axis=0) & ~results.sample.forced[path.variables[order]]]
+    drawn = f" Of {len(order):,} markers, {_DRAWN_PATHS} are drawn." * (len(order) > _DRAWN_PATHS)
+    names = [results.terms[variable].name for variable in path.variables[order[:_DRAWN_PATHS]]]
+    values = coefficients[:, order[:_DRAWN_PATHS]]
+    layers: list[Layer] = [*marker_lines(path.lambdas, values, names)]
     if result.choice is not None and layers:
         layers.append(_lambda_line(result, curve))
-    drawn = f" Of {len(entry):,} terms, the first {len(order)} to enter are drawn." * (
-        len(entry) > len(order)
-    )
-    fields = (
-        Field(name, coefficients[:, column], "number") for column, name in zip(order, names, strict=True)
-    )
+    fields = (Field(name, column, "number") for name, column in zip(names, values[:shown].T, strict=True))
     return Figure(
         f"{result.method.id}-paths",
         "Coefficient paths",
-        _LAMBDA_AXIS,
-        Axis("Coefficient per standard deviation"),
+        _lambda_axis(curve, shown),
+        Axis("Coefficient per SD", limits=_with_margin(values[:shown]) if shown < len(values) else None),
         tuple(layers),
-        f"{result.method.name}: each line is one term. The legend names the first to enter the model.{drawn}",
+        f"{result.method.name}: each line is one marker, and the legend names the strongest.{drawn}",
         Table(
             f"{result.method.name} paths",
-            (Field("Penalty λ", path.lambdas, "number"), *fields),
+            (Field("Penalty λ", path.lambdas[:shown], "number"), *fields),
             "Coefficients per standard deviation.",
         ),
         "No marker enters the model at any penalty." if result.state == "done" else "Fitting…",
     )
+
+
+def marker_lines(x: Floats, values: Floats, names: list[str]) -> list[Line]:
+    """A line for each column of `values`. The first few are coloured, named, and drawn on top."""
+    lines = [
+        Line(x, column, series(rank), name, name)
+        if rank < _NAMED_PATHS
+        else Line(x, column, "faint", marker=name, thin=True)
+        for rank, (column, name) in enumerate(zip(values.T[:_DRAWN_PATHS], names, strict=False))
+    ]
+    return [*lines[_NAMED_PATHS:], *lines[:_NAMED_PATHS]]
+
+
+def _lambdas_shown(result: MethodResult, curve: CrossValidation) -> int:
+    """Far past the minimum the models are all overfitted, and their size would flatten the rest of the plot."""
+    if result.choice is None:
+        return len(curve.lambdas)
+    return min(len(curve.lambdas), max(curve.index("min") + _PAST_MINIMUM, result.index + 1))
+
+
+def _lambda_axis(curve: CrossValidation, shown: int) -> Axis:
+    limits = None
+    if shown < len(curve.lambdas):
+        limits = float(curve.lambdas[shown - 1]) / 1.02, float(curve.lambdas[0]) * 1.05
+    return Axis("Penalty λ (stronger on the left)", log=True, reversed=True, limits=limits)
+
+
+def _with_margin(values: Floats) -> tuple[float, float] | None:
+    if not values.size or not np.ptp(values) > 0:
+        return None
+    margin = 0.05 * float(np.ptp(values))
+    return float(values.min()) - margin, float(values.max()) + margin
 
 
 def grid_figure(result: MethodResult, grid: TuningGrid) -> Figure:

@@ -12,7 +12,7 @@ _MOST_SWEEPS = 200
 
 @kernel
 def _shuffle(state: State, variables: Indices) -> None:
-    """A fixed order converges far more slowly on correlated markers. The sequence is the same in every run."""
+    """A fixed order converges far more slowly on correlated markers. Every run shuffles alike."""
     status = state.status[0]
     for k in range(1, len(variables)):
         status.shuffle = status.shuffle * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -23,7 +23,12 @@ def _shuffle(state: State, variables: Indices) -> None:
 @kernel
 def descent_step(problem: Problem, state: State, lam: float, accuracy: float) -> None:
     """Minimise the quadratic model at the point last evaluated, until no gradient moves by `accuracy`."""
-    residual, curvature, diagonal, z = state.residual, state.curvature, state.scratch, state.row_scratch[0]
+    residual, curvature, diagonal, z = (
+        problem.rows.residual,
+        problem.rows.curvature,
+        state.scratch,
+        state.row_scratch[0],
+    )
     candidates = state.candidates[: state.status[0].candidates]
     for j in candidates:
         load(problem.Z, j, z)

@@ -24,6 +24,8 @@ class Family(ABC):
     name: str
     code: int
     deviance_label: str
+    ratio_label = ""
+    """What exp(coefficient) is called, where it means something."""
     is_least_squares = False
     gain_is_relative = False
     """Whether a path's gain is measured against the deviance explained so far, as glmnet does."""
@@ -82,6 +84,7 @@ class Gaussian(Family):
 
 class Binomial(Family):
     name, code, deviance_label = "binomial", likelihood.BINOMIAL, "Deviance"
+    ratio_label = "Odds ratio"
 
     # Probabilities are clipped to [1e-5, 1 - 1e-5], so that one confident mistake cannot decide the tuning.
     _LARGEST_LOG_ODDS = float(np.log(1e5 - 1))

@@ -28,7 +28,7 @@ def _add_outer(state: State, size: int, multiple: float, vector: Floats) -> None
 def _curvature_along(problem: Problem, state: State, lam: float, direction: Floats, size: int) -> float:
     support, image, weighted = state.support[:size], state.row_scratch[0], state.row_scratch[1]
     combine(problem.Z, support, direction, image)
-    apply_hessian(problem, state, image, weighted)
+    apply_hessian(problem.rows, image, weighted)
     curvature = dot(image, weighted)
     for a in range(size):
         curvature += lam * problem.ridge[support[a]] * direction[a] ** 2
@@ -46,7 +46,7 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
     state.support[last], state.signs[last], state.in_support[j] = j, sign, True
     support, border, direction = state.support[: last + 1], state.support_scratch[0], state.support_scratch[1]
     load(problem.Z, j, state.row_scratch[1])
-    apply_hessian(problem, state, state.row_scratch[1], state.row_scratch[0])
+    apply_hessian(problem.rows, state.row_scratch[1], state.row_scratch[0])
     correlate(problem.Z, support, state.row_scratch[0], state.scratch)
     for a in range(last + 1):
         border[a] = state.scratch[support[a]]

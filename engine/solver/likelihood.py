@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.compiler import kernel
-from engine.solver.state import Problem, State
+from engine.solver.state import Rows
 
 GAUSSIAN, BINOMIAL = 0, 1
 
@@ -36,43 +36,43 @@ def _twice_atanh(x: float) -> float:
 
 
 @kernel
-def _binomial(problem: Problem, state: State) -> float:
-    y, weights = problem.response[0], problem.weights
+def _binomial(rows: Rows) -> float:
+    y, weights = rows.response[0], rows.weights
     loss = 0.0
     for i in range(len(y)):
-        eta = state.eta[i]
+        eta = rows.eta[i]
         odds = _exp_of_minus(abs(eta))
         reciprocal = 1 / ((1 + odds) * (2 + odds))
         likelier = (2 + odds) * reciprocal
         probability = likelier if eta > 0 else odds * likelier
-        state.residual[i] = weights[i] * (probability - y[i])
-        state.curvature[i] = weights[i] * odds * likelier * likelier
+        rows.residual[i] = weights[i] * (probability - y[i])
+        rows.curvature[i] = weights[i] * odds * likelier * likelier
         loss += weights[i] * (_twice_atanh(odds * (1 + odds) * reciprocal) + max(eta, 0.0) - y[i] * eta)
     return loss
 
 
 @kernel
-def _gaussian(problem: Problem, state: State) -> float:
-    y, weights = problem.response[0], problem.weights
+def _gaussian(rows: Rows) -> float:
+    y, weights = rows.response[0], rows.weights
     loss = 0.0
     for i in range(len(y)):
-        error = state.eta[i] - y[i]
-        state.residual[i] = weights[i] * error
-        state.curvature[i] = weights[i]
+        error = rows.eta[i] - y[i]
+        rows.residual[i] = weights[i] * error
+        rows.curvature[i] = weights[i]
         loss += weights[i] * error * error / 2
     return loss
 
 
 @kernel
-def evaluate_rows(problem: Problem, state: State) -> float:
-    """The loss at `state.eta`. Fills `residual` and `curvature`, its first and second derivatives by row."""
-    if problem.family == BINOMIAL:
-        return _binomial(problem, state)
-    return _gaussian(problem, state)
+def evaluate_rows(rows: Rows) -> float:
+    """The loss at `rows.eta`. Fills `residual` and `curvature`, its first and second derivatives by row."""
+    if rows.family == BINOMIAL:
+        return _binomial(rows)
+    return _gaussian(rows)
 
 
 @kernel
-def apply_hessian(problem: Problem, state: State, vector: Floats, out: Floats) -> None:
+def apply_hessian(rows: Rows, vector: Floats, out: Floats) -> None:
     """Multiply by the loss's Hessian in the rows, at the point last evaluated."""
     for i in range(len(out)):
-        out[i] = state.curvature[i] * vector[i]
+        out[i] = rows.curvature[i] * vector[i]

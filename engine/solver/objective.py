@@ -16,9 +16,9 @@ def evaluate(problem: Problem, state: State) -> None:
     for j in candidates:
         state.listed[count], state.scratch[count] = j, state.beta[j]
         count += state.beta[j] != 0
-    combine(problem.Z, state.listed[:count], state.scratch, state.eta)
-    status.loss = evaluate_rows(problem, state)
-    correlate(problem.Z, candidates, state.residual, state.gradient)
+    combine(problem.Z, state.listed[:count], state.scratch, problem.rows.eta)
+    status.loss = evaluate_rows(problem.rows)
+    correlate(problem.Z, candidates, problem.rows.residual, state.gradient)
     if len(problem.quadratic):
         for j in candidates:
             pull = dot(problem.quadratic[j], state.beta)

@@ -9,6 +9,8 @@ standardised too, which divides the ridge term by its standard deviation, as in 
 Tibshirani 2010).
 """
 
+from typing import Literal
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -17,12 +19,15 @@ from engine.solver.model import Model, Path
 from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
-from engine.solver.state import Ending, Problem, new_matrix, new_state, new_trace
+from engine.solver.state import Ending, Problem, new_matrix, new_rows, new_state, new_trace
 from engine.solver.walk import walk
 
 # The promises are 1e-5 along a path and 1e-8 for a reported model; the rest is room for rounding.
 PATH_TOLERANCE = 8e-6
 PRECISE_TOLERANCE = 1e-9
+
+End = Literal["plateau", "saturation", "never"]
+"""A path may end once the fit has stopped improving, or only once it is all but perfect."""
 
 LAMBDAS = 100
 _LARGEST_INVERSE = 1500
@@ -31,7 +36,7 @@ _NO_ENDING = Ending()
 
 
 class PathSolver:
-    """Solves decreasing lambdas, as many at a time as asked. Its accuracy follows the precision of the data."""
+    """Solves decreasing lambdas, as many at a time as asked, as accurately as the data's precision allows."""
 
     def __init__(
         self,
@@ -68,9 +73,7 @@ class PathSolver:
         self._data = data
         self._problem = Problem(
             new_matrix(data.Z),
-            data.sample.family.code,
-            data.response.parts,
-            data.weights,
+            new_rows(data.sample.family.code, data.response.parts, data.weights),
             l1,
             ridge,
             quadratic,
@@ -129,7 +132,7 @@ class PathSolver:
 
     def residual(self) -> Floats:
         """The loss's derivative in each row at the last solution, on the outcome's own scale."""
-        return self._state.residual[: len(self._data.sample.rows)] * self._data.response.scale
+        return self._problem.rows.residual[: len(self._data.sample.rows)] * self._data.response.scale
 
 
 def full_gradient(sample: Sample, residual: Floats, centre: Floats, scale: Floats) -> Floats:
@@ -153,5 +156,14 @@ def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
     return largest * smallest ** (np.arange(LAMBDAS) / (LAMBDAS - 1))
 
 
-def automatic_ending(data: Standardised, least_gain: float = 1e-5) -> Ending:
+def automatic_ending(data: Standardised, end: End = "plateau") -> Ending:
+    if end == "never":
+        return _NO_ENDING
+    least_gain = 1e-5 if end == "plateau" else 0.0
     return Ending(float(data.response.null_loss), least_gain, data.sample.family.gain_is_relative)
+
+
+def lambdas_down_to(wanted: float, largest: float) -> Floats:
+    """A few steps on the way to one lambda, which is quicker and safer than starting there."""
+    steps = int(np.clip(np.log(largest / wanted) / np.log(1.6), 0, 30))
+    return wanted * 1.6 ** np.arange(steps, -1, -1.0)

@@ -25,6 +25,12 @@ class Penalty:
         return np.maximum(self.l1, 0.001 * (self.l1 + self.ridge))
 
 
+def glmnet_factor(factor: Floats) -> Floats:
+    """Rescaled to sum to the number of variables. As in glmnet, an excluded variable counts as 1."""
+    total = np.where(np.isinf(factor), 1.0, factor).sum()
+    return factor * len(factor) / total if total else factor
+
+
 def elastic_net(
     sample: Sample,
     alpha: float = 1.0,

@@ -15,6 +15,17 @@ _CELLS_PER_BLOCK = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
+class Remeasured:
+    """What is known about some variables' measurement error."""
+
+    variables: Indices
+    values: Floats
+    """For each, a second measurement over all rows; NaN where there is none."""
+    variances: Floats
+    """For each, the error variance where it was given and is not to be estimated; otherwise NaN."""
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     columns: Floats
     """X transposed, over all rows."""
@@ -26,6 +37,7 @@ class Sample:
     weights: Floats
     """One for each of `rows`: how many times it counts."""
     all_subjects: Indices | None = None
+    remeasured: Remeasured | None = None
 
     @cached_property
     def y(self) -> Floats:
@@ -43,6 +55,11 @@ class Sample:
     def subjects(self) -> Indices | None:
         return None if self.all_subjects is None else self.all_subjects[self.rows]
 
+    @property
+    def subject_count(self) -> float:
+        subjects = self.subjects
+        return self.size if subjects is None else len(np.unique(subjects))
+
     def take(self, positions: Indices | Mask, weights: Floats | None = None) -> "Sample":
         """Some of this sample's rows, by their position in it."""
         weights = self.weights[positions] if weights is None else weights
@@ -52,7 +69,7 @@ class Sample:
         """The sample with just these variables, given in increasing order."""
         if len(variables) == self.variables:
             return self
-        return replace(self, columns=self.columns[variables], forced=self.forced[variables])
+        return replace(self, columns=self.columns[variables], forced=self.forced[variables], remeasured=None)
 
     def values(self, variables: Indices) -> Floats:
         """One row per variable, over this sample's rows."""
@@ -67,6 +84,8 @@ def make_sample(
     forced: ArrayLike = (),
     weights: ArrayLike | None = None,
     subjects: ArrayLike | None = None,
+    gold: ArrayLike | None = None,
+    error_variances: ArrayLike | None = None,
 ) -> Sample:
     """Check the arrays. `forced` holds column indices, and `subjects` a label for each row."""
     X, y = numeric_array(X, "X"), numeric_array(y, "y")
@@ -89,7 +108,23 @@ def make_sample(
     is_forced = np.zeros(variables, bool)
     is_forced[forced.astype(np.intp)] = True
     codes = None if subjects is None else label_codes(subjects, rows, "subjects")
-    return Sample(_transposed(X), y, kind, is_forced, counted, weights[counted], codes)
+    remeasured = _remeasured(X, gold, error_variances)
+    return Sample(_transposed(X), y, kind, is_forced, counted, weights[counted], codes, remeasured)
+
+
+def _remeasured(X: Floats, gold: ArrayLike | None, error_variances: ArrayLike | None) -> Remeasured | None:
+    if gold is None and error_variances is None:
+        return None
+    gold = np.broadcast_to(np.nan, X.shape) if gold is None else np.asarray(gold, np.float64)
+    if gold.shape != X.shape or np.isinf(gold).any():
+        raise Refusal("gold must be shaped like X, with NaN wherever there is no gold-standard value.")
+    variances = (
+        np.zeros(X.shape[1]) if error_variances is None else numeric_array(error_variances, "error_variances")
+    )
+    if variances.shape != X.shape[1:] or (variances < 0).any():
+        raise Refusal("error_variances must be one number for each column, 0 where there is no error.")
+    variables = np.flatnonzero(~np.isnan(gold).all(axis=0) | (variances > 0))
+    return Remeasured(variables, gold.T[variables], np.where(variances > 0, variances, np.nan)[variables])
 
 
 def numeric_array(values: ArrayLike, name: str) -> Floats:

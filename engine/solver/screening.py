@@ -51,10 +51,12 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     variables, reference = len(state.beta), state.reference_residual
     if state.status[0].candidates == variables:
         return False
-    multiple = dot(state.residual, reference) / max(dot(reference, reference), 1e-300)
+    multiple = dot(problem.rows.residual, reference) / max(dot(reference, reference), 1e-300)
     remainder = 0.0
     for i in range(len(reference)):
-        remainder += (state.residual[i] - multiple * reference[i]) ** 2 / max(problem.weights[i], 1e-300)
+        remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / max(
+            problem.rows.weights[i], 1e-300
+        )
     remainder = math.sqrt(remainder)
 
     unsure = 0
@@ -66,10 +68,10 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
         unsure = variables
         for j in range(variables):
             state.listed[j] = j
-    correlate(problem.Z, state.listed[:unsure], state.residual, state.gradient)
+    correlate(problem.Z, state.listed[:unsure], problem.rows.residual, state.gradient)
     if unsure == variables:
         copy(state.gradient, state.reference_gradient)
-        copy(state.residual, reference)
+        copy(problem.rows.residual, reference)
 
     strong = max(2 * next_lambda - lam, 0.8 * lam)
     violated = False

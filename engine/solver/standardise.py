@@ -26,6 +26,11 @@ class Standardised(NamedTuple):
     response: Response
     weights: Floats
 
+    def correlations(self) -> Floats:
+        """Between the variables; zero for a constant one."""
+        scaled = self.Z[:-1] * np.sqrt(self.weights)
+        return scaled @ scaled.T
+
 
 def standardise(sample: Sample, precise: bool = False) -> Standardised:
     """Unless it is `precise`, the result may have other rows than the sample, which give the same loss."""

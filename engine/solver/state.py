@@ -43,15 +43,24 @@ class Matrix(NamedTuple):
     """Room for a row vector in single precision."""
 
 
-class Problem(NamedTuple):
-    """Minimise loss(Z b) + lambda * sum(l1 * |b| + ridge * b^2 / 2) + b' quadratic b / 2."""
+class Rows(NamedTuple):
+    """The outcome, and the loss's derivatives at the linear predictor that was last evaluated."""
 
-    Z: Matrix
     family: int
     response: Floats
     """One row per part of the outcome, as the family laid it out."""
     weights: Floats
     """Sum to 1. Rows that only pad Z to a whole number of vector registers have weight 0."""
+    eta: Floats
+    residual: Floats
+    curvature: Floats
+
+
+class Problem(NamedTuple):
+    """Minimise loss(Z b) + lambda * sum(l1 * |b| + ridge * b^2 / 2) + b' quadratic b / 2."""
+
+    Z: Matrix
+    rows: Rows
     l1: Floats
     ridge: Floats
     quadratic: Floats
@@ -64,10 +73,6 @@ class Problem(NamedTuple):
 
 class State(NamedTuple):
     status: NDArray[Any]
-    # Per row, at the last point evaluated.
-    eta: Floats
-    residual: Floats
-    curvature: Floats
     row_scratch: Floats
     # Per variable. The gradient is that of the loss and the quadratic penalty.
     beta: Floats
@@ -122,6 +127,10 @@ def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
+def new_rows(family: int, response: Floats, weights: Floats) -> Rows:
+    return Rows(family, response, weights, *aligned_empty((3, len(weights)), np.float64))
+
+
 def new_matrix(Z: Reals) -> Matrix:
     row = aligned_empty((1, Z.shape[1]), np.float32)[0]
     if Z.dtype == np.float32:
@@ -131,16 +140,13 @@ def new_matrix(Z: Reals) -> Matrix:
 
 def new_state(Z: Reals, largest_support: int) -> State:
     variables, rows = Z.shape
-    per_row = aligned_empty((6, rows), np.float64)
+    per_row = aligned_empty((3, rows), np.float64)
     per_row.fill(0)
     per_variable = np.zeros((6 + 2 * HISTORY, variables))
     return State(
         status=np.zeros(1, _STATUS),
-        eta=per_row[0],
-        residual=per_row[1],
-        curvature=per_row[2],
-        reference_residual=per_row[3],
-        row_scratch=per_row[4:],
+        reference_residual=per_row[0],
+        row_scratch=per_row[1:],
         beta=per_variable[0],
         gradient=per_variable[1],
         beta_before=per_variable[2],

@@ -162,9 +162,9 @@ def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: b
     for index in range(status.solved, stop):
         lam = lambdas[index]
         curvature = 0.0
-        for i in range(len(state.curvature)):
-            curvature += state.curvature[i]
-        # Near separation the loss is flat, and a small gradient still hides a large error in the coefficients.
+        for i in range(len(problem.rows.curvature)):
+            curvature += problem.rows.curvature[i]
+        # Near separation the loss is flat, and a small gradient can hide a large error in the coefficients.
         status.tolerance = problem.tolerance * min(1.0, max(8 * curvature, 0.05))
         trace.converged[index] = _solve(problem, state, lam, lambdas[min(index + 1, len(lambdas) - 1)])
         size = _record(state, trace, index)

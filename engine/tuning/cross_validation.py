@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Indices, Mask
 from engine.job import Job
 from engine.solver.model import Path
-from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
+from engine.solver.path import End, PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import Penalty
 from engine.solver.polish import polish
 from engine.solver.sample import Sample
@@ -39,7 +39,7 @@ class Search:
     """On a tie the earliest wins."""
     lambdas: Floats | None = None
     folds: Indices | None = None
-    least_gain: float = 1e-5
+    end: End = "plateau"
     depth: float = 0.0
     """Automatic lambdas below this share of the largest are left out."""
     scorer: Scorer | None = None
@@ -113,7 +113,8 @@ class _Tally:
 
     def add_path(self, path: Path) -> None:
         self.paths.append(path)
-        self._bic.append(bic(path, self._sample) if self._rule == "bic" else None)
+        # Near a perfect fit BIC falls without bound, whatever the truth.
+        self._bic.append(bic(path, self._sample, self._sample.size / 2) if self._rule == "bic" else None)
 
     def add_fold(self, size: float, outcomes: list[tuple[Floats, Mask]]) -> None:
         self._sizes.append(size)
@@ -141,7 +142,7 @@ def _fit_all_rows(
     def solver(setting: Any) -> PathSolver:
         penalty, lambdas, ending = penalty_at(setting), search.lambdas, Ending()
         if lambdas is None:
-            lambdas, ending = automatic_lambdas(data, penalty, job), automatic_ending(data, search.least_gain)
+            lambdas, ending = automatic_lambdas(data, penalty, job), automatic_ending(data, search.end)
             lambdas = lambdas[lambdas >= search.depth * lambdas[0]]
         return PathSolver(data, penalty, lambdas, job, ending=ending)
 
@@ -158,12 +159,12 @@ def _fit_all_rows(
     job.publish(tally.tuned, always=True)
 
 
-def bic(path: Path, sample: Sample) -> Floats:
+def bic(path: Path, sample: Sample, most_terms: float = np.inf) -> Floats:
+    """Subjects count, not rows. Models of more than `most_terms` are ruled out."""
     deviance = sample.family.deviance(sample.y, sample.weights, path.linear_predictors(sample))
-    terms = np.count_nonzero(path.values, axis=1)
-    criterion = sample.family.fit_criterion(deviance, sample.size) + np.log(sample.size) * terms
-    # Near a perfect fit the criterion falls without bound, whatever the truth.
-    return np.where(terms <= max(sample.size / 2, terms[0]), criterion, np.inf)
+    terms, size = np.count_nonzero(path.values, axis=1), sample.subject_count
+    criterion = sample.family.fit_criterion(deviance, size) + np.log(size) * terms
+    return np.where(terms <= max(most_terms, terms[0]), criterion, np.inf)
 
 
 def _polished(curve: CrossValidation, sample: Sample, penalty: Penalty, context: Context) -> CrossValidation:

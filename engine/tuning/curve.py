@@ -70,7 +70,7 @@ class CrossValidation:
 
 
 def mean_and_error(losses: Floats, sizes: Floats, folds: int) -> tuple[Floats, Floats]:
-    """From one row of losses per fold. Repeats steady the mean and the spread, but do not shrink the error."""
+    """From one row of losses per fold. Repeats steady the error's estimate, but do not shrink it."""
     nothing = np.full(losses.shape[1], np.nan)
     if len(sizes) == 0:
         return nothing, nothing

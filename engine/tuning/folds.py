@@ -15,7 +15,7 @@ class Units(NamedTuple):
 
     of_row: Indices
     strata: Indices | None
-    """0 for units without an event, 2 for those with nothing else, 1 for mixed. None for a continuous outcome."""
+    """0 for units without an event, 2 for those with nothing else, else 1. None for a continuous outcome."""
 
     @property
     def total(self) -> int:
@@ -25,7 +25,7 @@ class Units(NamedTuple):
     def in_smaller_class(self) -> int:
         if self.strata is None:
             return self.total
-        return min(np.count_nonzero(self.strata < 2), np.count_nonzero(self.strata > 0))
+        return int(min(np.count_nonzero(self.strata < 2), np.count_nonzero(self.strata > 0)))
 
 
 def units_of(sample: Sample) -> Units:
@@ -45,9 +45,11 @@ def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Gen
     folds = min(folds, units.in_smaller_class)
     if folds < 2:
         raise Refusal("Cross-validation needs at least 2 different subjects in each class of the outcome.")
-    outcome = units.strata
-    if outcome is None:
-        outcome = np.bincount(units.of_row, sample.y) / np.bincount(units.of_row)
+    outcome = (
+        np.bincount(units.of_row, sample.y) / np.bincount(units.of_row)
+        if units.strata is None
+        else units.strata
+    )
     labels = np.empty((repeats, units.total), np.intp)
     for repeat in labels:
         dealt = np.resize(np.arange(folds), (-(-units.total // folds), folds))

@@ -25,7 +25,7 @@ TUNING_OPTIONS = (
     Option(
         "rule",
         "Choose the penalty by",
-        "The lowest error predicts best. One standard error gives a shorter panel that predicts nearly as well.",
+        "The lowest error predicts best. One standard error gives a shorter panel that is nearly as good.",
         "min",
         choices=(("min", "Lowest error (minimum λ)"), ("1se", "One standard error (1-SE λ)"), ("bic", "BIC")),
     ),

@@ -1,0 +1,40 @@
+"""The final model of a method that only names its markers."""
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.job import Job
+from engine.methods.evidence import Evidence
+from engine.methods.fit import Fit
+from engine.solver.model import Model
+from engine.solver.sample import Sample
+from engine.solver.standardise import standardise
+from engine.solver.unpenalised import Estimate, Likelihood
+
+
+def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> Fit:
+    """Without a penalty, on these variables and the always-included ones."""
+    variables = np.union1d(selected, np.flatnonzero(sample.forced)).astype(np.intp)
+    likelihood = Likelihood(standardise(sample.only(variables), precise=True), job)
+    estimable = likelihood.independent(np.arange(len(variables)))
+    notes = []
+    if redundant := len(variables) - np.count_nonzero(estimable < len(variables)):
+        notes.append(
+            f"The final fit leaves out {redundant} of the terms, which the others determine exactly."
+        )
+    estimate = likelihood.maximise(estimable)
+    if not estimate.exists:
+        estimate = likelihood.firth(estimable)
+        notes.append("The selected markers separate the outcome, so the final fit uses Firth's penalty.")
+    model = likelihood.model(estimate).among(variables, sample.variables)
+    return Fit(model, None, evidence, tuple(notes), is_shrunk=False)
+
+
+def with_refitted_intercept(sample: Sample, coef: Floats, job: Job) -> Model:
+    variables = np.flatnonzero(coef)
+    data = standardise(sample.only(variables), precise=True)
+    likelihood, beta = Likelihood(data, job), coef[variables] * data.scale / data.response.scale
+    fitted = likelihood.maximise(likelihood.intercept, offset=beta @ data.Z[:-1])
+    everything = np.append(np.arange(len(variables)), fitted.variables)
+    estimate = Estimate(everything, np.append(beta, fitted.beta), fitted.loss, fitted.exists)
+    return likelihood.model(estimate).among(variables, sample.variables)

@@ -1,0 +1,132 @@
+"""Stepwise selection by AIC in both directions, as MASS::stepAIC makes it.
+
+Refitting every neighbouring model is what makes stepwise slow. Here a quadratic approximation (the Wald and
+score statistics) ranks the moves, and only those that could still be the best are refitted.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.methods.evidence import Steps
+from engine.methods.fit import Fit
+from engine.methods.method import Method, Options
+from engine.methods.refit import refit
+from engine.solver.sample import Sample
+from engine.solver.standardise import standardise
+from engine.solver.unpenalised import Estimate, Likelihood
+from engine.tuning.context import Context
+
+_LARGEST_FULL_MODEL = 500
+_MOST_CONTENDERS = 30
+_MOST_STEPS = 1000
+# How far the true change in the loss may be from its quadratic approximation, as a factor.
+_DOUBT = 1.5
+_VARIABLES_PER_BLOCK = 256
+
+
+class _Search:
+    def __init__(self, likelihood: Likelihood) -> None:
+        self._likelihood, self._data = likelihood, likelihood.data
+        self._subjects = likelihood.data.sample.subject_count
+        self._doubt = 1.0 if self._data.sample.family.is_least_squares else _DOUBT
+
+    def aic(self, loss: Floats | float, terms: Floats | int) -> Floats:
+        deviance = 2 * np.maximum(loss, 1e-14) * self._data.response.scale**2
+        return self._data.sample.family.fit_criterion(deviance, self._subjects) + 2 * terms
+
+    def start(self) -> tuple[Estimate, bool]:
+        """The full model if it can be fitted, else the empty one; and whether it is the full one."""
+        likelihood, variables = self._likelihood, self._data.sample.variables
+        if variables < min(self._subjects - 1, _LARGEST_FULL_MODEL):
+            independent = likelihood.independent(np.arange(variables))
+            if len(independent) == np.count_nonzero(self._data.Z.any(axis=1)):
+                full = likelihood.maximise(independent)
+                if full.exists:
+                    return full, True
+        return likelihood.maximise(likelihood.independent(likelihood.always)), False
+
+    def best_neighbour(self, current: Estimate) -> Estimate | None:
+        best, best_aic = None, float(self.aic(current.loss, len(current.variables))) - 1e-7
+        for hope, variables, start in self._moves(current):
+            if hope >= best_aic:
+                break
+            estimate = self._likelihood.maximise(variables, start)
+            aic = float(self.aic(estimate.loss, len(variables)))
+            if aic < best_aic:
+                best, best_aic = estimate, aic
+        return best
+
+    def _moves(self, current: Estimate) -> Iterator[tuple[float, np.ndarray, Floats]]:
+        """The most promising first: the lowest AIC to hope for, the variables, and where to start."""
+        likelihood, every, inside = self._likelihood, self._data.Z, current.variables
+        likelihood.at(current.beta @ every[inside])
+        weighted = likelihood.weigh(every[inside])
+        covariance = np.linalg.pinv(weighted @ every[inside].T, hermitian=True)
+        hopes = np.full(len(every), np.inf)
+        rise = current.beta**2 / (2 * np.maximum(covariance.diagonal(), 1e-300))
+        hopes[inside] = self.aic(current.loss + rise / self._doubt, len(inside) - 1)
+        hopes[likelihood.always] = np.inf
+        # Close to one term per subject, AIC falls without bound.
+        if len(inside) < self._subjects / 2:
+            outside = np.setdiff1d(np.flatnonzero(~self._data.sample.forced), inside)
+            for first in range(0, len(outside), _VARIABLES_PER_BLOCK):
+                block = outside[first : first + _VARIABLES_PER_BLOCK]
+                Z = every[block]
+                shared, own = Z @ weighted.T, np.sum(likelihood.weigh(Z) * Z, axis=1)
+                unique = own - np.sum(shared @ covariance * shared, axis=1)
+                is_new = unique > 1e-9 * own
+                fall = (Z[is_new] @ likelihood.residual) ** 2 / (2 * unique[is_new])
+                hopes[block[is_new]] = (
+                    self.aic(current.loss - fall * self._doubt, len(inside) + 1) - 1e-12 * fall
+                )
+        for variable in np.argsort(hopes, kind="stable")[:_MOST_CONTENDERS]:
+            stays = inside != variable
+            if stays.all():
+                yield hopes[variable], np.append(inside, variable), np.append(current.beta, 0.0)
+            else:
+                yield hopes[variable], inside[stays], current.beta[stays]
+
+
+def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
+    job = context.job
+    search = _Search(Likelihood(standardise(sample, precise=True), job))
+    current, from_full = search.start()
+    changed, added, criteria = list[int](), list[bool](), [search.aic(current.loss, len(current.variables))]
+
+    def steps() -> Steps:
+        return Steps(np.array(changed, np.intp), np.array(added, np.intp), np.array(criteria, float))
+
+    expected = min(sample.variables, sample.size / 2) + 1
+    # Once the outcome is separated, no likelihood has a maximum to compare.
+    while current.exists and len(changed) < _MOST_STEPS and (better := search.best_neighbour(current)):
+        changed.append(np.setxor1d(current.variables, better.variables)[0])
+        added.append(len(better.variables) > len(current.variables))
+        criteria.append(search.aic(better.loss, len(better.variables)))
+        current = better
+        job.progress(f"step {len(changed)}", min(len(changed) / expected, 0.95))
+        job.publish(lambda: Fit(evidence=(steps(),)))
+
+    fit = refit(sample, current.variables[current.variables < sample.variables], job, steps())
+    return (
+        fit
+        if from_full
+        else fit.noting("It started from the empty model, since the full one cannot be fitted.")
+    )
+
+
+STEPWISE = Method(
+    id="stepwise",
+    name="Stepwise",
+    advice="The traditional method, for comparison. It keeps many false markers and overstates their effects.",
+    citation="Venables WN, Ripley BD. Modern Applied Statistics with S. 4th ed. New York: Springer; 2002.",
+    colour="series-9",
+    fit=fit_stepwise,
+    describe=lambda options: (
+        "Markers were selected stepwise by AIC, in both directions, from the full model "
+        "where it could be fitted and otherwise from the empty one."
+    ),
+    paths=lambda options, folds: 100,
+    published={"guo2015": {}},
+)
