@@ -1,0 +1,1 @@
+"""Each marker on its own: univariable regressions and Table 1."""

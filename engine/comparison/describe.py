@@ -1,0 +1,28 @@
+"""What the data say of each marker before any method selects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.cohort.cohort import Cohort
+from engine.comparison.table_one import TableOne, make_table_one
+from engine.comparison.univariable import Univariable, regress_each
+from engine.job import Job
+from engine.preprocess.preprocessor import Preprocessor
+from engine.solver.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptives:
+    univariable: Univariable
+    table_one: TableOne
+
+
+def describe_markers(cohort: Cohort, preprocessor: Preprocessor, sample: Sample, job: Job) -> Descriptives:
+    categories = [
+        np.arange(first, first + len(category.compared))
+        for category, first in zip(preprocessor.categories, preprocessor.category_terms, strict=True)
+        if len(category.compared) > 1
+    ]
+    univariable = regress_each(sample, categories, job.part(0, 0.7))
+    return Descriptives(univariable, make_table_one(cohort, preprocessor, univariable.p, job.part(0.7, 1)))

@@ -1,0 +1,55 @@
+"""A logistic regression of the outcome on each term; Firth's where Wald's test cannot be trusted."""
+
+import numpy as np
+from scipy import special
+
+from engine.arrays import Floats, Mask
+from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimable, wald
+from engine.comparison.firth import firth_estimates
+from engine.comparison.likelihood import Likelihood
+from engine.job import Job
+
+# Still significant among 50,000 tests, so it does no harm if Wald's test understates it.
+_CONCLUSIVE_P = 1e-6
+
+
+def logistic_estimates(x: Floats, y: Floats, subjects: Subjects | None, job: Job) -> Estimates:
+    """`x` has a standardised line for each term."""
+    estimates, separated = not_estimable(len(x)), _separates(x, y)
+    estimates.basis[separated] = Basis.SEPARATED
+    likelihood = Likelihood(x, y, np.ones(len(y)), job)
+    estimates.put(
+        ~separated, _usual(likelihood.take(~separated) if separated.any() else likelihood, subjects)
+    )
+    unusual = estimates.basis != Basis.USUAL
+    if unusual.any():
+        once_each = Likelihood(x[unusual], y, subjects.shares if subjects else likelihood.weights, job)
+        estimates.put(unusual, firth_estimates(once_each, estimates.basis[unusual]))
+    return estimates
+
+
+def _separates(x: Floats, y: Floats) -> Mask:
+    """Whether the groups meet at one value at most, so that the likelihood has no maximum."""
+    events, others = x.compress(y == 1, axis=1), x.compress(y == 0, axis=1)
+    return (events.min(axis=1) >= others.max(axis=1)) | (events.max(axis=1) <= others.min(axis=1))
+
+
+def _usual(likelihood: Likelihood, subjects: Subjects | None) -> Estimates:
+    x, y = likelihood.x, likelihood.y
+    rate = y.mean()
+    # Newton's first step from no effect, which needs no pass over the likelihood.
+    start = (np.vecdot(x, y) / (len(y) * rate * (1 - rate))).clip(-2, 2)
+    best, converged = likelihood.maximised(np.full(len(x), special.logit(rate)), start)
+    if subjects is None:
+        estimates = wald(best.slope, best.slope_information**-0.5)
+    else:
+        _, wrong, variance = likelihood.by_row(best.intercept, best.slope)
+        centred = x - best.centre[:, None]
+        error, too_few = subjects.robust_error(wrong * (2 * y - 1) * centred, variance * centred**2)
+        estimates = wald(best.slope, error, subjects.count - 1)
+        estimates.basis[too_few] = Basis.FEW_SUBJECTS
+    # Near separation, Wald's statistic falls as the evidence grows (Hauck and Donner 1977).
+    ratio = 2 * (best.height + len(y) * (special.entr(rate) + special.entr(1 - rate)))
+    understated = (best.slope**2 * best.slope_information < ratio / 2) & (ratio > 1)
+    estimates.basis[~converged | (understated & (estimates.p > _CONCLUSIVE_P))] = Basis.NEARLY_SEPARATED
+    return estimates

@@ -1,0 +1,103 @@
+"""Table 1: which variables it holds, whom it counts, and how each variable is summarised."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort.blocks import at_limits
+from engine.cohort.cohort import Cohort, is_category
+from engine.comparison.characteristics import Characteristic, Units, count_levels, summarise_amount
+from engine.data.dataset import Column
+from engine.job import Job
+from engine.preprocess.logarithm import MOST_SKEWNESS
+from engine.preprocess.preprocessor import Preprocessor
+from engine.preprocess.summaries import skewness
+
+MOST_PREDICTORS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class TableOne:
+    groups: tuple[str, ...]
+    sizes: tuple[int, ...]
+    in_both_groups: int
+    """How many subjects have rows in each."""
+    characteristics: tuple[Characteristic, ...]
+    omitted: int
+    """The predictors that did not fit."""
+
+
+def make_table_one(cohort: Cohort, preprocessor: Preprocessor, p: Floats, job: Job) -> TableOne:
+    """`p` is each term's univariable p."""
+    labels, group = _groups(cohort)
+    units = _units(cohort, group, len(labels))
+    in_both = 0 if cohort.subjects is None else units.count - int(cohort.subjects.max() + 1)
+    columns = _chosen_columns(cohort, preprocessor, p)
+    characteristics = list(_characteristics(cohort, preprocessor, columns, units, job))
+    if in_both:
+        characteristics = _tested_by_regression(characteristics, preprocessor, p)
+    if cohort.family == "gaussian":
+        outcome = cohort.dataset.column(cohort.outcome)
+        is_skewed = abs(skewness(at_limits(outcome)[None, cohort.rows])[0]) > MOST_SKEWNESS
+        characteristics.insert(0, summarise_amount(outcome, units, is_skewed))
+    sizes, omitted = tuple(map(len, units.members)), len(cohort.predictors) - len(columns)
+    return TableOne(labels, sizes, in_both, tuple(characteristics), omitted)
+
+
+def _groups(cohort: Cohort) -> tuple[tuple[str, ...], Indices]:
+    if cohort.family == "binomial":
+        return (str(cohort.reference), str(cohort.event)), cohort.y.astype(np.intp)
+    return ("Overall",), np.zeros(len(cohort.rows), np.intp)
+
+
+def _units(cohort: Cohort, group: Indices, groups: int) -> Units:
+    of_row = None
+    if cohort.subjects is not None:
+        pairs, of_row = np.unique(cohort.subjects * groups + group, return_inverse=True)
+        group = pairs % groups
+    return Units(cohort.rows, of_row, tuple(np.flatnonzero(group == code) for code in range(groups)))
+
+
+def _chosen_columns(cohort: Cohort, preprocessor: Preprocessor, p: Floats) -> list[Column]:
+    """In the file's order. Of too many, the always-included and then those with the smallest p."""
+    if len(cohort.predictors) <= MOST_PREDICTORS:
+        return list(cohort.predictors)
+    chosen = set(preprocessor.forced)
+    for index in np.argsort(p, kind="stable"):
+        if len(chosen) >= MOST_PREDICTORS:
+            break
+        chosen.add(preprocessor.terms[index].column)
+    return [column for column in cohort.predictors if column.name in chosen]
+
+
+def _characteristics(
+    cohort: Cohort, preprocessor: Preprocessor, columns: list[Column], units: Units, job: Job
+) -> Iterator[Characteristic]:
+    profile, logarithm = preprocessor.profile, preprocessor.logarithm
+    place = {name: index for index, name in enumerate(preprocessor.markers)}
+    is_code = (profile.distinct == 2) & profile.whole & (profile.below_limit + profile.above_limit == 0)
+    is_skewed = logarithm.logged | (np.abs(logarithm.skewness) > MOST_SKEWNESS)
+    for done, column in enumerate(columns):
+        job.progress("Making Table 1", done / len(columns))
+        if is_category(column, cohort.design) or is_code[place[column.name]]:
+            yield count_levels(column, units)
+        else:
+            yield summarise_amount(column, units, is_skewed[place[column.name]])
+
+
+def _tested_by_regression(
+    characteristics: list[Characteristic], preprocessor: Preprocessor, p: Floats
+) -> list[Characteristic]:
+    """Groups that share subjects are not independent, which only the regression allows for."""
+    by_column: dict[str, list[float]] = {}
+    for term, value in zip(preprocessor.terms, p.tolist(), strict=True):
+        by_column.setdefault(term.column, []).append(value)
+    tested = []
+    for characteristic in characteristics:
+        found = [value for value in by_column.get(characteristic.name, ()) if not np.isnan(value)]
+        # Bonferroni's bound makes one p of a category's several levels.
+        value = min(1.0, min(found) * len(found)) if found else np.nan
+        tested.append(replace(characteristic, test="Regression" if found else "", p=value))
+    return tested

@@ -1,0 +1,75 @@
+"""The outcome regressed on each term alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort.blocks import CELLS_PER_BLOCK
+from engine.comparison.estimates import Estimates, Subjects, benjamini_hochberg, not_estimable
+from engine.comparison.linear import linear_estimates
+from engine.comparison.logistic import logistic_estimates
+from engine.job import Job
+from engine.solver.sample import Sample
+
+# Each family's regression: standardised lines, the outcome, the subjects and the job.
+_REGRESSIONS: dict[str, Callable[[Floats, Floats, Subjects | None, Job], Estimates]] = {
+    "binomial": logistic_estimates,
+    "gaussian": lambda x, y, subjects, job: linear_estimates(x, y, subjects),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Univariable(Estimates):
+    """Per unit of each term, on the scale of a model's coefficients: log odds for a binary outcome."""
+
+    q: Floats
+
+
+def regress_each(sample: Sample, categories: Sequence[Indices], job: Job) -> Univariable:
+    """`categories` holds the indicators of each category that has several."""
+    estimates, done = not_estimable(sample.variables), 0
+    for terms, found in job.map(lambda task: _regress(*task, job), _tasks(sample, categories)):
+        estimates.put(terms, found)
+        done += len(terms)
+        job.progress("Testing each marker on its own", done / sample.variables)
+    return Univariable(**vars(estimates), q=benjamini_hochberg(estimates.p))
+
+
+def _tasks(
+    sample: Sample, categories: Sequence[Indices]
+) -> Iterator[tuple[Sample, Subjects | None, Indices]]:
+    alone = np.ones(sample.variables, bool)
+    for indicators in categories:
+        alone[indicators] = False
+        levels = sample.values(indicators) == 1
+        is_reference = ~levels.any(axis=0)
+        # A level is compared with the reference, as its label says, and not with all other rows.
+        for term, is_level in zip(indicators, levels, strict=True):
+            pair = sample.take(is_level | is_reference)
+            yield pair, _subjects(pair), np.array([term])
+    terms, subjects = np.flatnonzero(alone), _subjects(sample)
+    width = max(1, CELLS_PER_BLOCK // len(sample.rows))
+    for start in range(0, len(terms), width):
+        yield sample, subjects, terms[start : start + width]
+
+
+def _subjects(sample: Sample) -> Subjects | None:
+    return None if (labels := sample.subjects) is None else Subjects(labels)
+
+
+def _regress(
+    sample: Sample, subjects: Subjects | None, terms: Indices, job: Job
+) -> tuple[Indices, Estimates]:
+    x = sample.columns[terms].take(sample.rows, axis=1)
+    varies = (np.ptp(x, axis=1) > 0) & (np.ptp(sample.y) > 0) & (subjects is None or subjects.count > 1)
+    if not varies.any():
+        return terms, not_estimable(len(terms))
+    x = x if varies.all() else x[varies]
+    x -= x.mean(axis=1, keepdims=True)
+    scale = np.sqrt(np.vecdot(x, x) / x.shape[1])
+    x /= scale[:, None]
+    # A perfect fit divides by zero, and a trial step may go where the likelihood is not a number.
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        return terms[varies], _REGRESSIONS[sample.family.name](x, sample.y, subjects, job).per_unit(scale)
