@@ -43,7 +43,7 @@ class Study(QObject):
     results_changed = Signal()
     opened = Signal(Path)
     failed = Signal(str)
-    """A file could not be opened. The study is as it was."""
+    """Something could not be done, and nothing was lost by it."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -2,7 +2,9 @@
 
 import dataclasses
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -20,13 +22,15 @@ FADED = 0.3
 CROWD = 300
 
 
-def stroke(layer: Line | Guide, opacity: float = 1.0) -> QPen:
+def stroke(layer: Line | Guide, pixel_ratio: float, opacity: float = 1.0) -> QPen:
+    """A pen that ignores the plot's scale also ignores the screen's, so it needs `pixel_ratio`."""
     is_thin = layer.thin if isinstance(layer, Line) else not layer.draggable
-    pen = QPen(figure_colour(layer.colour, opacity), 1 if is_thin else 2)
+    width = 1 if is_thin else 2
+    pen = QPen(figure_colour(layer.colour, opacity), width * pixel_ratio)
     pen.setCosmetic(True)
     if layer.dashed:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        pen.setDashPattern([5 / pen.widthF(), 3 / pen.widthF()])
+        pen.setDashPattern([5 / width, 3 / width])
     return pen
 
 
@@ -52,6 +56,24 @@ def part_for(marker: str, layer: Layer) -> Layer | None:
     return dataclasses.replace(layer, end=np.where(own, layer.end, np.nan))
 
 
+def _joined(layers: tuple[Layer, ...]) -> Iterator[Layer]:
+    """Neighbouring lines that look alike become one, as each item costs a call into Python to paint."""
+
+    def look(layer: Layer) -> object:
+        return (
+            (layer.colour, layer.dashed, layer.thin, bool(layer.marker)) if isinstance(layer, Line) else layer
+        )
+
+    for _, run in groupby(layers, look):
+        first, *others = run
+        if isinstance(first, Line) and others:
+            lines = [first, *cast(list[Line], others)]
+            x = np.concatenate([part for line in lines for part in (line.x, [np.nan])])
+            y = np.concatenate([part for line in lines for part in (line.y, [np.nan])])
+            first = dataclasses.replace(first, x=x, y=y)
+        yield first
+
+
 class LayerItems:
     def __init__(self, box: pg.ViewBox) -> None:
         self._box = box
@@ -61,6 +83,7 @@ class LayerItems:
     def draw(self, layers: tuple[Layer, ...], x: Scale, y: Scale, marker: str) -> None:
         """Where the figure shows `marker`, the other markers fade."""
         chosen = [part for layer in layers if marker and (part := part_for(marker, layer)) is not None]
+        layers = tuple(_joined(layers))
         self._used.clear()
         for depth, layer in enumerate((*layers, *chosen)):
             is_marked = bool(getattr(layer, "marker", "")) or len(getattr(layer, "markers", ())) > 0
@@ -79,10 +102,11 @@ class LayerItems:
         return self._items[kind][self._used[kind] - 1]
 
     def _draw_layer(self, layer: Layer, x: Scale, y: Scale, opacity: float) -> Any:
+        ratio = self._box.getViewWidget().devicePixelRatioF()
         match layer:
             case Line():
                 item = self._item(layer, pg.PlotCurveItem)
-                pen = stroke(layer, opacity)
+                pen = stroke(layer, ratio, opacity)
                 item.setData(x.place(layer.x), y.place(layer.y), pen=pen, connect="finite", antialias=True)
             case Band():
                 item = self._item(layer, pg.QtWidgets.QGraphicsPathItem)
@@ -96,7 +120,11 @@ class LayerItems:
                 item = self._item(layer, pg.ScatterPlotItem)
                 across, up = x.place(layer.x), y.place(layer.y)
                 known = ~np.isnan(across + up)
-                edge = pg.mkPen(figure_colour(layer.colour, opacity), width=1.5) if layer.hollow else None
+                edge = (
+                    pg.mkPen(figure_colour(layer.colour, opacity), width=1.5 * ratio)
+                    if layer.hollow
+                    else None
+                )
                 size = 4 if len(across) > CROWD else 7
                 item.setData(across[known], up[known], size=size, pen=edge, brush=fill(layer, opacity))
             case Bars():
@@ -117,5 +145,5 @@ class LayerItems:
                 item.setAngle(90 if layer.vertical else 0)
                 scale = x if layer.vertical else y
                 item.setValue(float(np.nan_to_num(scale.place(layer.value), nan=scale.low)))
-                item.setPen(stroke(layer))
+                item.setPen(stroke(layer, ratio))
         return item

@@ -75,7 +75,7 @@ def _paint_swatch(painter: QPainter, entry: Entry, centre: QPointF) -> None:
     if isinstance(entry, Line | Guide):
         is_upright = isinstance(entry, Guide) and entry.vertical
         half = QPointF(0, 6) if is_upright else QPointF(SWATCH / 2 - 1, 0)
-        painter.setPen(stroke(entry))
+        painter.setPen(stroke(entry, painter.device().devicePixelRatioF()))
         painter.drawLine(centre - half, centre + half)
     elif isinstance(entry, Points):
         painter.setPen(figure_colour(entry.colour))

@@ -14,6 +14,7 @@ from engine.report.table import format_cell
 Tick = tuple[float, str]
 
 PADDING = 0.04
+MOST_TICKS = 9
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -55,9 +56,9 @@ class Scale:
             stride = math.ceil(len(self.axis.names) / most)
             ticks = [(float(i), self.axis.names[i]) for i in range(0, len(self.axis.names), stride)]
         elif self.axis.log:
-            ticks = _log_ticks(self.low, self.high, most)
+            ticks = _log_ticks(self.low, self.high, min(most, MOST_TICKS))
         else:
-            ticks = _round_ticks(self.low, self.high, most)
+            ticks = _round_ticks(self.low, self.high, min(most, MOST_TICKS))
         slack = 1e-9 * (self.high - self.low)
         return [tick for tick in ticks if self.low - slack <= tick[0] <= self.high + slack]
 
@@ -123,10 +124,14 @@ def _extent(layer: Layer) -> Iterator[tuple[ArrayLike, ArrayLike]]:
 def fit_scales(figure: Figure) -> tuple[Scale, Scale]:
     extents = [pair for layer in figure.layers for pair in _extent(layer)]
     padding = 0 if any(isinstance(layer, Cells) for layer in figure.layers) else PADDING
-    return _fit(figure.x, [x for x, _ in extents], padding), _fit(figure.y, [y for _, y in extents], padding)
+    horizontal = {layer.horizontal for layer in figure.layers if isinstance(layer, Bars)}
+    return (
+        _fit(figure.x, [x for x, _ in extents], padding, has_bars=True in horizontal),
+        _fit(figure.y, [y for _, y in extents], padding, has_bars=False in horizontal),
+    )
 
 
-def _fit(axis: Axis, values: list[ArrayLike], padding: float) -> Scale:
+def _fit(axis: Axis, values: list[ArrayLike], padding: float, *, has_bars: bool) -> Scale:
     if axis.limits is not None:
         values, padding = [axis.limits], 0
     elif axis.names:
@@ -136,4 +141,5 @@ def _fit(axis: Axis, values: list[ArrayLike], padding: float) -> Scale:
     low, high = (float(placed.min()), float(placed.max())) if len(placed) else (0.0, 1.0)
     is_point = high - low <= 1e-12 * max(abs(low), abs(high))
     margin = max(0.5, abs(low) / 10) if is_point else padding * (high - low)
-    return Scale(axis, low - margin, high + margin)
+    stands_on_axis = has_bars and low == 0 and not axis.log
+    return Scale(axis, low if stands_on_axis else low - margin, high + margin)

@@ -1,7 +1,7 @@
 """An engine Section on screen. A newer Section with the same kinds of block is drawn in the same widgets."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 MOST_ROWS_IN_VIEW = 14
 FEWEST_ROWS_IN_VIEW = 4
+MOST_NAMES_IN_HALF_WIDTH = 14
+
+Kind = Literal["paragraph", "table", "figure", "wide figure"]
 
 
 class ParagraphView(QWidget):
@@ -47,14 +50,14 @@ class SectionView(QWidget):
         """A compact view shares its height among the blocks, and keeps captions in tooltips."""
         super().__init__()
         self._links, self._compact = links, compact
-        self._kinds: list[type] = []
+        self._kinds: list[Kind] = []
         self.views: list[ParagraphView | TableView | FigureView] = []
         self._page = column(gap=12 if compact else WIDE, margins=(MARGIN, 12, MARGIN, 12))
         self.setLayout(column(scrolling(frame(self._page))))
 
     def set_section(self, section: Section) -> None:
-        if self._kinds != [type(block) for block in section.blocks]:
-            self._build(section.blocks)
+        if self._kinds != (kinds := [self._kind(block) for block in section.blocks]):
+            self._build(kinds)
         for view, block in zip(self.views, section.blocks, strict=True):
             if isinstance(view, ParagraphView) and isinstance(block, Paragraph):
                 view.set_paragraph(block)
@@ -64,26 +67,31 @@ class SectionView(QWidget):
             elif not isinstance(view, ParagraphView | TableView) and isinstance(block, Figure):
                 view.set_figure(block)
 
-    def _build(self, blocks: tuple[Block, ...]) -> None:
-        clear(self._page)
-        self._kinds, self.views = [type(block) for block in blocks], []
-        for kind, run in groupby(self._kinds):
-            count = len(list(run))
-            if kind is Figure:
-                self._add_figures(count)
-                continue
-            for _ in range(count):
-                view = TableView(self._links) if kind is Table else ParagraphView()
-                self.views.append(view)
-                is_last_table = kind is Table and len(self.views) == len(blocks)
-                self._page.addWidget(view, 4 if is_last_table else 0)
-        if self._kinds[-1:] != [Table]:
-            self._page.addStretch(0 if self._compact and Figure in self._kinds else 1)
+    def _kind(self, block: Block) -> Kind:
+        if not isinstance(block, Figure):
+            return "table" if isinstance(block, Table) else "paragraph"
+        return "wide figure" if len(block.x.names) > MOST_NAMES_IN_HALF_WIDTH else "figure"
 
-    def _add_figures(self, count: int) -> None:
+    def _build(self, kinds: list[Kind]) -> None:
+        clear(self._page)
+        self._kinds, self.views = kinds, []
+        for kind, run in groupby(kinds):
+            count = len(list(run))
+            if kind == "wide figure":
+                self._add_figures(count, abreast=1)
+            elif kind == "figure":
+                self._add_figures(count, abreast=3 if count == 3 and self._compact else 2)
+            else:
+                for _ in range(count):
+                    self.views.append(TableView(self._links) if kind == "table" else ParagraphView())
+                    is_last_table = kind == "table" and len(self.views) == len(kinds)
+                    self._page.addWidget(self.views[-1], 4 if is_last_table else 0)
+        if kinds[-1:] != ["table"]:
+            self._page.addStretch(0 if self._compact and "figure" in kinds else 1)
+
+    def _add_figures(self, count: int, abreast: int) -> None:
         from gui.plots.figure_view import FigureView
 
-        abreast = 3 if count == 3 and self._compact else 2
         views = [FigureView(self._links, compact=self._compact) for _ in range(count)]
         for position, view in enumerate(views):
             if position % abreast == 0:
@@ -98,5 +106,5 @@ class SectionView(QWidget):
         if not is_last:
             view.grid.setFixedHeight(view.height_for(rows))
         else:
-            is_squeezed = self._compact or Figure not in self._kinds
+            is_squeezed = self._compact or set(self._kinds[:-1]) <= {"paragraph"}
             view.grid.setMinimumHeight(view.height_for(FEWEST_ROWS_IN_VIEW if is_squeezed else rows))

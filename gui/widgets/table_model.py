@@ -114,9 +114,10 @@ class TableModel(QAbstractTableModel):
         field = self.table.fields[self._sort_column]
         if field.format == "text":
             texts = self._folded_text(self._sort_column)
-            ranks = {text: rank for rank, text in enumerate(sorted(set(texts) - {""}))}
-            keys = np.array([ranks.get(text) for text in texts], float)
-        elif isinstance(field.cells, np.ndarray) and field.cells.dtype.kind in "fiub":
+            rows = sorted(range(len(texts)), key=texts.__getitem__, reverse=self._descending)
+            self._sorted = np.roll(np.array(rows, np.intp), 0 if self._descending else -texts.count(""))
+            return
+        if isinstance(field.cells, np.ndarray) and field.cells.dtype.kind in "fiub":
             keys = field.cells.astype(float)
         else:
             keys = np.array([None if isinstance(cell, str) else cell for cell in field.cells], float)

@@ -1,0 +1,22 @@
+import pytest
+
+from engine.warmup import compile_kernels
+from gui.app import application, open_window
+from gui.preferences import Preferences
+from tests.gui.user import User
+
+
+@pytest.fixture(scope="session")
+def kernels():
+    compile_kernels()
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch, kernels):
+    """Someone at a freshly opened window, whose preferences are kept in a temporary folder."""
+    # A child process for every window would double the suite's time; the self-test starts the real one.
+    monkeypatch.setattr("engine.warmup.Warmup.start", lambda warmup: None)
+    application()
+    with open_window(Preferences(tmp_path / "preferences.ini")) as window:
+        window.resize(1280, 720)
+        yield User(qtbot, window)

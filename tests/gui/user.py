@@ -1,0 +1,104 @@
+"""Works the window as a person does, by clicks and keys."""
+
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QPushButton
+
+from gui.steps import METHOD
+from gui.worker import Worker
+
+LEFT = Qt.MouseButton.LeftButton
+CONTROL = Qt.KeyboardModifier.ControlModifier
+PATIENCE = 30_000
+
+
+class User:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.study = qtbot, window, window.study
+        self.come_back()
+
+    @property
+    def pane(self):
+        return self.window.pane
+
+    def come_back(self):
+        """Without a window manager, nothing gives the focus back after a dialog."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+
+    def wait(self, is_met):
+        self.qtbot.waitUntil(lambda: bool(is_met()), timeout=PATIENCE)
+
+    def settle(self):
+        self.wait(lambda: not any(worker.has_threads for worker in self.window.findChildren(Worker)))
+        QApplication.processEvents()
+
+    def click(self, widget):
+        assert widget.isVisible() and widget.isEnabled()
+        where = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
+        self.qtbot.mouseClick(widget, LEFT, pos=where)
+
+    def click_button(self, text):
+        (button,) = (
+            each for each in self.pane.findChildren(QPushButton) if each.text() == text and each.isVisible()
+        )
+        self.click(button)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+
+    def pick(self, picker, text):
+        """The first item that starts with `text`."""
+        self.click(picker)
+        self.qtbot.keyClick(picker.view(), Qt.Key.Key_Home)
+        for _ in range(picker.findText(text, Qt.MatchFlag.MatchStartsWith)):
+            self.qtbot.keyClick(picker.view(), Qt.Key.Key_Down)
+        self.qtbot.keyClick(picker.view(), Qt.Key.Key_Return)
+        assert picker.currentText().startswith(text)
+        self.come_back()
+
+    def answer_dialog(self, path):
+        (dialog,) = (each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        self.qtbot.keyClick(name, Qt.Key.Key_Return)
+        self.come_back()
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path))])
+        details = QPoint(600, 400), Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.window.windowHandle(), kind(*details))
+        self.settle()
+
+    def go_to(self, step):
+        self.click(self.window.rail.steps[step])
+        QApplication.processEvents()
+
+    def open_example(self, example_id="alzheimer"):
+        self.click(self.window.start.example_tiles[example_id])
+        self.settle()
+
+    def tick(self, method_id):
+        self.go_to(METHOD)
+        self.click(self.pane.cards[method_id].tick)
+
+    def type_number(self, field, text):
+        field.box.selectAll()
+        self.qtbot.keyClicks(field.box, text)
+
+    def start_run(self):
+        self.click(self.window.rail.run_button)
+
+    def run(self):
+        self.start_run()
+        self.settle()
+
+    def status(self, step):
+        return self.window.rail.steps[step].status
+
+    def choose(self, menu, text):
+        (action,) = (each for each in menu.actions() if each.text() == text)
+        menu.popup(QPoint(0, 0))
+        self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
