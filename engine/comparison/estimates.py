@@ -25,7 +25,10 @@ class Basis(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
-    """An entry for each term. The numbers are NaN where it is not estimable."""
+    """An entry for each term. The numbers are NaN where it is not estimable.
+
+    An amount that separates the groups has an infinite slope, one infinite limit, and a p.
+    """
 
     slope: Floats
     low: Floats

@@ -1,12 +1,12 @@
-"""A logistic regression of the outcome on each term; Firth's where Wald's test cannot be trusted."""
+"""A logistic regression of the outcome on each term, with Wald's test wherever it can be trusted."""
 
 import numpy as np
 from scipy import special
 
 from engine.arrays import Floats, Mask
 from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimable, wald
-from engine.comparison.firth import firth_estimates
 from engine.comparison.likelihood import Likelihood
+from engine.comparison.profile import profile_estimates
 from engine.job import Job
 
 # Still significant among 50,000 tests, so it does no harm if Wald's test understates it.
@@ -24,7 +24,7 @@ def logistic_estimates(x: Floats, y: Floats, subjects: Subjects | None, job: Job
     unusual = estimates.basis != Basis.USUAL
     if unusual.any():
         once_each = Likelihood(x[unusual], y, subjects.shares if subjects else likelihood.weights, job)
-        estimates.put(unusual, firth_estimates(once_each, estimates.basis[unusual]))
+        estimates.put(unusual, profile_estimates(once_each, estimates.basis[unusual]))
     return estimates
 
 

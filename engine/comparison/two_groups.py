@@ -66,17 +66,30 @@ def _fisher(counts: Indices) -> tuple[str, float]:
     totals, in_smaller = counts.sum(axis=1), counts[:, counts.sum(axis=0).argmin()]
     seen, size = _log_choose(totals, in_smaller).sum() + _TIE, int(in_smaller.sum())
     totals = np.sort(totals)
+    # Each half of the levels is listed alone, which takes about the square root of the work.
+    first, second = _allocations(totals[::2], size), _allocations(totals[1::2], size)
+    if first is None or second is None:
+        return "Fisher, simulated", _simulated_fisher(totals, size, seen)
+    p, log_all = 0.0, _log_choose(totals.sum(), np.array(size))
+    for placed, log_ways in first.items():
+        if (rest := second.get(size - placed)) is not None:
+            cumulative = np.append(-np.inf, np.logaddexp.accumulate(rest))
+            p += np.exp(log_ways + cumulative[rest.searchsorted(seen - log_ways, "right")] - log_all).sum()
+    return "Fisher", min(1.0, float(p))
+
+
+def _allocations(totals: Indices, size: int) -> dict[int, Floats] | None:
+    """For each number of rows up to `size`, the sorted log counts of its spreads over these levels."""
     placed, log_ways = np.zeros(1, np.intp), np.zeros(1)
-    for total in totals[:-1]:
+    for total in totals:
         options = np.arange(min(total, size) + 1)
         if len(placed) * len(options) > _MOST_TABLES:
-            return "Fisher, simulated", _simulated_fisher(totals, size, seen)
+            return None
         placed = np.add.outer(placed, options).ravel()
         log_ways = np.add.outer(log_ways, _log_choose(total, options)).ravel()[placed <= size]
         placed = placed[placed <= size]
-    log_ways += _log_choose(totals[-1], np.arange(size + 1))[size - placed]
-    chances = np.exp(log_ways[log_ways <= seen] - _log_choose(totals.sum(), np.array(size)))
-    return "Fisher", min(1.0, float(chances.sum()))
+    parts = np.split(log_ways[placed.argsort()], np.bincount(placed).cumsum()[:-1])
+    return dict(enumerate(map(np.sort, parts)))
 
 
 def _simulated_fisher(totals: Indices, size: int, seen: float) -> float:

@@ -26,7 +26,7 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     done: Override
     """What is in force, by rule or by the user. None where a decision does not arise."""
     steps: tuple[tuple[str, str], ...]
-    """Each thing that is done, with its reason."""
+    """Each thing that is done, with its reason. Leaving a marker unlogged is one only if it is skewed."""
     levels: tuple[str, ...] = ()
     reference: str | None = None
 
@@ -179,7 +179,9 @@ def _marker_steps(preprocessor: Preprocessor, index: int, done: Override) -> Ite
     if profile.above_limit[index]:
         why = "median upper limit" if limits.upper_is_stated[index] else "largest measured value"
         yield "above_limit", f"above limit → {rounded(limits.above[index])}", why
-    if done.split != "limit":
+    is_skewed = preprocessor.logarithm.skewness[index] > MOST_SKEWNESS and profile.distinct[index] > 2
+    chosen = preprocessor.plan.overrides.get(preprocessor.markers[index], Override()).log is not None
+    if done.split != "limit" and (done.log or is_skewed or chosen):
         yield "log", "log2" if done.log else "not logged", _why_logged(preprocessor, index)
     if combat is not None and done.split != "limit":
         why = "taken for a clinical measure or a code"
@@ -205,8 +207,4 @@ def _why_logged(preprocessor: Preprocessor, index: int) -> str:
         return "has negative values"
     if profile.distinct[index] <= FEW_VALUES:
         return f"only {profile.distinct[index]} distinct values"
-    return (
-        f"skewness {before:.1f}, and {after:.1f} as a log"
-        if before > MOST_SKEWNESS
-        else f"skewness only {before:z.1f}"
-    )
+    return f"skewness {before:.1f}, {'and' if logarithm.logged[index] else 'but'} {after:z.1f} as a log"

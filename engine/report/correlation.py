@@ -1,5 +1,7 @@
 """How the prepared predictors go together, ordered so that clusters show."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Floats, Indices
@@ -11,6 +13,8 @@ from engine.report.figure import Axis, Cells, Figure
 from engine.report.table import Field, Table
 
 MOST_SHOWN = 150
+# As many as a page can label when the names are long.
+MOST_PRINTED = 28
 MOST_SEARCHED = 2000
 MOST_ROWS = 2000
 PAIRS_LISTED = 50
@@ -18,32 +22,60 @@ TITLE = "Correlation between predictors"
 
 
 def correlation_figure(cohort: Cohort, preprocessor: Preprocessor, job: Job | None = None) -> Figure:
-    names = [term.name for term in preprocessor.terms]
-    rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
+    return _most_correlated(cohort, preprocessor, MOST_SHOWN, job)
+
+
+def printed_correlation_figure(cohort: Cohort, preprocessor: Preprocessor, selected: Sequence[str]) -> Figure:
+    """Of the selected terms, the most important first; of the most correlated, where under two are."""
+    selected = list(dict.fromkeys(selected))
+    if len(selected) < 2:
+        return _most_correlated(cohort, preprocessor, MOST_PRINTED, None)
+    scope = f" Of {len(selected):,} selected markers, these are the leading {MOST_PRINTED}."
+    title, scope = "Correlation between the selected markers", scope * (len(selected) > MOST_PRINTED)
+    return _heat_map(cohort, preprocessor, sorted(selected[:MOST_PRINTED]), MOST_PRINTED, title, scope, None)
+
+
+def _most_correlated(cohort: Cohort, preprocessor: Preprocessor, most: int, job: Job | None) -> Figure:
     # Sorted by name, so that the picture does not depend on the order of the columns.
-    terms = np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
-    terms = terms[evenly_spaced(len(terms), MOST_SEARCHED)]
+    names = sorted(term.name for term in preprocessor.terms)
+    searched = [names[index] for index in evenly_spaced(len(names), MOST_SEARCHED)]
+    sample = f" in an even sample of {MOST_SEARCHED:,}" if len(names) > MOST_SEARCHED else ""
+    scope = f" Of {len(names):,} predictors, these are the {most} most correlated{sample}."
+    return _heat_map(cohort, preprocessor, searched, most, TITLE, scope * (len(names) > most), job)
+
+
+def _heat_map(
+    cohort: Cohort,
+    preprocessor: Preprocessor,
+    searched: list[str],
+    most: int,
+    title: str,
+    scope: str,
+    job: Job | None,
+) -> Figure:
+    names = [term.name for term in preprocessor.terms]
+    place = {name: index for index, name in enumerate(names)}
+    terms = np.array([place[name] for name in searched], np.intp)
+    rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
     values = preprocessor.apply(cohort.dataset, rows, job=job).T[terms]
     varies = np.ptp(values, axis=1) > 0
     if varies.sum() < 2:
         return Figure(
-            "correlation", TITLE, Axis(""), Axis(""), (), when_empty="It takes two predictors that vary."
+            "correlation", title, Axis(""), Axis(""), (), when_empty="It takes two predictors that vary."
         )
     terms, correlation = terms[varies], np.corrcoef(values[varies])
-    chosen = np.sort(np.argsort(-(correlation**4).sum(axis=1), kind="stable")[:MOST_SHOWN])
+    chosen = np.sort(np.argsort(-(correlation**4).sum(axis=1), kind="stable")[:most])
     chosen = chosen[_cluster_order(correlation[np.ix_(chosen, chosen)])]
     correlation, shown = correlation[np.ix_(chosen, chosen)], tuple(names[index] for index in terms[chosen])
     caption = (
         "Pearson correlation after preprocessing. Of a close cluster, the lasso tends to select only one."
     )
-    if len(names) > MOST_SHOWN:
-        sample = f" in an even sample of {MOST_SEARCHED:,}" if len(names) > MOST_SEARCHED else ""
-        caption += f" Of {len(names):,} predictors, these are the {len(shown)} most correlated{sample}."
+    caption += scope
     if len(rows) < len(cohort.rows):
         caption += f" From {len(rows):,} evenly spaced rows."
     layer = Cells(correlation, -1, 1, "Correlation", diverging=True)
     x, y = Axis("", names=shown), Axis("", reversed=True, names=shown)
-    return Figure("correlation", TITLE, x, y, (layer,), caption, _closest_pairs(correlation, shown))
+    return Figure("correlation", title, x, y, (layer,), caption, _closest_pairs(correlation, shown))
 
 
 def _cluster_order(correlation: Floats) -> Indices:
@@ -62,4 +94,4 @@ def _closest_pairs(correlation: Floats, names: tuple[str, ...]) -> Table:
         Field("With", [names[index] for index in second[closest]]),
         Field("Correlation", correlation[first, second][closest], "number"),
     )
-    return Table("The most correlated pairs", fields)
+    return Table("The most correlated pairs", fields, f"Among the {len(names)} in the correlation map.")

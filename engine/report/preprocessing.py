@@ -1,5 +1,6 @@
 """What preprocessing does to each marker, for the window and the workbook."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,23 +10,16 @@ from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import Levels, levels_of
 from engine.cohort.wording import counted
-from engine.preprocess.decisions import (
-    Decision,
-    decision_for,
-    decisions,
-    dropped_predictors,
-    preprocessing_notes,
-    preprocessing_warnings,
-)
+from engine.preprocess.decisions import Decision, decision_for, decisions, dropped_predictors
 from engine.preprocess.plan import PRESETS
 from engine.preprocess.preprocessor import Preprocessor
 from engine.report.batches import batch_figures, scale_label
-from engine.report.correlation import correlation_figure
+from engine.report.correlation import printed_correlation_figure
 from engine.report.distributions import RowGroup, bar_chart, histogram
 from engine.report.figure import Axis, Figure
-from engine.report.section import Block, Paragraph, Section
+from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
-from engine.report.variables import cell_counts, row_flow, variable_table
+from engine.report.variables import cell_counts, other_variables, row_flow
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:
@@ -42,20 +36,42 @@ def preprocessing_summary(preprocessor: Preprocessor) -> str:
 
 def marker_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
     """A row for each predictor, in the file's order."""
+    return _log(_in_file_order(cohort, preprocessor), "")
+
+
+def _printed_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
+    """Only the predictors to which something is done."""
+    rows = [row for row in _in_file_order(cohort, preprocessor) if row.steps]
+    others = len(cohort.predictors) - len(rows)
+    table = _log(rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " * bool(others))
+    return replace(table, when_empty="Every predictor is used as read, and scaled for the fit.")
+
+
+def _in_file_order(cohort: Cohort, preprocessor: Preprocessor) -> list[Decision]:
     by_name = {decision.name: decision for decision in decisions(preprocessor)}
-    rows = [by_name[column.name] for column in cohort.predictors]
+    return [by_name[column.name] for column in cohort.predictors]
+
+
+def _log(rows: list[Decision], unlisted: str) -> Table:
     names, of_present = [row.name for row in rows], "The share of the cells that are not missing."
-    fields = (
-        Field("Marker", names),
+    shares = (
         Field(
             "Missing", np.array([row.missing for row in rows]), "percent", "The share of the rows analysed."
         ),
         Field("Below limit", np.array([row.below_limit for row in rows]), "percent", of_present),
         Field("Above limit", np.array([row.above_limit for row in rows]), "percent", of_present),
-        Field("What is done", [_sentence([action for action, _ in row.steps]) for row in rows]),
-        Field("Why", [_sentence([why for _, why in row.steps]) for row in rows], advice="In the same order."),
     )
-    return Table("Preprocessing of each marker", fields, "Every predictor is then scaled for the fit.", names)
+    shown = [field for field in shares if (np.asarray(field.cells) > 0).any()]
+    fields = [Field("Marker", names), *shown, Field("What is done", [_what_is_done(row) for row in rows])]
+    if any(row.steps for row in rows):
+        reasons = [_sentence([why for _, why in row.steps]) for row in rows]
+        fields.append(Field("Why", reasons, advice="In the same order."))
+    causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
+    absent = " or ".join(cause for field, cause in causes if field not in shown)
+    footnote = (
+        unlisted + f"No value is {absent}. " * bool(absent) + "Every predictor is then scaled for the fit."
+    )
+    return Table("Preprocessing of each marker", tuple(fields), footnote, names)
 
 
 def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tuple[Figure, Figure]:
@@ -68,33 +84,36 @@ def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tup
     else:
         before = bar_chart(key, title, name, levels_of(column, rows), everyone)
     after = _prepared_figure(cohort, preprocessor, decision, everyone)
-    caption = _sentence([action for action, _ in decision.steps]) + "."
+    caption = f"{_what_is_done(decision)}."
     return replace(before, caption=cell_counts(column, rows)), replace(after, caption=caption)
 
 
-def data_sections(cohort: Cohort, preprocessor: Preprocessor) -> tuple[Section, ...]:
-    """For the workbook. Nothing in them is one row per subject."""
-    data: tuple[Block, ...] = (
-        *(Paragraph(warning, caution=True) for warning in cohort.warnings),
-        *map(Paragraph, (*cohort.dataset.notes, *cohort.notes)),
-        row_flow(cohort),
-        variable_table(cohort.dataset, cohort.roles),
-    )
+def data_sections(
+    cohort: Cohort, preprocessor: Preprocessor, selected: Sequence[str] = ()
+) -> tuple[Section, ...]:
+    """For the workbook, after the Summary and its notes. Nothing in them is one row per subject.
+
+    `selected` names the terms for the correlation map, the most important first.
+    """
+    preset = Paragraph(f"Preset: {PRESETS[preprocessor.plan.preset][0]}.")
     warnings = (
-        *preprocessing_warnings(preprocessor),
-        *preprocessor.warnings_for(cohort.dataset, cohort.rows),
+        Paragraph(text, caution=True) for text in preprocessor.warnings_for(cohort.dataset, cohort.rows)
     )
-    steps: tuple[Block, ...] = (
-        Paragraph(
-            " ".join([f"Preset: {PRESETS[preprocessor.plan.preset][0]}.", *preprocessing_notes(preprocessor)])
-        ),
-        *(Paragraph(warning, caution=True) for warning in warnings),
-        marker_log(cohort, preprocessor),
+    figures = (
+        *batch_figures(cohort, preprocessor),
+        printed_correlation_figure(cohort, preprocessor, selected),
     )
-    figures = (*batch_figures(cohort, preprocessor), correlation_figure(cohort, preprocessor))
-    checks = tuple(figure for figure in figures if figure.layers)
-    sections = Section("Data", data), Section("Preprocessing", steps), Section("Data checks", checks)
+    sections = (
+        Section("Data", (row_flow(cohort),)),
+        Section("Variables", (other_variables(cohort),)),
+        Section("Preprocessing", (preset, *warnings, _printed_log(cohort, preprocessor))),
+        Section("Data checks", tuple(figure for figure in figures if figure.layers)),
+    )
     return tuple(section for section in sections if section.blocks)
+
+
+def _what_is_done(decision: Decision) -> str:
+    return _sentence([action for action, _ in decision.steps]) or "Used as read"
 
 
 def _sentence(parts: list[str]) -> str:

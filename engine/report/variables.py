@@ -75,6 +75,19 @@ def variable_table(dataset: Dataset, roles: Sequence[ColumnRole]) -> Table:
     return Table("Variables", fields, markers=names)
 
 
+def other_variables(cohort: Cohort) -> Table:
+    """The columns that are anything but a candidate predictor, with the reason."""
+    roles = [role for role in cohort.roles if role.role != "predictor"]
+    fields = (
+        Field("Variable", [role.name for role in roles]),
+        Field("Kind", [KINDS[cohort.dataset.column(role.name).kind] for role in roles]),
+        Field("Role", [ROLES[role.role][0] for role in roles]),
+        Field("Why", [role.reason or ROLES[role.role][1] for role in roles]),
+    )
+    predictors = counted(len(cohort.roles) - len(roles), "candidate predictor")
+    return Table("Variables", fields, f"Not listed: {predictors}. Table 1 describes the predictors.")
+
+
 def row_flow(cohort: Cohort) -> Table:
     """From the file's rows to those analysed, with each reason for leaving some out."""
     steps = [

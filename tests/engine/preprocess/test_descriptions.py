@@ -142,4 +142,30 @@ def test_the_workbook_gets_no_row_per_subject(multiplex):
     blocks = [block for section in data_sections(*multiplex) for block in section.blocks]
     tables = [b.numbers if isinstance(b, Figure) else b for b in blocks if isinstance(b, Table | Figure)]
     assert len(tables) == 6
-    assert max(described.rows for described in tables) == len(multiplex[0].dataset.columns)
+    assert max(described.rows for described in tables) == len(multiplex[0].predictors)
+
+
+def test_the_data_sheets_say_each_thing_once(multiplex):
+    cohort, preprocessor = multiplex
+    sections = {section.title: section.blocks for section in data_sections(cohort, preprocessor)}
+    (flow,), (variables,) = sections["Data"], sections["Variables"]
+    assert cohort.notes and flow.title == "Rows used"
+    assert {"BMI", "Plate", "Age"} <= set(variables.fields[0].cells) and variables.rows < 10
+    assert all(variables.fields[-1].cells)
+
+
+def test_the_log_leaves_out_what_does_not_happen():
+    columns = numbers("even", np.linspace(1, 2, 20)), numbers("skewed", [-1, *np.geomspace(1, 1e4, 19)])
+    cohort = build_cohort(table(alternating(20), *columns), design())
+    log = marker_log(cohort, learn(cohort, Plan()))
+    assert row_of(log, "even") == {"Marker": "even", "What is done": "Used as read", "Why": ""}
+    assert list(row_of(log, "skewed").values())[1:] == ["Not logged", "Has negative values"]
+    printed = data_sections(cohort, learn(cohort, Plan()))[2].blocks[-1]
+    assert printed.markers == ["skewed"] and "used as read: 1 predictor" in printed.footnote
+
+
+def test_the_printed_heat_map_shows_the_selected_markers(multiplex):
+    names = [term.name for term in multiplex[1].terms]
+    for selected, shown in ((names[9:14], names[9:14]), (names, names[: correlation.MOST_PRINTED])):
+        assert set(data_sections(*multiplex, selected)[-1].blocks[-1].y.names) == set(shown)
+    assert len(data_sections(*multiplex)[-1].blocks[-1].y.names) == correlation.MOST_PRINTED
