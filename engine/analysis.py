@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from engine.cohort.cohort import Cohort, build_cohort
+from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
@@ -32,6 +33,12 @@ def run_analysis(dataset: Dataset, recipe: Recipe, job: Job | None = None) -> Re
         for result, (start, end) in zip(list(results.methods.values()), bounds, strict=True):
             results = _run_method(results, result, fitting.part(start, end, result.method.name))
             job.publish(lambda results=results: results, always=True)  # type: ignore[misc]
+            if results.finished and results.described is None:
+                described = describe_markers(
+                    results.cohort, results.preprocessor, results.sample, fitting.part(end, end)
+                )
+                results = replace(results, described=described)
+                job.publish(lambda results=results: results, always=True)  # type: ignore[misc]
     if not results.finished:
         raise Refusal(next(iter(results.methods.values())).problem)
     return results

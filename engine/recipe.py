@@ -1,6 +1,7 @@
 """Every choice that the user made, and the seed. With the data, it fixes every number."""
 
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -9,8 +10,89 @@ from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.files import written_whole
 from engine.methods.choice import MethodChoice
+from engine.options import Option
 from engine.preprocess.plan import Plan
 from engine.tuning.settings import Tuning
+
+ThresholdRule = Literal["prevalence", "youden", "specificity"]
+
+# One for each field of Validation.
+VALIDATION_OPTIONS = (
+    Option(
+        "enabled",
+        "Validate",
+        "Repeats the whole analysis without some subjects, and tests it on them. Switch it off only for a "
+        "quick look: without it, nothing says how well the markers predict.",
+        True,
+    ),
+    Option(
+        "folds",
+        "Validation folds",
+        "Each of so many parts is held out in turn. It is lowered for you where events are few.",
+        10,
+        low=2,
+        high=100,
+        whole=True,
+    ),
+    Option(
+        "repeats",
+        "Validation repeats",
+        "Raise it for steadier figures in a small study; lower it to save time in a large one.",
+        3,
+        low=1,
+        high=50,
+        whole=True,
+    ),
+    Option(
+        "threshold",
+        "Call a result positive from",
+        "For a binary outcome. The threshold is always chosen without the subjects that it is tested on.",
+        "prevalence",
+        choices=(
+            ("prevalence", "A risk equal to the prevalence"),
+            ("youden", "The best sensitivity plus specificity (Youden)"),
+            ("specificity", "The risk that gives the fixed specificity"),
+        ),
+    ),
+    Option(
+        "specificity",
+        "Fixed specificity",
+        "Sensitivity is also reported at this specificity. Raise it for a screening test.",
+        0.9,
+        low=0.5,
+        high=0.999,
+    ),
+    Option(
+        "prevalence",
+        "Target prevalence",
+        "For a case-control study: the share with the event where the test will be used, such as 0.05. "
+        "Risks, predictive values and the decision curve are adjusted to it.",
+        None,
+        low=0.0001,
+        high=0.99,
+        automatic="As in the study",
+    ),
+    Option(
+        "trees",
+        "Check with bagged trees",
+        "Tests each panel in a model that assumes no straight lines. Switch it off to save a little time.",
+        True,
+    ),
+)
+
+
+class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    enabled: bool = True
+    folds: int = 10
+    repeats: int = 3
+    threshold: ThresholdRule = "prevalence"
+    specificity: float = 0.9
+    prevalence: float | None = None
+    trees: bool = True
+
+    def __post_init__(self) -> None:
+        for option in VALIDATION_OPTIONS:
+            option.checked(getattr(self, option.name))
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -20,6 +102,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     methods: tuple[MethodChoice, ...] = (MethodChoice("lasso"),)
     """The first is the primary method."""
     tuning: Tuning = Tuning()
+    validation: Validation = Validation()
     seed: int = 0
 
     def __post_init__(self) -> None:

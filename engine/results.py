@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
+from engine.comparison.describe import Descriptives
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
@@ -62,6 +63,13 @@ class Results:
     """Each term's standard deviation."""
     methods: Mapping[str, MethodResult]
     """By id, the primary method first."""
+    described: Descriptives | None = None
+    """None until just after the first method has finished."""
+
+    @property
+    def descriptives(self) -> Descriptives:
+        assert self.described is not None
+        return self.described
 
     @property
     def terms(self) -> tuple[Term, ...]:

@@ -1,6 +1,7 @@
 """Which tables and figures go where, in the window and in the workbook."""
 
 from engine.report.coefficients import selection_size
+from engine.report.comparison import compare_section, comparison_sections, selected_names
 from engine.report.method import method_figures, method_tables
 from engine.report.preprocessing import data_sections
 from engine.report.section import Section
@@ -24,7 +25,8 @@ def method_section(results: Results, method_id: str) -> Section:
 
 
 def overview_sections(results: Results) -> tuple[Section, ...]:
-    return (summary_section(results),)
+    compare = (compare_section(results),) if results.described else ()
+    return (summary_section(results), *compare)
 
 
 def workbook_sections(results: Results) -> tuple[Section, ...]:
@@ -32,5 +34,8 @@ def workbook_sections(results: Results) -> tuple[Section, ...]:
         Section(result.method.name, (*method_tables(results, result), *method_figures(results, result)))
         for result, _ in results.finished
     )
-    data = data_sections(results.cohort, results.preprocessor)
-    return (summary_section(results), *methods, *data, settings_section(results))
+    comparison, selected = (
+        (comparison_sections(results), selected_names(results)) if results.described else ((), [])
+    )
+    data = data_sections(results.cohort, results.preprocessor, selected)
+    return (summary_section(results), *methods, *comparison, *data, settings_section(results))
