@@ -1,47 +1,73 @@
 """One analysis, from a Dataset and a Recipe to Results. The window and the command line both call this."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from engine.cohort.cohort import Cohort, build_cohort
 from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
-from engine.errors import Refusal
+from engine.errors import Cancelled, Refusal
 from engine.job import Job
 from engine.methods.catalogue import method_named
 from engine.methods.fit import Fit
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
-from engine.recipe import Recipe
+from engine.recipe import Recipe, Validation
 from engine.results import MethodResult, Results
-from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context, single_threaded_blas
+from engine.tuning.settings import Rule
+from engine.validation.nested import OuterLoop, covariates_alone, outer_folds, with_stated_scales
+from engine.validation.preparation import training_sample
+from engine.validation.record import NestedValidation, Validated
+from engine.validation.trees import check_with_trees
 
-_PREPARING = 0.03
+_PREPARING = 0.02
+# What preprocessing a training set, and growing its trees for one method, cost in lasso paths.
+_PREPROCESSING_PATHS = 2
+_TREE_PATHS = 10
+_SWITCHABLE_RULES: tuple[Rule, ...] = ("min", "1se")
+
+
+class Stopped(Cancelled):
+    """Cancelled after a method had finished. `run_validation` can take up from `results`."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self.results = results
+
+
+class Seconds(NamedTuple):
+    fitting: float
+    validation: float
 
 
 def run_analysis(dataset: Dataset, recipe: Recipe, job: Job | None = None) -> Results:
-    """Publishes partial Results as it goes. A method that fails does not stop the others."""
+    """Fits and then validates, publishing partial Results. A method that fails does not stop the others."""
     job = job or Job()
     with single_threaded_blas():
         results = prepare(dataset, recipe, job.part(0, _PREPARING))
-        costs = [_paths(result, recipe) for result in results.methods.values()]
-        bounds = pairwise(np.array([0, *accumulate(costs)]) / sum(costs))
-        fitting = job.part(_PREPARING, 1)
-        for result, (start, end) in zip(list(results.methods.values()), bounds, strict=True):
-            results = _run_method(results, result, fitting.part(start, end, result.method.name))
-            job.publish(lambda results=results: results, always=True)  # type: ignore[misc]
-            if results.finished and results.described is None:
-                described = describe_markers(
-                    results.cohort, results.preprocessor, results.sample, fitting.part(end, end)
-                )
-                results = replace(results, described=described)
-                job.publish(lambda results=results: results, always=True)  # type: ignore[misc]
+        fitting, validating = _parts(job.part(_PREPARING, 1), _costs(recipe))
+        results = _follow(results, _fit(results, fitting), job)
     if not results.finished:
         raise Refusal(next(iter(results.methods.values())).problem)
-    return results
+    return run_validation(results, validating) if recipe.validation.enabled else results
+
+
+def run_validation(results: Results, job: Job | None = None, settings: Validation | None = None) -> Results:
+    """Validates what is still to do, or everything anew if `settings` differ. The recipe then says so too."""
+    job = job or Job()
+    settings = structs.replace(settings or results.recipe.validation, enabled=True)
+    if settings != results.recipe.validation:
+        results = replace(
+            results, recipe=structs.replace(results.recipe, validation=settings), validation=None
+        )
+    with single_threaded_blas():
+        return _follow(results, _validate(results, job), job)
 
 
 def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
@@ -49,17 +75,22 @@ def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
     methods = _waiting(recipe)
     cohort = build_cohort(dataset, recipe.design, job.part(0, 0.3))
     preprocessor = learn(cohort, recipe.preprocessing, None, job.part(0.3, 0.7))
-    sample = _sample(cohort, preprocessor, job.part(0.7, 1))
+    sample = training_sample(cohort, preprocessor, np.arange(len(cohort.rows)), job.part(0.7, 1))
     spread = np.array([column.std() for column in sample.columns])
     return Results(recipe, cohort, preprocessor, sample, spread, methods)
 
 
-def estimate_seconds(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> float:
-    """A rough figure for a recent computer, from the benchmark's time for one path."""
+def estimate_stages(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> Seconds:
+    """Rough figures for a recent computer, from the benchmark's time for one path."""
     rows, terms = len(cohort.rows), len(preprocessor.terms)
     in_model = min(rows, terms)
     one_path = 1e-3 + 4e-9 * rows * terms + 6e-11 * in_model**2 * (rows + 20 * in_model)
-    return one_path * sum(_paths(result, recipe) for result in _waiting(recipe).values()) / Job().threads
+    return Seconds(*(one_path * paths / Job().threads for paths in _costs(recipe)))
+
+
+def estimate_seconds(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> float:
+    """For fitting and validation together."""
+    return sum(estimate_stages(cohort, preprocessor, recipe))
 
 
 def obstacles(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> dict[str, str]:
@@ -84,30 +115,51 @@ def _paths(result: MethodResult, recipe: Recipe) -> float:
     return result.method.paths(result.options, recipe.tuning.folds * recipe.tuning.repeats)
 
 
-def _sample(cohort: Cohort, preprocessor: Preprocessor, job: Job) -> Sample:
-    if not preprocessor.terms:
-        raise Refusal(
-            "Preprocessing dropped every predictor; they are constant, or mostly missing or below limit."
-        )
-    X = preprocessor.apply(cohort.dataset, cohort.rows, job=job)
-    forced = [index for index, term in enumerate(preprocessor.terms) if term.forced]
-    return make_sample(
-        X,
-        cohort.y,
-        cohort.family,
-        forced=forced,
-        subjects=cohort.subjects,
-        gold=preprocessor.apply_gold(cohort.dataset, cohort.rows),
-        error_variances=_error_variances(cohort, preprocessor),
-    )
+def _validation_paths(paths: float, recipe: Recipe) -> float:
+    return (paths + _PREPROCESSING_PATHS) * recipe.validation.folds * recipe.validation.repeats
 
 
-def _error_variances(cohort: Cohort, preprocessor: Preprocessor) -> list[float] | None:
-    given = cohort.design.error_variances
-    for name, variance in given.items():
-        if name not in preprocessor.markers or not variance > 0:
-            raise Refusal(f"An error variance must be above 0 and for a measured predictor; see “{name}”.")
-    return [given.get(term.name, 0.0) for term in preprocessor.terms] if given else None
+def _tree_paths(methods: int, recipe: Recipe) -> float:
+    return _TREE_PATHS * methods * recipe.validation.folds * recipe.validation.trees
+
+
+def _costs(recipe: Recipe) -> tuple[float, float]:
+    """Of fitting and of validation, in lasso paths."""
+    paths = [_paths(result, recipe) for result in _waiting(recipe).values()]
+    validation = sum(_validation_paths(each, recipe) for each in paths) + _tree_paths(len(paths), recipe)
+    return sum(paths), validation * recipe.validation.enabled
+
+
+def _parts(job: Job, costs: Sequence[float]) -> list[Job]:
+    bounds = np.array([0, *accumulate(costs)]) / (sum(costs) or 1)
+    return [job.part(start, end) for start, end in pairwise(bounds.tolist())]
+
+
+def _follow(results: Results, stages: Iterable[Results], job: Job) -> Results:
+    """Publishes the Results after each stage, and keeps the last if the job is cancelled."""
+
+    def latest() -> Results:
+        return results
+
+    try:
+        for reached in stages:
+            results = reached
+            job.publish(latest, always=True)
+    except Cancelled:
+        if not results.finished:
+            raise
+        raise Stopped(results) from None
+    return results
+
+
+def _fit(results: Results, job: Job) -> Iterator[Results]:
+    waiting = list(results.methods.values())
+    parts = _parts(job, [_paths(result, results.recipe) for result in waiting])
+    for result, part in zip(waiting, parts, strict=True):
+        yield (results := _run_method(results, result, part.part(0, 1, result.method.name)))
+        # Not before the first fit, so that its live plots start at once.
+        if results.finished and results.described is None:
+            yield (results := _described(results, part.part(1, 1)))
 
 
 def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
@@ -122,3 +174,50 @@ def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
     except Refusal as refusal:
         return results.with_method(replace(result, state="failed", problem=str(refusal)))
     return results.with_method(replace(result, state="done", fit=fit).with_lambda(recipe.tuning.rule))
+
+
+def _described(results: Results, job: Job) -> Results:
+    return replace(
+        results, described=describe_markers(results.cohort, results.preprocessor, results.sample, job)
+    )
+
+
+def _validate(results: Results, job: Job) -> Iterator[Results]:
+    """The cheapest method first, so that there is soon something to read."""
+    if results.described is None:
+        yield (results := _described(results, job.part(0, 0)))
+    recipe, rule = results.recipe, results.recipe.tuning.rule
+    done = results.validation or NestedValidation(outer_folds(results.sample, recipe))
+    loop = OuterLoop(results.cohort, with_stated_scales(recipe, results.preprocessor), done.folds)
+    waiting = [result for result, _ in results.finished if result.method.id not in done.methods]
+    waiting.sort(key=lambda result: _paths(result, recipe))
+    needs_covariates = bool(results.sample.forced.any()) and done.covariates is None
+    for_covariates, *parts, for_trees = _parts(
+        job,
+        [
+            _validation_paths(0, recipe) * needs_covariates,
+            *(_validation_paths(_paths(result, recipe), recipe) for result in waiting),
+            _tree_paths(len(results.finished), recipe),
+        ],
+    )
+    if needs_covariates:
+        part = for_covariates.part(0, 1, "Validating the always-included columns")
+        done = replace(done, covariates=loop.validate(covariates_alone, [rule], part))
+        yield replace(results, validation=done)
+    for result, part in zip(waiting, parts, strict=True):
+        validated = _validate_method(loop, result, part.part(0, 1, f"Validating {result.method.name}"))
+        done = replace(done, methods={**done.methods, result.method.id: validated})
+        yield replace(results, validation=done)
+    if recipe.validation.trees and done.trees is None:
+        panels = {id: each.by_rule[rule] for id, each in done.methods.items() if each.by_rule}
+        trees = check_with_trees(loop, panels, for_trees.part(0, 1, "Bagged trees")) if panels else {}
+        yield replace(results, validation=replace(done, trees=trees))
+
+
+def _validate_method(loop: OuterLoop, result: MethodResult, job: Job) -> Validated:
+    rules: list[Rule] = [loop.recipe.tuning.rule]
+    if result.fit.curve is not None:
+        rules += [rule for rule in _SWITCHABLE_RULES if rule not in rules]
+    return loop.validate(
+        lambda sample, context: result.method.run(sample, result.options, context), rules, job
+    )

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit, logit
 
 from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
 from engine.comparison.describe import Descriptives
+from engine.errors import Refusal
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
@@ -16,11 +18,16 @@ from engine.recipe import Recipe
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule
+from engine.validation.nested import fitted_values
+from engine.validation.performance import Predictions
+from engine.validation.record import HeldOut, NestedValidation
+from engine.validation.thresholds import Confusion, choose_cutoff, confusion, log_odds_shift
 
 State = Literal["waiting", "running", "done", "failed"]
 Choice = Rule | Literal["hand-picked"]
 
 _NO_FIT = Fit()
+_LOWEST_THRESHOLD = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,10 @@ class Results:
     """By id, the primary method first."""
     described: Descriptives | None = None
     """None until just after the first method has finished."""
+    validation: NestedValidation | None = None
+    """None until it starts."""
+    moved_threshold: float | None = None
+    """The risk from which a result is positive, where it was set by hand."""
 
     @property
     def descriptives(self) -> Descriptives:
@@ -88,6 +99,69 @@ class Results:
         """The terms that a model selected, strongest first. Always-included ones are not selected."""
         selected = model.selected[~self.sample.forced[model.selected]]
         return selected[np.argsort(-np.abs(model.coef[selected] * self.spread[selected]), kind="stable")]
+
+    def held_out(self, method_id: str) -> HeldOut | None:
+        """The validation of a method under its present rule for lambda. A hand-picked lambda has none."""
+        validated = self.validation.methods.get(method_id) if self.validation else None
+        rule = self.methods[method_id].choice or self.recipe.tuning.rule
+        return validated.by_rule.get(rule) if validated else None
+
+    def why_not_validated(self, method_id: str) -> str:
+        """Empty where it is validated."""
+        if self.held_out(method_id) is not None:
+            return ""
+        if not self.recipe.validation.enabled:
+            return "Validation is switched off."
+        if self.methods[method_id].state == "failed":
+            return "It gave no result."
+        if self.methods[method_id].choice == "hand-picked":
+            return "Its λ was picked by hand; choose the minimum or the 1-SE λ for validated figures."
+        if self.validation is None or method_id not in self.validation.methods:
+            return "Its validation has not finished."
+        return self.validation.methods[method_id].problem or "The run did not use this rule for λ."
+
+    @property
+    def covariates_held_out(self) -> HeldOut | None:
+        """The validation of the always-included columns alone."""
+        validated = self.validation.covariates if self.validation else None
+        return validated.by_rule.get(self.recipe.tuning.rule) if validated else None
+
+    def predictions(self, held_out: HeldOut) -> Predictions:
+        assert self.validation is not None
+        return Predictions(self.cohort.y, held_out.eta, self.cohort.subjects, self.validation.folds)
+
+    def apparent(self, model: Model) -> Predictions:
+        """Predictions for the very rows that the model was fitted to."""
+        return Predictions(self.cohort.y, fitted_values(model, self.sample)[None], self.cohort.subjects)
+
+    @property
+    def log_odds_shift(self) -> float:
+        """Added to a model's linear predictor, it gives risks at the target prevalence; 0 without one."""
+        is_binary = self.cohort.family == "binomial"
+        return log_odds_shift(self.cohort.y, self.recipe.validation.prevalence) if is_binary else 0.0
+
+    def threshold(self, model: Model) -> float:
+        """The risk from which a result is positive, at the target prevalence if there is one."""
+        if self.moved_threshold is not None:
+            return self.moved_threshold
+        cutoff = choose_cutoff(self.cohort.y, fitted_values(model, self.sample), self.recipe.validation)
+        return float(expit(cutoff + self.log_odds_shift))
+
+    def confusion(self, held_out: HeldOut) -> Confusion:
+        """At each training set's own threshold, unless one was set by hand."""
+        assert self.validation is not None
+        cutoffs = np.take_along_axis(held_out.cutoffs, self.validation.folds, axis=1)
+        if self.moved_threshold is not None:
+            cutoffs = logit(self.moved_threshold) - self.log_odds_shift
+        return confusion(self.predictions(held_out), cutoffs, self.recipe.validation.prevalence)
+
+    def with_threshold(self, risk: float | None) -> "Results":
+        """None goes back to the recipe's rule. A line dragged past 0 or 1 stops just inside."""
+        if risk is None:
+            return replace(self, moved_threshold=None)
+        if np.isnan(risk):
+            raise Refusal("The threshold must be a risk between 0 and 1.")
+        return replace(self, moved_threshold=min(max(float(risk), _LOWEST_THRESHOLD), 1 - _LOWEST_THRESHOLD))
 
     def with_method(self, result: MethodResult) -> "Results":
         return replace(self, methods={**self.methods, result.method.id: result})

@@ -7,6 +7,7 @@ from engine.report.preprocessing import data_sections
 from engine.report.section import Section
 from engine.report.settings import settings_section
 from engine.report.summary import summary_section
+from engine.report.validation import validation_section, validation_sheets
 from engine.results import Results
 
 
@@ -24,9 +25,10 @@ def method_section(results: Results, method_id: str) -> Section:
     return Section(result.method.name, (*method_figures(results, result), *method_tables(results, result)))
 
 
-def overview_sections(results: Results) -> tuple[Section, ...]:
+def overview_sections(results: Results, method_id: str | None = None) -> tuple[Section, ...]:
+    """Validation shows the named method in full, or else the primary one."""
     compare = (compare_section(results),) if results.described else ()
-    return (summary_section(results), *compare)
+    return (summary_section(results), *compare, validation_section(results, method_id))
 
 
 def workbook_sections(results: Results) -> tuple[Section, ...]:
@@ -38,4 +40,11 @@ def workbook_sections(results: Results) -> tuple[Section, ...]:
         (comparison_sections(results), selected_names(results)) if results.described else ((), [])
     )
     data = data_sections(results.cohort, results.preprocessor, selected)
-    return (summary_section(results), *methods, *comparison, *data, settings_section(results))
+    return (
+        summary_section(results),
+        *methods,
+        *validation_sheets(results),
+        *comparison,
+        *data,
+        settings_section(results),
+    )

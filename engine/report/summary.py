@@ -1,21 +1,47 @@
-"""What was found and what to be wary of, in plain sentences."""
+"""What was found, how well it predicts and what to be wary of, in plain sentences."""
 
 from engine.cohort.wording import counted, listed
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
-from engine.report.coefficients import selection_title
+from engine.report.coefficients import coefficient_table, selection_size
 from engine.report.section import Block, Paragraph, Section
+from engine.report.table import Field, Table
+from engine.report.validation import apparent_score
+from engine.report.validation_measures import (
+    beats_chance,
+    calibration_cautions,
+    decimals,
+    estimate_fields,
+    measure_name,
+    percent,
+    performance_sentences,
+    with_interval,
+)
+from engine.report.validation_methods import gain, unvalidated_sentences, validated_methods
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.validation.performance import Estimate
+from engine.validation.record import HeldOut
+
+_TOP_MARKERS = 8
+_UNSTABLE_SHARE = 0.5
+_LARGE_OPTIMISM = 0.05
 
 
 def summary_section(results: Results) -> Section:
-    blocks: list[Block] = [Paragraph(_study(results), "The study")]
-    blocks += [
-        Paragraph(_finding(results, *finished), finished[0].method.name) for finished in results.finished
-    ]
-    wary = cautions(results)
+    study = _study(results)
+    blocks: list[Block] = [Paragraph(study, "The study")]
+    if results.finished:
+        result, model = results.finished[0]
+        blocks.append(Paragraph(_finding(results, result, model), "What was found"))
+        if len(results.markers(model)):
+            blocks.append(_top_markers(results, result, model))
+        if (held_out := results.held_out(result.method.id)) is not None:
+            blocks.append(Paragraph(_performance(results, model, held_out), "How well it predicts"))
+    if len(results.finished) > 1:
+        blocks.append(_methods_table(results))
+    wary, unsaid = cautions(results), [text for text in notes(results) if text not in study]
     blocks += [Paragraph(text, "Be wary" * (index == 0), caution=True) for index, text in enumerate(wary)]
-    blocks += [Paragraph(text, "Notes" * (index == 0)) for index, text in enumerate(notes(results))]
+    blocks += [Paragraph(text, "Notes" * (index == 0)) for index, text in enumerate(unsaid)]
     return Section("Summary", tuple(blocks))
 
 
@@ -25,12 +51,13 @@ def cautions(results: Results) -> list[str]:
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
             sentences.append(f"{name} gave no result. {result.problem}")
-        if result.choice == "hand-picked":
+        # With validation on, the reason that the method is not validated says this.
+        if result.choice == "hand-picked" and not results.recipe.validation.enabled:
             sentences.append(f"{name}: λ was picked by hand, not by cross-validation.")
         if result.state == "done" and curve is not None and not curve.converged.all():
             count = counted(int((~curve.converged).sum()), "value")
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
-    return sentences
+    return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results)]
 
 
 def notes(results: Results) -> list[str]:
@@ -41,38 +68,120 @@ def notes(results: Results) -> list[str]:
     ]
     curves = [result.fit.curve for result, _ in results.finished if result.fit.curve is not None]
     if curves and curves[0].folds < results.recipe.tuning.folds:
-        sentences.append(
-            f"Cross-validation used {curves[0].folds} folds, since the study is too small for more."
-        )
+        sentences.append(f"Tuning used {curves[0].folds} folds, since the study is too small for more.")
+    methods: dict[str, list[str]] = {}
     for result, _ in results.finished:
-        sentences += [f"{result.method.name}: {note}" for note in result.fit.notes]
-    return sentences
+        for note in result.fit.notes:
+            methods.setdefault(note, []).append(result.method.name)
+    return sentences + [f"{listed(names, 12)}: {note}" for note, names in methods.items()]
 
 
 def _study(results: Results) -> str:
     cohort = results.cohort
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
-    outcome = f"The outcome, {cohort.outcome}, is continuous."
-    if cohort.events is not None:
-        others = len(cohort.rows) - cohort.events
-        outcome = (
-            f"The outcome, {cohort.outcome}, is {cohort.event} in {cohort.events:,} "
-            f"and {cohort.reference} in {others:,}."
-        )
-    forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
-    adjusted = f" Every model is adjusted for {listed(forced, 12)}." if forced else ""
+    outcome = f"The outcome, {cohort.outcome}, is continuous." if cohort.events is None else cohort.notes[0]
+    forced = _always_included(results)
+    adjusted = f" Every model is adjusted for {forced}." if forced else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
 
+def _always_included(results: Results) -> str:
+    return listed(list(dict.fromkeys(term.column for term in results.terms if term.forced)), 12)
+
+
 def _finding(results: Results, result: MethodResult, model: Model) -> str:
-    size = selection_title(results, result, model)
-    sentences = [f"{size[0].upper()}{size[1:]}."]
+    opening = f"{result.method.name}: {selection_size(results, model)}."
     markers, cohort = results.markers(model), results.cohort
-    rising = f"higher odds of {cohort.event}" if cohort.event else f"higher {cohort.outcome}"
-    for direction, sign in ((rising, 1), (rising.replace("higher", "lower", 1), -1)):
-        names = [results.terms[index].name for index in markers if model.coef[index] * sign > 0]
-        if names:
-            sentences.append(f"Linked to {direction}, strongest first: {listed(names)}.")
     if not len(markers):
-        sentences.append("These data give no good evidence that any of the markers predicts the outcome.")
+        return f"{opening} This method found no good evidence that any of them predicts the outcome."
+    outcome = f"odds of {cohort.event}" if cohort.event else cohort.outcome
+    direction = "higher" if model.coef[markers[0]] > 0 else "lower"
+    term = results.terms[markers[0]]
+    which = "The strongest is" if len(markers) > 1 else "It is"
+    cause = "higher values go" if term.per in ("unit", "doubling") else f"{term.per} goes"
+    return f"{opening} {which} {term.name}, where {cause} with {direction} {outcome}."
+
+
+def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
+    markers, full = results.markers(model), coefficient_table(results, result)
+    shown = markers[:_TOP_MARKERS]
+    # The name, the effect, what it is per, and the effect per standard deviation.
+    fields = [Field(f.header, f.cells[: len(shown)], f.format, f.advice) for f in full.fields[:4]]
+    footnote = "Each effect is with the model's other markers held fixed."
+    if (held_out := results.held_out(result.method.id)) is not None:
+        shares = _selection_shares(results, held_out)
+        advice = "The share of the validation's training sets in which the method selected it again."
+        fields.append(
+            Field("Selected again in", [shares[results.terms[i].column] for i in shown], "percent", advice)
+        )
+        footnote += f" The last column is of the validation's {len(held_out.panels)} training sets."
+    title = f"The {len(shown)} strongest markers" if len(markers) > len(shown) else "The selected markers"
+    return Table(title, tuple(fields), footnote, full.markers[: len(shown)])
+
+
+def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
+    predictors = results.cohort.predictors
+    shares = held_out.selection_shares(len(predictors)).tolist()
+    return dict(zip((column.name for column in predictors), shares, strict=True))
+
+
+def _performance(results: Results, model: Model, held_out: HeldOut) -> str:
+    performance = held_out.performance
+    sentences = [f"In subjects held out from the whole analysis, {performance_sentences(performance)}"]
+    if performance.curves is not None and beats_chance(performance):
+        counts = results.confusion(held_out)
+        by_hand = " (set by hand)" * (results.moved_threshold is not None)
+        sentences.append(
+            f"With a risk of {percent(results.threshold(model))} or more as positive{by_hand}, sensitivity was "
+            f"{counts.sensitivity.value:.0%} and specificity {counts.specificity.value:.0%}."
+        )
+    if (covariates := results.covariates_held_out) is not None:
+        added = gain(results, held_out, covariates)
+        verdict = "" if added.low > 0 else ", so the markers are not shown to add anything"
+        sentences.append(
+            f"Against {decimals(covariates.performance.score.value)} for {_always_included(results)} alone, the "
+            f"{measure_name(performance.headline)} changed by {with_interval(added)}{verdict}."
+        )
     return " ".join(sentences)
+
+
+def _methods_table(results: Results) -> Table:
+    sizes = [len({results.terms[i].column for i in results.markers(model)}) for _, model in results.finished]
+    fields = [
+        Field("Method", [result.method.name for result, _ in results.finished]),
+        Field("Markers selected", sizes, "count"),
+    ]
+    if validated := {result.method.id: each.performance for result, each in validated_methods(results)}:
+        ids = [result.method.id for result, _ in results.finished]
+        scores = [validated[id].score if id in validated else Estimate() for id in ids]
+        fields += estimate_fields(
+            f"Validated {measure_name(next(iter(validated.values())).headline)}", scores
+        )
+    footnote = "Choose the method beforehand: the best of several is partly the luckiest." * bool(validated)
+    return Table("All methods", tuple(fields), footnote)
+
+
+def _validation_cautions(results: Results) -> list[str]:
+    """Of the primary method."""
+    if not results.finished or (held_out := results.held_out(results.finished[0][0].method.id)) is None:
+        return []
+    model, performance = results.finished[0][1], held_out.performance
+    sentences = calibration_cautions(performance)
+    apparent, name = apparent_score(results, model), measure_name(performance.headline)
+    if apparent - performance.score.value > _LARGE_OPTIMISM:
+        sentences.append(
+            f"The model fits its own rows better than it predicts new ones (apparent {name} "
+            f"{decimals(apparent)}); report the validated figure."
+        )
+    shares = _selection_shares(results, held_out)
+    selected = dict.fromkeys(results.terms[index].column for index in results.markers(model))
+    if unstable := [column for column in selected if shares[column] < _UNSTABLE_SHARE]:
+        sentences.append(
+            f"{listed(unstable)} {'was' if len(unstable) == 1 else 'were'} selected in under half of the "
+            "validation's training sets, and may well not be selected in another study."
+        )
+    if beats_chance(performance):
+        sentences.append(
+            "The validation used this study's own subjects; test the model in another cohort before use."
+        )
+    return sentences

@@ -1,0 +1,150 @@
+"""The methods' validations side by side: their measures, their markers' stability, and the bagged trees."""
+
+import numpy as np
+
+from engine.cohort.wording import listed
+from engine.report.section import Block, Paragraph
+from engine.report.table import Field, Table
+from engine.report.tuning import CHOICE_LABELS
+from engine.report.validation_measures import estimate_fields, measure_name, percent
+from engine.report.validation_plots import Series, roc_figure
+from engine.results import MethodResult, Results
+from engine.validation.intervals import difference
+from engine.validation.performance import Estimate
+from engine.validation.record import HeldOut
+from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
+
+COVARIATES = "Always-included columns alone"
+_MOST_LISTED = 100
+
+
+def validated_methods(results: Results) -> list[tuple[MethodResult, HeldOut]]:
+    held_out = ((result, results.held_out(id)) for id, result in results.methods.items())
+    return [(result, each) for result, each in held_out if each is not None]
+
+
+def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> list[Series]:
+    """Followed by the always-included columns, where there are any."""
+    series = [Series(result.method.name, result.method.colour, each.performance) for result, each in methods]
+    covariates = results.covariates_held_out
+    return series + ([Series(COVARIATES, "ink", covariates.performance)] if covariates else [])
+
+
+def gain(results: Results, held_out: HeldOut, over: HeldOut | None) -> Estimate:
+    if over is None or over is held_out or results.validation is None:
+        return Estimate()
+    return difference(held_out.performance, over.performance, results.validation.folds)
+
+
+def unvalidated_sentences(results: Results) -> list[str]:
+    """Methods with the same reason share a sentence."""
+    names: dict[str, list[str]] = {}
+    for result, _ in results.finished:
+        if reason := results.why_not_validated(result.method.id):
+            names.setdefault(reason, []).append(result.method.name)
+    sentences = [f"Not validated: {listed(methods, 12)}. {reason}" for reason, methods in names.items()]
+    covariates = results.validation.covariates if results.validation else None
+    if covariates is not None and covariates.problem:
+        sentences.append(f"Not validated: the always-included columns alone. {covariates.problem}")
+    return sentences
+
+
+def method_blocks(results: Results) -> list[Block]:
+    methods = validated_methods(results)
+    blocks: list[Block] = []
+    if not methods:
+        return blocks
+    series = series_of(results, methods)
+    if len(series) > 1:
+        blocks += [_scores_table(results, methods), _gain_table(results, methods)]
+    if len(methods) > 1 and series[0].performance.curves is not None:
+        blocks.append(roc_figure(series, "All methods were tested on the same held-out folds."))
+    return [*blocks, *_tree_blocks(results), _stability_table(results, methods)]
+
+
+def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
+    held_out = [each for _, each in methods] + ([c] if (c := results.covariates_held_out) else [])
+    first, specificity = held_out[0].performance, results.recipe.validation.specificity
+    others = (
+        Field(
+            measure_name(key, specificity), [e.performance.estimates[key].value for e in held_out], "number"
+        )
+        for key in first.estimates
+        if key != first.headline
+    )
+    fields = (
+        Field("Method", [series.name for series in series_of(results, methods)]),
+        Field("Markers", [np.median([len(panel) for panel in each.panels]) for each in held_out], "count"),
+        *estimate_fields(measure_name(first.headline), [each.performance.score for each in held_out]),
+        *others,
+    )
+    footnote = "All on the same held-out folds. Markers is the median number selected in a training set."
+    return Table("Validated performance by method", fields, footnote)
+
+
+def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
+    (primary, first), covariates = methods[0], results.covariates_held_out
+    pairs = [(result.method.name, primary.method.name, each, first) for result, each in methods[1:]]
+    if covariates is not None:
+        pairs += [(result.method.name, COVARIATES, each, covariates) for result, each in methods]
+    name = measure_name(first.performance.headline)
+    fields = (
+        Field("Method", [pair[0] for pair in pairs]),
+        Field("Compared with", [pair[1] for pair in pairs]),
+        *estimate_fields(f"Gain in {name}", [gain(results, *pair[2:]) for pair in pairs]),
+    )
+    footnote = "Paired by fold. Where an interval includes 0, these data cannot tell the two apart."
+    return Table(f"Differences in validated {name}", fields, footnote)
+
+
+def _stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
+    predictors = results.cohort.predictors
+    shares = np.array([each.selection_shares(len(predictors)) for _, each in methods])
+    order = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(shares.any(axis=0))]
+    shown, names = order[:_MOST_LISTED], [predictors[place].name for place in order[:_MOST_LISTED]]
+    fields = (
+        Field(result.method.name, line[shown], "percent", "The share of the training sets that selected it.")
+        for (result, _), line in zip(methods, shares, strict=True)
+    )
+    left_out = (
+        f"The first {_MOST_LISTED} of {len(order):,} markers are shown."
+        if len(order) > _MOST_LISTED
+        else "Markers that were never selected are not listed."
+    )
+    return Table(
+        "How often each marker was selected",
+        (Field("Marker", names), *fields),
+        f"In the {len(methods[0][1].panels)} training sets. These overlap, so a new study would agree less "
+        f"often. {left_out}",
+        names,
+        "No training set selected a marker.",
+    )
+
+
+def _tree_blocks(results: Results) -> list[Block]:
+    settings, checks = results.recipe.validation, results.validation.trees if results.validation else None
+    if not checks:
+        return [Paragraph("The check has not finished.", "Bagged trees")] if settings.trees else []
+    is_binary, rule = results.cohort.family == "binomial", CHOICE_LABELS[results.recipe.tuning.rule]
+    methods = (results.methods[id] for id in results.methods if id in checks)
+    rows = {r.method.name + f" ({rule})" * (r.choice is not None): checks[r.method.id] for r in methods}
+    error = "error" if is_binary else "RMSE"
+    fields = (
+        Field("Panel from", list(rows)),
+        Field(f"Held-out {'AUC' if is_binary else 'R²'}", [row.score for row in rows.values()], "number"),
+        *(
+            Field(header, errors, "percent" if is_binary else "number")
+            for header, errors in (
+                (f"Held-out {error}", [row.held_out_error for row in rows.values()]),
+                (f"Out-of-bag {error} (optimistic)", [row.out_of_bag_error for row in rows.values()]),
+            )
+        ),
+    )
+    sentences = (
+        f"After Guo et al. 2015. Each training set of the first repeat grew {TREES} trees on its own panel "
+        f"(the {MOST_MARKERS} strongest markers at most) and any always-included columns.",
+        f"Each tree drew about {MOST_ROWS:,} rows." * (len(results.cohort.rows) > MOST_ROWS),
+        f"An error is a wrong call at a risk of {percent(0.5)}." * is_binary,
+        "Report the held-out figures: out-of-bag rows helped to select the markers, and fewer trees judge them.",
+    )
+    return [Table("Each panel in bagged trees", fields, " ".join(filter(None, sentences)))]

@@ -1,0 +1,167 @@
+"""The figures of a validation, whether its predictions were held out or are for a new cohort."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
+from engine.report.table import Field, Table
+from engine.report.validation_measures import decimals, percent
+from engine.validation.performance import Curves, Groups, Performance, Predictions
+from engine.validation.thresholds import Confusion
+
+THRESHOLD_KEY = "validation-threshold"
+"""The figure whose draggable line is a risk in percent, and not a lambda."""
+
+_MOST_POINTS = 2000
+_PERCENT = (-1.0, 101.0)
+_THRESHOLD_AXIS = "Threshold: predicted risk (%)"
+
+
+class Series(NamedTuple):
+    name: str
+    colour: str
+    performance: Performance
+
+    @property
+    def curves(self) -> Curves:
+        assert self.performance.curves is not None
+        return self.performance.curves
+
+
+def roc_figure(series: Sequence[Series], source: str, at_threshold: Confusion | None = None) -> Figure:
+    rates = series[0].curves.false_positive_rates
+    layers: list[Layer] = [_diagonal(0, 100, "Chance")]
+    for each in series:
+        label = f"{each.name}, AUC {decimals(each.performance.score.value)}"
+        layers.append(
+            Line(100 * np.append(0, rates), 100 * np.append(0, each.curves.roc), each.colour, label)
+        )
+    if at_threshold is not None:
+        x, y = 100 * np.array([[1 - at_threshold.specificity.value], [at_threshold.sensitivity.value]])
+        layers.append(Points(x, y, "ink", "At the threshold"))
+    fields = (Field(f"Sensitivity, {each.name}", each.curves.roc, "percent") for each in series)
+    alone = at_threshold is not None
+    return Figure(
+        "validation-roc" if alone else "validation-roc-methods",
+        "ROC curve" if alone else "ROC curves by method",
+        Axis("False positive rate, 100 − specificity (%)", limits=_PERCENT),
+        Axis("Sensitivity (%)", limits=_PERCENT),
+        tuple(layers),
+        f"{source} The nearer a curve comes to the top left corner, the better.",
+        Table("ROC curve" if alone else "ROC curves", (Field("Specificity", 1 - rates, "percent"), *fields)),
+    )
+
+
+def calibration_figure(series: Series, source: str) -> Figure:
+    groups = series.performance.groups
+    top = min(100.0, 105 * float(np.max([groups.high, groups.predicted], initial=0.01)))
+    limits = (-top / 100, 1.01 * top)
+    return Figure(
+        "validation-calibration",
+        "Calibration",
+        Axis("Predicted risk (%)", limits=limits),
+        Axis("Observed share with the event (%)", limits=limits),
+        (_diagonal(0, top, "Ideal"), *_group_layers(groups, series.colour, 100)),
+        f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
+        Table(
+            "Calibration",
+            (
+                Field("Rows", groups.rows, "count"),
+                Field("Mean predicted risk", groups.predicted, "percent"),
+                Field("Observed", groups.observed, "percent"),
+                Field("95% CI from", groups.low, "percent"),
+                Field("95% CI to", groups.high, "percent"),
+            ),
+        ),
+    )
+
+
+def decision_figure(series: Sequence[Series], source: str) -> Figure:
+    curves = series[0].curves
+    x, prevalence = 100 * curves.thresholds, curves.prevalence
+    layers = (
+        Line(x, np.zeros(len(x)), "ink", "Act on no one", thin=True),
+        Line(x, curves.treat_all, "muted", "Act on everyone", dashed=True),
+        *(Line(x, each.curves.net_benefit, each.colour, each.name) for each in series),
+    )
+    fields = (
+        Field("Threshold", curves.thresholds, "percent"),
+        *(Field(each.name, each.curves.net_benefit, "number") for each in series),
+        Field("Act on everyone", curves.treat_all, "number"),
+    )
+    return Figure(
+        "validation-decision",
+        "Decision curve",
+        Axis(_THRESHOLD_AXIS, limits=(0, float(x[0] + x[-1]))),
+        Axis("Net benefit", limits=(-0.2 * prevalence, 1.1 * prevalence)),
+        layers,
+        f"{source} At a prevalence of {percent(prevalence)}, the model is of use at the thresholds where its "
+        "line lies above the others.",
+        Table("Decision curve", fields, "Net benefit: true positives per subject, less weighted false ones."),
+    )
+
+
+def threshold_figure(series: Series, source: str, threshold: float, movable: bool) -> Figure:
+    curves = series.curves
+    x = 100 * curves.thresholds
+    layers = (
+        Line(x, 100 * curves.sensitivity, "accent", "Sensitivity"),
+        Line(x, 100 * curves.specificity, "contrast", "Specificity"),
+        Guide(100 * threshold, colour="ink", label=f"Threshold, {percent(threshold)}", draggable=movable),
+    )
+    fields = (
+        Field("Threshold", curves.thresholds, "percent"),
+        Field("Sensitivity", curves.sensitivity, "percent"),
+        Field("Specificity", curves.specificity, "percent"),
+    )
+    return Figure(
+        THRESHOLD_KEY,
+        "Sensitivity and specificity by threshold",
+        Axis(_THRESHOLD_AXIS, limits=(0, max(float(x[0] + x[-1]), min(100.0, 110 * threshold)))),
+        Axis("Called rightly (%)", limits=_PERCENT),
+        layers,
+        f"{source} A lower threshold misses fewer events, and raises more false alarms.",
+        Table("Thresholds", fields),
+    )
+
+
+def observed_figure(series: Series, source: str, predictions: Predictions, outcome: str) -> Figure:
+    groups, step = series.performance.groups, -(-len(predictions.y) // _MOST_POINTS)
+    predicted, observed = predictions.eta[0, ::step], predictions.y[::step]
+    ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
+    points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
+    return Figure(
+        "validation-observed",
+        "Observed against predicted",
+        Axis(f"Predicted {outcome}"),
+        Axis(f"Observed {outcome}"),
+        (points, _diagonal(*ends, "Ideal"), *_group_layers(groups, series.colour, 1)),
+        f"{source} Rows are grouped by prediction; means on the diagonal show that it is unbiased.",
+        Table(
+            "Observed against predicted",
+            (
+                Field("Rows", groups.rows, "count"),
+                Field("Mean predicted", groups.predicted, "number"),
+                Field("Mean observed", groups.observed, "number"),
+                Field("95% CI from", groups.low, "number"),
+                Field("95% CI to", groups.high, "number"),
+            ),
+        ),
+    )
+
+
+def _diagonal(low: float, high: float, label: str) -> Line:
+    ends = np.array([low, high], float)
+    return Line(ends, ends, "muted", label, dashed=True, thin=True)
+
+
+def _group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
+    x, y = scale * groups.predicted, scale * groups.observed
+    whiskers = scale * np.column_stack([groups.low, groups.high, np.full(len(x), np.nan)]).ravel()
+    return [
+        Line(x.repeat(3), whiskers, colour, thin=True),
+        Line(x, y, colour),
+        Points(x, y, colour, "Groups, with 95% CI"),
+    ]

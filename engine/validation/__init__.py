@@ -1,0 +1,1 @@
+"""Nested cross-validation, and the measures of how well predictions match outcomes."""

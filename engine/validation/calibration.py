@@ -1,0 +1,86 @@
+"""Whether predictions can be taken at face value. Folds and repeats are pooled."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit, logit
+
+from engine.arrays import Floats
+from engine.comparison.likelihood import Likelihood
+from engine.job import Job
+from engine.validation.intervals import normal
+from engine.validation.performance import Estimate, Groups, Predictions
+
+_MOST_GROUPS = 10
+_ROWS_PER_GROUP = 15
+# The means of a smaller group would all but give away single subjects.
+_SMALLEST_GROUP = 3
+
+
+def grouped(
+    predictions: Predictions, predicted: Floats, mean_of: Callable[[Floats, float], Estimate]
+) -> Groups:
+    """By quantiles of `predicted`. `mean_of` takes a group's outcomes and how many subjects they amount to."""
+    repeats, rows = predicted.shape
+    count = min(max(rows // _ROWS_PER_GROUP, 2), _MOST_GROUPS)
+    labels = np.quantile(predicted, np.arange(1, count) / count).searchsorted(predicted)
+    y, lines = np.broadcast_to(predictions.y, predicted.shape), []
+    for members in (labels == group for group in range(count)):
+        size = members.sum() / repeats
+        if size >= _SMALLEST_GROUP:
+            mean = mean_of(y[members], min(size, predictions.count_units(members.any(axis=0))))
+            lines.append((size, predicted[members].mean(), mean.value, mean.low, mean.high))
+    return Groups(*np.reshape(lines, (-1, 5)).T.copy())
+
+
+def logistic_intercept(predictions: Predictions) -> Estimate:
+    """What must be added to the log odds for the mean risk to be right."""
+    intercept, _, converged = _logistic(predictions, slope_is_fixed=True)
+    if not converged:
+        return Estimate()
+    risk = expit(intercept + predictions.eta)
+    influence = (predictions.y - risk).sum(axis=0) / (risk * (1 - risk)).sum()
+    return normal(intercept, predictions.standard_error(influence))
+
+
+def logistic_slope(predictions: Predictions) -> Estimate:
+    eta, is_event = predictions.eta, predictions.y == 1
+    events, others = eta[:, is_event], eta[:, ~is_event]
+    if _is_flat(predictions) or events.min() >= others.max() or events.max() <= others.min():
+        return Estimate()
+    intercept, slope, converged = _logistic(predictions, slope_is_fixed=False)
+    if not converged:
+        return Estimate()
+    risk = expit(intercept + slope * eta)
+    return normal(slope, _slope_error(predictions, predictions.y - risk, risk * (1 - risk)))
+
+
+def linear_slope(predictions: Predictions) -> Estimate:
+    if _is_flat(predictions):
+        return Estimate()
+    eta, y = predictions.eta - predictions.eta.mean(), predictions.y - predictions.y.mean()
+    slope = float((eta * y).sum() / (eta**2).sum())
+    return normal(slope, _slope_error(predictions, y - slope * eta, np.ones_like(eta)))
+
+
+def _is_flat(predictions: Predictions) -> bool:
+    """Where most models hold no marker, a slope would only trace how their intercepts differ."""
+    return bool(
+        np.mean([np.ptp(eta) < 1e-9 * np.std(predictions.y) for _, eta in predictions.by_fold()]) > 0.5
+    )
+
+
+def _logistic(predictions: Predictions, slope_is_fixed: bool) -> tuple[float, float, bool]:
+    eta, y = predictions.eta.ravel(), np.tile(predictions.y, len(predictions.eta))
+    likelihood = Likelihood(eta[None], y, np.ones(len(y)), Job())
+    start = (0.0, 1.0) if slope_is_fixed else (logit(y.mean()), 0.0)
+    # With the slope fixed, predictions that never vary have no information on it, and none is needed.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        best, converged = likelihood.maximised(np.array(start[:1]), np.array(start[1:]), slope_is_fixed)
+    return float(best.intercept[0]), float(best.slope[0]), bool(converged[0])
+
+
+def _slope_error(predictions: Predictions, residuals: Floats, weights: Floats) -> float:
+    """The sandwich estimate, in which a row's repeats count as one."""
+    centred = predictions.eta - np.average(predictions.eta, weights=weights)
+    return predictions.standard_error((residuals * centred).sum(axis=0) / (weights * centred**2).sum())

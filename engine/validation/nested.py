@@ -1,0 +1,145 @@
+"""The whole recipe, preprocessing and tuning included, repeated in each outer training set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.cohort import Cohort
+from engine.errors import Refusal
+from engine.job import Job
+from engine.methods.fit import Fit
+from engine.methods.refit import refit
+from engine.preprocess.pipeline import learn
+from engine.preprocess.preprocessor import Preprocessor
+from engine.recipe import Recipe
+from engine.solver.model import Model
+from engine.solver.sample import Sample
+from engine.tuning.context import Context
+from engine.tuning.folds import assign_folds
+from engine.tuning.settings import Rule
+from engine.validation.measures import assess
+from engine.validation.performance import Predictions
+from engine.validation.preparation import held_out_matrix, training_sample
+from engine.validation.record import HeldOut, Validated
+from engine.validation.thresholds import choose_cutoff
+
+Fitter = Callable[[Sample, Context], Fit]
+
+# Beyond the number of any resample, so that validation shares no random numbers with the fits.
+_STREAM = 2**31
+
+
+class Prepared(NamedTuple):
+    training: Sample
+    held_out: Floats
+    """Rows by terms. Gold-standard values are not among them, as they would not be for a new subject."""
+    columns: Indices
+    """Each term's column, by its place among the cohort's predictors."""
+
+
+class FoldResult(NamedTuple):
+    panel: Indices
+    cutoff: float
+    eta: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class OuterLoop:
+    cohort: Cohort
+    recipe: Recipe
+    folds: Indices
+
+    @cached_property
+    def fold_count(self) -> int:
+        return int(self.folds.max()) + 1
+
+    def is_held_out(self, number: int) -> Mask:
+        """Training sets are numbered through the repeats."""
+        repeat, fold = divmod(number, self.fold_count)
+        return self.folds[repeat] == fold
+
+    def context(self, number: int, job: Job) -> Context:
+        return Context(self.recipe.tuning, self.recipe.seed, job, polish="none", stream=(_STREAM, number))
+
+    def prepare(self, number: int, job: Job) -> Prepared:
+        cohort, is_held_out = self.cohort, self.is_held_out(number)
+        training = np.flatnonzero(~is_held_out)
+        preprocessor = learn(cohort, self.recipe.preprocessing, training, job)
+        places = {column.name: place for place, column in enumerate(cohort.predictors)}
+        return Prepared(
+            training_sample(cohort, preprocessor, training, job),
+            held_out_matrix(cohort, preprocessor, np.flatnonzero(is_held_out), job),
+            np.array([places[term.column] for term in preprocessor.terms], np.intp),
+        )
+
+    def fit_fold(self, fitter: Fitter, rules: Sequence[Rule], number: int, job: Job) -> list[FoldResult]:
+        """One result for each rule."""
+        prepared = self.prepare(number, job)
+        fit = fitter(prepared.training, self.context(number, job))
+        models = (fit.model if fit.curve is None else fit.curve.path.model(fit.curve.index(r)) for r in rules)
+        return [self._tested(model, prepared) for model in models if model is not None]
+
+    def validate(self, fitter: Fitter, rules: Sequence[Rule], job: Job) -> Validated:
+        """One failed fold voids the rest, which alone would be the easier ones."""
+        total, outcomes = len(self.folds) * self.fold_count, list[list[FoldResult]]()
+        job.progress(f"fold 1 of {total}", 0)
+        try:
+            for outcome in job.map(lambda n: self.fit_fold(fitter, rules, n, job.quiet()), range(total)):
+                outcomes.append(outcome)
+                job.progress(f"fold {min(len(outcomes) + 1, total)} of {total}", len(outcomes) / total)
+        except (Refusal, np.linalg.LinAlgError) as failure:
+            return Validated(problem=f"It failed in training set {len(outcomes) + 1} of {total}: {failure}")
+        by_rule = zip(rules, zip(*outcomes, strict=True), strict=True)
+        return Validated({rule: self._gathered(folds, job) for rule, folds in by_rule})
+
+    def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
+        training, cutoff = prepared.training, np.nan
+        if self.cohort.family == "binomial":
+            cutoff = choose_cutoff(training.y, fitted_values(model, training), self.recipe.validation)
+        selected = model.selected[~training.forced[model.selected]]
+        strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
+        columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
+        panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
+        return FoldResult(panel, cutoff, model.linear_predictor(prepared.held_out))
+
+    def _gathered(self, outcomes: Sequence[FoldResult], job: Job) -> HeldOut:
+        job.check()
+        cohort, eta = self.cohort, np.empty(self.folds.shape)
+        for number, outcome in enumerate(outcomes):
+            eta[number // self.fold_count, self.is_held_out(number)] = outcome.eta
+        predictions = Predictions(cohort.y, eta, cohort.subjects, self.folds)
+        return HeldOut(
+            eta,
+            np.reshape([outcome.cutoff for outcome in outcomes], (len(eta), -1)),
+            tuple(outcome.panel for outcome in outcomes),
+            assess(cohort.family, predictions, self.recipe.validation),
+        )
+
+
+def outer_folds(sample: Sample, recipe: Recipe) -> Indices:
+    random = np.random.default_rng(np.random.SeedSequence(recipe.seed, spawn_key=(_STREAM,)))
+    return assign_folds(sample, recipe.validation.folds, recipe.validation.repeats, random)
+
+
+def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:
+    """A typed error variance is for the scale that the user saw, so no training set may choose another."""
+    plan = recipe.preprocessing
+    for name in recipe.design.error_variances:
+        plan = plan.overriding(
+            [name], log=bool(preprocessor.logarithm.logged[preprocessor.markers.index(name)])
+        )
+    return replace(recipe, preprocessing=plan)
+
+
+def covariates_alone(sample: Sample, context: Context) -> Fit:
+    return refit(sample, np.array([], np.intp), context.job)
+
+
+def fitted_values(model: Model, sample: Sample) -> Floats:
+    """The linear predictor of the rows that the model was fitted to."""
+    return model.linear_predictor(sample.columns.T)[sample.rows]
