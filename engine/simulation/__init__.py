@@ -1,0 +1,1 @@
+"""Simulation studies: which method finds the true markers, and with how many subjects."""

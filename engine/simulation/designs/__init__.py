@@ -1,0 +1,1 @@
+"""The ways in which a study draws its data sets."""

@@ -1,0 +1,146 @@
+"""Normal markers with the correlations of the user's own, and effects that the user plants."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cohort.wording import listed
+from engine.errors import Refusal
+from engine.job import Job
+from engine.options import Option
+from engine.preprocess.preprocessor import Term
+from engine.results import Results
+from engine.simulation.designs.design import NEW_SUBJECTS, Design, Draw, Population, with_both_classes
+from engine.simulation.designs.outcomes import DrawOutcome, intercept_for, linear, logistic
+from engine.solver.sample import Sample, make_sample
+from engine.tuning.context import Context
+
+_ROWS_PER_BLOCK = 1000
+
+
+@dataclass(frozen=True)
+class Planting:
+    """How effects are given, and an outcome drawn, for one kind of outcome."""
+
+    effect: Option
+    none: float
+    suggested: tuple[float, ...]
+    as_coef: Callable[[float], float]
+    outcome: Callable[[Floats, float], DrawOutcome]
+    """From the user's outcome and the standard deviation of the sum of effects."""
+
+
+_PLANTINGS = {
+    "binomial": Planting(
+        Option(
+            "effect",
+            "Odds ratio per SD",
+            "Below 1 protects. 1.5 is modest, 3 strong.",
+            2.0,
+            low=0.05,
+            high=20,
+        ),
+        1.0,
+        (2.5, 2.0, 1.5),
+        np.log,
+        lambda y, spread: logistic(intercept_for(y.mean(), spread)),
+    ),
+    "gaussian": Planting(
+        Option(
+            "effect",
+            "Change per SD",
+            "In the outcome, in SDs of what no marker explains. 0.2 is modest, 0.6 strong.",
+            0.3,
+            low=-10,
+            high=10,
+        ),
+        0.0,
+        (0.5, 0.3, 0.2),
+        float,
+        lambda y, spread: linear(1.0),
+    ),
+}
+
+
+def planting_for(family: str) -> Planting:
+    if family not in _PLANTINGS:
+        raise Refusal("Only a binary or a continuous outcome can be simulated; choose one of those.")
+    return _PLANTINGS[family]
+
+
+def suggested_effects(terms: Sequence[Term], family: str) -> dict[str, float]:
+    """A starting point, on markers that lie far apart in the file."""
+    names, effects = [term.name for term in terms if not term.forced], planting_for(family).suggested
+    return dict(zip(names[:: max(1, len(names) // len(effects))], effects, strict=False))
+
+
+def correlation_root(sample: Sample, job: Job) -> Floats:
+    """A matrix R for which R'R is the predictors' correlation matrix. That need not have full rank."""
+    mean = sample.columns.mean(axis=1)
+    root = np.empty((0, sample.variables))
+    for start in range(0, len(sample.rows), _ROWS_PER_BLOCK):
+        job.check()
+        root = np.vstack([root, sample.columns[:, start : start + _ROWS_PER_BLOCK].T - mean])
+        if len(root) > sample.variables:
+            root = np.asarray(np.linalg.qr(root, mode="r"))
+    return root / np.maximum(np.linalg.norm(root, axis=0), 1e-300)
+
+
+class LikeMyData(Design, frozen=True, kw_only=True, tag="like-my-data"):
+    effects: dict[str, float]
+    """By marker, in the unit of the outcome's Planting."""
+
+    TITLE = "Like my data"
+    NEEDS_DATA = True
+    HEADLINES = ("mean_all_found", "mean_tpr", "mean_false_positives", "median_auc", "median_r2")
+
+    def population(self, data: Results | None, context: Context) -> Population:
+        assert data is not None
+        sample, names = data.sample, [term.name for term in data.terms]
+        planting = planting_for(sample.family.name)
+        coef = self._coef(names, planting)
+        if not (coef != 0)[~sample.forced].any():
+            raise Refusal("No effect is planted on a marker that can be selected; plant at least one.")
+        root = correlation_root(sample, context.job)
+        outcome = planting.outcome(sample.y, float(np.linalg.norm(root @ coef)))
+
+        def subjects(size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+            X = (root.T @ random.standard_normal((len(root), size))).T
+            return X, outcome(X @ coef, random)
+
+        def draw(size: int, random: np.random.Generator) -> Draw:
+            training, new = (with_both_classes(partial(subjects, n, random)) for n in (size, NEW_SUBJECTS))
+            return Draw(
+                make_sample(*training, sample.family.name, forced=np.flatnonzero(sample.forced)), new, coef
+            )
+
+        cautions = (
+            "Your file has no more rows than markers, so many of its correlations are chance. They are kept, which "
+            "makes the planted markers harder to tell from the others than they would really be.",
+        )
+        is_wide = len(sample.rows) <= sample.variables
+        signals = (coef != 0) & ~sample.forced
+        return Population(draw, len(names), names, signals, cautions=cautions if is_wide else ())
+
+    def describe(self) -> str:
+        planted = listed([f"{name} ({effect:g})" for name, effect in self.effects.items()])
+        return (
+            "Independent subjects with normal markers that are correlated as your prepared ones are; a binary "
+            f"outcome keeps its event rate. Only the planted effects are real: {planted}."
+        )
+
+    def _coef(self, names: list[str], planting: Planting) -> Floats:
+        coef, option = np.zeros(len(names)), planting.effect
+        for name, effect in self.effects.items():
+            if name not in names:
+                raise Refusal(f"“{name}” is not among the prepared markers; plant its effect on one that is.")
+            if not option.low <= effect <= option.high or effect == planting.none:
+                raise Refusal(
+                    f"“{option.label}” for “{name}” must be from {option.low:g} to {option.high:g}, and not "
+                    f"{planting.none:g}, which is no effect."
+                )
+            coef[names.index(name)] = planting.as_coef(effect)
+        return coef

@@ -1,0 +1,104 @@
+"""A study's results as sections: the tabs of its pane, and the sheets of its workbook."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+import engine
+from engine.cohort.wording import counted
+from engine.methods.papers import PAPERS
+from engine.report.section import Block, Paragraph, Section
+from engine.report.table import Field, Table
+from engine.simulation.findings import Findings
+from engine.simulation.report.figures import frequency_figures, headline_figure
+from engine.simulation.report.layouts import paper_tables
+from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
+from engine.simulation.study import AS_PUBLISHED, SEED, SIZES
+from engine.tuning.settings import TUNING_OPTIONS
+
+
+def progress_text(findings: Findings) -> str:
+    total = counted(findings.study.replicates, "replicate")
+    return total if findings.is_complete else f"{findings.replicates:,} of {total}"
+
+
+def cautions(findings: Findings) -> list[str]:
+    names = {arm.id: arm.name for arm in findings.arms}
+    failures = [
+        f"{names[id]} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, and its "
+        f"figures leave those out. {cell.problem}"
+        for (size, id), cell in findings.cells.items()
+        if cell.failed
+    ]
+    return [*findings.cautions, *failures]
+
+
+def _summary(findings: Findings) -> list[Block]:
+    needed = subjects_needed(findings)
+    return [
+        *(Paragraph(text, caution=True) for text in cautions(findings)),
+        *([needed] if needed else []),
+        *(headline_figure(findings, key) for key in findings.headlines),
+        headline_table(findings),
+        Paragraph(f"{findings.study.design.describe()} From {progress_text(findings)}."),
+    ]
+
+
+def _settings(findings: Findings) -> list[Block]:
+    study, design = findings.study, findings.study.design
+    rows = [("Design", design.TITLE), *([("Data file", findings.data_name)] if findings.data_name else [])]
+    rows += [(setting.label, setting.describe(getattr(design, setting.name))) for setting in design.SETTINGS]
+    rows += [(design.SIZE_LABEL, SIZES.describe(study.sizes)), ("Finished", progress_text(findings))]
+    for owner, options in ((study, (AS_PUBLISHED, SEED)), (study.tuning, TUNING_OPTIONS)):
+        rows += [(option.label, option.describe(getattr(owner, option.name))) for option in options]
+    for choice, arm in zip(study.methods, findings.arms, strict=True):
+        values = study.options(choice)
+        rows += [
+            (f"{arm.name}: {each.label}", each.describe(values[each.name])) for each in arm.method.options
+        ]
+    rows.append(("Lariat", engine.__version__))
+    labels, texts = zip(*rows, strict=True)
+    return [
+        Paragraph(design.describe()),
+        *([Paragraph(f"After {PAPERS[design.PAPER].citation}")] if design.PAPER else []),
+        Table("Settings", (Field("Setting", labels), Field("Value", texts))),
+        Paragraph(
+            msgspec.json.format(msgspec.json.encode(study), indent=0).decode(), "Design, for lariat simulate"
+        ),
+    ]
+
+
+_PARTS: dict[str, Callable[[Findings], Sequence[Block]]] = {
+    "Summary": _summary,
+    "As in the paper": lambda findings: paper_tables([findings]),
+    "Markers": lambda findings: [*frequency_figures(findings), frequency_table(findings)],
+    "All measures": lambda findings: [measure_table([findings])],
+    "Settings": _settings,
+}
+
+
+def section_titles(findings: Findings) -> list[str]:
+    has = {
+        "As in the paper": findings.study.design.PAPER is not None and bool(paper_tables([findings])),
+        "Markers": bool(findings.population.markers),
+    }
+    return [title for title in _PARTS if has.get(title, True)]
+
+
+def section(findings: Findings, title: str) -> Section:
+    return Section(title, tuple(_PARTS[title](findings)))
+
+
+def study_sections(studies: Sequence[Findings]) -> list[Section]:
+    """Several studies are scenarios that were run alike, and share the papers' tables."""
+    first = studies[0]
+    if len(studies) == 1:
+        return [section(first, title) for title in section_titles(first)]
+    notes = [Paragraph(text, caution=True) for findings in studies for text in cautions(findings)]
+    run = Paragraph(
+        f"Each scenario: {progress_text(first)}, seed {first.study.seed}. Lariat {engine.__version__}."
+    )
+    return [
+        Section("As in the paper", (run, *notes, *paper_tables(studies))),
+        Section("All measures", (measure_table(studies),)),
+    ]
