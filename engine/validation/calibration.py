@@ -15,6 +15,8 @@ _MOST_GROUPS = 10
 _ROWS_PER_GROUP = 15
 # The means of a smaller group would all but give away single subjects.
 _SMALLEST_GROUP = 3
+# Below this every risk is 0 or 1, whatever the intercept.
+_LEAST_INFORMATION = 1e-6
 
 
 def grouped(
@@ -36,10 +38,11 @@ def grouped(
 def logistic_intercept(predictions: Predictions) -> Estimate:
     """What must be added to the log odds for the mean risk to be right."""
     intercept, _, converged = _logistic(predictions, slope_is_fixed=True)
-    if not converged:
-        return Estimate()
     risk = expit(intercept + predictions.eta)
-    influence = (predictions.y - risk).sum(axis=0) / (risk * (1 - risk)).sum()
+    information = (risk * (1 - risk)).sum()
+    if not converged or information < _LEAST_INFORMATION:
+        return Estimate()
+    influence = (predictions.y - risk).sum(axis=0) / information
     return normal(intercept, predictions.standard_error(influence))
 
 

@@ -1,0 +1,59 @@
+"""The default run on the Alzheimer data, validation included, beside the same nested loop over cv.glmnet.
+
+python -m tests.benchmarks.validation
+
+R is given the prepared matrix and the same outer folds, and computes no measures.
+"""
+
+import importlib
+import time
+
+from engine.analysis import run_analysis
+from engine.data.read import read_dataset
+from engine.data.reading import Reading
+from engine.examples import EXAMPLES
+from engine.job import Job
+from engine.recipe import Recipe, Validation
+from engine.report.sections import overview_sections
+from engine.warmup import compile_kernels
+from tests.benchmarks.timing import r_seconds, seconds
+
+NESTED_LOOP = """
+cv.glmnet(X, y, family = 'binomial')
+for (r in seq_len(nrow(folds))) for (fold in unique(folds[r, ])) {
+  out <- folds[r, ] == fold
+  predict(cv.glmnet(X[!out, ], y[!out], family = 'binomial'), X[out, ], s = 'lambda.min')
+}
+""".strip()
+
+
+def main():
+    example = next(example for example in EXAMPLES if example.id == "alzheimer")
+    dataset = read_dataset(example.path, Reading(), Job())
+
+    def run(**settings):
+        results = run_analysis(
+            dataset, Recipe(design=example.design, validation=Validation(**settings)), Job(1)
+        )
+        overview_sections(results)
+        return results
+
+    compile_kernels()
+    began = time.perf_counter()
+    importlib.import_module("sklearn.tree")
+    loading, results = time.perf_counter() - began, run()
+    ours, without_trees = seconds(run, 3), seconds(lambda: run(trees=False), 3)
+    theirs = r_seconds(
+        NESTED_LOOP, 2, X=results.sample.columns.T, y=results.sample.y, folds=results.validation.folds
+    )
+    print(f"cv.glmnet, nested: {theirs:.2f} s")
+    for label, taken in (
+        ("Lariat", ours),
+        ("Lariat, loading scikit-learn as the first run does", ours + loading),
+        ("Lariat, without the bagged trees", without_trees),
+    ):
+        print(f"{label}: {taken:.2f} s, {taken / theirs:.3f} of R's time")
+
+
+if __name__ == "__main__":
+    main()
