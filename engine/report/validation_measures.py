@@ -10,19 +10,19 @@ from engine.validation.thresholds import Confusion
 _MEASURES = {
     "auc": ("AUC", "0.5 is chance, and 1 is perfect"),
     "sensitivity_at_specificity": ("Sensitivity at {} specificity", "Higher is better"),
-    "brier": ("Brier score", "Lower is better, and 0 is perfect"),
-    "r2": ("R²", "0 is no better than the mean, and 1 is perfect"),
-    "rmse": ("RMSE", "The typical error, in the outcome's units"),
-    "calibration_slope": ("Calibration slope", "1 is ideal; under 1, predictions are too extreme"),
-    "calibration_intercept": ("Calibration intercept", "0 is ideal; under 0, risks are too high"),
-    "mean_error": ("Mean error", "0 is ideal; under 0, predictions are too high"),
+    "brier": ("Brier score", "Lower is better"),
+    "r2": ("R²", "0 is chance, and 1 is perfect"),
+    "rmse": ("RMSE", "The typical error"),
+    "calibration_slope": ("Calibration slope", "1 is ideal; less is too extreme"),
+    "calibration_intercept": ("Calibration intercept", "0 is ideal; less overestimates"),
+    "mean_error": ("Mean error", "0 is ideal; less overestimates"),
 }
 _AT_THRESHOLD = {
-    "sensitivity": ("Sensitivity", "Of those with the event, the share called positive"),
-    "specificity": ("Specificity", "Of those without it, the share called negative"),
-    "ppv": ("Positive predictive value", "Of the positives, the share with the event"),
-    "npv": ("Negative predictive value", "Of the negatives, the share without it"),
-    "accuracy": ("Accuracy", "The share called rightly"),
+    "sensitivity": ("Sensitivity", "Events called positive"),
+    "specificity": ("Specificity", "Non-events called negative"),
+    "ppv": ("Positive predictive value", "Positives with the event"),
+    "npv": ("Negative predictive value", "Negatives without the event"),
+    "accuracy": ("Accuracy", "Rows called rightly"),
 }
 
 

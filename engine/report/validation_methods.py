@@ -27,7 +27,7 @@ def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> 
     """Followed by the always-included columns, where there are any."""
     series = [Series(result.method.name, result.method.colour, each.performance) for result, each in methods]
     covariates = results.covariates_held_out
-    return series + ([Series(COVARIATES, "ink", covariates.performance)] if covariates else [])
+    return series + ([Series(COVARIATES, "muted", covariates.performance)] if covariates else [])
 
 
 def gain(results: Results, held_out: HeldOut, over: HeldOut | None) -> Estimate:
