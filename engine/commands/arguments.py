@@ -1,6 +1,7 @@
-"""From the command line's options to a Recipe."""
+"""The options that several commands share, and the Recipe that they make."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -8,6 +9,13 @@ from engine.cohort.design import Design, Outcome, Role
 from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, load_recipe
+
+
+def add_data_arguments(parser: ArgumentParser, what: str) -> None:
+    add = parser.add_argument
+    add("data", type=Path, metavar="DATA", help=what)
+    add("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    add("--recipe", metavar="FILE.json", type=Path, help="every choice, as the window saves it")
 
 
 def reading_recipe(arguments: Namespace) -> Recipe:
@@ -49,12 +57,13 @@ def _design(design: Design, arguments: Namespace) -> Design:
         for column in filter(None, columns):
             if column == outcome.column or roles.setdefault(column, role) != role:
                 raise Refusal(f"“{column}” is given two roles; name it in one option only.")
-    gold = design.gold | dict(map(_pair, arguments.gold))
+    gold = design.gold | dict(pair(text, "--gold takes MARKER=COLUMN") for text in arguments.gold)
     return replace(design, outcome=outcome, roles={**design.roles, **roles}, gold=gold)
 
 
-def _pair(text: str) -> tuple[str, str]:
-    marker, _, column = text.partition("=")
-    if not marker or not column:
-        raise Refusal(f"--gold takes MARKER=COLUMN, not “{text}”.")
-    return marker, column
+def pair(text: str, usage: str) -> tuple[str, str]:
+    """Split at the first equals sign that is not the first character, so that a name may start with one."""
+    left, _, right = text[1:].partition("=")
+    if not right:
+        raise Refusal(f"{usage}, not “{text}”.")
+    return text[0] + left, right

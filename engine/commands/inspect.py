@@ -1,10 +1,24 @@
 """`lariat inspect`: how a file is read."""
 
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import numpy as np
 
+from engine.commands.arguments import add_data_arguments, reading_recipe
+from engine.commands.terminal import as_json
 from engine.data.dataset import Column, Dataset, Status
+from engine.data.read import read_dataset
+from engine.job import Job
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.description = "Print how a file is read, as JSON."
+    add_data_arguments(parser, "a spreadsheet, text or statistics file")
+
+
+def inspect(arguments: Namespace, job: Job) -> str:
+    return as_json(describe(read_dataset(arguments.data, reading_recipe(arguments).reading, job)))
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:

@@ -1,57 +1,132 @@
 """`lariat run`: an analysis without the window."""
 
-from argparse import Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from engine.analysis import run_analysis
-from engine.commands.arguments import reading_recipe, with_analysis_options
+from engine.commands.arguments import add_data_arguments, reading_recipe, with_analysis_options
+from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
 from engine.data.read import read_dataset
 from engine.errors import Refusal
 from engine.export.text import save_csv
-from engine.files import check_writable
 from engine.job import Job
+from engine.methods.catalogue import METHODS
+from engine.project.file import open_project, save_project
+from engine.project.project import SUFFIX
+from engine.recipe import Recipe
 from engine.report.coefficients import coefficient_table
 from engine.report.summary import cautions, notes
 from engine.report.table import Field, Table
+from engine.report.validation import validation_figures
+from engine.report.validation_measures import performance_sentences
 from engine.results import Results
+from engine.solver.families import FAMILIES
 
 
-def _write_workbook(results: Results, path: Path, job: Job) -> None:
-    # Imported here, since matplotlib takes longer to load than most analyses take to run.
-    from engine.export.workbook import write_workbook
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.description = "Select markers. Options given here replace those of --recipe, or of the project."
+    parser.epilog = "methods:\n" + "\n".join(f"  {each.id:22}{each.advice}" for each in METHODS.values())
+    add_data_arguments(parser, f"a spreadsheet, text or statistics file, or a {SUFFIX} project to repeat")
+    add = parser.add_argument
 
-    write_workbook(results, path, job)
+    def repeating(name: str, metavar: str, help: str, type: type = str) -> None:
+        add(name, metavar=metavar, type=type, action="append", default=[], help=f"{help} (repeats)")
 
-
-_WRITERS: dict[str, Callable[[Results, Path, Job], None]] = {".xlsx": _write_workbook}
+    add("--outcome", metavar="COLUMN", help="what to predict")
+    add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
+    add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
+    add("--family", metavar="NAME", help=f"{' or '.join(FAMILIES)} (default: from the outcome)")
+    repeating("--exclude", "COLUMN", "ignore a column")
+    repeating("--adjust", "COLUMN", "always include a column")
+    add("--batch", metavar="COLUMN", help="correct for this plate or batch")
+    add("--subject", metavar="COLUMN", help="rows that share this value always stay together")
+    repeating("--gold", "MARKER=COLUMN", "a marker's gold-standard measurement, for corrected-lasso")
+    repeating("--method", "ID", "default: lasso; the first is primary")
+    add("--seed", metavar="N", type=int, help="default: 0")
+    add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
+    add("--no-validation", action="store_true", help="skip the nested validation")
+    repeating("--out", "FILE", f"an .xlsx workbook, a .docx report or a {SUFFIX} project", Path)
+    add("--prepared", metavar="FILE.csv", type=Path, help="write the predictors after preprocessing")
+    add("--json", action="store_true", help="print the result as JSON")
 
 
 def run(arguments: Namespace, job: Job) -> str:
-    recipe = with_analysis_options(reading_recipe(arguments), arguments)
-    _check_targets(arguments)
-    dataset = read_dataset(arguments.data, recipe.reading, job.part(0, 0.1))
-    results = run_analysis(dataset, recipe, job.part(0.1, 0.9))
+    analyse = _repeat_project if arguments.data.suffix.lower() == SUFFIX else _analyse_file
+    results, remarks = analyse(arguments, job.part(0, 0.9))
     for path in arguments.out:
-        _WRITERS[path.suffix.lower()](results, path, job.part(0.9, 1))
+        _write(results, path, job.part(0.9, 1))
     if arguments.prepared:
         save_csv(_prepared(results), arguments.prepared)
+    remarks += [*cautions(results), *notes(results)]
     if arguments.json:
-        return as_json(_described(results))
-    tables = [as_text(coefficient_table(results, result)) for result, _ in results.finished]
-    return "\n\n".join([*tables, "\n".join([*cautions(results), *notes(results)])]).rstrip()
+        return as_json(_described(results, remarks))
+    parts = []
+    for result, _ in results.finished:
+        parts.append(as_text(coefficient_table(results, result)))
+        if (held_out := results.held_out(result.method.id)) is not None:
+            parts.append(f"In nested validation, {performance_sentences(held_out.performance)}")
+    return "\n\n".join([*parts, "\n".join(remarks)]).rstrip()
 
 
-def _check_targets(arguments: Namespace) -> None:
-    for path in arguments.out:
-        if path.suffix.lower() not in _WRITERS:
-            raise Refusal(f"“{path}” is not a kind of file that --out writes; use {' or '.join(_WRITERS)}.")
-    for path in filter(None, [*arguments.out, arguments.prepared]):
-        if path.exists() and arguments.data.exists() and path.samefile(arguments.data):
-            raise Refusal(f"“{path}” is the data file, which is never changed; choose another name.")
-        check_writable(path)
+def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
+    recipe = _with_options(reading_recipe(arguments), arguments)
+    _check_targets(arguments, files_read(arguments.data, recipe.reading))
+    dataset = read_dataset(arguments.data, recipe.reading, job.part(0, 0.1))
+    return run_analysis(dataset, recipe, job.part(0.1, 1)), []
+
+
+def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
+    if arguments.sheet is not None or arguments.recipe is not None:
+        raise Refusal("A project has its own data and recipe; leave out --sheet and --recipe.")
+    _check_targets(arguments, [arguments.data])
+    project = open_project(arguments.data, job.part(0, 0.1))
+    recipe, saved = _with_options(project.recipe, arguments), project.current_results
+    results = run_analysis(project.dataset, recipe, job.part(0.1, 1))
+    if saved is None:
+        stale = "The project's results were out of date; these are from its settings as they were saved."
+        return results, [stale] if project.results else []
+    # A lambda picked by eye on one curve means nothing on another.
+    is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
+    return _with_choices(results, saved) if is_same else results, []
+
+
+def _with_choices(results: Results, saved: Results) -> Results:
+    """What the user changed after the run: each method's lambda, and the threshold."""
+    for id, result in saved.methods.items():
+        if result.choice is not None and result.fit.curve is not None:
+            by_hand = float(result.fit.curve.lambdas[result.index])
+            results = results.with_lambda(id, by_hand if result.choice == "hand-picked" else result.choice)
+    return results.with_threshold(saved.moved_threshold)
+
+
+def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
+    recipe = with_analysis_options(recipe, arguments)
+    validated = recipe.validation.enabled and not arguments.no_validation
+    return replace(recipe, validation=replace(recipe.validation, enabled=validated))
+
+
+def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:
+    inputs = [*data_files, arguments.recipe]
+    check_targets(arguments.out, "--out", (".xlsx", ".docx", SUFFIX), inputs)
+    check_targets([arguments.prepared] if arguments.prepared else [], "--prepared", (".csv",), inputs)
+
+
+def _write(results: Results, path: Path, job: Job) -> None:
+    # Imported as they are needed, since matplotlib takes longer to load than most analyses take to run.
+    if path.suffix.lower() == ".xlsx":
+        from engine.export.workbook import write_workbook
+
+        write_workbook(results, path, job)
+    elif path.suffix.lower() == ".docx":
+        from engine.export.word import write_report
+
+        write_report(results, path, job)
+    else:
+        save_project(path, results.cohort.dataset, results.recipe, results, job)
 
 
 def _prepared(results: Results) -> Table:
@@ -59,7 +134,7 @@ def _prepared(results: Results) -> Table:
     return Table("Prepared predictors", tuple(Field(term.name, values, "number") for term, values in columns))
 
 
-def _described(results: Results) -> dict[str, Any]:
+def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
     methods: dict[str, Any] = {id: {"problem": result.problem} for id, result in results.methods.items()}
     for result, model in results.finished:
         coefficients = {results.terms[index].name: model.coef[index] for index in model.selected}
@@ -70,9 +145,11 @@ def _described(results: Results) -> dict[str, Any]:
         }
         if result.fit.curve is not None:
             described["lambda"] = result.fit.curve.lambdas[result.index]
+        if results.recipe.validation.enabled:
+            described["validation"] = validation_figures(results, result.method.id)
     return {
         "rows": len(results.cohort.rows),
         "events": results.cohort.events,
-        "notes": [*cautions(results), *notes(results)],
+        "notes": remarks,
         "methods": methods,
     }

@@ -16,12 +16,18 @@ from engine.export.typesetting import printable
 from engine.files import written_whole
 from engine.job import Job
 from engine.report.figure import Figure
+from engine.report.manuscript import manuscript_sections, manuscript_title
 from engine.report.section import Paragraph, Section
 from engine.report.table import Table
+from engine.results import Results
 
 # A report is for reading. A larger table is cut, and its note says so.
 MOST_ROWS = 1000
 MOST_COLUMNS = 60
+
+
+def write_report(results: Results, path: Path | str, job: Job | None = None) -> None:
+    write_sections(manuscript_sections(results), path, job, manuscript_title(results))
 
 
 def write_sections(

@@ -13,12 +13,17 @@ from xlsxwriter.exceptions import FileCreateError
 
 from engine.errors import Refusal
 from engine.export.blocks import sections_with_jobs
+from engine.export.sheets.calculator import Calculator, CalculatorSheet
 from engine.export.sheets.sheet import Sheet
 from engine.export.sheets.styles import BODY, Styles
 from engine.export.typesetting import printable
 from engine.files import written_whole
 from engine.job import Job
+from engine.prediction.equation import equation_of
+from engine.prediction.predictor import predictor_for
 from engine.report.figure import Figure
+from engine.report.methods_text import methods_section
+from engine.report.model import model_section
 from engine.report.palette import hex_colour
 from engine.report.section import Section
 from engine.report.sections import workbook_sections
@@ -32,7 +37,12 @@ _LONGEST_NAME = 31
 
 
 def write_workbook(results: Results, path: Path | str, job: Job | None = None) -> None:
-    write_sections(workbook_sections(results), path, job)
+    """The model sheet and the calculator are the primary method's."""
+    *findings, settings = workbook_sections(results)
+    predictor = predictor_for(results)
+    calculator = Calculator("Calculator", (), equation_of(predictor))
+    model = model_section(results, predictor.result.method.id)
+    write_sections((*findings, model, calculator, methods_section(results), settings), path, job)
 
 
 def write_sections(sections: Sequence[Section], path: Path | str, job: Job | None = None) -> None:
@@ -53,7 +63,10 @@ def write_sections(sections: Sequence[Section], path: Path | str, job: Job | Non
                 worksheet = workbook.add_worksheet(_sheet_name(section.title, taken))
                 if index >= len(sections):
                     worksheet.set_tab_color(hex_colour("faint"))
-                Sheet(worksheet, styles, section, part).write(part)
+                if isinstance(section, Calculator):
+                    CalculatorSheet(workbook, worksheet, styles, section.equation).write(part)
+                else:
+                    Sheet(worksheet, styles, section, part).write(part)
             job.progress("Saving the workbook", 0.9)
             workbook.close()
         except FileCreateError as error:

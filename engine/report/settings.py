@@ -1,11 +1,14 @@
 """What someone needs to repeat an analysis: its settings, its seed and the software's versions."""
 
 import platform
+from datetime import date
 from importlib.metadata import version
+from typing import Any
 
 import msgspec
 
 import engine
+from engine.recipe import VALIDATION_OPTIONS
 from engine.report.coefficients import lambda_label
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
@@ -13,16 +16,27 @@ from engine.results import Results
 from engine.tuning.settings import TUNING_OPTIONS
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pandas")
+_FOR_BINARY_OUTCOMES = ("threshold", "specificity", "prevalence")
 
 
 def settings_section(results: Results) -> Section:
     recipe, cohort = results.recipe, results.cohort
-    rows = [("Data file", cohort.dataset.name), ("Outcome", cohort.outcome)]
+    rows = [
+        ("Exported", date.today().isoformat()),
+        ("Data file", cohort.dataset.name),
+        ("Outcome", cohort.outcome),
+    ]
     if cohort.event is not None and cohort.reference is not None:
         rows += [("Event", cohort.event), ("Reference", cohort.reference)]
     rows.append(("Seed", str(recipe.seed)))
     rows += [
         (option.label, option.describe(getattr(recipe.tuning, option.name))) for option in TUNING_OPTIONS
+    ]
+    validation = VALIDATION_OPTIONS if recipe.validation.enabled else VALIDATION_OPTIONS[:1]
+    rows += [
+        (option.label, option.describe(getattr(recipe.validation, option.name)))
+        for option in validation
+        if cohort.family == "binomial" or option.name not in _FOR_BINARY_OUTCOMES
     ]
     for result in results.methods.values():
         method = result.method
@@ -33,17 +47,35 @@ def settings_section(results: Results) -> Section:
         ]
         if result.choice is not None:
             rows.append((f"{method.name}: penalty", lambda_label(result)))
-    versions = [("Lariat", engine.__version__), ("Python", platform.python_version())]
-    versions += [(library, version(library)) for library in _LIBRARIES]
-    recipe_text = msgspec.json.format(msgspec.json.encode(recipe), indent=0).decode()
+    recipe_text = msgspec.json.format(msgspec.json.encode(_without_defaults(recipe)), indent=0).decode()
     return Section(
         "Settings",
         (
             _pairs("Settings", "Setting", "Value", rows),
-            _pairs("Software", "Name", "Version", versions),
+            _pairs("Software", "Name", "Version", software_versions()),
             Paragraph(recipe_text, "Recipe, for lariat run --recipe"),
         ),
     )
+
+
+def software_versions() -> list[tuple[str, str]]:
+    libraries = [(library, version(library)) for library in _LIBRARIES]
+    return [("Lariat", engine.__version__), ("Python", platform.python_version()), *libraries]
+
+
+def _without_defaults(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_without_defaults(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_defaults(item) for key, item in value.items()}
+    if not isinstance(value, msgspec.Struct):
+        return value
+    chosen = {}
+    for field in msgspec.structs.fields(value):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        if (choice := getattr(value, field.name)) != default:
+            chosen[field.encode_name] = _without_defaults(choice)
+    return chosen
 
 
 def _pairs(title: str, left: str, right: str, rows: list[tuple[str, str]]) -> Table:

@@ -22,6 +22,7 @@ from engine.export.plot.labels import (
 )
 from engine.export.plot.layers import draw_layer
 from engine.export.typesetting import text_width
+from engine.report.diagram import Diagram
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import hex_colour
 
@@ -34,6 +35,15 @@ _NAME_PITCH = 14
 _TITLE_SIZE = 11
 _LEGEND_KEY_WIDTH = 42
 _MOST_LEGEND_ROWS = 10
+_DIAGRAM_SIZE = 7
+_DIAGRAM_PITCH = 27
+_WIDEST_DIAGRAM_LABEL = 130
+_LABEL_PLACES = {
+    "above": ((0, 1), "center", "baseline"),
+    "below": ((0, -1), "center", "top"),
+    "left": ((-3, 0), "right", "center"),
+    "right": ((3, 0), "left", "center"),
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,8 @@ def lay_out(figure: Figure, titled: bool) -> Page:
 
     axes = page.add_subplot(xscale="log" if figure.x.log else None, yscale="log" if figure.y.log else None)
     legend = _draw_layers(axes, figure)
+    if isinstance(figure, Diagram):
+        _draw_labels(axes, figure)
     if legend.texts:
         page.legend(
             legend.handles,  # matplotlib draws a tuple of artists as one key
@@ -95,6 +107,18 @@ def _draw_layers(axes: Axes, figure: Figure) -> _Legend:
     return _Legend(handles, texts, columns)
 
 
+def _draw_labels(axes: Axes, diagram: Diagram) -> None:
+    axes.spines[:].set_visible(False)
+    axes.xaxis.set_visible(False)
+    for label in diagram.labels:
+        offset, across, up = _LABEL_PLACES[label.side]
+        text = shortened(label.text, _DIAGRAM_SIZE, _WIDEST_DIAGRAM_LABEL, 1)
+        drawn = axes.annotate(
+            text, (label.x, label.y), offset, textcoords="offset points", ha=across, va=up, size=_DIAGRAM_SIZE
+        )
+        drawn.set_in_layout(False)
+
+
 def _legend_columns(texts: list[str]) -> int:
     widths = [text_width(text, TICK_SIZE) + _LEGEND_KEY_WIDTH for text in texts]
     if sum(widths) <= WIDTH:
@@ -111,7 +135,8 @@ def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
     if figure.y.names:
         uncrowded = stacked_names(figure.y.names[:200], math.inf)
         lowest = _PLOT_HEIGHT if is_map else _LOWEST_PLOT
-        height = max(lowest, len(figure.y.names) * max(_NAME_PITCH, uncrowded.line_height + 4))
+        pitch = _DIAGRAM_PITCH if isinstance(figure, Diagram) else _NAME_PITCH
+        height = max(lowest, len(figure.y.names) * max(pitch, uncrowded.line_height + 4))
         width -= uncrowded.width - 25
         if figure.x.names == figure.y.names:
             height = min(height, width)

@@ -16,6 +16,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "title": {**_PROSE, "bold": True, "font_size": 14},
     "heading": {**_PROSE, "bold": True, "font_size": 11},
     "paragraph": _PROSE,
+    "answer": {"valign": "vcenter", "bold": True, "font_size": 14},
     "caution": {
         "text_wrap": True,
         "valign": "vcenter",

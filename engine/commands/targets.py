@@ -1,0 +1,30 @@
+"""Checks on the files that a command will write, made before any work is done."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from engine.data.reading import Reading
+from engine.errors import Refusal
+from engine.files import check_writable
+
+
+def check_targets(
+    paths: Sequence[Path], option: str, suffixes: Collection[str], inputs: Sequence[Path | None]
+) -> None:
+    for path in paths:
+        check_writable(path)
+        if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+            raise Refusal(
+                f"“{path}” is one of your input files, which are never changed; choose another name."
+            )
+        if path.suffix.lower() not in suffixes:
+            raise Refusal(
+                f"“{path}” is not a kind of file that {option} writes; use {' or '.join(suffixes)}."
+            )
+
+
+def files_read(data: Path, reading: Reading) -> list[Path]:
+    """The data file, and those that are joined to it."""
+    if reading.join is None:
+        return [data]
+    return [data, *files_read(data.parent / (reading.join.path or data.name), reading.join.reading)]

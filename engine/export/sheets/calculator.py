@@ -1,0 +1,239 @@
+"""A sheet that predicts for one subject with live formulas. It is saved with every entry empty."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
+
+from engine.cohort.wording import listed, rounded
+from engine.data.cells import fold, mark_table
+from engine.export.sheets import formulas
+from engine.export.sheets.columns import PADDING, SCREEN_WIDTH
+from engine.export.sheets.printing import Pages
+from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles
+from engine.export.typesetting import line_count, printable
+from engine.job import Job
+from engine.prediction.equation import Amount, Equation, Factor
+from engine.report.equation import conditions_of_use, link_of, what_is_predicted
+from engine.report.section import Section
+from engine.validation.thresholds import ROUNDING
+
+# Headers, and widths in points.
+_COLUMNS = (
+    ("Marker", 150),
+    ("Value", 80),
+    ("In the study", 120),
+    ("Read as", 105),
+    ("Value used", 70),
+    ("Term", 55),
+    ("Coefficient", 68),
+    ("Adds to LP", 68),
+)
+_NAME, _ENTRY, _RANGE, _STATUS, _USED, _TERM, _COEFFICIENT, _PART = range(len(_COLUMNS))
+# Hidden columns: the formulas' working, and a category's levels followed by their coefficients.
+_KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS, _FILL, _LEVELS = range(8, 15)
+_MEANS = {"binomial": "1/(1+EXP(-MAX({0},-700)))", "gaussian": "{0}"}
+_LINE = 13
+_INSTRUCTIONS = (
+    "Type one subject's values into the yellow cells, in the units of the study's data file. Leave a missing "
+    "value empty. For a value beyond a limit, type it as the laboratory gave it, such as <0.2, <LOD or >5000."
+)
+_RESEARCH_ONLY = "For research. Test the model in another cohort before it guides anyone's care."
+
+
+@dataclass(frozen=True)
+class Calculator(Section):
+    equation: Equation
+
+
+class CalculatorSheet:
+    def __init__(self, workbook: Workbook, worksheet: Any, styles: Styles, equation: Equation) -> None:
+        self._sheet, self._styles, self._equation = worksheet, styles, equation
+        self._reading = equation.predictor.results.cohort.dataset.reading
+        self._marks = mark_table(self._reading.marks)
+        self._row = 0
+        entry = {
+            "bg_color": "#fff8d6",
+            "border": 1,
+            "border_color": "#c9bd82",
+            "align": "right",
+            "valign": "vcenter",
+        }
+        self._amount_entry = workbook.add_format(entry)
+        self._level_entry = workbook.add_format({**entry, "num_format": "@"})
+        self._text = workbook.add_format({**STYLES["cell"], "indent": 1})
+        self._level = workbook.add_format({**STYLES["cell"], "align": "right", "shrink": True})
+        self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
+        is_risk = link_of(equation.predictor).is_probability
+        answer = {"bold": True, "font_size": 14, "align": "right", "valign": "vcenter", "shrink": True}
+        self._answer = workbook.add_format({**answer, "num_format": "0.0%" if is_risk else "General"})
+
+    def write(self, job: Job) -> None:
+        sheet, predictor, inputs = self._sheet, self._equation.predictor, self._equation.inputs
+        sheet.hide_gridlines(2)
+        for index, (_, width) in enumerate(_COLUMNS):
+            sheet.set_column_pixels(index, index, math.ceil(width * 96 / 72))
+        most_levels = max((len(each.coefficients) for each in inputs if isinstance(each, Factor)), default=0)
+        sheet.set_column(_KEY, _LEVELS + 2 * most_levels, None, None, {"hidden": True})
+        Pages(sheet, sum(width for _, width in _COLUMNS))
+        self._prose("Calculator", "title")
+        self._prose(f"{what_is_predicted(predictor)} {_INSTRUCTIONS * bool(inputs)}", "paragraph")
+        self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")
+        self._row += 1
+        first = self._row + 6
+        self._answers(first, first + len(inputs))
+        self._row = first - 1
+        for index, (header, _) in enumerate(_COLUMNS):
+            is_text = index in (_NAME, _RANGE, _STATUS)
+            style = self._styles.cell(
+                "header", "left" if is_text else "right", is_text and index > 0, False, None
+            )
+            sheet.write_string(self._row, index, header, style)
+        self._row += 1
+        for number, each in enumerate(inputs):
+            job.progress("Writing the calculator", number / len(inputs))
+            self._input(each)
+        self._string(_NAME, "Intercept")
+        sheet.write_number(self._row, _PART, self._equation.intercept, self._numeric("0.0000"))
+        status = xl_rowcol_to_cell(first, _STATUS)
+        doubtful = ",".join(
+            f'{status}="{text}"' for text in (formulas.UNREAD, formulas.UNSEEN, formulas.OUTSIDE)
+        )
+        rule = {"type": "formula", "criteria": f"=OR({doubtful})", "format": self._alert}
+        sheet.conditional_format(first, _STATUS, self._row, _STATUS, rule)
+        sheet.set_selection(first, _ENTRY, first, _ENTRY)
+
+    def _answers(self, first: int, last: int) -> None:
+        """`first` and `last` are the rows of the inputs, with the intercept's."""
+        equation, predictor = self._equation, self._equation.predictor
+        statuses, parts = xl_range(first, _STATUS, last, _STATUS), xl_range(first, _PART, last, _PART)
+        total = xl_rowcol_to_cell(self._row + 1, _ENTRY)
+        empty = equation.intercept + sum(map(_part_if_missing, equation.inputs))
+        family = predictor.model.family
+
+        def once_read(formula: str) -> str:
+            return f'IF(ISNUMBER({total}),{formula},"Check the values")'
+
+        self._sheet.set_row(self._row, 22)
+        self._sheet.write_string(self._row, _NAME, link_of(predictor).heading, self._styles.prose("answer"))
+        mean = once_read(_MEANS[family.name].format(total))
+        self._formula(_ENTRY, mean, float(family.mean(np.array(empty))), self._answer)
+        self._row += 1
+        self._string(_NAME, "Linear predictor (LP)")
+        self._formula(
+            _ENTRY,
+            f'IF(COUNTIF({statuses},"{formulas.UNREAD}")>0,"",SUM({parts}))',
+            empty,
+            self._numeric("0.0000"),
+        )
+        self._row += 1
+        self._string(_NAME, "Missing values filled")
+        filled = "+".join(f'COUNTIF({statuses},"{text}")' for text in (formulas.MISSING, formulas.UNSEEN))
+        self._formula(_ENTRY, filled, len(equation.inputs), self._numeric("0"))
+        self._row += 1
+        if predictor.threshold is not None:
+            cutoff = float(logit(predictor.threshold)) - ROUNDING
+            self._string(_NAME, f"Result, positive from {predictor.threshold:.1%}")
+            # With nothing entered there is no one to call positive or negative.
+            nothing = f"{xl_rowcol_to_cell(self._row - 1, _ENTRY)}={len(equation.inputs)}"
+            verdict = (
+                f'IF(OR({nothing},NOT(ISNUMBER({total}))),"–",IF({total}>={cutoff!r},"Positive","Negative"))'
+            )
+            self._formula(_ENTRY, verdict, "–", self._level)
+
+    def _input(self, each: Amount | Factor) -> None:
+        row, sheet, reading = self._row, self._sheet, self._reading
+        columns = (_ENTRY, _STATUS, _USED, _KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS)
+        cells = formulas.Cells(*(xl_rowcol_to_cell(row, column) for column in columns))
+        seen = (
+            " to ".join(map(rounded, each.span))
+            if isinstance(each, Amount)
+            else listed(list(each.coefficients))
+        )
+        lines = max(_lines(each.name, _COLUMNS[_NAME][1]), _lines(seen, _COLUMNS[_RANGE][1] - 9))
+        sheet.set_row(row, min(409, 4 + _LINE * lines))
+        self._string(_NAME, each.name)
+        self._string(_RANGE, seen)
+        codes = map(fold, (*reading.missing_codes, *reading.column_missing_codes.get(each.name, ())))
+        for column, meaning in (
+            (_MISSING_MARKS, "missing"),
+            (_BELOW_MARKS, "below"),
+            (_ABOVE_MARKS, "above"),
+        ):
+            texts = [text for text, its in self._marks.items() if its == meaning]
+            texts += codes if meaning == "missing" else ()
+            sheet.write_string(row, column, printable(formulas.SEPARATOR.join(["", *texts, ""])))
+        if isinstance(each, Amount):
+            self._amount(each, cells)
+        else:
+            self._factor(each, cells)
+        self._row += 1
+
+    def _amount(self, amount: Amount, cells: formulas.Cells) -> None:
+        row, stars = self._row, self._reading.stars
+        self._sheet.write_blank(row, _ENTRY, None, self._amount_entry)
+        self._formula(_KEY, formulas.amount_key(cells), "")
+        self._formula(_NUMBER, formulas.amount_number(cells, stars), "")
+        self._formula(_STATUS, formulas.amount_status(cells, amount, stars), formulas.MISSING, self._text)
+        self._formula(_USED, formulas.amount_used(cells, amount), amount.if_missing, self._numeric("General"))
+        term = float(amount.terms([math.nan])[0])
+        self._formula(_TERM, formulas.amount_term(cells, amount), term, self._numeric("General"))
+        self._sheet.write_number(row, _COEFFICIENT, amount.coefficient, self._numeric("General"))
+        term_cell, coefficient = xl_rowcol_to_cell(row, _TERM), xl_rowcol_to_cell(row, _COEFFICIENT)
+        part = f'IF(ISNUMBER({term_cell}),{term_cell}*{coefficient},"")'
+        self._formula(_PART, part, _part_if_missing(amount), self._numeric("0.0000"))
+
+    def _factor(self, factor: Factor, cells: formulas.Cells) -> None:
+        row, sheet, count = self._row, self._sheet, len(factor.coefficients)
+        levels, values = (
+            xl_range(row, first, row, first + count - 1) for first in (_LEVELS, _LEVELS + count)
+        )
+        sheet.write_blank(row, _ENTRY, None, self._level_entry)
+        sheet.data_validation(
+            row, _ENTRY, row, _ENTRY, {"validate": "list", "source": f"={levels}", "show_error": False}
+        )
+        sheet.write_string(row, _FILL, printable(factor.if_missing))
+        for place, (level, value) in enumerate(factor.coefficients.items()):
+            sheet.write_string(row, _LEVELS + place, printable(level))
+            sheet.write_number(row, _LEVELS + count + place, value)
+        self._formula(_KEY, formulas.level_key(cells), "")
+        self._formula(_STATUS, formulas.level_status(cells, levels), formulas.MISSING, self._text)
+        used = formulas.level_used(cells, xl_rowcol_to_cell(row, _FILL))
+        self._formula(_USED, used, printable(factor.if_missing), self._level)
+        part = _part_if_missing(factor)
+        self._formula(
+            _COEFFICIENT, formulas.level_coefficient(cells, levels, values), part, self._numeric("General")
+        )
+        self._formula(_PART, xl_rowcol_to_cell(row, _COEFFICIENT), part, self._numeric("0.0000"))
+
+    def _formula(self, column: int, formula: str, value: float | str, style: Any = None) -> None:
+        """`value` is what a viewer shows that does not calculate."""
+        self._sheet.write_formula(self._row, column, f"={formula}", style, value)
+
+    def _string(self, column: int, text: str) -> None:
+        style = self._styles.cell("cell", "left", column > 0, False, None)
+        self._sheet.write_string(self._row, column, printable(text), style)
+
+    def _numeric(self, code: str) -> Any:
+        return self._styles.cell("cell", "right", False, False, code)
+
+    def _prose(self, text: str, style: str) -> None:
+        format = self._styles.prose(style)
+        self._sheet.set_row(self._row, 9 + _LINE * _lines(text, sum(width for _, width in _COLUMNS) - 9))
+        self._sheet.merge_range(self._row, 0, self._row, _PART, "", format)
+        self._sheet.write_string(self._row, 0, printable(text), format)
+        self._row += 1
+
+
+def _part_if_missing(each: Amount | Factor) -> float:
+    if isinstance(each, Factor):
+        return each.coefficients[each.if_missing]
+    return each.coefficient * float(each.terms([math.nan])[0])
+
+
+def _lines(text: str, width: float) -> int:
+    return line_count(text, BODY_SIZE * SCREEN_WIDTH, width - PADDING)

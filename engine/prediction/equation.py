@@ -1,0 +1,123 @@
+"""A model in the file's own units, one input at a time, for a subject who is not corrected for batch.
+
+The written equation, the nomogram and the calculator are all made from this. What a cell becomes is asked
+of the preprocessing steps themselves, so that it cannot differ from a scored file.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
+from engine.prediction.predictor import Predictor
+from engine.preprocess.categories import Category
+from engine.preprocess.preprocessor import Preprocessor
+
+
+@dataclass(frozen=True, eq=False)
+class Amount:
+    """A numeric input. Every amount here is in the file's units."""
+
+    name: str
+    coefficient: float
+    _preprocessor: Preprocessor
+    _marker: int
+
+    def terms(self, amounts: ArrayLike) -> Floats:
+        """What the coefficient multiplies. NaN stands for a missing amount."""
+        steps, marker = self._preprocessor, np.array([self._marker])
+        values = steps.logarithm.apply(np.array(amounts, np.float64, ndmin=2), marker)
+        return steps.splitting.apply(steps.filling.apply(values, marker), marker)[0]
+
+    @property
+    def is_logged(self) -> bool:
+        return bool(self._preprocessor.logarithm.logged[self._marker])
+
+    @property
+    def floor(self) -> float | None:
+        """What zero or less becomes before the log."""
+        return float(self._preprocessor.logarithm.floor[self._marker]) if self.is_logged else None
+
+    @property
+    def cut(self) -> float | None:
+        """Where the marker is split into 0 and 1, if it is."""
+        cut = self._unlogged(self._preprocessor.splitting.cut[self._marker])
+        # Rounding undoes the error of the log and its inverse, so a measured value can equal the cut.
+        return None if math.isnan(cut) else float(f"{cut:.13g}")
+
+    @property
+    def comparison(self) -> str:
+        """How a value must stand to the cut to count as 1."""
+        return "≥" if self.cut is not None and self.terms([self.cut])[0] else ">"
+
+    @property
+    def if_missing(self) -> float:
+        return self._unlogged(self._preprocessor.filling.value[self._marker])
+
+    @property
+    def if_below(self) -> float:
+        return float(self._preprocessor.limits.below[self._marker])
+
+    @property
+    def if_above(self) -> float:
+        return float(self._preprocessor.limits.above[self._marker])
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest of the training rows."""
+        profile = self._preprocessor.profile
+        return float(profile.smallest[self._marker]), float(profile.largest[self._marker])
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self._preprocessor.profile.whole[self._marker])
+
+    def _unlogged(self, value: float) -> float:
+        return float(2**value if self.is_logged else value)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A categorical input."""
+
+    name: str
+    coefficients: dict[str, float]
+    """For every level, the reference first."""
+    if_missing: str
+    """Also what an unseen level counts as."""
+
+
+Input = Amount | Factor
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    predictor: Predictor
+    intercept: float
+    inputs: tuple[Input, ...]
+    """In the training file's order."""
+
+
+def equation_of(predictor: Predictor) -> Equation:
+    preprocessor, model = predictor.results.preprocessor, predictor.model.for_measured_values()
+    markers = {name: index for index, name in enumerate(preprocessor.markers)}
+    categories = {
+        category.name: (category, first)
+        for category, first in zip(preprocessor.categories, preprocessor.category_terms, strict=True)
+    }
+
+    def input_named(name: str) -> Input:
+        if name in categories:
+            category, first = categories[name]
+            return _factor(category, model.coef[first : first + len(category.compared)])
+        coefficient = float(model.coef[preprocessor.marker_terms[markers[name]]])
+        return Amount(name, coefficient, preprocessor, markers[name])
+
+    return Equation(predictor, model.intercept, tuple(map(input_named, predictor.needed)))
+
+
+def _factor(category: Category, coefficients: Floats) -> Factor:
+    compared = dict(zip(category.compared, coefficients.tolist(), strict=True))
+    return Factor(category.name, {category.reference: 0.0, **compared}, category.fill)

@@ -1,0 +1,122 @@
+"""The rows of a new file that can test a model: new to it, from its population, and with an outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.cohort import Cohort
+from engine.cohort.design import Design, Group
+from engine.cohort.levels import in_group, levels_of, match_labels
+from engine.cohort.outcome import build_outcome
+from engine.cohort.wording import counted
+from engine.data.dataset import Column, Dataset
+from engine.errors import Refusal
+from engine.job import Job
+from engine.prediction.predictor import Predictor
+
+_MOST_COLUMNS_COMPARED = 50
+# Where more training rows than this are alike, a like row may well be another subject.
+_MOST_ALIKE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    rows: Indices
+    y: Floats
+    subjects: Indices | None
+    left_out: tuple[tuple[str, int], ...]
+
+
+def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[External | None, list[str]]:
+    """With warnings. `dataset` has the training names."""
+    cohort, names = predictor.results.cohort, {column.name for column in dataset.columns}
+    try:
+        foreign, warnings = _outside_subgroup(cohort.design, dataset, names)
+        if cohort.outcome not in names or np.isnan(dataset.column(cohort.outcome).values).all():
+            return None, warnings
+        dataset.require_settled([cohort.outcome])
+        outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome)))
+    except Refusal as refusal:
+        return None, [f"There is no external validation. {refusal}"]
+    selection = outcome.selection.without(foreign, "Outside the subgroup that the model was made for")
+    seen = _in_training(cohort, dataset, names, job)
+    if count := int(seen[selection.rows].sum()):
+        warnings.append(
+            f"The training data hold {counted(count, 'row')} of this file, which cannot test the model."
+        )
+    selection = selection.without(seen, "Also in the training data")
+    y = outcome.values[selection.rows]
+    if len(np.unique(y, axis=0)) < 2:
+        return None, [*warnings, "There is no external validation, as too few rows are left for it."]
+    return External(
+        selection.rows, y, _subjects(cohort, dataset, selection.rows), selection.left_out
+    ), warnings
+
+
+def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None:
+    labelling = {role.name for role in cohort.roles if role.role == "subject"}
+    columns = [column for column in dataset.columns if column.name in labelling]
+    columns += [column for column in dataset.columns if column.kind == "identifier"]
+    return np.unique(columns[0].values[rows], return_inverse=True, equal_nan=False)[1] if columns else None
+
+
+def _outcome_design(cohort: Cohort, column: Column) -> Design:
+    """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
+    outcome = cohort.design.outcome
+    assert outcome is not None
+    event, reference = (
+        _present(given, column) if isinstance(given, Group) else label
+        for given, label in ((outcome.event, cohort.event), (outcome.reference, cohort.reference))
+    )
+    return Design(outcome=replace(outcome, family=cohort.family, event=event, reference=reference))
+
+
+def _present(group: Group, column: Column) -> Group:
+    """Without the levels that this file happens to lack, unless that is all of them."""
+    levels = _levels_found(group, column)
+    return replace(group, levels=levels) if levels else group
+
+
+def _levels_found(group: Group, column: Column) -> tuple[str, ...]:
+    labels = levels_of(column, np.arange(len(column.values))).labels if group.levels else ()
+    return tuple(level for level in group.levels if match_labels([level], labels)[0] >= 0)
+
+
+def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tuple[Mask, list[str]]:
+    foreign, warnings = np.zeros(dataset.rows, bool), []
+    for row_filter in design.filters:
+        name, group = row_filter.column, row_filter.group
+        made_for = f"The model was made for rows where “{name}” is {'not ' * (not row_filter.keep)}{group.describe()}"
+        if name not in names:
+            warnings.append(f"{made_for}, which this file does not show.")
+            continue
+        column, inside = dataset.column(name), np.zeros(dataset.rows, bool)
+        if not group.levels or _levels_found(group, column):
+            inside = in_group(column, _present(group, column))
+        foreign |= (others := inside != row_filter.keep)
+        if others.any():
+            warnings.append(f"{made_for}; it may not hold for the other {counted(int(others.sum()), 'row')}.")
+    return foreign, warnings
+
+
+def _in_training(cohort: Cohort, dataset: Dataset, names: set[str], job: Job) -> Mask:
+    """By their amounts, since two studies' IDs are often the same numbers."""
+    shared = [
+        column.name for column in cohort.predictors if column.kind == "numeric" and column.name in names
+    ]
+
+    def fingerprints(source: Dataset) -> np.ndarray:
+        mixed = np.zeros(source.rows, np.uint64)
+        for name in shared[:_MOST_COLUMNS_COMPARED]:
+            job.check()
+            # Single precision, because a spreadsheet may have dropped the last digits on the way.
+            amounts = np.nan_to_num(source.column(name).values.clip(-1e38, 1e38), nan=-1e-30)
+            mixed = mixed * np.uint64(0x100000001B3) + amounts.astype(np.float32).view(np.uint32)
+        return mixed
+
+    training = np.unique(fingerprints(cohort.dataset)[cohort.rows])
+    if len(training) < (1 - _MOST_ALIKE) * len(cohort.rows):
+        return np.zeros(dataset.rows, bool)
+    return np.isin(fingerprints(dataset), training)

@@ -1,0 +1,89 @@
+"""One method's final model, together with the preprocessing that its inputs go through."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.errors import Refusal
+from engine.job import Job
+from engine.preprocess.preprocessor import Preprocessor
+from engine.results import MethodResult, Results
+from engine.solver.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    results: Results
+    result: MethodResult
+    model: Model
+    """With its intercept moved to the target prevalence, if the recipe has one."""
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """The risk from which a result is positive, for a binary outcome."""
+        fitted = self.result.model
+        return self.results.threshold(fitted) if fitted and self.results.cohort.family == "binomial" else None
+
+    @cached_property
+    def needed(self) -> tuple[str, ...]:
+        """The columns on which a prediction depends, in the training file's order."""
+        terms = self.results.terms
+        return tuple(dict.fromkeys(terms[i].column for i in self.model.for_measured_values().selected))
+
+    @property
+    def gold_columns(self) -> tuple[str, ...]:
+        """Second measurements, which a corrected model uses where there are any."""
+        gold = self.results.preprocessor.gold
+        return () if gold is None or self.model.calibration is None else gold.columns
+
+    @property
+    def batch_column(self) -> str | None:
+        """None unless the correction changes something that the model uses."""
+        preprocessor, needed = self.results.preprocessor, set(self.needed)
+        if preprocessor.combat is None:
+            return None
+        corrected = (preprocessor.markers[index] for index in np.flatnonzero(preprocessor.combat.adjusted))
+        return None if needed.isdisjoint(corrected) else preprocessor.combat.column
+
+    def linear_predictor(self, dataset: Dataset, job: Job | None = None) -> Floats:
+        """For every row of a dataset whose columns have their training names."""
+        preprocessor, model, rows = self.results.preprocessor, self.model, np.arange(dataset.rows)
+        if model.calibration is not None:
+            X = preprocessor.apply(dataset, rows, set(self.needed), job)
+            return model.linear_predictor(X, preprocessor.apply_gold(dataset, rows))
+        # Without this, scoring ten markers would take the memory of all the candidates.
+        wanted = {*self.needed, *(column.name for column in dataset.columns)}
+        kept = np.array([term.column in wanted for term in preprocessor.terms])
+        X = _narrowed(preprocessor, wanted).apply(dataset, rows, set(self.needed), job)
+        return replace(model, coef=model.coef[kept]).linear_predictor(X)
+
+
+def predictor_for(results: Results, method_id: str | None = None) -> Predictor:
+    """With no method named, the first that has finished."""
+    for result, model in results.finished:
+        if method_id in (None, result.method.id):
+            return Predictor(
+                results, result, replace(model, intercept=model.intercept + results.log_odds_shift)
+            )
+    finished = ", ".join(result.method.id for result, _ in results.finished)
+    if not finished:
+        raise Refusal("No method has finished, so there is no model yet; run the analysis first.")
+    raise Refusal(f"The results hold no model from “{method_id}”; choose from {finished}.")
+
+
+def _narrowed(preprocessor: Preprocessor, columns: Collection[str]) -> Preprocessor:
+    """As if every other predictor had been dropped."""
+    kept = np.array([term.column in columns for term in preprocessor.terms])
+    places = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
+    return replace(
+        preprocessor,
+        terms=tuple(term for term in preprocessor.terms if term.column in columns),
+        marker_terms=places[preprocessor.marker_terms],
+        categories=tuple(replace(c, kept=c.kept and c.name in columns) for c in preprocessor.categories),
+        category_terms=places[preprocessor.category_terms],
+        gold=None,
+    )

@@ -1,0 +1,1 @@
+"""Saved projects: data, recipe and results in one file."""

@@ -1,0 +1,100 @@
+"""Values to plain JSON and back. The schema says which records there are; this says how each is written.
+
+A record is `{"record": name, field: value, ...}`, a tuple is a list, and anything else that JSON lacks is
+an object with one key: `array`, `float`, `mapping`, `method`, `family` or `shared`.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.job import Job
+from engine.methods.catalogue import METHODS
+from engine.methods.method import Method
+from engine.project.archive import Damaged
+from engine.project.schema import RECORDS, SHARED, fields_of, fits
+from engine.solver.families import FAMILIES, Family
+
+_NAMES = {kind: name for name, kind in RECORDS.items()}
+
+
+class Encoder:
+    def __init__(self, job: Job) -> None:
+        self.arrays: list[NDArray[Any]] = []
+        self.shared: list[Any] = []
+        self._places: dict[int, int] = {}
+        self._job = job
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, str | int):
+            return value
+        if isinstance(value, float):
+            return value if math.isfinite(value) else {"float": str(value)}
+        if isinstance(value, np.ndarray):
+            if id(value) not in self._places:
+                self._places[id(value)] = len(self.arrays)
+                self.arrays.append(value)
+            return {"array": self._places[id(value)]}
+        if isinstance(value, SHARED):
+            if id(value) not in self._places:
+                self.shared.append(self._record(value))
+                self._places[id(value)] = len(self.shared) - 1
+            return {"shared": self._places[id(value)]}
+        if type(value) in _NAMES:
+            return self._record(value)
+        if type(value) is tuple:
+            return [self.encode(item) for item in value]
+        if isinstance(value, Mapping):
+            return {"mapping": [self.encode(pair) for pair in value.items()]}
+        if isinstance(value, Method):
+            return {"method": value.id}
+        if isinstance(value, Family):
+            return {"family": value.name}
+        raise TypeError(f"{type(value).__name__} is not among the records of engine.project.schema.")
+
+    def _record(self, value: Any) -> dict[str, Any]:
+        self._job.check()
+        name = _NAMES[type(value)]
+        fields = fields_of(RECORDS[name])
+        return {"record": name} | {
+            stored: self.encode(getattr(value, field.attribute)) for stored, field in fields.items()
+        }
+
+
+class Decoder:
+    """Makes only the schema's records, and only from fields that it knows, of the types that they declare."""
+
+    def __init__(self, arrays: Sequence[NDArray[Any]], shared: Sequence[Any], job: Job) -> None:
+        self._job = job
+        self._known: dict[str, Any] = {"array": arrays, "shared": [], "method": METHODS, "family": FAMILIES}
+        # Each refers only to those before it.
+        for record in shared:
+            self._known["shared"].append(self._record(record))
+
+    def decode(self, stored: Any) -> Any:
+        if isinstance(stored, list):
+            return tuple(map(self.decode, stored))
+        if not isinstance(stored, dict):
+            return stored
+        if "record" in stored:
+            return self._record(stored)
+        ((kind, content),) = stored.items()
+        if kind == "float":
+            return float(content)
+        return dict(self.decode(content)) if kind == "mapping" else self._known[kind][content]
+
+    def _record(self, stored: dict[str, Any]) -> Any:
+        self._job.check()
+        kind = RECORDS[stored["record"]]
+        fields, values = fields_of(kind), {}
+        for name in stored.keys() - {"record"}:
+            field, value = fields[name], self.decode(stored[name])
+            if not fits(field.type)(value):
+                raise Damaged(f"{stored['record']}.{name}")
+            values[field.attribute] = value
+        return kind(**values)

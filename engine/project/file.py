@@ -1,0 +1,75 @@
+"""Saving and opening a project."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.dataset import Dataset
+from engine.errors import Refusal
+from engine.job import Job
+from engine.project.archive import Damaged, read_archive, write_archive
+from engine.project.codec import Decoder, Encoder
+from engine.project.project import Project
+from engine.recipe import Recipe
+from engine.results import Results
+
+
+def save_project(
+    path: Path | str, dataset: Dataset, recipe: Recipe, results: Results | None, job: Job | None = None
+) -> None:
+    """The study may be unfinished, and its results partial or out of date."""
+    job = job or Job()
+    encoder = Encoder(job)
+    project = encoder.encode(Project(dataset, recipe, results))
+    write_archive(Path(path), {"shared": encoder.shared, "project": project}, encoder.arrays, job)
+
+
+def open_project(path: Path | str, job: Job | None = None) -> Project:
+    path, job = Path(path), job or Job()
+    try:
+        return _decoded(*read_archive(path, job), job)
+    except OSError as error:
+        raise Refusal(f"“{path}” cannot be opened: {error.strerror}.") from None
+    except Damaged as error:
+        raise Refusal(
+            f"“{path.name}” is damaged or is not a Lariat project; open another copy, or start from the data file."
+        ) from error
+
+
+def _decoded(document: dict, arrays: list, job: Job) -> Project:
+    try:
+        project = Decoder(arrays, document["shared"], job).decode(document["project"])
+        if not (isinstance(project, Project) and _is_coherent(project)):
+            raise Damaged
+        return _with_later_options(project)
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise Damaged from error
+
+
+def _is_coherent(project: Project) -> bool:
+    """Checksums catch accidents. This catches the edits that would put numbers beside the wrong names."""
+    results = project.results
+    if results is None:
+        return _is_rectangular(project.dataset)
+    terms, rows = len(results.terms), len(results.cohort.rows)
+    return (
+        all(map(_is_rectangular, {project.dataset, results.cohort.dataset}))
+        and results.sample.columns.shape == (terms, rows)
+        and len(results.cohort.y) == rows
+        and all(model.coef.shape == (terms,) for _, model in results.finished)
+    )
+
+
+def _is_rectangular(dataset: Dataset) -> bool:
+    shape = (dataset.rows,)
+    return all(column.values.shape == column.status.shape == shape for column in dataset.columns)
+
+
+def _with_later_options(project: Project) -> Project:
+    """An option that a method has gained since the file was saved takes its default."""
+    results = project.results
+    if results is None:
+        return project
+    for result in list(results.methods.values()):
+        defaults = {option.name: option.default for option in result.method.options}
+        results = results.with_method(replace(result, options={**defaults, **result.options}))
+    return replace(project, results=results)

@@ -1,0 +1,153 @@
+"""A model's equation in words, and as a table from which a reader can work it out."""
+
+from dataclasses import dataclass
+
+from engine.cohort.wording import quoted
+from engine.prediction.equation import Amount, Equation, Factor, Input
+from engine.prediction.predictor import Predictor
+from engine.report.section import Paragraph
+from engine.report.table import Field, Table
+
+_MOST_WRITTEN_OUT = 200
+
+
+@dataclass(frozen=True)
+class Link:
+    """How a family's prediction follows from the linear predictor, LP."""
+
+    heading: str
+    meaning: str
+    formula: str
+    is_probability: bool
+
+
+_LINKS = {
+    "binomial": Link(
+        "Predicted risk",
+        "the probability that {outcome} is {event} and not {reference}",
+        "1 / (1 + exp(−LP))",
+        True,
+    ),
+    "gaussian": Link("Predicted value", "the expected value of {outcome}", "LP", False),
+}
+
+
+def link_of(predictor: Predictor) -> Link:
+    return _LINKS[predictor.model.family.name]
+
+
+def what_is_predicted(predictor: Predictor) -> str:
+    cohort, link = predictor.results.cohort, link_of(predictor)
+    meaning = link.meaning.format(outcome=cohort.outcome, event=cohort.event, reference=cohort.reference)
+    target = predictor.results.recipe.validation.prevalence if link.is_probability else None
+    prevalence = "" if target is None else f", where the prevalence is {100 * target:.3g}%"
+    return f"{predictor.result.method.name} predicts {meaning}{prevalence}."
+
+
+def conditions_of_use(predictor: Predictor) -> list[str]:
+    """Where one subject's prediction differs from what a scored file would give."""
+    sentences = []
+    if predictor.batch_column is not None:
+        sentences.append(
+            f"A single subject is not corrected for batch (“{predictor.batch_column}”), although the model was "
+            "fitted to corrected values."
+        )
+    if predictor.model.calibration is not None:
+        unused = f", without {quoted(predictor.gold_columns)}" if predictor.gold_columns else ""
+        sentences.append(
+            f"The coefficients are for markers as measured{unused}. They include the calibration for measurement "
+            "error, which draws on the other predictors, so they differ from the corrected effects."
+        )
+    return sentences
+
+
+def equation_paragraph(equation: Equation) -> Paragraph:
+    predictor, link = equation.predictor, link_of(equation.predictor)
+    sentences = [
+        what_is_predicted(predictor),
+        f"{link.heading} = {link.formula}, where the linear predictor LP is the intercept plus each coefficient "
+        "times its term."
+        if equation.inputs
+        else f"{link.heading} = {link.formula}. The model holds no marker, so LP is its intercept for everyone.",
+        *conditions_of_use(predictor),
+    ]
+    return Paragraph(" ".join(sentences))
+
+
+def written_out(equation: Equation) -> list[Paragraph]:
+    """To twelve digits, a term to a line; nothing where the terms are too many to read."""
+    terms = [term for each in equation.inputs for term in _terms(each, 12) if term[1]]
+    if len(terms) > _MOST_WRITTEN_OUT:
+        return []
+    lines = [f"LP = {_number(equation.intercept, 12)}"]
+    lines += [f"{'+' if value > 0 else '−'} {_number(abs(value), 12)} × {text}" for text, value in terms]
+    return [Paragraph("\n".join(lines), "The equation in full")]
+
+
+def equation_table(equation: Equation, digits: int | None = None) -> Table:
+    """The cells are whole numbers to copy from, or else text of so many `digits` for print."""
+
+    def cell(value: float | str | None) -> float | str | None:
+        return _number(value, digits) if digits and isinstance(value, float) else value
+
+    rows: list[tuple[float | str | None, ...]] = [("Intercept", equation.intercept, *[None] * 4)]
+    markers = [""]
+    for each in equation.inputs:
+        for place, (text, coefficient) in enumerate(_terms(each, 13)):
+            stand_ins = _stand_ins(each) if place == 0 else [None] * 4
+            rows.append((text, coefficient, *stand_ins))
+            markers.append(each.name)
+    terms, coefficients, *columns = ([cell(value) for value in column] for column in zip(*rows, strict=True))
+    headers = ("If missing", "If below limit", "If above limit", "If zero or less")
+    stand_in_fields = [
+        Field(header, cells, "number", "What stands in for the marker, in its own units.")
+        for header, cells in zip(headers, columns, strict=True)
+        if any(value is not None for value in cells)
+    ]
+    return Table(
+        f"{equation.predictor.result.method.name}: the prediction equation",
+        (Field("Term", terms), Field("Coefficient", coefficients, "number"), *stand_in_fields),
+        _footnote(equation),
+        markers,
+    )
+
+
+def term_of(amount: Amount, digits: int) -> str:
+    if amount.cut is not None:
+        return f"[{amount.name} {amount.comparison} {_number(amount.cut, digits)}]"
+    return f"log2({amount.name})" if amount.is_logged else amount.name
+
+
+def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
+    if isinstance(each, Amount):
+        return [(term_of(each, digits), each.coefficient)]
+    return [(f"[{each.name} is {level}]", value) for level, value in each.coefficients.items() if value]
+
+
+def _stand_ins(each: Input) -> list[float | str | None]:
+    if isinstance(each, Factor):
+        return [each.if_missing, None, None, None]
+    return [each.if_missing, each.if_below, each.if_above, each.floor]
+
+
+def _footnote(equation: Equation) -> str:
+    amounts = [each for each in equation.inputs if isinstance(each, Amount)]
+    has_factors = len(amounts) < len(equation.inputs)
+    sentences = (
+        (
+            amounts,
+            "Markers are in the data file's units. "
+            "A value that is missing or beyond a limit is first replaced as shown.",
+        ),
+        (any(each.is_logged for each in amounts), "So is one of zero or less, before a log."),
+        (
+            has_factors or any(each.cut is not None for each in amounts),
+            "A term in square brackets is 1 where it is true, and otherwise 0.",
+        ),
+        (has_factors, "A level that the study did not have counts as missing."),
+    )
+    return " ".join(sentence for applies, sentence in sentences if applies)
+
+
+def _number(value: float, digits: int) -> str:
+    return f"{value:z.{digits}g}".replace("-", "−", value < 0)

@@ -1,0 +1,266 @@
+"""A paper's methods section, written from what was run, with numbered citations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.cohort.design import Group
+from engine.cohort.roles import MOST_MISSING
+from engine.cohort.wording import counted, listed
+from engine.methods.papers import PAPERS
+from engine.preprocess.decisions import dropped_predictors
+from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.report.section import Paragraph, Section
+from engine.report.settings import software_versions
+from engine.report.table import format_cell
+from engine.report.validation import design_sentence
+from engine.results import MethodResult, Results
+
+_LIMITS = (
+    "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "
+    "Appl Occup Environ Hyg 1990;5:46–51."
+)
+_COMBAT = (
+    "Johnson WE, Li C, Rabinovic A. Adjusting batch effects in microarray expression data using empirical "
+    "Bayes methods. Biostatistics 2007;8:118–127."
+)
+_NESTED = (
+    "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
+    "BMC Bioinformatics 2006;7:91."
+)
+_CORRECTED_T = "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281."
+_DECISION_CURVES = (
+    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
+    "Med Decis Making 2006;26:565–574."
+)
+_FALSE_DISCOVERY = (
+    "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
+    "multiple testing. J R Stat Soc B 1995;57:289–300."
+)
+_REGRESSIONS = {"binomial": "logistic regression", "gaussian": "linear regression"}
+_RULES = {
+    "min": "the value with the lowest error",
+    "1se": "the largest value within one standard error of the lowest error",
+    "bic": "the value with the lowest Bayesian information criterion",
+    "hand-picked": "a value picked by hand after the results were seen",
+}
+
+
+@dataclass(frozen=True)
+class MethodsText:
+    paragraphs: tuple[Paragraph, ...]
+    references: tuple[Paragraph, ...]
+
+
+class _Citations:
+    """Numbered in the order of their first use."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __call__(self, reference: str) -> str:
+        return f"[{self.numbers.setdefault(reference, len(self.numbers) + 1)}]"
+
+    def after(self, text: str, reference: str) -> str:
+        """At the end of the first sentence."""
+        first, stop, rest = text.removesuffix(".").partition(". ")
+        return f"{first} {self(reference)}{stop}{rest}."
+
+
+def methods_text(results: Results) -> MethodsText:
+    cite = _Citations()
+    parts = {
+        "Participants and outcome": _participants(results),
+        "Preprocessing": _preprocessing(results, cite),
+        "Marker selection": _selection(results, cite),
+        "Validation": _validation(results, cite),
+        "Software": _software(results),
+    }
+    return MethodsText(
+        tuple(Paragraph(" ".join(sentences), heading) for heading, sentences in parts.items()),
+        tuple(Paragraph(f"{number}. {reference}") for reference, number in cite.numbers.items()),
+    )
+
+
+def methods_section(results: Results) -> Section:
+    text = methods_text(results)
+    references = Paragraph("\n".join(reference.text for reference in text.references), "References")
+    return Section("Methods text", (*text.paragraphs, references))
+
+
+def _participants(results: Results) -> list[str]:
+    cohort, total = results.cohort, results.cohort.dataset.rows
+    analysed = f"Of {total:,} records, {len(cohort.rows):,}" if cohort.left_out else f"All {total:,} records"
+    subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects,"
+    sentences = [f"{analysed}{subjects} were analysed."]
+    if cohort.left_out:
+        reasons = [f"{count:,} where {why[0].lower()}{why[1:]}" for why, count in cohort.left_out]
+        sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
+    if cohort.events is None:
+        sentences.append(f"The outcome was {cohort.outcome}, a continuous measure.")
+    else:
+        sides = (
+            (cohort.design.outcome.event, cohort.design.outcome.reference) if cohort.design.outcome else ()
+        )
+        event, reference = (
+            f"{side.describe()}; " if isinstance(side, Group) and side.label else "" for side in sides
+        )
+        sentences.append(
+            f"The outcome was {cohort.outcome}: {cohort.event} ({event}n = {cohort.events:,}) against "
+            f"{cohort.reference} ({reference}n = {len(cohort.rows) - cohort.events:,})."
+        )
+    forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
+    always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
+    return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
+
+
+def _preprocessing(results: Results, cite: _Citations) -> list[str]:
+    steps, sentences = results.preprocessor, []
+    kept, profile, overrides = steps.marker_terms >= 0, steps.profile, steps.plan.overrides
+
+    def markers(mask: np.ndarray) -> str:
+        count = int((kept & mask).sum())
+        return counted(count, "marker") if count else ""
+
+    if dropped := [name for name in dropped_predictors(steps) if name not in overrides]:
+        sentences.append(
+            f"Predictors that were constant, over {MOST_MISSING:.0%} missing or over {MOST_BELOW_LIMIT:.0%} below "
+            f"the detection limit were dropped (n = {len(dropped):,})."
+        )
+    if some := markers((profile.below_limit > 0) & steps.limits.lower_is_stated):
+        sentences.append(
+            f"In {some}, values below the detection limit were set to the median limit divided by √2 {cite(_LIMITS)}."
+        )
+    if some := markers((profile.below_limit > 0) & ~steps.limits.lower_is_stated):
+        sentences.append(
+            f"In {some}, values below an unstated limit were set to half the smallest measured value."
+        )
+    if some := markers(profile.above_limit > 0):
+        sentences.append(
+            f"In {some}, values above the assay's range were set to the median upper limit or, where none was "
+            "stated, to the largest measured value."
+        )
+    if some := markers(steps.logarithm.logged):
+        sentences.append(f"A log2 transformation was applied to {some}, to reduce skewness.")
+    if steps.combat is not None and (some := markers(steps.combat.adjusted)):
+        sentences.append(
+            f"Differences between {len(steps.combat.batches):,} batches ({steps.combat.column}) were removed from "
+            f"{some} with parametric ComBat {cite(_COMBAT)}."
+        )
+    categories = [category for category in steps.categories if category.kept]
+    if gaps := int((kept & (profile.missing > 0)).sum()) + sum(c.missing > 0 for c in categories):
+        frequent = " or the most frequent level" * any(category.missing for category in categories)
+        sentences.append(
+            f"Missing values, in {counted(gaps, 'predictor')}, were replaced by the median{frequent}."
+        )
+    else:
+        sentences.append("No value of a predictor was missing in the records analysed.")
+    is_split = ~np.isnan(steps.splitting.cut)
+    cuts = ((is_split & ~steps.splitting.at_limit, "median"), (steps.splitting.at_limit, "detection limit"))
+    if splits := [f"at the {where} for {markers(mask)}" for mask, where in cuts if markers(mask)]:
+        paper = f" {cite(PAPERS[steps.plan.preset].citation)}" if steps.plan.preset in PAPERS else ""
+        sentences.append(f"Values were dichotomised {listed(splits)}{paper}.")
+    if overrides:
+        sentences.append(
+            f"For {listed(list(overrides), 12)}, choices made by hand took the place of some of these rules."
+        )
+    coded = "Categories were coded as indicators, and all" if categories else "All"
+    return [
+        *sentences,
+        f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale. "
+        "No preprocessing step used the outcome.",
+    ]
+
+
+def _selection(results: Results, cite: _Citations) -> list[str]:
+    finished = [result for result, _ in results.finished]
+    sentences = [f"The outcome was modelled by {_REGRESSIONS[results.cohort.family]}."]
+    for result in finished:
+        text = result.method.describe(result.options)
+        if result is not finished[0]:
+            text = text.replace("Markers were selected", "They were also selected", 1)
+        sentences.append(cite.after(text, result.method.citation))
+        if (paper := result.options["as_published"]) is not None:
+            sentences.append(
+                f"This was run as published by {PAPERS[paper].short} {cite(PAPERS[paper].citation)}."
+            )
+    if len(finished) > 1:
+        sentences.append(f"The primary method was {finished[0].method.name}.")
+    if absent := [result.method.name for result in results.methods.values() if result.model is None]:
+        sentences.append(
+            f"{listed(absent, 12)} {'was' if len(absent) == 1 else 'were'} also chosen, but gave no result."
+        )
+    sentences += _tuning(results, finished)
+    if results.described is not None:
+        robust = ", with errors clustered by subject" * (results.cohort.subjects is not None)
+        sentences.append(
+            f"Each marker was also tested on its own{robust}, and the false discovery rate was estimated by the "
+            f"Benjamini–Hochberg procedure {cite(_FALSE_DISCOVERY)}."
+        )
+    return sentences
+
+
+def _tuning(results: Results, finished: list[MethodResult]) -> list[str]:
+    tuned = [(result, curve) for result in finished if (curve := result.fit.curve) and result.choice]
+    if not tuned:
+        return []
+    repeats = results.recipe.tuning.repeats
+    alike: dict[tuple[int, str, str], list[str]] = {}
+    for result, curve in tuned:
+        value = format_cell(curve.lambdas[result.index])
+        shown = f"{result.method.name} {value}" if len(finished) > 1 else f"λ = {value}"
+        alike.setdefault((curve.folds, curve.loss_label, str(result.choice)), []).append(shown)
+    return [
+        f"The penalty λ was assessed by {folds}-fold cross-validation{f', repeated {repeats} times' * (repeats > 1)} "
+        f"(error: {loss if 'AUC' in loss else loss.lower()}), and set to {_RULES[rule]} ({'; '.join(values)})."
+        for (folds, loss, rule), values in alike.items()
+    ]
+
+
+def _validation(results: Results, cite: _Citations) -> list[str]:
+    held_out = {result.method.name: results.held_out(result.method.id) for result, _ in results.finished}
+    settings, is_binary = results.recipe.validation, results.cohort.family == "binomial"
+    prevalence = []
+    if is_binary and settings.prevalence is not None:
+        prevalence = [
+            f"Risks were adjusted to a prevalence of {100 * settings.prevalence:.3g}% by moving the intercept."
+        ]
+    if not any(held_out.values()):
+        return ["Predictive performance was not validated.", *prevalence]
+    sentences = [cite.after(design_sentence(results), _NESTED)]
+    interval = f"with a 95% interval from the corrected resampled t statistic {cite(_CORRECTED_T)}"
+    interval += ", widened where the sample size required"
+    if is_binary:
+        sentences += [
+            f"Discrimination was measured by the area under the ROC curve (AUC), averaged over the folds, {interval}.",
+            "Calibration was assessed by its curve, slope and intercept, overall accuracy by the Brier score, and "
+            f"clinical value by decision curve analysis {cite(_DECISION_CURVES)}.",
+            _threshold(results),
+        ]
+    else:
+        sentences.append(
+            f"Accuracy was measured by R² and the root mean squared error, each {interval}, and calibration by "
+            "the slope of observed on predicted values."
+        )
+    if results.covariates_held_out is not None:
+        sentences.append("A model of the always-included predictors alone was validated on the same folds.")
+    if others := [name for name, each in held_out.items() if each is None]:
+        sentences.append(f"Not validated: {listed(others, 12)}.")
+    return [*sentences, *prevalence]
+
+
+def _threshold(results: Results) -> str:
+    settings = results.recipe.validation
+    if results.moved_threshold is not None:
+        return f"The threshold for a positive result, a risk of {100 * results.moved_threshold:.3g}%, was set by hand."
+    aim = {
+        "prevalence": "a risk equal to the prevalence",
+        "youden": "the risk that maximised Youden's index",
+        "specificity": f"the risk that gave {100 * settings.specificity:.3g}% specificity",
+    }[settings.threshold]
+    return f"The threshold for a positive result was {aim} in each training set."
+
+
+def _software(results: Results) -> list[str]:
+    lariat, *others = (f"{name} {number}" for name, number in software_versions())
+    return [f"The analysis used {lariat} ({', '.join(others)}), with the random seed {results.recipe.seed}."]

@@ -1,0 +1,71 @@
+"""One method's model, ready to be used: its equation, the size of its effects, and its nomogram."""
+
+import numpy as np
+
+from engine.prediction.equation import equation_of
+from engine.prediction.predictor import predictor_for
+from engine.report.equation import equation_paragraph, equation_table, written_out
+from engine.report.figure import Axis, Bars, Figure, Guide, Layer
+from engine.report.nomogram import nomogram_figure
+from engine.report.section import Paragraph, Section
+from engine.report.univariable import effect_meaning, effect_name, effects
+from engine.results import MethodResult, Results
+from engine.solver.model import Model
+
+_TITLE = "Model"
+_MOST_PLOTTED = 40
+
+
+def model_section(results: Results, method_id: str) -> Section:
+    result = results.methods[method_id]
+    if result.model is None:
+        return Section(
+            _TITLE, (Paragraph(result.problem or "The model appears when the method has finished."),)
+        )
+    equation = equation_of(predictor_for(results, method_id))
+    return Section(
+        _TITLE,
+        (
+            equation_paragraph(equation),
+            equation_table(equation),
+            *written_out(equation),
+            coefficient_figure(results, result, result.model),
+            nomogram_figure(equation),
+        ),
+    )
+
+
+def coefficient_figure(results: Results, result: MethodResult, model: Model) -> Figure:
+    markers, forced = results.markers(model), model.selected[results.sample.forced[model.selected]]
+    shown = np.concatenate([markers[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
+    names = tuple(results.terms[index].name for index in shown)
+    sizes, is_ratio = effects(results, shown, model.coef[shown]), bool(model.family.ratio_label)
+    places, is_forced = np.arange(float(len(shown))), results.sample.forced[shown]
+    groups = (
+        (~is_forced & (model.coef[shown] > 0), "contrast", ""),
+        (~is_forced & (model.coef[shown] < 0), "accent", ""),
+        (is_forced, "muted", "Always included"),
+    )
+    layers: list[Layer] = [
+        Bars(
+            places[own], sizes[own], float(is_ratio), 0.65, True, colour, label, np.array(names)[own].tolist()
+        )
+        for own, colour, label in groups
+        if own.any()
+    ]
+    caption = [
+        effect_meaning(results),
+        "A level's effect is against its reference."
+        * any(results.terms[i].per not in ("unit", "doubling") for i in shown),
+        "Penalised estimates have no intervals." * result.fit.is_shrunk,
+        f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown." * (len(markers) > _MOST_PLOTTED),
+    ]
+    return Figure(
+        "coefficients",
+        f"{result.method.name}: effects in the model",
+        Axis(f"{effect_name(results)} per SD", log=is_ratio),
+        Axis("", reversed=True, names=names),
+        (*layers, Guide(float(is_ratio), colour="ink", dashed=False)) if layers else (),
+        " ".join(filter(None, caption)),
+        when_empty="No marker was selected.",
+    )

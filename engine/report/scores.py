@@ -1,0 +1,74 @@
+"""The predictions for a new file, and their test against its outcomes."""
+
+import numpy as np
+
+from engine.cohort.wording import counted
+from engine.data.dataset import cell_text
+from engine.prediction.scoring import Scores
+from engine.report.equation import link_of, what_is_predicted
+from engine.report.section import Block, Paragraph, Section
+from engine.report.table import Field, Table
+from engine.report.validation import external_section
+
+
+def score_sections(scores: Scores) -> tuple[Section, ...]:
+    """Unlike every other export, these hold a row for each subject."""
+    return (
+        Section("Predictions", (prediction_table(scores),)),
+        scoring_notes(scores),
+        *external_sections(scores),
+    )
+
+
+def prediction_table(scores: Scores) -> Table:
+    """In the file's order."""
+    link, rows = link_of(scores.predictor), scores.dataset.rows
+    fields = [Field("Row", np.arange(1, rows + 1), "count")]
+    if (identifier := scores.identifier) is not None:
+        fields = [Field(identifier.name, [cell_text(identifier, row) for row in range(rows)])]
+    fields.append(Field(link.heading, scores.predictions, "number"))
+    if link.formula != "LP":
+        fields.append(Field("Linear predictor", scores.linear_predictor, "number"))
+    if (positive := scores.positive) is not None:
+        fields.append(Field("Result", np.where(positive, "Positive", "Negative")))
+    fields += [
+        Field("Values filled", scores.filled, "count", "Inputs that were missing, or of an unseen level."),
+        Field("Values out of range", scores.outside, "count", "Inputs outside the training data's range."),
+    ]
+    if scores.batches:
+        fields.append(Field("Batch correction", scores.batches))
+    return Table("Predictions", tuple(fields), _meaning(scores))
+
+
+def scoring_notes(scores: Scores) -> Section:
+    blocks: list[Block] = [
+        Paragraph(
+            f"Scored {counted(scores.dataset.rows, 'row')} of {scores.dataset.name}. {_meaning(scores)}"
+        ),
+        *(Paragraph(text, caution=True) for text in scores.warnings),
+        *(Paragraph(text) for text in scores.notes),
+    ]
+    return Section("Notes", tuple(blocks))
+
+
+def external_sections(scores: Scores) -> tuple[Section, ...]:
+    """One, or none where the file has no outcomes to test against."""
+    external, results = scores.external, scores.predictor.results
+    if external is None:
+        return ()
+    section = external_section(
+        results.cohort.family,
+        external.y,
+        scores.linear_predictor[external.rows],
+        scores.predictor.threshold,
+        subjects=external.subjects,
+        specificity=results.recipe.validation.specificity,
+    )
+    left_out = [Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out]
+    return (Section(section.title, (*section.blocks[:1], *left_out, *section.blocks[1:])),)
+
+
+def _meaning(scores: Scores) -> str:
+    threshold = scores.predictor.threshold
+    positive = "" if threshold is None else f" A risk of {threshold:.4g} or more is positive."
+    return what_is_predicted(scores.predictor) + positive
