@@ -41,6 +41,17 @@ ARMS = {
 }
 
 
+def arms_for(paper: str | None) -> list[Arm]:
+    """Those worth offering with this paper's designs. Only one paper's have a gold standard."""
+
+    def belongs(arm: Arm) -> bool:
+        if arm.method.needs_remeasured:
+            return paper == "vasquez2019"
+        return not arm.options or paper == "araveeporn2021"
+
+    return list(filter(belongs, ARMS.values()))
+
+
 def arm_named(id: str) -> Arm:
     if id not in ARMS:
         raise Refusal(f"There is no method “{id}”; choose from {', '.join(ARMS)}.")

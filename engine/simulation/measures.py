@@ -18,7 +18,7 @@ class Measure:
 
 
 _MEASURES = {
-    "selected": Measure("Markers selected", "Always-included ones do not count."),
+    "selected": Measure("Markers selected", "True and false together."),
     "true_positives": Measure("True positives", "True markers that were selected."),
     "false_positives": Measure("False positives", "Selected markers that have no effect."),
     "true_negatives": Measure("True negatives", "Markers without an effect that were left out."),

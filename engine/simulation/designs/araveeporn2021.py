@@ -35,7 +35,7 @@ class FewSubjects(Design, frozen=True, kw_only=True, tag="few-subjects"):
         Option(
             "variance",
             "Variance of the markers",
-            "It only changes their unit, which matters only to the published adaptive elastic net.",
+            "It only changes their unit, which matters only to the published adaptive methods.",
             1.0,
             low=0.01,
             high=1000,

@@ -53,6 +53,6 @@ def effect_settings(effects: tuple[float, ...], unit: str) -> tuple[Option | Num
             high=1000,
             whole=True,
         ),
-        Option("smallest_effect", "… from", _RANGE, 0.1, low=0.001, high=10),
-        Option("largest_effect", "… up to", _RANGE, 1.0, low=0.001, high=10),
+        Option("smallest_effect", "Smallest of those", _RANGE, 0.1, low=0.001, high=10),
+        Option("largest_effect", "Largest of those", _RANGE, 1.0, low=0.001, high=10),
     )

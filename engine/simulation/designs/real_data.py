@@ -111,7 +111,7 @@ class ValidationSubsets(Design, frozen=True, kw_only=True, tag="validation-subse
         sample = data.sample
         variables, gold, complete = gold_standards(sample)
         exact = sample.columns.copy()
-        exact[variables] = gold
+        exact[np.ix_(variables, complete)] = gold[:, complete]
         # Per standard deviation, so that the errors of different markers can be added.
         spread = exact[:, complete].std(axis=1, keepdims=True)
         spread[spread == 0] = 1

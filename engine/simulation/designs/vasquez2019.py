@@ -44,7 +44,13 @@ class NoisyAssay(RandomEffects, frozen=True, kw_only=True, tag="noisy-assay"):
             high=100,
             whole=True,
         ),
-        Option("validation_share", "… in this share", "Of the subjects, chosen at random.", 0.1, low=0.01),
+        Option(
+            "validation_share",
+            "Share of subjects measured again",
+            "They are chosen at random.",
+            0.1,
+            low=0.01,
+        ),
     )
 
     def __post_init__(self) -> None:

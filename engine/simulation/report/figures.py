@@ -23,7 +23,12 @@ def _estimates(
     value, error = np.transpose([findings.cells[cell].estimate(key) for cell in cells])
     paper = np.array([published(design, *cell).get(key, np.nan) for cell in cells])
     margin, scale = 1.96 * np.nan_to_num(error), 100 if is_share else 1
-    ends = np.clip([value - margin, value + margin], np.minimum(value, 0), 1 if is_share else np.inf)
+    seen = [
+        [findings.cells[cell].estimate(f"{end}_{key.split('_', 1)[1]}").value for cell in cells]
+        for end in ("min", "max")
+    ]
+    # With few replicates an interval would reach impossible values, such as 6 of 5 markers.
+    ends = np.clip([value - margin, value + margin], *np.array(seen))
     return scale * value, scale * ends[0], scale * ends[1], scale * paper
 
 

@@ -45,11 +45,13 @@ def _entries(studies: Sequence[Findings]) -> Iterator[_Entry]:
 def _table(
     title: str, rows: Iterable[Mapping[str, object]], footnote: str, numbers: Format = "number"
 ) -> Table:
-    """Each row gives its cells by header. Columns that stay empty are left out."""
+    """Each row gives its cells by header. Empty columns are left out, and a sole scenario joins the title."""
     rows, fields = list(rows), []
     for header in dict.fromkeys(header for row in rows for header in row):
         cells = [row.get(header) for row in rows]
-        if any(cell not in (None, "") for cell in cells):
+        if header in ("Scenario", "Outcome") and len(set(cells)) == 1:
+            title = f"{title}: {str(cells[0])[0].lower()}{str(cells[0])[1:]}"
+        elif any(cell not in (None, "") for cell in cells):
             fields.append(
                 Field(header, cells, numbers if any(isinstance(c, float) for c in cells) else "text")
             )
@@ -111,7 +113,7 @@ def _vasquez_2019(entries: list[_Entry], note: str) -> list[Table]:
             theirs = {header: float(entry.printed[key]) for header, key in keys.items()}
             rows.append(labels | {"Source": _THEIRS} | theirs)
     footnote = f"Median squared errors of the coefficients, then mean counts. {note}"
-    return [_table("Errors and selection (Tables 2 to 6)", rows, footnote)]
+    return [_table("Errors (Tables 2 to 6)", rows, footnote)]
 
 
 def _araveeporn_2021(entries: list[_Entry], note: str) -> list[Table]:

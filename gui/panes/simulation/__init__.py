@@ -1,0 +1,1 @@
+"""The simulation lab: which method, and how many subjects."""

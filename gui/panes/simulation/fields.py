@@ -1,0 +1,79 @@
+"""The two kinds of setting that an option form has no field for: lists of numbers, and planted effects."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from engine.options import Option
+from engine.simulation.number_list import NumberList
+from gui.theme import TIGHT, WIDE
+from gui.widgets.choices import Picker
+from gui.widgets.layout import button, clear, column, icon_button, row
+from gui.widgets.option_form import OptionForm
+from gui.widgets.text import label, tooltip
+
+
+class NumberListField(QWidget):
+    def __init__(self, setting: NumberList, numbers: Iterable[float]) -> None:
+        super().__init__()
+        self._setting = setting
+        self.line = QLineEdit(setting.describe(numbers))
+        self.line.setAccessibleName(setting.label)
+        self.line.setCursorPosition(0)
+        self.line.setMinimumWidth(170)
+        self.setToolTip(tooltip(setting.advice))
+        name = label(setting.label, wrap=True)
+        self.setLayout(row(name, self.line, gap=WIDE, grow=name))
+
+    def numbers(self) -> tuple[float, ...]:
+        return self._setting.parsed(self.line.text())
+
+
+class PlantedEffects(QWidget):
+    changed = Signal()
+
+    def __init__(self, markers: Sequence[str], effect: Option, effects: Mapping[str, float]) -> None:
+        super().__init__()
+        self._effect = effect
+        self.effects = dict(effects)
+        self.forms: dict[str, OptionForm] = {}
+        self.remove_buttons: dict[str, QWidget] = {}
+        self.marker = Picker("Marker to plant an effect on", characters=10)
+        self.marker.offer([(marker, marker) for marker in markers])
+        self.marker.setCurrentIndex(0)
+        self.add_button = button("Add", self._add)
+        self._rows = column(gap=TIGHT)
+        heading = label(f"Planted effects ({effect.label[0].lower()}{effect.label[1:]})", "strong", wrap=True)
+        self.setLayout(column(heading, self._rows, row(self.marker, self.add_button, grow=self.marker)))
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        clear(self._rows)
+        self.forms, self.remove_buttons = {}, {}
+        effect = self._effect
+        for marker, value in self.effects.items():
+            # Long names such as IL_6_receptor can then wrap.
+            name = marker.replace("_", "_\u200b")
+            form = OptionForm([Option(marker, name, effect.advice, value, low=effect.low, high=effect.high)])
+            form.show_values({})
+            form.changed.connect(self._set)
+            remove = icon_button("close", f"Remove the effect of {marker}")
+            remove.clicked.connect(lambda *_, marker=marker: self._remove(marker))
+            self.forms[marker], self.remove_buttons[marker] = form, remove
+            self._rows.addLayout(row(form, remove, gap=TIGHT, grow=form))
+
+    def _set(self, marker: str, value: float) -> None:
+        self.effects[marker] = value
+        self.changed.emit()
+
+    def _add(self) -> None:
+        marker = self.marker.currentText()
+        self._set(marker, self.effects.get(marker, float(self._effect.default or 0)))
+        self._show_rows()
+
+    def _remove(self, marker: str) -> None:
+        del self.effects[marker]
+        self.marker.setFocus()
+        self._show_rows()
+        self.changed.emit()
