@@ -111,6 +111,6 @@ def _fold_labels(folds: ArrayLike, sample: Sample) -> Indices:
     labels = np.unique(given, return_inverse=True)[1][None]
     if labels.max() == 0:
         raise Refusal("folds must hold at least two different labels.")
-    if any(np.ptp(training.y) == 0 for training, _ in splits(sample, labels)):
+    if any(not training.is_informative for training, _ in splits(sample, labels)):
         raise Refusal("Without one of these folds the outcome has only one value; spread it over the folds.")
     return labels

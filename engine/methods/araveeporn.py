@@ -25,7 +25,7 @@ def fit_as_araveeporn(
     sample: Sample, context: Context, alpha: float, weigh: Callable[[Floats], Floats] | None = None
 ) -> Fit:
     """`weigh` turns the first step's coefficients into penalty factors."""
-    if sample.all_y.ndim > 1:
+    if sample.family.is_survival:
         raise Refusal("Araveeporn's recipe has no form for a time to an event; switch off “As published”.")
     job, linear = context.job, replace(sample, family=FAMILIES["gaussian"])
     search = Search(fixed(elastic_net(linear, alpha)))

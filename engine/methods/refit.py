@@ -7,6 +7,8 @@ from engine.job import Job
 from engine.methods.evidence import Evidence
 from engine.methods.fit import Fit
 from engine.solver.model import Model
+from engine.solver.path import PathSolver, lambdas_down_to
+from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.solver.unpenalised import Estimate, Likelihood
@@ -23,11 +25,22 @@ def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> F
             f"The final fit leaves out {redundant} of the terms, which the others determine exactly."
         )
     estimate = likelihood.maximise(estimable)
-    if not estimate.exists:
-        estimate = likelihood.firth(estimable)
+    model = likelihood.model(estimate)
+    if not estimate.exists and sample.family.is_survival:
+        ridge = Penalty(np.zeros(len(variables)), np.ones(len(variables)))
+        model = (
+            PathSolver(likelihood.data, ridge, lambdas_down_to(1 / sample.size, 1), job)
+            .advance()
+            .path()
+            .model(-1)
+        )
+        notes.append(
+            "The selected markers order the events perfectly, so the final fit has a weak ridge penalty."
+        )
+    elif not estimate.exists:
+        model = likelihood.model(likelihood.firth(estimable))
         notes.append("The selected markers separate the outcome, so the final fit uses Firth's penalty.")
-    model = likelihood.model(estimate).among(variables, sample.variables)
-    return Fit(model, None, evidence, tuple(notes), is_shrunk=False)
+    return Fit(model.among(variables, sample.variables), None, evidence, tuple(notes), is_shrunk=False)
 
 
 def with_refitted_intercept(sample: Sample, coef: Floats, job: Job) -> Model:

@@ -58,6 +58,7 @@ class PathSolver:
         else:
             intercept = start.intercept + start.coef @ data.centre - data.response.shift
             self._state.beta[:] = np.append(start.coef * data.scale, intercept) / data.response.scale
+            self._state.beta[-1] *= data.sample.family.has_intercept
 
     def _prepare(self, data: Standardised) -> None:
         variables, rows = data.Z.shape
@@ -118,6 +119,8 @@ class PathSolver:
         variables = variables[is_variable]
         values = beta[is_variable].T / data.scale[variables]
         intercept -= values @ data.centre[variables]
+        if not data.sample.family.has_intercept:
+            intercept[:] = 0
         converged = self._trace.converged[:solved]
         return Path(
             data.sample.family,
@@ -130,15 +133,13 @@ class PathSolver:
             converged,
         )
 
-    def residual(self) -> Floats:
-        """The loss's derivative in each row at the last solution, on the outcome's own scale."""
-        return self._problem.rows.residual[: len(self._data.sample.rows)] * self._data.response.scale
-
-
-def full_gradient(sample: Sample, residual: Floats, centre: Floats, scale: Floats) -> Floats:
-    """The loss's gradient in every standardised variable, in double precision."""
-    in_all_rows = np.bincount(sample.rows, residual, len(sample.all_y))
-    return (sample.columns @ in_all_rows - centre * residual.sum()) / scale
+    def gradient_in(self, sample: Sample, centre: Floats, scale: Floats) -> Floats:
+        """The loss's gradient at the last solution, in each standardised variable of a wider sample."""
+        rows = self._data.rows
+        residual = self._problem.rows.residual[: len(rows)] * self._data.response.scale
+        return (
+            sample.columns @ np.bincount(rows, residual, len(sample.all_y)) - centre * residual.sum()
+        ) / scale
 
 
 def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
@@ -147,7 +148,7 @@ def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
     free = np.flatnonzero(weights == 0)
     unpenalised = Penalty(*np.zeros((2, len(free))))
     null = PathSolver(standardise(sample.only(free), precise=True), unpenalised, np.zeros(1), job).advance()
-    gradient = full_gradient(sample, null.residual(), data.centre, data.scale)
+    gradient = null.gradient_in(sample, data.centre, data.scale)
     # The nudge keeps rounding from letting a variable in. Where none can enter, any lambdas will do.
     largest = (1 + 1e-7) * np.max(
         np.abs(gradient) / np.where(weights > 0, weights, np.inf), initial=0.0

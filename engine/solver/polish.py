@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.job import Job
 from engine.solver.model import Model, Path
-from engine.solver.path import PRECISE_TOLERANCE, PathSolver, full_gradient
+from engine.solver.path import PRECISE_TOLERANCE, PathSolver
 from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
@@ -31,7 +31,7 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
         solver = PathSolver(data, few, lambdas, job, start=start)
         wanted = np.zeros(sample.variables, bool)
         for solved, lam in enumerate(lambdas, 1):
-            slope = np.abs(full_gradient(sample, solver.advance(solved).residual(), path.centre, path.scale))
+            slope = np.abs(solver.advance(solved).gradient_in(sample, path.centre, path.scale))
             wanted |= slope > max(lam, 1e-100) * penalty.l1 + PRECISE_TOLERANCE * data.response.scale
         if not (wanted & ~in_use).any():
             break

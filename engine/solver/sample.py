@@ -60,6 +60,14 @@ class Sample:
         subjects = self.subjects
         return self.size if subjects is None else len(np.unique(subjects))
 
+    @property
+    def is_informative(self) -> bool:
+        try:
+            self.family.checked(self.y)
+        except Refusal:
+            return False
+        return True
+
     def take(self, positions: Indices | Mask, weights: Floats | None = None) -> "Sample":
         """Some of this sample's rows, by their position in it."""
         weights = self.weights[positions] if weights is None else weights
@@ -89,7 +97,10 @@ def make_sample(
 ) -> Sample:
     """Check the arrays. `forced` holds column indices, and `subjects` a label for each row."""
     X, y = numeric_array(X, "X"), numeric_array(y, "y")
-    if X.ndim != 2 or y.shape != (len(X),):
+    kind = family_named(family)
+    if kind.is_survival and y.shape[1:] != (2,):
+        raise Refusal("For a time to an event, y must have two columns: the time, and the event as 0 or 1.")
+    if X.ndim != 2 or y.shape[: 1 if kind.is_survival else None] != (len(X),):
         raise Refusal(
             f"X must be a matrix with a row for each value of y, but they are {X.shape} and {y.shape}."
         )
@@ -100,7 +111,6 @@ def make_sample(
     counted = np.flatnonzero(weights)
     if len(counted) < 3:
         raise Refusal(f"An analysis needs at least 3 rows, and there are {len(counted)}.")
-    kind = family_named(family)
     kind.checked(y[counted])
     forced = np.asarray(forced)
     if forced.size and (forced.dtype.kind not in "iu" or forced.min() < 0 or forced.max() >= variables):

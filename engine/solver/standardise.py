@@ -25,6 +25,8 @@ class Standardised(NamedTuple):
     """The 1/n standard deviation; 1 for a constant variable."""
     response: Response
     weights: Floats
+    rows: Indices
+    """The sample's rows, in the order that the family wants."""
 
     def correlations(self) -> Floats:
         """Between the variables; zero for a constant one."""
@@ -34,19 +36,19 @@ class Standardised(NamedTuple):
 
 def standardise(sample: Sample, precise: bool = False) -> Standardised:
     """Unless it is `precise`, the result may have other rows than the sample, which give the same loss."""
-    rows = len(sample.rows)
+    rows, order = len(sample.rows), sample.family.order(sample.y)
     Z = aligned_empty((sample.variables + 1, _padded(rows)), np.float64 if precise else np.float32)
     weights, scratch = np.zeros(Z.shape[1]), np.zeros(Z.shape[1])
-    weights[:rows] = sample.weights / sample.size
+    weights[:rows] = sample.weights[order] / sample.size
     centre, scale = np.empty((2, sample.variables))
-    _standardise(sample.columns, sample.rows.view(np.uintp), weights, scratch, Z, centre, scale)
-    Z[-1] = 1
-    response = sample.family.response(sample.y, weights[:rows])
+    _standardise(sample.columns, sample.rows[order].view(np.uintp), weights, scratch, Z, centre, scale)
+    Z[-1] = sample.family.has_intercept
+    response = sample.family.response(sample.y[order], weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
     if sample.family.is_least_squares and not precise and len(Z) <= min(rows / 3, _WIDEST_CONDENSED):
         Z, parts, weights = _condensed(Z, parts, weights)
-    return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights)
+    return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, sample.rows[order])
 
 
 def _padded(rows: int) -> int:

@@ -54,6 +54,8 @@ class Rows(NamedTuple):
     eta: Floats
     residual: Floats
     curvature: Floats
+    """The second derivative by row, or a bound on it where rows are coupled."""
+    scratch: Floats
 
 
 class Problem(NamedTuple):
@@ -128,7 +130,13 @@ def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
 
 
 def new_rows(family: int, response: Floats, weights: Floats) -> Rows:
-    return Rows(family, response, weights, *aligned_empty((3, len(weights)), np.float64))
+    return Rows(
+        family,
+        response,
+        weights,
+        *aligned_empty((3, len(weights)), np.float64),
+        np.empty((4, len(weights) + 1)),
+    )
 
 
 def new_matrix(Z: Reals) -> Matrix:

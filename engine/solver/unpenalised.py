@@ -6,28 +6,16 @@ import numpy as np
 from scipy import linalg
 
 from engine.arrays import Floats, Indices
-from engine.compiler import entry_kernel
 from engine.job import Job
-from engine.solver.likelihood import apply_hessian, evaluate_rows
+from engine.solver.likelihood import apply_hessian_to_each, evaluate_each
 from engine.solver.model import Model
 from engine.solver.standardise import Standardised
-from engine.solver.state import Rows, new_rows
+from engine.solver.state import new_rows
 
 _MOST_STEPS = 25
 _MOST_FIRTH_STEPS = 200
 _MOST_HALVINGS = 20
 _SETTLED = 1e-7
-
-
-@entry_kernel
-def _evaluate(rows: Rows) -> float:
-    return evaluate_rows(rows)
-
-
-@entry_kernel
-def _apply_hessian(rows: Rows, vectors: Floats, out: Floats) -> None:
-    for j in range(len(vectors)):
-        apply_hessian(rows, vectors[j], out[j])
 
 
 class Estimate(NamedTuple):
@@ -45,14 +33,15 @@ class Likelihood:
     def __init__(self, data: Standardised, job: Job) -> None:
         self.data, self._job = data, job
         self._rows = new_rows(data.sample.family.code, data.response.parts, data.weights)
-        self.intercept = np.array([data.sample.variables])
+        self.intercept = np.array([data.sample.variables] * data.sample.family.has_intercept, np.intp)
         self.always = np.append(self.intercept, np.flatnonzero(data.sample.forced))
 
     def at(self, eta: Floats) -> float:
         """The loss. `residual` and `weigh` then refer to this point."""
         self._job.check()
-        self._rows.eta[:] = eta
-        return _evaluate(self._rows)
+        loss = np.empty(1)
+        evaluate_each(self._rows, eta[None], loss)
+        return float(loss[0])
 
     @property
     def residual(self) -> Floats:
@@ -61,7 +50,7 @@ class Likelihood:
     def weigh(self, vectors: Floats) -> Floats:
         """Each vector times the Hessian in the rows."""
         out = np.empty_like(vectors)
-        _apply_hessian(self._rows, vectors, out)
+        apply_hessian_to_each(self._rows, vectors, out)
         return out
 
     def independent(self, variables: Indices) -> Indices:
@@ -129,10 +118,13 @@ class Likelihood:
         data, beta = self.data, np.zeros(len(self.data.Z))
         beta[estimate.variables] = estimate.beta * data.response.scale
         coef = beta[:-1] / data.scale
-        return Model(data.sample.family, float(data.response.shift + beta[-1] - coef @ data.centre), coef)
+        family, intercept = data.sample.family, float(data.response.shift + beta[-1] - coef @ data.centre)
+        return Model(family, intercept if family.has_intercept else 0.0, coef)
 
 
 def solve_positive(matrix: Floats, right: Floats) -> Floats | None:
     """None where the matrix is not positive definite."""
+    if not len(matrix):
+        return right
     _, solution, failed = linalg.lapack.dposv(matrix, right)
     return None if failed else solution

@@ -63,34 +63,35 @@ def _jump_to_prediction(problem: Problem, state: State) -> None:
 
 
 @inlined
-def _evaluate_or_back_off(problem: Problem, state: State, lam: float, objective_before: float) -> None:
-    """Halve the last step until the objective has not risen."""
+def _evaluate_or_back_off(problem: Problem, state: State, lam: float, objective_before: float) -> int:
+    """Halve the last step until the objective has not risen. Returns how many times that took."""
     status = state.status[0]
-    for _ in range(_MOST_HALVINGS):
+    for halvings in range(_MOST_HALVINGS):
         evaluate(problem, state)
         rise = status.loss + penalty(problem, state, lam, state.beta) - objective_before
         if rise <= max(2 * problem.rounding, 1e-13) * (1 + abs(objective_before)) or problem.cancel_flag[0]:
-            return
+            return halvings
         discard(state)
         for j in state.candidates[: status.candidates]:
             state.beta[j] = (state.beta[j] + state.beta_before[j]) / 2
     for j in state.candidates[: status.candidates]:
         state.beta[j] = state.beta_before[j]
     evaluate(problem, state)
+    return _MOST_HALVINGS
 
 
 @inlined
 def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bool:
     status = state.status[0]
     distance = violation(problem, state, lam)
-    by_newton = True
+    by_newton, halvings = True, 0
     for step in range(_MOST_STEPS):
         predicting = step == 0 and status.history > 0
         if distance <= status.tolerance and not predicting:
             if not admit_near(problem, state, lam, next_lambda):
                 return True
             distance = violation(problem, state, lam)
-        if problem.cancel_flag[0]:
+        if problem.cancel_flag[0] or halvings > _MOST_STEPS:
             break
         objective_before = status.loss + penalty(problem, state, lam, state.beta)
         for j in state.candidates[: status.candidates]:
@@ -109,7 +110,7 @@ def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bo
                 _jump_to_prediction(problem, state)
             else:
                 descent_step(problem, state, lam, max(status.tolerance / 2, distance / 30))
-        _evaluate_or_back_off(problem, state, lam, objective_before)
+        halvings += _evaluate_or_back_off(problem, state, lam, objective_before)
         distance = violation(problem, state, lam)
 
         if status.inverse_is_kept and not predicting:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,16 +76,15 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     _fit_all_rows(data, penalty_at, search, tally, job.part(0, first_share))
     del data
 
+    score = search.scorer or partial(held_out_loss, tuning.loss)
+
     def validate(split: tuple[Sample, Sample]) -> tuple[float, list[tuple[Floats, Mask]]]:
         training, held_out = split
         data, task, outcomes = standardise(training), job.quiet(), []
         fold_penalty_at = search.penalties(data, task)
         for setting, whole in zip(search.settings, tally.paths, strict=True):
             path = PathSolver(data, fold_penalty_at(setting), whole.lambdas, task).advance().path()
-            if search.scorer is None:
-                losses = held_out_loss(tuning.loss, held_out, path.linear_predictors(held_out))
-            else:
-                losses = search.scorer(path, training, held_out)
+            losses = score(path, training, held_out)
             outcomes.append((losses, path.converged))
         return held_out.size, outcomes
 

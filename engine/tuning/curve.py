@@ -69,6 +69,7 @@ class CrossValidation:
         return np.where(self.converged & np.isfinite(values), values, np.inf)
 
 
+@np.errstate(invalid="ignore")
 def mean_and_error(losses: Floats, sizes: Floats, folds: int) -> tuple[Floats, Floats]:
     """From one row of losses per fold. Repeats steady the error's estimate, but do not shrink it."""
     nothing = np.full(losses.shape[1], np.nan)

@@ -17,6 +17,8 @@ class Units(NamedTuple):
     strata: Indices | None
     """0 for units without an event, 2 for those with nothing else, else 1. None for a continuous outcome."""
 
+    needs_non_events: bool = True
+
     @property
     def total(self) -> int:
         return int(self.of_row.max()) + 1
@@ -25,18 +27,22 @@ class Units(NamedTuple):
     def in_smaller_class(self) -> int:
         if self.strata is None:
             return self.total
-        return int(min(np.count_nonzero(self.strata < 2), np.count_nonzero(self.strata > 0)))
+        with_events = int(np.count_nonzero(self.strata > 0))
+        return (
+            min(with_events, int(np.count_nonzero(self.strata < 2))) if self.needs_non_events else with_events
+        )
 
 
 def units_of(sample: Sample) -> Units:
     subjects, classes = sample.subjects, sample.family.classes(sample.y)
+    needs_non_events = not sample.family.is_survival
     if subjects is None:
-        return Units(np.arange(len(sample.rows)), None if classes is None else 2 * classes)
+        return Units(np.arange(len(sample.rows)), None if classes is None else 2 * classes, needs_non_events)
     of_row = np.unique(subjects, return_inverse=True)[1]
     if classes is None:
         return Units(of_row, None)
     events = np.bincount(of_row, classes)
-    return Units(of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)))
+    return Units(of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)), needs_non_events)
 
 
 def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Generator) -> Indices:

@@ -1,10 +1,13 @@
 """How well a path predicts held-out rows. Smaller is better."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.solver.families import Family
+from engine.solver.model import Path
 from engine.solver.sample import Sample
 from engine.tuning.settings import Loss
 
@@ -19,9 +22,19 @@ def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
     return float(events @ (others.cumsum() - others / 2) / (events.sum() * others.sum()))
 
 
-def held_out_loss(loss: Loss, held_out: Sample, eta: Floats) -> Floats:
-    """One value for each row of `eta`."""
-    y, weights = held_out.y, held_out.weights
+def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) -> Floats:
+    """One value for each lambda."""
+    if held_out.family.is_survival:
+        # A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows.
+        rows, weights = np.append(training.rows, held_out.rows), np.append(training.weights, held_out.weights)
+        whole = replace(training, rows=rows, weights=weights)
+        eta = path.linear_predictors(whole)
+        of_all = whole.family.deviance(whole.y, weights, eta) * whole.size
+        of_training = (
+            whole.family.deviance(training.y, training.weights, eta[:, : len(training.rows)]) * training.size
+        )
+        return (of_all - of_training) / held_out.size
+    y, weights, eta = held_out.y, held_out.weights, path.linear_predictors(held_out)
     if loss == "auc":
         return np.array([1 - auc(y, scores, weights) for scores in eta])
     if loss == "misclassification":

@@ -53,7 +53,7 @@ def bootstrap(sample: Sample, random: np.random.Generator, by_row: bool = False)
             units.of_row
         ]
         drawn = sample.take(counts > 0, (counts * sample.weights)[counts > 0])
-        if units_of(drawn).in_smaller_class < 2 or np.ptp(drawn.y) == 0:
+        if units_of(drawn).in_smaller_class < 2 or not drawn.is_informative:
             continue
         if by_row:
             return replace(sample.take(np.repeat(np.arange(len(counts)), counts)), all_subjects=None)

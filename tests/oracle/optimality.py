@@ -1,7 +1,19 @@
 """The optimality (KKT) conditions in plain double-precision numpy, sharing nothing with the solver."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
+
+
+def cox_residual(y, eta, efron):
+    """Expected minus observed events, one risk set at a time."""
+    time, event = y[:, 0], y[:, 1] == 1
+    residual = np.zeros_like(eta) - event
+    for moment in np.unique(time[event]):
+        tied = event & (time == moment)
+        for k in range(tied.sum()):
+            share = (time >= moment) - efron * k / tied.sum() * tied
+            residual[:, share > 0] += softmax(eta[:, share > 0] + np.log(share[share > 0]), axis=1)
+    return residual
 
 
 def kkt_violation(X, y, family, lambdas, intercept, coef, l1=1.0, ridge=0.0, quadratic=None, weights=None):
@@ -12,7 +24,10 @@ def kkt_violation(X, y, family, lambdas, intercept, coef, l1=1.0, ridge=0.0, qua
     Z = (X - centre) / np.where(scale > 0, scale, 1)
     b = coef * scale
     eta = (intercept + coef @ centre)[:, None] + b @ Z.T
-    residual = w * ((expit(eta) if family == "binomial" else eta) - y)
+    if family.startswith("cox"):
+        residual = cox_residual(y, eta, efron=family == "cox") / len(y)
+    else:
+        residual = w * ((expit(eta) if family == "binomial" else eta) - y)
     y_scale = np.sqrt(w @ (y - w @ y) ** 2) if family == "gaussian" else 1.0
     slope = residual @ Z + lambdas[:, None] * ridge * b / y_scale
     if quadratic is not None:
