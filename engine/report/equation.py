@@ -1,5 +1,6 @@
 """A model's equation in words, and as a table from which a reader can work it out."""
 
+import math
 from dataclasses import dataclass
 
 from engine.cohort.wording import quoted
@@ -9,6 +10,7 @@ from engine.report.section import Paragraph
 from engine.report.table import Field, Table
 
 _MOST_WRITTEN_OUT = 200
+_FULL_DIGITS = 13
 
 
 @dataclass(frozen=True)
@@ -75,17 +77,19 @@ def equation_paragraph(equation: Equation) -> Paragraph:
 
 
 def written_out(equation: Equation) -> list[Paragraph]:
-    """To twelve digits, a term to a line; nothing where the terms are too many to read."""
-    terms = [term for each in equation.inputs for term in _terms(each, 12) if term[1]]
+    """A term to a line; nothing where the terms are too many to read."""
+    terms = [term for each in equation.inputs for term in _terms(each, _FULL_DIGITS) if term[1]]
     if len(terms) > _MOST_WRITTEN_OUT:
         return []
-    lines = [f"LP = {_number(equation.intercept, 12)}"]
-    lines += [f"{'+' if value > 0 else '−'} {_number(abs(value), 12)} × {text}" for text, value in terms]
+    lines = [f"LP = {_number(equation.intercept, _FULL_DIGITS)}"]
+    lines += [
+        f"{'+' if value > 0 else '−'} {_number(abs(value), _FULL_DIGITS)} × {text}" for text, value in terms
+    ]
     return [Paragraph("\n".join(lines), "The equation in full")]
 
 
 def equation_table(equation: Equation, digits: int | None = None) -> Table:
-    """The cells are whole numbers to copy from, or else text of so many `digits` for print."""
+    """The cells are exact numbers, or else text of so many `digits` for print."""
 
     def cell(value: float | str | None) -> float | str | None:
         return _number(value, digits) if digits and isinstance(value, float) else value
@@ -93,7 +97,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     rows: list[tuple[float | str | None, ...]] = [("Intercept", equation.intercept, *[None] * 4)]
     markers = [""]
     for each in equation.inputs:
-        for place, (text, coefficient) in enumerate(_terms(each, 13)):
+        for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
             stand_ins = _stand_ins(each) if place == 0 else [None] * 4
             rows.append((text, coefficient, *stand_ins))
             markers.append(each.name)
@@ -112,7 +116,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     )
 
 
-def term_of(amount: Amount, digits: int) -> str:
+def _term_of(amount: Amount, digits: int) -> str:
     if amount.cut is not None:
         return f"[{amount.name} {amount.comparison} {_number(amount.cut, digits)}]"
     return f"log2({amount.name})" if amount.is_logged else amount.name
@@ -120,14 +124,17 @@ def term_of(amount: Amount, digits: int) -> str:
 
 def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     if isinstance(each, Amount):
-        return [(term_of(each, digits), each.coefficient)]
+        return [(_term_of(each, digits), each.coefficient)]
     return [(f"[{each.name} is {level}]", value) for level, value in each.coefficients.items() if value]
 
 
 def _stand_ins(each: Input) -> list[float | str | None]:
     if isinstance(each, Factor):
         return [each.if_missing, None, None, None]
-    return [each.if_missing, each.if_below, each.if_above, each.floor]
+    if each.cut is None:
+        return [each.if_missing, each.if_below, each.if_above, each.floor]
+    # The median that fills a gap is often the cut itself, and a rounded amount would not say which side it is.
+    return [*(f"Term is {term:g}" for term in each.terms([math.nan, each.if_below, each.if_above])), None]
 
 
 def _footnote(equation: Equation) -> str:
@@ -139,7 +146,10 @@ def _footnote(equation: Equation) -> str:
             "Markers are in the data file's units. "
             "A value that is missing or beyond a limit is first replaced as shown.",
         ),
-        (any(each.is_logged for each in amounts), "So is one of zero or less, before a log."),
+        (
+            any(each.is_logged and each.cut is None for each in amounts),
+            "So is one of zero or less, before a log.",
+        ),
         (
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",

@@ -1,0 +1,197 @@
+"""The equation, the nomogram, the calculator and `lariat predict` are each worked out as a reader would."""
+
+import csv
+import math
+import re
+import shutil
+import subprocess
+import zipfile
+from xml.sax.saxutils import escape
+
+import numpy as np
+import openpyxl
+import pytest
+from msgspec.structs import replace
+
+from engine.export.sheets.calculator import Calculator
+from engine.export.workbook import write_sections
+from engine.prediction.equation import equation_of
+from engine.prediction.predictor import predictor_for
+from engine.project.file import save_project
+from engine.report.model import model_section
+from main import main
+from tests.engine.prediction import studies
+from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, NAMES, PLAIN, SPLIT
+
+TYPED = [
+    dict.fromkeys(NAMES, ""),
+    {LOGGED: "", LIMITED: "<0.2", CATEGORY: "unheard of"},
+    {LOGGED: "<LOD", LIMITED: ">5000", CATEGORY: " NEVER ", SPLIT: ""},
+    {LOGGED: "-99", LIMITED: "low", CATEGORY: "=2+2", SPLIT: "< 0.1"},
+    {LOGGED: "0", LIMITED: "OOR >", CATEGORY: "abc", PLAIN: "NA"},
+    {LOGGED: "9000", LIMITED: "bdl", CATEGORY: "a*", PLAIN: "***"},
+    {LOGGED: "-2", CATEGORY: "", PLAIN: "≥90"},
+    {},
+]
+RECIPES = {
+    "binary": studies.recipe(),
+    "continuous": studies.recipe("Score"),
+    "corrected, at a target prevalence": studies.recipe(methods=["corrected-lasso"], prevalence=0.05),
+    "split at a measured value": replace(studies.recipe(plate="ignored"), seed=1),
+}
+
+
+@pytest.fixture(scope="module", params=RECIPES)
+def case(request, tmp_path_factory):
+    """Results, raw rows, and what `lariat predict` makes of them."""
+    folder = tmp_path_factory.mktemp("agreement")
+    results = studies.analysed(folder, RECIPES[request.param], studies.subjects(241))
+    equation = equation_of(predictor_for(results))
+    assert set(NAMES) <= {each.name for each in equation.inputs}
+    cut = next(each.cut for each in equation.inputs if each.name == SPLIT)
+    changes = [*TYPED, {SPLIT: repr(cut)}]
+    rows = [row | typed for row, typed in zip(studies.subjects(len(changes), 1), changes, strict=True)]
+    save_project(folder / "p.lariat", results.cohort.dataset, results.recipe, results)
+    studies.saved(rows, folder / "new.csv", without=("Plate", "Gold"))
+    words = ["predict", folder / "p.lariat", folder / "new.csv", "--out", folder / "out.csv"]
+    assert main(list(map(str, words))) == 0
+    with (folder / "out.csv").open(encoding="utf-8-sig") as stream:
+        predicted = [float(row[1]) for row in list(csv.reader(stream))[1:]]
+    assert len(set(predicted)) == len(rows)
+    return results, rows, predicted
+
+
+def blocks_of(results):
+    return model_section(results, results.finished[0][0].method.id).blocks
+
+
+def kind_of(cell):
+    if cell in ("", "NA", "***", "-99"):
+        return "missing"
+    if cell[0] == "<" or cell in ("low", "bdl"):
+        return "below limit"
+    return "above limit" if cell[0] in ">≥" or cell == "OOR >" else None
+
+
+def on_its_scale(results, linear):
+    return 1 / (1 + math.exp(-linear)) if results.cohort.family == "binomial" else linear
+
+
+def term_value(term, row, table):
+    by_header = {field.header: field.cells for field in table.fields}
+    name = next(name for name in (*NAMES, "Noise") if name in term)
+    first, cell = table.markers.index(name), row[name]
+    if name == CATEGORY:
+        level = cell.strip().lower()
+        return term == f"[{name} is {level if level in studies.LEVELS else by_header['If missing'][first]}]"
+    value = by_header[f"If {kind_of(cell)}"][first] if kind_of(cell) else float(cell)
+    if isinstance(value, str):
+        return int(value.removeprefix("Term is "))
+    if term.startswith("log2("):
+        return math.log2(value if value > 0 else by_header["If zero or less"][first])
+    if split := re.fullmatch(r"\[.* (.) (\S+)\]", term):
+        return value > float(split[2]) if split[1] == ">" else value >= float(split[2])
+    return value
+
+
+def test_the_written_equation_gives_the_predictions(case):
+    results, rows, predicted = case
+    _, table, written, *_ = blocks_of(results)
+    first, *lines = written.text.replace("−", "-").split("\n")
+    terms = [(float(number.replace(" ", "")), term) for number, term in (line.split(" × ") for line in lines)]
+    for row, expected in zip(rows, predicted, strict=True):
+        linear = float(first.removeprefix("LP = ")) + sum(
+            b * term_value(term, row, table) for b, term in terms
+        )
+        assert on_its_scale(results, linear) == pytest.approx(expected, abs=1e-8)
+
+
+def points_for(name, cell, scale, table):
+    if name == CATEGORY:
+        return scale.get(cell.strip().lower(), scale["Missing"])
+    if kind_of(cell):
+        return scale[kind_of(cell).capitalize()]
+    term = table.fields[0].cells[table.markers.index(name)]
+    if name == SPLIT:
+        side = ">≥" if term_value(term, {name: cell}, table) else "<≤"
+        return next(points for text, points in scale.items() if text[0] in side)
+    ticks = [(text, points) for text, points in scale.items() if text[-1].isdigit()]
+    (a, low), (b, high) = ((term_value(term, {name: text}, table), at) for text, at in (ticks[0], ticks[-1]))
+    return low + (high - low) * (term_value(term, {name: cell}, table) - a) / (b - a)
+
+
+def test_the_nomograms_points_give_the_predictions(case):
+    results, rows, predicted = case
+    _, table, *_, nomogram = blocks_of(results)
+    scales = {}
+    for name, text, points in zip(*(field.cells for field in nomogram.numbers.fields), strict=True):
+        scales.setdefault(name, {})[text] = points
+    base, per_point = map(
+        float, re.search(r"LP = (\S+) \+ (\S+) × total", nomogram.numbers.footnote).groups()
+    )
+    for row, expected in zip(rows, predicted, strict=True):
+        total = sum(points_for(name, row[name], scale, table) for name, scale in scales.items())
+        assert on_its_scale(results, base + per_point * total) == pytest.approx(expected, abs=1e-8)
+
+    # The drawing puts each text where the table does, and each prediction under its total.
+    drawn = {name: [] for name in nomogram.y.names}
+    for label in nomogram.labels:
+        drawn[nomogram.y.names[round(label.y)]].append(label)
+    for name, scale in scales.items():
+        assert len(drawn[name]) >= 2
+        assert all(label.x == pytest.approx(scale[label.text], abs=1e-8) for label in drawn[name])
+    *_, totals, answers = drawn.values()
+    line = np.polyfit([label.x for label in totals], [float(label.text) for label in totals], 1)
+    assert len(answers) >= 3
+    for label in answers:
+        shown = float(label.text[:-1]) / 100 if label.text.endswith("%") else float(label.text)
+        assert on_its_scale(results, base + per_point * np.polyval(line, label.x)) == pytest.approx(
+            shown, abs=1e-8
+        )
+
+
+def typed_into(blank, path, sheets):
+    """Edits the XML, so that the formulas reach LibreOffice as Lariat wrote them, but with no saved values."""
+    with zipfile.ZipFile(blank) as source, zipfile.ZipFile(path, "w") as target:
+        for name in source.namelist():
+            content = source.read(name).decode()
+            if sheet := re.fullmatch(r"xl/worksheets/sheet(\d+).xml", name):
+                content = re.sub(r"</f><v>[^<]*</v>", "</f>", content)
+                for address, cell in sheets[int(sheet[1]) - 1].items():
+                    text = f' t="inlineStr"><is><t xml:space="preserve">{escape(str(cell))}</t></is>'
+                    filled = f'<c r="{address}"{text if isinstance(cell, str) else f"><v>{cell!r}</v>"}</c>'
+                    content, count = re.subn(f'<c r="{address}" s="\\d+"/>', filled, content)
+                    assert count == 1
+            target.writestr(name, content)
+
+
+def as_excel_takes(cell):
+    return float(cell) if re.fullmatch(r"-?[\d.]+", cell) else cell
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
+    results, rows, predicted = case
+    calculator = Calculator("Calculator", (), equation_of(predictor_for(results)))
+    write_sections([calculator] * (len(rows) + 3), tmp_path / "blank.xlsx")
+    blank = openpyxl.load_workbook(tmp_path / "blank.xlsx", data_only=True).worksheets[0]
+    entries = {
+        row[0].value: row[1].coordinate for row in blank.iter_rows(max_col=2) if row[0].value in rows[0]
+    }
+    answer = next(
+        row[1].coordinate for row in blank.iter_rows(max_col=2) if str(row[0].value).startswith("Predicted")
+    )
+    sheets = [{at: as_excel_takes(row[name]) for name, at in entries.items() if row[name]} for row in rows]
+    as_text = {at: rows[-2][name] for name, at in entries.items()}
+    typed_into(
+        tmp_path / "blank.xlsx", tmp_path / "typed.xlsx", [*sheets, as_text, {entries[PLAIN]: "ND"}, {}]
+    )
+    profile = f"-env:UserInstallation={(tmp_path.parent / 'office').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "typed.xlsx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    *filled, unread, empty = openpyxl.load_workbook(tmp_path / "out/typed.xlsx", data_only=True).worksheets
+    assert [sheet[answer].value for sheet in filled] == pytest.approx([*predicted, predicted[-2]], abs=1e-8)
+    assert unread[answer].value == "Check the values"
+    for row in blank.iter_rows():
+        for cell in row:
+            assert (cell.value or "") == pytest.approx(empty[cell.coordinate].value or "", abs=1e-10)

@@ -1,0 +1,172 @@
+import numpy as np
+import openpyxl
+import pytest
+from scipy.special import logit
+
+from engine.cohort.design import Group, RowFilter
+from engine.data.reading import Reading
+from engine.errors import Refusal
+from engine.export.word import write_report
+from engine.export.workbook import write_workbook
+from engine.job import Job
+from engine.prediction.matching import read_new_file
+from engine.prediction.predictor import predictor_for
+from engine.prediction.scoring import score
+from engine.report.model import model_section
+from engine.report.scores import external_sections, prediction_table
+from tests.engine.prediction import studies
+from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, PLAIN
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    recipe = studies.recipe(methods=["lasso", "corrected-lasso", "stepwise"])
+    return studies.analysed(tmp_path_factory.mktemp("study"), recipe)
+
+
+@pytest.fixture
+def scored(results, tmp_path):
+    def scores_of(rows, without=(), mapping=None, method="stepwise", results=results, **options):
+        predictor, path = predictor_for(results, method), studies.saved(rows, tmp_path / "new.csv", without)
+        return score(
+            predictor, read_new_file(predictor, path, Reading(), mapping or {}, Job()), mapping, **options
+        )
+
+    return scores_of
+
+
+def renamed(rows, names):
+    return [{names.get(name, name): cell for name, cell in reversed(row.items())} for row in rows]
+
+
+def has_warning(scores, text):
+    return any(text in warning for warning in scores.warnings)
+
+
+@pytest.mark.parametrize("method", ["lasso", "corrected-lasso", "stepwise"])
+def test_the_training_file_gets_its_fitted_values_and_is_no_external_test(results, scored, method):
+    scores = scored(studies.subjects(), without=["Gold"], method=method)
+    fitted = results.methods[method].model.linear_predictor(results.sample.columns.T)
+    assert scores.linear_predictor == pytest.approx(fitted, abs=1e-12)
+    assert set(scores.batches) == {"Training batch"}
+    assert scores.external is None
+    assert has_warning(scores, "The training data hold 240 rows")
+
+
+def test_a_gold_standard_is_used_where_it_was_measured(scored):
+    rows = studies.subjects(9, 1)
+    given, hidden = (
+        scored(rows, without, method="corrected-lasso").linear_predictor for without in ((), ["Gold"])
+    )
+    assert (~np.isclose(given, hidden)).tolist() == [row["Gold"] != "" for row in rows]
+
+
+def test_columns_match_by_case_spaces_and_mapping_and_only_needed_ones_are_required(scored):
+    rows = studies.subjects(30, 1, plates="A")
+    assert "Noise" not in (expected := scored(rows)).predictor.needed
+    other = renamed(rows, {LIMITED: " tnf - Α", LOGGED: "First marker", "Plate": "PLATE"})
+    scores = scored(other, without=["Noise", "Status", "Gold"], mapping={LOGGED: "First marker"})
+    assert scores.linear_predictor == pytest.approx(expected.linear_predictor, abs=1e-12)
+    assert scores.filled.tolist() == [row[LOGGED] == "-99" for row in rows]
+
+
+def test_every_missing_column_is_named(scored):
+    with pytest.raises(Refusal, match=r"lacks 2 columns .* “TNF-α” \(is it “TNF-α2”\?\) and “年龄”"):
+        scored(renamed(studies.subjects(5, 1), {LIMITED: "TNF-α2"}), without=[PLAIN])
+
+
+def test_two_columns_that_differ_only_in_case_are_not_guessed_between(scored):
+    rows = [row | {"tnf-α": "1"} for row in renamed(studies.subjects(5, 1), {LIMITED: "Tnf-α"})]
+    with pytest.raises(Refusal, match="lacks 1 column"):
+        scored(rows)
+
+
+@pytest.mark.parametrize("changes", [{}, {LIMITED: "low", LOGGED: "", CATEGORY: "=2+2"}, {PLAIN: "NA"}])
+def test_a_file_of_one_row_is_scored_as_that_row_is_among_others(scored, changes):
+    rows = studies.subjects(6, 1)
+    rows[0] |= changes
+    assert scored(rows[:1]).linear_predictor == pytest.approx(scored(rows).linear_predictor[:1], abs=1e-12)
+
+
+def test_text_among_numbers_is_refused_only_where_the_model_needs_it(scored):
+    rows = studies.subjects(2, 1)
+    assert len(scored([row | {"Noise": "haemolysed"} for row in rows]).predictions) == 2
+    with pytest.raises(Refusal, match="“年龄” has “old”"):
+        scored([row | {PLAIN: "old"} for row in rows])
+
+
+def test_a_large_new_batch_is_aligned_and_a_small_one_is_left_alone(scored):
+    rows = studies.subjects(69, 1, plates="X")
+    rows[60:] = [row | {"Plate": "Y"} for row in rows[60:]]
+    drifted = [row | {LOGGED: repr(8 * float(row[LOGGED]))} if row[LOGGED] != "-99" else row for row in rows]
+    clean, aligned, raw = scored(rows), scored(drifted), scored(drifted, without=["Plate"])
+    assert aligned.batches == ("New batch, aligned",) * 60 + ("Not corrected",) * 9
+    assert has_warning(aligned, "case mix") and has_warning(aligned, "Not corrected for batch: 9 rows")
+    assert aligned.linear_predictor[60:] == pytest.approx(raw.linear_predictor[60:], abs=1e-12)
+    drift = [abs((each.linear_predictor - clean.linear_predictor)[:60].mean()) for each in (aligned, raw)]
+    assert drift[0] < 0.1 * drift[1]
+
+
+def test_batches_that_only_share_a_name_can_be_scored_as_new(scored):
+    same_names, other_names = (studies.subjects(40, 1, plates) for plates in ("AB", "XY"))
+    assert has_warning(scored(same_names), "--new-batches")
+    as_new = scored(same_names, new_batches=True)
+    assert as_new.linear_predictor == pytest.approx(scored(other_names).linear_predictor, abs=1e-12)
+
+
+def test_other_units_and_unseen_levels_are_warned_of(scored):
+    rows = [row | {PLAIN: str(12 * int(row[PLAIN])), CATEGORY: "pipe"} for row in studies.subjects(5, 1)]
+    scores = scored(rows)
+    assert has_warning(scores, "Most values of “年龄” lie outside") and has_warning(
+        scores, "never saw (“pipe”)"
+    )
+    assert (scores.filled == 1).all() and (scores.outside >= 1).all()
+
+
+def test_external_validation_keeps_the_training_event_and_leaves_out_other_rows(results, scored):
+    rows = studies.subjects(300, 1)
+    rows = [row for place, row in enumerate(rows) if row["Status"] == "ill" or place % 4 == 0]
+    rows[0]["Status"], rows[1]["Status"] = "", "QC"
+    scores = scored([*rows, *studies.subjects(240)[:3]])
+    y = np.array([row["Status"] == results.cohort.event for row in rows[2:]])
+    assert results.cohort.event == "ill" and y.mean() > 0.5
+    assert scores.external.y.tolist() == y.tolist()
+    assert [count for _, count in scores.external.left_out] == [1, 1, 3]
+    risks = scores.predictions[2 : len(rows)]
+    measures = next(block for block in external_sections(scores)[0].blocks if hasattr(block, "fields"))
+    assert measures.fields[1].cells[0] == pytest.approx((risks[y][:, None] > risks[~y]).mean())
+    assert prediction_table(scores).rows == len(rows) + 3
+
+
+def test_a_cohort_of_one_class_is_scored_but_tests_nothing(scored):
+    scores = scored([row for row in studies.subjects(30, 1) if row["Status"] == "well"])
+    assert scores.external is None and has_warning(scores, "no external validation")
+
+
+def test_rows_outside_the_models_subgroup_are_scored_but_do_not_test_it(scored, tmp_path):
+    results = studies.analysed(tmp_path, studies.recipe(filters=(RowFilter(PLAIN, Group(low=45)),)))
+    rows = studies.subjects(60, 1)
+    scores = scored(rows, method="lasso", results=results)
+    assert scores.external.rows.tolist() == [at for at, row in enumerate(rows) if int(row[PLAIN]) >= 45]
+    assert has_warning(scores, "made for rows where “年龄” is 45 or more")
+
+
+def test_a_target_prevalence_moves_the_risks_and_not_who_is_positive(results, scored, tmp_path):
+    rows, adjusted = studies.subjects(40, 1), studies.analysed(tmp_path, studies.recipe(prevalence=0.02))
+    plain, rare = scored(rows, method="lasso"), scored(rows, method="lasso", results=adjusted)
+    shift = logit(0.02) - logit(results.cohort.y.mean())
+    assert rare.linear_predictor == pytest.approx(plain.linear_predictor + shift)
+    assert rare.positive.tolist() == plain.positive.tolist() == (rare.predictions >= 0.02).tolist()
+
+
+def test_a_model_of_no_markers_predicts_and_exports(results, scored, tmp_path):
+    empty = results.with_lambda("lasso", 1e9)
+    scores = scored([{"Anything": "1"}, {"Anything": "2"}], method="lasso", results=empty)
+    assert scores.predictions == pytest.approx([results.cohort.y.mean()] * 2)
+    assert "holds no marker" in model_section(empty, "lasso").blocks[0].text
+    write_report(empty, tmp_path / "report.docx")
+    write_workbook(empty, tmp_path / "book.xlsx")
+    calculator = openpyxl.load_workbook(tmp_path / "book.xlsx", data_only=True)["Calculator"]
+    assert dict(calculator.iter_rows(max_col=2, values_only=True))["Predicted risk"] == pytest.approx(
+        scores.predictions[0]
+    )
