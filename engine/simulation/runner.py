@@ -17,6 +17,7 @@ from engine.simulation.study import Study
 from engine.tuning.context import Context, single_threaded_blas
 
 _MOST_VALUES = 25_000_000
+_MOST_VALUES_AT_ONCE = 4 * _MOST_VALUES
 _DRAWING, _FITTING = range(2)
 
 
@@ -34,7 +35,7 @@ def run_study(
     A replicate's random numbers follow from the seed, the sample size and its own number alone. So neither the
     threads, nor the other methods and sizes, nor an interruption can change it.
     """
-    job = job or Job()
+    job = (job or Job()).part(0, 1)
     if not study.methods:
         raise Refusal("No method is chosen; choose at least one.")
     if study.design.NEEDS_DATA and data is None:
@@ -42,6 +43,8 @@ def run_study(
     with single_threaded_blas():
         population = study.design.population(data, Context(study.tuning, study.seed, job.quiet()))
         _check(study, population)
+        # Each thread holds a data set, and a few copies of it.
+        job.threads = min(job.threads, _MOST_VALUES_AT_ONCE // _values(study, population))
         run = _Run(study, population, data if study.design.NEEDS_DATA else None, job)
         if folder is not None:
             run.resume_from(folder)
@@ -51,11 +54,15 @@ def run_study(
     return findings
 
 
+def _values(study: Study, population: Population) -> int:
+    return (study.sizes[-1] + NEW_SUBJECTS) * population.predictors
+
+
 def _check(study: Study, population: Population) -> None:
     largest, most = study.sizes[-1], population.most_subjects
     if most is not None and largest > most:
         raise Refusal(f"These data allow subsets of up to {most:,} subjects, not {largest:,}; ask for fewer.")
-    if (largest + NEW_SUBJECTS) * population.predictors > _MOST_VALUES:
+    if _values(study, population) > _MOST_VALUES:
         raise Refusal(
             f"{largest:,} subjects by {population.predictors:,} markers is too large to simulate; lower one of them."
         )
