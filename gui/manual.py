@@ -1,0 +1,138 @@
+"""The pages of docs/, read and typeset for the help window."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImageReader,
+    QTextBlock,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrameFormat,
+    QTextLength,
+    QTextTable,
+    QTextTableCellFormat,
+)
+
+import resources
+from gui.theme import GAP, MARGIN, WIDE, colours
+
+# A checkout, a wheel and an installer all have docs/ beside resources/.
+FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
+# In the order of the work. Any other page follows, by name.
+_LEADING = ("guide", "files", "preprocessing", "methods", "comparison", "validation", "simulation")
+_HEADING_SIZES = {1: 1.6, 2: 1.25}
+_LINE_PERCENT = 120
+_WIDEST_IMAGE = 640
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path
+    text: str
+
+    @property
+    def title(self) -> str:
+        heading = re.search(r"^# (.+)", self.text, re.MULTILINE)
+        return heading[1].replace("`", "") if heading else self.path.stem
+
+
+def read_pages(folder: Path) -> list[Page]:
+    def place(path: Path) -> tuple[int, Path]:
+        return _LEADING.index(path.stem) if path.stem in _LEADING else len(_LEADING), path
+
+    return [Page(path, path.read_text("utf-8")) for path in sorted(folder.rglob("*.md"), key=place)]
+
+
+def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
+    """Anchors are spelled as GitHub spells them, so one link serves there and here."""
+    for block in _blocks(document):
+        spelled = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+        if block.blockFormat().headingLevel() and spelled == anchor:
+            return block
+    return None
+
+
+def typeset(page: Page, document: QTextDocument) -> None:
+    """Qt applies no style sheet to Markdown, so the formats are set one by one."""
+    document.setMarkdown(page.text)
+    document.setDocumentMargin(MARGIN)
+    edit = QTextCursor(document)
+    edit.beginEditBlock()
+    for block in _blocks(document):
+        _set_paragraph(block)
+        _set_pieces(block, page.path.parent)
+    for frame in document.rootFrame().childFrames():
+        if isinstance(frame, QTextTable):
+            _set_table(frame)
+    edit.endEditBlock()
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    block = document.begin()
+    while block.isValid():
+        yield block
+        block = block.next()
+
+
+def _set_paragraph(block: QTextBlock) -> None:
+    cursor, format = QTextCursor(block), block.blockFormat()
+    format.setLineHeight(_LINE_PERCENT, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+    if "\ufffc" in block.text():
+        format.clearProperty(QTextFormat.Property.LineHeight)
+        format.clearProperty(QTextFormat.Property.LineHeightType)
+    if format.headingLevel():
+        format.setTopMargin(MARGIN if block.position() else 0)
+        format.setBottomMargin(GAP)
+    elif format.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+        format.setNonBreakableLines(False)
+        format.setLeftMargin(WIDE)
+    cursor.setBlockFormat(format)
+
+
+def _set_pieces(block: QTextBlock, folder: Path) -> None:
+    size, level = block.document().defaultFont().pointSizeF(), block.blockFormat().headingLevel()
+    for piece in block.textFormats():
+        format = QTextCharFormat(piece.format)
+        if format.isImageFormat():
+            format = image = format.toImageFormat()
+            image.setName(str(folder / image.name()))
+            image.setWidth(min(QImageReader(image.name()).size().width(), _WIDEST_IMAGE))
+        if format.isAnchor():
+            format.setForeground(QColor(colours().accent))
+        if level:
+            format.clearProperty(QTextFormat.Property.FontSizeAdjustment)
+            format.setFontWeight(QFont.Weight.DemiBold)
+        format.setFontPointSize(size * _HEADING_SIZES.get(level, 1))
+        cursor = QTextCursor(block)
+        cursor.setPosition(block.position() + piece.start)
+        cursor.setPosition(block.position() + piece.start + piece.length, QTextCursor.MoveMode.KeepAnchor)
+        cursor.setCharFormat(format)
+
+
+def _set_table(table: QTextTable) -> None:
+    format = table.format()
+    format.setBorder(0)
+    format.setBorderCollapse(True)
+    format.setCellSpacing(0)
+    format.setCellPadding(6)
+    format.setTopMargin(GAP)
+    format.setBottomMargin(GAP)
+    format.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+    table.setFormat(format)
+    for row in range(table.rows()):
+        style = QTextTableCellFormat()
+        style.setBottomBorder(1)
+        style.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        style.setBottomBorderBrush(QColor(colours().line))
+        if row == 0:
+            style.setBackground(QColor(colours().panel))
+        for index in range(table.columns()):
+            table.cellAt(row, index).setFormat(style)
