@@ -1,17 +1,18 @@
 """Starts the window, or a command that has none."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from engine.commands.parser import COMMANDS, window_parser
 from engine.errors import Refusal
+from engine.warmup import COMPILE_FLAG, compile_kernels
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    # Marker names may hold any letter, whatever the system's code page.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    _prepare_streams()
     try:
         return _start(sys.argv[1:] if words is None else words)
     except Refusal as refusal:
@@ -21,7 +22,20 @@ def main(words: Sequence[str] | None = None) -> int:
         return 130
 
 
+def _prepare_streams() -> None:
+    # A windowed program on Windows has none.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        # Marker names may hold any letter, whatever the system's code page.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def _start(words: Sequence[str]) -> int:
+    if list(words) == [COMPILE_FLAG]:
+        compile_kernels()
+        return 0
     # Each branch imports only what it needs: a server may have no Qt libraries, and the window must be quick.
     if words and words[0] in COMMANDS:
         from engine.commands.headless import run_command

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching
+
+from engine.processor import SHIPPED_KERNELS, shipped_processor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,8 +36,10 @@ def inlined(function: Function) -> Function:
 
 def entry_kernel(function: Function) -> Function:
     """Compile a function that Python calls. It frees the GIL, is cached, and may not allocate arrays."""
-    options: dict[str, Any] = {"_nrt": False, "nogil": True, "cache": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options))
+    options: dict[str, Any] = {"_nrt": False, "nogil": True, "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
 
 
 @cache
@@ -45,16 +50,18 @@ def _source_stamp(package: Path) -> str:
     return hashlib.sha256(b"".join([Path(__file__).read_bytes(), *kernels])).hexdigest()[:16]
 
 
-class UserCacheLocator(caching._CacheLocator):
+class _UserCacheLocator(caching._CacheLocator):
     """Keeps the engine's kernels in the user's cache folder, which is writable wherever the app is."""
 
-    def __init__(self, function: Callable[..., Any], source_file: str) -> None:
-        self._py_file = source_file
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # In a frozen app the module knows where its file is, and the function's code does not.
+        self._py_file = function.__globals__["__file__"]
         self._line = function.__code__.co_firstlineno
-        self._stamp = _source_stamp(Path(source_file).parent)
+        self._stamp = _source_stamp(Path(self._py_file).parent)
 
     def get_cache_path(self) -> str:
-        return str(platformdirs.user_cache_path("Lariat", appauthor=False) / "kernels" / self._stamp)
+        usual = platformdirs.user_cache_path("Lariat", appauthor=False) / "kernels"
+        return str(Path(os.environ.get("NUMBA_CACHE_DIR") or usual) / self._stamp)
 
     def get_source_stamp(self) -> str:
         return self._stamp
@@ -63,12 +70,29 @@ class UserCacheLocator(caching._CacheLocator):
         return str(self._line)
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], source_file: str) -> "UserCacheLocator | None":
-        return cls(function, source_file) if Path(source_file).is_relative_to(ENGINE_FOLDER) else None
+    def from_function(cls, function: Callable[..., Any], source_file: str) -> "_UserCacheLocator":
+        return cls(function)
 
 
-# Numba's own locators follow, for any other code in the process.
-os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = ",".join(
-    [f"{__name__}.UserCacheLocator", *(locator.__name__ for locator in caching.CacheImpl._locator_classes)]
-)
-numba.config.reload_config()
+class _KernelCache(caching.FunctionCache):
+    """Looks among the installer's kernels first, and never writes there."""
+
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = [_UserCacheLocator]  # noqa: RUF012
+
+    def _load_overload(self, signature: Any, context: Any) -> Any:
+        stamp = self._impl.locator.get_source_stamp()
+        shipped = caching.IndexDataCacheFile(str(SHIPPED_KERNELS / stamp), self._impl.filename_base, stamp)
+        if (found := shipped.load(self._index_key(signature, context.codegen()))) is not None:
+            return self._impl.rebuild(context, found)
+        return super()._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        signature, (triple, *processor), code = super()._index_key(signature, codegen)
+        # On a Mac the triple ends in the running system's version, which differs from the builder's.
+        return signature, (re.sub(r"[\d.]+$", "", triple), *processor), code
+
+
+if (_model := shipped_processor()) is not None:
+    os.environ.update(NUMBA_CPU_NAME=_model, NUMBA_CPU_FEATURES="")
+    numba.config.reload_config()

@@ -105,9 +105,11 @@ def install_system_packages(command: str) -> None:
         needed += [
             package for package, tool in (("xvfb", "xvfb-run"), ("xauth", "xauth")) if not shutil.which(tool)
         ]
-    if not needed:
-        return
+    if needed:
+        apt_install(needed, welcome)
 
+
+def apt_install(needed: list[str], welcome: list[str]) -> None:
     packages = needed + welcome
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     if not shutil.which("apt-get"):

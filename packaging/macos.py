@@ -1,0 +1,46 @@
+"""Puts the frozen app in a drag-to-Applications disk image.
+
+LARIAT_SIGN_IDENTITY names a Developer ID certificate in the keychain, with which the spec signs the app and
+this the image. LARIAT_NOTARY_PROFILE names notarytool's stored credentials.
+"""
+
+import os
+import platform
+from pathlib import Path
+
+from workshop import announce, emptied, run, version_of
+
+
+def wheel_platform() -> str:
+    return "aarch64-apple-darwin" if platform.machine() == "arm64" else "x86_64-apple-darwin"
+
+
+def package(source: Path, out: Path, quick: bool) -> Path:
+    announce("Packing the disk image")
+    processor = "apple-silicon" if platform.machine() == "arm64" else "intel"
+    image = out / f"Lariat-{version_of(source)}-macos-{processor}.dmg"
+    volume = emptied(source / "build/volume")
+    app = volume / "Lariat.app"
+    run("ditto", source / "dist/Lariat.app", app)
+    # PyInstaller only warns when signing fails, and Apple silicon runs nothing unsigned.
+    run("codesign", "--verify", "--deep", "--strict", app)
+    (volume / "Applications").symlink_to("/Applications")
+    identity, profile = os.environ.get("LARIAT_SIGN_IDENTITY"), os.environ.get("LARIAT_NOTARY_PROFILE")
+    if identity and profile:
+        # The app gets a ticket of its own, because an offline Mac cannot ask Apple for one.
+        zipped = source / "build/Lariat.zip"
+        run("ditto", "-c", "-k", "--keepParent", app, zipped)
+        _notarise(zipped, app, profile)
+    format = ["-fs", "HFS+", "-format", "UDZO" if quick else "ULMO"]
+    run("hdiutil", "create", "-ov", "-volname", "Lariat", "-srcfolder", volume, *format, image)
+    if identity:
+        run("codesign", "--sign", identity, "--timestamp", image)
+    if identity and profile:
+        _notarise(image, image, profile)
+    return image
+
+
+def _notarise(upload: Path, stapled: Path, profile: str) -> None:
+    run("xcrun", "notarytool", "submit", upload, "--keychain-profile", profile, "--wait")
+    # Fails unless Apple accepted it.
+    run("xcrun", "stapler", "staple", stapled)
