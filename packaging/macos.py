@@ -1,7 +1,7 @@
 """Puts the frozen app in a drag-to-Applications disk image.
 
 LARIAT_SIGN_IDENTITY names a Developer ID certificate in the keychain, with which the spec signs the app and
-this the image. LARIAT_NOTARY_PROFILE names notarytool's stored credentials.
+this the image. LARIAT_NOTARY_KEYCHAIN is a keychain in which notarytool has stored the profile `lariat`.
 """
 
 import os
@@ -25,22 +25,32 @@ def package(source: Path, out: Path, quick: bool) -> Path:
     # PyInstaller only warns when signing fails, and Apple silicon runs nothing unsigned.
     run("codesign", "--verify", "--deep", "--strict", app)
     (volume / "Applications").symlink_to("/Applications")
-    identity, profile = os.environ.get("LARIAT_SIGN_IDENTITY"), os.environ.get("LARIAT_NOTARY_PROFILE")
-    if identity and profile:
+    identity, keychain = os.environ.get("LARIAT_SIGN_IDENTITY"), os.environ.get("LARIAT_NOTARY_KEYCHAIN")
+    if identity and keychain:
         # The app gets a ticket of its own, because an offline Mac cannot ask Apple for one.
         zipped = source / "build/Lariat.zip"
         run("ditto", "-c", "-k", "--keepParent", app, zipped)
-        _notarise(zipped, app, profile)
+        _notarise(zipped, app, keychain)
     format = ["-fs", "HFS+", "-format", "UDZO" if quick else "ULMO"]
     run("hdiutil", "create", "-ov", "-volname", "Lariat", "-srcfolder", volume, *format, image)
     if identity:
         run("codesign", "--sign", identity, "--timestamp", image)
-    if identity and profile:
-        _notarise(image, image, profile)
+    if identity and keychain:
+        _notarise(image, image, keychain)
     return image
 
 
-def _notarise(upload: Path, stapled: Path, profile: str) -> None:
-    run("xcrun", "notarytool", "submit", upload, "--keychain-profile", profile, "--wait")
+def _notarise(upload: Path, stapled: Path, keychain: str) -> None:
+    run(
+        "xcrun",
+        "notarytool",
+        "submit",
+        upload,
+        "--keychain-profile",
+        "lariat",
+        "--keychain",
+        keychain,
+        "--wait",
+    )
     # Fails unless Apple accepted it.
     run("xcrun", "stapler", "staple", stapled)

@@ -10,7 +10,7 @@ import tarfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CACHE = Path(os.environ.get("LARIAT_BUILD_CACHE") or Path.home() / ".cache" / "lariat-build").absolute()
+CACHE = Path(os.environ.get("LARIAT_BUILD_CACHE") or Path.home() / ".cache" / "lariat-build").resolve()
 # The one that the test suite runs on, so that the installers get the same pins.
 PYTHON_VERSION = "3.11"
 OLDEST_MACOS = "12.0"
