@@ -64,3 +64,17 @@ def count_distinct(ordered: Floats) -> Indices:
 
 def is_whole(values: Floats) -> Mask:
     return ~(values > np.floor(values)).any(axis=-1)  # type: ignore[return-value]
+
+
+def squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
+    """Of each line with a centred y, over its used cells; NaN where either is constant."""
+    # Taking off one of the values leaves a constant line exactly zero.
+    x = values - np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
+    x[~used] = 0
+    weights = used.astype(np.float64)
+    count, sum_x = weights.sum(axis=1), x.sum(axis=1)
+    sum_y, sum_yy = np.einsum("ij,j->i", weights, y), np.einsum("ij,j->i", weights, y * y)
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        xy = np.einsum("ij,j->i", x, y) - sum_x * sum_y / count
+        xx, yy = np.einsum("ij,ij->i", x, x) - sum_x**2 / count, sum_yy - sum_y**2 / count
+        return np.where(yy > 1e-9 * sum_yy, xy**2 / (xx * yy), np.nan)

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.blocks import Block, read_blocks
+from engine.cohort.blocks import Block, read_blocks, squared_correlation
 from engine.cohort.giveaway import FALSE_ALARM
 from engine.cohort.levels import levels_of
 from engine.cohort.outcome import BuiltOutcome
@@ -44,19 +44,20 @@ def telling_predictors(
     predictors: Sequence[Column], fixing: Collection[str], outcome: BuiltOutcome, job: Job
 ) -> list[str]:
     """`fixing` names those already known to give the outcome away."""
-    y, is_binary = outcome.y - outcome.y.mean(), outcome.family == "binomial"
+    y, is_binary = outcome.observed - outcome.observed.mean(), outcome.family != "gaussian"
     markers = [column for column in predictors if column.kind == "numeric"]
     perfect, nearly, limits, gaps = np.zeros((4, len(markers)), bool)
     beyond_chance = NormalDist().inv_cdf(FALSE_ALARM / max(1, len(markers)) / 2) ** 2
 
     def tracks(values: Floats, used: Mask) -> Mask:
-        share = _squared_correlation(values, used, y)
+        share = squared_correlation(values, used, y)
         return (share > NOTICEABLE) & (share * (used.sum(axis=1) - 1) > beyond_chance)
 
     for block in read_blocks(markers, outcome.selection.rows, job):
         known, missing = ~np.isnan(block.values), block.missing
-        share = _squared_correlation(block.values, known, y) * (known.sum(axis=1) > 3)
-        perfect[block.span] = _separates(block, y > 0) if is_binary else share > ALL_BUT_ROUNDING
+        share = squared_correlation(block.values, known, y) * (known.sum(axis=1) > 3)
+        if y.any():
+            perfect[block.span] = _separates(block, y > 0) if is_binary else share > ALL_BUT_ROUNDING
         nearly[block.span] = is_binary & (share >= NEARLY_ALL) & ~perfect[block.span]
         if block.below.any():
             limits[block.span] = tracks(block.values, block.below & known)
@@ -98,7 +99,7 @@ def _share_explained(column: Column, outcome: BuiltOutcome) -> float:
     """Of the outcome's variance by the column's levels, net of chance; 0 where it could all be chance."""
     levels = levels_of(column, outcome.selection.rows)
     codes: Indices = levels.codes[levels.codes >= 0]
-    y, groups = outcome.y[levels.codes >= 0], len(levels.labels)
+    y, groups = outcome.observed[levels.codes >= 0], len(levels.labels)
     if not 1 < groups < len(y) or y.min() == y.max():
         return 0.0
     y = y - y.mean()
@@ -119,17 +120,3 @@ def _separates(block: Block, is_event: Mask) -> Mask:
     events, others = values.compress(is_event, axis=1), values.compress(~is_event, axis=1)
     higher = np.fmin.reduce(events, axis=1) > np.fmax.reduce(others, axis=1)
     return higher | (np.fmax.reduce(events, axis=1) < np.fmin.reduce(others, axis=1))
-
-
-def _squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
-    """Of each line with a centred y, over its used cells; NaN where either is constant."""
-    # Taking off one of the values leaves a constant line exactly zero.
-    x = values - np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
-    x[~used] = 0
-    weights = used.astype(np.float64)
-    count, sum_x = weights.sum(axis=1), x.sum(axis=1)
-    sum_y, sum_yy = np.einsum("ij,j->i", weights, y), np.einsum("ij,j->i", weights, y * y)
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        xy = np.einsum("ij,j->i", x, y) - sum_x * sum_y / count
-        xx, yy = np.einsum("ij,ij->i", x, x) - sum_x**2 / count, sum_yy - sum_y**2 / count
-        return np.where(yy > 1e-9 * sum_yy, xy**2 / (xx * yy), np.nan)

@@ -32,6 +32,7 @@ class Cohort:
     y: Floats
     family: Family
     outcome: str
+    """The column's name. For a time to event it is the event column, and `y` holds the time and the event."""
     event: str | None
     reference: str | None
     subjects: Indices | None
@@ -45,8 +46,24 @@ class Cohort:
     notes: tuple[str, ...]
 
     @property
+    def observed(self) -> Floats:
+        """A number for each row: 1 for an event, or a continuous outcome's value."""
+        return self.y[:, 1] if self.family == "cox" else self.y
+
+    @property
     def events(self) -> int | None:
-        return int(self.y.sum()) if self.family == "binomial" else None
+        return None if self.family == "gaussian" else int(self.observed.sum())
+
+    @property
+    def time(self) -> str | None:
+        """The name of the column of follow-up times."""
+        return self.design.outcome.time if self.design.outcome else None
+
+    @property
+    def solver_family(self) -> str:
+        """To the solver, each rule for tied times is a family."""
+        is_breslow = self.design.outcome is not None and self.design.outcome.ties == "breslow"
+        return "cox-breslow" if self.family == "cox" and is_breslow else self.family
 
 
 def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Cohort:
@@ -102,7 +119,7 @@ def _check_design(dataset: Dataset, design: Design) -> None:
     for name in (*design.roles, *design.references):
         dataset.column(name)
     deciding = [row_filter.column for row_filter in design.filters]
-    dataset.require_settled([*deciding, design.outcome.column] if design.outcome else deciding)
+    dataset.require_settled([*deciding, *design.outcome.columns] if design.outcome else deciding)
     for role in ("batch", "subject"):
         names = [name for name, given in design.roles.items() if given == role]
         if len(names) > 1:
@@ -133,9 +150,14 @@ def _check_roles(roles: Sequence[ColumnRole], design: Design) -> None:
 
 
 def _check_size(name: str, outcome: BuiltOutcome, subjects: Indices | None) -> None:
-    y = outcome.y
+    y = outcome.y if outcome.times is None else outcome.times[outcome.selection.rows]
+    events = int(outcome.observed.sum())
+    if outcome.family == "cox" and events < FEWEST_IN_CLASS:
+        raise Refusal(
+            f"“{name}” is {outcome.event} in {counted(events, 'row')}, but an analysis needs at least "
+            f"{FEWEST_IN_CLASS} events; add rows or choose another event."
+        )
     if outcome.family == "binomial":
-        events = int(y.sum())
         if min(events, len(y) - events) < FEWEST_IN_CLASS:
             raise Refusal(
                 f"“{name}” is {outcome.event} in {counted(events, 'row')} and {outcome.reference} in "
@@ -148,7 +170,8 @@ def _check_size(name: str, outcome: BuiltOutcome, subjects: Indices | None) -> N
             f"{FEWEST_ROWS}; add rows or choose another outcome."
         )
     elif y.min() == y.max():
-        raise Refusal(f"The outcome “{name}” is {y[0]:g} in every row used; choose an outcome that varies.")
+        what = "The follow-up time" if outcome.family == "cox" else f"The outcome “{name}”"
+        raise Refusal(f"{what} is {y[0]:g} in every row used; choose an outcome that varies.")
     count, what = _information(outcome, subjects)
     if count < FEWEST_SUBJECTS:
         raise Refusal(
@@ -159,13 +182,15 @@ def _check_size(name: str, outcome: BuiltOutcome, subjects: Indices | None) -> N
 
 def _information(outcome: BuiltOutcome, subjects: Indices | None) -> tuple[int, str]:
     """The count that limits what can be learned, and what it counts."""
-    y, unit = outcome.y, "rows" if subjects is None else "subjects"
+    y, unit = outcome.observed, "rows" if subjects is None else "subjects"
 
     def count(rows: Indices) -> int:
         return len(rows if subjects is None else np.unique(subjects[rows]))
 
     if outcome.family == "gaussian":
         return count(np.arange(len(y))), unit
+    if outcome.family == "cox":
+        return count(np.flatnonzero(y)), "events" if subjects is None else "subjects with the event"
     sides = ((1, outcome.event), (0, outcome.reference))
     return min((count(np.flatnonzero(y == value)), f"“{label}” {unit}") for value, label in sides)
 
@@ -224,12 +249,15 @@ def _role_warnings(dataset: Dataset, roles: Sequence[ColumnRole], outcome: Built
 
 
 def _outcome_notes(column: Column, design: Design, outcome: BuiltOutcome) -> list[str]:
-    rows, events = outcome.selection.rows, int(outcome.y.sum())
-    if outcome.family == "binomial":
-        notes = [
-            f"The event is “{column.name}” {outcome.event} ({counted(events, 'row')}), "
-            f"compared with {outcome.reference} ({counted(len(rows) - events, 'row')})."
-        ]
+    rows, events = outcome.selection.rows, int(outcome.observed.sum())
+    if outcome.family != "gaussian":
+        others = counted(len(rows) - events, "row")
+        rest = (
+            f"after the time in “{design.outcome.time}”; {others} {'is' if len(rows) - events == 1 else 'are'} censored"
+            if design.outcome and outcome.family == "cox"
+            else f"compared with {outcome.reference} ({others})"
+        )
+        notes = [f"The event is “{column.name}” {outcome.event} ({counted(events, 'row')}), {rest}."]
         sides = (design.outcome.event, design.outcome.reference) if design.outcome else ()
         labelled = [side for side in sides if isinstance(side, Group) and side.label]
         notes += [f"{side.label} means that “{column.name}” is {side.describe()}." for side in labelled]

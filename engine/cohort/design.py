@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 Role = Literal["predictor", "always-included", "batch", "subject", "identifier", "ignored"]
+Ties = Literal["efron", "breslow"]
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -31,7 +32,15 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     family: str | None = None
     event: str | Group | None = None
     reference: str | Group | None = None
-    """Rows that are neither the event nor the reference are left out."""
+    """Rows that are neither the event nor the reference are left out. For a time to event it is what counts
+    as censored; where only the event is given, every other value does."""
+    time: str | None = None
+    """The column of follow-up times. It makes the outcome a time to event, and `column` the event column."""
+    ties: Ties = "efron"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,) if self.time is None else (self.column, self.time)
 
 
 class RowFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

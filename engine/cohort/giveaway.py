@@ -1,19 +1,22 @@
 """Categories that fix the outcome, told apart from those that agree with it by chance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf, lgamma, log
 
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.blocks import count_distinct, is_whole, read_blocks
+from engine.cohort.blocks import count_distinct, is_whole, read_blocks, squared_correlation
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.outcome import BuiltOutcome
+from engine.cohort.vocabulary import names_endpoint
 from engine.data.dataset import Column
 from engine.job import Job
 
 # The accepted chance that any unrelated column of a file is taken to be tied to the outcome.
 FALSE_ALARM = 0.01
+# No marker explains this share of the follow-up times, which censoring cuts short at random.
+SAME_TIME = 0.9
 
 
 def coded_columns(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> list[Column]:
@@ -28,8 +31,38 @@ def coded_columns(columns: Sequence[Column], rows: Indices, job: Job | None = No
 
 def fixing_outcome(categories: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:
     """The names of those whose value tells the outcome wherever they have one, beyond chance."""
-    log_chance = _log_chance_pure if outcome.family == "binomial" else _log_chance_banded
-    rows, y = outcome.selection.rows, outcome.y
+    rows = outcome.selection.rows
+    log_chance = _log_chance_banded if outcome.family == "gaussian" else _log_chance_pure
+    fixing = _fixing(categories, rows, outcome.observed, log_chance, job)
+    if outcome.times is not None:
+        fixing |= _fixing(categories, rows, outcome.times[rows], _log_chance_banded, job)
+    return fixing
+
+
+def telling_follow_up(columns: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:
+    """The names of those that hold the follow-up time in another unit, or another endpoint."""
+    if outcome.times is None:
+        return set()
+    telling = {column.name for column in columns if names_endpoint(column.name)}
+    amounts, rows = [column for column in columns if column.kind == "numeric"], outcome.selection.rows
+    times = outcome.times[rows] - outcome.times[rows].mean()
+    for block in read_blocks(amounts, rows, job):
+        known = ~np.isnan(block.values)
+        share, freedom = squared_correlation(block.values, known, times), known.sum(axis=1) - 2
+        # About the chance of so high a correlation between unrelated columns.
+        chance = (1 - share).clip(0, 1) ** (freedom.clip(0) / 2)
+        for index in np.flatnonzero((share > SAME_TIME) & (chance < FALSE_ALARM / len(amounts))).tolist():
+            telling.add(amounts[block.span.start + index].name)
+    return telling
+
+
+def _fixing(
+    categories: Sequence[Column],
+    rows: Indices,
+    y: Floats,
+    log_chance: Callable[[Indices, Floats, Floats], float],
+    job: Job | None,
+) -> set[str]:
     fixing = set()
     for block in read_blocks(categories, rows, job):
         # A level found at both ends of the outcome rules out most columns at little cost.

@@ -1,23 +1,31 @@
 """A column and the user's choices to the outcome's numbers."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import at_limits, is_missing, is_whole
 from engine.cohort.design import Design, Group, Outcome
+from engine.cohort.follow_up import follow_up_times
 from engine.cohort.levels import MOST_CODES, find_levels, in_group, levels_of
 from engine.cohort.rows import Selection, filter_rows
-from engine.cohort.vocabulary import EVENT_LEVELS, REFERENCE_LEVELS
+from engine.cohort.vocabulary import (
+    CENSORED_LEVELS,
+    ENDPOINT_LEVELS,
+    EVENT_LEVELS,
+    REFERENCE_LEVELS,
+    names_censoring,
+)
 from engine.cohort.wording import counted, listed
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 
-Family = Literal["binomial", "gaussian"]
+Family = Literal["binomial", "gaussian", "cox"]
 
 MOST_LEVELS_OFFERED = 100
+CENSORED = "censored"
 
 
 @dataclass(frozen=True)
@@ -37,37 +45,53 @@ class OutcomeOffer:
 
     @property
     def needs_choice(self) -> bool:
-        return self.family is None and self.distinct > 2
+        return self.family is None and self.distinct > 1
 
 
 @dataclass(frozen=True, eq=False)
 class BuiltOutcome:
     selection: Selection
     values: Floats
-    """For every row of the dataset; meaningful on the selected ones."""
+    """For every row of the dataset; meaningful on the selected ones. 1 for an event, where there are any."""
     family: Family
     event: str | None = None
     reference: str | None = None
+    times: Floats | None = None
+    """Of follow-up, for every row as `values` is."""
+
+    @property
+    def observed(self) -> Floats:
+        """The selected rows' values."""
+        return self.values[self.selection.rows]
 
     @property
     def y(self) -> Floats:
-        return self.values[self.selection.rows]
+        """As the solver takes it."""
+        if self.times is None:
+            return self.observed
+        return np.column_stack([self.times[self.selection.rows], self.observed])
 
 
 def offer_outcome(dataset: Dataset, design: Design, name: str) -> OutcomeOffer:
-    """Among the rows that pass the design's filters."""
-    return _offer(dataset.column(name), filter_rows(dataset, design).rows)
+    """Among the rows that pass the design's filters; as the event column, if the design has a time."""
+    column = dataset.column(name)
+    offer = _offer(column, filter_rows(dataset, design).rows)
+    return _as_event_column(offer, column) if design.outcome and design.outcome.time is not None else offer
 
 
 def build_outcome(dataset: Dataset, design: Design) -> BuiltOutcome:
     outcome = design.outcome
     if outcome is None:
         raise Refusal("Choose the outcome column (--outcome).")
-    if outcome.family not in (None, "binomial", "gaussian"):
-        raise Refusal(f"There is no outcome family “{outcome.family}”; choose binomial or gaussian.")
+    if outcome.family not in (None, *get_args(Family)):
+        raise Refusal(f"There is no outcome family “{outcome.family}”; choose binomial, gaussian or cox.")
+    if outcome.family is not None and (outcome.family == "cox") != (outcome.time is not None):
+        raise Refusal("The family cox and a follow-up time (--time) go together; give both, or neither.")
     column = dataset.column(outcome.column)
     missing = is_missing(column, np.arange(dataset.rows))
     selection = filter_rows(dataset, design).without(missing, f"“{column.name}” is missing")
+    if outcome.time is not None:
+        return _time_to_event(column, dataset.column(outcome.time), selection, outcome)
     offer = _offer(column, selection.rows)
     if offer.distinct < 2:
         held = f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has under two values"
@@ -132,6 +156,59 @@ def _binary(column: Column, selection: Selection, outcome: Outcome, offer: Outco
     return BuiltOutcome(selection, is_event.astype(np.float64), "binomial", event_label, reference_label)
 
 
+def _as_event_column(offer: OutcomeOffer, column: Column) -> OutcomeOffer:
+    """Only plain words and 0/1 decide. Codes 1/2, and a column headed “censored”, are used both ways round."""
+    labels = {label.casefold(): label for label, _ in offer.levels}
+    events = [label for word, label in labels.items() if word in ENDPOINT_LEVELS]
+    censored = [label for word, label in labels.items() if word in CENSORED_LEVELS]
+    is_flag = labels.keys() <= EVENT_LEVELS | REFERENCE_LEVELS
+    is_unclear = "2" in labels or (is_flag and names_censoring(column.name))
+    if len(labels) == 2 and len(events + censored) == 1:
+        (events if censored else censored).extend(set(labels.values()) - {*events, *censored})
+    if is_unclear or len(labels) > 2 or len(events) != 1:
+        return replace(offer, family=None, event=None, reference=None)
+    return replace(offer, family="cox", event=events[0], reference=censored[0] if censored else None)
+
+
+def _time_to_event(column: Column, time: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
+    if time is column:
+        raise Refusal(
+            f"“{time.name}” cannot be both the event and the time; the outcome is the column that says "
+            "who had the event (--outcome), and the time is how long each was followed (--time)."
+        )
+    selection = selection.without(is_missing(time, np.arange(len(time.values))), f"“{time.name}” is missing")
+    times = follow_up_times(time, selection.rows)
+    offer = _as_event_column(_offer(column, selection.rows), column)
+    event, reference = outcome.event, outcome.reference
+    if event is None:
+        event = (
+            offer.event if reference is None else _only_other_level(column, reference, selection.rows, offer)
+        )
+    if event is None:
+        raise Refusal(_event_needed(column, offer))
+    if reference is not None:
+        built = _binary(
+            column, selection, Outcome(column=column.name, event=event, reference=reference), offer
+        )
+        selection = built.selection
+    is_event, label = _side(column, event)
+    return BuiltOutcome(selection, is_event.astype(np.float64), "cox", label, CENSORED, times)
+
+
+def _event_needed(column: Column, offer: OutcomeOffer) -> str:
+    if offer.distinct < 2:
+        held = (
+            f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has no value beside a time"
+        )
+        return f"No row has an event: “{column.name}” {held}; choose the column that says who had the event."
+    way_out = (
+        "choose which is the event (--event), and the others count as censored"
+        if offer.levels
+        else "choose the column that says who had the event"
+    )
+    return f"The event column “{column.name}” has {_values_held(offer)}; {way_out}."
+
+
 def _side(column: Column, side: str | Group) -> tuple[Mask, str]:
     if isinstance(side, Group):
         return in_group(column, side), side.label or side.describe()
@@ -146,12 +223,15 @@ def _only_other_level(column: Column, side: str | Group, rows: Indices, offer: O
     return others[0] if len(others) == 1 else None
 
 
-def _choice_needed(column: Column, offer: OutcomeOffer) -> str:
+def _values_held(offer: OutcomeOffer) -> str:
     levels = listed([f"“{label}” ({count:,})" for label, count in offer.levels], 10)
-    held = counted(offer.distinct, "different value") + (f", {levels}" if levels else "")
+    return counted(offer.distinct, "different value") + (f", {levels}" if levels else "")
+
+
+def _choice_needed(column: Column, offer: OutcomeOffer) -> str:
     if offer.levels:
         way_out = "choose which is the event and which the reference (--event, --reference)"
     else:
         way_out = "cut it into an event and a reference range" if offer.span else "choose another column"
     otherwise = ", or treat it as continuous (--family gaussian)" if offer.span else ""
-    return f"The outcome “{column.name}” has {held}; {way_out}{otherwise}."
+    return f"The outcome “{column.name}” has {_values_held(offer)}; {way_out}{otherwise}."

@@ -11,7 +11,7 @@ from engine.arrays import Indices
 from engine.cohort import vocabulary
 from engine.cohort.blocks import count_distinct, is_whole, read_blocks
 from engine.cohort.design import Design, Role
-from engine.cohort.giveaway import coded_columns, fixing_outcome
+from engine.cohort.giveaway import coded_columns, fixing_outcome, telling_follow_up
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.outcome import BuiltOutcome, build_outcome
 from engine.data.dataset import Column, Dataset
@@ -69,6 +69,7 @@ def roles_given(
         offered = [c for c in dataset.columns if c.name not in decided or is_predictor(decided[c.name])]
         coded = coded_columns([column for column in offered if column.kind == "numeric"], rows, job)
         fixing = fixing_outcome([*coded, *(c for c in offered if c.kind == "categorical")], outcome, job)
+        fixing |= telling_follow_up(offered, outcome, job)
     if "subject" not in design.roles.values():
         decided |= _subject([count for count in labelling if count.column.name not in decided], fixing)
     decided |= _labels([count for count in labelling if count.column.name not in decided], fixing)
@@ -114,8 +115,10 @@ def _stated_roles(design: Design) -> dict[str, ColumnRole]:
     for marker, name in design.gold.items():
         stated[name] = ColumnRole(name, "gold-standard", f"The gold standard for “{marker}”.", True)
     if design.outcome:
-        name = design.outcome.column
+        name, time = design.outcome.column, design.outcome.time
         stated[name] = ColumnRole(name, "outcome", "The outcome is built from it.", True)
+        if time is not None:
+            stated[time] = ColumnRole(time, "outcome", "The time to the event, or to censoring.", True)
     return stated
 
 

@@ -8,7 +8,13 @@ REFERENCE_LEVELS = frozenset(
     {"0", "no", "n", "false", "control", "controls", "ctrl", "negative", "neg", "absent", "none", "never"}
     | {"healthy", "normal", "benign", "placebo", "alive"}
 )
+ENDPOINT_LEVELS = EVENT_LEVELS | {"event", "dead", "died", "death", "deceased", "relapse", "relapsed"}
+ENDPOINT_LEVELS |= {"recurrence", "recurred", "progression", "progressed", "1:deceased"}
+CENSORED_LEVELS = REFERENCE_LEVELS | {"censored", "censor", "living", "no event", "event-free", "0:living"}
 
+_TIME_UNITS = {"days", "weeks", "months", "years"}
+_TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
+_ENDPOINT = {"survival", "surv", "os", "pfs", "dfs", "rfs", "efs", "dss", "pfi", "dfi"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"}
 _BATCH = {"batch", "plate", "plateid", "batchid", "plateno", "batchno"}
 _BATCH_IF_ALONE = {"run", "runid", "lot", "kit", "chip", "slide"}
@@ -45,6 +51,30 @@ def names_subject(name: str) -> bool:
 def names_something_shared(name: str) -> bool:
     """Whether its values repeat because different subjects have them in common."""
     return bool(words_of(name) & _SHARED)
+
+
+def names_time(name: str) -> bool:
+    words = words_of(name)
+    is_other = (
+        names_clinical_measure(name) or words & {"status", "event", "prothrombin"} and "to" not in words
+    )
+    return bool(words & (_TIME | _TIME_UNITS | _ENDPOINT)) and not is_other
+
+
+def names_endpoint(name: str) -> bool:
+    """Whether it is the time or the status of an endpoint, such as “PFS months”."""
+    words = words_of(name)
+    return bool(words & _ENDPOINT) and bool(words & (_TIME | _TIME_UNITS | {"status", "event"}))
+
+
+def time_unit(name: str) -> str:
+    """Empty where the name does not say."""
+    units = words_of(name) & _TIME_UNITS
+    return units.pop() if len(units) == 1 else ""
+
+
+def names_censoring(name: str) -> bool:
+    return any(word.startswith(("cens", "cnsr")) for word in words_of(name))
 
 
 def names_outcome(name: str) -> bool:

@@ -52,8 +52,8 @@ def dataset_summary(dataset: Dataset, cohort: Cohort | None = None) -> str:
 
 def outcome_summary(outcome: BuiltOutcome) -> str:
     """What the outcome builder has made so far."""
-    y, left_out = outcome.y, sum(count for _, count in outcome.selection.left_out)
-    if outcome.family == "binomial":
+    y, left_out = outcome.observed, sum(count for _, count in outcome.selection.left_out)
+    if outcome.family != "gaussian":
         made = f"{outcome.event}: {y.sum():,.0f}; {outcome.reference}: {len(y) - y.sum():,.0f}"
     else:
         made = f"Continuous, from {rounded(y.min())} to {rounded(y.max())} in {counted(len(y), 'row')}"
@@ -97,7 +97,8 @@ def row_flow(cohort: Cohort) -> Table:
     ]
     if cohort.events is not None:
         steps.append((f"Of these, {cohort.outcome} {cohort.event} (the event)", cohort.events))
-        steps.append((f"Of these, {cohort.outcome} {cohort.reference}", len(cohort.rows) - cohort.events))
+        others = cohort.reference if cohort.time else f"{cohort.outcome} {cohort.reference}"
+        steps.append((f"Of these, {others}", len(cohort.rows) - cohort.events))
     fields = (
         Field("Stage", [text for text, _ in steps]),
         Field("Rows", [count for _, count in steps], "count"),
@@ -150,8 +151,8 @@ def _by_outcome(dataset: Dataset, design: Design, name: str) -> tuple[str, Indic
         return ungrouped
     if not len(outcome.y):
         return ungrouped
-    if outcome.family == "binomial":
-        labels, codes = (str(outcome.reference), str(outcome.event)), outcome.y
+    if outcome.family != "gaussian":
+        labels, codes = (str(outcome.reference), str(outcome.event)), outcome.observed
     else:
         median = np.quantile(outcome.y, 0.5, method="lower")
         labels, codes = (
