@@ -108,6 +108,12 @@ class Job:
         task.cancel_flag = self.cancel_flag
         return task
 
+    def sized_for(self, cells: int, least: int) -> "Job":
+        """On one thread where each task has too few cells: they would only queue for the interpreter."""
+        sized = copy.copy(self)
+        sized.threads = self.threads if cells >= least else 1
+        return sized
+
     def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
         """Do `work` on the job's threads. Answers come in order, so the thread count changes nothing."""
         if self.threads == 1:

@@ -111,8 +111,8 @@ BOOTSTRAP_RANKING = Method(
         Option(
             "breakpoint",
             "Breakpoint",
-            "The line keeps more weak markers than the step, true and false.",
-            "step",
+            "The step is stricter than the line, and loses more of the weak markers.",
+            "line",
             choices=(("step", "Step"), ("line", "Two-segment line")),
         ),
         Option(

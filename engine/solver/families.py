@@ -1,5 +1,6 @@
 """What differs between kinds of outcome, outside the kernels."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ class Gaussian(Family):
         return eta
 
     def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
-        return (eta - y) ** 2 @ weights / weights.sum()
+        return (eta - y) ** 2 @ weights / weights.sum(axis=0)
 
     def fit_criterion(self, mean_deviance: Floats, rows: float) -> Floats:
         return rows * np.log(np.maximum(mean_deviance, 1e-300))
@@ -107,15 +108,15 @@ class Binomial(Family):
 
     def response(self, y: Floats, weights: Floats) -> Response:
         rate = min(max(float(weights @ y), 1e-12), 1 - 1e-12)
-        entropy = -rate * np.log(rate) - (1 - rate) * np.log1p(-rate)
-        return Response(y[None], np.log(rate / (1 - rate)), entropy)
+        entropy = -rate * math.log(rate) - (1 - rate) * math.log1p(-rate)
+        return Response(y[None], math.log(rate / (1 - rate)), entropy)
 
     def mean(self, eta: Floats) -> Floats:
         return np.exp(-np.logaddexp(0, -eta))
 
     def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
         against = (eta * (1 - 2 * y)).clip(-self._LARGEST_LOG_ODDS, self._LARGEST_LOG_ODDS)
-        return 2 * np.log1p(np.exp(against)) @ weights / weights.sum()
+        return 2 * np.log1p(np.exp(against)) @ weights / weights.sum(axis=0)
 
     def fit_criterion(self, mean_deviance: Floats, rows: float) -> Floats:
         return rows * mean_deviance

@@ -13,8 +13,9 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Indices, Mask
 from engine.job import Job
+from engine.solver.fold_loop import NO_FOLDS, new_folds
 from engine.solver.model import Model, Path
 from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
@@ -53,6 +54,7 @@ class PathSolver:
         self._tolerance = PATH_TOLERANCE if self._is_rough else PRECISE_TOLERANCE
         self._trace = new_trace(np.maximum(lambdas / data.response.scale, 1e-100), ending, len(data.Z))
         self._prepare(data)
+        self._state.status["traced"] = 1
         if start is None:
             self._state.beta[-1] = data.response.null_intercept
         else:
@@ -95,12 +97,27 @@ class PathSolver:
     def advance(self, stop: int | None = None) -> "PathSolver":
         """Solve up to the lambda with this index, or to the end."""
         stop = len(self._lambdas) if stop is None else min(stop, len(self._lambdas))
-        while self.solved < stop and not self.is_finished:
-            walk(self._problem, self._state, self._trace, stop, self._is_rough)
+        while not walk(self._problem, self._state, self._trace, stop, self._is_rough, NO_FOLDS):
             self._job.check()
-            if self.solved < stop and not self.is_finished:
-                self._go_on_in_double_precision()
+            self._go_on_in_double_precision()
         return self
+
+    def predict_held_out(self, labels: Indices) -> tuple[Floats, Mask] | None:
+        """In place of `advance`: each row's linear predictors from the path without its fold, by lambda.
+
+        Also whether each lambda converged; or None if single precision is not enough. The data are overwritten.
+        They must have kept their rows, and the outcome must be one whose rows stand alone.
+        """
+        data, count = self._data, len(self._lambdas)
+        sample, response = data.sample, data.response
+        y = response.parts[0, : len(labels)].copy()
+        folds = new_folds(
+            labels, sample.rows, sample.weights, y, sample.columns, response.null_intercept, count
+        )
+        if walk(self._problem, self._state, self._trace, count, True, folds):
+            return folds.eta.T * response.scale + response.shift, folds.converged
+        self._job.check()
+        return None
 
     def _go_on_in_double_precision(self) -> None:
         rough, self._is_rough = self._state, False
@@ -112,13 +129,10 @@ class PathSolver:
     def path(self) -> Path:
         """The lambdas solved so far."""
         data, solved, traced = self._data, self.solved, self._state.status["traced"][0]
-        variables = self._trace.variables[:traced]
+        variables = self._trace.variables[1:traced]
         beta = self._trace.beta[:traced, :solved] * data.response.scale
-        is_variable = variables < len(data.scale)
-        intercept = data.response.shift + beta[~is_variable].sum(axis=0)
-        variables = variables[is_variable]
-        values = beta[is_variable].T / data.scale[variables]
-        intercept -= values @ data.centre[variables]
+        values = beta[1:].T / data.scale[variables]
+        intercept = beta[0] + data.response.shift - values @ data.centre[variables]
         if not data.sample.family.has_intercept:
             intercept[:] = 0
         converged = self._trace.converged[:solved]

@@ -1,12 +1,12 @@
 """The rows that one fit sees. Folds and resamples are views on the same matrix, never copies of it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Indices, Mask
+from engine.compiler import entry_kernel
 from engine.errors import Refusal
 from engine.solver.families import Family, family_named
 
@@ -39,17 +39,21 @@ class Sample:
     all_subjects: Indices | None = None
     remeasured: Remeasured | None = None
 
-    @cached_property
+    @property
     def y(self) -> Floats:
         return self.all_y[self.rows]
 
-    @cached_property
+    @property
     def size(self) -> float:
         return float(self.weights.sum())
 
     @property
     def variables(self) -> int:
         return len(self.columns)
+
+    @property
+    def cells(self) -> int:
+        return len(self.rows) * self.variables
 
     @property
     def subjects(self) -> Indices | None:
@@ -71,7 +75,17 @@ class Sample:
     def take(self, positions: Indices | Mask, weights: Floats | None = None) -> "Sample":
         """Some of this sample's rows, by their position in it."""
         weights = self.weights[positions] if weights is None else weights
-        return replace(self, rows=self.rows[positions], weights=weights)
+        rows = self.rows[positions]
+        return Sample(
+            self.columns,
+            self.all_y,
+            self.family,
+            self.forced,
+            rows,
+            weights,
+            self.all_subjects,
+            self.remeasured,
+        )
 
     def only(self, variables: Indices) -> "Sample":
         """The sample with just these variables, given in increasing order."""
@@ -81,7 +95,16 @@ class Sample:
 
     def values(self, variables: Indices) -> Floats:
         """One row per variable, over this sample's rows."""
-        return self.columns[variables[:, None], self.rows]
+        values = np.empty((len(variables), len(self.rows)))
+        _gather(self.columns, np.ascontiguousarray(variables, np.intp), self.rows.view(np.uintp), values)
+        return values
+
+
+@entry_kernel
+def _gather(columns: Floats, variables: Indices, rows: Indices, out: Floats) -> None:
+    for k in range(len(variables)):
+        for i in range(len(rows)):
+            out[k, i] = columns[variables[k], rows[i]]
 
 
 def make_sample(

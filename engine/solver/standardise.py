@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from engine.arrays import Floats, Indices
-from engine.compiler import entry_kernel
 from engine.solver.families import Response
 from engine.solver.sample import Sample
+from engine.solver.scaling import scale_columns
 from engine.solver.state import Reals, aligned_empty
 
 _ROWS_PER_REGISTER = 16
@@ -34,19 +35,23 @@ class Standardised(NamedTuple):
         return scaled @ scaled.T
 
 
-def standardise(sample: Sample, precise: bool = False) -> Standardised:
-    """Unless it is `precise`, the result may have other rows than the sample, which give the same loss."""
+def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) -> Standardised:
+    """Unless it is `precise` or must `keep_rows`, the result may have other rows that give the same loss."""
     rows, order = len(sample.rows), sample.family.order(sample.y)
     Z = aligned_empty((sample.variables + 1, _padded(rows)), np.float64 if precise else np.float32)
     weights, scratch = np.zeros(Z.shape[1]), np.zeros(Z.shape[1])
     weights[:rows] = sample.weights[order] / sample.size
     centre, scale = np.empty((2, sample.variables))
-    _standardise(sample.columns, sample.rows[order].view(np.uintp), weights, scratch, Z, centre, scale)
+    scale_columns(sample.columns, sample.rows[order], weights, scratch, Z, centre, scale)
     Z[-1] = sample.family.has_intercept
     response = sample.family.response(sample.y[order], weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
-    if sample.family.is_least_squares and not precise and len(Z) <= min(rows / 3, _WIDEST_CONDENSED):
+    if (
+        sample.family.is_least_squares
+        and not (precise or keep_rows)
+        and len(Z) <= min(rows / 3, _WIDEST_CONDENSED)
+    ):
         Z, parts, weights = _condensed(Z, parts, weights)
     return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, sample.rows[order])
 
@@ -57,40 +62,23 @@ def _padded(rows: int) -> int:
 
 def _condensed(Z: Reals, y: Floats, weights: Floats) -> tuple[Reals, Floats, Floats]:
     """Least squares sees only the cross-products, so their Cholesky factor can stand in for all the rows."""
-    size = len(Z) + 1
-    # The small ridge lets duplicate and constant variables through.
-    products = 1e-11 * np.eye(size)
+    size, roots = len(Z) + 1, np.sqrt(weights).astype(np.float32)
+    products = np.zeros((size, size))
     for start in range(0, len(weights), _ROWS_PER_BLOCK):
         block = slice(start, start + _ROWS_PER_BLOCK)
-        both = np.vstack([Z[:, block], y[:, block]])
-        both *= np.sqrt(weights[block])
+        both = np.concatenate([Z[:, block], y[:, block]], dtype=np.float32)
+        both *= roots[block]
         products += both @ both.T
+    constant = np.flatnonzero(products.diagonal() == 0)
+    products[constant, constant] = 1
+    root, failed = lapack.dpotrf(products.T, lower=False, overwrite_a=True)
+    # Variables that determine one another have no such factor.
+    if failed:
+        return Z, y, weights
     rows = _padded(size)
     factor = np.zeros((size, rows))
-    factor[:, :size] = np.linalg.cholesky(products) * math.sqrt(rows)
-    factor[:-1][products.diagonal()[:-1] < 0.5] = 0
+    np.multiply(root.T, math.sqrt(rows), out=factor[:, :size])
+    factor[constant] = 0
     condensed = aligned_empty((len(Z), rows), np.float32)
     condensed[:] = factor[:-1]
     return condensed, factor[-1:], np.full(rows, 1 / rows)
-
-
-@entry_kernel
-def _standardise(
-    columns: Floats, rows: Indices, weights: Floats, shifted: Floats, Z: Reals, centre: Floats, scale: Floats
-) -> None:
-    for j in range(len(columns)):
-        # Measuring from one of the values keeps a large mean from swamping the variance.
-        column = columns[j]
-        origin = column[rows[0]]
-        for i in range(len(rows)):
-            shifted[i] = column[rows[i]] - origin
-        mean = mean_square = 0.0
-        for i in range(len(weights)):
-            mean += weights[i] * shifted[i]
-            mean_square += weights[i] * shifted[i] * shifted[i]
-        deviation = math.sqrt(max(mean_square - mean * mean, 0.0))
-        varies = deviation > 1e-14 * abs(origin) + 1e-150
-        centre[j], scale[j] = origin + mean, deviation if varies else 1.0
-        factor = 1 / deviation if varies else 0.0
-        for i in range(len(weights)):
-            Z[j, i] = (shifted[i] - mean) * factor

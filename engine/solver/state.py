@@ -1,5 +1,6 @@
 """What the kernels read (Problem), work in (State) and write (Trace). Kernels allocate nothing themselves."""
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,7 +111,7 @@ class Ending(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """The solutions. Only variables that were ever non-zero get a row of `beta`."""
+    """The solutions. `beta` has a row for the intercept, and then for each variable that was ever non-zero."""
 
     lambdas: Floats
     ending: Ending
@@ -123,10 +124,8 @@ class Trace(NamedTuple):
 
 def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
     """An array that starts on a cache line; straddling loads would halve the kernels' speed."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-    raw = np.empty(size + 64, np.uint8)
-    skip = -raw.__array_interface__["data"][0] % 64
-    return raw[skip : skip + size].view(dtype).reshape(shape)
+    raw = np.empty(shape[0] * shape[1] + 16, dtype)
+    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % 64)
 
 
 def new_rows(family: int, response: Floats, weights: Floats) -> Rows:
@@ -144,7 +143,7 @@ def new_matrix(Z: Reals) -> Matrix:
 def new_state(Z: Reals, largest_support: int) -> State:
     variables, rows = Z.shape
     per_row = aligned_empty((3, rows), np.float64)
-    per_row.fill(0)
+    per_row[0] = 0
     per_variable = np.zeros((6 + 2 * HISTORY, variables))
     return State(
         status=np.zeros(1, _STATUS),
@@ -171,7 +170,7 @@ def new_state(Z: Reals, largest_support: int) -> State:
 
 
 def new_trace(lambdas: Floats, ending: Ending, variables: int) -> Trace:
-    return Trace(
+    trace = Trace(
         lambdas=lambdas,
         ending=ending,
         variables=np.empty(variables, np.intp),
@@ -180,3 +179,5 @@ def new_trace(lambdas: Floats, ending: Ending, variables: int) -> Trace:
         loss=np.empty(len(lambdas)),
         converged=np.zeros(len(lambdas), np.bool_),
     )
+    trace.variables[0], trace.row_of[-1] = variables - 1, 0
+    return trace

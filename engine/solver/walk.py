@@ -4,6 +4,7 @@ import math
 
 from engine.compiler import entry_kernel, inlined, kernel
 from engine.solver.descent import descent_step
+from engine.solver.fold_loop import Folds, predict_fold, start_fold
 from engine.solver.inverse import discard, learn_from_step
 from engine.solver.newton import newton_step
 from engine.solver.objective import evaluate, penalty, violation
@@ -150,17 +151,13 @@ def _has_levelled_off(trace: Trace, index: int) -> bool:
     return explained > _SATURATED or abs(gain) < ending.least_gain * (explained if ending.relative else 1.0)
 
 
-@entry_kernel
-def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool) -> None:
-    """Solve the lambdas from `status.solved` up to `stop`.
-
-    With `may_give_up`, return early at a lambda for which the precision of Z is not enough.
-    """
+@inlined
+def _walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool) -> bool:
     status, lambdas = state.status[0], trace.lambdas
     if status.candidates == 0:
         admit_starting_variables(problem, state)
         evaluate(problem, state)
-    for index in range(status.solved, stop):
+    for index in range(status.solved, 0 if status.ended else stop):
         lam = lambdas[index]
         curvature = 0.0
         for i in range(len(problem.rows.curvature)):
@@ -171,10 +168,28 @@ def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: b
         size = _record(state, trace, index)
         too_coarse = 3 * problem.rounding * size * curvature > problem.tolerance / 4
         if problem.cancel_flag[0] or (may_give_up and (too_coarse or not trace.converged[index])):
-            return
+            return False
         status.solved = index + 1
         _remember(state, lam)
         retire_distant(problem, state, lam)
         if _has_levelled_off(trace, index):
             status.ended = True
-            return
+            break
+    return True
+
+
+@entry_kernel
+def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool, folds: Folds) -> bool:
+    """Solve the lambdas from `status.solved` up to `stop`; or, if there are `folds`, all of them in each.
+
+    Returns False if cancelled, or with `may_give_up` at a lambda for which the precision of Z is not enough.
+    One entry serves both uses, because a second would take as long again to compile.
+    """
+    for fold in range(max(folds.total, 1)):
+        if folds.total:
+            start_fold(problem, state, trace, folds, fold)
+        if not _walk(problem, state, trace, stop, may_give_up):
+            return False
+        if folds.total:
+            predict_fold(state, trace, folds, fold)
+    return True

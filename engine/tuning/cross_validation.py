@@ -28,7 +28,12 @@ PenaltyMaker = Callable[[Standardised, Job], Callable[[Any], Penalty]]
 Scorer = Callable[[Path, Sample, Sample], Floats]
 """A path's loss at each lambda, from the path, its training set and the held-out rows."""
 
+FoldResult = tuple[float, list[tuple[Floats, Mask]]]
+"""The held-out rows' weight, and for each setting their loss and whether each lambda converged."""
+
+_MOST_CELLS_AT_ONCE = 1_000_000
 _LAMBDAS_PER_UPDATE = 4
+_FEWEST_CELLS_FOR_THREADS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,8 @@ class Search:
     depth: float = 0.0
     """Automatic lambdas below this share of the largest are left out."""
     scorer: Scorer | None = None
+    is_one_of_many: bool = False
+    """For a fixed penalty whose folds nobody watches: they may then be solved in one call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +70,7 @@ def fixed(penalty: Penalty) -> PenaltyMaker:
 
 def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     """Fit every setting's path on all rows, then on each training set. Publishes a Tuned as it goes."""
-    job, tuning = context.job, context.tuning
+    job, tuning = context.job.sized_for(sample.cells, _FEWEST_CELLS_FOR_THREADS), context.tuning
     labels = search.folds
     if labels is None:
         labels = assign_folds(sample, tuning.folds, tuning.repeats, context.random())
@@ -78,7 +85,7 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
 
     score = search.scorer or partial(held_out_loss, tuning.loss)
 
-    def validate(split: tuple[Sample, Sample]) -> tuple[float, list[tuple[Floats, Mask]]]:
+    def validate(split: tuple[Sample, Sample]) -> FoldResult:
         training, held_out = split
         data, task, outcomes = standardise(training), job.quiet(), []
         fold_penalty_at = search.penalties(data, task)
@@ -88,7 +95,10 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
             outcomes.append((losses, path.converged))
         return held_out.size, outcomes
 
-    for done, (size, outcomes) in enumerate(job.map(validate, splits(sample, labels)), 1):
+    at_once = search.is_one_of_many and _at_once(
+        sample, penalty_at(None), tally.paths[0].lambdas, labels, context
+    )
+    for done, (size, outcomes) in enumerate(at_once or job.map(validate, splits(sample, labels)), 1):
         tally.add_fold(size, outcomes)
         job.progress(f"fold {done} of {fits}", first_share + (1 - first_share) * done / fits)
         job.publish(tally.tuned)
@@ -99,6 +109,24 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     curves = list(tuned.curves)
     curves[tuned.best] = _polished(tuned.curve, sample, penalty_at(search.settings[tuned.best]), context)
     return Tuned(tuple(curves), tuned.best)
+
+
+def _at_once(
+    sample: Sample, penalty: Penalty, lambdas: Floats, labels: Indices, context: Context
+) -> list[FoldResult] | None:
+    """None where the folds need more than the fold loop gives them, or are large enough not to gain by it."""
+    family = sample.family
+    # A ridge term is scaled by each training set's own outcome.
+    is_plain = not (family.is_survival or penalty.ridge.any()) and context.tuning.loss == "deviance"
+    if not is_plain or len(labels) > 1 or sample.cells > _MOST_CELLS_AT_ONCE:
+        return None
+    solver = PathSolver(standardise(sample, keep_rows=True), penalty, lambdas, context.job)
+    if (solved := solver.predict_held_out(labels[0])) is None:
+        return None
+    eta, converged = solved
+    by_fold = np.eye(labels.max() + 1)[labels[0]] * sample.weights[:, None]
+    losses = family.deviance(sample.y, by_fold, eta).T
+    return [(size, [(loss, converged)]) for size, loss in zip(by_fold.sum(axis=0), losses, strict=True)]
 
 
 class _Tally:

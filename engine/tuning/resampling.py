@@ -30,10 +30,10 @@ def quickly_tuned(sample: Sample, penalty: Penalty, context: Context) -> CrossVa
     # With few rows the grid is short to begin with, and ridge's starts far above the minimum.
     is_long = sample.size >= sample.variables and penalty.l1.any()
     for depth in _DEPTHS if is_long else ():
-        curve = tune(sample, Search(fixed(penalty), depth=depth), context).curve
+        curve = tune(sample, Search(fixed(penalty), depth=depth, is_one_of_many=True), context).curve
         if curve.lambdas[-1] > 1.2 * depth * curve.lambdas[0] or _is_past_minimum(curve, context):
             return curve
-    return tune(sample, Search(fixed(penalty)), context).curve
+    return tune(sample, Search(fixed(penalty), is_one_of_many=True), context).curve
 
 
 def _is_past_minimum(curve: CrossValidation, context: Context) -> bool:

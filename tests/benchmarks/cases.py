@@ -28,6 +28,14 @@ class Case(NamedTuple):
         intercept = brentq(lambda b: expit(signal + b).mean() - self.event_rate, -30, 30)
         return X, (random.random(self.rows) < expit(signal + intercept)) * 1.0, "binomial"
 
+    def draw_times(self, seed=0):
+        """The same predictors with a time to an event, about 40% of them censored, in whole days."""
+        X, _, _ = self.draw(seed)
+        random = np.random.default_rng(seed + 1)
+        event = random.exponential(1000 * np.exp(-X[:, : len(self.effects)] @ self.effects))
+        censoring = random.exponential(1600, self.rows)
+        return X, np.column_stack([np.ceil(np.minimum(event, censoring)), event <= censoring]), "cox"
+
 
 CASES = {
     "panel": Case(1000, 100, 0.2, 0.4),

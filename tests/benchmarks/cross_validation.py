@@ -13,22 +13,38 @@ from pathlib import Path
 import numpy as np
 
 import engine
+from engine.analysis import prepare
+from engine.data.read import read_dataset
+from engine.job import Job
+from engine.recipe import Recipe
 from engine.warmup import compile_kernels
-from tests.benchmarks.cases import CASES
+from tests.benchmarks.cases import CASES, Case
 from tests.benchmarks.timing import geometric_mean, r_seconds, seconds
 from tests.oracle.optimality import kkt_violation
+from tests.real_data import REAL_FOLDER, REAL_SETS
 
 
 def compare(name, X, y, family):
-    folds = np.argsort(np.argsort(y, kind="stable")) % 10
+    folds = np.argsort(np.argsort(y[:, 1] if family == "cox" else y, kind="stable")) % 10
     cv = engine.cross_validate(X, y, family, folds=folds, threads=1)
     ours = seconds(lambda: engine.cross_validate(X, y, family, folds=folds, lambdas=cv.lambdas, threads=1))
-    code = f"cv.glmnet(X, y, family = '{family}', foldid = folds + 1, lambda = lambdas)"
-    theirs = r_seconds(code, 2 if X.size > 1e6 else 5, X=X, y=y, folds=folds, lambdas=cv.lambdas)
+    outcome = "survival::Surv(y[, 1], y[, 2]), cox.ties = 'efron'" if family == "cox" else "y"
+    code = f"cv.glmnet(X, {outcome}, family = '{family}', foldid = folds + 1, lambda = lambdas)"
+    theirs = r_seconds(code, 2 if X.size >= 1e6 else 5, X=X, y=y, folds=folds, lambdas=cv.lambdas)
     violation = kkt_violation(X, y, family, cv.lambdas, cv.intercept, cv.coef).max()
     shape = f"{len(X):,} x {X.shape[1]:,}"
-    print(f"{name:12}{shape:>14}{theirs:11.3f}{ours:10.4f}{theirs / ours:8.1f}{violation:12.1e}", flush=True)
+    print(f"{name:30}{shape:>14}{theirs:11.3f}{ours:10.4f}{theirs / ours:8.1f}{violation:12.1e}", flush=True)
     return theirs / ours
+
+
+def compare_all(cases):
+    ratios = [compare(*case) for case in cases]
+    print(f"Geometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+
+
+def prepared(name):
+    sample = prepare(read_dataset(REAL_FOLDER / name), Recipe(design=REAL_SETS[name]), Job()).sample
+    return np.ascontiguousarray(sample.columns.T), sample.y, sample.family.name
 
 
 def resident_kilobytes(field):
@@ -61,9 +77,13 @@ def main(seed=0):
         print_compile_time()
         subprocess.run([sys.executable, "-m", "engine.warmup"], check=True)
         print_peak_memory()
-    print(f"{'Case':12}{'Shape':>14}{'glmnet, s':>11}{'Lariat, s':>10}{'Ratio':>8}{'Violation':>12}")
-    ratios = [compare(name, *case.draw(int(seed))) for name, case in CASES.items()]
-    print(f"Geometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+    print(f"{'Case':30}{'Shape':>14}{'glmnet, s':>11}{'Lariat, s':>10}{'Ratio':>8}{'Violation':>12}")
+    compare_all((name, *case.draw(int(seed))) for name, case in CASES.items())
+    compare_all(
+        ("cox", *Case(*shape, 0.2, None).draw_times(int(seed))) for shape in ((1000, 100), (200, 5000))
+    )
+    if REAL_FOLDER.is_dir():
+        compare_all((name, *prepared(name)) for name in REAL_SETS)
 
 
 if __name__ == "__main__":

@@ -122,7 +122,10 @@ def test_stopping_past_the_minimum_chooses_the_same_lambda(case):
     for seed in range(15):
         sample, context = make_sample(*case.draw(seed)), Context(Tuning(), seed, Job(1), polish="none")
         whole = tune(sample, Search(fixed(elastic_net(sample))), context).curve
-        assert quickly_tuned(sample, elastic_net(sample), context).lambda_min == whole.lambda_min
+        quick = quickly_tuned(sample, elastic_net(sample), context)
+        assert quick.lambda_min == whole.lambda_min
+        np.testing.assert_allclose(quick.cv_mean, whole.cv_mean[: len(quick.lambdas)], rtol=1e-3)
+        np.testing.assert_allclose(quick.cv_se[:30], whole.cv_se[:30], rtol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,34 @@
+"""The kernel that gathers some rows of each variable, and centres and scales them."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.compiler import entry_kernel
+from engine.solver.state import Reals
+
+
+@entry_kernel
+def scale_columns(
+    columns: Floats, rows: Indices, weights: Floats, shifted: Floats, Z: Reals, centre: Floats, scale: Floats
+) -> None:
+    """`weights`, the scratch row `shifted` and Z may be longer than `rows`, where the weights are zero."""
+    for i in range(len(shifted)):
+        shifted[i] = 0.0
+    for j in range(len(columns)):
+        # Measuring from one of the values keeps a large mean from swamping the variance.
+        column = columns[j]
+        origin = column[rows[0]]
+        for i in range(len(rows)):
+            shifted[i] = column[np.uintp(rows[i])] - origin
+        mean = mean_square = 0.0
+        for i in range(len(weights)):
+            mean += weights[i] * shifted[i]
+            mean_square += weights[i] * shifted[i] * shifted[i]
+        deviation = math.sqrt(max(mean_square - mean * mean, 0.0))
+        varies = deviation > 1e-14 * abs(origin) + 1e-150
+        centre[j], scale[j] = origin + mean, deviation if varies else 1.0
+        factor = 1 / deviation if varies else 0.0
+        for i in range(len(weights)):
+            Z[j, i] = (shifted[i] - mean) * factor
