@@ -22,9 +22,8 @@ def load_slow_modules() -> None:
         import gui.preview  # noqa: F401
 
 
-def get_ready(warmup: Warmup, job: Job) -> None:
-    """While the user picks a file: load the modules, and then the kernels from their cache."""
-    load_slow_modules()
+def load_kernels(warmup: Warmup, job: Job) -> None:
+    """From their cache, while the user picks a file, so that the first run starts at once."""
     warmup.wait(job)
     job.check()
     compile_kernels()

@@ -1,6 +1,6 @@
 """The steps of an analysis: each one's title, its line in the rail and its pane.
 
-Panes import the slow half of the engine, so each is made when it is first shown with a dataset.
+Panes import the slow half of the engine, so they are made after it has loaded.
 """
 
 from collections.abc import Callable

@@ -29,6 +29,7 @@ class _Run:
     recipe: Recipe
     lambdas: dict[str, Lambda]
     """The user's own choices, which outlive each partial result."""
+    threshold: float | None = None
     results: "Results | None" = None
     problem: str = ""
     is_stopped: bool = False
@@ -110,7 +111,7 @@ class Study(QObject):
         def show(results: "Results") -> None:
             for method_id, choice in run.lambdas.items():
                 results = results.with_lambda(method_id, choice)
-            run.results = results
+            run.results = results if run.threshold is None else results.with_threshold(run.threshold)
             self.results_changed.emit()
 
         def end_early(problem: str = "") -> None:
@@ -135,6 +136,12 @@ class Study(QObject):
         if self._run is not None and self._run.results is not None:
             self._run.lambdas[method_id] = choice
             self._run.results = self._run.results.with_lambda(method_id, choice)
+            self.results_changed.emit()
+
+    def move_threshold(self, risk: float) -> None:
+        if self._run is not None and self._run.results is not None:
+            self._run.threshold = risk
+            self._run.results = self._run.results.with_threshold(risk)
             self.results_changed.emit()
 
     def _read(self, path: Path, reading: Reading, **choices: Any) -> None:

@@ -61,7 +61,6 @@ QLineEdit, QComboBox, QAbstractSpinBox { background: $page; border: 1px solid $o
     padding: 4px 8px; }
 QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus { border-color: $accent; }
 QLineEdit:disabled, QComboBox:disabled, QAbstractSpinBox:disabled { border-color: $line; color: $disabled; }
-QAbstractSpinBox { padding: 3px 6px; }
 QLineEdit[kind="filter"] { padding: 2px; }
 QComboBox { combobox-popup: 0; }
 QComboBox::drop-down { border: none; width: 24px; }

@@ -1,9 +1,10 @@
 """The main window: the rail, the pane in view, and the messages and progress that belong to no one pane."""
 
+from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -11,7 +12,7 @@ from engine.examples import EXAMPLES, Example
 from gui.activity_bar import ActivityBar
 from gui.exporter import Exporter
 from gui.file_dialogs import ask_to_open
-from gui.loading import get_ready
+from gui.loading import load_kernels, load_slow_modules
 from gui.menus import Menus
 from gui.panes.pane import Shell
 from gui.panes.start import StartScreen
@@ -26,6 +27,7 @@ from gui.widgets.notice import Notice, Placeholder
 from gui.worker import Task, Worker, stop_workers
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1360, 840), QSize(940, 560)
+MILLISECONDS_BETWEEN_PANES = 20
 
 
 class Window(QMainWindow):
@@ -73,11 +75,12 @@ class Window(QMainWindow):
 
     def warm_up(self) -> None:
         """Once the window is on screen, get ready for the first file and the first run."""
-        warmup = self.study.warmup
-        warmup.start()
-        Worker(self).start(
-            Task("Loading", lambda job: get_ready(warmup, job), lambda _: None, self.problem.say)
+        loader, problem = Worker(self), self.problem.say
+        self.study.warmup.start()
+        loader.enqueue(
+            Task("Loading", lambda job: load_slow_modules(), lambda _: self._make_panes(), problem)
         )
+        loader.enqueue(Task("Loading", partial(load_kernels, self.study.warmup), lambda _: None, problem))
 
     def browse(self) -> None:
         ask_to_open(self, self.preferences, self.open_file)
@@ -112,11 +115,7 @@ class Window(QMainWindow):
             )
             self._stack.setCurrentWidget(self.start if index == DATASET else self._needs_data)
             return
-        if index not in self._panes:
-            shell = Shell(self.study, self.links, self.menus.run, self.menus.export)
-            self._panes[index] = STEPS[index].make_pane(shell)
-            self._stack.addWidget(self._panes[index])
-        self._stack.setCurrentWidget(self._panes[index])
+        self._stack.setCurrentWidget(self._pane_of(index))
 
     def forget_recent(self) -> None:
         self.preferences.forget_files()
@@ -141,6 +140,20 @@ class Window(QMainWindow):
         self.hide()
         stop_workers(self)
         self.study.warmup.stop()
+
+    def _pane_of(self, index: int) -> QWidget:
+        if index not in self._panes:
+            shell = Shell(self.study, self.links, self.menus.run, self.menus.export)
+            self._panes[index] = STEPS[index].make_pane(shell)
+            self._stack.addWidget(self._panes[index])
+            self._panes[index].ensurePolished()
+        return self._panes[index]
+
+    def _make_panes(self, first: int = 0) -> None:
+        """One at a time and ahead of need, so that opening a file does not stall on it."""
+        if first < len(STEPS):
+            self._pane_of(first)
+            QTimer.singleShot(MILLISECONDS_BETWEEN_PANES, self, lambda: self._make_panes(first + 1))
 
     def _connect(self) -> None:
         study, exporter = self.study, self.exporter

@@ -58,6 +58,7 @@ class _Number(QWidget):
         self.box.setSingleStep(1 if option.whole else 0.05 if option.high <= 1 else 0.5)
         self.box.setValue(min((option.low + option.high) / 2, option.low + 1))
         self.box.setMinimumWidth(90)
+        self.box.lineEdit().setTextMargins(GAP - 2, 0, 0, 0)
         self.box.valueChanged.connect(self._changed)
         self.automatic = QCheckBox(without_shortcut(option.automatic))
         self.automatic.setAccessibleName(f"{option.label}: {option.automatic}")

@@ -1,8 +1,8 @@
 """An engine Table on screen, with its title, filter, footnote and menu."""
 
-from PySide6.QtCore import QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QSizePolicy, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QWidget
 
 from engine.cohort.wording import counted
 from engine.report.table import Table
@@ -16,6 +16,12 @@ ROWS_MEASURED = 40
 ROWS_WITHOUT_FILTER = 12
 WIDEST_COLUMN = 460
 CELL_PADDING = 28
+
+
+class _Grid(QTableView):
+    def sizeHint(self) -> QSize:
+        """A scrolling page grants every hint, and Qt's own would push a table that fits out of view."""
+        return self.minimumSize()
 
 
 class TableView(QWidget):
@@ -77,9 +83,8 @@ class TableView(QWidget):
         self._fit_columns()
 
     def _make_grid(self) -> QTableView:
-        grid = QTableView(showGrid=False, wordWrap=False)
+        grid = _Grid(showGrid=False, wordWrap=False)
         grid.setModel(self.model)
-        grid.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         grid.setTabKeyNavigation(False)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -76,6 +76,7 @@ def longest_stall(act, is_over):
 
 def measure_window(folder):
     from engine.cohort.design import Outcome
+    from engine.recipe import Validation
     from gui.app import application, open_window
     from gui.preferences import Preferences
     from gui.worker import Worker
@@ -83,6 +84,8 @@ def measure_window(folder):
     application()
     with open_window(Preferences(folder / "preferences.ini")) as window:
         study = window.study
+        # The same work as the default validation, in fewer rounds.
+        study.change(validation=Validation(folds=2, repeats=1))
 
         def is_idle():
             return not any(worker.has_threads for worker in window.findChildren(Worker))

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.recipe import Validation
 from engine.warmup import compile_kernels
 from gui.app import application, open_window
 from gui.preferences import Preferences
@@ -19,4 +20,6 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
     application()
     with open_window(Preferences(tmp_path / "preferences.ini")) as window:
         window.resize(1280, 720)
+        # Validation repeats each run thirty times; the tests that need it tick it again.
+        window.study.change(validation=Validation(enabled=False))
         yield User(qtbot, window)

@@ -1,5 +1,7 @@
 """Figures, tables and forms on their own, driven by clicks and keys."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -185,6 +187,15 @@ def test_a_long_table_is_filtered_and_copied_as_it_is_shown(show, qtbot):
     with qtbot.waitSignal(links.copy_table) as copied:
         qtbot.keyClick(view.grid, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert [list(field.cells) for field in copied.args[0].fields] == [["Gene 99991"], [99991]]
+
+
+def test_a_table_between_paragraphs_has_room_for_its_rows_and_footnote(show, qtbot):
+    view, long = show(SectionView(Links())), Paragraph("word " * 600)
+    view.set_section(Section("", (long, dataclasses.replace(TABLE, footnote="A footnote."), long)))
+    table = view.views[1]
+    qtbot.waitUntil(lambda: table.y() > 0 and table.height() > table.grid.geometry().bottom() + 10)
+    last_row = table.grid.visualRect(table.model.index(3, 0))
+    assert table.grid.viewport().rect().contains(last_row.bottomLeft())
 
 
 def test_users_text_is_never_read_as_markup(show):

@@ -35,9 +35,8 @@ class MethodCard(QFrame):
         self.make_primary.setAccessibleName(f"Make {method.name} the primary method")
         for widget in (self._primary, self.make_primary):
             widget.setToolTip(tooltip(PRIMARY_ADVICE))
-        self.form = OptionForm(method.options)
-        self.form.changed.connect(self._change_option)
-        self.fold = Fold("Advanced options", frame(column(self.form, margins=12), "card"))
+        self.form: OptionForm | None = None
+        self.fold = Fold("Advanced options", self._make_form)
         heading = row(self.tick, Swatch(method.colour), None, self._primary, self.make_primary)
         heading.addStrut(self.fontMetrics().height() + GAP)
         texts = label(method.advice, wrap=True), label(method.citation, "small", wrap=True)
@@ -52,7 +51,14 @@ class MethodCard(QFrame):
         self.fold.setVisible(choice is not None and bool(self._method.options))
         changes = len(self._choice.options)
         self.fold.toggle.setText("Advanced options" + (f" ({changes} changed)" if changes else ""))
+        if self.form is not None:
+            self.form.show_values(self._choice.options)
+
+    def _make_form(self) -> QFrame:
+        self.form = OptionForm(self._method.options)
         self.form.show_values(self._choice.options)
+        self.form.changed.connect(self._change_option)
+        return frame(column(self.form, margins=12), "card")
 
     def _change_option(self, name: str, value: Value) -> None:
         defaults = {option.name: option.default for option in self._method.options}

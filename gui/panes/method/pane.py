@@ -1,4 +1,4 @@
-"""The methods to run, their tuning, the seed, and how long it will take."""
+"""The methods to run, their tuning and validation, the seed, and how long it will take."""
 
 from msgspec.structs import asdict, replace
 from PySide6.QtWidgets import QMenu
@@ -7,10 +7,12 @@ from engine.analysis import estimate_seconds
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from engine.options import Option, Value
+from engine.recipe import VALIDATION_OPTIONS
 from engine.tuning.settings import TUNING_OPTIONS
 from gui.panes.method.card import MethodCard
 from gui.panes.pane import Pane, Shell
 from gui.theme import GAP, MARGIN, WIDE
+from gui.widgets.fold import Fold
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.option_form import OptionForm
 from gui.widgets.text import duration, label, tooltip, without_shortcut
@@ -42,6 +44,10 @@ class MethodPane(Pane):
         self.presets.setMenu(self._preset_menu())
         self.tuning = OptionForm((*TUNING_OPTIONS, SEED))
         self.tuning.changed.connect(self._change_tuning)
+        self.validation = OptionForm(VALIDATION_OPTIONS[:1])
+        self._validation_details = OptionForm(VALIDATION_OPTIONS[1:])
+        for form in (self.validation, self._validation_details):
+            form.changed.connect(self._change_validation)
         self.estimate = label(wrap=True)
 
         advice = label(
@@ -50,9 +56,15 @@ class MethodPane(Pane):
             wrap=True,
         )
         tuning = frame(column(label("Tuning", "heading"), advice, self.tuning, margins=WIDE), "card")
+        details = Fold("Advanced options", lambda: self._validation_details)
+        validation = frame(
+            column(label("Validation", "heading"), self.validation, details, margins=WIDE), "card"
+        )
         time = frame(column(label("Run time", "heading"), self.estimate, margins=WIDE), "card")
         page = row(
-            column(*self.cards.values(), None, gap=0), column(tuning, time, None, gap=WIDE), gap=MARGIN
+            column(*self.cards.values(), None, gap=0),
+            column(time, tuning, validation, None, gap=WIDE),
+            gap=MARGIN,
         )
         page.setContentsMargins(MARGIN, GAP, MARGIN, WIDE)
         page.setStretch(0, 3)
@@ -67,6 +79,8 @@ class MethodPane(Pane):
         for method_id, card in self.cards.items():
             card.show_choice(chosen.get(method_id), is_primary=method_id == next(iter(chosen), None))
         self.tuning.show_values(asdict(recipe.tuning) | {SEED.name: recipe.seed})
+        for form in (self.validation, self._validation_details):
+            form.show_values(asdict(recipe.validation))
         self._estimate()
 
     def _preset_menu(self) -> QMenu:
@@ -115,3 +129,6 @@ class MethodPane(Pane):
             self._study.change(seed=value)
         else:
             self._study.change(tuning=replace(self._study.recipe.tuning, **{name: value}))
+
+    def _change_validation(self, name: str, value: Value) -> None:
+        self._study.change(validation=replace(self._study.recipe.validation, **{name: value}))

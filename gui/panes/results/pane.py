@@ -26,6 +26,7 @@ class ResultsPane(Pane):
         self._asked: Results | None = None
         self._built: Results | None = None
         """The results that the overview was last asked for, and those that `_sections` describe."""
+        self._asked_at = (0, False, False)
         self._views: dict[str, SectionView] = {}
         self.builder = Builder(self)
         self.builder.built.connect(self._show_overview)
@@ -90,14 +91,13 @@ class ResultsPane(Pane):
         results, title = self._study.results, self.tabs.tabData(self.tabs.currentIndex())
         if results is None:
             return
+        stage = len(results.finished), bool(results.described), self._study.runner.is_busy
         if not results.finished:
             self._name_tabs([])
             title = None
-        # Behind the live tab the overview only lends its titles, so it waits for a method to finish.
-        elif self._asked is not results and (
-            title or not self._asked or _states(self._asked) != _states(results)
-        ):
-            self._asked = results
+        # Behind the live tab the overview only lends its titles, so it waits for a stage to end.
+        elif self._asked is None or (title and self._asked is not results) or self._asked_at != stage:
+            self._asked, self._asked_at = results, stage
             self.builder.request(lambda: (results, overview_sections(results)))
         if title is None:
             self.method_tab.show_results(results)
@@ -115,12 +115,18 @@ class ResultsPane(Pane):
         title = self.tabs.tabData(self.tabs.currentIndex())
         if title is None:
             self._show_tab()
-        elif self._built is self._study.results or self._study.runner.is_busy:
+        elif (
+            self._built is self._study.results
+            or self._study.runner.is_busy
+            or self.pages.currentWidget() is not self._blank
+        ):
             self._show_section(title)
 
     def _show_section(self, title: str) -> None:
         if title not in self._views:
             self._views[title] = SectionView(self._shell.links)
+            # The only line to drag outside the live tab is the risk threshold, drawn in percent.
+            self._views[title].guide_moved.connect(lambda percent: self._study.move_threshold(percent / 100))
             self.pages.addWidget(self._views[title])
         self._views[title].set_section(self._sections[title])
         self.pages.setCurrentWidget(self._views[title])
@@ -135,7 +141,3 @@ class ResultsPane(Pane):
             for title in titles:
                 self.tabs.setTabData(self.tabs.addTab(without_shortcut(title)), title)
             self.tabs.setCurrentIndex(titles.index(current) + 1 if current in titles else 0)
-
-
-def _states(results: Results) -> list[str]:
-    return [each.state for each in results.methods.values()]
