@@ -43,7 +43,7 @@ def _design(design: Design, arguments: Namespace) -> Design:
         outcome = Outcome(column=arguments.outcome)
     if outcome is None:
         raise Refusal("No outcome is chosen; name its column with --outcome.")
-    given = {name: getattr(arguments, name) for name in ("event", "reference", "family")}
+    given = {name: vars(arguments).get(name) for name in ("event", "reference", "family", "time")}
     outcome = replace(outcome, **{name: value for name, value in given.items() if value is not None})
 
     wanted: dict[Role, list[str | None]] = {
@@ -55,7 +55,7 @@ def _design(design: Design, arguments: Namespace) -> Design:
     roles: dict[str, Role] = {}
     for role, columns in wanted.items():
         for column in filter(None, columns):
-            if column == outcome.column or roles.setdefault(column, role) != role:
+            if column in outcome.columns or roles.setdefault(column, role) != role:
                 raise Refusal(f"“{column}” is given two roles; name it in one option only.")
     gold = design.gold | dict(pair(text, "--gold takes MARKER=COLUMN") for text in arguments.gold)
     return replace(design, outcome=outcome, roles={**design.roles, **roles}, gold=gold)

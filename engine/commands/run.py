@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(name, metavar=metavar, type=type, action="append", default=[], help=f"{help} (repeats)")
 
     add("--outcome", metavar="COLUMN", help="what to predict")
+    add("--time", metavar="COLUMN", help="follow-up times, for a time to event; --outcome is then the event")
     add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
     add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
     add("--family", metavar="NAME", help=f"{' or '.join(FAMILIES)} (default: from the outcome)")

@@ -71,6 +71,12 @@ class Amount:
         return float(profile.smallest[self._marker]), float(profile.largest[self._marker])
 
     @property
+    def occurred(self) -> tuple[bool, bool, bool]:
+        """Whether a training row was below a limit, above one, and zero or less."""
+        profile, marker = self._preprocessor.profile, self._marker
+        return bool(profile.below_limit[marker]), bool(profile.above_limit[marker]), self.span[0] <= 0
+
+    @property
     def is_whole(self) -> bool:
         return bool(self._preprocessor.profile.whole[self._marker])
 

@@ -1,11 +1,11 @@
-"""A figure that carries its own scales, as text beside its lines."""
+"""A figure of lines with text set among them, such as a nomogram or a flow chart."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from engine.report.figure import Figure
 
-Side = Literal["above", "below", "left", "right"]
+Side = Literal["above", "below", "left", "right", "boxed"]
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Label:
     y: float
     text: str
     side: Side = "above"
-    """Where the text lies, as seen from its point."""
+    """Where the text lies, as seen from its point. A boxed text is centred on it, and hides the lines behind."""
 
 
 @dataclass(frozen=True, eq=False)

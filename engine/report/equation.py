@@ -89,7 +89,7 @@ def written_out(equation: Equation) -> list[Paragraph]:
 
 
 def equation_table(equation: Equation, digits: int | None = None) -> Table:
-    """The cells are exact numbers, or else text of so many `digits` for print."""
+    """With `digits` it is for print: rounded, and silent on limits that no value of the study reached."""
 
     def cell(value: float | str | None) -> float | str | None:
         return _number(value, digits) if digits and isinstance(value, float) else value
@@ -98,7 +98,11 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     markers = [""]
     for each in equation.inputs:
         for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
-            stand_ins = _stand_ins(each) if place == 0 else [None] * 4
+            stand_ins: list[float | str | None] = _stand_ins(each) if place == 0 else [None] * 4
+            if digits and isinstance(each, Amount):
+                stand_ins[1:] = [
+                    v if seen else None for v, seen in zip(stand_ins[1:], each.occurred, strict=True)
+                ]
             rows.append((text, coefficient, *stand_ins))
             markers.append(each.name)
     terms, coefficients, *columns = ([cell(value) for value in column] for column in zip(*rows, strict=True))
@@ -111,7 +115,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
         (Field("Term", terms), Field("Coefficient", coefficients, "number"), *stand_in_fields),
-        _footnote(equation),
+        _footnote(equation, [field.header for field in stand_in_fields]),
         markers,
     )
 
@@ -137,19 +141,12 @@ def _stand_ins(each: Input) -> list[float | str | None]:
     return [*(f"Term is {term:g}" for term in each.terms([math.nan, each.if_below, each.if_above])), None]
 
 
-def _footnote(equation: Equation) -> str:
+def _footnote(equation: Equation, headers: list[str]) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
     sentences = (
-        (
-            amounts,
-            "Markers are in the data file's units. "
-            "A value that is missing or beyond a limit is first replaced as shown.",
-        ),
-        (
-            any(each.is_logged and each.cut is None for each in amounts),
-            "So is one of zero or less, before a log.",
-        ),
+        (amounts, "Markers are in the data file's units."),
+        (headers, "The columns on the right give what stands in for a value, before any log is taken."),
         (
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",

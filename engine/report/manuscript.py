@@ -1,5 +1,6 @@
 """What goes into the Word report: the part of the results that a paper would print."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -8,20 +9,24 @@ from engine.prediction.predictor import Predictor, predictor_for
 from engine.report.comparison import compare_section
 from engine.report.equation import equation_paragraph, equation_table
 from engine.report.figure import Figure
+from engine.report.flow import flow_figure
 from engine.report.method import method_figures, method_tables
 from engine.report.methods_text import methods_text
 from engine.report.model import coefficient_figure
 from engine.report.nomogram import nomogram_figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.summary import cautions, summary_section
-from engine.report.table import Table
+from engine.report.table import Field, Table, format_cell
 from engine.report.table_one import table_one
 from engine.report.validation import validation_sheets
 from engine.report.validation_plots import THRESHOLD_KEY
-from engine.report.variables import row_flow
 from engine.results import Results
 
 _PRINTED_DIGITS = 5
+_MOST_CHARACTERISTICS = 30
+_MOST_NOMOGRAM_SCALES = 25
+_LOW, _HIGH = "95% CI from", "95% CI to"
+_UNPRINTED = ("How to read it", "Sensitivity at")
 
 
 def manuscript_title(results: Results) -> str:
@@ -31,58 +36,99 @@ def manuscript_title(results: Results) -> str:
 def manuscript_sections(results: Results) -> tuple[Section, ...]:
     """The primary method in full, and the others beside it."""
     predictor, text = predictor_for(results), methods_text(results)
-    described = results.described is not None
-    is_compared = described and len(results.finished) > 1
-    sections = (
-        Section("Summary", _summary(results)),
-        Section("Methods", text.paragraphs),
-        Section("Participants", (row_flow(results.cohort), *([table_one(results)] if described else []))),
-        Section("Selected markers", _selection(predictor)),
-        Section("Comparison of methods", _printed(compare_section(results).blocks) if is_compared else ()),
-        Section("Predictive performance", _performance(predictor)),
-        Section("Prediction model", _model(predictor)),
-        Section("Limitations", tuple(Paragraph(caution) for caution in cautions(results))),
-        Section("References", text.references),
-    )
+    parts: dict[str, Iterable[Block]] = {
+        "Summary": _summary(results),
+        "Methods": text.paragraphs,
+        "Participants": (*_flow(results), *_characteristics(predictor)),
+        "Selected markers": _selection(predictor),
+        "Predictive performance": _performance(results),
+        "Comparison of methods": _comparison(results),
+        "Prediction model": _model(predictor),
+        "References": text.references,
+        "Cautions for the authors": map(Paragraph, cautions(results)),
+    }
+    sections = (Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
     return tuple(section for section in sections if section.blocks)
 
 
-def _summary(results: Results) -> tuple[Block, ...]:
+def _summary(results: Results) -> list[Block]:
     """The findings. Their tables come later in full, and so do the cautions."""
     paragraphs = [block for block in summary_section(results).blocks if isinstance(block, Paragraph)]
     findings = takewhile(lambda each: not each.caution and each.heading != "Notes", paragraphs)
-    return tuple(Paragraph(each.text) for each in findings)
+    return [Paragraph(each.text) for each in findings]
 
 
-def _selection(predictor: Predictor) -> tuple[Block, ...]:
+def _flow(results: Results) -> list[Figure]:
+    """None where it would only repeat one number."""
+    cohort = results.cohort
+    return [flow_figure(cohort)] if cohort.left_out or cohort.events is not None else []
+
+
+def _characteristics(predictor: Predictor) -> list[Table]:
+    """Table 1. Of a large panel, only what is in the model."""
+    results = predictor.results
+    if results.described is None:
+        return []
+    table = table_one(results)
+    wanted = {results.cohort.outcome, *(results.terms[index].column for index in predictor.model.selected)}
+    rows = [row for row, marker in enumerate(table.markers) if marker in wanted]
+    if len(set(table.markers)) <= _MOST_CHARACTERISTICS or len(rows) in (0, table.rows):
+        return [table]
+    fields = (replace(field, cells=[field.cells[row] for row in rows]) for field in table.fields)
+    why = (
+        "Only predictors in the model are shown. Markers were selected for their link to the outcome, so their "
+        "differences are likely to be overstated."
+    )
+    return [
+        Table(table.title, tuple(field for field in fields if any(field.cells)), f"{why} {table.footnote}")
+    ]
+
+
+def _selection(predictor: Predictor) -> list[Block]:
     results, result = predictor.results, predictor.result
     figures = [coefficient_figure(results, result, predictor.model), *method_figures(results, result)]
-    return _printed((*method_tables(results, result), *figures))
+    return [*method_tables(results, result), *figures]
 
 
-def _performance(predictor: Predictor) -> tuple[Block, ...]:
-    """Without what the methods and the limitations say, and without the help meant for the screen."""
-    own, *side_by_side = validation_sheets(predictor.results)
-    blocks: list[Block] = []
-    for block in own.blocks:
-        if isinstance(block, Table):
-            blocks.append(
-                replace(block, fields=tuple(f for f in block.fields if f.header != "How to read it"))
+def _performance(results: Results) -> list[Block]:
+    """Without the prose, which the methods and the cautions hold."""
+    own, *side_by_side = validation_sheets(results)
+    figures = [block for block in own.blocks if isinstance(block, Figure) and block.key != THRESHOLD_KEY]
+    tables = [block for block in own.blocks if isinstance(block, Table)]
+    others = (block for section in side_by_side for block in section.blocks if isinstance(block, Table))
+    tables += [table for table in others if table.fields[0].header == "Method"]
+    return [*map(_for_print, tables), *figures]
+
+
+def _for_print(table: Table) -> Table:
+    """With each interval in one column, without the screen's advice, and narrow enough for an upright page."""
+    fields: list[Field] = []
+    for field in table.fields:
+        if field.header == _HIGH and fields[-1].header == _LOW:
+            ends = (
+                [format_cell(end, field.format) for end in pair]
+                for pair in zip(fields[-1].cells, field.cells, strict=True)
             )
-        elif isinstance(block, Figure) and block.key != THRESHOLD_KEY:
-            blocks.append(block)
-    tables = (block for section in side_by_side for block in section.blocks if isinstance(block, Table))
-    return _printed((*blocks, *(table for table in tables if table.fields[0].header == "Method")))
+            fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])
+        elif not field.header.startswith(_UNPRINTED):
+            fields.append(field)
+    footnote = table.footnote.replace("Report the validated figures. Apparent ones", "Apparent figures")
+    return replace(table, fields=tuple(fields), footnote=footnote)
 
 
-def _model(predictor: Predictor) -> tuple[Block, ...]:
+def _comparison(results: Results) -> list[Block]:
+    """The last table, which holds all that the others and the map show, and the consensus in words."""
+    if results.described is None or len(results.finished) < 2:
+        return []
+    blocks = compare_section(results).blocks
+    tables = [block for block in blocks if isinstance(block, Table)]
+    return [*tables[-1:], *(block for block in blocks if isinstance(block, Paragraph))]
+
+
+def _model(predictor: Predictor) -> list[Block]:
     equation = equation_of(predictor)
-    table = equation_table(equation, _PRINTED_DIGITS)
-    return _printed((equation_paragraph(equation), table, nomogram_figure(equation)))
-
-
-def _printed(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
-    return tuple(block for block in blocks if _has_content(block))
+    drawn = [nomogram_figure(equation)] if len(equation.inputs) <= _MOST_NOMOGRAM_SCALES else []
+    return [equation_paragraph(equation), equation_table(equation, _PRINTED_DIGITS), *drawn]
 
 
 def _has_content(block: Block) -> bool:

@@ -37,9 +37,13 @@ def model_section(results: Results, method_id: str) -> Section:
 
 def coefficient_figure(results: Results, result: MethodResult, model: Model) -> Figure:
     markers, forced = results.markers(model), model.selected[results.sample.forced[model.selected]]
-    shown = np.concatenate([markers[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
+    is_ratio = bool(model.family.ratio_label)
+    strengths = effects(results, markers, model.coef[markers])
+    strongest = markers[np.argsort(-np.abs(np.log(strengths) if is_ratio else strengths), kind="stable")]
+    shown = np.concatenate([strongest[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
     names = tuple(results.terms[index].name for index in shown)
-    sizes, is_ratio = effects(results, shown, model.coef[shown]), bool(model.family.ratio_label)
+    sizes = effects(results, shown, model.coef[shown])
+    has_levels = any(results.terms[index].per not in ("unit", "doubling") for index in shown)
     places, is_forced = np.arange(float(len(shown))), results.sample.forced[shown]
     groups = (
         (~is_forced & (model.coef[shown] > 0), "contrast", ""),
@@ -55,15 +59,14 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     ]
     caption = [
         effect_meaning(results),
-        "A level's effect is against its reference."
-        * any(results.terms[i].per not in ("unit", "doubling") for i in shown),
+        "A level's effect is against its reference." * has_levels,
         "Penalised estimates have no intervals." * result.fit.is_shrunk,
         f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown." * (len(markers) > _MOST_PLOTTED),
     ]
     return Figure(
         "coefficients",
         f"{result.method.name}: effects in the model",
-        Axis(f"{effect_name(results)} per SD", log=is_ratio),
+        Axis(f"{effect_name(results)} per SD{' or level' * has_levels}", log=is_ratio),
         Axis("", reversed=True, names=names),
         (*layers, Guide(float(is_ratio), colour="ink", dashed=False)) if layers else (),
         " ".join(filter(None, caption)),

@@ -16,7 +16,7 @@ from engine.report.equation import conditions_of_use, link_of
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
 
-MOST_SCALES = 30
+_MOST_SCALES = 45
 _TITLE = "Nomogram"
 _TICK = 0.14
 # Widths are in points of the nomogram.
@@ -42,9 +42,9 @@ class _Row(NamedTuple):
 
 def nomogram_figure(equation: Equation) -> Figure:
     count = len(equation.inputs)
-    if not 0 < count <= MOST_SCALES:
+    if not 0 < count <= _MOST_SCALES:
         crowded = (
-            f"With {count:,} inputs a nomogram cannot be read; it is drawn for up to {MOST_SCALES}. "
+            f"With {count:,} inputs a nomogram cannot be read; it is drawn for up to {_MOST_SCALES}. "
             "Use the workbook's calculator, or a method that selects fewer markers."
         )
         reason = crowded if count else "The model holds no marker, so there is nothing to draw."
@@ -97,7 +97,8 @@ def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float]
         low, high = predictor.model.family.mean(nomogram.base + nomogram.per_point * np.array(ends))
         ticks = _even_ticks(low, high, along)
         if link.is_probability:
-            ticks = [_Tick(along(logit(risk)), f"{100 * risk:g}%") for risk in _even_values(low, high)]
+            risks = [risk for risk in _even_values(low, high) if 0 < risk < 1]
+            ticks = [_Tick(along(logit(risk)), f"{100 * risk:g}%") for risk in risks]
     return ends, _Row(link.heading, (0, MOST_POINTS), ticks)
 
 
@@ -113,7 +114,10 @@ def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
         alike: dict[float, list[str]] = {}
         for tick in ticks:
             alike.setdefault(tick.at, []).append(tick.text)
-        ticks = [_Tick(at, ", ".join(texts)) for at, texts in alike.items()]
+        # The levels that the model left out all stand with the reference.
+        ticks = [
+            _Tick(at, "Any other" if len(texts) > 2 else ", ".join(texts)) for at, texts in alike.items()
+        ]
     return _Row(each.name, (0, scale.length), ticks, each.name, are_levels)
 
 

@@ -38,11 +38,13 @@ _MOST_LEGEND_ROWS = 10
 _DIAGRAM_SIZE = 7
 _DIAGRAM_PITCH = 27
 _WIDEST_DIAGRAM_LABEL = 130
+_WIDEST_BOX = 160
+_BOX = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": hex_colour("ink"), "linewidth": 0.7}
 _LABEL_PLACES = {
     "above": ((0, 1), "center", "baseline"),
     "below": ((0, -1), "center", "top"),
-    "left": ((-3, 0), "right", "center"),
-    "right": ((3, 0), "left", "center"),
+    "left": ((-4, 0), "right", "center"),
+    "right": ((4, 0), "left", "center"),
 }
 
 
@@ -111,6 +113,10 @@ def _draw_labels(axes: Axes, diagram: Diagram) -> None:
     axes.spines[:].set_visible(False)
     axes.xaxis.set_visible(False)
     for label in diagram.labels:
+        if label.side == "boxed":
+            text = shortened(label.text, TICK_SIZE, _WIDEST_BOX, 4)
+            axes.text(label.x, label.y, text, ha="center", va="center", size=TICK_SIZE, bbox=_BOX)
+            continue
         offset, across, up = _LABEL_PLACES[label.side]
         text = shortened(label.text, _DIAGRAM_SIZE, _WIDEST_DIAGRAM_LABEL, 1)
         drawn = axes.annotate(

@@ -9,12 +9,12 @@ from scipy.special import logit
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from engine.cohort.wording import listed, rounded
+from engine.cohort.wording import rounded
 from engine.data.cells import fold, mark_table
 from engine.export.sheets import formulas
 from engine.export.sheets.columns import PADDING, SCREEN_WIDTH
 from engine.export.sheets.printing import Pages
-from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles
+from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
 from engine.job import Job
 from engine.prediction.equation import Amount, Equation, Factor
@@ -24,14 +24,14 @@ from engine.validation.thresholds import ROUNDING
 
 # Headers, and widths in points.
 _COLUMNS = (
-    ("Marker", 150),
-    ("Value", 80),
-    ("In the study", 120),
-    ("Read as", 105),
-    ("Value used", 70),
-    ("Term", 55),
-    ("Coefficient", 68),
-    ("Adds to LP", 68),
+    ("Marker", 145),
+    ("Value", 70),
+    ("In the study", 100),
+    ("Read as", 100),
+    ("Value used", 62),
+    ("Term", 52),
+    ("Coefficient", 62),
+    ("Adds to LP", 60),
 )
 _NAME, _ENTRY, _RANGE, _STATUS, _USED, _TERM, _COEFFICIENT, _PART = range(len(_COLUMNS))
 # Hidden columns: the formulas' working, and a category's levels followed by their coefficients.
@@ -68,9 +68,11 @@ class CalculatorSheet:
         self._text = workbook.add_format({**STYLES["cell"], "indent": 1})
         self._level = workbook.add_format({**STYLES["cell"], "align": "right", "shrink": True})
         self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
-        is_risk = link_of(equation.predictor).is_probability
+        predictor = equation.predictor
+        is_risk = link_of(predictor).is_probability
+        digits = "0.0%" if is_risk else number_format(float(predictor.results.cohort.y.std()), "number", 0)
         answer = {"bold": True, "font_size": 14, "align": "right", "valign": "vcenter", "shrink": True}
-        self._answer = workbook.add_format({**answer, "num_format": "0.0%" if is_risk else "General"})
+        self._answer = workbook.add_format({**answer, "num_format": digits})
 
     def write(self, job: Job) -> None:
         sheet, predictor, inputs = self._sheet, self._equation.predictor, self._equation.inputs
@@ -87,6 +89,7 @@ class CalculatorSheet:
         first = self._row + 6
         self._answers(first, first + len(inputs))
         self._row = first - 1
+        sheet.repeat_rows(self._row)
         for index, (header, _) in enumerate(_COLUMNS):
             is_text = index in (_NAME, _RANGE, _STATUS)
             style = self._styles.cell(
@@ -150,9 +153,7 @@ class CalculatorSheet:
         columns = (_ENTRY, _STATUS, _USED, _KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS)
         cells = formulas.Cells(*(xl_rowcol_to_cell(row, column) for column in columns))
         seen = (
-            " to ".join(map(rounded, each.span))
-            if isinstance(each, Amount)
-            else listed(list(each.coefficients))
+            " to ".join(map(rounded, each.span)) if isinstance(each, Amount) else ", ".join(each.coefficients)
         )
         lines = max(_lines(each.name, _COLUMNS[_NAME][1]), _lines(seen, _COLUMNS[_RANGE][1] - 9))
         sheet.set_row(row, min(409, 4 + _LINE * lines))
@@ -179,10 +180,12 @@ class CalculatorSheet:
         self._formula(_KEY, formulas.amount_key(cells), "")
         self._formula(_NUMBER, formulas.amount_number(cells, stars), "")
         self._formula(_STATUS, formulas.amount_status(cells, amount, stars), formulas.MISSING, self._text)
-        self._formula(_USED, formulas.amount_used(cells, amount), amount.if_missing, self._numeric("General"))
+        self._formula(
+            _USED, formulas.amount_used(cells, amount), amount.if_missing, self._like(amount.if_missing)
+        )
         term = float(amount.terms([math.nan])[0])
-        self._formula(_TERM, formulas.amount_term(cells, amount), term, self._numeric("General"))
-        self._sheet.write_number(row, _COEFFICIENT, amount.coefficient, self._numeric("General"))
+        self._formula(_TERM, formulas.amount_term(cells, amount), term, self._like(term))
+        self._sheet.write_number(row, _COEFFICIENT, amount.coefficient, self._like(amount.coefficient))
         term_cell, coefficient = xl_rowcol_to_cell(row, _TERM), xl_rowcol_to_cell(row, _COEFFICIENT)
         part = f'IF(ISNUMBER({term_cell}),{term_cell}*{coefficient},"")'
         self._formula(_PART, part, _part_if_missing(amount), self._numeric("0.0000"))
@@ -206,7 +209,7 @@ class CalculatorSheet:
         self._formula(_USED, used, printable(factor.if_missing), self._level)
         part = _part_if_missing(factor)
         self._formula(
-            _COEFFICIENT, formulas.level_coefficient(cells, levels, values), part, self._numeric("General")
+            _COEFFICIENT, formulas.level_coefficient(cells, levels, values), part, self._numeric("0.000")
         )
         self._formula(_PART, xl_rowcol_to_cell(row, _COEFFICIENT), part, self._numeric("0.0000"))
 
@@ -220,6 +223,10 @@ class CalculatorSheet:
 
     def _numeric(self, code: str) -> Any:
         return self._styles.cell("cell", "right", False, False, code)
+
+    def _like(self, typical: float) -> Any:
+        """For numbers of about this size."""
+        return self._numeric(number_format(typical, "number", 0))
 
     def _prose(self, text: str, style: str) -> None:
         format = self._styles.prose(style)

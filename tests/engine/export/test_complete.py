@@ -58,7 +58,7 @@ def test_the_word_report(results, tmp_path):
     assert sum(all(name in text for name in NAMES) for text in firsts) >= 4
     assert max(len(table.rows) for table in report.tables) < 30
     headings = [each.text for each in report.paragraphs if each.style.name == "Heading 1"]
-    assert headings[:3] == ["Summary", "Methods", "Participants"] and headings[-1] == "References"
+    assert headings[:3] == ["Summary", "Methods", "Participants"] and "References" in headings
     assert_no_subjects(report.element.xml)
 
 

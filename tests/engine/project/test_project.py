@@ -125,8 +125,8 @@ def edited(path, name, change, compression=zipfile.ZIP_DEFLATED):
         for member in source.namelist():
             content = source.read(member)
             if member == name:
-                assert (changed := change(content)) != content
-                content = changed
+                content = change(content)
+                assert content != source.read(member)
             target.writestr(member, content)
     return path
 
