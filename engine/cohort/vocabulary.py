@@ -14,6 +14,7 @@ CENSORED_LEVELS = REFERENCE_LEVELS | {"censored", "censor", "living", "no event"
 
 _TIME_UNITS = {"days", "weeks", "months", "years"}
 _TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
+_NOT_TIME = {"status", "event", "prothrombin"}
 _ENDPOINT = {"survival", "surv", "os", "pfs", "dfs", "rfs", "efs", "dss", "pfi", "dfi"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"}
 _BATCH = {"batch", "plate", "plateid", "batchid", "plateno", "batchno"}
@@ -55,9 +56,7 @@ def names_something_shared(name: str) -> bool:
 
 def names_time(name: str) -> bool:
     words = words_of(name)
-    is_other = (
-        names_clinical_measure(name) or words & {"status", "event", "prothrombin"} and "to" not in words
-    )
+    is_other = names_clinical_measure(name) or bool(words & _NOT_TIME and "to" not in words)
     return bool(words & (_TIME | _TIME_UNITS | _ENDPOINT)) and not is_other
 
 

@@ -11,6 +11,8 @@ from engine.arrays import Floats, Indices, Mask
 CONFIDENCE = 0.95
 # A robust error that rests on fewer subjects than this can be far too small.
 FEWEST_EFFECTIVE_SUBJECTS = 5
+# Still significant among 50,000 tests, so it does no harm if Wald's test understates it.
+_CONCLUSIVE_P = 1e-6
 
 
 class Basis(IntEnum):
@@ -53,6 +55,11 @@ def wald(slope: Floats, error: Floats, freedom: float = np.inf, basis: Basis = B
     reach = special.stdtrit(freedom, (1 + CONFIDENCE) / 2) * error
     p = 2 * special.stdtr(freedom, -np.abs(slope / error))
     return Estimates(slope, slope - reach, slope + reach, p, np.full(len(slope), basis))
+
+
+def is_understated(wald_statistic: Floats, likelihood_ratio: Floats, p: Floats) -> Mask:
+    """Near separation, Wald's statistic falls as the evidence grows (Hauck and Donner 1977)."""
+    return (wald_statistic < likelihood_ratio / 2) & (likelihood_ratio > 1) & (p > _CONCLUSIVE_P)
 
 
 class Subjects:

@@ -4,13 +4,10 @@ import numpy as np
 from scipy import special
 
 from engine.arrays import Floats, Mask
-from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimable, wald
+from engine.comparison.estimates import Basis, Estimates, Subjects, is_understated, not_estimable, wald
 from engine.comparison.likelihood import Likelihood
 from engine.comparison.profile import profile_estimates
 from engine.job import Job
-
-# Still significant among 50,000 tests, so it does no harm if Wald's test understates it.
-_CONCLUSIVE_P = 1e-6
 
 
 def logistic_estimates(x: Floats, y: Floats, subjects: Subjects | None, job: Job) -> Estimates:
@@ -48,8 +45,7 @@ def _usual(likelihood: Likelihood, subjects: Subjects | None) -> Estimates:
         error, too_few = subjects.robust_error(wrong * (2 * y - 1) * centred, variance * centred**2)
         estimates = wald(best.slope, error, subjects.count - 1)
         estimates.basis[too_few] = Basis.FEW_SUBJECTS
-    # Near separation, Wald's statistic falls as the evidence grows (Hauck and Donner 1977).
     ratio = 2 * (best.height + len(y) * (special.entr(rate) + special.entr(1 - rate)))
-    understated = (best.slope**2 * best.slope_information < ratio / 2) & (ratio > 1)
-    estimates.basis[~converged | (understated & (estimates.p > _CONCLUSIVE_P))] = Basis.NEARLY_SEPARATED
+    understated = is_understated(best.slope**2 * best.slope_information, ratio, estimates.p)
+    estimates.basis[~converged | understated] = Basis.NEARLY_SEPARATED
     return estimates

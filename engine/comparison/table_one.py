@@ -36,8 +36,11 @@ def make_table_one(cohort: Cohort, preprocessor: Preprocessor, p: Floats, job: J
     in_both = 0 if cohort.subjects is None else units.count - int(cohort.subjects.max() + 1)
     columns = _chosen_columns(cohort, preprocessor, p)
     characteristics = list(_characteristics(cohort, preprocessor, columns, units, job))
-    if in_both:
+    if in_both or cohort.family == "cox":
         characteristics = _tested_by_regression(characteristics, preprocessor, p)
+    if cohort.time is not None:
+        time = summarise_amount(cohort.dataset.column(cohort.time), units, is_skewed=True)
+        characteristics.insert(0, replace(time, test="", p=np.nan))
     if cohort.family == "gaussian":
         outcome = cohort.dataset.column(cohort.outcome)
         is_skewed = abs(skewness(at_limits(outcome)[None, cohort.rows])[0]) > MOST_SKEWNESS
@@ -49,6 +52,8 @@ def make_table_one(cohort: Cohort, preprocessor: Preprocessor, p: Floats, job: J
 def _groups(cohort: Cohort) -> tuple[tuple[str, ...], Indices]:
     if cohort.family == "binomial":
         return (str(cohort.reference), str(cohort.event)), cohort.y.astype(np.intp)
+    if cohort.family == "cox" and not cohort.observed.all():
+        return ("Censored", "Event"), cohort.observed.astype(np.intp)
     return ("Overall",), np.zeros(len(cohort.rows), np.intp)
 
 
@@ -90,7 +95,7 @@ def _characteristics(
 def _tested_by_regression(
     characteristics: list[Characteristic], preprocessor: Preprocessor, p: Floats
 ) -> list[Characteristic]:
-    """Groups that share subjects are not independent, which only the regression allows for."""
+    """Only the regression allows for subjects in both groups, or for unequal follow-up."""
     by_column: dict[str, list[float]] = {}
     for term, value in zip(preprocessor.terms, p.tolist(), strict=True):
         by_column.setdefault(term.column, []).append(value)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.cohort.blocks import CELLS_PER_BLOCK
+from engine.comparison.cox import cox_estimates
 from engine.comparison.estimates import Estimates, Subjects, benjamini_hochberg, not_estimable
 from engine.comparison.linear import linear_estimates
 from engine.comparison.logistic import logistic_estimates
@@ -17,12 +19,14 @@ from engine.solver.sample import Sample
 _REGRESSIONS: dict[str, Callable[[Floats, Floats, Subjects | None, Job], Estimates]] = {
     "binomial": logistic_estimates,
     "gaussian": lambda x, y, subjects, job: linear_estimates(x, y, subjects),
+    "cox": partial(cox_estimates, efron=True),
+    "cox-breslow": partial(cox_estimates, efron=False),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Univariable(Estimates):
-    """Per unit of each term, on the scale of a model's coefficients: log odds for a binary outcome."""
+    """Per unit of each term, on the scale of a model's coefficients: log odds or hazard ratios, or slopes."""
 
     q: Floats
 

@@ -1,5 +1,6 @@
 """One model's coefficients, as a table for a paper."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.cohort.wording import counted
 from engine.methods.evidence import Agreement, Frequencies
+from engine.report.outcome import what_ratios_are_for
 from engine.report.table import Field, Table, format_cell
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
@@ -50,7 +52,14 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
             Field("Note", [*("Always included" * results.terms[index].forced for index in shown), ""])
         )
     title = f"{name}: {selection_title(results, result, model)}"
-    return Table(title, tuple(fields), _footnote(results, result), [*names, ""])
+    rows = len(names) + model.family.has_intercept
+    return Table(
+        title,
+        tuple(replace(field, cells=field.cells[:rows]) for field in fields),
+        _footnote(results, result),
+        [*names, ""][:rows],
+        "No marker was selected.",
+    )
 
 
 def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
@@ -92,8 +101,7 @@ def _footnote(results: Results, result: MethodResult) -> str:
     sentences = [f"Coefficients are changes in {cohort.outcome}."]
     if ratio:
         sentences = [
-            f"{ratio}s are for {cohort.outcome}: {cohort.event} against {cohort.reference}. Coefficients are "
-            "per single unit, doubling or level."
+            f"{ratio}s are for {what_ratios_are_for(cohort)}. Coefficients are per single unit, doubling or level."
         ]
     if result.fit.is_shrunk:
         sentences.append(

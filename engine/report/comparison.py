@@ -5,6 +5,7 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.cohort.wording import counted, listed
 from engine.report.figure import Axis, Cells, Figure, Points
+from engine.report.outcome import what_rises
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.table_one import table_one
@@ -27,6 +28,8 @@ _HEADING = "Consensus panel (not validated)"
 
 def consensus(results: Results) -> Indices:
     """The terms that every finished method selected and whose univariable p is under 0.05, by that p."""
+    if results.described is None:
+        return np.array([], np.intp)
     coefficients, p = _coefficients(results), results.descriptives.univariable.p
     terms = _ranked(results, coefficients)
     return terms[(coefficients[:, terms] != 0).all(axis=0) & (p[terms] < SIGNIFICANT_P)]
@@ -183,8 +186,7 @@ def _heat_maps(results: Results) -> list[Figure]:
     dots = Points(
         methods.astype(float), rows.astype(float), "muted", "Selected", [names[row] for row in rows]
     )
-    rising = f"higher odds of {cohort.event}" if cohort.event else f"higher {cohort.outcome}"
-    caption = f"Orange goes with {rising}, and blue with lower.{_cut_short(len(terms), MOST_MAPPED)}"
+    caption = f"Orange goes with higher {what_rises(cohort)}, and blue with lower.{_cut_short(len(terms), MOST_MAPPED)}"
     x, y = Axis("", names=tuple(_method_names(results))), Axis("", reversed=True, names=names)
     return [Figure("comparison", "Markers selected by each method", x, y, (cells, dots), caption)]
 

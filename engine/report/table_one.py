@@ -25,6 +25,10 @@ _TESTS = {
     "Regression": "Regression: the univariable p, which allows for subjects in both groups; "
     "for several levels, the smallest times their number.",
 }
+_BY_COX = (
+    "Follow-up differs between subjects, so p is from a univariable Cox regression; for several levels, it is "
+    "the smallest times their number."
+)
 
 
 class _Row(NamedTuple):
@@ -55,7 +59,9 @@ def table_one(results: Results) -> Table:
     title = "Characteristics of the study sample"
     if len(described.groups) > 1:
         title += f", by {cohort.outcome}"
-        fields += [Field("p", [row.p for row in rows], "p-value"), Field("Test", [row.test for row in rows])]
+        fields.append(Field("p", [row.p for row in rows], "p-value"))
+        if cohort.family != "cox":
+            fields.append(Field("Test", [row.test for row in rows]))
     return Table(title, tuple(fields), _footnote(results), [row.marker for row in rows])
 
 
@@ -107,7 +113,10 @@ def _footnote(results: Results) -> str:
             f"Each group includes the {counted(described.in_both_groups, 'subject')} with rows in both."
         )
     tests = {characteristic.test for characteristic in described.characteristics}
-    sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
+    if cohort.family != "cox":
+        sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
+    elif len(described.groups) > 1:
+        sentences.append(_BY_COX)
     if len(described.groups) > 1:
         sentences.append("p is not corrected for the number of tests.")
     if described.omitted:

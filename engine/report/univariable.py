@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.comparison.estimates import Basis
 from engine.preprocess.preprocessor import Term
+from engine.report.outcome import what_ratios_are_for
 from engine.report.table import Field, Table, format_cell
 from engine.results import Results
 
@@ -28,21 +29,31 @@ _BASES = {
     ),
     Basis.NOT_ESTIMABLE: ("Not estimable", "the data hold too little to tell."),
 }
-# The name of the effect in each family that models a ratio.
-_RATIOS = {"binomial": "Odds ratio"}
+# Cox regression has no Firth's estimate here.
+_COX_BASES = _BASES | {
+    Basis.SEPARATED: (
+        "Separation",
+        "a level has no event, or each event is at the extreme of those at risk, so there is no finite "
+        "estimate; p and the bound come from the likelihood ratio.",
+    ),
+    Basis.NEARLY_SEPARATED: (
+        "Near separation",
+        "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
+    ),
+}
 # A ratio beyond this is too large for a number, and is left empty.
 _LARGEST_LOG_RATIO = 700
 
 
 def effect_name(results: Results) -> str:
-    return _RATIOS.get(results.cohort.family, "Slope")
+    return results.sample.family.ratio_label or "Slope"
 
 
 def effect_meaning(results: Results) -> str:
     cohort = results.cohort
     what = f"Slopes are changes in {cohort.outcome}"
-    if cohort.family in _RATIOS:
-        what = f"{effect_name(results)}s are for {cohort.outcome}: {cohort.event} against {cohort.reference}"
+    if results.sample.family.ratio_label:
+        what = f"{effect_name(results)}s are for {what_ratios_are_for(cohort)}"
     return f"{what}, per standard deviation (SD) of a continuous marker after preprocessing."
 
 
@@ -50,7 +61,7 @@ def effects(results: Results, terms: Indices, coefficients: Floats) -> Floats:
     """From coefficients per unit, to ratios or slopes per SD of an amount and per level of an indicator."""
     is_level = np.array([_is_indicator(results.terms[index]) for index in terms.tolist()], bool)
     scaled = coefficients * np.where(is_level, 1, results.spread[terms])
-    if results.cohort.family not in _RATIOS:
+    if not results.sample.family.ratio_label:
         return scaled
     return np.exp(np.where(np.abs(scaled) < _LARGEST_LOG_RATIO, scaled, np.nan))
 
@@ -93,8 +104,8 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
     ]
     if results.cohort.subjects is not None:
         sentences.append("Errors are cluster-robust, by subject.")
-    used = found.basis[terms]
-    return " ".join(sentences + [f"{note}: {why}" for basis, (note, why) in _BASES.items() if basis in used])
+    used, bases = found.basis[terms], _COX_BASES if results.cohort.family == "cox" else _BASES
+    return " ".join(sentences + [f"{note}: {why}" for basis, (note, why) in bases.items() if basis in used])
 
 
 def univariable_table(results: Results) -> Table:

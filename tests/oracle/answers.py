@@ -4,6 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from engine.examples import FOLDER
@@ -33,3 +34,10 @@ def numeric_data(name, request=None):
     return (
         (X, y.to_numpy(float), "gaussian") if event is None else (X, (y == event).to_numpy(float), "binomial")
     )
+
+
+def survival_case(case):
+    """The outcome and the family of one of survival.json's cases."""
+    stored = answers("survival")
+    y = np.column_stack([stored["times"][case["times"]], stored["event"]])
+    return y, "cox" if case["ties"] == "efron" else "cox-breslow"
