@@ -60,4 +60,5 @@ def decimal_places(number: float) -> int | None:
     # A ratio such as 1.004 per unit must not be rounded to "no effect".
     if 0 < abs(size - 1) < 0.01:
         return min(8, 1 - math.floor(math.log10(abs(size - 1))))
-    return max(0, 2 - math.floor(math.log10(size)))
+    # By its size once rounded, so that 9.998 is 10.0 and not 10.00.
+    return max(0, 2 - math.floor(math.log10(float(f"{size:.2e}"))))
