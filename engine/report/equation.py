@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from engine.cohort.wording import quoted
+from engine.errors import Refusal
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
 from engine.report.section import Paragraph
@@ -35,6 +36,8 @@ _LINKS = {
 
 
 def link_of(predictor: Predictor) -> Link:
+    if predictor.model.family.name not in _LINKS:
+        raise Refusal("A time-to-event model has no prediction equation or report; save the project instead.")
     return _LINKS[predictor.model.family.name]
 
 

@@ -97,6 +97,15 @@ def test_options_replace_the_recipes_choices(lariat):
     assert recipe.design.roles == {"Status": "ignored", PLAIN: "always-included", "Plate": "batch"}
 
 
+def test_a_time_makes_the_outcome_a_time_to_event(lariat):
+    options = ("--time", PLAIN, "--event", "ill", "--no-validation", "--json")
+    printed = lariat(*QUICK, *options, "--out", "a.lariat")
+    lasso = json.loads(printed)["methods"]["lasso"]
+    assert lasso["coefficients"][LOGGED] > 0 and PLAIN not in lasso["selected"]
+    assert open_project("a.lariat").results.cohort.family == "cox"
+    assert lariat("run", "a.lariat", "--json") == printed
+
+
 def test_no_validation_changes_nothing_else(lariat):
     full, quick = (
         json.loads(lariat(*QUICK, "--json", *more))["methods"] for more in ((), ["--no-validation"])
