@@ -44,9 +44,10 @@ def gammas(options: Options) -> tuple[float, ...]:
 
 
 def describe_weights(options: Options, source: str) -> str:
-    order = "tuned over 0.5, 1 and 2" if options["gamma"] is None else f"{options['gamma']:g}"
+    gamma = options["gamma"]
+    order = "an order γ tuned over 0.5, 1 and 2" if gamma is None else f"order γ = {gamma:g}"
     when = "once from all rows" if options["as_published"] else "anew in each fold"
-    return f"weights from {source}, computed {when}, with the order γ {order}"
+    return f"weights of {order}, computed {when} from {source}"
 
 
 def reciprocal_power(first: Floats, gamma: float) -> Floats:
