@@ -78,7 +78,7 @@ class _KernelCache(caching.FunctionCache):
     """Looks among the installer's kernels first, and never writes there."""
 
     class _impl_class(caching.CompileResultCacheImpl):
-        _locator_classes = [_UserCacheLocator]  # noqa: RUF012
+        _locator_classes: Any = (_UserCacheLocator,)
 
     def _load_overload(self, signature: Any, context: Any) -> Any:
         stamp = self._impl.locator.get_source_stamp()

@@ -43,14 +43,21 @@ def licence_files(library: metadata.Distribution) -> list[metadata.PackagePath]:
 
 
 def components() -> list[Component]:
-    qt = tuple(NOTICES / f"{name}.txt" for name in ("Qt", "LGPL-3.0", "GPL-3.0"))
-    found = [Component("Python", platform.python_version(), (NOTICES / "Python.txt",))]
+    found = [Component("Python", platform.python_version(), _texts("Python", "Python-libraries"))]
     for library in libraries():
-        is_qt = library.name.lower().replace("_", "-") in _QT_FOR_PYTHON
-        files = qt if is_qt else tuple(Path(str(file.locate())) for file in licence_files(library))
+        files = tuple(Path(str(file.locate())) for file in licence_files(library))
+        if library.name.lower().replace("_", "-") in _QT_FOR_PYTHON:
+            files = _texts("Qt", "LGPL-3.0", "GPL-3.0")
         found.append(Component(library.name, library.version, files))
-    examples = tuple(sorted(RESOURCES.glob("examples/LICENSE*")))
-    return [*found, Component("Example data", "", examples)]
+    return [
+        *found,
+        Component("libiconv and libquadmath", "", _texts("LGPL-libraries", "LGPL-2.1")),
+        Component("Example data", "", tuple(sorted(RESOURCES.glob("examples/LICENSE*")))),
+    ]
+
+
+def _texts(*names: str) -> tuple[Path, ...]:
+    return tuple(NOTICES / f"{name}.txt" for name in names)
 
 
 def all_notices() -> str:

@@ -23,7 +23,8 @@ from engine.methods.catalogue import METHODS
 
 # Processors sum in different orders, and each fit stops within the solver's tolerance of the optimum.
 TOLERANCE = 1e-6
-SHEET, SPSS = "données 年龄.xlsx", "données 年龄.sav"
+SHEET, SPSS, TEXT = "données 年龄.xlsx", "données 年龄.sav", "Western code page.csv"
+FOLLOW_UP = "follow-up.csv"
 # The day of the export and Python's own version are in every report.
 _INCIDENTAL = re.compile(r"\d{4}-\d\d-\d\d|\b3\.1\d\.\d+")
 
@@ -34,10 +35,13 @@ def jobs() -> Iterator[list[str]]:
 
     yield ["inspect", SHEET]
     yield ["inspect", SPSS]
+    yield ["inspect", TEXT]
     methods = [f"--method={id}" for id in METHODS]
     binary = ["--outcome=diagnosis", "--event=malignant", "--gold=TNF-α=TNF-α again", "--no-validation"]
     yield ["run", SHEET, *binary, *methods, *outputs("binomial"), "--json"]
     yield ["run", SPSS, "--outcome=progression", *outputs("gaussian"), "--json"]
+    survival = ["--outcome=relapse", "--time=months", "--no-validation"]
+    yield ["run", FOLLOW_UP, *survival, "--out=cox.xlsx", "--json"]
     yield ["predict", "gaussian.lariat", SPSS, "--out=scores.xlsx"]
     scenario = ["araveeporn2021-p20-n15-var1", "--replicates=3", "--method=lasso"]
     yield ["simulate", *scenario, "--out=simulation.xlsx", "--json"]
@@ -49,8 +53,12 @@ def write_data(folder: Path) -> None:
     noise = np.random.default_rng(0).normal(size=len(cancer))
     cancer["TNF-α again"] = (cancer["TNF-α"] + noise).round(2).where(np.arange(len(cancer)) % 3 == 0)
     cancer.to_excel(folder / SHEET, index=False, engine="xlsxwriter")
-    pyreadstat.write_sav(pd.read_csv(examples / "efron.csv"), folder / "data.sav")
+    diabetes = pd.read_csv(examples / "efron.csv").iloc[::3]
+    pyreadstat.write_sav(diabetes, folder / "data.sav")
     (folder / "data.sav").replace(folder / SPSS)
+    months, relapse = (3000 / diabetes.pop("progression")).round(), (diabetes.index % 4 > 0).astype(int)
+    diabetes.assign(months=months, relapse=relapse).to_csv(folder / FOLLOW_UP, index=False)
+    (folder / TEXT).write_text("Größe (µm);Gruppe\n" + "1,5;männlich\n2,25;Zürich\n" * 6, "cp1252")
 
 
 def call(command: list[str], folder: Path, environment: dict[str, str]) -> str:

@@ -31,6 +31,12 @@ def library_records():
             yield str(file.locate()), str(file.parent)
 
 
+def own_modules():
+    """Some are imported by name."""
+    for path in (*ROOT.glob("engine/**/*.py"), *ROOT.glob("gui/**/*.py")):
+        yield ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
@@ -39,17 +45,14 @@ analysis = Analysis(
         *((str(path), f"resources/{path.name}") for path in ROOT.glob("resources/[!_]*/") if path.is_dir()),
         *library_records(),
     ],
-    # Some of our modules are imported by name.
-    hiddenimports=[
-        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-        for package in ("engine", "gui")
-        for path in (ROOT / package).rglob("*.py")
-    ],
+    # pyreadstat's compiled modules import narwhals, out of PyInstaller's sight.
+    hiddenimports=[*own_modules(), "narwhals.stable.v2"],
     excludes=contents.EXCLUDED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "pdf", "svg"]}},
     runtime_hooks=[str(ROOT / "packaging/font_cache_hook.py")],
-    # The kernels' cache and the simulations' journal are stamped with the engine's source.
-    module_collection_mode={"engine": "pyz+py"},
+    # The kernels' cache and the simulations' journal are stamped with the engine's source, and python-docx
+    # reaches its templates through docx/parts/.., so that folder must exist.
+    module_collection_mode={"engine": "pyz+py", "docx.parts": "pyz+py"},
 )
 if sys.platform == "linux":
     analysis.exclude_system_libraries(["libpython*"])
