@@ -27,7 +27,10 @@ from gui.theme import GAP, MARGIN, WIDE, colours
 # A checkout, a wheel and an installer all have docs/ beside resources/.
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
-_LEADING = ("guide", "files", "preprocessing", "methods", "comparison", "validation", "simulation")
+_LEADING = (
+    *("guide", "window", "files", "preprocessing", "methods", "comparison", "validation", "prediction"),
+    *("projects", "simulation", "statistics", "command-line", "install"),
+)
 _HEADING_SIZES = {1: 1.6, 2: 1.25}
 _LINE_PERCENT = 120
 _WIDEST_IMAGE = 640

@@ -45,8 +45,7 @@ analysis = Analysis(
         *((str(path), f"resources/{path.name}") for path in ROOT.glob("resources/[!_]*/") if path.is_dir()),
         *library_records(),
     ],
-    # pyreadstat's compiled modules import narwhals, out of PyInstaller's sight.
-    hiddenimports=[*own_modules(), "narwhals.stable.v2"],
+    hiddenimports=list(own_modules()),
     excludes=contents.EXCLUDED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "pdf", "svg"]}},
     runtime_hooks=[str(ROOT / "packaging/font_cache_hook.py")],
