@@ -1,20 +1,22 @@
 """What follows from the data and the choices before any run, for the first two panes and the rail."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from engine.cohort.cohort import Cohort, build_cohort
-from engine.cohort.outcome import OutcomeOffer, offer_outcome
+from engine.cohort.design import Outcome
+from engine.cohort.outcome import OutcomeOffer, build_outcome, offer_outcome
 from engine.cohort.roles import ColumnRole, decide_roles, likely_outcomes
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.decisions import preprocessing_warnings
+from engine.preprocess.leftovers import absent_columns
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe
 from engine.report.preprocessing import marker_log, preprocessing_summary
 from engine.report.table import Table
-from engine.report.variables import variable_table
+from engine.report.variables import outcome_summary, variable_table
 from gui.worker import explain
 
 
@@ -22,10 +24,17 @@ from gui.worker import explain
 class Preview:
     """It goes as far as the choices allow, and `problem` says what stopped it."""
 
+    absent: tuple[str, ...] = ()
+    """Columns that the choices name and the data lacks."""
     likely_outcomes: tuple[str, ...] = ()
-    outcome_column: str | None = None
+    outcome: Outcome | None = None
+    """The one that `offer` and `outcome_summary` describe."""
     offer: OutcomeOffer | None = None
-    roles: tuple[ColumnRole, ...] = ()
+    outcome_summary: str = ""
+    """Empty until the outcome is settled."""
+    roles: dict[str, ColumnRole] = field(default_factory=dict)
+    undecided: tuple[str, ...] = ()
+    """Columns that look like a batch, and have no role yet."""
     variables: Table | None = None
     cohort: Cohort | None = None
     preprocessor: Preprocessor | None = None
@@ -36,13 +45,15 @@ class Preview:
 
 
 def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
-    design, preview = recipe.design, Preview()
+    design = recipe.design
+    preview = Preview(absent=absent_columns(dataset, design, recipe.preprocessing), outcome=design.outcome)
     try:
         if design.outcome is None:
             preview = replace(preview, likely_outcomes=likely_outcomes(dataset))
         else:
-            name = design.outcome.column
-            preview = replace(preview, outcome_column=name, offer=offer_outcome(dataset, design, name))
+            preview = replace(preview, offer=offer_outcome(dataset, design, design.outcome.column))
+            if len((outcome := build_outcome(dataset, design)).y):
+                preview = replace(preview, outcome_summary=outcome_summary(outcome))
             preview = replace(preview, cohort=(cohort := build_cohort(dataset, design, job)))
             preprocessor = learn(cohort, recipe.preprocessing, None, job)
             preview = replace(
@@ -50,9 +61,18 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
                 preprocessor=preprocessor,
                 marker_log=marker_log(cohort, preprocessor),
                 summary=preprocessing_summary(preprocessor),
-                warnings=(*cohort.warnings, *preprocessing_warnings(preprocessor)),
+                warnings=(
+                    *cohort.warnings,
+                    *preprocessing_warnings(preprocessor),
+                    *preprocessor.warnings_for(dataset, cohort.rows),
+                ),
             )
     except Refusal as refusal:
         preview = replace(preview, problem=explain(refusal))
     roles = preview.cohort.roles if preview.cohort else decide_roles(dataset, design, job)
-    return replace(preview, roles=roles, variables=variable_table(dataset, roles))
+    return replace(
+        preview,
+        roles={role.name: role for role in roles},
+        undecided=tuple(role.name for role in roles if role.needs_decision),
+        variables=variable_table(dataset, roles),
+    )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from engine.data.reading import DEFAULT_MARKS, Meaning
+from engine.errors import Refusal
 
 # A cell's traits are bits, so that one OR tells everything that a column holds.
 NUMBER, BELOW, ABOVE, STAR, TWO_STARS, BLANK, MISSING, WORDS = (1 << bit for bit in range(8))
@@ -118,3 +119,15 @@ def _measurement(match: re.Match[str]) -> Cell:
     if unit and traits & NUMBER:
         traits ^= NUMBER | WORDS | UNIT
     return Cell(traits, value, (unit or "").strip())
+
+
+def typed_number(text: str) -> float:
+    """What a person types into a form, with either decimal mark."""
+    cell = parse_cell(clean(text), {})
+    if not cell.traits & NUMBER:
+        raise Refusal(f"“{text}” is not a number; type one such as 18.5.")
+    if cell.traits & MAYBE_COMMA:
+        raise Refusal(
+            f"The comma in {text} could be decimal or group thousands; use a point, or leave it out."
+        )
+    return cell.value

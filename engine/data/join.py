@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 import numpy as np
 from msgspec import structs
@@ -15,6 +16,38 @@ from engine.data.reading import Join, Reading
 from engine.errors import Refusal
 
 _MOST_LISTED = 50
+_FIRST_NOTE = "Joined "
+
+_Rows = dict[str, list[int]]
+"""The rows of each ID."""
+
+
+@dataclass(frozen=True)
+class Matching:
+    """What a join would do."""
+
+    key: str
+    other_key: str
+    rows: int
+    remarks: tuple[tuple[str, str], ...]
+    """Every ID that is unmatched or repeated, with which it is."""
+
+
+def match_ids(first: Dataset, second: Dataset, join: Join) -> Matching:
+    key, other_key = _keys(first, second, join)
+    ids, other_ids = _ids(key), _ids(other_key)
+    partner = _partners(ids, other_ids, first.name, second.name)
+    remarks = []
+    for table, rows_of, matched in _sides(ids, other_ids, partner, first.name, second.name):
+        remarks += [(text, f"Only in {table}, so left out") for text in rows_of if text not in matched]
+        remarks += [(text, f"{len(rows)} times in {table}") for text, rows in rows_of.items() if rows[1:]]
+    count = sum(len(ids[ours]) * len(other_ids[theirs]) for ours, theirs in partner.items())
+    return Matching(key.name, other_key.name, count, tuple(remarks))
+
+
+def join_notes(joined: Dataset) -> tuple[str, ...]:
+    """Those of its notes that tell how the rows were matched."""
+    return tuple(dropwhile(lambda note: not note.startswith(_FIRST_NOTE), joined.notes))
 
 
 def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
@@ -41,7 +74,7 @@ def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
     columns[first.columns.index(key)] = _as_identifier(columns[first.columns.index(key)])
     join = structs.replace(reading.join, reading=second.reading, key=key.name, other_key=other_key.name)
     notes.insert(
-        0, f"Joined {second.name} by “{key.name}” and “{other_key.name}”: {counted(len(rows), 'row')}."
+        0, f"{_FIRST_NOTE}{second.name} by “{key.name}” and “{other_key.name}”: {counted(len(rows), 'row')}."
     )
     return Dataset(
         first.name,
@@ -90,8 +123,7 @@ def _same_name(key: Column, other: Column) -> bool:
     return fold(key.name.replace("_", "")) == fold(other.name.replace("_", ""))
 
 
-def _ids(column: Column) -> dict[str, list[int]]:
-    """The rows of each ID."""
+def _ids(column: Column) -> _Rows:
     rows = defaultdict(list)
     for row in np.flatnonzero(column.status != Status.MISSING).tolist():
         rows[cell_text(column, row)].append(row)
@@ -104,9 +136,7 @@ def _as_number(text: str) -> str:
     return match[1] if match else fold(text)
 
 
-def _match(
-    ids: dict[str, list[int]], other_ids: dict[str, list[int]], name: str, other_name: str
-) -> tuple[list[int], list[int], list[str]]:
+def _partners(ids: _Rows, other_ids: _Rows, name: str, other_name: str) -> dict[str, str]:
     spellings: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, texts in enumerate((ids, other_ids)):
         for text in texts:
@@ -123,14 +153,25 @@ def _match(
             f"IDs that repeat in both {name} and {other_name} cannot be paired ({listed(both)}); "
             "join by a column that names each row of one table once."
         )
+    return partner
+
+
+def _sides(
+    ids: _Rows, other_ids: _Rows, partner: dict[str, str], name: str, other_name: str
+) -> list[tuple[str, _Rows, set[str]]]:
+    """Each table's name, its IDs, and those of them that are matched."""
+    return [(name, ids, set(partner)), (other_name, other_ids, set(partner.values()))]
+
+
+def _match(
+    ids: _Rows, other_ids: _Rows, name: str, other_name: str
+) -> tuple[list[int], list[int], list[str]]:
+    partner = _partners(ids, other_ids, name, other_name)
     pairs = sorted((row, other) for a, b in partner.items() for row in ids[a] for other in other_ids[b])
     notes = []
     if respelled := [f"{a} = {b}" for a, b in partner.items() if a.casefold() != b.casefold()]:
         notes.append(f"IDs matched though spelled differently: {listed(respelled)}.")
-    for table, rows_of, matched in (
-        (name, ids, set(partner)),
-        (other_name, other_ids, set(partner.values())),
-    ):
+    for table, rows_of, matched in _sides(ids, other_ids, partner, name, other_name):
         if unmatched := [text for text in rows_of if text not in matched]:
             count = counted(len(unmatched), "ID")
             notes.append(f"Left out {count} found only in {table}: {listed(unmatched, _MOST_LISTED)}.")

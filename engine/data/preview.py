@@ -25,21 +25,25 @@ class Preview:
     """With the sheet, encoding, delimiter, layout, header row and transposition that were detected."""
     problem: str = ""
     """Why the rows, or the table in them, could not be found."""
+    names: tuple[str, ...] = ()
+    """The columns of a plain table, before any pivot."""
 
 
 def preview(source: Path | str, reading: Reading, job: Job | None = None) -> Preview:
     """`source` is a file's Path, or pasted text. Never refuses."""
     findings = Findings(source.name if isinstance(source, Path) else PASTED_NAME, reading)
     rows: list[list[str]] = []
+    names: list[str] = []
     problem = ""
     try:
         cells, _ = load(source, findings, job or Job(), _ROWS_READ)
         grid = cells if isinstance(cells, Grid) else cells.grid
         rows = [grid.row(row, slice(SHOWN_COLUMNS)) for row in range(min(grid.height, SHOWN_ROWS))]
         if not isinstance(cells, Grid):
-            rows.insert(0, cells.names[:SHOWN_COLUMNS])
+            names = cells.names
+            rows.insert(0, names[:SHOWN_COLUMNS])
         elif (grid := grid.trimmed()).height and layout_of(grid, findings) == "table":
-            find_table(grid, findings)
+            names = find_table(grid, findings).names
     except Refusal as refusal:
         problem = str(refusal)
-    return Preview(tuple(map(tuple, rows)), findings.sheets, findings.filled_reading(), problem)
+    return Preview(tuple(map(tuple, rows)), findings.sheets, findings.filled_reading(), problem, tuple(names))

@@ -18,7 +18,7 @@ from engine.data.grid import Grid
 from engine.data.header import find_table
 from engine.data.join import join_datasets, reading_of_second
 from engine.data.pivot import pivot_table
-from engine.data.reading import LAYOUT_NAMES, Reading
+from engine.data.reading import LAYOUT_NAMES, Join, Reading
 from engine.data.replicates import average_replicates
 from engine.data.table import Table
 from engine.errors import Refusal
@@ -35,6 +35,20 @@ def read_dataset(path: Path, reading: Reading = _AS_FOUND, job: Job | None = Non
 
 def read_pasted(text: str, reading: Reading = _AS_FOUND, job: Job | None = None) -> Dataset:
     return _read(text, PASTED_NAME, reading, job or Job())
+
+
+def read_second(source: Path | str, reading: Reading, job: Job) -> Dataset:
+    """The table that `reading` joins to `source`, on its own."""
+    assert reading.join is not None
+    name = reading.join.reading.sheet if reading.join.path is None else Path(reading.join.path).name
+    if name is None:
+        raise Refusal("A join needs a second table; name its file, or its sheet in the same workbook.")
+    return _read(second_source(source, reading.join), name, reading_of_second(reading, name), job)
+
+
+def second_source(source: Path | str, join: Join) -> Path | str:
+    folder = source.parent if isinstance(source, Path) else Path()
+    return source if join.path is None else folder / join.path
 
 
 def load(
@@ -60,13 +74,7 @@ def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
     if reading.join is None:
         return _read_one(source, Findings(name, reading), job)
     first = _read_one(source, Findings(name, reading), job.part(0, 0.5))
-    folder = source.parent if isinstance(source, Path) else Path()
-    other = source if reading.join.path is None else folder / reading.join.path
-    other_name = reading.join.reading.sheet if reading.join.path is None else Path(reading.join.path).name
-    if other_name is None:
-        raise Refusal("A join needs a second table; name its file, or its sheet in the same workbook.")
-    second = _read(other, other_name, reading_of_second(reading, other_name), job.part(0.5, 1))
-    return join_datasets(first, second, reading)
+    return join_datasets(first, read_second(source, reading, job.part(0.5, 1)), reading)
 
 
 def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block
+from engine.data.substitution import below_limit_value
 from engine.preprocess.plan import Override, overridden
 from engine.preprocess.summaries import median
 
@@ -33,9 +34,7 @@ def learn_limits(block: Block, already_log2: Mask, overrides: dict[int, Override
     stated_lower, stated_upper = _median_limit(block, block.below), _median_limit(block, block.above)
     has_lower, has_upper = ~np.isnan(stated_lower), ~np.isnan(stated_upper)
     lower = np.where(has_lower, stated_lower, smallest)
-    # Dividing a negative number would raise it, so such a limit stands as it is.
-    divided = np.minimum(lower, lower / np.where(has_lower, np.sqrt(2), 2))
-    below = np.where(already_log2, lower - np.where(has_lower, 0.5, 1), divided)
+    below = below_limit_value(lower, has_lower, already_log2)
     above = np.where(has_upper, stated_upper, largest)
     below, above = overridden(below, overrides, "below_limit"), overridden(above, overrides, "above_limit")
     return Limits(lower, has_lower, has_upper, below, above)

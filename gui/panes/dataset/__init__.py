@@ -1,1 +1,1 @@
-"""The first step: the outcome, and what each column is for."""
+"""The first step: how the file is read, the outcome, and what each column is for."""

@@ -1,114 +1,140 @@
-"""The outcome's column and, for two groups, which level is the event."""
+"""The outcome's column and, where it has them, its event and follow-up time."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from engine.cohort.design import Group, Outcome
+from engine.cohort.outcome import OutcomeOffer
 from gui.study import Study
 from gui.theme import GAP, TIGHT, WIDE
 from gui.widgets.choices import Picker
-from gui.widgets.layout import button, clear, column, frame, row
-from gui.widgets.text import label, tooltip, without_shortcut
+from gui.widgets.column_picker import ColumnPicker
+from gui.widgets.form import named_button, titled
+from gui.widgets.layout import button, clear, column, row
+from gui.widgets.text import OneLine
 
-WIDEST_SUGGESTION = 140
+Side = str | Group | None
+MOST_SUGGESTIONS = 3
 
 
-def _titled(title: str, picker: Picker, advice: str) -> QWidget:
-    picker.setToolTip(tooltip(advice))
-    return frame(column(label(title, "strong"), picker, gap=TIGHT))
+def current_offer(study: Study) -> OutcomeOffer | None:
+    """None while the preview still describes another column."""
+    preview, outcome = study.preview, study.recipe.design.outcome
+    is_current = preview and preview.outcome and outcome and preview.outcome.columns == outcome.columns
+    return preview.offer if preview and is_current else None
+
+
+def sides(outcome: Outcome, offer: OutcomeOffer) -> tuple[Side, Side]:
+    """The event and the reference, with the engine's suggestions where the user chose neither."""
+    if outcome.event is None and outcome.reference is None:
+        return offer.event, offer.reference
+    return outcome.event, outcome.reference
 
 
 class OutcomeForm(QFrame):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, open_groups: Callable[[], None]) -> None:
         super().__init__()
         self.setProperty("kind", "card")
         self._study = study
-        self.column = Picker("Outcome", "Pick a column…", characters=22)
+        self.column = ColumnPicker("Outcome", characters=16)
         self.column.picked.connect(self._pick_column)
-        self.event_level = Picker("Event", "Pick a level…")
-        self.event_level.picked.connect(lambda level: self._pick_level("event", level))
-        self.reference_level = Picker("Compared with", "Pick a level…")
-        self.reference_level.picked.connect(lambda level: self._pick_level("reference", level))
+        self.event_level = Picker("Event", "Pick a level…", 10)
+        self.event_level.picked.connect(partial(self._pick_level, "event"))
+        self.reference_level = Picker("Compared with", "Pick a level…", 10)
+        self.reference_level.picked.connect(partial(self._pick_level, "reference"))
+        self.time = ColumnPicker("Follow-up time", "None", "numeric", 10)
+        self.time.picked.connect(self._pick_time)
+        self._time_is_wanted = False
         self._levels = (
-            _titled("Event", self.event_level, "An odds ratio above 1 means that this is more likely."),
-            _titled("Compared with", self.reference_level, "Rows in neither group are left out."),
+            titled(self.event_level, "An odds or hazard ratio above 1 means that this is more likely."),
+            titled(self.reference_level, "Rows in neither group are left out."),
         )
+        self._time = titled(self.time, "How long each subject was followed, to the event or to censoring.")
+        self._cut = button("Cut into groups", open_groups, "link")
+        self._group = button("Combine levels", open_groups, "link")
         self.continuous = button("Treat as continuous", self._make_continuous, "link")
-        self._summary = label(kind="muted")
+        self._add_time = button("Add follow-up time", self._ask_for_time, "link")
+        self.summary = OneLine(kind="muted")
         self._likely: tuple[str, ...] = ()
         self._suggestions = row(gap=TIGHT)
-        outcome = _titled("Outcome", self.column, "The column that the markers should predict.")
-        below = row(self._summary, self._suggestions, self.continuous, None, gap=TIGHT)
+        pickers = row(gap=WIDE)
+        for part in (
+            titled(self.column, "The column that the markers should predict."),
+            *self._levels,
+            self._time,
+        ):
+            part.setMaximumWidth(32 * self.fontMetrics().horizontalAdvance("0"))
+            pickers.addWidget(part, 100)
+        pickers.addStretch(1)
+        links = self._cut, self._group, self.continuous, self._add_time
+        below = row(self.summary, self._suggestions, None, *links, gap=TIGHT)
         below.addStrut(self.fontMetrics().height() + GAP)
-        self.setLayout(
-            column(row(outcome, *self._levels, None, gap=WIDE), below, margins=(WIDE, 12, WIDE, GAP))
-        )
+        self.setLayout(column(pickers, below, gap=TIGHT, margins=(WIDE, 12, WIDE, GAP)))
 
     def refresh(self) -> None:
-        dataset, preview, outcome = (
-            self._study.dataset,
-            self._study.preview,
-            self._study.recipe.design.outcome,
-        )
+        study = self._study
+        dataset, preview, outcome = study.dataset, study.preview, study.recipe.design.outcome
         assert dataset is not None
-        self.column.offer([(each.name, each.name) for each in dataset.columns])
-        self.column.show_value(outcome.column if outcome else None)
-        offer = preview.offer if preview and outcome and preview.outcome_column == outcome.column else None
-        self._suggest(preview.likely_outcomes[:3] if preview and outcome is None else ())
-        is_grouped = False
+        self.column.show_column(dataset, outcome.column if outcome else None)
+        self._suggest(preview.likely_outcomes[:MOST_SUGGESTIONS] if preview and outcome is None else ())
+        offer, is_grouped = current_offer(study), False
+        has_time = outcome is not None and outcome.time is not None
         if offer and outcome:
             is_cut = isinstance(outcome.event, Group)
             is_grouped = is_cut or (len(offer.levels) > 1 and outcome.family != "gaussian")
-            levels = [(level, f"{level} ({count:,})") for level, count in offer.levels]
-            for picker, side in zip((self.event_level, self.reference_level), self._sides(), strict=True):
-                own = [(side, side.label or side.describe())] if isinstance(side, Group) else []
-                picker.offer([*own, *levels])
-                picker.show_value(side)
+            self._offer_levels(outcome, offer)
         for widget in self._levels:
             widget.setVisible(is_grouped)
-        self.continuous.setVisible(bool(is_grouped and offer and offer.span and offer.distinct > 2))
+        self._time_is_wanted = has_time or (self._time_is_wanted and outcome is not None)
+        self._time.setVisible(self._time_is_wanted)
+        if outcome and self._time_is_wanted:
+            self.time.show_column(dataset, outcome.time)
+        is_amount = bool(offer and offer.span and offer.distinct > 2)
+        self._cut.setVisible(is_amount and not is_grouped)
+        self._group.setVisible(bool(is_grouped and offer and len(offer.levels) > 2))
+        self.continuous.setVisible(is_amount and is_grouped and not has_time)
+        self._add_time.setVisible(bool(is_grouped and offer and offer.levels) and not self._time_is_wanted)
         if outcome is None:
-            self._summary.setText(
-                "Which column should the markers predict?" + " Perhaps" * bool(self._likely)
-            )
-        elif offer is None or not (is_grouped or offer.span):
-            self._summary.setText("")
+            self.summary.setText("Which column should the markers predict?" + " Perhaps" * bool(self._likely))
+        elif preview and offer and preview.outcome_summary:
+            model = "Cox" if has_time else "Logistic" if is_grouped else "Linear"
+            self.summary.setText(f"{model} regression. {preview.outcome_summary}.")
         else:
-            self._summary.setText(
-                "Two groups: logistic regression." if is_grouped else "Continuous: linear regression."
-            )
+            self.summary.setText("")
 
-    def _sides(self) -> tuple[str | Group | None, str | Group | None]:
-        """The event and the reference, with the engine's suggestions where the user chose neither."""
-        outcome, preview = self._study.recipe.design.outcome, self._study.preview
-        assert outcome is not None and preview is not None and preview.offer is not None
-        if outcome.event is None and outcome.reference is None:
-            return preview.offer.event, preview.offer.reference
-        return outcome.event, outcome.reference
+    def _offer_levels(self, outcome: Outcome, offer: OutcomeOffer) -> None:
+        levels = [(level, f"{level} ({count:,})") for level, count in offer.levels]
+        for picker, side in zip((self.event_level, self.reference_level), sides(outcome, offer), strict=True):
+            own: list[tuple[Side, str]] = []
+            if isinstance(side, Group):
+                own.append((side, side.label or side.describe()))
+            if outcome.time is not None and picker is self.reference_level:
+                own.append((None, "All others, as censored"))
+            picker.offer([*own, *levels])
+            picker.show_value(side)
 
     def _suggest(self, names: tuple[str, ...]) -> None:
         if names != self._likely:
             self._likely = names
             clear(self._suggestions)
             for name in names:
-                text = without_shortcut(
-                    self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, WIDEST_SUGGESTION)
-                )
-                self._suggestions.addWidget(button(text, partial(self._pick_column, name), "link"))
+                self._suggestions.addWidget(named_button(name, partial(self._pick_column, name), "link", 18))
 
     def _pick_column(self, name: str) -> None:
         outcome = self._study.recipe.design.outcome
         if outcome is None or outcome.column != name or outcome.family is not None:
+            self._time_is_wanted = False
             self._study.change_design(outcome=Outcome(column=name))
 
-    def _pick_level(self, side: str, level: str | Group) -> None:
-        outcome = self._study.recipe.design.outcome
-        assert outcome is not None
-        event, reference = before = self._sides()
-        if level == (reference if side == "event" else event):
+    def _pick_level(self, side: str, level: Side) -> None:
+        outcome, offer = self._study.recipe.design.outcome, current_offer(self._study)
+        if outcome is None or offer is None:
+            return
+        event, reference = before = sides(outcome, offer)
+        if level is not None and level == (reference if side == "event" else event):
             event, reference = reference, event
         elif side == "event":
             event = level
@@ -117,7 +143,16 @@ class OutcomeForm(QFrame):
         if (event, reference) != before:
             self._study.change_design(outcome=replace(outcome, event=event, reference=reference))
 
+    def _ask_for_time(self) -> None:
+        self._time_is_wanted = True
+        self.refresh()
+        self.time.setFocus()
+
+    def _pick_time(self, name: str | None) -> None:
+        if (outcome := self._study.recipe.design.outcome) is not None:
+            self._study.change_design(outcome=replace(outcome, time=name, family=None))
+
     def _make_continuous(self) -> None:
-        outcome = self._study.recipe.design.outcome
-        assert outcome is not None
-        self._study.change_design(outcome=Outcome(column=outcome.column, family="gaussian"))
+        if (outcome := self._study.recipe.design.outcome) is not None:
+            self._time_is_wanted = False
+            self._study.change_design(outcome=Outcome(column=outcome.column, family="gaussian"))

@@ -1,63 +1,68 @@
-"""The outcome, what the file leaves open, and each column's role."""
+"""The outcome and whatever must be decided, above tabs for everything else about the data."""
 
 from functools import partial
 
-from engine.data.dataset import Question
 from engine.report.variables import dataset_summary
+from gui.panes.dataset.cells import CellsPage
+from gui.panes.dataset.groups import OutcomePage
+from gui.panes.dataset.importer import open_importer
+from gui.panes.dataset.join import JoinPage
+from gui.panes.dataset.marks import MarksPage
+from gui.panes.dataset.notes import NotesPage
 from gui.panes.dataset.outcome import OutcomeForm
-from gui.panes.dataset.variables import VariableList
+from gui.panes.dataset.questions import Questions
+from gui.panes.dataset.rereading import source_to_reread
+from gui.panes.dataset.rows import RowsPage
+from gui.panes.dataset.variables import VariablesPage
 from gui.panes.pane import Pane, Shell
-from gui.theme import MARGIN, TIGHT, WIDE
-from gui.widgets.layout import button, clear, column, frame, row, scrolling
-from gui.widgets.notice import Notice
-from gui.widgets.text import label, without_shortcut
+from gui.theme import GAP, MARGIN, TIGHT
+from gui.widgets.focus_order import order_focus
+from gui.widgets.layout import button, column, frame, scrolling
+from gui.widgets.tabs import Tabs
+from gui.widgets.text import tooltip
 
-QUESTIONS_AT_ONCE = 2
-FEWEST_ROWS_IN_VIEW = 6
+PAGES = (
+    ("Variables", "Each column's role, kind and distribution.", VariablesPage),
+    ("Cells", "Every cell, as Lariat read it.", CellsPage),
+    ("Outcome groups", "Build the outcome from cut points, or from several levels.", OutcomePage),
+    ("Row filter", "Analyse a subgroup, and see which rows are left out.", RowsPage),
+    ("Marks and codes", "What text such as ND, or a code such as -99, stands for.", MarksPage),
+    ("Join", "Add the columns of a clinical sheet, matched by ID.", JoinPage),
+    ("Notes", "Everything that was decided while reading the file.", NotesPage),
+)
 
 
 class DatasetPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Dataset")
         self._study = study = shell.study
-        self.outcome = OutcomeForm(study)
-        self.problem = Notice("problem")
-        self._questions = column(gap=TIGHT)
-        self._asked: tuple[Question, ...] = ()
-        self._notes = label(kind="small", wrap=True)
-        self.variables = VariableList(shell)
-        self.variables.grid.setMinimumHeight(self.variables.height_for(FEWEST_ROWS_IN_VIEW))
-        parts = self.outcome, self.problem, self._questions, self.variables, self._notes
-        page = column(*parts, None, gap=12, margins=(MARGIN, TIGHT, MARGIN, WIDE))
-        page.setStretchFactor(self.variables, 1000)
-        self.setLayout(column(self.header(), scrolling(frame(page))))
+        self.import_button = button("Import options…", self._import_again)
+        self.import_button.setToolTip(tooltip("Read the file with another sheet, header row or layout."))
+        self.tabs = Tabs("Parts of the dataset", *((t, why, partial(page, shell)) for t, why, page in PAGES))
+        self.outcome = OutcomeForm(study, lambda: self.tabs.open("Outcome groups"))
+        self.questions = Questions(study, lambda: self.tabs.open("Notes"))
+        self.problem = self.questions.problem
+        variables = self.tabs.page("Variables")
+        assert isinstance(variables, VariablesPage)
+        self.variables = variables.table
+        top = column(self.outcome, self.questions, gap=GAP, margins=(MARGIN, TIGHT, MARGIN, 0))
+        page = frame(column(top, self.tabs, gap=TIGHT, grow=self.tabs))
+        self.setLayout(column(self.header(self.import_button), scrolling(page)))
         self.setFocusProxy(self.outcome.column)
-        self.follow(study.dataset_changed, study.recipe_changed, study.preview_changed)
+        self.tabs.bar.currentChanged.connect(lambda: order_focus(self))
+        self.follow(study.preview_changed)
 
     def refresh(self) -> None:
-        dataset, preview = self._study.dataset, self._study.preview
+        dataset = self._study.dataset
         assert dataset is not None
         self.subtitle.setText(f"{dataset.name}: {dataset_summary(dataset)}")
         self.outcome.refresh()
-        self.problem.say(preview.problem if preview and preview.cohort is None else "")
-        self._ask(dataset.questions[:QUESTIONS_AT_ONCE])
-        notes = (*dataset.notes, *(preview.cohort.notes if preview and preview.cohort else ()))
-        self._notes.setText(" ".join(notes))
-        self._notes.setVisible(bool(notes))
-        table = preview.variables if preview else None
-        self.variables.setVisible(table is not None)
-        if table is not None:
-            self.variables.set_table(table)
+        self.questions.refresh()
+        self.tabs.count("Row filter", len(self._study.recipe.design.filters))
+        self.tabs.count("Notes", len(dataset.notes) + len(dataset.questions))
+        self.tabs.refresh()
+        order_focus(self)
 
-    def _ask(self, questions: tuple[Question, ...]) -> None:
-        if questions == self._asked:
-            return
-        self._asked = questions
-        clear(self._questions)
-        for question in questions:
-            answers = [
-                button(without_shortcut(answer.label), partial(self._study.reread, answer.reading))
-                for answer in question.answers
-            ]
-            asked = column(label(question.text, wrap=True), row(*answers, None), margins=12)
-            self._questions.addWidget(frame(asked, "caution"))
+    def _import_again(self) -> None:
+        if (source := source_to_reread(self._study)) is not None:
+            open_importer(self, self._study, source, self._study.recipe.reading)

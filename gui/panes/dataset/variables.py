@@ -1,43 +1,90 @@
-"""The list of columns, and the role of those that are selected."""
+"""The list of columns, the role of those that are selected, and a closer look at one."""
 
 from typing import get_args
 
 from engine.cohort.design import Role
 from engine.report.variables import ROLES
+from gui.panes.dataset.inspector import Inspector
 from gui.panes.pane import Shell
+from gui.theme import MARGIN
 from gui.widgets.choices import Picker
-from gui.widgets.table_view import TableView
+from gui.widgets.layout import row
+from gui.widgets.marker_table import MarkerTable
+from gui.widgets.tabs import Page
 from gui.widgets.text import tooltip
 
 SUGGESTED = "As suggested"
+SETTABLE: tuple[Role, ...] = get_args(Role)
+HELD_BY_ONE_COLUMN = ("batch", "subject")
 
 
-class VariableList(TableView):
+class VariableList(MarkerTable):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.links)
         self._study = shell.study
-        self.role = Picker("Role of the selected variables", characters=20)
-        self.role.offer([*((role, ROLES[role][0]) for role in get_args(Role)), (None, SUGGESTED)])
-        self.role.setToolTip(tooltip("\n".join(": ".join(ROLES[role]) for role in get_args(Role))))
+        self.role = Picker("Role of the selected variables", characters=17)
+        self.role.offer([*((role, ROLES[role][0]) for role in SETTABLE), (None, SUGGESTED)])
+        advice = [": ".join(ROLES[role]) for role in SETTABLE]
+        self.role.setToolTip(tooltip("\n".join([*advice, f"{SUGGESTED}: Undoes your choice."])))
         self.role.picked.connect(self._set_role)
         self.add_control(self.role)
-        self.grid.selectionModel().selectionChanged.connect(self._show_role)
-        self.model.modelReset.connect(self._show_role)
+        self.selection_changed.connect(self._show_role)
 
     def _selected_roles(self) -> dict[str, str]:
         """Of the selected columns whose role is set here; the outcome's is not."""
-        preview = self._study.preview
-        names = {self.model.marker_at(position) for position in self.selected_positions()}
-        roles = preview.roles if preview and names else ()
-        return {each.name: each.role for each in roles if each.name in names and each.role in get_args(Role)}
+        roles = self._study.preview.roles if self._study.preview else {}
+        found = filter(None, map(roles.get, self.selected_markers()))
+        return {each.name: each.role for each in found if each.role in SETTABLE}
 
     def _show_role(self) -> None:
         selected = self._selected_roles()
         self.role.setEnabled(bool(selected))
-        self.role.setPlaceholderText("Set the role…" if selected else "Select rows to set a role")
+        self.role.setPlaceholderText("Set the role…" if selected else "Select to set a role")
         shared = set(selected.values())
         self.role.show_value(shared.pop() if len(shared) == 1 else "")
 
     def _set_role(self, role: Role | None) -> None:
-        roles = self._study.recipe.design.roles | dict.fromkeys(self._selected_roles(), role)
-        self._study.change_design(roles={name: each for name, each in roles.items() if each is not None})
+        roles, selected = self._study.recipe.design.roles, self._selected_roles()
+        if role is None:
+            roles = {name: each for name, each in roles.items() if name not in selected}
+        else:
+            if role in HELD_BY_ONE_COLUMN:
+                roles = {name: each for name, each in roles.items() if each != role}
+            roles = roles | dict.fromkeys(selected, role)
+        self._study.change_design(roles=roles)
+        self._show_role()
+
+
+class VariablesPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._study = shell.study
+        self._selected = ""
+        self.table = VariableList(shell)
+        self.inspector = Inspector(shell)
+        self.table.selection_changed.connect(self._inspect)
+        layout = row(self.table, self.inspector, gap=MARGIN)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        preview = self._study.preview
+        # Until the first preview of a file arrives, the list still holds the last file's columns.
+        self.table.setEnabled(preview is not None)
+        if preview is not None and preview.variables is not None:
+            self.table.set_table(preview.variables)
+        self._inspect()
+
+    def _inspect(self) -> None:
+        """The first of the selected columns; or else the last that was selected, or the first marker."""
+        dataset, preview = self._study.dataset, self._study.preview
+        if dataset is None or preview is None or not preview.roles:
+            return
+        self._selected = next(iter(self.table.selected_markers()), self._selected)
+        if self._selected in preview.roles:
+            self.inspector.show_variable(self._selected)
+            return
+        numbers = (each.name for each in dataset.columns if each.kind == "numeric")
+        markers = (name for name in numbers if preview.roles[name].role == "predictor")
+        self.inspector.show_variable(next(markers, dataset.columns[0].name))

@@ -1,40 +1,110 @@
-"""The log of what is done to each marker, under the warnings about the data."""
+"""The preset and the warnings, above tabs for the markers, the batches and the correlations."""
 
-from PySide6.QtWidgets import QStackedWidget
+from functools import partial
 
-from engine.report.section import Paragraph, Section
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from engine.preprocess.plan import PRESETS, Plan
 from gui.panes.pane import Pane, Shell
-from gui.widgets.layout import column
-from gui.widgets.notice import Placeholder
-from gui.widgets.section_view import SectionView
+from gui.panes.preprocessing.checks import BatchesPage, CorrelationPage, WarningsPage
+from gui.panes.preprocessing.markers import MarkersPage
+from gui.theme import TIGHT
+from gui.widgets.choices import Picker
+from gui.widgets.focus_order import order_focus
+from gui.widgets.layout import button, column, frame, row, scrolling
+from gui.widgets.notice import Offer, Placeholder
+from gui.widgets.tabs import Tabs
+from gui.widgets.text import OneLine, tooltip
+
+PAGES = (
+    ("Markers", "What is done to each marker, and why.", MarkersPage),
+    ("Batches", "The data by plate or batch, before and after its correction.", BatchesPage),
+    ("Correlation", "Which predictors go together.", CorrelationPage),
+    ("Warnings", "What may make the results misleading.", WarningsPage),
+)
+COMPLETE_CASES = (
+    "Leaves out every row with a missing predictor, instead of filling the gaps. It can cost many rows, so "
+    "tick it only if your protocol says so."
+)
 
 
 class PreprocessingPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Preprocessing")
         self._study = shell.study
-        self.view = SectionView(shell.links)
+        self._last_usable: Plan | None = None
+        self.preset = Picker("Preset", characters=24)
+        self.preset.offer([(preset, title) for preset, (title, _) in PRESETS.items()])
+        self.preset.setToolTip(tooltip("\n".join(": ".join(each) for each in PRESETS.values())))
+        self.preset.picked.connect(lambda preset: self._change_plan(preset=preset))
+        self.complete_cases = QCheckBox("Complete cases only")
+        self.complete_cases.setToolTip(tooltip(COMPLETE_CASES))
+        self.complete_cases.clicked.connect(lambda ticked: self._study.change_design(complete_cases=ticked))
+        self.tabs = Tabs(
+            "Parts of the preprocessing", *((t, why, partial(page, shell)) for t, why, page in PAGES)
+        )
+        markers = self.tabs.page("Markers")
+        assert isinstance(markers, MarkersPage)
+        self.markers = markers
+        self.warning = OneLine()
+        self._more = button("", lambda: self.tabs.open("Warnings"), "link")
+        self._caution = frame(
+            row(self.warning, self._more, margins=(12, 0, TIGHT, 0), grow=self.warning), "caution"
+        )
+        self.tabs.strip.addWidget(self._caution, 1, Qt.AlignmentFlag.AlignVCenter)
+        self._content = scrolling(self.tabs)
         self.placeholder = Placeholder()
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.placeholder)
-        self._stack.addWidget(self.view)
-        self.setLayout(column(self.header(), self._stack, gap=0, grow=self._stack))
+        layout = column(self.header(self.complete_cases, self.preset), gap=TIGHT)
+        for part in (self._content, self.placeholder):
+            layout.addWidget(part, 1)
+        self.setLayout(layout)
+        self.tabs.bar.currentChanged.connect(lambda: order_focus(self))
+        self._study.dataset_changed.connect(self._forget_plan)
         self.follow(self._study.preview_changed)
 
     def refresh(self) -> None:
-        preview = self._study.preview
+        recipe, preview = self._study.recipe, self._study.preview
+        self.preset.show_value(recipe.preprocessing.preset)
+        self.complete_cases.setChecked(recipe.design.complete_cases)
         self.subtitle.setText(preview.summary if preview else "")
-        if preview is not None and preview.marker_log is not None:
-            warnings = (Paragraph(warning, caution=True) for warning in preview.warnings)
-            self.view.set_section(Section("Preprocessing", (*warnings, preview.marker_log)))
-            self._stack.setCurrentWidget(self.view)
-            return
+        preprocessor = preview.preprocessor if preview else None
+        self._content.setVisible(preprocessor is not None)
+        self.placeholder.setVisible(preprocessor is None)
+        if preview is None or preprocessor is None:
+            self._explain_absence()
+        else:
+            self._last_usable = preprocessor.plan
+            count = len(preview.warnings)
+            self._caution.setVisible(count > 0)
+            self.warning.setText(preview.warnings[0] if count else "")
+            self._more.setText(f"Read all {count}" if count > 1 else "Read it")
+            self.tabs.count("Warnings", count)
+            self.tabs.refresh()
+        order_focus(self)
+
+    def _explain_absence(self) -> None:
+        preview = self._study.preview
         if preview is None or self._study.previewer.is_busy:
             self.placeholder.say("Checking the data")
         elif preview.problem:
-            self.placeholder.say("The data cannot be prepared yet", preview.problem)
+            self.placeholder.say("The data cannot be prepared yet", preview.problem, *self._ways_out())
         else:
             self.placeholder.say(
                 "Pick the outcome first", "It is in the Dataset step, and decides which rows are used."
             )
-        self._stack.setCurrentWidget(self.placeholder)
+
+    def _ways_out(self) -> list[Offer]:
+        """With a cohort and no preprocessor, it is an override that was refused."""
+        if self._study.preview is None or self._study.preview.cohort is None:
+            return []
+        undo = ("Undo that choice", lambda: self._study.change(preprocessing=self._last_usable))
+        reset = ("Make every marker automatic", lambda: self._change_plan(overrides={}))
+        return [reset] if self._last_usable in (None, self._study.recipe.preprocessing) else [undo, reset]
+
+    def _change_plan(self, **choices: object) -> None:
+        self._study.change(preprocessing=replace(self._study.recipe.preprocessing, **choices))
+
+    def _forget_plan(self) -> None:
+        self._last_usable = None

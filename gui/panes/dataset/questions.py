@@ -1,0 +1,111 @@
+"""What stands between the data and a run, each with its way out, and what was decided that may be wrong."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.cohort.design import Role
+from engine.cohort.wording import quoted
+from engine.data.dataset import Dataset, Question
+from engine.preprocess.leftovers import without_columns
+from gui.panes.dataset.rereading import reread
+from gui.preview import Preview
+from gui.study import Study
+from gui.theme import GAP, TIGHT
+from gui.widgets.form import named_button
+from gui.widgets.layout import button, clear, column, frame, row
+from gui.widgets.notice import Notice, Offer
+from gui.widgets.text import OneLine, label, without_shortcut
+
+OFFERS_IN_SIGHT = 2
+MOST_BUTTONS = 4
+
+
+def answers(study: Study, question: Question) -> list[Offer]:
+    return [(answer.label, partial(reread, study, answer.reading)) for answer in question.answers]
+
+
+def asking(text: str, choices: Sequence[Offer]) -> QWidget:
+    """A question above its answers, or beside them if they are short."""
+    question = label(text, wrap=True)
+    buttons = answer_buttons(text, choices)
+    margins = (12, GAP, GAP, GAP)
+    if len(choices) <= 2:
+        return frame(row(question, *buttons, margins=margins, grow=question), "caution")
+    return frame(column(question, row(*buttons, None), margins=margins), "caution")
+
+
+def answer_buttons(question: str, choices: Sequence[Offer], kind: str = "") -> list[QWidget]:
+    buttons: list[QWidget] = []
+    if len(choices) > (1 if kind == "link" else MOST_BUTTONS):
+        buttons.append(more := button("Change", kind="menu"))
+        more.setMenu(menu := QMenu(more))
+        for text, act in choices:
+            menu.addAction(without_shortcut(text), act)
+    else:
+        buttons += [named_button(text, act, kind) for text, act in choices]
+    for each in buttons:
+        each.setAccessibleDescription(question)
+    return buttons
+
+
+class Questions(QWidget):
+    """One question at a time, so that the first sight stays short. The Notes tab has them all."""
+
+    def __init__(self, study: Study, open_notes: Callable[[], None]) -> None:
+        super().__init__()
+        self._study, self._open_notes = study, open_notes
+        self.problem = Notice("problem")
+        self._asked = column(gap=TIGHT)
+        self._shown: object = None
+        self.setLayout(column(self.problem, self._asked, gap=TIGHT))
+
+    def refresh(self) -> None:
+        dataset, preview = self._study.dataset, self._study.preview or Preview()
+        assert dataset is not None
+        # The batch is asked about once the outcome is settled, which is the one thing to do first.
+        batch = preview.undecided[0] if preview.undecided and preview.outcome_summary else None
+        blocking = next((each for each in dataset.questions if preview.problem in _wordings(each)), None)
+        is_asked = preview.absent or batch is not None or blocking is not None
+        self.problem.say("" if is_asked or preview.cohort is not None else preview.problem)
+        if (state := (dataset, preview.absent, batch, blocking)) != self._shown:
+            self._shown = state
+            clear(self._asked)
+            for widget in self._widgets(*state):
+                self._asked.addWidget(widget)
+                widget.show()
+        self.setVisible(bool(self._asked.count() or self.problem.text))
+
+    def _widgets(
+        self, dataset: Dataset, absent: tuple[str, ...], batch: str | None, blocking: Question | None
+    ) -> list[QWidget]:
+        if absent:
+            text = f"Some of your settings are for columns that the data no longer has: {quoted(absent)}."
+            return [asking(text, [("Forget those settings", partial(self._forget, absent))])]
+        if batch is not None and blocking is None:
+            text = f"“{batch}” looks like a plate or batch. Should the markers be corrected for it?"
+            correct, ignore = (partial(self._decide, batch, role) for role in ("batch", "ignored"))
+            return [asking(text, [("Correct for it", correct), ("Ignore it", ignore)])]
+        if dataset.questions:
+            question, waiting = blocking or dataset.questions[0], len(dataset.questions) - 1
+            text = question.text + f" ({waiting:,} more to answer.)" * bool(waiting)
+            return [asking(text, answers(self._study, question))]
+        lines: list[QWidget] = []
+        for offer in dataset.offers[:OFFERS_IN_SIGHT]:
+            choices = answers(self._study, offer)
+            choices = choices if len(choices) == 1 else [("Change", self._open_notes)]
+            parts = OneLine(offer.text, "muted"), *answer_buttons(offer.text, choices, "link")
+            lines.append(frame(row(*parts, None)))
+        return lines
+
+    def _forget(self, absent: tuple[str, ...]) -> None:
+        design, plan = without_columns(self._study.recipe.design, self._study.recipe.preprocessing, absent)
+        self._study.change(design=design, preprocessing=plan)
+
+    def _decide(self, name: str, role: Role) -> None:
+        self._study.change_design(roles=self._study.recipe.design.roles | {name: role})
+
+
+def _wordings(question: Question) -> tuple[str, ...]:
+    return (question.text, *question.refusals)

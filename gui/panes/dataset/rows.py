@@ -1,0 +1,116 @@
+"""Filters that narrow the study to a subgroup, and the count of the rows that take part."""
+
+from functools import partial
+
+from engine.cohort.design import Design, RowFilter
+from engine.cohort.outcome import OutcomeOffer, offer_outcome
+from engine.data.dataset import Dataset
+from engine.errors import Refusal
+from engine.report.variables import row_flow
+from gui.panes.dataset.group_editor import GroupEditor
+from gui.panes.pane import Shell
+from gui.panes.results.builder import Builder
+from gui.theme import MARGIN, TIGHT
+from gui.widgets.choices import Picker
+from gui.widgets.column_picker import ColumnPicker
+from gui.widgets.layout import button, clear, column, frame, icon_button, row
+from gui.widgets.notice import Notice, Placeholder
+from gui.widgets.table_view import TableView
+from gui.widgets.tabs import Page
+from gui.widgets.text import OneLine, label
+
+ACTIONS = {True: "Keep only rows where", False: "Leave out rows where"}
+
+
+class RowsPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._study = shell.study
+        self._dataset: Dataset | None = None
+        self._filters: tuple[RowFilter, ...] = ()
+        self._listed = column(gap=TIGHT)
+        self.problem = Notice("problem")
+        self.action = Picker("Keep or leave out")
+        self.action.offer(list(ACTIONS.items()))
+        self.action.show_value(True)
+        self.column = ColumnPicker("Column to filter by")
+        self.column.picked.connect(self._pick_column)
+        self.editor = GroupEditor("Filter", self.problem.say)
+        for end in (self.editor.low, self.editor.high):
+            end.returnPressed.connect(self._add)
+        self._draft = frame(column(self.editor, row(button("Add the filter", self._add), None)))
+        self._builder = Builder(self)
+        self._builder.built.connect(self._offer_values)
+        self._builder.failed.connect(self.problem.say)
+        self.flow = TableView(shell.links)
+        self._placeholder = Placeholder()
+        self._placeholder.say("No count yet", "The rows are counted once the choices above are settled.")
+        choosing = row(self.action, self.column, grow=self.column)
+        advice = label("To study a subgroup, or to leave out rows such as QC samples.", "muted", wrap=True)
+        filters = column(
+            label("Filters", "strong"), advice, self._listed, choosing, self._draft, self.problem, None
+        )
+        layout = row(filters, column(self.flow, self._placeholder), gap=MARGIN)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        dataset, preview = self._study.dataset, self._study.preview
+        if dataset is not self._dataset:
+            self._dataset = dataset
+            self._start_again()
+        if (filters := self._study.recipe.design.filters) != self._filters:
+            self._filters = filters
+            self._list_filters()
+        cohort = preview.cohort if preview else None
+        self.flow.setVisible(cohort is not None)
+        self._placeholder.setVisible(cohort is None)
+        if cohort is not None:
+            self.flow.set_table(row_flow(cohort))
+
+    def _start_again(self) -> None:
+        assert self._dataset is not None
+        self._builder.discard()
+        self.column.show_column(self._dataset, None)
+        self._draft.hide()
+        self.problem.say("")
+
+    def _list_filters(self) -> None:
+        clear(self._listed)
+        for each in self._filters:
+            text = f"{ACTIONS[each.keep]} “{each.column}” is {each.group.describe()}"
+            remove = icon_button("close", f"Remove the filter: {text}")
+            remove.clicked.connect(partial(self._remove, each))
+            line = OneLine(text)
+            self._listed.addWidget(
+                frame(row(line, remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=line), "card")
+            )
+
+    def _pick_column(self, name: str) -> None:
+        self._draft.hide()
+        if (dataset := self._dataset) is not None:
+            self._builder.request(lambda: (name, offer_outcome(dataset, Design(), name)))
+
+    def _offer_values(self, built: tuple[str, OutcomeOffer]) -> None:
+        name, offer = built
+        if name != self.column.column:
+            return
+        can_filter = bool(offer.levels or offer.span)
+        held = "too many values to choose among" if offer.distinct else "no values"
+        self.problem.say("" if can_filter else f"“{name}” has {held}; filter by another column.")
+        self.editor.show_group(offer, None)
+        self._draft.setVisible(can_filter)
+
+    def _add(self) -> None:
+        try:
+            added = RowFilter(self.column.currentText(), self.editor.group(), self.action.currentIndex() == 0)
+        except Refusal as refusal:
+            self.problem.say(str(refusal))
+            return
+        self.column.setFocus()
+        self._start_again()
+        self._study.change_design(filters=tuple(dict.fromkeys((*self._filters, added))))
+
+    def _remove(self, removed: RowFilter) -> None:
+        self._study.change_design(filters=tuple(each for each in self._filters if each != removed))

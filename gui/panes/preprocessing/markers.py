@@ -1,0 +1,74 @@
+"""A row for each marker, above the selected one's decisions and its values before and after."""
+
+from typing import Any
+
+from engine.preprocess.decisions import decision_for
+from engine.report.figure import Figure
+from engine.report.preprocessing import marker_figures
+from gui.panes.pane import Shell
+from gui.panes.preprocessing.overrides import OverrideForm
+from gui.panes.results.builder import Builder
+from gui.plots.figure_view import FigureView
+from gui.theme import GAP, MARGIN, WIDE
+from gui.widgets.layout import column, row
+from gui.widgets.marker_table import MarkerTable
+from gui.widgets.tabs import Page
+from gui.widgets.text import label
+
+FORM_CHARACTERS = 38
+
+
+class MarkersPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._study = shell.study
+        self._name = ""
+        self._drawn: tuple[Any, ...] = ()
+        self.table = MarkerTable(shell.links)
+        self.table.selection_changed.connect(self._show_selected)
+        self.form = OverrideForm(shell.study)
+        self.form.setFixedWidth(FORM_CHARACTERS * self.fontMetrics().horizontalAdvance("0"))
+        self.figures = [FigureView(shell.links, compact=True) for _ in range(2)]
+        self.steps = label(kind="small", wrap=True)
+        self._builder = Builder(self)
+        self._builder.built.connect(self._show_figures)
+        self._builder.failed.connect(self.form.problem.say)
+        plots = row(gap=WIDE)
+        for view in self.figures:
+            plots.addWidget(view, 1)
+        evidence = column(plots, self.steps, gap=0, grow=plots)
+        detail = row(self.form, evidence, gap=MARGIN, grow=evidence)
+        layout = column(self.table, detail, gap=GAP)
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        preview = self._study.preview
+        if preview is not None and preview.marker_log is not None:
+            self.table.set_table(preview.marker_log)
+            self._show_selected()
+
+    def _show_selected(self) -> None:
+        """With none selected: the marker that was last shown, or the first."""
+        preview = self._study.preview
+        if preview is None or (log := preview.marker_log) is None or log is not self.table.model.table:
+            return
+        cohort, preprocessor = preview.cohort, preview.preprocessor
+        assert cohort is not None and preprocessor is not None
+        names = self.table.selected_markers() or [self._name if self._name in log.markers else log.markers[0]]
+        self._name = name = names[0]
+        self.form.show_markers(preprocessor, names)
+        if (wanted := (preprocessor, name)) != self._drawn:
+            self._drawn = wanted
+            steps = decision_for(preprocessor, name).steps
+            self.steps.setText(
+                f"{name}: {'; '.join(f'{done} ({why})' for done, why in steps) or 'used as read'}."
+            )
+            self._builder.request(lambda: marker_figures(cohort, preprocessor, name))
+
+    def _show_figures(self, figures: tuple[Figure, Figure]) -> None:
+        for view, figure in zip(self.figures, figures, strict=True):
+            view.set_figure(figure)
+            # Neither has a key, and the table needs the room that is kept for one.
+            view.legend.hide()

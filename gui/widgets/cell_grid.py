@@ -1,0 +1,44 @@
+"""A spreadsheet-like grid that stays quick with 100,000 rows or columns."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QSize
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from gui.theme import GAP
+
+NARROWEST, WIDEST = 14, 24
+"""Columns, in characters."""
+
+
+class CellGrid(QTableView):
+    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+        super().__init__(showGrid=False, wordWrap=False, cornerButtonEnabled=False)
+        self.setAccessibleName(name)
+        self.setStyleSheet(
+            "QTableCornerButton::section { background: palette(alternate-base); border: none; }"
+        )
+        self.setModel(model)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        metrics, across, down = self.fontMetrics(), self.horizontalHeader(), self.verticalHeader()
+        self.fit_names(())
+        # A heading is shortened to fit in the header's own font, whatever the style sheet draws it in.
+        across.setStyleSheet("QHeaderView { font-weight: 600; }")
+        across.setTextElideMode(self.textElideMode())
+        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        down.setDefaultSectionSize(metrics.height() + GAP)
+        down.setStyleSheet("QHeaderView::section { padding: 0 8px; font-weight: 400; }")
+        for header in (across, down):
+            # Left to itself, a header asks the model about every cell to see whether a section is selected.
+            header.setSelectionModel(QItemSelectionModel(model, header))
+            header.setHighlightSections(False)
+
+    def fit_names(self, names: Sequence[str]) -> None:
+        """One width for all columns, which suits most of these headings."""
+        lengths = sorted(map(len, names)) or [0]
+        characters = min(max(lengths[len(lengths) * 4 // 5] + 3, NARROWEST), WIDEST)
+        self.horizontalHeader().setDefaultSectionSize(characters * self.fontMetrics().horizontalAdvance("0"))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()

@@ -1,0 +1,60 @@
+"""Tabs whose pages are made when first opened, and redrawn only while in view."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from gui.theme import MARGIN
+from gui.widgets.layout import column, frame, row
+from gui.widgets.text import tooltip
+
+TAB_PADDING = 12
+
+
+class Page(QWidget):
+    def refresh(self) -> None:
+        """Show the study as it is now."""
+        raise NotImplementedError
+
+
+class Tabs(QWidget):
+    def __init__(self, name: str, *pages: tuple[str, str, Callable[[], Page]]) -> None:
+        """Each page's title, what it is for, and how it is made."""
+        super().__init__()
+        self._titles = [title for title, _, _ in pages]
+        self._makers = [make for _, _, make in pages]
+        self._pages: dict[int, Page] = {}
+        self.bar = QTabBar(expanding=False, drawBase=False)
+        self.bar.setAccessibleName(name)
+        for title, purpose, _ in pages:
+            self.bar.setTabToolTip(self.bar.addTab(title), tooltip(purpose))
+        self._body = column(margins=(MARGIN, 12, MARGIN, 12))
+        self.strip = row(self.bar, gap=MARGIN, margins=(MARGIN - TAB_PADDING, 0, MARGIN, 0))
+        """The line that the tabs are in, which has room beside them."""
+        self.setLayout(column(frame(self.strip, "row"), self._body, gap=0, grow=self._body))
+        self.bar.currentChanged.connect(self.refresh)
+
+    def page(self, title: str) -> Page:
+        index = self._titles.index(title)
+        if index not in self._pages:
+            page = self._pages[index] = self._makers[index]()
+            page.setVisible(False)
+            self._body.addWidget(page, 1)
+        return self._pages[index]
+
+    def open(self, title: str) -> None:
+        self.bar.setCurrentIndex(self._titles.index(title))
+        self.bar.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def count(self, title: str, count: int) -> None:
+        """Show in a tab how many things its page holds."""
+        self.bar.setTabText(self._titles.index(title), f"{title} ({count:,})" if count else title)
+
+    def refresh(self) -> None:
+        current = self.page(self._titles[self.bar.currentIndex()])
+        for page in self._pages.values():
+            if page is not current:
+                page.hide()
+        current.refresh()
+        current.show()
