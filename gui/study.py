@@ -1,6 +1,8 @@
 """The one piece of state in the window: the data, the user's choices, and what follows from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -42,13 +44,16 @@ class Study(QObject):
     recipe_changed = Signal()
     preview_changed = Signal()
     results_changed = Signal()
-    opened = Signal(Path)
+    opened = Signal()
+    unreadable = Signal(object, Reading, str)
+    """A file or pasted text that could not be opened, how it was read, and why."""
     failed = Signal(str)
     """Something could not be done, and nothing was lost by it."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.path: Path | None = None
+        self.source: Path | str | None = None
+        """The data file, or pasted text. None for a project, which holds the cells only as they were read."""
         self.dataset: Dataset | None = None
         self.recipe = Recipe()
         self.preview: Preview | None = None
@@ -78,13 +83,19 @@ class Study(QObject):
     def can_export(self) -> bool:
         return self.results is not None and not self.runner.is_busy
 
-    def open(self, path: Path, design: Design | None = None) -> None:
-        """The methods and their tuning carry over from the last file."""
-        self._read(path, reading=Reading(), design=design or Design(), preprocessing=Plan())
+    @property
+    def path(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
+
+    def open(self, source: Path | str, design: Design | None = None, reading: Reading | None = None) -> None:
+        """A file, or pasted text. The methods and their tuning carry over from the last one."""
+        reading = reading or Reading()
+        give_up = partial(self.unreadable.emit, source, reading)
+        self._read(source, reading, give_up, design=design or Design(), preprocessing=Plan())
 
     def reread(self, reading: Reading) -> None:
-        assert self.path is not None
-        self._read(self.path, reading=reading)
+        assert self.source is not None
+        self._read(self.source, reading, self.failed.emit)
 
     def change(self, **choices: Any) -> None:
         """Replace fields of the recipe. A run goes on, and is out of date until they are put back."""
@@ -144,23 +155,28 @@ class Study(QObject):
             self._run.results = self._run.results.with_threshold(risk)
             self.results_changed.emit()
 
-    def _read(self, path: Path, reading: Reading, **choices: Any) -> None:
+    def _read(
+        self, source: Path | str, reading: Reading, give_up: Callable[[str], None], **choices: Any
+    ) -> None:
         def work(job: Job) -> Dataset:
             load_slow_modules()
-            from engine.data.read import read_dataset
+            from engine.data.read import read_dataset, read_pasted
 
-            return read_dataset(path, reading, job)
+            if isinstance(source, str):
+                return read_pasted(source, reading, job)
+            return read_dataset(source, reading, job)
 
         def adopt(dataset: Dataset) -> None:
             self.runner.cancel()
-            self.path, self.dataset, self.preview, self._run = path, dataset, None, None
+            self.source, self.dataset, self.preview, self._run = source, dataset, None, None
             self.recipe = replace(self.recipe, reading=reading, **choices)
             self._rebuild_preview()
             for signal in (self.dataset_changed, self.recipe_changed, self.results_changed):
                 signal.emit()
-            self.opened.emit(path)
+            self.opened.emit()
 
-        self.reader.start(Task(f"Opening {path.name}", work, adopt, self.failed.emit))
+        title = f"Opening {source.name}" if isinstance(source, Path) else "Reading the pasted table"
+        self.reader.start(Task(title, work, adopt, give_up))
 
     def _set_recipe(self, recipe: Recipe) -> None:
         before, self.recipe = self.recipe, recipe

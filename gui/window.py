@@ -169,6 +169,7 @@ class Window(QMainWindow):
         exporter.copied.connect(self.activity.tell)
         exporter.failed.connect(self.problem.say)
         study.failed.connect(self.problem.say)
+        study.unreadable.connect(lambda source, reading, problem: self.problem.say(problem))
         study.opened.connect(self._show_opened)
         study.recipe_changed.connect(self._clear_messages)
         for worker in (study.reader, study.runner, exporter.worker):
@@ -176,11 +177,13 @@ class Window(QMainWindow):
         for signal in (study.preview_changed, study.results_changed):
             signal.connect(self._show_status)
 
-    def _show_opened(self, path: Path) -> None:
-        if all(path != example.path for example in EXAMPLES):
+    def _show_opened(self) -> None:
+        path, dataset = self.study.path, self.study.dataset
+        assert dataset is not None
+        if path is not None and all(path != example.path for example in EXAMPLES):
             self.preferences.remember_file(path)
             self._show_recent()
-        self.setWindowTitle(f"{path.name} – Lariat")
+        self.setWindowTitle(f"{dataset.name} – Lariat")
         self.links.select_marker("")
         self.show_step(DATASET)
         self.pane.setFocus()
