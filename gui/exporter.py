@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.cohort.wording import counted
 from engine.errors import Refusal
 from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.table import Table
+from engine.wording import counted
 from gui.file_dialogs import ask_to_save
 from gui.preferences import Preferences
 from gui.study import Study

@@ -6,7 +6,7 @@ Panes import the slow half of the engine, so they are made after it has loaded.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.cohort.wording import counted
+from engine.wording import counted
 from gui.panes.pane import Pane, Shell
 from gui.rail import Status
 from gui.study import Study

@@ -10,9 +10,9 @@ from engine.cohort.blocks import Block, read_blocks, squared_correlation
 from engine.cohort.giveaway import FALSE_ALARM
 from engine.cohort.levels import levels_of
 from engine.cohort.outcome import BuiltOutcome
-from engine.cohort.wording import counted, quoted
 from engine.data.dataset import Column
 from engine.job import Job
+from engine.wording import counted, quoted
 
 FEW_EVENTS = 20
 EVENTS_PER_CANDIDATE = 5

@@ -13,10 +13,10 @@ from engine.cohort.levels import find_levels, levels_of
 from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
 from engine.cohort.vocabulary import names_batch
-from engine.cohort.wording import counted, quoted
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
 from engine.job import Job
+from engine.wording import counted, quoted
 
 FEWEST_IN_CLASS = 5
 FEWEST_ROWS = 10

@@ -5,9 +5,9 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.cohort import vocabulary
 from engine.cohort.blocks import at_limits, count_distinct, read_blocks
-from engine.cohort.wording import counted
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
+from engine.wording import counted
 
 
 def time_columns(dataset: Dataset, event_column: str = "") -> tuple[str, ...]:

@@ -9,9 +9,9 @@ import numpy as np
 from engine.arrays import Indices, Mask
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
-from engine.cohort.wording import quoted
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
+from engine.wording import quoted
 
 # Up to this many whole numbers may be codes and not amounts.
 MOST_CODES = 10

@@ -18,9 +18,9 @@ from engine.cohort.vocabulary import (
     REFERENCE_LEVELS,
     names_censoring,
 )
-from engine.cohort.wording import counted, listed
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
+from engine.wording import counted, listed
 
 Family = Literal["binomial", "gaussian", "cox"]
 

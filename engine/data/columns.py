@@ -7,13 +7,14 @@ import numpy as np
 from engine.data import cells
 from engine.data.dataset import Column, Status
 from engine.data.decimals import Decimals
-from engine.data.findings import Findings, listed
+from engine.data.findings import Findings
 from engine.data.kinds import kind_of, levels_of, shared_unit
 from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
 from engine.data.reading import Kind, Stars
 from engine.data.table import Table
 from engine.data.vocabulary import FIRST_TEXT, Traits
 from engine.job import Job
+from engine.wording import listed
 
 _COMMON_MISSING_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
 

@@ -5,10 +5,11 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data import cells
 from engine.data.dataset import Question
-from engine.data.findings import Findings, listed, quoted
+from engine.data.findings import Findings
 from engine.data.reading import DecimalMark
 from engine.data.table import Table
 from engine.data.vocabulary import Traits
+from engine.wording import in_quotes, listed
 
 UNDECIDED = cells.MAYBE_POINT | cells.MAYBE_COMMA
 _PROVEN: dict[int, DecimalMark] = {cells.POINT: ".", cells.COMMA: ","}
@@ -54,9 +55,9 @@ class Decimals:
         is_far_out = proven and not chosen and not (np.abs(values[~rows]) >= 100).any()
         if mark is None or is_far_out:
             row = int(rows.argmax())
-            cell = quoted(self._table.grid.text(row, column))
+            cell = in_quotes(self._table.grid.text(row, column))
             self._open[name] = (
-                f"In {self._table.place(row)}, {quoted(name)} has {cell}, whose mark could be decimal or "
+                f"In {self._table.place(row)}, {in_quotes(name)} has {cell}, whose mark could be decimal or "
                 "could group thousands; set the decimal mark, or retype the number."
             )
         else:

@@ -8,13 +8,14 @@ from engine.arrays import Mask
 from engine.data import limits
 from engine.data.cells import BLANK, DATE, LAB_REMARK, VALUE, WORDS, fold, is_unit
 from engine.data.dataset import Question
-from engine.data.findings import Findings, listed, quoted
+from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.margins import without_margins
 from engine.data.orientation import has_markers_in_rows
 from engine.data.table import Table, by_row_number, distinct_names
 from engine.errors import Refusal
+from engine.wording import in_quotes, listed
 
 _SAMPLE = 200
 
@@ -53,7 +54,7 @@ def find_table(grid: Grid, findings: Findings) -> Table:
     has_header = reading.header_row != 0
     findings.detected.update(transpose=transpose, header_row=int(grid.row_numbers[top]) * has_header)
     if top:
-        findings.notes.append(f"Left out above the table: {quoted(' '.join(grid.row(0, slice(20))))}.")
+        findings.notes.append(f"Left out above the table: {in_quotes(' '.join(grid.row(0, slice(20))))}.")
     body = without_margins(grid.take(slice(top, None)), findings)
     names = _checked_header(body, findings) if has_header else [""] * grid.width
     if transpose:
@@ -153,7 +154,7 @@ def _checked_header(grid: Grid, findings: Findings) -> list[str]:
     last_named = grid.column_numbers[np.flatnonzero(grid.codes[:, 0])[-1]]
     if len(short := grid.row_numbers[counts < last_named]):
         findings.notes.append(
-            f"Rows that end early, whose last cells count as missing: {listed(list(short))}."
+            f"Rows that end early, whose last cells count as missing: {listed(list(map(str, short)))}."
         )
     return names
 

@@ -11,9 +11,9 @@ from msgspec import structs
 from engine.data import limits
 from engine.data.cells import fold
 from engine.data.dataset import Answer, Column, Dataset, Question, Status, cell_text
-from engine.data.findings import counted, listed
 from engine.data.reading import Join, Reading
 from engine.errors import Refusal
+from engine.wording import counted, listed
 
 _MOST_LISTED = 50
 _FIRST_NOTE = "Joined "

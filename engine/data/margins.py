@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from engine.data.cells import MISSING, VALUE, WORDS
-from engine.data.findings import Findings, listed, quoted
+from engine.data.findings import Findings
 from engine.data.grid import Grid
+from engine.wording import in_quotes, listed
 
 _LAST_ROWS = 200
 _SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\W*(\(.*\)|sd|all)?\W*", re.I)
@@ -22,7 +23,7 @@ def without_margins(grid: Grid, findings: Findings) -> Grid:
     end = _end_of_data(grid)
     keep[end:] = False
     if end < grid.height:
-        text = quoted(" ".join(grid.row(end, slice(20))))
+        text = in_quotes(" ".join(grid.row(end, slice(20))))
         findings.notes.append(f"Left out below the table, from row {grid.row_numbers[end]}: {text}.")
     if (grid.traits(slice(1), slice(50)) & WORDS).any():
         header = grid.codes[:50, :1]
@@ -32,7 +33,7 @@ def without_margins(grid: Grid, findings: Findings) -> Grid:
     keep[0] = True
     if len(inside := grid.row_numbers[:end][~keep[:end]]):
         findings.notes.append(
-            f"Rows that repeat the header or are comments were left out: {listed(list(inside))}."
+            f"Rows that repeat the header or are comments were left out: {listed(list(map(str, inside)))}."
         )
     return grid.take(keep)
 

@@ -7,9 +7,10 @@ import numpy as np
 from engine.arrays import Mask
 from engine.data import cells
 from engine.data.dataset import Question
-from engine.data.findings import Findings, counted, listed, quoted
+from engine.data.findings import Findings
 from engine.data.reading import Kind, Stars
 from engine.data.table import Table
+from engine.wording import counted, in_quotes, listed
 
 STARRED = cells.STAR | cells.TWO_STARS
 _STAR_LABELS: dict[Stars, str] = {
@@ -20,8 +21,8 @@ _MOST_TEXTS_ASKED_SINGLY = 3
 
 
 def _where(table: Table, column: int, row: int) -> str:
-    cell = quoted(table.grid.text(row, column))
-    return f"In {table.place(row)}, the numeric column {quoted(table.names[column])} has {cell}"
+    cell = in_quotes(table.grid.text(row, column))
+    return f"In {table.place(row)}, the numeric column {in_quotes(table.names[column])} has {cell}"
 
 
 def meaning_of_stars(table: Table, columns: list[int], findings: Findings) -> Stars:
@@ -85,7 +86,7 @@ class StrayTexts:
             answers.insert(0, findings.answer("Below the limit", marks=reading.marks | {texts[0]: "below"}))
             answers.insert(1, findings.answer("Above the limit", marks=reading.marks | {texts[0]: "above"}))
         else:
-            text += f" (as for {listed([quoted(other) for other in texts[1:]], 3)})"
+            text += f" (as for {listed([in_quotes(other) for other in texts[1:]], 3)})"
         if len(names) > 1:
             text += f" (also in {listed(names[1:], 4)})"
         else:

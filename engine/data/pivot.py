@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.arrays import Indices
 from engine.data import cells, limits
-from engine.data.findings import Findings, counted, listed
+from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels, encode
 from engine.data.reading import Pivot
 from engine.data.table import Table, distinct_names
 from engine.errors import Refusal
+from engine.wording import counted, listed
 
 _PLATE = re.compile(r"plate|batch", re.I)
 

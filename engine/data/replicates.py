@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Indices, Mask
+from engine.arrays import Floats, Indices, Mask
 from engine.data.dataset import Column, Status
-from engine.data.findings import Findings, counted
-from engine.data.substitution import substitutes
+from engine.data.findings import Findings
+from engine.data.substitution import below_limit_value
 from engine.job import Job
+from engine.wording import counted
 
 
 def average_replicates(columns: list[Column], findings: Findings, job: Job) -> list[Column]:
@@ -36,7 +37,7 @@ def _averaged(column: Column, sample_of: Indices, samples: int) -> Column:
             return np.bincount(sample_of[known], values[known], samples) / count(known)
 
     below, above = column.status == Status.BELOW_LIMIT, column.status == Status.ABOVE_LIMIT
-    values = mean(np.select([below, above], substitutes(column), column.values))
+    values = mean(_substituted(column, below, above, sample_of))
     status = np.where(count(column.status == Status.EXTRAPOLATED), Status.EXTRAPOLATED, Status.MEASURED)
     status[np.isnan(values)] = Status.MISSING
     present = count(column.status != Status.MISSING)
@@ -44,6 +45,21 @@ def _averaged(column: Column, sample_of: Indices, samples: int) -> Column:
         in_all = (count(wells) == present) & (present > 0)
         status[in_all], values[in_all] = beyond, mean(column.values)[in_all]
     return replace(column, values=values, status=status.astype(np.uint8))
+
+
+def _substituted(column: Column, below: Mask, above: Mask, sample_of: Indices) -> Floats:
+    """Each well's amount, from its own sample alone: other samples may be held out to judge the model."""
+    if not (below.any() or above.any()):
+        return column.values
+    measured = np.where(below | above, np.nan, column.values)
+    smallest, largest = np.full((2, sample_of.max() + 1), np.nan)
+    np.fmin.at(smallest, sample_of, measured)
+    np.fmax.at(largest, sample_of, measured)
+    is_stated = ~np.isnan(column.values)
+    lower, upper = (np.where(is_stated, column.values, ends[sample_of]) for ends in (smallest, largest))
+    return np.select(
+        [below, above], [below_limit_value(lower, is_stated, column.already_log2), upper], measured
+    )
 
 
 def _combined(column: Column, sample_of: Indices, samples: int) -> Column:

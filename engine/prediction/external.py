@@ -10,11 +10,11 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design, Group
 from engine.cohort.levels import in_group, levels_of, match_labels
 from engine.cohort.outcome import build_outcome
-from engine.cohort.wording import counted
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.predictor import Predictor
+from engine.wording import counted
 
 _MOST_COLUMNS_COMPARED = 50
 # Where more training rows than this are alike, a like row may well be another subject.

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from engine.cohort.wording import counted, listed
 from engine.data.cells import fold
 from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
@@ -16,6 +15,7 @@ from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.predictor import Predictor
+from engine.wording import counted, listed
 
 _MOST_LISTED = 30
 _MOST_SEARCHED = 2000

@@ -8,7 +8,6 @@ from scipy.special import logit
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.levels import levels_of, match_labels
-from engine.cohort.wording import counted, listed, quoted
 from engine.data.dataset import Column, Dataset, Status
 from engine.job import Job
 from engine.prediction.equation import Amount, Equation, Input, equation_of
@@ -18,6 +17,7 @@ from engine.prediction.predictor import Predictor
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.tuning.context import single_threaded_blas
 from engine.validation.thresholds import ROUNDING
+from engine.wording import counted, listed, quoted
 
 _NEW = " (new)"
 

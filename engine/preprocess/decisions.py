@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 
 from engine.arrays import Mask
-from engine.cohort.wording import counted, quoted, rounded
 from engine.preprocess import screening
 from engine.preprocess.categories import Category
 from engine.preprocess.logarithm import FEW_VALUES, MOST_SKEWNESS
 from engine.preprocess.plan import Override
 from engine.preprocess.preprocessor import Preprocessor
+from engine.wording import counted, quoted, rounded
 
 _CHOSEN = "your choice"
 

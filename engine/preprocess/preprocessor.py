@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block, read_blocks
 from engine.cohort.levels import levels_of, match_labels
-from engine.cohort.wording import counted, quoted
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.job import Job
@@ -21,6 +20,7 @@ from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.plan import Plan
 from engine.preprocess.splitting import Splitting
 from engine.preprocess.summaries import joined
+from engine.wording import counted, quoted
 
 
 class Term(msgspec.Struct, frozen=True):

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.wording import counted
 from engine.methods.evidence import Agreement, Frequencies
 from engine.report.outcome import what_ratios_are_for
 from engine.report.table import Field, Table, format_cell
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.wording import counted
 
 
 def selection_size(results: Results, model: Model) -> str:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.wording import counted, listed
 from engine.report.figure import Axis, Cells, Figure, Points
 from engine.report.outcome import what_rises
 from engine.report.section import Block, Paragraph, Section
@@ -19,6 +18,7 @@ from engine.report.univariable import (
     univariable_table,
 )
 from engine.results import Results
+from engine.wording import counted, listed
 
 SIGNIFICANT_P = 0.05
 MOST_LISTED = 500

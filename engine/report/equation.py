@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from engine.cohort.wording import quoted
 from engine.errors import Refusal
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
+from engine.wording import quoted
 
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13

@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.cohort.design import Group
 from engine.cohort.roles import MOST_MISSING
-from engine.cohort.wording import counted, listed
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.screening import MOST_BELOW_LIMIT
@@ -15,6 +14,7 @@ from engine.report.settings import software_versions
 from engine.report.table import format_cell
 from engine.report.validation import design_sentence
 from engine.results import MethodResult, Results
+from engine.wording import counted, listed
 
 _LIMITS = (
     "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import logit
 
 from engine.arrays import Floats
-from engine.cohort.wording import rounded
 from engine.prediction.equation import Amount, Equation, Factor
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
 from engine.report.equation import conditions_of_use, link_of
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
+from engine.wording import rounded
 
 _MOST_SCALES = 45
 _TITLE = "Nomogram"

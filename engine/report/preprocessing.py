@@ -9,7 +9,6 @@ from engine.arrays import Indices
 from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import Levels, levels_of
-from engine.cohort.wording import counted
 from engine.preprocess.decisions import Decision, decision_for, decisions, dropped_predictors
 from engine.preprocess.plan import PRESETS
 from engine.preprocess.preprocessor import Preprocessor
@@ -20,6 +19,7 @@ from engine.report.figure import Axis, Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.variables import cell_counts, other_variables, row_flow
+from engine.wording import counted
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.cohort.wording import counted
 from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
 from engine.report.equation import link_of, what_is_predicted
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.validation import external_section
+from engine.wording import counted
 
 
 def score_sections(scores: Scores) -> tuple[Section, ...]:

@@ -1,6 +1,5 @@
 """What was found, how well it predicts and what to be wary of, in plain sentences."""
 
-from engine.cohort.wording import counted, listed
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import coefficient_table, selection_size
 from engine.report.section import Block, Paragraph, Section
@@ -21,6 +20,7 @@ from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
+from engine.wording import counted, listed
 
 _TOP_MARKERS = 8
 _UNSTABLE_SHARE = 0.5

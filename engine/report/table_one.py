@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cohort.wording import counted
 from engine.comparison.characteristics import Characteristic
 from engine.report.table import Field, Table, format_cell
 from engine.results import Results
+from engine.wording import counted
 
 # No-break spaces, which neither Word nor Excel trims.
 _INDENT = "\u00a0" * 4

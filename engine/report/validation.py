@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import logit
 
 from engine.arrays import Floats, Indices
-from engine.cohort.wording import counted
 from engine.recipe import Validation
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field
@@ -35,6 +34,7 @@ from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.record import HeldOut
 from engine.validation.thresholds import confusion
+from engine.wording import counted
 
 _FEW_EXTERNAL = 100
 _FEWEST_EXTERNAL = 3

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.cohort.wording import listed
 from engine.report.section import Block, Paragraph
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
@@ -13,6 +12,7 @@ from engine.validation.intervals import difference
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
+from engine.wording import listed
 
 COVARIATES = "Always-included columns alone"
 _MOST_LISTED = 100

@@ -13,7 +13,6 @@ from engine.cohort.design import Design
 from engine.cohort.levels import levels_of
 from engine.cohort.outcome import BuiltOutcome, build_outcome
 from engine.cohort.roles import ColumnRole, DecidedRole
-from engine.cohort.wording import counted, listed, rounded
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.preprocess.logarithm import MOST_SKEWNESS
@@ -21,6 +20,7 @@ from engine.preprocess.summaries import skewness
 from engine.report.distributions import RowGroup, bar_chart, box_plot, histogram
 from engine.report.figure import Axis, Figure, Guide
 from engine.report.table import Field, Table
+from engine.wording import counted, listed, rounded
 
 # Each role's label, and what it does.
 ROLES: dict[DecidedRole, tuple[str, str]] = {

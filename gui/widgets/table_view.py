@@ -4,8 +4,8 @@ from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QWidget
 
-from engine.cohort.wording import counted
 from engine.report.table import Table
+from engine.wording import counted
 from gui.theme import GAP, TIGHT, icon
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links

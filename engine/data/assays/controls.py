@@ -3,10 +3,11 @@
 import re
 
 from engine.arrays import Mask
-from engine.data.findings import Findings, counted, listed
+from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
 from engine.errors import Refusal
+from engine.wording import counted, listed
 
 _REAGENT = re.compile(
     r"(background|blank|blk|buffer|diluent|standard|std|cal(ibrator)?|qc|ipc)([\W_]*(\d+|[a-h]|low|mid|high))?"

@@ -8,10 +8,11 @@ import numpy as np
 from engine.arrays import Mask
 from engine.data.assays.controls import MOST_KIT_CONTROLS, named_as_reagents, without_reagents
 from engine.data.cells import fold
-from engine.data.findings import Findings, counted
+from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
 from engine.data.table import Table, below_header
+from engine.wording import counted
 
 _CONCENTRATIONS = ("Calc. Concentration", "Calc Concentration", "Calc..Concentration", "Calc. Conc. Mean")
 _REAGENT_GROUP = re.compile(r"standard|std|calibrator|blank|qc", re.I)

@@ -8,10 +8,11 @@ import numpy as np
 
 from engine.data.assays.controls import named_as_reagents, without_reagents
 from engine.data.cells import fold
-from engine.data.findings import Findings, counted, listed
+from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.pivot import spread, table_of_wells
 from engine.data.table import Table, below_header
+from engine.wording import counted, listed
 
 _VALUES = ("NPX", "Quantified_value", "Quantified")
 _LIMITS = ("LOD", "Plate LOD", "Max LOD")

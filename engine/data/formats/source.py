@@ -9,12 +9,13 @@ from pathlib import Path
 from python_calamine import PasswordError
 
 from engine.data.cells import VALUE
-from engine.data.findings import Findings, listed
+from engine.data.findings import Findings
 from engine.data.formats.delimited import Opener
 from engine.data.formats.workbook import Workbook
 from engine.data.grid import Grid
 from engine.errors import Cancelled, Refusal
 from engine.job import Job
+from engine.wording import listed
 
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml|<!doctype|<html|<table|%pdf|\{\\rtf|\[?\s*\{\s*\")", re.I)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from engine.data import limits
-from engine.data.findings import Findings, listed
+from engine.data.findings import Findings
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
 from engine.data.table import Table, by_row_number
 from engine.data.vocabulary import Vocabulary
 from engine.job import Job
+from engine.wording import listed
 
 READERS = {
     ".sav": "read_sav",

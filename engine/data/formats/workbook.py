@@ -12,12 +12,13 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from engine.arrays import Floats
 from engine.data import limits
-from engine.data.findings import Findings, listed
+from engine.data.findings import Findings
 from engine.data.formats.extent import ods_extents, xlsx_extent, xlsx_sheet_parts
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
 from engine.data.vocabulary import Codes, Vocabulary
 from engine.errors import Refusal
 from engine.job import Job
+from engine.wording import listed
 
 Loaded = TypeVar("Loaded")
 
@@ -41,7 +42,9 @@ class Workbook:
 
     def grid(self, name: str, first_rows: int | None = None) -> Grid:
         if name not in self.sheets:
-            raise Refusal(f"{self._name} has no sheet named “{name}”; its sheets are {listed(self.sheets)}.")
+            raise Refusal(
+                f"{self._name} has no sheet named “{name}”; its sheets are {listed(self.sheets, 30)}."
+            )
         if name in self._parts:
             xlsx_extent(self._xml(self._parts[name])).check(f"Sheet “{name}” of {self._name}")
         sheet = self._interruptibly(

@@ -9,7 +9,6 @@ from scipy.special import logit
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from engine.cohort.wording import rounded
 from engine.data.cells import fold, mark_table
 from engine.export.sheets import formulas
 from engine.export.sheets.columns import PADDING, SCREEN_WIDTH
@@ -21,6 +20,7 @@ from engine.prediction.equation import Amount, Equation, Factor
 from engine.report.equation import conditions_of_use, link_of, what_is_predicted
 from engine.report.section import Section
 from engine.validation.thresholds import ROUNDING
+from engine.wording import rounded
 
 # Headers, and widths in points.
 _COLUMNS = (

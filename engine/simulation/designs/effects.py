@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cohort.wording import counted
 from engine.errors import Refusal
 from engine.options import Option
 from engine.simulation.designs.design import PREDICTORS, Design, check_room
 from engine.simulation.number_list import NumberList
+from engine.wording import counted
 
 _RANGE = "Further effects are drawn evenly between these two values."
 

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cohort.wording import listed
 from engine.errors import Refusal
 from engine.job import Job
 from engine.options import Option
@@ -17,6 +16,7 @@ from engine.simulation.designs.design import NEW_SUBJECTS, Design, Draw, Populat
 from engine.simulation.designs.outcomes import DrawOutcome, intercept_for, linear, logistic
 from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context
+from engine.wording import listed
 
 _ROWS_PER_BLOCK = 1000
 

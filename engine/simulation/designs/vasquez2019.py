@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.cohort.wording import counted
 from engine.errors import Refusal
 from engine.options import Option
 from engine.results import Results
@@ -11,6 +10,7 @@ from engine.simulation.designs.effects import RandomEffects, effect_settings
 from engine.simulation.designs.outcomes import linear
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
+from engine.wording import counted
 
 _TRACKED = 5
 

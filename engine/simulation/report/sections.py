@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 import engine
-from engine.cohort.wording import counted
 from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
@@ -15,6 +14,7 @@ from engine.simulation.report.layouts import paper_tables
 from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
 from engine.simulation.study import AS_PUBLISHED, SEED, SIZES
 from engine.tuning.settings import TUNING_OPTIONS
+from engine.wording import counted
 
 
 def progress_text(findings: Findings) -> str:

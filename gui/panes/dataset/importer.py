@@ -10,10 +10,10 @@ from msgspec.structs import astuple, replace
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from engine.cohort.wording import listed
 from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, Preview, preview
 from engine.data.read import PASTED_NAME
 from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
+from engine.wording import listed
 from gui.panes.dataset.typed_rows import TypedRows
 from gui.study import Study
 from gui.theme import MARGIN, WIDE

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from engine.cohort.wording import counted
 from engine.data.dataset import Dataset
 from engine.data.join import Matching, join_notes, match_ids
 from engine.data.preview import preview
@@ -17,6 +16,7 @@ from engine.data.reading import Join, Reading
 from engine.errors import Refusal
 from engine.job import Job
 from engine.report.table import Field, Table
+from engine.wording import counted
 from gui.file_dialogs import DATA_SUFFIXES
 from gui.panes.dataset.importer import Importer
 from gui.panes.dataset.rereading import reread, source_to_reread

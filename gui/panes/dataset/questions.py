@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.cohort.design import Role
-from engine.cohort.wording import quoted
 from engine.data.dataset import Dataset, Question
 from engine.preprocess.leftovers import without_columns
+from engine.wording import quoted
 from gui.panes.dataset.rereading import reread
 from gui.preview import Preview
 from gui.study import Study

@@ -6,11 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
-from engine.cohort.wording import counted, rounded
 from engine.options import Option, Value
 from engine.preprocess.decisions import Decision, decision_for
 from engine.preprocess.plan import OVERRIDE_OPTIONS, Override
 from engine.preprocess.preprocessor import Preprocessor
+from engine.wording import counted, rounded
 from gui.study import Study
 from gui.theme import TIGHT
 from gui.widgets.choices import Picker

@@ -174,3 +174,14 @@ def test_any_long_table_pivots(read, shown):
     assert (cells["group"], cells["Na"]) == (["case", "control"], ["140", ""])
     with pytest.raises(Refusal, match="no column named “value”"):
         read(text, pivot=Pivot("who", "test", "value"))
+
+
+@pytest.mark.parametrize(
+    ("wells", "mean"),
+    [(("<2", 6), (2 / math.sqrt(2) + 6) / 2), (("OOR <", 6), 4.5), ((">9", 7), 8), (("OOR >", 7), 7)],
+)
+@pytest.mark.parametrize("others", [("<0.1", "<0.1", 0.2, 900), (">50", ">50", "<5", "<5")])
+def test_a_sample_s_mean_depends_on_no_other_sample(wells, mean, others, read):
+    rows = [f"A,CRP,{cell}" for cell in wells] + [f"B{row},CRP,{cell}" for row, cell in enumerate(others)]
+    dataset = read("\n".join(["who,test,result", *rows]), pivot=Pivot("who", "test", "result"))
+    assert dataset.column("CRP").values[0] == pytest.approx(mean)

@@ -1,0 +1,29 @@
+"""Counts and lists as they read in a sentence."""
+
+from collections.abc import Sequence
+
+LONGEST_QUOTE = 60
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most + 1 else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def in_quotes(text: str) -> str:
+    """On one line, and shortened, since a cell may hold anything."""
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + '…'}”"
+
+
+def quoted(names: Sequence[str], most: int = 5) -> str:
+    return listed([f"“{name}”" for name in names], most)
+
+
+def rounded(amount: float) -> str:
+    """To four significant digits, without an exponent at the sizes that assays report."""
+    return f"{float(f'{amount:.4g}'):.15g}"
