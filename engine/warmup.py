@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from engine.processor import SHIPPED_KERNELS, shipped_processor
 
@@ -17,12 +17,14 @@ if TYPE_CHECKING:
 
 COMPILE_FLAG = "--compile-kernels"
 _USUAL_SECONDS = 20
+_COMPILING = "Preparing the solver for this computer (first start only)"
 
 
 class Warmup:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._began = 0.0
+        self._is_compiling = False
         self._is_undecided = False
         self._deciding = threading.Lock()
 
@@ -40,7 +42,7 @@ class Warmup:
             self._is_undecided = False
         while self._process is not None and self._process.poll() is None:
             share = min((time.monotonic() - self._began) / _USUAL_SECONDS, 0.95)
-            job.progress("Preparing the solver for this computer (first start only)", share)
+            job.progress(_COMPILING if self._is_compiling else "Loading the solver", share)
             time.sleep(0.02)
 
     def stop(self) -> None:
@@ -56,8 +58,14 @@ class Warmup:
             [sys.executable, *arguments],
             cwd=Path(__file__).parents[1],
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+
+    def _listen(self, output: IO[bytes]) -> None:
+        with output:
+            self._is_compiling = bool(output.readline())
 
 
 def compile_kernels() -> None:
@@ -71,5 +79,24 @@ def compile_kernels() -> None:
         select(random.normal(size=(12, 2)), np.arange(12) % 2, method, threads=1)
 
 
+def compile_kernels_aloud() -> None:
+    """The child's work. It prints one line as compiling begins, and none if the kernels are cached."""
+    from numba.core import event
+
+    class Herald(event.Listener):
+        has_spoken = False
+
+        def on_start(self, started: event.Event) -> None:
+            if not self.has_spoken:
+                print("Compiling the solver.", flush=True)
+            self.has_spoken = True
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Herald()):
+        compile_kernels()
+
+
 if __name__ == "__main__":
-    compile_kernels()
+    compile_kernels_aloud()

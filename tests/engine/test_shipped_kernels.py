@@ -1,4 +1,5 @@
 import gc
+import io
 import os
 import shutil
 import subprocess
@@ -42,7 +43,7 @@ def installed(tmp_path, monkeypatch):
 @pytest.mark.parametrize("has_avx2", [True, False])
 def test_only_a_processor_that_cannot_run_the_shipped_kernels_compiles(installed, monkeypatch, has_avx2):
     installed["avx2"], commands = has_avx2, []
-    finished = SimpleNamespace(poll=lambda: 0)
+    finished = SimpleNamespace(poll=lambda: 0, stdout=io.BytesIO())
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(subprocess, "Popen", lambda command, **_: commands.append(command) or finished)
     child = warmup.Warmup()
