@@ -51,7 +51,7 @@ def host_python(source: Path, platform: str | None = None) -> Path:
         sys.exit(f"The installers are built with Python {PYTHON_VERSION}; run this again with it.")
     announce("Installing the pinned packages")
     folder = CACHE / "environment"
-    python = _program(folder, "python")
+    python = program(folder, "python")
     if not python.exists():
         run(sys.executable, "-m", "venv", "--clear", "--without-pip", folder)
     install_requirements(uv(source), source, python, platform)
@@ -60,11 +60,11 @@ def host_python(source: Path, platform: str | None = None) -> Path:
 
 def uv(source: Path) -> Path:
     folder = CACHE / "uv"
-    if not _program(folder, "uv").exists():
+    if not program(folder, "uv").exists():
         run(sys.executable, "-m", "venv", "--clear", folder)
         pins = source / "packaging/requirements-build.txt"
-        run(_program(folder, "python"), "-m", "pip", "install", "--quiet", "-c", pins, "uv")
-    return _program(folder, "uv")
+        run(program(folder, "python"), "-m", "pip", "install", "--quiet", "-c", pins, "uv")
+    return program(folder, "uv")
 
 
 def install_requirements(uv: Path, source: Path, into: Path, platform: str | None, *options: str) -> None:
@@ -80,7 +80,7 @@ def install_requirements(uv: Path, source: Path, into: Path, platform: str | Non
     run(uv, "pip", "sync", "--quiet", "--only-binary", ":all:", *where, *options, pins, env=oldest)
 
 
-def _program(environment: Path, name: str) -> Path:
+def program(environment: Path, name: str) -> Path:
     return environment / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}")
 
 
