@@ -19,8 +19,10 @@ from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe, Validation
 from engine.results import MethodResult, Results
+from engine.software import software_versions
 from engine.tuning.context import Context, single_threaded_blas
 from engine.tuning.settings import Rule
+from engine.validation.horizon import choose_horizon
 from engine.validation.nested import OuterLoop, covariates_alone, outer_folds, with_stated_scales
 from engine.validation.preparation import training_sample
 from engine.validation.record import NestedValidation, Validated
@@ -64,8 +66,12 @@ def run_validation(results: Results, job: Job | None = None, settings: Validatio
     settings = structs.replace(settings or results.recipe.validation, enabled=True)
     if settings != results.recipe.validation:
         results = replace(
-            results, recipe=structs.replace(results.recipe, validation=settings), validation=None
+            results,
+            recipe=structs.replace(results.recipe, validation=settings),
+            horizon=choose_horizon(results.cohort, settings.horizon),
+            validation=None,
         )
+    results = replace(results, software=tuple(dict.fromkeys(results.software + software_versions())))
     with single_threaded_blas():
         return _follow(results, _validate(results, job), job)
 
@@ -74,10 +80,11 @@ def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
     """Results in which every method is still waiting."""
     methods = _waiting(recipe)
     cohort = build_cohort(dataset, recipe.design, job.part(0, 0.3))
+    horizon = choose_horizon(cohort, recipe.validation.horizon)
     preprocessor = learn(cohort, recipe.preprocessing, None, job.part(0.3, 0.7))
     sample = training_sample(cohort, preprocessor, np.arange(len(cohort.rows)), job.part(0.7, 1))
     spread = np.array([column.std() for column in sample.columns])
-    return Results(recipe, cohort, preprocessor, sample, spread, methods)
+    return Results(recipe, cohort, preprocessor, sample, spread, methods, software_versions(), horizon)
 
 
 def estimate_stages(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> Seconds:
@@ -120,7 +127,7 @@ def _validation_paths(paths: float, recipe: Recipe) -> float:
 
 
 def _tree_paths(methods: int, recipe: Recipe) -> float:
-    return _TREE_PATHS * methods * recipe.validation.folds * recipe.validation.trees
+    return _TREE_PATHS * methods * recipe.validation.folds * recipe.grows_trees
 
 
 def _costs(recipe: Recipe) -> tuple[float, float]:
@@ -188,7 +195,9 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         yield (results := _described(results, job.part(0, 0)))
     recipe, rule = results.recipe, results.recipe.tuning.rule
     done = results.validation or NestedValidation(outer_folds(results.sample, recipe))
-    loop = OuterLoop(results.cohort, with_stated_scales(recipe, results.preprocessor), done.folds)
+    loop = OuterLoop(
+        results.cohort, with_stated_scales(recipe, results.preprocessor), done.folds, results.horizon
+    )
     waiting = [result for result, _ in results.finished if result.method.id not in done.methods]
     waiting.sort(key=lambda result: _paths(result, recipe))
     needs_covariates = bool(results.sample.forced.any()) and done.covariates is None
@@ -208,7 +217,7 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         validated = _validate_method(loop, result, part.part(0, 1, f"Validating {result.method.name}"))
         done = replace(done, methods={**done.methods, result.method.id: validated})
         yield replace(results, validation=done)
-    if recipe.validation.trees and done.trees is None:
+    if recipe.grows_trees and done.trees is None:
         panels = {id: each.by_rule[rule] for id, each in done.methods.items() if each.by_rule}
         trees = check_with_trees(loop, panels, for_trees.part(0, 1, "Bagged trees")) if panels else {}
         yield replace(results, validation=replace(done, trees=trees))

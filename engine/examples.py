@@ -62,4 +62,15 @@ EXAMPLES = (
         FOLDER / "efron.csv",
         Design(outcome=Outcome(column="progression")),
     ),
+    Example(
+        "survival",
+        "Heart failure (simulated)",
+        "Simulated, not real: time to death in 600 patients followed for up to 8 years, with 28 blood markers.",
+        "Simulated for Lariat. No value is from a person.",
+        FOLDER / "survival_simulated.csv",
+        Design(
+            outcome=Outcome(column="Death", event="Yes", time="Follow-up (years)"),
+            roles={"Age": "always-included", "Sex": "always-included"},
+        ),
+    ),
 )

@@ -44,6 +44,16 @@ VALIDATION_OPTIONS = (
         whole=True,
     ),
     Option(
+        "horizon",
+        "Horizon",
+        "For a time to event: risks are of an event by this time, in the units of the time column. Choose "
+        "one that matters in care and that many subjects were followed beyond.",
+        None,
+        low=0.001,
+        high=999_999,
+        automatic="Near the median time",
+    ),
+    Option(
         "threshold",
         "Call a result positive from",
         "For a binary outcome. The threshold is always chosen without the subjects that it is tested on.",
@@ -79,12 +89,25 @@ VALIDATION_OPTIONS = (
         True,
     ),
 )
+_ONLY_FOR = {
+    "horizon": ("cox",),
+    "threshold": ("binomial",),
+    "specificity": ("binomial",),
+    "prevalence": ("binomial",),
+    "trees": ("binomial", "gaussian"),
+}
+
+
+def validation_options(family: str) -> tuple[Option, ...]:
+    """Those that mean something for this kind of outcome."""
+    return tuple(each for each in VALIDATION_OPTIONS if family in _ONLY_FOR.get(each.name, (family,)))
 
 
 class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     enabled: bool = True
     folds: int = 10
     repeats: int = 3
+    horizon: float | None = None
     threshold: ThresholdRule = "prevalence"
     specificity: float = 0.9
     prevalence: float | None = None
@@ -108,6 +131,11 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def __post_init__(self) -> None:
         if self.seed < 0:
             raise Refusal("The seed must be a whole number, 0 or more.")
+
+    @property
+    def grows_trees(self) -> bool:
+        """The trees cannot take censored times."""
+        return self.validation.trees and (self.design.outcome is None or self.design.outcome.time is None)
 
 
 def save_recipe(recipe: Recipe, path: Path) -> None:

@@ -15,11 +15,13 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
 from engine.recipe import Recipe
+from engine.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule
-from engine.validation.nested import fitted_values
+from engine.validation.horizon import at_horizon
 from engine.validation.performance import Predictions
+from engine.validation.preparation import fitted_values
 from engine.validation.record import HeldOut, NestedValidation
 from engine.validation.thresholds import Confusion, choose_cutoff, confusion, log_odds_shift
 
@@ -70,6 +72,10 @@ class Results:
     """Each term's standard deviation."""
     methods: Mapping[str, MethodResult]
     """By id, the primary method first."""
+    software: Versions
+    """Names and versions of what computed these. A name repeats where a later version went on with them."""
+    horizon: float = np.nan
+    """For a time to event: risks are of an event by this time."""
     described: Descriptives | None = None
     """None until just after the first method has finished."""
     validation: NestedValidation | None = None
@@ -128,11 +134,14 @@ class Results:
 
     def predictions(self, held_out: HeldOut) -> Predictions:
         assert self.validation is not None
-        return Predictions(self.cohort.y, held_out.eta, self.cohort.subjects, self.validation.folds)
+        return Predictions(
+            self.cohort.y, held_out.eta, self.cohort.subjects, self.validation.folds, self.horizon
+        )
 
     def apparent(self, model: Model) -> Predictions:
         """Predictions for the very rows that the model was fitted to."""
-        return Predictions(self.cohort.y, fitted_values(model, self.sample)[None], self.cohort.subjects)
+        eta = fitted_values(at_horizon(model, self.sample, self.horizon), self.sample)
+        return Predictions(self.cohort.y, eta[None], self.cohort.subjects, horizon=self.horizon)
 
     @property
     def log_odds_shift(self) -> float:

@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, "the new subjects; only the columns that the model uses are needed")
     add("--out", metavar="FILE", type=Path, action="append", required=True, help=".csv or .xlsx (repeats)")
     add("--method", metavar="ID", help="default: the project's primary method")
+    add("--horizon", metavar="TIME", type=float, help="for a time to event (default: the project's)")
     add(
         "--map",
         metavar="OLD=NEW",
@@ -45,7 +46,10 @@ def predict(arguments: Namespace, job: Job) -> str:
     mapping = dict(pair(text, "--map takes OLD=NEW") for text in arguments.map)
     inputs = [arguments.project, arguments.recipe, *files_read(arguments.data, reading)]
     check_targets(arguments.out, "--out", (".csv", ".xlsx"), inputs)
-    predictor = predictor_for(_saved_results(arguments.project, job.part(0, 0.1)), arguments.method)
+    results = _saved_results(arguments.project, job.part(0, 0.1))
+    if arguments.horizon is not None and results.cohort.family != "cox":
+        raise Refusal("This model's outcome is no time to event, so it has no horizon; leave out --horizon.")
+    predictor = predictor_for(results, arguments.method, arguments.horizon)
     dataset = read_new_file(predictor, arguments.data, reading, mapping, job.part(0.1, 0.5))
     scores = score(predictor, dataset, mapping, job.part(0.5, 0.6), new_batches=arguments.new_batches)
     sections = score_sections(scores)

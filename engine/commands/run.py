@@ -2,11 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
+from engine.cohort.outcome import Family
 from engine.commands.arguments import add_data_arguments, reading_recipe, with_analysis_options
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
@@ -24,7 +25,7 @@ from engine.report.table import Field, Table
 from engine.report.validation import validation_figures
 from engine.report.validation_measures import performance_sentences
 from engine.results import Results
-from engine.solver.families import FAMILIES
+from engine.validation.horizon import at_horizon
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,9 +39,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add("--outcome", metavar="COLUMN", help="what to predict")
     add("--time", metavar="COLUMN", help="follow-up times, for a time to event; --outcome is then the event")
+    add(
+        "--horizon",
+        metavar="TIME",
+        type=float,
+        help="risks are of an event by then (default: near the median time)",
+    )
     add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
     add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
-    add("--family", metavar="NAME", help=f"{' or '.join(FAMILIES)} (default: from the outcome)")
+    add("--family", metavar="NAME", help=f"{' or '.join(get_args(Family))} (default: from the outcome)")
     repeating("--exclude", "COLUMN", "ignore a column")
     repeating("--adjust", "COLUMN", "always include a column")
     add("--batch", metavar="COLUMN", help="correct for this plate or batch")
@@ -107,7 +114,10 @@ def _with_choices(results: Results, saved: Results) -> Results:
 def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     recipe = with_analysis_options(recipe, arguments)
     validated = recipe.validation.enabled and not arguments.no_validation
-    return replace(recipe, validation=replace(recipe.validation, enabled=validated))
+    horizon = recipe.validation.horizon if arguments.horizon is None else arguments.horizon
+    if arguments.horizon is not None and recipe.design.outcome and recipe.design.outcome.time is None:
+        raise Refusal("A horizon is for a time to event; give the follow-up time too (--time).")
+    return replace(recipe, validation=replace(recipe.validation, enabled=validated, horizon=horizon))
 
 
 def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:
@@ -141,7 +151,7 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
         coefficients = {results.terms[index].name: model.coef[index] for index in model.selected}
         methods[result.method.id] = described = {
             "selected": list(coefficients),
-            "intercept": model.intercept,
+            "intercept": at_horizon(model, results.sample, results.horizon).intercept,
             "coefficients": coefficients,
         }
         if result.fit.curve is not None:
@@ -151,6 +161,7 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
     return {
         "rows": len(results.cohort.rows),
         "events": results.cohort.events,
+        **({"horizon": results.horizon} if results.cohort.family == "cox" else {}),
         "notes": remarks,
         "methods": methods,
     }

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -14,6 +15,7 @@ from engine.export.typesetting import FONT
 from engine.files import written_whole
 from engine.report.table import Field, Table, format_cell
 
+_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
 _RULE = "1px solid black"
 
 
@@ -57,7 +59,7 @@ def _html_cell(tag: str, cell: Any, field: Field, rules: str) -> str:
 
 
 def _exact_rows(table: Table) -> Iterator[list[str]]:
-    yield [field.header for field in table.fields]
+    yield [_as_text(field.header) for field in table.fields]
     for row in rows_of(table):
         yield [_exact(cell) for cell in row]
 
@@ -67,4 +69,9 @@ def _exact(cell: Any) -> str:
         return ""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0") if math.isfinite(cell) else format_cell(cell)
-    return str(cell)
+    return _as_text(cell) if isinstance(cell, str) else str(cell)
+
+
+def _as_text(text: str) -> str:
+    """A spreadsheet runs =1+1 even in quotes. After a space, it shows the text as it was typed."""
+    return f" {text}" if _FORMULA.match(text) else text

@@ -1,6 +1,6 @@
 """The rows of a new file that can test a model: new to it, from its population, and with an outcome."""
 
-from dataclasses import dataclass
+import dataclasses
 
 import numpy as np
 from msgspec.structs import replace
@@ -21,7 +21,7 @@ _MOST_COLUMNS_COMPARED = 50
 _MOST_ALIKE = 0.01
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class External:
     rows: Indices
     y: Floats
@@ -36,7 +36,9 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
         foreign, warnings = _outside_subgroup(cohort.design, dataset, names)
         if cohort.outcome not in names or np.isnan(dataset.column(cohort.outcome).values).all():
             return None, warnings
-        dataset.require_settled([cohort.outcome])
+        if cohort.time is not None and cohort.time not in names:
+            raise Refusal(f"The file lacks the follow-up time, “{cohort.time}”.")
+        dataset.require_settled(list(filter(None, (cohort.outcome, cohort.time))))
         outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome)))
     except Refusal as refusal:
         return None, [f"There is no external validation. {refusal}"]
@@ -47,7 +49,7 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
             f"The training data hold {counted(count, 'row')} of this file, which cannot test the model."
         )
     selection = selection.without(seen, "Also in the training data")
-    y = outcome.values[selection.rows]
+    y = dataclasses.replace(outcome, selection=selection).y
     if len(np.unique(y, axis=0)) < 2:
         return None, [*warnings, "There is no external validation, as too few rows are left for it."]
     return External(
@@ -66,9 +68,11 @@ def _outcome_design(cohort: Cohort, column: Column) -> Design:
     """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
     outcome = cohort.design.outcome
     assert outcome is not None
+    # “Censored” is no level of the column.
+    others = outcome.reference if cohort.family == "cox" else cohort.reference
     event, reference = (
         _present(given, column) if isinstance(given, Group) else label
-        for given, label in ((outcome.event, cohort.event), (outcome.reference, cohort.reference))
+        for given, label in ((outcome.event, cohort.event), (outcome.reference, others))
     )
     return Design(outcome=replace(outcome, family=cohort.family, event=event, reference=reference))
 

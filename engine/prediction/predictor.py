@@ -10,9 +10,11 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
+from engine.prediction.links import LINKS, Link
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.validation.horizon import at_horizon, choose_horizon
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +22,12 @@ class Predictor:
     results: Results
     result: MethodResult
     model: Model
-    """With its intercept moved to the target prevalence, if the recipe has one."""
+    """Its intercept is moved to any target prevalence. A Cox model's is its baseline at the horizon."""
+    horizon: float
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.results.cohort.family]
 
     @cached_property
     def threshold(self) -> float | None:
@@ -62,13 +69,13 @@ class Predictor:
         return replace(model, coef=model.coef[kept]).linear_predictor(X)
 
 
-def predictor_for(results: Results, method_id: str | None = None) -> Predictor:
-    """With no method named, the first that has finished."""
+def predictor_for(results: Results, method_id: str | None = None, horizon: float | None = None) -> Predictor:
+    """With no method named, the first that has finished; with no horizon, that of the analysis."""
+    horizon = results.horizon if horizon is None else choose_horizon(results.cohort, horizon)
     for result, model in results.finished:
         if method_id in (None, result.method.id):
-            return Predictor(
-                results, result, replace(model, intercept=model.intercept + results.log_odds_shift)
-            )
+            shifted = replace(model, intercept=model.intercept + results.log_odds_shift)
+            return Predictor(results, result, at_horizon(shifted, results.sample, horizon), horizon)
     finished = ", ".join(result.method.id for result, _ in results.finished)
     if not finished:
         raise Refusal("No method has finished, so there is no model yet; run the analysis first.")

@@ -42,7 +42,7 @@ class Scores:
 
     @property
     def predictions(self) -> Floats:
-        return self.predictor.model.family.mean(self.linear_predictor)
+        return self.predictor.link.mean(self.linear_predictor)
 
     @property
     def positive(self) -> Mask | None:

@@ -94,6 +94,7 @@ RECORDS: dict[str, type] = {
     "estimate": performance.Estimate,
     "groups": performance.Groups,
     "curves": performance.Curves,
+    "at-horizon": performance.AtHorizon,
 }
 
 SHARED = (dataset.Dataset, dataset.Column)

@@ -1,52 +1,44 @@
 """A model's equation in words, and as a table from which a reader can work it out."""
 
 import math
-from dataclasses import dataclass
 
-from engine.errors import Refusal
+import numpy as np
+
+from engine.cohort.vocabulary import time_unit
+from engine.comparison.kaplan_meier import at_risk
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
+from engine.report.outcome import endpoint, moment
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
+from engine.validation.horizon import intercepts, round_times
 from engine.wording import quoted
 
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13
+_MOST_HORIZONS = 8
 
 
-@dataclass(frozen=True)
-class Link:
-    """How a family's prediction follows from the linear predictor, LP."""
-
-    heading: str
-    meaning: str
-    formula: str
-    is_probability: bool
+def prediction_name(predictor: Predictor) -> str:
+    cohort = predictor.results.cohort
+    if cohort.family == "cox":
+        return f"Risk by {moment(cohort, predictor.horizon)}"
+    return "Predicted risk" if predictor.link.is_probability else "Predicted value"
 
 
-_LINKS = {
-    "binomial": Link(
-        "Predicted risk",
-        "the probability that {outcome} is {event} and not {reference}",
-        "1 / (1 + exp(−LP))",
-        True,
-    ),
-    "gaussian": Link("Predicted value", "the expected value of {outcome}", "LP", False),
-}
-
-
-def link_of(predictor: Predictor) -> Link:
-    if predictor.model.family.name not in _LINKS:
-        raise Refusal("A time-to-event model has no prediction equation or report; save the project instead.")
-    return _LINKS[predictor.model.family.name]
+def prediction_formula(predictor: Predictor) -> str:
+    return f"{prediction_name(predictor)} = {predictor.link.formula}"
 
 
 def what_is_predicted(predictor: Predictor) -> str:
-    cohort, link = predictor.results.cohort, link_of(predictor)
-    meaning = link.meaning.format(outcome=cohort.outcome, event=cohort.event, reference=cohort.reference)
-    target = predictor.results.recipe.validation.prevalence if link.is_probability else None
-    prevalence = "" if target is None else f", where the prevalence is {100 * target:.3g}%"
-    return f"{predictor.result.method.name} predicts {meaning}{prevalence}."
+    cohort, meaning = predictor.results.cohort, f"the expected value of {predictor.results.cohort.outcome}"
+    if cohort.family == "cox":
+        meaning = f"the probability of {endpoint(cohort)} by {moment(cohort, predictor.horizon)}"
+    elif cohort.family == "binomial":
+        target = predictor.results.recipe.validation.prevalence
+        meaning = f"the probability that {cohort.outcome} is {cohort.event} and not {cohort.reference}"
+        meaning += "" if target is None else f", where the prevalence is {100 * target:.3g}%"
+    return f"{predictor.result.method.name} predicts {meaning}."
 
 
 def conditions_of_use(predictor: Predictor) -> list[str]:
@@ -67,16 +59,37 @@ def conditions_of_use(predictor: Predictor) -> list[str]:
 
 
 def equation_paragraph(equation: Equation) -> Paragraph:
-    predictor, link = equation.predictor, link_of(equation.predictor)
+    predictor, formula = equation.predictor, prediction_formula(equation.predictor)
+    is_cox = predictor.results.cohort.family == "cox"
     sentences = [
         what_is_predicted(predictor),
-        f"{link.heading} = {link.formula}, where the linear predictor LP is the intercept plus each coefficient "
-        "times its term."
+        f"{formula}, where the linear predictor LP is the intercept plus each coefficient times its term."
         if equation.inputs
-        else f"{link.heading} = {link.formula}. The model holds no marker, so LP is its intercept for everyone.",
+        else f"{formula}. The model holds no marker, so LP is its intercept for everyone.",
+        *["The intercept is the log of the baseline cumulative hazard by that time."] * is_cox,
         *conditions_of_use(predictor),
     ]
     return Paragraph(" ".join(sentences))
+
+
+def baseline_tables(equation: Equation, digits: int | None = None) -> list[Table]:
+    """A Cox model's intercept at other horizons; nothing for other models."""
+    predictor, cohort = equation.predictor, equation.predictor.results.cohort
+    if cohort.family != "cox":
+        return []
+    times = round_times(cohort.y, time_unit(cohort.time or ""))[-_MOST_HORIZONS:]
+    times = np.union1d(times, predictor.horizon)
+    logs = intercepts(predictor.model.for_measured_values(), predictor.results.sample, times).tolist()
+    fields = (
+        Field("Risk by", [moment(cohort, time) for time in times]),
+        Field("Intercept", [_number(log, digits) for log in logs] if digits else logs, "number"),
+        Field("Still at risk", at_risk(cohort.y, times), "count", "The fewer, the less certain the risk."),
+    )
+    footnote = (
+        "For the risk by another time, use its intercept in the equation. The baseline survival is "
+        "exp(−exp(intercept))."
+    )
+    return [Table("The baseline hazard", fields, footnote)]
 
 
 def written_out(equation: Equation) -> list[Paragraph]:

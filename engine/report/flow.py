@@ -5,6 +5,7 @@ import numpy as np
 from engine.cohort.cohort import Cohort
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Line
+from engine.report.outcome import endpoint
 
 _TRUNK, _SIDE = 0.4, 0.75
 _BRANCH = 0.2
@@ -24,9 +25,12 @@ def flow_figure(cohort: Cohort) -> Diagram:
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
     if cohort.events is not None:
         fork, end = depth + _STEP / 2, depth + _STEP
-        groups = ((cohort.event, cohort.events), (cohort.reference, len(cohort.rows) - cohort.events))
+        names = [f"{cohort.outcome}: {side}" for side in (cohort.event, cohort.reference)]
+        if cohort.family == "cox":
+            names = [f"Event: {endpoint(cohort)}", "Censored"]
+        groups = zip(names, (cohort.events, len(cohort.rows) - cohort.events), strict=True)
         for x, (name, count) in zip((_TRUNK - _BRANCH, _TRUNK + _BRANCH), groups, strict=True):
-            boxes.append(Label(x, end, f"{cohort.outcome}: {name}\nn = {count:,}", "boxed"))
+            boxes.append(Label(x, end, f"{name}\nn = {count:,}", "boxed"))
             strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])
         depth = end
     across, down = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T

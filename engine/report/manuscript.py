@@ -7,7 +7,7 @@ from itertools import takewhile
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.report.comparison import compare_section
-from engine.report.equation import equation_paragraph, equation_table
+from engine.report.equation import baseline_tables, equation_paragraph, equation_table
 from engine.report.figure import Figure
 from engine.report.flow import flow_figure
 from engine.report.method import method_figures, method_tables
@@ -19,14 +19,13 @@ from engine.report.summary import cautions, summary_section
 from engine.report.table import Field, Table, format_cell
 from engine.report.table_one import table_one
 from engine.report.validation import validation_sheets
+from engine.report.validation_methods import side_by_side_tables
 from engine.report.validation_plots import THRESHOLD_KEY
 from engine.results import Results
 
 _PRINTED_DIGITS = 5
 _MOST_CHARACTERISTICS = 30
 _MOST_NOMOGRAM_SCALES = 25
-_LOW, _HIGH = "95% CI from", "95% CI to"
-_UNPRINTED = ("How to read it", "Sensitivity at")
 
 
 def manuscript_title(results: Results) -> str:
@@ -92,28 +91,25 @@ def _selection(predictor: Predictor) -> list[Block]:
 
 def _performance(results: Results) -> list[Block]:
     """Without the prose, which the methods and the cautions hold."""
-    own, *side_by_side = validation_sheets(results)
+    own = validation_sheets(results)[0]
     figures = [block for block in own.blocks if isinstance(block, Figure) and block.key != THRESHOLD_KEY]
-    tables = [block for block in own.blocks if isinstance(block, Table)]
-    others = (block for section in side_by_side for block in section.blocks if isinstance(block, Table))
-    tables += [table for table in others if table.fields[0].header == "Method"]
-    return [*map(_for_print, tables), *figures]
+    tables = [block for block in own.blocks if isinstance(block, Table) and block.printed]
+    return [*map(_for_print, tables + side_by_side_tables(results)), *figures]
 
 
 def _for_print(table: Table) -> Table:
     """With each interval in one column, without the screen's advice, and narrow enough for an upright page."""
     fields: list[Field] = []
     for field in table.fields:
-        if field.header == _HIGH and fields[-1].header == _LOW:
+        if field.ends_interval:
             ends = (
                 [format_cell(end, field.format) for end in pair]
                 for pair in zip(fields[-1].cells, field.cells, strict=True)
             )
             fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])
-        elif not field.header.startswith(_UNPRINTED):
+        elif field.printed:
             fields.append(field)
-    footnote = table.footnote.replace("Report the validated figures. Apparent ones", "Apparent figures")
-    return replace(table, fields=tuple(fields), footnote=footnote)
+    return replace(table, fields=tuple(fields))
 
 
 def _comparison(results: Results) -> list[Block]:
@@ -128,7 +124,12 @@ def _comparison(results: Results) -> list[Block]:
 def _model(predictor: Predictor) -> list[Block]:
     equation = equation_of(predictor)
     drawn = [nomogram_figure(equation)] if len(equation.inputs) <= _MOST_NOMOGRAM_SCALES else []
-    return [equation_paragraph(equation), equation_table(equation, _PRINTED_DIGITS), *drawn]
+    return [
+        equation_paragraph(equation),
+        equation_table(equation, _PRINTED_DIGITS),
+        *baseline_tables(equation, _PRINTED_DIGITS),
+        *drawn,
+    ]
 
 
 def _has_content(block: Block) -> bool:

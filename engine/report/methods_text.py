@@ -6,11 +6,14 @@ import numpy as np
 
 from engine.cohort.design import Group
 from engine.cohort.roles import MOST_MISSING
+from engine.cohort.vocabulary import time_unit
+from engine.comparison.kaplan_meier import median_follow_up
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.report.outcome import endpoint, moment
+from engine.report.proportional_hazards import is_checked
 from engine.report.section import Paragraph, Section
-from engine.report.settings import software_versions
 from engine.report.table import format_cell
 from engine.report.validation import design_sentence
 from engine.results import MethodResult, Results
@@ -36,6 +39,19 @@ _DECISION_CURVES = (
 _FALSE_DISCOVERY = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
     "multiple testing. J R Stat Soc B 1995;57:289–300."
+)
+_COX = "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220."
+_PROPORTIONAL_HAZARDS = (
+    "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
+    "Biometrika 1994;81:515–526."
+)
+_CONCORDANCE = (
+    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
+    "JAMA 1982;247:2543–2546."
+)
+_CENSORING_WEIGHTS = (
+    "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with censored regression "
+    "models. J Am Stat Assoc 2007;102:527–537."
 )
 _REGRESSIONS = {"binomial": "logistic regression", "gaussian": "linear regression"}
 _RULES = {
@@ -98,6 +114,8 @@ def _participants(results: Results) -> list[str]:
         sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
     if cohort.events is None:
         sentences.append(f"The outcome was {cohort.outcome}, a continuous measure.")
+    elif cohort.family == "cox":
+        sentences += _follow_up(results)
     else:
         sides = (
             (cohort.design.outcome.event, cohort.design.outcome.reference) if cohort.design.outcome else ()
@@ -112,6 +130,25 @@ def _participants(results: Results) -> list[str]:
     forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
     always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
     return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
+
+
+def _follow_up(results: Results) -> list[str]:
+    cohort, events = results.cohort, int(results.cohort.observed.sum())
+    sentences = [
+        f"The outcome was the time to {endpoint(cohort)}, with {counted(events, 'event')} and "
+        f"{counted(len(cohort.rows) - events, 'censored record')}."
+    ]
+    if not np.isnan(median := median_follow_up(cohort.y)):
+        length = f"{format_cell(median)} {time_unit(cohort.time or '')}".strip()
+        sentences.append(f"Median follow-up, by the reverse Kaplan–Meier method, was {length}.")
+    return sentences
+
+
+def _regression(results: Results, cite: _Citations) -> str:
+    outcome = results.cohort.design.outcome
+    if outcome is None or outcome.time is None:
+        return _REGRESSIONS[results.cohort.family]
+    return f"Cox regression {cite(_COX)}, with {outcome.ties.capitalize()}'s method for tied times"
 
 
 def _preprocessing(results: Results, cite: _Citations) -> list[str]:
@@ -174,7 +211,7 @@ def _preprocessing(results: Results, cite: _Citations) -> list[str]:
 
 def _selection(results: Results, cite: _Citations) -> list[str]:
     finished = [result for result, _ in results.finished]
-    sentences = [f"The outcome was modelled by {_REGRESSIONS[results.cohort.family]}."]
+    sentences = [f"The outcome was modelled by {_regression(results, cite)}."]
     for result in finished:
         text = result.method.describe(result.options)
         if result is not finished[0]:
@@ -191,6 +228,16 @@ def _selection(results: Results, cite: _Citations) -> list[str]:
             f"{listed(absent, 12)} {'was' if len(absent) == 1 else 'were'} also chosen, but gave no result."
         )
     sentences += _tuning(results, finished)
+    if results.cohort.family == "cox":
+        if is_checked(results, results.finished[0][1]):
+            sentences.append(
+                "Proportional hazards were tested from the scaled Schoenfeld residuals of an unpenalised fit of "
+                f"the model's terms {cite(_PROPORTIONAL_HAZARDS)}."
+            )
+        sentences.append(
+            f"Risks by {moment(results.cohort, results.horizon)} were computed from the baseline cumulative "
+            "hazard, estimated at the model's coefficients."
+        )
     if results.described is not None:
         robust = ", with errors clustered by subject" * (results.cohort.subjects is not None)
         sentences.append(
@@ -228,18 +275,33 @@ def _validation(results: Results, cite: _Citations) -> list[str]:
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *prevalence]
     sentences = [cite.after(design_sentence(results), _NESTED)]
-    interval = f"with a 95% interval from the corrected resampled t statistic {cite(_CORRECTED_T)}"
-    interval += ", widened where the sample size required"
+
+    def interval() -> str:
+        return (
+            f"with a 95% interval from the corrected resampled t statistic {cite(_CORRECTED_T)}, widened where "
+            "the sample size required"
+        )
+
     if is_binary:
         sentences += [
-            f"Discrimination was measured by the area under the ROC curve (AUC), averaged over the folds, {interval}.",
+            f"Discrimination was measured by the area under the ROC curve (AUC), averaged over the folds, "
+            f"{interval()}.",
             "Calibration was assessed by its curve, slope and intercept, overall accuracy by the Brier score, and "
             f"clinical value by decision curve analysis {cite(_DECISION_CURVES)}.",
             _threshold(results),
         ]
+    elif results.cohort.family == "cox":
+        sentences += [
+            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}, averaged over the folds, "
+            f"{interval()}.",
+            f"At {moment(results.cohort, results.horizon)}, the time-dependent area under the ROC curve (AUC) and "
+            f"the Brier score were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
+            "predicted risks were compared with Kaplan–Meier estimates.",
+            "Risk groups were thirds of the held-out predictions.",
+        ]
     else:
         sentences.append(
-            f"Accuracy was measured by R² and the root mean squared error, each {interval}, and calibration by "
+            f"Accuracy was measured by R² and the root mean squared error, each {interval()}, and calibration by "
             "the slope of observed on predicted values."
         )
     if results.covariates_held_out is not None:
@@ -262,5 +324,5 @@ def _threshold(results: Results) -> str:
 
 
 def _software(results: Results) -> list[str]:
-    lariat, *others = (f"{name} {number}" for name, number in software_versions())
+    lariat, *others = (f"{name} {number}" for name, number in results.software)
     return [f"The analysis used {lariat} ({', '.join(others)}), with the random seed {results.recipe.seed}."]

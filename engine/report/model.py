@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
-from engine.report.equation import equation_paragraph, equation_table, written_out
+from engine.report.equation import baseline_tables, equation_paragraph, equation_table, written_out
 from engine.report.figure import Axis, Bars, Figure, Guide, Layer
 from engine.report.nomogram import nomogram_figure
 from engine.report.section import Paragraph, Section
@@ -29,6 +29,7 @@ def model_section(results: Results, method_id: str) -> Section:
             equation_paragraph(equation),
             equation_table(equation),
             *written_out(equation),
+            *baseline_tables(equation),
             coefficient_figure(results, result, result.model),
             nomogram_figure(equation),
         ),

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
 from engine.arrays import Floats
 from engine.prediction.equation import Amount, Equation, Factor
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
-from engine.report.equation import conditions_of_use, link_of
+from engine.report.equation import conditions_of_use, prediction_formula, prediction_name
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
+from engine.report.ticks import even_values, round_step
 from engine.wording import rounded
 
 _MOST_SCALES = 45
@@ -82,24 +82,24 @@ def nomogram_figure(equation: Equation) -> Figure:
 
 def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float], _Row]:
     """The ends of the scale of total points, and the scale of predictions under it."""
-    predictor, link = equation.predictor, link_of(equation.predictor)
+    predictor, link = equation.predictor, equation.predictor.link
     totals = nomogram.total_for(predictor.model.linear_predictor(predictor.results.sample.columns.T))
-    step = _step(float(np.ptp(totals)) or 1.0)
+    step = round_step(float(np.ptp(totals)) or 1.0)
     ends = step * math.floor(max(totals.min(), 0) / step + 1e-9), step * math.ceil(totals.max() / step - 1e-9)
 
     def along(linear_predictor: float) -> float:
         return _along(float(nomogram.total_for(np.array(linear_predictor))), ends)
 
     if link.is_probability:
-        ticks = [_Tick(along(logit(risk)), f"{100 * risk:g}%") for risk in _RISKS]
+        ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in _RISKS]
         ticks = [tick for tick in ticks if 0 <= tick.at <= MOST_POINTS]
     if not link.is_probability or len(ticks) < 3:
-        low, high = predictor.model.family.mean(nomogram.base + nomogram.per_point * np.array(ends))
+        low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
         ticks = _even_ticks(low, high, along)
         if link.is_probability:
-            risks = [risk for risk in _even_values(low, high) if 0 < risk < 1]
-            ticks = [_Tick(along(logit(risk)), f"{100 * risk:g}%") for risk in risks]
-    return ends, _Row(link.heading, (0, MOST_POINTS), ticks)
+            risks = [risk for risk in even_values(low, high) if 0 < risk < 1]
+            ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks]
+    return ends, _Row(prediction_name(predictor), (0, MOST_POINTS), ticks)
 
 
 def _along(total: float, ends: tuple[float, float]) -> float:
@@ -144,30 +144,18 @@ def _amounts(each: Amount) -> list[float]:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
         inner = [float(f"{multiple}e{power}") for multiple in (1, 5, 2) for power in powers]
     else:
-        even = _even_values(low, high)
+        even = even_values(low, high)
         step = even[1] - even[0] if len(even) > 1 else 1.0
         inner = sorted(even, key=lambda value: round(value / step) % 2)
-    fine = _step(high - low) / 10
-    fines = [min(fine, _step(end) / 10) if each.is_logged else fine for end in (low, high)]
+    fine = round_step(high - low) / 10
+    fines = [min(fine, round_step(end) / 10) if each.is_logged else fine for end in (low, high)]
     ends = [fines[0] * math.ceil(low / fines[0] - 1e-9), fines[1] * math.floor(high / fines[1] + 1e-9)]
     inner = [value for value in inner if low <= value <= high and (value.is_integer() or not each.is_whole)]
     return list(dict.fromkeys(float(f"{value:.10g}") for value in (*ends, *inner)))
 
 
-def _step(width: float) -> float:
-    """A round step that cuts `width` into ten parts at most."""
-    power = 10.0 ** math.floor(math.log10(width / 10))
-    return next(multiple * power for multiple in (1, 2, 5, 10) if multiple * power * 10.001 >= width)
-
-
-def _even_values(low: float, high: float) -> list[float]:
-    step = _step(high - low)
-    multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return [float(f"{multiple * step:.10g}") for multiple in multiples]
-
-
 def _even_ticks(low: float, high: float, along: Callable[[float], float]) -> list[_Tick]:
-    return [_Tick(along(value), f"{value:.10g}") for value in _even_values(low, high)]
+    return [_Tick(along(value), f"{value:.10g}") for value in even_values(low, high)]
 
 
 def _labels(row: _Row, place: int) -> list[Label]:
@@ -232,11 +220,11 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
             values += zip(("Below limit", "Above limit"), beyond, strict=True)
         rows += [(each.name, *value) for value in (*values, ("Missing", _if_missing(nomogram, scale)))]
     markers, texts, points = zip(*rows, strict=True)
-    link = link_of(equation.predictor)
     return Table(
         "Nomogram points",
         (Field("Marker", markers), Field("Value", texts), Field("Points", np.round(points, 10), "number")),
-        f"{link.heading} = {link.formula}, where LP = {nomogram.base:.12g} + {nomogram.per_point:.12g} × total points. "
+        f"{prediction_formula(equation.predictor)}, where LP = {nomogram.base:.12g} + "
+        f"{nomogram.per_point:.12g} × total points. "
         "Between two values, points change evenly with the marker, or with its log where the equation takes one.",
         markers,
     )

@@ -4,10 +4,11 @@ import numpy as np
 
 from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
-from engine.report.equation import link_of, what_is_predicted
+from engine.report.equation import prediction_name, what_is_predicted
+from engine.report.external import external_section, external_time_to_event_section
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
-from engine.report.validation import external_section
+from engine.validation.performance import Predictions
 from engine.wording import counted
 
 
@@ -22,11 +23,11 @@ def score_sections(scores: Scores) -> tuple[Section, ...]:
 
 def prediction_table(scores: Scores) -> Table:
     """In the file's order."""
-    link, rows = link_of(scores.predictor), scores.dataset.rows
+    link, rows = scores.predictor.link, scores.dataset.rows
     fields = [Field("Row", np.arange(1, rows + 1), "count")]
     if (identifier := scores.identifier) is not None:
         fields = [Field(identifier.name, [cell_text(identifier, row) for row in range(rows)])]
-    fields.append(Field(link.heading, scores.predictions, "number"))
+    fields.append(Field(prediction_name(scores.predictor), scores.predictions, "number"))
     if link.formula != "LP":
         fields.append(Field("Linear predictor", scores.linear_predictor, "number"))
     if (positive := scores.positive) is not None:
@@ -56,14 +57,19 @@ def external_sections(scores: Scores) -> tuple[Section, ...]:
     external, results = scores.external, scores.predictor.results
     if external is None:
         return ()
-    section = external_section(
-        results.cohort.family,
-        external.y,
-        scores.linear_predictor[external.rows],
-        scores.predictor.threshold,
-        subjects=external.subjects,
-        specificity=results.recipe.validation.specificity,
-    )
+    eta = scores.linear_predictor[external.rows]
+    if results.cohort.family == "cox":
+        predictions = Predictions(external.y, eta[None], external.subjects, horizon=scores.predictor.horizon)
+        section = external_time_to_event_section(results.cohort, predictions)
+    else:
+        section = external_section(
+            results.cohort.family,
+            external.y,
+            eta,
+            scores.predictor.threshold,
+            subjects=external.subjects,
+            specificity=results.recipe.validation.specificity,
+        )
     left_out = [Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out]
     return (Section(section.title, (*section.blocks[:1], *left_out, *section.blocks[1:])),)
 

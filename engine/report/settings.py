@@ -1,22 +1,17 @@
 """What someone needs to repeat an analysis: its settings, its seed and the software's versions."""
 
-import platform
 from datetime import date
-from importlib.metadata import version
 from typing import Any
 
 import msgspec
 
-import engine
-from engine.recipe import VALIDATION_OPTIONS
+from engine.recipe import validation_options
 from engine.report.coefficients import lambda_label
+from engine.report.outcome import moment
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from engine.results import Results
 from engine.tuning.settings import TUNING_OPTIONS
-
-_LIBRARIES = ("numpy", "scipy", "numba", "pandas")
-_FOR_BINARY_OUTCOMES = ("threshold", "specificity", "prevalence")
 
 
 def settings_section(results: Results) -> Section:
@@ -28,15 +23,21 @@ def settings_section(results: Results) -> Section:
     ]
     if cohort.event is not None and cohort.reference is not None:
         rows += [("Event", cohort.event), ("Reference", cohort.reference)]
+    if (outcome := cohort.design.outcome) is not None and outcome.time is not None:
+        rows += [
+            ("Follow-up time", outcome.time),
+            ("Tied times", f"{outcome.ties.capitalize()}'s method"),
+            ("Horizon", moment(cohort, results.horizon)),
+        ]
     rows.append(("Seed", str(recipe.seed)))
     rows += [
         (option.label, option.describe(getattr(recipe.tuning, option.name))) for option in TUNING_OPTIONS
     ]
-    validation = VALIDATION_OPTIONS if recipe.validation.enabled else VALIDATION_OPTIONS[:1]
+    validation = validation_options(cohort.family)[: None if recipe.validation.enabled else 1]
     rows += [
         (option.label, option.describe(getattr(recipe.validation, option.name)))
         for option in validation
-        if cohort.family == "binomial" or option.name not in _FOR_BINARY_OUTCOMES
+        if option.name != "horizon"
     ]
     for result in results.methods.values():
         method = result.method
@@ -52,15 +53,10 @@ def settings_section(results: Results) -> Section:
         "Settings",
         (
             _pairs("Settings", "Setting", "Value", rows),
-            _pairs("Software", "Name", "Version", software_versions()),
+            _pairs("Software", "Name", "Version", list(results.software)),
             Paragraph(recipe_text, "Recipe, for lariat run --recipe"),
         ),
     )
-
-
-def software_versions() -> list[tuple[str, str]]:
-    libraries = [(library, version(library)) for library in _LIBRARIES]
-    return [("Lariat", engine.__version__), ("Python", platform.python_version()), *libraries]
 
 
 def _without_defaults(value: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import coefficient_table, selection_size
+from engine.report.outcome import what_rises
+from engine.report.proportional_hazards import hazards_cautions
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.validation import apparent_score
@@ -15,7 +17,7 @@ from engine.report.validation_measures import (
     performance_sentences,
     with_interval,
 )
-from engine.report.validation_methods import gain, unvalidated_sentences, validated_methods
+from engine.report.validation_methods import gain, measured_at, unvalidated_sentences, validated_methods
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.performance import Estimate
@@ -57,6 +59,8 @@ def cautions(results: Results) -> list[str]:
         if result.state == "done" and curve is not None and not curve.converged.all():
             count = counted(int((~curve.converged).sum()), "value")
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
+    if results.finished:
+        sentences += hazards_cautions(results, results.finished[0][1])
     return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results)]
 
 
@@ -94,12 +98,11 @@ def _finding(results: Results, result: MethodResult, model: Model) -> str:
     markers, cohort = results.markers(model), results.cohort
     if not len(markers):
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
-    outcome = f"odds of {cohort.event}" if cohort.event else cohort.outcome
     direction = "higher" if model.coef[markers[0]] > 0 else "lower"
     term = results.terms[markers[0]]
     which = "The strongest is" if len(markers) > 1 else "It is"
     cause = "higher values go" if term.per in ("unit", "doubling") else f"{term.per} goes"
-    return f"{opening} {which} {term.name}, where {cause} with {direction} {outcome}."
+    return f"{opening} {which} {term.name}, where {cause} with {direction} {what_rises(cohort)}."
 
 
 def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
@@ -135,6 +138,8 @@ def _performance(results: Results, model: Model, held_out: HeldOut) -> str:
             f"With a risk of {percent(results.threshold(model))} or more as positive{by_hand}, sensitivity was "
             f"{counts.sensitivity.value:.0%} and specificity {counts.specificity.value:.0%}."
         )
+    if performance.at_horizon is not None and (area := performance.estimates["auc_at_horizon"]).value >= 0:
+        sentences.append(f"For an event by {measured_at(results)}, the AUC was {with_interval(area)}.")
     if (covariates := results.covariates_held_out) is not None:
         added = gain(results, held_out, covariates)
         verdict = "" if added.low > 0 else ", so the markers are not shown to add anything"

@@ -18,6 +18,10 @@ class Field:
     format: Format = "text"
     advice: str = ""
     """What the column means, for a tooltip."""
+    printed: bool = True
+    """False for a column that a paper would leave out."""
+    ends_interval: bool = False
+    """Whether it holds the upper ends of 95% intervals, whose lower ends are in the column before."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,8 @@ class Table:
     markers: Sequence[str] = ()
     """Each row's marker, where rows are markers: selecting one highlights it everywhere."""
     when_empty: str = ""
+    printed: bool = True
+    """False for a table that a paper would leave out."""
 
     @property
     def rows(self) -> int:

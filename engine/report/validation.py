@@ -1,54 +1,56 @@
 """How well a model predicts: in nested validation, or in an external cohort."""
 
 import math
+from itertools import chain
 
-import numpy as np
-from scipy.special import logit
-
-from engine.arrays import Floats, Indices
-from engine.recipe import Validation
+from engine.report.risk_groups import risk_group_blocks
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field
 from engine.report.tuning import CHOICE_LABELS
 from engine.report.validation_measures import (
-    calibration_cautions,
     confusion_table,
     measures_table,
     percent,
-    performance_sentences,
     threshold_estimates,
     threshold_table,
 )
-from engine.report.validation_methods import gain, method_blocks, series_of, unvalidated_sentences
+from engine.report.validation_methods import (
+    gain,
+    measured_at,
+    method_blocks,
+    series_of,
+    stability_table,
+    unvalidated_sentences,
+    validated_methods,
+)
 from engine.report.validation_plots import (
-    Series,
     calibration_figure,
     decision_figure,
     observed_figure,
     roc_figure,
     threshold_figure,
 )
-from engine.results import MethodResult, Results
+from engine.results import Results
 from engine.solver.model import Model
 from engine.validation.measures import assess, headline_score
-from engine.validation.performance import Estimate, Predictions
-from engine.validation.record import HeldOut
-from engine.validation.thresholds import confusion
-from engine.wording import counted
+from engine.validation.performance import Estimate
 
-_FEW_EXTERNAL = 100
-_FEWEST_EXTERNAL = 3
+
+def validation_parts(results: Results, method_id: str | None = None) -> tuple[Section, ...]:
+    """One method in full, the primary one unless another is named, and then all side by side."""
+    parts = _one_method(results, method_id) | _all_methods(results)
+    return tuple(Section(title, tuple(blocks)) for title, blocks in parts.items() if blocks)
 
 
 def validation_section(results: Results, method_id: str | None = None) -> Section:
-    """One method in full, the primary one unless another is named, and then all side by side."""
-    return Section("Validation", (*_one_method(results, method_id), *method_blocks(results)))
+    parts = validation_parts(results, method_id)
+    return Section("Validation", tuple(block for part in parts for block in part.blocks))
 
 
 def validation_sheets(results: Results) -> tuple[Section, ...]:
-    side_by_side = tuple(method_blocks(results))
-    first = Section("Validation", tuple(_one_method(results, None)))
-    return (first, Section("Validation by method", side_by_side)) if side_by_side else (first,)
+    sheets = {"Validation": _one_method(results, None), "Validation by method": _all_methods(results)}
+    joined = (Section(title, tuple(chain(*parts.values()))) for title, parts in sheets.items())
+    return tuple(section for section in joined if section.blocks)
 
 
 def validation_figures(results: Results, method_id: str) -> dict[str, float | str | None]:
@@ -85,66 +87,28 @@ def design_sentence(results: Results) -> str:
     )
 
 
-def external_section(
-    family: str,
-    y: Floats,
-    linear_predictor: Floats,
-    threshold: float | None,
-    *,
-    subjects: Indices | None = None,
-    specificity: float = Validation().specificity,
-) -> Section:
-    """One fixed model on new rows that all have an outcome. `threshold` is a risk, for a binary outcome."""
-    title, is_binary = "External validation", family == "binomial"
-    predictions = Predictions(np.asarray(y, float), np.asarray(linear_predictor, float)[None], subjects)
-    rows, events = len(y), int(np.count_nonzero(y))
-    if rows < _FEWEST_EXTERNAL or np.ptp(predictions.y) == 0:
-        reason = f"that needs at least {_FEWEST_EXTERNAL} rows whose outcomes are not all the same"
-        return Section(title, (Paragraph(f"The model cannot be tested here: {reason}.", caution=True),))
-    performance = assess(family, predictions, Validation(specificity=specificity))
-    cohort = counted(rows, "row") + f", {events:,} with the event" * is_binary
-    cautions = calibration_cautions(performance)
-    if (min(events, rows - events) if is_binary else rows) < _FEW_EXTERNAL:
-        needed = f"{_FEW_EXTERNAL} subjects" + " with the event and as many without" * is_binary
-        cautions.append(f"The figures are imprecise: an external validation should have at least {needed}.")
-    blocks: list[Block] = [
-        Paragraph(
-            f"In the new cohort ({cohort}), {performance_sentences(performance)}", "How well it predicts"
-        ),
-        *(Paragraph(text, caution=True) for text in cautions),
-        measures_table("Performance in the new cohort", "Value", performance, specificity, ""),
-    ]
-    series, source = Series("Model", "accent", performance), "The new cohort."
-    if not is_binary:
-        return Section(title, (*blocks, observed_figure(series, source, predictions, "outcome")))
-    assert threshold is not None
-    counts = confusion(predictions, float(logit(threshold)))
-    blocks += [
-        roc_figure([series], source, counts),
-        calibration_figure(series, source),
-        decision_figure([series], source),
-        threshold_figure(series, source, threshold, movable=False),
-        threshold_table(counts, threshold, "The threshold is the model's own, and was not chosen here."),
-        confusion_table(counts, "event", "no event"),
-    ]
-    return Section(title, tuple(blocks))
-
-
 def _ends(key: str, estimate: Estimate) -> dict[str, float]:
     interval = {} if math.isnan(estimate.low) else {f"{key}_low": estimate.low, f"{key}_high": estimate.high}
     return {key: estimate.value, **interval}
 
 
-def _one_method(results: Results, method_id: str | None) -> list[Block]:
+def _all_methods(results: Results) -> dict[str, list[Block]]:
+    methods = validated_methods(results)
+    if not methods:
+        return {}
+    return {"All methods": method_blocks(results, methods), "Stability": [stability_table(results, methods)]}
+
+
+def _one_method(results: Results, method_id: str | None) -> dict[str, list[Block]]:
     if not results.finished:
-        return [Paragraph("Validation starts when the methods have finished.")]
+        return {"Performance": [Paragraph("Validation starts when the methods have finished.")]}
     result, model = next(
         (each for each in results.finished if each[0].method.id == method_id), results.finished[0]
     )
     cautions: list[Block] = [Paragraph(text, caution=True) for text in unvalidated_sentences(results)]
     held_out = results.held_out(result.method.id)
     if held_out is None:
-        return cautions
+        return {"Performance": cautions}
     cohort, performance, settings = results.cohort, held_out.performance, results.recipe.validation
     name = result.method.name + (f" ({CHOICE_LABELS[result.choice]})" if result.choice else "")
     apparent = assess(cohort.family, results.apparent(model), settings).estimates
@@ -154,41 +118,42 @@ def _one_method(results: Results, method_id: str | None) -> list[Block]:
         "number",
         "On the rows that the model was fitted to, which flatters it.",
     )
-    footnote = "Report the validated figures. Apparent ones are from the rows that the model was fitted to."
+    footnote = "Apparent figures are from the rows that the model was fitted to, and flatter it."
     if performance.curves is not None and settings.prevalence is not None:
         footnote += " Calibration and the Brier score are at the study's own prevalence."
     blocks: list[Block] = [
         Paragraph(design_sentence(results), "How it was validated"),
         *cautions,
         measures_table(
-            f"{name}: performance", "Validated", performance, settings.specificity, footnote, beside
+            f"{name}: performance", "Validated", performance, measured_at(results), footnote, beside
         ),
     ]
-    if performance.curves is not None:
-        return blocks + _binary_blocks(results, result, model, held_out)
-    series, source = series_of(results, [(result, held_out)])[0], f"{result.method.name}, on held-out rows."
-    return [*blocks, observed_figure(series, source, results.predictions(held_out), cohort.outcome)]
+    series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
+    predictions, averaged = results.predictions(held_out), f"{source} The folds' curves are averaged."
+    if cohort.family == "gaussian":
+        return {"Performance": [*blocks, observed_figure(series[0], source, predictions, cohort.outcome)]}
+    if cohort.family == "cox":
+        at = measured_at(results)
+        blocks += [roc_figure(series, averaged, at=at), calibration_figure(series[0], source, at)]
+        return {"Performance": blocks, "Risk groups": risk_group_blocks(cohort, predictions, source)}
+    counts, threshold, repeats = results.confusion(held_out), results.threshold(model), len(held_out.eta)
+    blocks += [
+        roc_figure(series, averaged, counts),
+        calibration_figure(series[0], source),
+        decision_figure(series, source),
+    ]
+    rounded = f" Counts are means of the {repeats} repeats, rounded." * (repeats > 1)
+    at_threshold: list[Block] = [
+        threshold_figure(series[0], source, threshold, movable=True),
+        confusion_table(counts, cohort.event or "", cohort.reference or "", source + rounded),
+        threshold_table(counts, threshold, _threshold_footnote(results)),
+    ]
+    return {"Performance": blocks, "Threshold": at_threshold}
 
 
 def _without_noise(value: float, beside: Estimate) -> float:
     """A fit's errors average to zero on its own rows, but for rounding."""
     return 0.0 if abs(value) < 1e-5 * (beside.high - beside.low) else value
-
-
-def _binary_blocks(results: Results, result: MethodResult, model: Model, held_out: HeldOut) -> list[Block]:
-    series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
-    counts, threshold, repeats = results.confusion(held_out), results.threshold(model), len(held_out.eta)
-    averaged = f" Counts are means of the {repeats} repeats, rounded." * (repeats > 1)
-    return [
-        roc_figure(series, f"{source} The folds' curves are averaged.", counts),
-        calibration_figure(series[0], source),
-        decision_figure(series, source),
-        threshold_figure(series[0], source, threshold, movable=True),
-        threshold_table(counts, threshold, _threshold_footnote(results)),
-        confusion_table(
-            counts, results.cohort.event or "", results.cohort.reference or "", source + averaged
-        ),
-    ]
 
 
 def _threshold_footnote(results: Results) -> str:

@@ -12,6 +12,10 @@ _MEASURES = {
     "sensitivity_at_specificity": ("Sensitivity at {} specificity", "Higher is better"),
     "brier": ("Brier score", "Lower is better"),
     "r2": ("R²", "0 is chance, and 1 is perfect"),
+    "c_index": ("C-index", "0.5 is chance, and 1 is perfect"),
+    "auc_at_horizon": ("AUC at {}", "0.5 is chance, and 1 is perfect"),
+    "brier_at_horizon": ("Brier score at {}", "Lower is better"),
+    "observed_to_expected": ("Observed/expected at {}", "1 is ideal; less overestimates"),
     "rmse": ("RMSE", "The typical error"),
     "calibration_slope": ("Calibration slope", "1 is ideal; less is too extreme"),
     "calibration_intercept": ("Calibration intercept", "0 is ideal; less overestimates"),
@@ -30,8 +34,9 @@ def percent(share: float) -> str:
     return f"{float(f'{100 * share:.3g}'):.15g}%"
 
 
-def measure_name(key: str, specificity: float = np.nan) -> str:
-    return _MEASURES[key][0].format(percent(specificity))
+def measure_name(key: str, at: str = "") -> str:
+    """`at` is the fixed specificity or the horizon, in words."""
+    return _MEASURES[key][0].format(at)
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -47,7 +52,7 @@ def decimals(score: float) -> str:
 
 
 def beats_chance(performance: Performance) -> bool:
-    return performance.score.low > {"auc": 0.5, "r2": 0.0}[performance.headline]
+    return performance.score.low > {"auc": 0.5, "c_index": 0.5, "r2": 0.0}[performance.headline]
 
 
 def performance_sentences(performance: Performance) -> str:
@@ -55,11 +60,11 @@ def performance_sentences(performance: Performance) -> str:
     opening = f"the {measure_name(performance.headline)} was {with_interval(score)}"
     if not beats_chance(performance):
         return f"{opening}, so there is no good evidence that the model predicts better than chance."
+    often = f"the higher risk {percent(round(score.value, 3 if score.value > 0.99 else 2))} of the time"
     if performance.headline == "auc":
-        return (
-            f"{opening}: of two subjects, one with the event and one without, the model gives the first "
-            f"the higher risk {percent(round(score.value, 3 if score.value > 0.99 else 2))} of the time."
-        )
+        return f"{opening}: of two subjects, one with the event and one without, the model gives the first {often}."
+    if performance.headline == "c_index":
+        return f"{opening}: of two subjects, the model gives the one who has the event first {often}."
     return (
         f"{opening}: the model explains {score.value:.0%} of the variation in the outcome, and is typically "
         f"wrong by {format_cell(performance.estimates['rmse'].value)} (RMSE)."
@@ -67,6 +72,20 @@ def performance_sentences(performance: Performance) -> str:
 
 
 def calibration_cautions(performance: Performance) -> list[str]:
+    return [*_slope_cautions(performance), *_level_cautions(performance)]
+
+
+def _level_cautions(performance: Performance) -> list[str]:
+    ratio = performance.estimates.get("observed_to_expected", Estimate())
+    if not (ratio.high < 1 or ratio.low > 1):
+        return []
+    return [
+        f"The risks are too {'high' if ratio.value < 1 else 'low'} on average: by the horizon, the observed risk "
+        f"was {decimals(ratio.value)} times that predicted."
+    ]
+
+
+def _slope_cautions(performance: Performance) -> list[str]:
     slope = performance.estimates["calibration_slope"]
     if not beats_chance(performance) or not (slope.high < 1 or slope.low > 1):
         return []
@@ -81,21 +100,23 @@ def estimate_fields(header: str, estimates: list[Estimate], format: Format = "nu
     return [
         Field(header, [estimate.value for estimate in estimates], format),
         Field("95% CI from", [estimate.low for estimate in estimates], format),
-        Field("95% CI to", [estimate.high for estimate in estimates], format),
+        Field("95% CI to", [estimate.high for estimate in estimates], format, ends_interval=True),
     ]
 
 
 def measures_table(
-    title: str, header: str, performance: Performance, specificity: float, footnote: str, *beside: Field
+    title: str, header: str, performance: Performance, at: str, footnote: str, *beside: Field
 ) -> Table:
     estimates = performance.estimates
     if np.isnan(estimates["calibration_slope"].value):
         footnote += " There is no calibration slope where predictions do not vary, or part the groups fully."
+    if "auc_at_horizon" in estimates and np.isnan(estimates["auc_at_horizon"].value):
+        footnote += " The AUC needs more rows with an event by the horizon, or more followed beyond it."
     fields = (
-        Field("Measure", [measure_name(key, specificity) for key in estimates]),
+        Field("Measure", [measure_name(key, at) for key in estimates]),
         *estimate_fields(header, list(estimates.values())),
         *beside,
-        Field("How to read it", [_MEASURES[key][1] for key in estimates]),
+        Field("How to read it", [_MEASURES[key][1] for key in estimates], printed=False),
     )
     return Table(title, fields, footnote.strip())
 
@@ -107,7 +128,7 @@ def threshold_estimates(confusion: Confusion) -> dict[str, Estimate]:
 def threshold_table(confusion: Confusion, threshold: float, footnote: str) -> Table:
     names, meanings = zip(*_AT_THRESHOLD.values(), strict=True)
     estimates = estimate_fields("Value", list(threshold_estimates(confusion).values()), "percent")
-    fields = (Field("Measure", names), *estimates, Field("How to read it", meanings))
+    fields = (Field("Measure", names), *estimates, Field("How to read it", meanings, printed=False))
     return Table(f"Calling a risk of {percent(threshold)} or more positive", fields, footnote)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.report.outcome import moment
 from engine.report.section import Block, Paragraph
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
@@ -16,6 +17,8 @@ from engine.wording import listed
 
 COVARIATES = "Always-included columns alone"
 _MOST_LISTED = 100
+# With these, the table of methods is too wide for an upright page.
+_UNPRINTED = ("sensitivity_at_specificity", "observed_to_expected")
 
 
 def validated_methods(results: Results) -> list[tuple[MethodResult, HeldOut]]:
@@ -28,6 +31,13 @@ def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> 
     series = [Series(result.method.name, result.method.colour, each.performance) for result, each in methods]
     covariates = results.covariates_held_out
     return series + ([Series(COVARIATES, "muted", covariates.performance)] if covariates else [])
+
+
+def measured_at(results: Results) -> str:
+    """What some measures' names need."""
+    if results.cohort.family == "cox":
+        return moment(results.cohort, results.horizon)
+    return percent(results.recipe.validation.specificity)
 
 
 def gain(results: Results, held_out: HeldOut, over: HeldOut | None) -> Estimate:
@@ -49,25 +59,30 @@ def unvalidated_sentences(results: Results) -> list[str]:
     return sentences
 
 
-def method_blocks(results: Results) -> list[Block]:
+def method_blocks(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> list[Block]:
+    series, blocks = series_of(results, methods), list[Block](side_by_side_tables(results))
+    if len(methods) > 1 and results.cohort.family != "gaussian":
+        source = "All methods were tested on the same held-out folds."
+        blocks.append(roc_figure(series, source, at=measured_at(results), alone=False))
+    return [*blocks, *_tree_blocks(results)]
+
+
+def side_by_side_tables(results: Results) -> list[Table]:
     methods = validated_methods(results)
-    blocks: list[Block] = []
-    if not methods:
-        return blocks
-    series = series_of(results, methods)
-    if len(series) > 1:
-        blocks += [_scores_table(results, methods), _gain_table(results, methods)]
-    if len(methods) > 1 and series[0].performance.curves is not None:
-        blocks.append(roc_figure(series, "All methods were tested on the same held-out folds."))
-    return [*blocks, *_tree_blocks(results), _stability_table(results, methods)]
+    if not methods or len(series_of(results, methods)) < 2:
+        return []
+    return [_scores_table(results, methods), _gain_table(results, methods)]
 
 
 def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
     held_out = [each for _, each in methods] + ([c] if (c := results.covariates_held_out) else [])
-    first, specificity = held_out[0].performance, results.recipe.validation.specificity
+    first, at = held_out[0].performance, measured_at(results)
     others = (
         Field(
-            measure_name(key, specificity), [e.performance.estimates[key].value for e in held_out], "number"
+            measure_name(key, at),
+            [e.performance.estimates[key].value for e in held_out],
+            "number",
+            printed=key not in _UNPRINTED,
         )
         for key in first.estimates
         if key != first.headline
@@ -97,7 +112,7 @@ def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -
     return Table(f"Differences in validated {name}", fields, footnote)
 
 
-def _stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
+def stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
     predictors = results.cohort.predictors
     shares = np.array([each.selection_shares(len(predictors)) for _, each in methods])
     order = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(shares.any(axis=0))]
@@ -122,9 +137,11 @@ def _stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut
 
 
 def _tree_blocks(results: Results) -> list[Block]:
-    settings, checks = results.recipe.validation, results.validation.trees if results.validation else None
+    checks = results.validation.trees if results.validation else None
     if not checks:
-        return [Paragraph("The check has not finished.", "Bagged trees")] if settings.trees else []
+        return (
+            [Paragraph("The check has not finished.", "Bagged trees")] if results.recipe.grows_trees else []
+        )
     is_binary, rule = results.cohort.family == "binomial", CHOICE_LABELS[results.recipe.tuning.rule]
     methods = (results.methods[id] for id in results.methods if id in checks)
     rows = {r.method.name + f" ({rule})" * (r.choice is not None): checks[r.method.id] for r in methods}

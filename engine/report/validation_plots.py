@@ -8,7 +8,7 @@ import numpy as np
 from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.validation_measures import decimals, percent
-from engine.validation.performance import Curves, Groups, Performance, Predictions
+from engine.validation.performance import AtHorizon, Curves, Groups, Performance, Predictions
 from engine.validation.thresholds import Confusion
 
 THRESHOLD_KEY = "validation-threshold"
@@ -30,39 +30,51 @@ class Series(NamedTuple):
         return self.performance.curves
 
 
-def roc_figure(series: Sequence[Series], source: str, at_threshold: Confusion | None = None) -> Figure:
-    rates = series[0].curves.false_positive_rates
+def roc_figure(
+    series: Sequence[Series],
+    source: str,
+    at_threshold: Confusion | None = None,
+    *,
+    at: str = "",
+    alone: bool = True,
+) -> Figure:
+    """`at` is the horizon in words, for a time to event."""
+    curves = [each.performance.at_horizon or each.curves for each in series]
+    rates, is_timed = curves[0].false_positive_rates, isinstance(curves[0], AtHorizon)
     layers: list[Layer] = [_diagonal(0, 100, "Chance")]
-    for each in series:
-        label = f"{each.name}, AUC {decimals(each.performance.score.value)}"
-        layers.append(
-            Line(100 * np.append(0, rates), 100 * np.append(0, each.curves.roc), each.colour, label)
-        )
+    fields = [Field("Specificity", 1 - rates, "percent")]
+    for each, curve in zip(series, curves, strict=True):
+        area = each.performance.estimates["auc_at_horizon" if is_timed else "auc"].value
+        label = f"{each.name}, AUC {decimals(area)}"
+        layers.append(Line(100 * np.append(0, rates), 100 * np.append(0, curve.roc), each.colour, label))
+        fields.append(Field(f"Sensitivity, {each.name}", curve.roc, "percent"))
     if at_threshold is not None:
         x, y = 100 * np.array([[1 - at_threshold.specificity.value], [at_threshold.sensitivity.value]])
         layers.append(Points(x, y, "ink", "At the threshold"))
-    fields = (Field(f"Sensitivity, {each.name}", each.curves.roc, "percent") for each in series)
-    alone = at_threshold is not None
+    name = "ROC curve" if alone else "ROC curves"
+    who = " Those with the event by then are set against those still free of it." * is_timed
     return Figure(
         "validation-roc" if alone else "validation-roc-methods",
-        "ROC curve" if alone else "ROC curves by method",
+        name + f" at {at}" * is_timed + " by method" * (not alone),
         Axis("False positive rate, 100 − specificity (%)", limits=_PERCENT),
         Axis("Sensitivity (%)", limits=_PERCENT),
-        tuple(layers),
-        f"{source} The nearer a curve comes to the top left corner, the better.",
-        Table("ROC curve" if alone else "ROC curves", (Field("Specificity", 1 - rates, "percent"), *fields)),
+        () if np.isnan(curves[0].roc).any() else tuple(layers),
+        f"{source}{who} The nearer a curve comes to the top left corner, the better.",
+        Table(name, tuple(fields)),
+        "Too few rows had an event by the horizon, or were followed beyond it.",
     )
 
 
-def calibration_figure(series: Series, source: str) -> Figure:
+def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
+    """`at` is the horizon in words, for a time to event."""
     groups = series.performance.groups
-    top = min(100.0, 105 * float(np.max([groups.high, groups.predicted], initial=0.01)))
+    top = min(100.0, 105 * float(np.nanmax([groups.high, groups.predicted], initial=0.01)))
     limits = (-top / 100, 1.01 * top)
     return Figure(
         "validation-calibration",
-        "Calibration",
+        f"Calibration at {at}" if at else "Calibration",
         Axis("Predicted risk (%)", limits=limits),
-        Axis("Observed share with the event (%)", limits=limits),
+        Axis(f"Observed {'risk, by Kaplan–Meier' if at else 'share with the event'} (%)", limits=limits),
         (_diagonal(0, top, "Ideal"), *_group_layers(groups, series.colour, 100)),
         f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
         Table(

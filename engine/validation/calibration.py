@@ -14,7 +14,7 @@ from engine.validation.performance import Estimate, Groups, Predictions
 _MOST_GROUPS = 10
 _ROWS_PER_GROUP = 15
 # The means of a smaller group would all but give away single subjects.
-_SMALLEST_GROUP = 3
+SMALLEST_GROUP = 3
 # Below this every risk is 0 or 1, whatever the intercept.
 _LEAST_INFORMATION = 1e-6
 
@@ -26,10 +26,10 @@ def grouped(
     repeats, rows = predicted.shape
     count = min(max(rows // _ROWS_PER_GROUP, 2), _MOST_GROUPS)
     labels = np.quantile(predicted, np.arange(1, count) / count).searchsorted(predicted)
-    y, lines = np.broadcast_to(predictions.y, predicted.shape), []
+    y, lines = np.broadcast_to(predictions.y, (repeats, *predictions.y.shape)), []
     for members in (labels == group for group in range(count)):
         size = members.sum() / repeats
-        if size >= _SMALLEST_GROUP:
+        if size >= SMALLEST_GROUP:
             mean = mean_of(y[members], min(size, predictions.count_units(members.any(axis=0))))
             lines.append((size, predicted[members].mean(), mean.value, mean.low, mean.high))
     return Groups(*np.reshape(lines, (-1, 5)).T.copy())
@@ -49,7 +49,7 @@ def logistic_intercept(predictions: Predictions) -> Estimate:
 def logistic_slope(predictions: Predictions) -> Estimate:
     eta, is_event = predictions.eta, predictions.y == 1
     events, others = eta[:, is_event], eta[:, ~is_event]
-    if _is_flat(predictions) or events.min() >= others.max() or events.max() <= others.min():
+    if is_flat(predictions) or events.min() >= others.max() or events.max() <= others.min():
         return Estimate()
     intercept, slope, converged = _logistic(predictions, slope_is_fixed=False)
     if not converged:
@@ -59,18 +59,16 @@ def logistic_slope(predictions: Predictions) -> Estimate:
 
 
 def linear_slope(predictions: Predictions) -> Estimate:
-    if _is_flat(predictions):
+    if is_flat(predictions, float(predictions.y.std())):
         return Estimate()
     eta, y = predictions.eta - predictions.eta.mean(), predictions.y - predictions.y.mean()
     slope = float((eta * y).sum() / (eta**2).sum())
     return normal(slope, _slope_error(predictions, y - slope * eta, np.ones_like(eta)))
 
 
-def _is_flat(predictions: Predictions) -> bool:
+def is_flat(predictions: Predictions, scale: float = 1.0) -> bool:
     """Where most models hold no marker, a slope would only trace how their intercepts differ."""
-    return bool(
-        np.mean([np.ptp(eta) < 1e-9 * np.std(predictions.y) for _, eta in predictions.by_fold()]) > 0.5
-    )
+    return bool(np.mean([np.ptp(eta) < 1e-9 * scale for _, eta in predictions.by_fold()]) > 0.5)
 
 
 def _logistic(predictions: Predictions, slope_is_fixed: bool) -> tuple[float, float, bool]:

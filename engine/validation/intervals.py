@@ -52,6 +52,13 @@ def log_normal(value: float, error: float) -> Estimate:
     return Estimate(value, value / factor, value * factor)
 
 
+def log_log(survival: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    """Of a Kaplan–Meier estimate, from the variance of its log. It has no width at 0 or 1."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        power = np.exp(np.nan_to_num(-Z * np.sqrt(variance) / np.log(survival)))
+    return survival**power, survival ** (1 / power)
+
+
 def wilson(share: float, count: float) -> Estimate:
     if not count > 0 or np.isnan(share):
         return Estimate()

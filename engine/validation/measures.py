@@ -7,9 +7,11 @@ from engine.arrays import Floats
 from engine.recipe import Validation
 from engine.tuning.losses import auc
 from engine.validation.calibration import grouped, linear_slope, logistic_intercept, logistic_slope
+from engine.validation.concordance import harrell_c
 from engine.validation.intervals import across_folds, log_normal, mean_squared_error, normal, wilson, within
 from engine.validation.performance import Curves, Estimate, Performance, Predictions
 from engine.validation.roc import area, sensitivity_at
+from engine.validation.survival import time_to_event
 from engine.validation.thresholds import ROUNDING, log_odds_shift
 
 _HIGHEST_THRESHOLDS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5)
@@ -17,12 +19,14 @@ _THRESHOLDS_PER_PREVALENCE = 8
 
 
 def assess(family: str, predictions: Predictions, settings: Validation) -> Performance:
-    return {"binomial": _binary, "gaussian": _continuous}[family](predictions, settings)
+    return {"binomial": _binary, "gaussian": _continuous, "cox": time_to_event}[family](predictions, settings)
 
 
 def headline_score(family: str, predictions: Predictions) -> float:
-    """The AUC or R² of one model's predictions, without the work of the other measures."""
+    """The AUC, R² or C of one model's predictions, without the work of the other measures."""
     y, eta = predictions.y, predictions.eta[0]
+    if family == "cox":
+        return harrell_c(y, eta)
     return auc(y, eta) if family == "binomial" else float(1 - np.mean((y - eta) ** 2) / y.var())
 
 

@@ -22,9 +22,10 @@ from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds
 from engine.tuning.settings import Rule
+from engine.validation.horizon import at_horizon
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
-from engine.validation.preparation import held_out_matrix, training_sample
+from engine.validation.preparation import fitted_values, held_out_matrix, training_sample
 from engine.validation.record import HeldOut, Validated
 from engine.validation.thresholds import choose_cutoff
 
@@ -53,6 +54,7 @@ class OuterLoop:
     cohort: Cohort
     recipe: Recipe
     folds: Indices
+    horizon: float = np.nan
 
     @cached_property
     def fold_count(self) -> int:
@@ -95,7 +97,10 @@ class OuterLoop:
         except (Refusal, np.linalg.LinAlgError) as failure:
             return Validated(problem=f"It failed in training set {len(outcomes) + 1} of {total}: {failure}")
         by_rule = zip(rules, zip(*outcomes, strict=True), strict=True)
-        return Validated({rule: self._gathered(folds, job) for rule, folds in by_rule})
+        try:
+            return Validated({rule: self._gathered(folds, job) for rule, folds in by_rule})
+        except Refusal as refusal:
+            return Validated(problem=str(refusal))
 
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
         training, cutoff = prepared.training, np.nan
@@ -105,14 +110,15 @@ class OuterLoop:
         strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
         columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
         panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
-        return FoldResult(panel, cutoff, model.linear_predictor(prepared.held_out))
+        eta = at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
+        return FoldResult(panel, cutoff, eta)
 
     def _gathered(self, outcomes: Sequence[FoldResult], job: Job) -> HeldOut:
         job.check()
         cohort, eta = self.cohort, np.empty(self.folds.shape)
         for number, outcome in enumerate(outcomes):
             eta[number // self.fold_count, self.is_held_out(number)] = outcome.eta
-        predictions = Predictions(cohort.y, eta, cohort.subjects, self.folds)
+        predictions = Predictions(cohort.y, eta, cohort.subjects, self.folds, self.horizon)
         return HeldOut(
             eta,
             np.reshape([outcome.cutoff for outcome in outcomes], (len(eta), -1)),
@@ -138,8 +144,3 @@ def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:
 
 def covariates_alone(sample: Sample, context: Context) -> Fit:
     return refit(sample, np.array([], np.intp), context.job)
-
-
-def fitted_values(model: Model, sample: Sample) -> Floats:
-    """The linear predictor of the rows that the model was fitted to."""
-    return model.linear_predictor(sample.columns.T)[sample.rows]

@@ -17,6 +17,8 @@ class Predictions:
     subjects: Indices | None = None
     folds: Indices | None = None
     """Shaped like `eta`. None where one model made every prediction, as for an external cohort."""
+    horizon: float = np.nan
+    """For a time to event, where `eta` is the log cumulative hazard by this time."""
 
     @cached_property
     def units(self) -> Indices:
@@ -60,6 +62,14 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
+class AtHorizon:
+    """The ROC curve of a time to event: those with the event by the horizon, against those free of it."""
+
+    false_positive_rates: Floats
+    roc: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Curves:
     """Of a binary outcome."""
 
@@ -84,6 +94,7 @@ class Performance:
     """The headline measure in each fold."""
     groups: Groups
     curves: Curves | None = None
+    at_horizon: AtHorizon | None = None
 
     @property
     def score(self) -> Estimate:

@@ -10,6 +10,7 @@ from engine.cohort.levels import levels_of, match_labels
 from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
+from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 
 
@@ -23,7 +24,7 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     return make_sample(
         preprocessor.apply(cohort.dataset, rows, job=job),
         cohort.y[training],
-        cohort.family,
+        cohort.solver_family,
         forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
         subjects=None if cohort.subjects is None else cohort.subjects[training],
         gold=preprocessor.apply_gold(cohort.dataset, rows),
@@ -53,3 +54,8 @@ def _error_variances(cohort: Cohort, preprocessor: Preprocessor) -> list[float] 
         if name not in preprocessor.markers or not variance > 0:
             raise Refusal(f"An error variance must be above 0 and for a measured predictor; see “{name}”.")
     return [given.get(term.name, 0.0) for term in preprocessor.terms] if given else None
+
+
+def fitted_values(model: Model, sample: Sample) -> Floats:
+    """The linear predictor of the rows that the model was fitted to."""
+    return model.linear_predictor(sample.columns.T)[sample.rows]

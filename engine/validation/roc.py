@@ -9,15 +9,17 @@ from engine.validation.intervals import Z, across_folds, normal, within
 from engine.validation.performance import Estimate, Predictions
 
 
-def roc_points(y: Floats, eta: Floats) -> tuple[Floats, Floats, Floats]:
+def roc_points(y: Floats, eta: Floats, weights: Floats | float = 1.0) -> tuple[Floats, Floats, Floats]:
     """The distinct scores from the highest down; and the false and true positive rates, which start at 0."""
     scores, ranks = np.unique(-eta, return_inverse=True)
-    others, events = (np.append(0, np.bincount(ranks, side).cumsum()) for side in (1 - y, y))
+    others, events = (np.append(0, np.bincount(ranks, weights * side).cumsum()) for side in (1 - y, y))
     return -scores, others / others[-1], events / events[-1]
 
 
-def sensitivity_at(y: Floats, eta: Floats, false_positive_rates: Floats) -> Floats:
-    _, false_positive, true_positive = roc_points(y, eta)
+def sensitivity_at(
+    y: Floats, eta: Floats, false_positive_rates: Floats, weights: Floats | float = 1.0
+) -> Floats:
+    _, false_positive, true_positive = roc_points(y, eta, weights)
     # The nudge takes the top of a vertical step, whichever way the rate was rounded.
     return np.interp(false_positive_rates + 1e-12, false_positive, true_positive)
 
@@ -30,7 +32,7 @@ def area(predictions: Predictions) -> tuple[Estimate, Floats]:
     if predictions.folds is None and 0 < value < 1 and min(events, others) > 1:
         sampling = normal(value, _delong_error(predictions, value))
     else:
-        sampling = _score_interval(value, events, others)
+        sampling = score_interval(value, events, others)
     return within(across_folds(sampling, by_fold, predictions), 0, 1), by_fold
 
 
@@ -44,7 +46,7 @@ def _delong_error(predictions: Predictions, value: float) -> float:
     return predictions.standard_error(influence)
 
 
-def _score_interval(value: float, events: int, others: int) -> Estimate:
+def score_interval(value: float, events: int, others: int) -> Estimate:
     """Newcombe (2006): the true AUCs from which this one is no surprise. It has width even at an AUC of 1."""
 
     def surprise(true: float) -> float:

@@ -10,6 +10,7 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure as Page
 from matplotlib.ticker import NullFormatter
 
+from engine.export.plot.at_risk import draw_at_risk
 from engine.export.plot.labels import (
     LABEL_SIZE,
     LINE_SPACING,
@@ -25,6 +26,7 @@ from engine.export.typesetting import text_width
 from engine.report.diagram import Diagram
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import hex_colour
+from engine.report.survival_curves import SurvivalCurves
 
 # 160 mm: the text of an A4 page, and about two columns of a journal.
 WIDTH = 453.6
@@ -88,7 +90,10 @@ def lay_out(figure: Figure, titled: bool) -> Page:
             columnspacing=1.5,
         )
         height += legend.height
-    page.set_figheight((height + _label_axes(axes, figure, _TALLEST_PAGE - height)) / 72)
+    height += _label_axes(axes, figure, _TALLEST_PAGE - height)
+    if isinstance(figure, SurvivalCurves):
+        height += draw_at_risk(axes, figure)
+    page.set_figheight(height / 72)
     return page
 
 

@@ -17,7 +17,7 @@ from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
 from engine.job import Job
 from engine.prediction.equation import Amount, Equation, Factor
-from engine.report.equation import conditions_of_use, link_of, what_is_predicted
+from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
 from engine.report.section import Section
 from engine.validation.thresholds import ROUNDING
 from engine.wording import rounded
@@ -36,7 +36,6 @@ _COLUMNS = (
 _NAME, _ENTRY, _RANGE, _STATUS, _USED, _TERM, _COEFFICIENT, _PART = range(len(_COLUMNS))
 # Hidden columns: the formulas' working, and a category's levels followed by their coefficients.
 _KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS, _FILL, _LEVELS = range(8, 15)
-_MEANS = {"binomial": "1/(1+EXP(-MAX({0},-700)))", "gaussian": "{0}"}
 _LINE = 13
 _INSTRUCTIONS = (
     "Type one subject's values into the yellow cells, in the units of the study's data file. Leave a missing "
@@ -69,7 +68,7 @@ class CalculatorSheet:
         self._level = workbook.add_format({**STYLES["cell"], "align": "right", "shrink": True})
         self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
         predictor = equation.predictor
-        is_risk = link_of(predictor).is_probability
+        is_risk = predictor.link.is_probability
         digits = "0.0%" if is_risk else number_format(float(predictor.results.cohort.y.std()), "number", 0)
         answer = {"bold": True, "font_size": 14, "align": "right", "valign": "vcenter", "shrink": True}
         self._answer = workbook.add_format({**answer, "num_format": digits})
@@ -116,15 +115,14 @@ class CalculatorSheet:
         statuses, parts = xl_range(first, _STATUS, last, _STATUS), xl_range(first, _PART, last, _PART)
         total = xl_rowcol_to_cell(self._row + 1, _ENTRY)
         empty = equation.intercept + sum(map(_part_if_missing, equation.inputs))
-        family = predictor.model.family
 
         def once_read(formula: str) -> str:
             return f'IF(ISNUMBER({total}),{formula},"Check the values")'
 
         self._sheet.set_row(self._row, 22)
-        self._sheet.write_string(self._row, _NAME, link_of(predictor).heading, self._styles.prose("answer"))
-        mean = once_read(_MEANS[family.name].format(total))
-        self._formula(_ENTRY, mean, float(family.mean(np.array(empty))), self._answer)
+        self._sheet.write_string(self._row, _NAME, prediction_name(predictor), self._styles.prose("answer"))
+        mean = once_read(predictor.link.spreadsheet.format(total))
+        self._formula(_ENTRY, mean, float(predictor.link.mean(np.array(empty))), self._answer)
         self._row += 1
         self._string(_NAME, "Linear predictor (LP)")
         self._formula(

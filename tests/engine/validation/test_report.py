@@ -7,12 +7,13 @@ import pytest
 
 from engine.analysis import prepare
 from engine.job import Job
+from engine.report.external import external_section
 from engine.report.figure import Figure, Guide
 from engine.report.section import Paragraph
 from engine.report.sections import overview_sections, workbook_sections
 from engine.report.summary import summary_section
 from engine.report.table import Table
-from engine.report.validation import external_section, validation_figures, validation_section
+from engine.report.validation import validation_figures, validation_section
 from engine.report.validation_plots import THRESHOLD_KEY
 from tests.engine.cohort.tables import numbers, table
 from tests.engine.validation.studies import recipe, study, validated
