@@ -5,8 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen
 
 from engine.arrays import Floats
+from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import DIVERGING, SEQUENTIAL
+from gui.plots.diagram import paint_label
 from gui.plots.scale import Scale, Tick, fit_scales
 from gui.theme import GAP, TIGHT, colours
 
@@ -37,13 +39,14 @@ class Axes:
         self._font, self._metrics, self._size = font, QFontMetrics(font), size
         self._line = line = self._metrics.height()
         self._cells = next((layer for layer in figure.layers if isinstance(layer, Cells)), None)
+        self._labels = figure.labels if isinstance(figure, Diagram) else None
 
         names_width = self._widest([(0, name) for name in sorted(figure.x.names, key=len)[-3:]])
         self._is_slanted = len(figure.x.names) * (names_width + GAP) > size.width() * 0.7
         slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3)
         self._x_room = slant_height if self._is_slanted else line
         bottom = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
-        height = max(size.height() - bottom - GAP, 1)
+        height = max(size.height() - bottom * (self._labels is None) - GAP, 1)
 
         self._y_ticks = self.y.ticks(int(height / (line * (0.9 if figure.y.names else 1.6))))
         # A floor on the width keeps the plot still while live ticks change.
@@ -75,6 +78,9 @@ class Axes:
     def paint(self, painter: QPainter) -> None:
         area, line = self.area, self._line
         painter.setFont(self._font)
+        if self._labels is not None:
+            self._paint_diagram(painter, self._labels)
+            return
         painter.setPen(QPen(QColor(colours().muted), 1))
         painter.drawLine(area.bottomLeft(), area.bottomRight())
         painter.drawLine(area.bottomLeft(), area.topLeft())
@@ -100,6 +106,16 @@ class Axes:
         self._write(painter, self.x.axis.label, below, area.width() + 4 * GAP)
         for index, text in enumerate(self._y_title):
             self._write_upright(painter, text, (index + 0.5) * line)
+
+    def _paint_diagram(self, painter: QPainter, labels: tuple[Label, ...]) -> None:
+        painter.setPen(QColor(colours().ink))
+        for position, text in self._y_ticks:
+            self._write(
+                painter, text, QPointF(0, float(self.pixel_y(position))), self._y_room, _ALIGN.AlignLeft
+            )
+        for label in labels:
+            point = QPointF(float(self.pixel_x(label.x)), float(self.pixel_y(label.y)))
+            paint_label(painter, label, point, self.area.width())
 
     def _paint_colour_bar(self, painter: QPainter, cells: Cells) -> None:
         bar = QRectF(self.area.right() + GAP, self.area.top(), BAR_WIDTH, self.area.height())

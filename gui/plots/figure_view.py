@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from engine.report.diagram import Diagram
 from engine.report.figure import Figure
 from gui.plots.canvas import Canvas
 from gui.plots.legend import Legend
@@ -12,6 +13,7 @@ from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label, tooltip
 
 COMPACT_HEIGHT, USUAL_HEIGHT, GREATEST_HEIGHT = 190, 280, 760
+LINES_PER_DIAGRAM_ROW = 2.4
 
 
 class FigureView(QWidget):
@@ -42,10 +44,16 @@ class FigureView(QWidget):
         for action in self.menu.actions():
             action.setEnabled(bool(figure.layers))
         self._copy_numbers.setEnabled(figure.numbers is not None)
-        for_names = min((len(figure.y.names) + 5) * self.fontMetrics().height(), GREATEST_HEIGHT)
-        self.canvas.setMinimumHeight(max(COMPACT_HEIGHT if self._compact else USUAL_HEIGHT, for_names))
+        self.canvas.setMinimumHeight(self._height_for(figure))
         self.canvas.set_figure(figure)
         self.legend.set_figure(figure)
+
+    def _height_for(self, figure: Figure) -> int:
+        names, line = len(figure.y.names), self.fontMetrics().height()
+        if isinstance(figure, Diagram):
+            return round(names * LINES_PER_DIAGRAM_ROW * line)
+        for_names = min((names + (8 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
+        return max(COMPACT_HEIGHT if self._compact else USUAL_HEIGHT, for_names)
 
     def _copy_image(self) -> None:
         self._more.hide()

@@ -26,8 +26,8 @@ def stroke(layer: Line | Guide, pixel_ratio: float, opacity: float = 1.0) -> QPe
     """A pen that ignores the plot's scale also ignores the screen's, so it needs `pixel_ratio`."""
     is_thin = layer.thin if isinstance(layer, Line) else not layer.draggable
     width = 1 if is_thin else 2
-    # Thin lines come by the hundred, and Qt draws a one-pixel pen about fifteen times as fast.
-    is_hairline = isinstance(layer, Line) and layer.thin and not layer.dashed
+    # Faint lines come by the hundred, and Qt draws a one-pixel pen about fifteen times as fast.
+    is_hairline = isinstance(layer, Line) and layer.thin and layer.colour == "faint" and not layer.dashed
     pen = QPen(figure_colour(layer.colour, opacity), 1 if is_hairline else width * pixel_ratio)
     pen.setCosmetic(True)
     if layer.dashed:

@@ -1,11 +1,12 @@
 """Finds what the pointer is on, and says it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from engine.report.diagram import Diagram
 from engine.report.figure import Bars, Cells, Figure, Line, Points
 from engine.report.table import format_cell
 from gui.plots.axes import Axes
@@ -34,7 +35,11 @@ def read_at(pointer: QPointF, figure: Figure, axes: Axes) -> Readout | None:
             found.append(_bar_under(pointer, layer, axes))
         elif isinstance(layer, Cells):
             found.append(_cell_under(pointer, layer, axes))
-    return min(filter(None, found), key=lambda readout: readout.distance, default=None)
+    nearest = min(filter(None, found), key=lambda readout: readout.distance, default=None)
+    if nearest is not None and isinstance(figure, Diagram):
+        # Its coordinates mean nothing.
+        return replace(nearest, point=pointer, lines=(nearest.marker,)) if nearest.marker else None
+    return nearest
 
 
 def _lines(axes: Axes, name: str, x: float, y: float) -> tuple[str, ...]:

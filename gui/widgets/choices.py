@@ -7,8 +7,8 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QListView, QPushButton, QStyledItemDelegate
 
-from gui.widgets.layout import button, row
-from gui.widgets.text import tooltip
+from gui.widgets.layout import button, clear, row
+from gui.widgets.text import tooltip, without_shortcut
 
 
 class Picker(QComboBox):
@@ -50,15 +50,24 @@ class Segments(QFrame):
         """Each choice is a value, its label and its advice."""
         super().__init__()
         self.setProperty("kind", "segments")
-        self.buttons = {value: self._segment(value, text, advice) for value, text, advice in choices}
-        self.setLayout(row(*self.buttons.values(), gap=0, margins=2))
+        self.buttons: dict[str, QPushButton] = {}
+        self._row = row(gap=0, margins=2)
+        self.setLayout(self._row)
+        self.offer(*choices)
+
+    def offer(self, *choices: tuple[str, str, str]) -> None:
+        if [value for value, _, _ in choices] != list(self.buttons):
+            clear(self._row)
+            self.buttons = {value: self._segment(value, text, advice) for value, text, advice in choices}
+            for segment in self.buttons.values():
+                self._row.addWidget(segment)
 
     def show_value(self, value: str | None) -> None:
         for each, segment in self.buttons.items():
             segment.setChecked(each == value)
 
     def _segment(self, value: str, text: str, advice: str) -> QPushButton:
-        segment = button(text, lambda: self._pick(value), "segment")
+        segment = button(without_shortcut(text), lambda: self._pick(value), "segment")
         segment.setCheckable(True)
         segment.setToolTip(tooltip(advice))
         return segment

@@ -33,7 +33,24 @@ class _Choice(Picker):
         self.picked.connect(report)
 
 
-class _NumberBox(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
+    def __init__(self, name: str, low: float, high: float, decimals: int) -> None:
+        super().__init__(decimals=decimals)
+        locale = self.locale()
+        locale.setNumberOptions(QLocale.NumberOption.OmitGroupSeparator)
+        self.setLocale(locale)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setRange(low, high)
+        self.setMinimumWidth(90)
+        self.lineEdit().setTextMargins(GAP - 2, 0, 0, 0)
+
+    def show_value(self, value: float) -> None:
+        if value != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
     def textFromValue(self, value: float) -> str:
         return self.locale().toString(value, "f", QLocale.FloatingPointPrecisionOption.FloatingPointShortest)
 
@@ -47,18 +64,9 @@ class _Number(QWidget):
     def __init__(self, option: Option, report: Report) -> None:
         super().__init__()
         self._option, self._report = option, report
-        self.box = _NumberBox(decimals=0 if option.whole else 6)
-        locale = self.box.locale()
-        locale.setNumberOptions(QLocale.NumberOption.OmitGroupSeparator)
-        self.box.setLocale(locale)
-        self.box.setAccessibleName(option.label)
-        self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.box.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
-        self.box.setRange(option.low, option.high)
+        self.box = NumberBox(option.label, option.low, option.high, 0 if option.whole else 6)
         self.box.setSingleStep(1 if option.whole else 0.05 if option.high <= 1 else 0.5)
         self.box.setValue(min((option.low + option.high) / 2, option.low + 1))
-        self.box.setMinimumWidth(90)
-        self.box.lineEdit().setTextMargins(GAP - 2, 0, 0, 0)
         self.box.valueChanged.connect(self._changed)
         self.automatic = QCheckBox(without_shortcut(option.automatic))
         self.automatic.setAccessibleName(f"{option.label}: {option.automatic}")
@@ -69,9 +77,8 @@ class _Number(QWidget):
     def show_value(self, value: Value) -> None:
         self.automatic.setChecked(value is None)
         self.box.setVisible(value is not None)
-        if value is not None and value != self.box.value():
-            with QSignalBlocker(self.box):
-                self.box.setValue(float(value))
+        if value is not None:
+            self.box.show_value(float(value))
 
     def _changed(self) -> None:
         self._report(self._option.checked(None if self.automatic.isChecked() else self.box.value()))
@@ -81,7 +88,8 @@ class OptionForm(QWidget):
     changed = Signal(str, object)
     """An option's name and its new value."""
 
-    def __init__(self, options: Sequence[Option]) -> None:
+    def __init__(self, options: Sequence[Option], *, stacks_choices: bool = False) -> None:
+        """A stacked choice lies under its label, for long choices in a narrow place."""
         super().__init__()
         self._options = options
         self.fields = {option.name: self._field(option) for option in options}
@@ -90,10 +98,21 @@ class OptionForm(QWidget):
         grid.setHorizontalSpacing(WIDE)
         grid.setVerticalSpacing(GAP)
         grid.setColumnStretch(0, 1)
-        for position, option in enumerate(options):
-            for side, widget in enumerate((label(option.label, wrap=True), self.fields[option.name])):
+        self._labels = {option.name: label(option.label, wrap=True) for option in options}
+        for option in options:
+            line, title, field = grid.rowCount(), self._labels[option.name], self.fields[option.name]
+            for widget in (title, field):
                 widget.setToolTip(tooltip(option.advice))
-                grid.addWidget(widget, position, side)
+            if stacks_choices and option.choices:
+                grid.addWidget(title, line, 0, 1, 2)
+                grid.addWidget(field, line + 1, 0, 1, 2)
+            else:
+                grid.addWidget(title, line, 0)
+                grid.addWidget(field, line, 1)
+
+    def show_option(self, name: str, is_shown: bool) -> None:
+        for widget in (self._labels[name], self.fields[name]):
+            widget.setVisible(is_shown)
 
     def show_values(self, values: Mapping[str, Value]) -> None:
         """Options that are left out show their defaults."""

@@ -30,6 +30,7 @@ class TableView(QWidget):
         self._links = links
         self._is_following = False
         self._widths: list[int] = []
+        self._rows_in_view: int | None = None
         self.model = TableModel(self)
         self.grid = self._make_grid()
         self.title = OneLine(kind="strong")
@@ -66,6 +67,11 @@ class TableView(QWidget):
         self._footnote.setText(table.footnote)
         self._footnote.setVisible(bool(table.footnote))
         self._measure_columns()
+
+    def fix_height(self, rows: int) -> None:
+        """Keep the height at which this many rows are in view."""
+        self._rows_in_view = rows
+        self._fit_columns()
 
     def height_for(self, rows: int) -> int:
         """The grid's height with this many rows in view."""
@@ -144,6 +150,8 @@ class TableView(QWidget):
         spare = max(0, room - sum(self._widths)) // max(1, len(self._widths))
         for index, width in enumerate(self._widths):
             self.grid.setColumnWidth(index, width + spare)
+        if self._rows_in_view is not None:
+            self.grid.setFixedHeight(self.height_for(self._rows_in_view))
 
     def _select_marker(self) -> None:
         if self._is_following or not len(self.model.table.markers):

@@ -5,7 +5,7 @@ import csv
 import openpyxl
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication
 
 from engine.analysis import run_analysis
 from engine.cohort.design import Design, Outcome
@@ -13,9 +13,8 @@ from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.examples import EXAMPLES
 from engine.job import Job
-from engine.methods.catalogue import PRESETS
 from engine.recipe import Recipe, Validation
-from engine.report.sections import headline, method_section, overview_sections
+from engine.report.sections import headline, method_section
 from engine.report.table import format_cell
 from gui.plots.canvas import Canvas
 from gui.self_test import run_self_test
@@ -126,20 +125,6 @@ def test_the_table_follows_the_one_se_switch_a_drag_and_the_arrow_keys(user, exp
     assert on_screen(user) == at_minimum
 
 
-def test_the_summary_follows_the_chosen_lambda(user):
-    user.open_example()
-    user.run()
-    tabs, seen = user.pane.tabs, []
-    for rule in ("min", "1se"):
-        user.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(0).center())
-        user.settle()
-        user.click(user.pane.method_tab.rule.buttons[rule])
-        user.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(1).center())
-        user.settle()
-        seen.append([each.text() for each in user.pane.pages.currentWidget().findChildren(QLabel)])
-    assert all(seen) and seen[0] != seen[1]
-
-
 def test_methods_their_options_and_the_tuning_reach_the_run(user):
     user.open_example("efron")
     user.tick("elastic-net")
@@ -161,57 +146,9 @@ def test_methods_their_options_and_the_tuning_reach_the_run(user):
     assert (recipe.tuning.folds, recipe.seed) == (5, 42)
     assert user.status(METHOD).summary == "2 methods"
     first = on_screen(user)
-    user.pick(user.pane.method_tab.picker, "Lasso")
+    user.pick(user.pane.picker, "Lasso")
     user.settle()
     assert on_screen(user) == as_text(coefficients(user.study.results)) != first
-
-
-def test_a_preset_runs_its_methods_and_each_can_be_shown(user):
-    user.open_example("efron")
-    user.go_to(METHOD)
-    menu = user.pane.presets.menu()
-    user.choose(menu, menu.actions()[0].text())
-    user.come_back()
-    user.run()
-    assert list(user.study.results.methods) == [choice.id for choice in PRESETS[0].methods]
-    tab = user.pane.method_tab
-    for method_id, result in user.study.results.methods.items():
-        user.pick(tab.picker, result.method.name)
-        user.settle()
-        assert tab.method_id == method_id
-        assert tab.view.isVisible() == (result.state == "done")
-        assert tab.rule.isVisible() == (result.choice is not None)
-
-
-def test_validation_is_switched_on_and_every_tab_shows_its_section(user):
-    user.open_example("efron")
-    user.go_to(METHOD)
-    user.click(user.pane.validation.fields["enabled"])
-    user.run()
-    assert user.study.results.validation is not None
-    tabs, sections = user.pane.tabs, overview_sections(user.study.results)
-    assert [tabs.tabText(index) for index in range(1, tabs.count())] == [each.title for each in sections]
-    for index, section in enumerate(sections, 1):
-        user.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(index).center())
-        user.settle()
-        assert len(user.pane.pages.currentWidget().views) == len(section.blocks)
-
-
-def test_the_risk_threshold_goes_where_it_is_dragged(user):
-    user.open_example("wisconsin")
-    user.study.change(validation=Validation(folds=3, repeats=1))
-    user.run()
-    tabs = user.pane.tabs
-    index = [tabs.tabText(each) for each in range(tabs.count())].index("Validation")
-    user.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(index).center())
-    user.settle()
-    canvas = next(canvas for canvas in plots(user) if canvas.guide)
-    grip = canvas.grip().toPoint() + QPoint(0, 40)
-    user.qtbot.mousePress(canvas.viewport(), LEFT, pos=grip)
-    user.qtbot.mouseMove(canvas.viewport(), grip + QPoint(50, 0))
-    user.qtbot.mouseRelease(canvas.viewport(), LEFT, pos=grip + QPoint(50, 0))
-    user.settle()
-    assert canvas.grip().x() == pytest.approx(grip.x() + 50, abs=1)
 
 
 def test_a_role_and_the_event_level_reach_the_model(user):

@@ -1,64 +1,87 @@
-"""The results: a live tab for each method's own evidence, then a tab for each section of the overview."""
+"""The results: a live tab for each method's own evidence, and then the tabs that the engine describes."""
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from engine.report.section import Section
-from engine.report.sections import headline, overview_sections
+from engine.report.sections import TABS, headline
 from engine.results import Results
 from gui.panes.pane import Pane, Shell
-from gui.panes.results.builder import Builder
 from gui.panes.results.method_tab import MethodTab
+from gui.panes.results.page import ResultsPage
+from gui.panes.results.parts_tab import PartsTab
+from gui.panes.results.validation_tab import ValidationTab
 from gui.theme import MARGIN, TIGHT
+from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder
-from gui.widgets.section_view import SectionView
-from gui.widgets.text import without_shortcut
+from gui.widgets.tabs import TAB_PADDING
+from gui.widgets.text import tooltip
 
-METHOD_TAB = "Selection"
+METHOD_TAB = ("Selection", "How a method chose its markers, and what it chose.")
+STATE_NOTES = {"waiting": " (waiting)", "running": " (running)", "failed": " (failed)", "done": ""}
+STOPPED_NOTES = STATE_NOTES | dict.fromkeys(("waiting", "running"), " (stopped)")
 
 
 class ResultsPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Results")
         self._shell, self._study = shell, shell.study
-        self._sections: dict[str, Section] = {}
-        self._asked: Results | None = None
-        self._built: Results | None = None
-        """The results that the overview was last asked for, and those that `_sections` describe."""
-        self._asked_at = (0, False, False)
-        self._views: dict[str, SectionView] = {}
-        self.builder = Builder(self)
-        self.builder.built.connect(self._show_overview)
-        self.builder.failed.connect(self._study.failed)
+        self._wanted = ""
         self.export_button = button("Export workbook…", shell.export.trigger)
+        self.report_button = button("Word report…", shell.report.trigger)
+        self.validate_button = button("Validate now", self._study.validate)
+        self.validate_button.setToolTip(
+            tooltip("Test these methods on held-out subjects. The fits are kept.")
+        )
+        self.method_tab = MethodTab(shell)
+        self._pages: dict[int, ResultsPage] = {0: self.method_tab}
+        self._page_stack = QStackedWidget()
+        self._page_stack.addWidget(self.method_tab)
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Parts of the results")
-        self.tabs.addTab(METHOD_TAB)
+        for title, purpose in (METHOD_TAB, *((tab.title, tab.purpose) for tab in TABS)):
+            self.tabs.setTabToolTip(self.tabs.addTab(title), tooltip(purpose))
         self.tabs.currentChanged.connect(self._show_tab)
-        self.method_tab = MethodTab(shell)
-        self._blank = Placeholder()
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.method_tab)
-        self.pages.addWidget(self._blank)
-        strip = frame(row(self.tabs, margins=(MARGIN - 12, 0, MARGIN, 0)), "row")
-        self._content = frame(column(strip, self.pages, gap=0, grow=self.pages))
+        self.watch = button("Watch live", self._watch_running, "link")
+        self.watch.setToolTip(tooltip("Show the method that is running now."))
+        self.picker = Picker("Method shown", characters=22)
+        self.picker.picked.connect(self._pick_method)
+        margins = (MARGIN - TAB_PADDING, 0, MARGIN, 0)
+        strip = frame(row(self.tabs, self.watch, self.picker, margins=margins, grow=self.tabs), "row")
+        self._content = frame(column(strip, self._page_stack, gap=0, grow=self._page_stack))
         self.placeholder = Placeholder()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
         self._stack.addWidget(self._content)
-        self.setLayout(column(self.header(self.export_button), self._stack, gap=TIGHT, grow=self._stack))
-        self._study.results_changed.connect(self._forget_if_stale)
+        header = self.header(row(self.validate_button, self.report_button, self.export_button))
+        self.setFocusProxy(self.tabs)
+        self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
+        self._study.results_changed.connect(self._forget_unseen)
         self.follow(self._study.results_changed)
+
+    @property
+    def page(self) -> ResultsPage:
+        """The current tab's, which is made when it is first needed."""
+        index = self.tabs.currentIndex()
+        if index not in self._pages:
+            tab = TABS[index - 1]
+            self._pages[index] = (ValidationTab if tab.title == "Validation" else PartsTab)(self._shell, tab)
+            self._page_stack.addWidget(self._pages[index])
+        return self._pages[index]
 
     def refresh(self) -> None:
         results = self._study.results
-        self.export_button.setEnabled(self._study.can_export)
+        for export in (self.report_button, self.export_button):
+            export.setEnabled(self._study.can_export)
+        self.validate_button.setVisible(self._study.can_validate)
         self.subtitle.setText(headline(results) if results and results.finished else "")
         self._stack.setCurrentWidget(self.placeholder if results is None else self._content)
         if results is None:
             self._explain_absence()
             return
+        if not results.finished:
+            self.tabs.setCurrentIndex(0)
+        for index in range(1, self.tabs.count()):
+            self.tabs.setTabEnabled(index, bool(results.finished))
         self._show_tab()
 
     def _explain_absence(self) -> None:
@@ -79,65 +102,39 @@ class ResultsPane(Pane):
                 "No results yet", "Run the analysis to see which markers are selected.", ("Run", run)
             )
 
-    def _forget_if_stale(self) -> None:
-        """Also while hidden, so that old numbers do not flash up before the new ones are drawn."""
-        if self._study.results is None or not self.isVisible():
-            self.method_tab.forget()
-            self.builder.discard()
-            self._asked = self._built = None
-            self.pages.setCurrentWidget(self._blank)
+    def _forget_unseen(self) -> None:
+        """So that old numbers do not flash up before the new ones are drawn."""
+        for page in self._pages.values():
+            if self._study.results is None or not page.isVisible():
+                page.forget()
 
     def _show_tab(self) -> None:
-        results, title = self._study.results, self.tabs.tabData(self.tabs.currentIndex())
-        if results is None:
+        if (results := self._study.results) is None:
             return
-        stage = len(results.finished), bool(results.described), self._study.runner.is_busy
-        if not results.finished:
-            self._name_tabs([])
-            title = None
-        # Behind the live tab the overview only lends its titles, so it waits for a stage to end.
-        elif self._asked is None or (title and self._asked is not results) or self._asked_at != stage:
-            self._asked, self._asked_at = results, stage
-            self.builder.request(lambda: (results, overview_sections(results)))
-        if title is None:
-            self.method_tab.show_results(results)
-            self.pages.setCurrentWidget(self.method_tab)
-            return
-        self.method_tab.forget()
-        if self._built is results:
-            self._show_section(title)
-        elif self.pages.currentWidget() is not self._views.get(title):
-            self.pages.setCurrentWidget(self._blank)
+        method_id = self._wanted if self._wanted in results.methods else _first_to_show(results)
+        notes = STOPPED_NOTES if self._study.is_stopped else STATE_NOTES
+        self.picker.offer(
+            [(key, each.method.name + notes[each.state]) for key, each in results.methods.items()]
+        )
+        self.picker.show_value(method_id)
+        self.picker.setVisible(self.page.is_by_method and len(results.methods) > 1)
+        self.watch.setVisible(self.page is self.method_tab and self._running() not in ("", method_id))
+        self.page.show_results(results, method_id)
+        self._page_stack.setCurrentWidget(self.page)
 
-    def _show_overview(self, built: tuple[Results, tuple[Section, ...]]) -> None:
-        self._built, self._sections = built[0], {section.title: section for section in built[1]}
-        self._name_tabs(list(self._sections))
-        title = self.tabs.tabData(self.tabs.currentIndex())
-        if title is None:
-            self._show_tab()
-        elif (
-            self._built is self._study.results
-            or self._study.runner.is_busy
-            or self.pages.currentWidget() is not self._blank
-        ):
-            self._show_section(title)
+    def _running(self) -> str:
+        results = self._study.results
+        methods = results.methods if results and self._study.runner.is_busy else {}
+        return next((key for key, each in methods.items() if each.state == "running"), "")
 
-    def _show_section(self, title: str) -> None:
-        if title not in self._views:
-            self._views[title] = SectionView(self._shell.links)
-            # The only line to drag outside the live tab is the risk threshold, drawn in percent.
-            self._views[title].guide_moved.connect(lambda percent: self._study.move_threshold(percent / 100))
-            self.pages.addWidget(self._views[title])
-        self._views[title].set_section(self._sections[title])
-        self.pages.setCurrentWidget(self._views[title])
+    def _watch_running(self) -> None:
+        self._pick_method(self._running())
 
-    def _name_tabs(self, titles: list[str]) -> None:
-        if titles == [self.tabs.tabData(index) for index in range(1, self.tabs.count())]:
-            return
-        current = self.tabs.tabData(self.tabs.currentIndex())
-        with QSignalBlocker(self.tabs):
-            while self.tabs.count() > 1:
-                self.tabs.removeTab(1)
-            for title in titles:
-                self.tabs.setTabData(self.tabs.addTab(without_shortcut(title)), title)
-            self.tabs.setCurrentIndex(titles.index(current) + 1 if current in titles else 0)
+    def _pick_method(self, method_id: str) -> None:
+        self._wanted = method_id
+        self._show_tab()
+
+
+def _first_to_show(results: Results) -> str:
+    """The primary method, unless it failed."""
+    return min(results.methods, key=lambda key: results.methods[key].state == "failed")

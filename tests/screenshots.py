@@ -1,0 +1,173 @@
+"""Pictures of every pane and tab: `python -m tests.screenshots OUT`.
+
+Light and dark, at 1280x720, at 100% and 200% scaling. A page that scrolls gives a picture for each screenful.
+`--docs` writes only the manual's pictures. No display is needed.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QScrollArea, QTabBar
+
+from engine.examples import EXAMPLES
+from engine.methods.catalogue import METHODS, PRESETS
+from engine.methods.choice import MethodChoice
+from gui.app import application, open_window
+from gui.panes.results.parts_tab import PartsTab
+from gui.preferences import Preferences
+from gui.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
+from gui.theme import apply_theme
+from gui.worker import Worker
+
+SIZE = (1280, 720)
+MOST_SCREENFULS = 4
+DOCS_SCALE = "1.25"
+
+
+def settle(window):
+    """Until nothing has been at work for three turns of the event loop."""
+    quiet = 0
+    while quiet < 3:
+        loop = QEventLoop()
+        QTimer.singleShot(15, loop.quit)
+        loop.exec()
+        quiet = 0 if any(worker.has_threads for worker in window.findChildren(Worker)) else quiet + 1
+
+
+@contextmanager
+def fresh_window():
+    application()
+    with TemporaryDirectory() as folder, open_window(Preferences(Path(folder) / "preferences.ini")) as window:
+        window.resize(*SIZE)
+        settle(window)
+        yield window
+
+
+def visible(parent, kind):
+    return [each for each in parent.findChildren(kind) if each.isVisible()]
+
+
+def views(window, steps):
+    """Brings each pane, tab and part into view in turn, and yields its name."""
+    for step in steps:
+        window.show_step(step)
+        settle(window)
+        bars = visible(window.pane, QTabBar)
+        if not bars:
+            yield STEPS[step].title
+        for index in range(bars[0].count() if bars else 0):
+            bars[0].setCurrentIndex(index)
+            settle(window)
+            yield from variants(window, f"{STEPS[step].title} {index} {bars[0].tabText(index)}")
+
+
+def variants(window, name):
+    pane = window.pane
+    if window.step == RESULTS and pane.page is pane.method_tab:
+        for method_id in (*list(window.study.results.methods)[1:], next(iter(window.study.results.methods))):
+            pane.picker.picked.emit(method_id)
+            yield f"{name} {method_id}"
+    elif tabs := visible(pane, PartsTab):
+        for index, (title, segment) in enumerate(tabs[0].parts.buttons.items()):
+            segment.click()
+            yield f"{name} {index} {title}"
+    else:
+        yield name
+
+
+def save_screenfuls(window, stem):
+    settle(window)
+    stem = stem.with_name(re.sub(r"[^a-z0-9]+", "-", stem.name.lower()).strip("-"))
+    window.grab().save(f"{stem}.png")
+    for area in visible(window.pane, QScrollArea):
+        bar = area.verticalScrollBar()
+        for count in range(2, MOST_SCREENFULS + 1):
+            if bar.value() < bar.maximum():
+                bar.setValue(bar.value() + bar.pageStep())
+                settle(window)
+                window.grab().save(f"{stem}_{count}.png")
+        bar.setValue(0)
+
+
+def open_and_run(window, source, methods):
+    """A project that holds results is shown as it is."""
+    example = next((each for each in EXAMPLES if each.id == source), None)
+    window.open_example(example) if example else window.open_file(Path(source))
+    settle(window)
+    if window.study.results is None and not window.problem.text:
+        window.study.change(methods=methods)
+        window.run()
+        settle(window)
+    if window.study.results is None:
+        sys.exit(window.problem.text or window.study.run_problem)
+
+
+def shoot_everything(options):
+    def folder(appearance):
+        apply_theme(appearance)
+        path = options.out / f"{appearance}-{round(100 * float(options.scale))}"
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    steps = [index for index, step in enumerate(STEPS) if not options.pane or step.title in options.pane]
+    methods = tuple(map(MethodChoice, options.method or ("lasso", "elastic-net", "stability-selection")))
+    with fresh_window() as window:
+        for appearance in options.appearance or ("light", "dark"):
+            save_screenfuls(window, folder(appearance) / "start")
+        open_and_run(window, options.source, methods)
+        for appearance in options.appearance or ("light", "dark"):
+            path = folder(appearance)
+            for name in views(window, steps):
+                save_screenfuls(window, path / name)
+
+
+def shoot_for_docs(out):
+    def save(name):
+        settle(window)
+        window.grab().save(str(path := out / f"{name}.png"))
+        Image.open(path).convert("RGB").quantize(128, dither=Image.Dither.NONE).save(path, optimize=True)
+
+    out.mkdir(parents=True, exist_ok=True)
+    with fresh_window() as window:
+        apply_theme("light")
+        save("start")
+        open_and_run(window, "alzheimer", PRESETS[0].methods)
+        for step in (DATASET, PREPROCESSING, METHOD, RESULTS):
+            window.show_step(step)
+            save(STEPS[step].title.lower())
+        tabs = window.pane.tabs
+        for title in ("Validation", "Model"):
+            tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
+            save(title.lower())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--docs", action="store_true", help="only the manual's pictures, for docs/images")
+    parser.add_argument("--source", default="multiplex", help="an example's id, or a .lariat project")
+    parser.add_argument("--method", action="append", choices=METHODS)
+    parser.add_argument("--pane", action="append", choices=[step.title for step in STEPS])
+    parser.add_argument("--appearance", action="append", choices=("light", "dark"))
+    parser.add_argument("--scale", help="only this one, such as 2")
+    options = parser.parse_args()
+    if options.scale is None and not options.docs:
+        # Qt reads the scale once, as it starts.
+        for scale in ("1", "2"):
+            subprocess.run([sys.executable, "-m", __spec__.name, *sys.argv[1:], "--scale", scale], check=True)
+        return
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QT_SCALE_FACTOR"] = options.scale or DOCS_SCALE
+    shoot_for_docs(options.out) if options.docs else shoot_everything(options)
+
+
+if __name__ == "__main__":
+    main()
