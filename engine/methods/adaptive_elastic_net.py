@@ -10,6 +10,7 @@ from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 
@@ -24,7 +25,7 @@ def fit_adaptive_elastic_net(sample: Sample, options: Options, context: Context)
     return SecondStage(penalised_estimate(sample, alpha, context), weigh, alpha).fit(sample, options, context)
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     weights = describe_weights(options, "the lasso" if options["as_published"] else "the elastic net")
     return f"Markers were selected by the adaptive elastic net (α = {options['alpha']:g}), with {weights}."
 

@@ -72,7 +72,7 @@ ADAPTIVE_LASSO = Method(
     citation="Zou H. The adaptive lasso and its oracle properties. J Am Stat Assoc 2006;101:1418–1429.",
     colour="series-2",
     fit=fit_adaptive_lasso,
-    describe=lambda options: (
+    describe=lambda options, family: (
         "Markers were selected by the adaptive lasso, with "
         f"{describe_weights(options, _STARTS[options['start']])}."
     ),

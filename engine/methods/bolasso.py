@@ -7,6 +7,7 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit, with_refitted_intercept
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.resampling import Selection, bootstrap_lassos
@@ -49,7 +50,7 @@ def describe_folds(options: Options) -> str:
     return "with folds by row" if options["as_published"] else "with all copies of a subject in one fold"
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     final = "refitted without a penalty" if options["refit"] else "given their median coefficients"
     return (
         f"Markers were selected by Bolasso: the lasso was tuned and fitted in each of {options['samples']} "

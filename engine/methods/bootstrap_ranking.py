@@ -10,6 +10,7 @@ from engine.methods.method import Method, Options
 from engine.methods.papers import PAPERS
 from engine.methods.refit import refit
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.tuning.context import Context
@@ -75,7 +76,7 @@ def fit_bootstrap_ranking(sample: Sample, options: Options, context: Context) ->
     return refit(sample, np.flatnonzero(selected), context.job, *evidence())
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     least = options["least_frequency"]
     guard = f", and selected in at least {least:.0%} of all samples," if least else ""
     shape = "a step" if options["breakpoint"] == "step" else "a two-segment line"

@@ -20,6 +20,7 @@ from engine.methods.measurement import EIGENVALUE_FLOOR, Errors, align, floored,
 from engine.methods.method import LARGEST_SQUARE, Method, Options
 from engine.methods.papers import PAPERS
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.model import Calibration, Model, Path
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
@@ -123,14 +124,18 @@ def _agreement(sample: Sample, errors: Errors, uncorrected: Model | None) -> Agr
     return Agreement(errors.variables, pairs, bias, spread, errors.slope, variance, reliability, uncorrected)
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     source = "replicates" if options["second"] == "replicate" else "gold-standard measurements"
     if not options["correct"]:
         return f"Markers were selected by the lasso, with {source} put in where they were available."
+    correction = (
+        f"subtracting it from the Gram matrix, and tuned on the {options['cv_loss']} held-out error"
+        if family.is_least_squares
+        else "regression calibration"
+    )
     return (
-        f"Markers were selected by the lasso corrected for measurement error, with a {options['covariance']} error "
-        f"covariance estimated from {source} (or given): by subtracting it from the Gram matrix for a continuous "
-        f"outcome, tuned on the {options['cv_loss']} held-out error, and otherwise by regression calibration."
+        f"Markers were selected by the lasso, corrected for a {options['covariance']} covariance of measurement "
+        f"errors (estimated from {source}, or given) by {correction}."
     )
 
 

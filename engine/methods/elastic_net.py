@@ -4,6 +4,7 @@ from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import Method, Options
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
@@ -24,7 +25,7 @@ def fit_elastic_net(sample: Sample, options: Options, context: Context) -> Fit:
     return tuned_fit(sample, search, context, ("Lasso share (α)",))
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     alpha = "tuned over 0, 0.1, …, 1" if options["alpha"] is None else f"fixed at {options['alpha']:g}"
     return f"Markers were selected by the elastic net, with the mixing parameter α {alpha}."
 

@@ -22,7 +22,7 @@ ITERATED_LASSO = Method(
     citation=PAPERS["guo2015"].citation,
     colour="series-4",
     fit=fit_iterated_lasso,
-    describe=lambda options: (
+    describe=lambda options, family: (
         "Markers were selected by the iterated lasso (two-stage hybrid): an adaptive lasso "
         f"with {describe_weights(options, 'a first cross-validated lasso')}."
     ),

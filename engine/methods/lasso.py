@@ -22,7 +22,7 @@ LASSO = Method(
     citation="Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc B 1996;58:267–288.",
     colour="series-0",
     fit=fit_lasso,
-    describe=lambda options: "Markers were selected by the lasso.",
+    describe=lambda options, family: "Markers were selected by the lasso.",
     paths=lambda options, folds: folds + 1,
     published={"vasquez2016": {}, "guo2015": {}, "vasquez2019": {}, "araveeporn2021": {}},
 )

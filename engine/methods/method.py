@@ -9,6 +9,7 @@ from engine.errors import Refusal
 from engine.methods.fit import Fit
 from engine.methods.papers import PAPERS
 from engine.options import Option, Value
+from engine.solver.families import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 
@@ -27,7 +28,7 @@ class Method:
     citation: str
     colour: str
     fit: Callable[[Sample, Options, Context], Fit]
-    describe: Callable[[Options], str]
+    describe: Callable[[Options, Family], str]
     """What was done, as a methods section would say it."""
     paths: Callable[[Options, int], float]
     """About how many lasso paths it costs with this many folds, for progress and the run time."""

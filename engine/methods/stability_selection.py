@@ -90,7 +90,7 @@ STABILITY_SELECTION = Method(
     "J R Stat Soc B 2013;75:55–80.",
     colour="series-7",
     fit=fit_stability_selection,
-    describe=lambda options: (
+    describe=lambda options, family: (
         f"Markers were selected by stability selection over {options['pairs']} complementary "
         "pairs of half-samples, with the number entering each lasso path set to bound the expected number of false "
         f"selections at {options['false_selections']:g}. Markers chosen in at least {options['cutoff']:.0%} of the "

@@ -123,7 +123,7 @@ STEPWISE = Method(
     citation="Venables WN, Ripley BD. Modern Applied Statistics with S. 4th ed. New York: Springer; 2002.",
     colour="series-9",
     fit=fit_stepwise,
-    describe=lambda options: (
+    describe=lambda options, family: (
         "Markers were selected stepwise by AIC, in both directions, from the full model "
         "where it could be fitted and otherwise from the empty one."
     ),

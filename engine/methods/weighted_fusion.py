@@ -10,6 +10,7 @@ from engine.job import Job
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import LARGEST_SQUARE, Method, Options
 from engine.options import Option
+from engine.solver.families import Family
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
@@ -66,7 +67,7 @@ def fit_weighted_fusion(sample: Sample, options: Options, context: Context) -> F
     )
 
 
-def _describe(options: Options) -> str:
+def _describe(options: Options, family: Family) -> str:
     gamma = "tuned over 0.5, 1, 2.5, 5 and 25" if options["gamma"] is None else f"{options['gamma']:g}"
     strength = (
         "tuned over 0, 0.01, 0.1, 1 and 10" if options["strength"] is None else f"{options['strength']:g}"
