@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.commands.parser import COMMANDS, window_parser
 from engine.errors import Refusal
-from engine.warmup import COMPILE_FLAG, compile_kernels
+from engine.warmup import COMPILE_FLAG, compile_kernels_aloud
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -34,7 +34,7 @@ def _prepare_streams() -> None:
 
 def _start(words: Sequence[str]) -> int:
     if list(words) == [COMPILE_FLAG]:
-        compile_kernels()
+        compile_kernels_aloud()
         return 0
     # Each branch imports only what it needs: a server may have no Qt libraries, and the window must be quick.
     if words and words[0] in COMMANDS:

@@ -4,25 +4,36 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import engine
+from gui import crash
 from gui.interpreter import shared_interpreter
 from gui.preferences import Preferences
 from gui.theme import apply_theme
 from gui.window import Window
-from gui.worker import explain
 
 # Long enough for the first paint, which the background work would otherwise slow.
 WARM_UP_DELAY_MILLISECONDS = 50
 
 
+class Application(QApplication):
+    file_opened = Signal(Path)
+    """macOS passes a double-clicked file as an event, and not as an argument."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
 def application() -> QApplication:
     running = QApplication.instance()
-    app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
+    app = running if isinstance(running, QApplication) else Application(sys.argv[:1])
     app.setApplicationName("Lariat")
     app.setApplicationVersion(engine.__version__)
     app.setStyle("Fusion")
@@ -42,23 +53,16 @@ def open_window(preferences: Preferences) -> Iterator[Window]:
         try:
             yield window
         finally:
-            window.close()
+            window.shut_down()
             window.deleteLater()
 
 
-def run_window(file: Path | None) -> int:
+def run_window(file: Path | None, preferences: Preferences | None = None) -> int:
     app = application()
-    with open_window(Preferences()) as window:
-
-        def show_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-            if isinstance(error, KeyboardInterrupt):
-                window.close()
-            else:
-                window.problem.say(explain(error))
-
-        sys.excepthook = show_error
+    assert isinstance(app, Application)
+    with open_window(preferences or Preferences()) as window:
+        crash.install(window)
+        app.file_opened.connect(window.open_file)
         if file is not None:
             window.open_file(file)
-        status = app.exec()
-    sys.excepthook = sys.__excepthook__
-    return status
+        return app.exec()

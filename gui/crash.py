@@ -1,5 +1,6 @@
 """What happens after a fault of ours: the window stays open, and offers a log that holds none of the data."""
 
+import logging
 import sys
 import threading
 import time
@@ -23,6 +24,7 @@ from gui.theme import MARGIN, WIDE
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import label
+from gui.worker import explain
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -37,8 +39,6 @@ def install(window: "Window") -> None:
     earlier = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        from gui.worker import explain
-
         if isinstance(error, KeyboardInterrupt):
             window.close()
         elif (
@@ -48,12 +48,27 @@ def install(window: "Window") -> None:
         else:
             report(error, window)
 
+    # A worker's fault is caught, and reaches the log only.
+    log, handler = logging.getLogger("lariat"), _Reporter(window)
+
     def restore() -> None:
+        log.removeHandler(handler)
         if sys.excepthook is hook:
             sys.excepthook = earlier
 
     sys.excepthook = hook
+    log.addHandler(handler)
     window.destroyed.connect(restore)
+
+
+class _Reporter(logging.Handler):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__()
+        self._window = window
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and (error := record.exc_info[1]) is not None:
+            report(error, self._window)
 
 
 def report(error: BaseException, parent: QWidget) -> None:

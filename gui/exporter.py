@@ -1,20 +1,29 @@
-"""Sends results, tables and figures to files and the clipboard, one after another on a worker."""
+"""Sends results, tables and figures to files and the clipboard.
+
+The libraries that write them are slow to import, so the worker does that.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
-from engine.errors import Refusal
 from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.table import Table
 from engine.wording import counted
-from gui.file_dialogs import ask_to_save
-from gui.preferences import Preferences
+from gui.document import Document
+from gui.file_dialogs import CSV, WORKBOOK
+from gui.saver import Saver
 from gui.study import Study
-from gui.worker import Task, Worker
+from gui.worker import Task
+
+if TYPE_CHECKING:
+    from engine.prediction.scoring import Scores
+    from engine.results import Results
 
 IMAGE_TYPES = (
     ("PNG image, 300 dpi", "png", 300),
@@ -27,55 +36,39 @@ IMAGE_TYPES = (
 
 
 class Exporter(QObject):
-    saved = Signal(Path)
     copied = Signal(str)
-    failed = Signal(str)
 
-    def __init__(self, window: QWidget, study: Study, preferences: Preferences) -> None:
-        super().__init__(window)
-        self._window, self._study, self._preferences = window, study, preferences
-        self.worker = Worker(self)
+    def __init__(self, study: Study, document: Document, saver: Saver) -> None:
+        super().__init__(saver)
+        self._study, self._document, self._saver = study, document, saver
 
     def ask_for_workbook(self) -> None:
-        assert self._study.path is not None
-        name, types = f"{self._study.path.stem} results", [("Excel workbook", "xlsx")]
-        ask_to_save(self._window, self._preferences, name, types, lambda path, _: self.save_workbook(path))
+        self._saver.ask(
+            f"{self._document.stem} results", [WORKBOOK], lambda path, _: self.save_workbook(path)
+        )
+
+    def ask_for_report(self) -> None:
+        types = [("Word document", "docx")]
+        self._saver.ask(f"{self._document.stem} report", types, lambda path, _: self.save_report(path))
 
     def save_workbook(self, path: Path) -> None:
-        results = self._study.results
-        if results is None or not self._study.can_export:
-            self.failed.emit("There are no finished results for these settings; run the analysis first.")
-            return
+        self._save_results(path, _write_workbook)
 
-        def write(job: Job) -> None:
-            from engine.export.workbook import write_workbook
+    def save_report(self, path: Path) -> None:
+        self._save_results(path, _write_report)
 
-            write_workbook(results, path, job)
-
-        self._save(path, write)
+    def ask_for_scores(self, scores: "Scores") -> None:
+        name, write = f"{Path(scores.dataset.name).stem} predictions", partial(_write_scores, scores)
+        self._saver.ask(name, [WORKBOOK, CSV], lambda path, _: self._saver.save(path, write))
 
     def ask_for_figure(self, figure: Figure) -> None:
         def save(path: Path, chosen: int) -> None:
-            def write(job: Job) -> None:
-                from engine.export.image import save_figure
+            self._saver.save(path, partial(_write_figure, figure, IMAGE_TYPES[chosen][2]))
 
-                save_figure(figure, path, IMAGE_TYPES[chosen][2])
-
-            self._save(path, write)
-
-        types = [(title, suffix) for title, suffix, _ in IMAGE_TYPES]
-        ask_to_save(self._window, self._preferences, figure.title, types, save)
+        self._saver.ask(figure.title, [(title, suffix) for title, suffix, _ in IMAGE_TYPES], save)
 
     def ask_for_table(self, table: Table) -> None:
-        def save(path: Path, _: int) -> None:
-            def write(job: Job) -> None:
-                from engine.export.text import save_csv
-
-                save_csv(table, path)
-
-            self._save(path, write)
-
-        ask_to_save(self._window, self._preferences, table.title, [("CSV file", "csv")], save)
+        self._saver.ask_and_save(table.title, CSV, partial(_write_table, table))
 
     def copy_table(self, table: Table) -> None:
         def write(job: Job) -> tuple[str, str]:
@@ -90,16 +83,48 @@ class Exporter(QObject):
             QApplication.clipboard().setMimeData(content)
             self.copied.emit(f"Copied {counted(table.rows, 'row')}, ready to paste into Excel or Word")
 
-        self.worker.enqueue(Task("Copying", write, copy, self.failed.emit))
+        self._saver.worker.enqueue(Task("Copying", write, copy, self._saver.failed.emit))
 
-    def _save(self, path: Path, write: Callable[[Job], None]) -> None:
-        source = self._study.path
+    def _save_results(self, path: Path, write: Callable[["Results", Path, Job], None]) -> None:
+        results = self._study.results
+        if results is None or not self._study.can_export:
+            self._saver.failed.emit(
+                "There are no finished results for these settings; run the analysis first."
+            )
+        else:
+            self._saver.save(path, partial(write, results))
 
-        def work(job: Job) -> None:
-            if source is not None and path.resolve() == source.resolve():
-                raise Refusal(f"{path.name} is your data file; save under another name to keep it.")
-            write(job)
 
-        self.worker.enqueue(
-            Task(f"Saving {path.name}", work, lambda _: self.saved.emit(path), self.failed.emit)
-        )
+def _write_workbook(results: "Results", path: Path, job: Job) -> None:
+    from engine.export.workbook import write_workbook
+
+    write_workbook(results, path, job)
+
+
+def _write_report(results: "Results", path: Path, job: Job) -> None:
+    from engine.export.word import write_report
+
+    write_report(results, path, job)
+
+
+def _write_scores(scores: "Scores", path: Path, job: Job) -> None:
+    from engine.report.scores import prediction_table, score_sections
+
+    if path.suffix.lower() == ".csv":
+        _write_table(prediction_table(scores), path, job)
+    else:
+        from engine.export.workbook import write_sections
+
+        write_sections(score_sections(scores), path, job)
+
+
+def _write_figure(figure: Figure, dpi: int, path: Path, job: Job) -> None:
+    from engine.export.image import save_figure
+
+    save_figure(figure, path, dpi)
+
+
+def _write_table(table: Table, path: Path, job: Job) -> None:
+    from engine.export.text import save_csv
+
+    save_csv(table, path)

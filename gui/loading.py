@@ -16,6 +16,7 @@ def load_slow_modules() -> None:
         import engine.data.read  # noqa: F401
         import gui.panes.dataset.pane
         import gui.panes.method.pane
+        import gui.panes.prediction.pane
         import gui.panes.preprocessing.pane
         import gui.panes.results.pane
         import gui.plots.figure_view
@@ -27,3 +28,6 @@ def load_kernels(warmup: Warmup, job: Job) -> None:
     warmup.wait(job)
     job.check()
     compile_kernels()
+    job.check()
+    with _IMPORTING:
+        import sklearn.tree  # noqa: F401

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import cast
 
+import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
 from gui.theme import Appearance
@@ -15,6 +16,9 @@ class Preferences:
         """Kept in `file`, or else where the system keeps the user's settings."""
         ini = QSettings.Format.IniFormat
         self._settings = QSettings(str(file), ini) if file else QSettings("Lariat", "Lariat")
+        # Not the cache, which the system and the uninstaller may empty, and never a folder that roams.
+        home = file.parent if file else platformdirs.user_data_path("Lariat", appauthor=False)
+        self.recovery_folder = home / "Recovery"
 
     def recent_files(self) -> list[Path]:
         return [Path(name) for name in cast(list[str], self._settings.value("recent", [], list))]

@@ -23,11 +23,11 @@ class Status:
 
 
 class _Badge(QWidget):
-    """The step's number, or an exclamation mark, so that colour is never the only sign."""
+    """The step's sign, or an exclamation mark, so that colour is never the only signal."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, sign: str) -> None:
         super().__init__()
-        self._number = number
+        self._sign = sign
         self.mark: Mark = "waiting"
         self.setFixedSize(24, 24)
 
@@ -47,13 +47,13 @@ class _Badge(QWidget):
             font.setBold(True)
             painter.setFont(font)
             painter.setPen(QColor(ink))
-            text = "!" if self.mark == "attention" else str(self._number)
+            text = "!" if self.mark == "attention" else self._sign
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
 
 
 class StepButton(Tile):
-    def __init__(self, number: int, title: str) -> None:
-        badge, summary = _Badge(number), OneLine(kind="small")
+    def __init__(self, sign: str, title: str) -> None:
+        badge, summary = _Badge(sign), OneLine(kind="small")
         texts = column(label(title, "strong"), summary, gap=0)
         super().__init__(title, row(badge, texts, gap=10, margins=GAP, grow=texts), "step")
         self._badge, self._summary = badge, summary
@@ -75,11 +75,15 @@ class StepButton(Tile):
 class Rail(QFrame):
     step_picked = Signal(int)
 
-    def __init__(self, titles: Sequence[str]) -> None:
+    def __init__(self, titles: Sequence[str], numbered: int) -> None:
+        """The first `numbered` are the steps of every analysis. The others stand apart, under their initials."""
         super().__init__()
         self.setProperty("kind", "rail")
         self.setFixedWidth(max(216, 14 * self.fontMetrics().height()))
-        self.steps = [StepButton(number, title) for number, title in enumerate(titles, 1)]
+        self.steps = [
+            StepButton(str(place + 1) if place < numbered else title[0], title)
+            for place, title in enumerate(titles)
+        ]
         group = QButtonGroup(self)
         for index, step in enumerate(self.steps):
             group.addButton(step, index)
@@ -88,4 +92,7 @@ class Rail(QFrame):
         logo = QLabel()
         logo.setPixmap(icon("lariat").pixmap(24, 24))
         brand = row(logo, label("Lariat", "heading"), None, gap=10, margins=(GAP, GAP, GAP, WIDE))
-        self.setLayout(column(brand, *self.steps, None, self.run_button, gap=TIGHT, margins=12))
+        tools = column(*self.steps[numbered:], gap=TIGHT, margins=(0, WIDE, 0, 0))
+        self.setLayout(
+            column(brand, *self.steps[:numbered], tools, None, self.run_button, gap=TIGHT, margins=12)
+        )

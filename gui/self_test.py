@@ -87,7 +87,7 @@ def _do_main_job(window: Window, folder: Path, screenshot: Path | None) -> str:
 
     workbook = folder / "results.xlsx"
     window.exporter.save_workbook(workbook)
-    wait_for("The workbook", lambda: not window.exporter.worker.is_busy)
+    wait_for("The workbook", lambda: not window.saver.worker.is_busy)
     with zipfile.ZipFile(workbook) as archive:
         names = archive.namelist()
         has_marker = any(b">tau<" in archive.read(name) for name in names if name.endswith(".xml"))

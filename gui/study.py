@@ -1,10 +1,10 @@
 """The one piece of state in the window: the data, the user's choices, and what follows from them."""
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -17,24 +17,22 @@ from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
 from engine.warmup import Warmup
 from gui.loading import load_slow_modules
+from gui.run import Lambda as Lambda
+from gui.run import Run
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
+    from engine.project.project import Project
     from engine.results import Results
     from gui.preview import Preview
 
-Lambda = Literal["min", "1se"] | float
 
+class Work(NamedTuple):
+    """All that a project holds."""
 
-@dataclass
-class _Run:
+    dataset: Dataset
     recipe: Recipe
-    lambdas: dict[str, Lambda]
-    """The user's own choices, which outlive each partial result."""
-    threshold: float | None = None
-    results: "Results | None" = None
-    problem: str = ""
-    is_stopped: bool = False
+    results: "Results | None"
 
 
 class Study(QObject):
@@ -45,8 +43,9 @@ class Study(QObject):
     preview_changed = Signal()
     results_changed = Signal()
     opened = Signal()
-    unreadable = Signal(object, Reading, str)
-    """A file or pasted text that could not be opened, how it was read, and why."""
+    """Another study took this one's place."""
+    unreadable = Signal(object, object, str)
+    """A file or pasted text that could not be opened, its Reading, and why."""
     failed = Signal(str)
     """Something could not be done, and nothing was lost by it."""
 
@@ -58,9 +57,15 @@ class Study(QObject):
         self.recipe = Recipe()
         self.preview: Preview | None = None
         """While `previewer` is busy, this still describes the choices before the last change."""
+        self.guard: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
+        """Has its say before another file replaces the work."""
         self.warmup = Warmup()
         self.reader, self.previewer, self.runner = Worker(self), Worker(self), Worker(self)
-        self._run: _Run | None = None
+        self._run: Run | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
 
     @property
     def results(self) -> "Results | None":
@@ -68,12 +73,20 @@ class Study(QObject):
         return self._run.results if self._run and not self.is_out_of_date else None
 
     @property
+    def work(self) -> Work | None:
+        kept = self._run and self._run.kept
+        return self.dataset and Work(self.dataset, self.recipe, kept.results if kept else None)
+
+    @property
     def is_out_of_date(self) -> bool:
-        return self._run is not None and self._run.recipe != self.recipe
+        return self._run is not None and (self._run.dataset, self._run.recipe) != (self.dataset, self.recipe)
 
     @property
     def is_stopped(self) -> bool:
-        return self._run is not None and self._run.is_stopped
+        run = self._run
+        if run is None or self.runner.is_busy:
+            return False
+        return run.lacks_methods or (run.recipe.validation.enabled and run.lacks_validation)
 
     @property
     def run_problem(self) -> str:
@@ -84,18 +97,38 @@ class Study(QObject):
         return self.results is not None and not self.runner.is_busy
 
     @property
-    def path(self) -> Path | None:
-        return self.source if isinstance(self.source, Path) else None
+    def can_validate(self) -> bool:
+        """Where the validation was stopped, or switched off."""
+        return self.can_export and self._run is not None and self._run.lacks_validation
 
     def open(self, source: Path | str, design: Design | None = None, reading: Reading | None = None) -> None:
         """A file, or pasted text. The methods and their tuning carry over from the last one."""
         reading = reading or Reading()
-        give_up = partial(self.unreadable.emit, source, reading)
-        self._read(source, reading, give_up, design=design or Design(), preprocessing=Plan())
 
-    def reread(self, reading: Reading) -> None:
-        assert self.source is not None
-        self._read(self.source, reading, self.failed.emit)
+        def begin(dataset: Dataset) -> None:
+            recipe = replace(self.recipe, reading=reading, design=design or Design(), preprocessing=Plan())
+            self._begin(source, dataset, recipe, None)
+
+        give_up = partial(self.unreadable.emit, source, reading)
+        self._read(source, reading, lambda dataset: self.guard(partial(begin, dataset)), give_up)
+
+    def adopt(self, project: "Project", source: Path | None = None) -> None:
+        results = project.results
+        run = results and Run(
+            source, results.cohort.dataset, results.recipe, results, threshold=results.moved_threshold
+        )
+        self._begin(source, project.dataset, project.recipe, run if run and run.kept else None)
+
+    def reread(self, reading: Reading, source: Path | str | None = None, **choices: Any) -> None:
+        """The other choices stay, and the results go out of date."""
+        source = source or self.source
+        assert source is not None
+
+        def adopt(dataset: Dataset) -> None:
+            self.runner.cancel()
+            self._set_data(source, dataset, replace(self.recipe, reading=reading, **choices))
+
+        self._read(source, reading, adopt, self.failed.emit)
 
     def change(self, **choices: Any) -> None:
         """Replace fields of the recipe. A run goes on, and is out of date until they are put back."""
@@ -105,43 +138,31 @@ class Study(QObject):
         self.change(design=replace(self.recipe.design, **choices))
 
     def restore_run_settings(self) -> None:
-        if self._run is not None:
-            self._set_recipe(self._run.recipe)
+        if (run := self._run) is None:
+            return
+        if run.dataset is self.dataset:
+            self._set_recipe(run.recipe)
+        else:
+            self._set_data(run.source, run.dataset, run.recipe)
 
     def run(self) -> None:
         from engine.analysis import run_analysis
 
-        dataset = self.dataset
-        assert dataset is not None
+        assert self.dataset is not None
         self.runner.cancel()
-        earlier, run = self._run, _Run(self.recipe, {})
+        run = Run(self.source, self.dataset, self.recipe, earlier=self._run and self._run.kept)
+        self._start(run, "Preparing the data", partial(run_analysis, run.dataset, run.recipe))
 
-        def work(job: Job) -> "Results":
-            return run_analysis(dataset, run.recipe, job)
+    def validate(self) -> None:
+        """What is still to do, without fitting again."""
+        from engine.analysis import run_validation
 
-        def show(results: "Results") -> None:
-            for method_id, choice in run.lambdas.items():
-                results = results.with_lambda(method_id, choice)
-            run.results = results if run.threshold is None else results.with_threshold(run.threshold)
-            self.results_changed.emit()
-
-        def end_early(problem: str = "") -> None:
-            """Methods that finished are kept. Where none did, so are the results from before."""
-            run.problem, run.is_stopped = problem, True
-            if run.results is None or not run.results.finished:
-                run.results = None
-                if earlier is not None and earlier.results is not None:
-                    self._run = earlier
-            if problem and (self._run is not run or run.results is not None):
-                self.failed.emit(problem)
-            self.results_changed.emit()
-
-        self._run = run
-        self.runner.start(
-            Task("Starting", self.warmup.wait, lambda _: None, self.failed.emit, None, end_early)
-        )
-        self.runner.enqueue(Task("Preparing the data", work, show, end_early, show, end_early))
-        self.results_changed.emit()
+        if not self.can_validate or (run := self._run) is None or run.results is None:
+            return
+        run.recipe = replace(run.recipe, validation=replace(run.recipe.validation, enabled=True))
+        run.results = dataclasses.replace(run.results, recipe=run.recipe)
+        self._set_recipe(run.recipe)
+        self._start(run, "Validating", partial(run_validation, run.results))
 
     def choose_lambda(self, method_id: str, choice: Lambda) -> None:
         if self._run is not None and self._run.results is not None:
@@ -149,14 +170,44 @@ class Study(QObject):
             self._run.results = self._run.results.with_lambda(method_id, choice)
             self.results_changed.emit()
 
-    def move_threshold(self, risk: float) -> None:
+    def move_threshold(self, risk: float | None) -> None:
+        """None goes back to the recipe's rule."""
         if self._run is not None and self._run.results is not None:
             self._run.threshold = risk
             self._run.results = self._run.results.with_threshold(risk)
             self.results_changed.emit()
 
+    def _start(self, run: Run, title: str, work: Callable[[Job], "Results"]) -> None:
+        def show(results: "Results") -> None:
+            run.take(results)
+            self.results_changed.emit()
+
+        def finish(results: "Results") -> None:
+            run.earlier = None
+            show(results)
+
+        def end_early(problem: str = "") -> None:
+            """Methods that finished are kept. Where none did, so are the results from before."""
+            if (kept := run.kept) is not run:
+                run.results = None
+            self._run, run.problem, run.earlier = kept or run, problem, None
+            if problem and kept is not None:
+                self.failed.emit(problem)
+            self.results_changed.emit()
+
+        self._run, run.problem = run, ""
+        self.runner.start(
+            Task("Starting", self.warmup.wait, lambda _: None, self.failed.emit, None, end_early)
+        )
+        self.runner.enqueue(Task(title, work, finish, end_early, show, end_early))
+        self.results_changed.emit()
+
     def _read(
-        self, source: Path | str, reading: Reading, give_up: Callable[[str], None], **choices: Any
+        self,
+        source: Path | str,
+        reading: Reading,
+        adopt: Callable[[Dataset], None],
+        give_up: Callable[[str], None],
     ) -> None:
         def work(job: Job) -> Dataset:
             load_slow_modules()
@@ -166,17 +217,21 @@ class Study(QObject):
                 return read_pasted(source, reading, job)
             return read_dataset(source, reading, job)
 
-        def adopt(dataset: Dataset) -> None:
-            self.runner.cancel()
-            self.source, self.dataset, self.preview, self._run = source, dataset, None, None
-            self.recipe = replace(self.recipe, reading=reading, **choices)
-            self._rebuild_preview()
-            for signal in (self.dataset_changed, self.recipe_changed, self.results_changed):
-                signal.emit()
-            self.opened.emit()
-
         title = f"Opening {source.name}" if isinstance(source, Path) else "Reading the pasted table"
         self.reader.start(Task(title, work, adopt, give_up))
+
+    def _begin(self, source: Path | str | None, dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
+        self.reader.cancel()
+        self.runner.cancel()
+        self._run = run
+        self._set_data(source, dataset, recipe)
+        self.opened.emit()
+
+    def _set_data(self, source: Path | str | None, dataset: Dataset, recipe: Recipe) -> None:
+        self.source, self.dataset, self.recipe, self.preview = source, dataset, recipe, None
+        self._rebuild_preview()
+        for signal in (self.dataset_changed, self.recipe_changed, self.results_changed):
+            signal.emit()
 
     def _set_recipe(self, recipe: Recipe) -> None:
         before, self.recipe = self.recipe, recipe

@@ -4,26 +4,33 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.examples import EXAMPLES, Example
 from gui.activity_bar import ActivityBar
+from gui.banner import Banner
+from gui.document import Document
 from gui.exporter import Exporter
-from gui.file_dialogs import ask_to_open
+from gui.file_dialogs import is_project
 from gui.loading import load_kernels, load_slow_modules
 from gui.menus import Menus
+from gui.opener import Opener, local_file
 from gui.panes.pane import Shell
+from gui.panes.prediction.scorer import Scorer
+from gui.panes.simulation.pane import SimulationPane
 from gui.panes.start import StartScreen
 from gui.preferences import Preferences
 from gui.rail import Rail
-from gui.steps import DATASET, METHOD, RESULTS, STEPS
+from gui.recovery import Recovery
+from gui.saver import Saver
+from gui.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS
 from gui.study import Study
 from gui.theme import apply_theme, icon
 from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
-from gui.widgets.notice import Notice, Placeholder
+from gui.widgets.notice import Placeholder
 from gui.worker import Task, Worker, stop_workers
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1360, 840), QSize(940, 560)
@@ -35,34 +42,44 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = preferences
         self.study = study = Study(self)
+        self.scorer = Scorer(study)
         self.links = Links(self)
-        self.exporter = Exporter(self, study, preferences)
+        self.saver = Saver(self, study, preferences)
+        self.document = Document(self, study, self.saver)
+        self.recovery = Recovery(study, self.document, preferences.recovery_folder)
+        self.exporter = Exporter(study, self.document, self.saver)
+        self.opener = Opener(self)
         self.step = DATASET
         self._panes: dict[int, QWidget] = {}
+        self._may_close = False
 
-        self.rail = Rail([step.title for step in STEPS])
-        self.problem = Notice("problem", closable=True)
+        self.rail = Rail([step.title for step in STEPS], numbered=PREDICTION)
+        self.problem, self.leftover = Banner("problem", closable=True), Banner("caution")
         self.start = StartScreen()
         self._needs_data = Placeholder()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._needs_data)
-        self.activity = ActivityBar([self.exporter.worker, study.reader, study.runner])
-        page = column(self.problem, self._stack, self.activity, gap=0, grow=self._stack)
+        self._workers = (self.saver.worker, study.reader, study.runner, self.scorer.worker)
+        self.activity = ActivityBar(self._workers)
+        page = column(self.leftover, self.problem, self._stack, self.activity, gap=0, grow=self._stack)
         self.setCentralWidget(frame(row(self.rail, page, gap=0, grow=page)))
-        self.menus = Menus(self)
-        keys = self.menus.run.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.menus = menus = Menus(self)
+        services = study, self.links, self.scorer, self.saver, preferences
+        commands = menus.run, menus.export, menus.report, menus.score, menus.export_scores
+        self.shell = Shell(*services, *commands)
+        self.simulation = cast(SimulationPane, self._pane_of(SIMULATION))
+        keys = menus.run.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         self.rail.run_button.setText(f"Run   {keys}")
 
-        self.setWindowTitle("Lariat")
         self.setWindowIcon(icon("lariat"))
         self.setAcceptDrops(True)
         self.setMinimumSize(SMALLEST_SIZE)
         if not self.restoreGeometry(preferences.geometry):
             self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() * 0.95))
         self._connect()
+        self._show_title()
         self._show_recent()
-        self._show_status()
         self.show_step(DATASET)
         self._stack.setFocus()
 
@@ -76,53 +93,91 @@ class Window(QMainWindow):
     def warm_up(self) -> None:
         """Once the window is on screen, get ready for the first file and the first run."""
         loader, problem = Worker(self), self.problem.say
+        self.recovery.look()
         self.study.warmup.start()
         loader.enqueue(
             Task("Loading", lambda job: load_slow_modules(), lambda _: self._make_panes(), problem)
         )
         loader.enqueue(Task("Loading", partial(load_kernels, self.study.warmup), lambda _: None, problem))
 
-    def browse(self) -> None:
-        ask_to_open(self, self.preferences, self.open_file)
-
     def open_file(self, path: Path) -> None:
-        self._clear_messages()
-        self.study.open(path)
+        self.clear_messages()
+        if is_project(path):
+            self.document.open(path)
+        else:
+            self.study.open(path)
 
     def open_example(self, example: Example) -> None:
-        self._clear_messages()
+        self.clear_messages()
         self.study.open(example.path, example.design)
 
+    def score_file(self, path: Path) -> None:
+        self.clear_messages()
+        self.saver.protect(path)
+        self.scorer.open(path)
+        self.show_step(PREDICTION)
+
     def run(self) -> None:
-        self._clear_messages()
-        if self.study.recipe.design.outcome is None:
+        self.clear_messages()
+        if self.step == SIMULATION:
+            self.simulation.run()
+        elif self.study.recipe.design.outcome is None:
             self.show_step(DATASET)
             self.problem.say("Pick the outcome first: the column that the markers should predict.")
-            return
-        if not self.study.recipe.methods:
+        elif not self.study.recipe.methods:
             self.show_step(METHOD)
             self.problem.say("Tick at least one method first.")
-            return
-        self.study.run()
-        self.show_step(RESULTS)
+        else:
+            self.study.run()
+            self.show_step(RESULTS)
+
+    def cancel(self) -> None:
+        if self.step == SIMULATION and self.simulation.is_running:
+            self.simulation.stop()
+        else:
+            self.activity.cancel()
+
+    def export_workbook(self) -> None:
+        if self.step == SIMULATION:
+            self.simulation.export()
+        else:
+            self.exporter.ask_for_workbook()
 
     def show_step(self, index: int) -> None:
         self.step = index
         self.rail.steps[index].setChecked(True)
-        if self.study.dataset is None:
-            self._needs_data.say(
-                "Open a data file first", STEPS[index].purpose, ("Open a file…", self.browse)
-            )
+        if self.study.dataset is not None or index == SIMULATION:
+            self._stack.setCurrentWidget(self._pane_of(index))
+        else:
+            offer = ("Open a file…", self.opener.browse)
+            self._needs_data.say("Open a data file first", STEPS[index].purpose, offer)
             self._stack.setCurrentWidget(self.start if index == DATASET else self._needs_data)
-            return
-        self._stack.setCurrentWidget(self._pane_of(index))
+        self._show_status()
+
+    def go_to(self, index: int) -> None:
+        """As `show_step`, and the keyboard follows."""
+        self.show_step(index)
+        self.pane.setFocus()
 
     def forget_recent(self) -> None:
         self.preferences.forget_files()
         self._show_recent()
 
+    def clear_messages(self) -> None:
+        self.problem.say("")
+        self.activity.tell("")
+
+    def shut_down(self) -> None:
+        """Asks nothing, so the recovery copy is only removed where the user has agreed to close."""
+        self.preferences.geometry = self.saveGeometry()
+        self.preferences.save()
+        self.hide()
+        stop_workers(self)
+        self.study.warmup.stop()
+        self.recovery.end(keep_copy=not self._may_close)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()) is not None:
+        if local_file(event.mimeData()) is not None:
             set_kind(self.start.drop_zone, "dropping")
             event.acceptProposedAction()
 
@@ -131,20 +186,28 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         set_kind(self.start.drop_zone, "drop")
-        if (path := _dropped_file(event.mimeData())) is not None:
+        if (path := local_file(event.mimeData())) is None:
+            return
+        if self.step == PREDICTION and self.study.dataset is not None and not is_project(path):
+            self.score_file(path)
+        else:
             self.open_file(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.preferences.geometry = self.saveGeometry()
-        self.preferences.save()
-        self.hide()
-        stop_workers(self)
-        self.study.warmup.stop()
+        if self._may_close or self.document.is_settled:
+            self._may_close = True
+            self.shut_down()
+        else:
+            event.ignore()
+            self.document.guard(self._close_as_agreed)
+
+    def _close_as_agreed(self) -> None:
+        self._may_close = True
+        self.close()
 
     def _pane_of(self, index: int) -> QWidget:
         if index not in self._panes:
-            shell = Shell(self.study, self.links, self.menus.run, self.menus.export)
-            self._panes[index] = STEPS[index].make_pane(shell)
+            self._panes[index] = STEPS[index].make_pane(self.shell)
             self._stack.addWidget(self._panes[index])
             self._panes[index].ensurePolished()
         return self._panes[index]
@@ -156,59 +219,70 @@ class Window(QMainWindow):
             QTimer.singleShot(MILLISECONDS_BETWEEN_PANES, self, lambda: self._make_panes(first + 1))
 
     def _connect(self) -> None:
-        study, exporter = self.study, self.exporter
+        study, exporter, opener = self.study, self.exporter, self.opener
         self.rail.step_picked.connect(self.show_step)
         self.rail.run_button.clicked.connect(self.menus.run.trigger)
-        self.start.browse.connect(self.browse)
+        self.start.browse.connect(opener.browse)
+        self.start.paste.connect(opener.paste)
         self.start.file_picked.connect(self.open_file)
         self.start.example_picked.connect(self.open_example)
         self.links.copy_table.connect(exporter.copy_table)
         self.links.save_table.connect(exporter.ask_for_table)
         self.links.save_figure.connect(exporter.ask_for_figure)
-        exporter.saved.connect(self._show_saved)
         exporter.copied.connect(self.activity.tell)
-        exporter.failed.connect(self.problem.say)
+        self.saver.saved.connect(self._show_saved)
+        self.saver.failed.connect(self.problem.say)
+        self.document.changed.connect(self._show_title)
+        self.document.used.connect(self._remember)
+        self.recovery.leftovers_changed.connect(self._offer_leftover)
         study.failed.connect(self.problem.say)
-        study.unreadable.connect(lambda source, reading, problem: self.problem.say(problem))
         study.opened.connect(self._show_opened)
-        study.recipe_changed.connect(self._clear_messages)
-        for worker in (study.reader, study.runner, exporter.worker):
+        study.recipe_changed.connect(self.clear_messages)
+        for worker in self._workers:
             worker.changed.connect(self._show_status)
-        for signal in (study.preview_changed, study.results_changed):
+        for signal in (study.preview_changed, study.results_changed, self.simulation.state_changed):
             signal.connect(self._show_status)
 
     def _show_opened(self) -> None:
-        path, dataset = self.study.path, self.study.dataset
-        assert dataset is not None
+        path = self.study.path
         if path is not None and all(path != example.path for example in EXAMPLES):
-            self.preferences.remember_file(path)
-            self._show_recent()
-        self.setWindowTitle(f"{dataset.name} – Lariat")
+            self._remember(path)
         self.links.select_marker("")
-        self.show_step(DATASET)
-        self.pane.setFocus()
+        self.go_to(DATASET if self.study.results is None else RESULTS)
 
     def _show_saved(self, path: Path) -> None:
         self.problem.say("")
         self.activity.tell(f"Saved {path.name}", path)
 
+    def _remember(self, path: Path) -> None:
+        self.preferences.remember_file(path)
+        self._show_recent()
+
     def _show_recent(self) -> None:
         self.start.show_recent(self.preferences.recent_files())
         self.menus.show_recent()
 
-    def _clear_messages(self) -> None:
-        self.problem.say("")
-        self.activity.tell(self.study.path.name if self.study.path else "")
+    def _show_title(self) -> None:
+        # Qt puts the system's own mark of unsaved work in place of [*], and shows a doubled one as it is.
+        name = self.document.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – Lariat" if name else "Lariat")
+        self.setWindowModified(self.document.is_modified and bool(name))
+
+    def _offer_leftover(self) -> None:
+        recovery = self.recovery
+        if not recovery.leftovers:
+            self.leftover.say("")
+            return
+        newest = recovery.leftovers[0]
+        self.leftover.say(
+            f"Lariat did not close properly. It has your unsaved work on “{newest.origin.name}”, as it was "
+            f"at {newest.saved:%H:%M on %d %B %Y}.",
+            ("Recover", partial(recovery.recover, newest)),
+            ("Discard", partial(recovery.discard, newest)),
+        )
 
     def _show_status(self) -> None:
         for step, step_button in zip(STEPS, self.rail.steps, strict=True):
-            step_button.show_status(step.status(self.study))
-        for control in (self.menus.run, self.rail.run_button):
-            control.setEnabled(self.study.dataset is not None)
-        self.menus.export.setEnabled(self.study.can_export)
-        self.menus.cancel.setEnabled(self.activity.busy_worker is not None)
-
-
-def _dropped_file(content: QMimeData) -> Path | None:
-    urls = content.urls()
-    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
+            step_button.show_status(step.status(self))
+        self.menus.show_state()
+        self.rail.run_button.setEnabled(self.menus.run.isEnabled())

@@ -6,6 +6,9 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from gui.panes.prediction.scorer import Scorer
+from gui.preferences import Preferences
+from gui.saver import Saver
 from gui.study import Study
 from gui.theme import MARGIN, WIDE
 from gui.widgets.layout import Part, row
@@ -19,8 +22,15 @@ class Shell:
 
     study: Study
     links: Links
+    scorer: Scorer
+    saver: Saver
+    preferences: Preferences
     run: QAction
     export: QAction
+    """The workbook."""
+    report: QAction
+    score: QAction
+    export_scores: QAction
 
 
 class Pane(QWidget):

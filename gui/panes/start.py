@@ -17,16 +17,19 @@ GREATEST_WIDTH = 1000
 
 class StartScreen(QWidget):
     browse = Signal()
+    paste = Signal()
     file_picked = Signal(Path)
     example_picked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self.open_button = button("Open a file…", self.browse.emit, "primary")
+        self.paste_button = button("Paste a table", self.paste.emit)
+        buttons = frame(row(self.open_button, self.paste_button))
         picture = QLabel()
         picture.setPixmap(icon("sheet").pixmap(44, 44))
         formats = label("Excel, CSV, SPSS, Stata or SAS, or an assay's own export", "muted")
-        parts = picture, label("Drop your data file here", "heading"), formats, self.open_button
+        parts = picture, label("Drop your data file or project here", "heading"), formats, buttons
         zone = column(None, *parts, None, margins=WIDE)
         for part in parts:
             zone.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)

@@ -7,25 +7,16 @@ from PySide6.QtCore import Qt
 from engine.examples import EXAMPLES
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import SCENARIOS
-from gui.panes.pane import Shell
 from gui.panes.simulation.pane import SimulationPane
+from gui.steps import SIMULATION
 from gui.widgets.table_view import TableView
 
 
 def open_pane(user):
-    window = user.window
-    shell = Shell(window.study, window.links, window.menus.run, window.menus.export)
-    pane = SimulationPane(shell, window.preferences)
-    show(user, pane)
-    user.wait(lambda: pane.bench)
+    user.go_to(SIMULATION)
+    user.wait(lambda: user.pane.bench)
     user.settle()
-    return pane
-
-
-def show(user, pane):
-    stack = user.pane.parent()
-    stack.addWidget(pane)
-    stack.setCurrentWidget(pane)
+    return user.pane
 
 
 @pytest.fixture
@@ -85,7 +76,7 @@ def test_a_scenario_runs_without_a_data_file_and_exports_beside_the_paper(user, 
         for row in openpyxl.load_workbook(tmp_path / "study.xlsx")["As in the paper"].values
         for cell in row
     }
-    assert pane.subtitle.text() == "Saved study.xlsx"
+    assert user.window.activity.message.text() == "Saved study.xlsx"
 
 
 def test_plots_are_live_and_a_stopped_study_resumes_in_a_new_pane(user, pane):
@@ -99,7 +90,10 @@ def test_plots_are_live_and_a_stopped_study_resumes_in_a_new_pane(user, pane):
     assert pane.run_button.text() == "Resume" and pane.export_button.isEnabled()
     assert pane.subtitle.text() == f"Stopped after {stopped.replicates} of 5,000 replicates"
 
-    later = open_pane(user)
+    later = SimulationPane(user.window.shell)
+    pane.parent().addWidget(later)
+    pane.parent().setCurrentWidget(later)
+    user.wait(lambda: later.bench)
     assert later.bench.lab.study == stopped.study
     user.type_number(later.bench.form.fields["replicates"], str(stopped.replicates + 2))
     simulate(user, later)
@@ -160,7 +154,7 @@ def test_like_my_data_follows_the_open_file(user, pane):
     def open_example(id):
         user.window.open_example(examples[id])
         user.settle()
-        show(user, pane)
+        user.go_to(SIMULATION)
         user.settle()
 
     user.pick(pane.bench.source, "Like my data")

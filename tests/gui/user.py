@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMenu, QMessageBox, QPushButton
 
 from gui.steps import METHOD
 from gui.worker import Worker
@@ -15,6 +15,7 @@ PATIENCE = 30_000
 class User:
     def __init__(self, qtbot, window):
         self.qtbot, self.window, self.study = qtbot, window, window.study
+        self.minds_unsaved_work = False
         self.come_back()
 
     @property
@@ -32,6 +33,32 @@ class User:
     def settle(self):
         self.wait(lambda: not any(worker.has_threads for worker in self.window.findChildren(Worker)))
         QApplication.processEvents()
+        if not self.minds_unsaved_work and self.question is not None:
+            self.answer("Discard")
+
+    @property
+    def question(self):
+        return next((each for each in self.window.findChildren(QMessageBox) if each.isVisible()), None)
+
+    def answer(self, button):
+        self.click(self.question.button(QMessageBox.StandardButton[button]))
+        if self.window.isVisible() and self.file_dialog is None:
+            self.come_back()
+        self.settle()
+
+    @property
+    def file_dialog(self):
+        return next((each for each in self.window.findChildren(QFileDialog) if each.isVisible()), None)
+
+    def menu(self, *path):
+        """Clicks through the menu bar, by the starts of the items' texts."""
+        menu = self.window.menuBar()
+        for text in path:
+            action = next(each for each in menu.actions() if each.text().replace("&", "").startswith(text))
+            assert action.isEnabled(), text
+            self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            if (menu := QMenu.menuInAction(action)) is not None:
+                self.wait(menu.isVisible)
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()

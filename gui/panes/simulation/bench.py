@@ -12,7 +12,6 @@ from gui.panes.simulation.files import Files
 from gui.panes.simulation.findings_view import FindingsView
 from gui.panes.simulation.form import StudyForm
 from gui.panes.simulation.lab import Lab
-from gui.preferences import Preferences
 from gui.theme import GAP, MARGIN, TIGHT
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, clear, column, frame, row, scrolling
@@ -22,10 +21,10 @@ from gui.worker import explain
 
 
 class Bench(QWidget):
-    def __init__(self, shell: Shell, preferences: Preferences) -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.lab = lab = Lab(shell.study, self)
-        self.files = Files(self, lab, shell.study, preferences)
+        self.files = Files(self, lab, shell)
         self.source = Picker("Start from")
         papers = [(id, paper.short) for id, paper in PAPERS.items()]
         self.source.offer([*((id, design.TITLE) for id, design in DATA_DESIGNS.items()), *papers])

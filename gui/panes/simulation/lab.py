@@ -35,7 +35,7 @@ class Lab(QObject):
         self.runner.changed.connect(self.changed)
         self.study: Study | None = SCENARIOS[FIRST_SCENARIO].study
         """None while the settings cannot be used, and `problem` says why."""
-        self.problem = self._news = ""
+        self.problem = ""
         self.data_design: str | None = None
         self.data: Results | None = None
         self._prepared_from: object = None
@@ -62,20 +62,16 @@ class Lab(QObject):
 
     @property
     def news(self) -> str:
-        if self._news or (findings := self.findings) is None:
-            return self._news
+        if (findings := self.findings) is None:
+            return ""
         return ("" if findings.is_complete else "Stopped after ") + progress_text(findings)
-
-    def tell(self, news: str) -> None:
-        self._news = news
-        self.changed.emit()
 
     def edit(self, study: Study | None, problem: str = "") -> None:
         """A run stops when its settings change. Nothing is lost, since it can resume."""
         if study != self.study:
             self.runner.cancel()
         self.study, self.problem = study, problem
-        self.tell("")
+        self.changed.emit()
 
     def adopt(self, study: Study) -> None:
         if study.design.NEEDS_DATA:
@@ -138,7 +134,7 @@ class Lab(QObject):
         def fail(problem: str) -> None:
             self.problem = problem
 
-        self.problem = self._news = ""
+        self.problem = ""
         self.runner.start(Task("Starting", self._analysis.warmup.wait, lambda _: None, fail))
         self.runner.enqueue(Task("Starting", work, show, fail, show))
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from engine.job import Job
 from gui.loading import load_slow_modules
 from gui.panes.pane import Pane, Shell
-from gui.preferences import Preferences
 from gui.theme import TIGHT
 from gui.widgets.layout import button, column
 from gui.widgets.notice import Placeholder
@@ -26,9 +26,11 @@ def _load(job: Job) -> None:
 
 
 class SimulationPane(Pane):
-    def __init__(self, shell: Shell, preferences: Preferences) -> None:
+    state_changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
         super().__init__("Simulation")
-        self._shell, self._preferences = shell, preferences
+        self._shell = shell
         self._loader = Worker(self)
         self.bench: Bench | None = None
         self.bar = QProgressBar(textVisible=False, maximum=1000)
@@ -45,6 +47,18 @@ class SimulationPane(Pane):
         self.follow(shell.study.dataset_changed, shell.study.recipe_changed)
         self._show_state()
 
+    @property
+    def is_running(self) -> bool:
+        return self.bench is not None and self.bench.lab.runner.is_busy
+
+    @property
+    def can_run(self) -> bool:
+        return self.bench is not None and self.bench.lab.study is not None
+
+    @property
+    def can_export(self) -> bool:
+        return self.bench is not None and self.bench.lab.can_export
+
     def refresh(self) -> None:
         if self.bench is not None:
             self.bench.lab.follow_data()
@@ -55,6 +69,10 @@ class SimulationPane(Pane):
         if self.bench is not None:
             self.bench.lab.run()
 
+    def stop(self) -> None:
+        if self.bench is not None:
+            self.bench.lab.runner.cancel()
+
     def export(self) -> None:
         if self.bench is not None:
             self.bench.files.ask_for_workbook()
@@ -62,15 +80,15 @@ class SimulationPane(Pane):
     def _open(self) -> None:
         from gui.panes.simulation.bench import Bench
 
-        self.bench = Bench(self._shell, self._preferences)
+        self.bench = Bench(self._shell)
         self._stack.addWidget(self.bench)
         self._stack.setCurrentWidget(self.bench)
         self.bench.lab.changed.connect(self._show_state)
         self._show_state()
 
     def _run_or_stop(self) -> None:
-        if self.bench is not None and self.bench.lab.runner.is_busy:
-            self.bench.lab.runner.cancel()
+        if self.is_running:
+            self.stop()
         else:
             self.run()
 
@@ -78,8 +96,9 @@ class SimulationPane(Pane):
         lab = self.bench.lab if self.bench else None
         progress, findings = (lab.runner.progress, lab.findings) if lab else (None, None)
         self.bar.setVisible(progress is not None)
-        self.run_button.setEnabled(lab is not None and lab.study is not None)
-        self.export_button.setEnabled(lab is not None and lab.can_export)
+        self.run_button.setEnabled(self.can_run)
+        self.export_button.setEnabled(self.can_export)
+        self.state_changed.emit()
         if progress is None:
             self.subtitle.setText((lab and lab.news) or PURPOSE)
             self.run_button.setText("Resume" if findings and not findings.is_complete else "Simulate")

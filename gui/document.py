@@ -1,0 +1,162 @@
+"""The study as a project file: opening it, saving it, and never losing unsaved work without asking."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from engine.job import Job
+from gui.file_dialogs import PROJECT
+from gui.loading import load_slow_modules
+from gui.saver import Saver
+from gui.study import Study, Work
+from gui.worker import Task
+
+if TYPE_CHECKING:
+    from engine.project.project import Project
+
+Button = QMessageBox.StandardButton
+Act = Callable[[], object]
+
+
+def read_project(path: Path, job: Job) -> "Project":
+    load_slow_modules()
+    from engine.project.file import open_project
+
+    return open_project(path, job)
+
+
+def write_project(work: Work, path: Path, job: Job) -> None:
+    from engine.project.file import save_project
+
+    save_project(path, *work, job)
+
+
+class Document(QObject):
+    changed = Signal()
+    """Its name, or whether it is modified, may be different."""
+    used = Signal(Path)
+    """A project file was opened or saved."""
+
+    def __init__(self, window: QWidget, study: Study, saver: Saver) -> None:
+        super().__init__(window)
+        self._window, self._study, self._saver = window, study, saver
+        self.path: Path | None = None
+        self._safe: Work | None = None
+        """As it was opened or last saved."""
+        self._question: QMessageBox | None = None
+        study.guard = self.guard
+        study.opened.connect(lambda: self._mark(None, study.work))
+        study.results_changed.connect(self.changed)
+
+    @property
+    def name(self) -> str:
+        dataset = self._study.dataset
+        return self.path.name if self.path else dataset.name if dataset else ""
+
+    @property
+    def stem(self) -> str:
+        """For the names of the files that are made from it."""
+        return Path(self.name).stem
+
+    @property
+    def is_modified(self) -> bool:
+        return self._study.work != self._safe
+
+    @property
+    def is_settled(self) -> bool:
+        """Nothing is unsaved, and no file is being written."""
+        return not self.is_modified and not self._saver.worker.is_busy
+
+    def open(self, path: Path) -> None:
+        def adopt(project: "Project") -> None:
+            self._study.adopt(project)
+            self._mark(path, self._study.work)
+
+        # Saving first may rewrite this very file, so it is then read again.
+        self._read(path, path.name, adopt, again=partial(self.open, path))
+
+    def recover(self, copy: Path, source: Path | None, path: Path | None, then: Act) -> None:
+        """`source` and `path` are the data file and the project that the copy's window had open."""
+
+        def adopt(project: "Project") -> None:
+            self._study.adopt(project, source)
+            self._mark(path, None)
+            then()
+
+        self._read(copy, "the unsaved work", adopt)
+
+    def save(self) -> None:
+        self._save_to(self.path)
+
+    def save_as(self) -> None:
+        self._save_to(None)
+
+    def guard(self, proceed: Act, again: Act | None = None) -> None:
+        """Do `proceed` once the work is safe or given up. After a save, `again` is done in its place."""
+        retry = again or partial(self.guard, proceed)
+        if self._saver.worker.is_busy:
+            self._saver.after_the_rest(retry)
+        elif self.is_modified:
+            self._ask(on_save=partial(self._save_to, self.path, retry), on_discard=proceed)
+        else:
+            proceed()
+
+    def _read(
+        self, path: Path, name: str, adopt: Callable[["Project"], None], again: Act | None = None
+    ) -> None:
+        def offer(project: "Project") -> None:
+            self.guard(partial(adopt, project), again)
+
+        study = self._study
+        study.reader.start(Task(f"Opening {name}", partial(read_project, path), offer, study.failed.emit))
+
+    def _save_to(self, path: Path | None, leave: Act | None = None) -> None:
+        if path is None:
+            self._saver.ask(self.stem, [PROJECT], lambda chosen, _: self._save_to(chosen, leave))
+            return
+        if leave is not None:
+            # Or the run would make more unsaved work while the file is written.
+            self._study.runner.cancel()
+        work = self._study.work
+        assert work is not None
+
+        def done() -> None:
+            self._mark(path, work)
+            if leave is not None:
+                leave()
+
+        self._saver.save(path, partial(write_project, work), done)
+
+    def _mark(self, path: Path | None, safe: Work | None) -> None:
+        self.path, self._safe = path, safe
+        self.changed.emit()
+        if path is not None:
+            self.used.emit(path)
+
+    def _ask(self, on_save: Act, on_discard: Act) -> None:
+        if self._question is not None:
+            self._question.reject()
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        box = self._question = QMessageBox(QMessageBox.Icon.NoIcon, "Lariat", "", buttons, self._window)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"Save your work on “{self.name}”?")
+        box.setInformativeText("Your choices and results are lost if you do not save them as a project.")
+        box.button(Button.Discard).setText("&Don’t save")
+        box.button(Button.Save).setProperty("kind", "primary")
+        box.setDefaultButton(Button.Save)
+
+        def answer() -> None:
+            self._question = None
+            clicked = box.standardButton(box.clickedButton())
+            if clicked == Button.Save:
+                on_save()
+            elif clicked == Button.Discard:
+                on_discard()
+
+        box.finished.connect(answer)
+        box.open()

@@ -1,0 +1,1 @@
+"""The Prediction pane: a finished model applied to a new file."""

@@ -1,0 +1,166 @@
+"""Predictions for new subjects, and the model's test against their outcomes where the file has them."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+
+from engine.report.section import Paragraph, Section
+from engine.wording import counted
+from gui.banner import Banner
+from gui.panes.dataset.importer import Importer
+from gui.panes.pane import Pane, Shell
+from gui.panes.prediction.attempt import Attempt
+from gui.panes.prediction.columns import ColumnsPage
+from gui.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.widgets.choices import Picker
+from gui.widgets.focus_order import order_focus
+from gui.widgets.layout import button, column, frame, row
+from gui.widgets.notice import Placeholder
+from gui.widgets.section_view import SectionView
+from gui.widgets.tabs import TAB_PADDING
+from gui.widgets.text import label, tooltip
+
+COLUMNS = "Columns"
+
+
+class PredictionPane(Pane):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__("Prediction")
+        self._shell, self._study, self._scorer = shell, shell.study, (scorer := shell.scorer)
+        self._shown: Attempt | None = None
+        self._sections: dict[str, Section] = {}
+        self.open_button = button("Score a new file…", shell.score.trigger)
+        self.export_button = button("Export predictions…", shell.export_scores.trigger)
+        self.method = Picker("Model", characters=22)
+        self.method.picked.connect(lambda method: scorer.change(method=method))
+        self.new_batches = QCheckBox("All batches are new")
+        self.new_batches.setToolTip(
+            tooltip("Tick it if a batch only shares its name with one in your study.")
+        )
+        self.new_batches.clicked.connect(lambda ticked: scorer.change(new_batches=ticked))
+        self.import_button = button("Import options…", self._import_again, "link")
+        self.problem = Banner("problem")
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        self.tabs.setAccessibleName("Parts of the predictions")
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.columns, self.section = ColumnsPage(scorer), SectionView(shell.links)
+        self.placeholder, self._waiting = Placeholder(), Placeholder()
+        self._pages = _stacked(self._waiting, self.columns, self.section)
+        choices = row(label("Model"), self.method, self.new_batches, None, self.import_button, gap=WIDE)
+        top = column(choices, self.problem, margins=(MARGIN, GAP, MARGIN, 0))
+        strip = frame(row(self.tabs, None, margins=(MARGIN - TAB_PADDING, 0, MARGIN, 0)), "row")
+        self._content = frame(column(top, strip, self._pages, gap=TIGHT, grow=self._pages))
+        self._stack = _stacked(self.placeholder, self._content)
+        header = self.header(self.open_button, self.export_button)
+        self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
+        order_focus(self)
+        self.follow(scorer.changed, self._study.results_changed)
+
+    def refresh(self) -> None:
+        self._scorer.catch_up()
+        request, attempt, results = self._scorer.request, self._scorer.attempt, self._study.results
+        scores = attempt.scores if attempt else None
+        self.open_button.setEnabled(self._study.can_export)
+        self.export_button.setEnabled(scores is not None)
+        rows = f": {counted(scores.dataset.rows, 'row')} scored" if scores else ""
+        self.subtitle.setText(request.path.name + rows if request else "")
+        if request is None or results is None or not self._study.can_export:
+            self._explain_absence()
+            return
+        self._stack.setCurrentWidget(self._content)
+        self.method.offer([(result.method.id, result.method.name) for result, _ in results.finished])
+        self.new_batches.setChecked(request.new_batches)
+        if attempt is None:
+            self._wait()
+        elif attempt is not self._shown:
+            self._show_attempt(attempt)
+
+    def _explain_absence(self) -> None:
+        study, shell = self._study, self._shell
+        self._shown = None
+        self._stack.setCurrentWidget(self.placeholder)
+        if study.runner.is_busy:
+            self.placeholder.say("The analysis is running", "New subjects can be scored once it has ended.")
+        elif study.is_out_of_date:
+            detail = "A setting has changed since the last run."
+            self.placeholder.say("The model is out of date", detail, ("Run again", shell.run.trigger))
+        elif study.results is None:
+            detail = "Run the analysis, and its model can then score new subjects."
+            self.placeholder.say("No model yet", detail, ("Run", shell.run.trigger))
+        else:
+            self.placeholder.say(
+                "Use the model on new subjects",
+                "Their file needs only the selected markers. If it also has the outcome, the model is tested "
+                "on it: an external validation.",
+                ("Choose their file…", shell.score.trigger),
+            )
+
+    def _wait(self) -> None:
+        """The columns stay in view while one is being matched, and with them the focus."""
+        self._shown, self._sections = None, {}
+        if not self._scorer.worker.is_busy:
+            self._waiting.say("Scoring was cancelled", "", ("Score again", self._scorer.score))
+        elif self._pages.currentWidget() is self.columns:
+            return
+        else:
+            self._waiting.say("Scoring…")
+        self.problem.say("")
+        self._pages.setCurrentWidget(self._waiting)
+
+    def _show_attempt(self, attempt: Attempt) -> None:
+        self._shown, predictor = attempt, attempt.predictor
+        self.method.show_value(predictor and predictor.result.method.id)
+        self.new_batches.setVisible(bool(predictor and predictor.batch_column))
+        offers = (
+            (each.label, partial(self._scorer.change, reading=each.reading)) for each in attempt.answers
+        )
+        self.problem.say(attempt.problem, *offers)
+        self._sections = {section.title: section for section in _with_warnings_first(attempt)}
+        if attempt.matching is not None:
+            self.columns.show_attempt(attempt)
+        titles = [*self._sections, *([COLUMNS] if attempt.matching else [])]
+        before = [self.tabs.tabText(index) for index in range(self.tabs.count())]
+        if titles != before:
+            with QSignalBlocker(self.tabs):
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for title in titles:
+                    self.tabs.addTab(title)
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        title = self.tabs.tabText(self.tabs.currentIndex())
+        if title in self._sections:
+            self.section.set_section(self._sections[title])
+            self._pages.setCurrentWidget(self.section)
+        elif title == COLUMNS and self._shown is not None:
+            self._pages.setCurrentWidget(self.columns)
+        else:
+            if not title:
+                self._waiting.say("Nothing was scored", "Change the import options, or choose another file.")
+            self._pages.setCurrentWidget(self._waiting)
+
+    def _import_again(self) -> None:
+        request = self._scorer.request
+        assert request is not None
+        Importer(
+            self, request.path, request.reading, lambda read: self._scorer.change(reading=read, mapping={})
+        )
+
+
+def _stacked(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack
+
+
+def _with_warnings_first(attempt: Attempt) -> tuple[Section, ...]:
+    """A warning about units must be seen with the predictions, and not only on a tab of notes."""
+    if attempt.scores is None:
+        return ()
+    first, *others = attempt.sections
+    warnings = " ".join(attempt.scores.warnings)
+    cautions = (Paragraph(warnings, caution=True),) if warnings else ()
+    return Section(first.title, (*cautions, *first.blocks)), *others

@@ -1,0 +1,55 @@
+"""One run of the analysis: what it was given, and how far it has come."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from engine.data.dataset import Dataset
+from engine.recipe import Recipe
+
+if TYPE_CHECKING:
+    from engine.results import Results
+
+Lambda = Literal["min", "1se"] | float
+
+
+@dataclass
+class Run:
+    source: Path | str | None
+    dataset: Dataset
+    recipe: Recipe
+    results: "Results | None" = None
+    lambdas: dict[str, Lambda] = field(default_factory=dict)
+    """The user's own choices, which outlive each partial result."""
+    threshold: float | None = None
+    problem: str = ""
+    earlier: "Run | None" = None
+    """Kept while this one goes on, in case it ends with nothing."""
+
+    @property
+    def kept(self) -> "Run | None":
+        """This run once a method has finished, and until then the one before."""
+        if self.results is not None and self.results.finished:
+            return self
+        return self.earlier and self.earlier.kept
+
+    @property
+    def lacks_validation(self) -> bool:
+        if self.results is None:
+            return False
+        done = self.results.validation
+        return (
+            done is None
+            or any(result.method.id not in done.methods for result, _ in self.results.finished)
+            or (self.recipe.validation.trees and done.trees is None)
+        )
+
+    @property
+    def lacks_methods(self) -> bool:
+        methods = self.results.methods.values() if self.results else ()
+        return any(each.state in ("waiting", "running") for each in methods)
+
+    def take(self, results: "Results") -> None:
+        for method_id, choice in self.lambdas.items():
+            results = results.with_lambda(method_id, choice)
+        self.results = results.with_threshold(self.threshold)
