@@ -24,6 +24,11 @@ _LIKELY_ID = re.compile(
 )
 _SOME_ID = re.compile(r".* id(?: #| no| number)?|id [^\d]+")
 _DATE_NAME = re.compile(r"\b(?:date|dob|datum)\b")
+_EVENT_NAME = re.compile(
+    r"\b(?:visit|day|dt|birth|onset|death|start|end|(?:collect|sampl|enrol|diagnos|admi|discharg|draw|random)\w*)\b"
+)
+# How a spreadsheet counts the days from 1990 to 2040.
+_SERIAL_DATES = 32_874, 51_136
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _DECORATED_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,]*\D{0,8}")
 _MOST_LEVELS = 50
@@ -84,8 +89,8 @@ def _kind_by_name(name: str, distinct: int, count: int) -> Kind | None:
 
 
 def _kind_of_numbers(name: str, numbers: Floats, traits: Traits, held: int, is_first: bool) -> Kind:
-    is_date_name = _DATE_NAME.search(_words(name))
-    if not (is_first or is_date_name or held & cells.PADDED or names_an_identifier(name)):
+    is_date_name, is_event_name = (pattern.search(_words(name)) for pattern in (_DATE_NAME, _EVENT_NAME))
+    if not (is_first or is_date_name or is_event_name or held & cells.PADDED or names_an_identifier(name)):
         return "numeric"
     values = numbers[(traits & cells.NUMBER) != 0]
     distinct = len(np.unique(values))
@@ -95,6 +100,8 @@ def _kind_of_numbers(name: str, numbers: Floats, traits: Traits, held: int, is_f
         return "date"
     if kind := _kind_by_name(name, distinct, len(values)):
         return kind
+    if is_event_name and _SERIAL_DATES[0] <= values.min() and values.max() <= _SERIAL_DATES[1]:
+        return "date"
     if held & cells.PADDED and (values.max() >= 1e15 or distinct == len(values) > 5):
         return "identifier"
     counts_the_rows = distinct == len(numbers) == np.ptp(values) + 1 and values.min() <= 1

@@ -14,8 +14,8 @@ from engine.wording import counted, in_quotes, listed
 
 STARRED = cells.STAR | cells.TWO_STARS
 _STAR_LABELS: dict[Stars, str] = {
-    "limit": "* is below and ** above the limit shown",
-    "extrapolated": "Extrapolated: use the number",
+    "limit": "Read * as below and ** as above the limit",
+    "extrapolated": "Read them as extrapolated numbers",
 }
 _MOST_TEXTS_ASKED_SINGLY = 3
 

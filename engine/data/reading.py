@@ -20,7 +20,7 @@ LAYOUT_NAMES: dict[Layout, str] = {
     "olink-long": "Olink long export",
 }
 
-_LOWER_LIMITS = ("LOD", "LLOD", "LOQ", "LLOQ", "DL", "MDL", "LLD", "Min")
+_LOWER_LIMITS = ("LOD", "LLOD", "LOQ", "LLOQ", "DL", "MDL", "LLD", "LQL", "Min")
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
 _MARKS: dict[Meaning, tuple[str, ...]] = {
     "below": (*(f"<{limit}" for limit in _LOWER_LIMITS), "<LOW>", "BDL", "BLD", "BLQ", "BLOQ", "OOR <"),

@@ -55,11 +55,10 @@ def _substituted(column: Column, below: Mask, above: Mask, sample_of: Indices) -
     smallest, largest = np.full((2, sample_of.max() + 1), np.nan)
     np.fmin.at(smallest, sample_of, measured)
     np.fmax.at(largest, sample_of, measured)
-    is_stated = ~np.isnan(column.values)
-    lower, upper = (np.where(is_stated, column.values, ends[sample_of]) for ends in (smallest, largest))
-    return np.select(
-        [below, above], [below_limit_value(lower, is_stated, column.already_log2), upper], measured
-    )
+    is_stated, smallest, largest = ~np.isnan(column.values), smallest[sample_of], largest[sample_of]
+    lower = below_limit_value(np.where(is_stated, column.values, smallest), is_stated, column.already_log2)
+    # At another dilution, a well can be measured beyond this one's limit, and is then the better estimate.
+    return np.select([below, above], [np.fmin(lower, smallest), np.fmax(column.values, largest)], measured)
 
 
 def _combined(column: Column, sample_of: Indices, samples: int) -> Column:

@@ -1,5 +1,6 @@
 """Named columns of cells that are not yet interpreted."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -22,10 +23,13 @@ class Table:
     """For each Olink NPX column, how many values lie under the limit of detection."""
 
     def find(self, *names: str) -> int | None:
-        """The first of these columns that is present. Case, spaces and underscores do not count."""
-        keys = [fold(name.replace("_", "")) for name in self.names]
-        wanted = (fold(name.replace("_", "")) for name in names)
-        return next((keys.index(key) for key in wanted if key in keys), None)
+        """The first of these columns that is present. Case, punctuation and a unit in brackets do not count."""
+        keys = list(map(heading_key, self.names))
+        return next((keys.index(key) for key in map(heading_key, names) if key in keys), None)
+
+
+def heading_key(name: str) -> str:
+    return re.sub(r"(?<=.)[(\[].*[)\]]$|[\W_]", "", fold(name))
 
 
 def by_row_number(grid: Grid, word: str = "row") -> Callable[[int], str]:

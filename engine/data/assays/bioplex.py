@@ -1,49 +1,71 @@
 """Bio-Plex Manager: a sheet for each analyte, or a sheet for each measure with analytes side by side."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from engine.data.assays.controls import without_reagents
+from engine.data.assays.plates import name_by_plate
 from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
-from engine.data.table import Table, below_header, by_row_number
+from engine.data.table import Table, below_header, by_row_number, heading_key
 from engine.errors import Refusal
 
 _WELL_TYPE = re.compile(r"e?[BSCX]\d*", re.I)
-_OBSERVED = "obsconc"
+_MEASURES = ("Obs Conc", "Conc in Range")
+MOST_REPLICATES = 4
 _ABOUT_WELLS = {"", "type", "well", "outlier", "description", "group", "dilution", "samplingerrors"}
 
 
 def matches(grid: Grid) -> bool:
-    for header in grid.rows_with("Type", "Well")[:1]:
+    for header in grid.rows_with("Type")[:1]:
         titles = [fold(grid.text(row, 0)) for row in range(header)]
         has_title = any(title.startswith("readerserialnumber") for title in titles)
-        return has_title or any(fold(name).startswith(_OBSERVED) for name in grid.row(header))
+        table = below_header(grid, header)
+        if has_title or table.find(*_MEASURES) is not None:
+            return any(map(_WELL_TYPE.fullmatch, table.grid.labels(table.find("Type") or 0).texts))
     return False
 
 
-def read(sheets: Iterable[tuple[str, Grid]], findings: Findings) -> Table:
-    parts = [part for name, grid in sheets for part in _analytes(name, grid)]
-    if not parts:
+def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> Table:
+    for measure in _MEASURES:
+        if parts := [part for name, grid in sheets for part in _analytes(name, grid, heading_key(measure))]:
+            break
+    else:
         raise Refusal(
             f"This Bio-Plex export, {findings.name}, has no “Obs Conc”; export it with that column."
         )
+    if measure != _MEASURES[0]:
+        findings.notes.append(f"The export has no “{_MEASURES[0]}”, so “{measure}” is used.")
     numbers, codes = np.hstack([part.numbers for part in parts]), np.hstack([part.codes for part in parts])
     wells = Grid.of(numbers, codes, parts[0].vocabulary)
     types = wells.labels(1)
     wells = without_reagents(wells, 0, types.where("X" not in text.upper() for text in types.texts), findings)
-    long = Table(["Description", "Type", "Analyte", "Obs Conc", "Plate ID"], wells, by_row_number(wells))
-    plates = [4] if wells.codes[4].any() else []
-    return spread(long, 0, wells.labels(2), 3, plates, findings)
+    long = Table(["Description", "Type", "Analyte", measure, "Plate ID"], wells, by_row_number(wells))
+    sample, others = (1, [0]) if _describes_groups(wells) else (0, [])
+    if sample:
+        findings.notes.append("Many samples share a Description, so they are told apart by Type.")
+    if wells.codes[4].any():
+        name_by_plate(wells, sample, 4, 2, findings)
+        others.append(4)
+    return spread(long, sample, wells.labels(2), 3, others, findings)
 
 
-def _analytes(sheet: str, grid: Grid) -> Iterable[Grid]:
+def _describes_groups(wells: Grid) -> bool:
+    """Whether a description is a word such as "serum" or "case", whose wells must not be averaged."""
+    descriptions, types = wells.labels(0), wells.labels(1)
+    is_unknown = types.where("X" in text.upper() for text in types.texts)
+    described = np.unique([descriptions.rows[is_unknown], types.rows[is_unknown]], axis=1)[0]
+    return bool((np.bincount(described)[described] > MOST_REPLICATES).sum() > len(described) / 4)
+
+
+def _analytes(sheet: str, grid: Grid, measure: str) -> Iterable[Grid]:
     """For each analyte: sample, well type, analyte, concentration and plate."""
-    headers = grid.rows_with("Type", "Well", within=grid.height) if grid.rows_with("Type", "Well") else []
+    headers = grid.rows_with("Type", within=grid.height) if grid.rows_with("Type") else []
     for header, end in _well_tables(grid, headers):
         table = below_header(grid, header, end)
         kind, description, analyte = (table.find(name) for name in ("Type", "Description", "Analyte"))
@@ -52,7 +74,7 @@ def _analytes(sheet: str, grid: Grid) -> Iterable[Grid]:
         body = table.grid.take(types.where(map(_WELL_TYPE.fullmatch, types.texts)))
         lines = (grid.text(row, 0).partition(":") for row in range(header))
         titles = {fold(key): text for key, _, text in lines}
-        for column, name in _concentrations(sheet, grid, header, titles.get("analyte", "")).items():
+        for column, name in _concentrations(sheet, grid, header, titles.get("analyte", ""), measure).items():
             part = Grid.blank(5, body.height, grid.vocabulary)
             sources = [kind, kind, kind if analyte is None else analyte, column]
             part.numbers[:4], part.codes[:4] = body.numbers[sources], body.codes[sources]
@@ -77,17 +99,18 @@ def _well_tables(grid: Grid, headers: list[int]) -> list[tuple[int, int]]:
     return singles or tables
 
 
-def _concentrations(sheet: str, grid: Grid, header: int, title: str) -> dict[int, str]:
+def _concentrations(sheet: str, grid: Grid, header: int, title: str, measure: str) -> dict[int, str]:
     """The columns of observed concentrations, and their analytes."""
-    names = grid.row(header)
+    names = list(map(heading_key, grid.row(header)))
     # A row of analytes over the header leaves the columns that describe wells empty.
-    has_analytes = header and not grid.codes[list(map(fold, names)).index("well"), header - 1]
-    above = grid.row(header - 1) if has_analytes else [""] * grid.width
-    observed = [
-        column for column, name in enumerate(names) if re.fullmatch(rf"{_OBSERVED}(\(.*)?", fold(name))
-    ]
-    if observed:
+    has_analytes = header and not grid.codes[names.index("well" if "well" in names else "type"), header - 1]
+    # An analyte that heads several measures is written over the first.
+    headings = ["", *grid.row(header - 1)[1:]] if has_analytes else [""] * grid.width
+    above = list(accumulate(headings, lambda last, name: name or last))
+    if observed := [column for column, name in enumerate(names) if name == measure]:
         return {column: above[column] or title.strip() or sheet for column in observed}
-    if fold(sheet) != _OBSERVED:
+    if heading_key(sheet) != measure:
         return {}
-    return {column: name for column, name in enumerate(names) if fold(name) not in _ABOUT_WELLS}
+    return {
+        column: grid.text(header, column) for column, name in enumerate(names) if name not in _ABOUT_WELLS
+    }

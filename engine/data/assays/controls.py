@@ -10,12 +10,13 @@ from engine.errors import Refusal
 from engine.wording import counted, listed
 
 _REAGENT = re.compile(
-    r"(background|blank|blk|buffer|diluent|standard|std|cal(ibrator)?|qc|ipc)([\W_]*(\d+|[a-h]|low|mid|high))?"
+    r"(background|blank|blk|(assay ?)?(buffer|diluent)|standard|std|cal(ibrator)?|qc|ipc)"
+    r"([\W_]*(\d+([\W_].*)?|[a-h]|low|mid|high))?"
     r"|(neg(ative)?|pos(itive)?|low|mid|high|plate|sample|kit|quality)[\W_]*(control|ctrl|qc).*"
     r"|control[\W_]*sample.*",
     re.I,
 )
-_NUMBERED_CONTROL = re.compile(r"(control|ctrl)[\W_]*(\d*|low|mid|high)", re.I)
+_NUMBERED_CONTROL = re.compile(r"(control|ctrl)[\W_]*\d*[\W_]*(low|mid|high)?", re.I)
 MOST_KIT_CONTROLS = 4
 
 
@@ -29,6 +30,8 @@ def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
 
 def without_reagents(wells: Grid, sample: int, reagents: Mask, findings: Findings) -> Grid:
     unnamed = wells.codes[sample] == 0
+    if nameless := int((unnamed & ~reagents).sum()):
+        findings.notes.append(f"Left out {counted(nameless, 'reading')} with no sample name.")
     if reagents.any() and not findings.reading.keep_controls:
         names = [name for name in wells.take(reagents, [sample]).labels(0).texts if name]
         text = f"Left out {counted(len(names), 'standard, blank or control sample')}: {listed(names, 30)}."

@@ -11,12 +11,12 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.pivot import spread, table_of_wells
-from engine.data.table import Table, below_header
-from engine.wording import counted, listed
+from engine.data.table import Table, below_header, heading_key
+from engine.wording import listed
 
 _VALUES = ("NPX", "Quantified_value", "Quantified")
 _LIMITS = ("LOD", "Plate LOD", "Max LOD")
-_HEADINGS = re.compile(r"panel(version)?|assay|uniprot(id)?|olinkid|units?")
+_HEADINGS = re.compile(r"panel(version)?|assay|uniprot(id)?|olinkid|units?|gene(id|name)?|sampleid")
 _FOOTER = re.compile(
     r"(plate|max)?lod|missing(data)?freq.*|normali[sz]ation|[lu]loq|assaywarning|lowestquant.*"
 )
@@ -111,14 +111,14 @@ def read_long(grid: Grid, findings: Findings) -> Table:
         reagents = named_as_reagents(long.grid.labels(sample), numbered_controls=False)
     wells = long.grid = without_reagents(long.grid, sample, reagents, findings)
     markers = _markers(long, assay)
-    technical = [_TECHNICAL.fullmatch(fold(name.replace("_", ""))) for name in long.names]
+    technical = [_TECHNICAL.fullmatch(heading_key(name)) for name in long.names]
     others = [
         column
         for column, name in enumerate(long.names)
         if name and not technical[column] and column != sample
     ]
     table = spread(long, sample, markers, value, others, findings)
-    table.kinds |= {name: "categorical" for name in table.names if fold(name.replace("_", "")) == "plateid"}
+    table.kinds |= {name: "categorical" for name in table.names if heading_key(name) == "plateid"}
     if value == long.find("NPX"):
         lod = long.find(*_LIMITS)
         under = wells.numbers[value] < (np.nan if lod is None else wells.numbers[lod])
@@ -161,7 +161,8 @@ def _warned(flags: Labels) -> np.ndarray:
 
 def _report(table: Table, warned: Grid, findings: Findings) -> None:
     if table.under_lod:
-        under = counted(sum(table.under_lod.values()), "value")
-        findings.notes.append(f"NPX is already log2. {under} under the LOD were kept, as Olink advises.")
+        under = sum(table.under_lod.values())
+        kept = f" Values under the LOD ({under:,}) were kept, as Olink advises."
+        findings.notes.append("NPX is already log2." + kept * bool(under))
     if samples := warned.labels(0).texts:
         findings.notes.append(f"Kept, though Olink's quality control flags them: {listed(samples, 30)}.")

@@ -185,3 +185,75 @@ def test_a_sample_s_mean_depends_on_no_other_sample(wells, mean, others, read):
     rows = [f"A,CRP,{cell}" for cell in wells] + [f"B{row},CRP,{cell}" for row, cell in enumerate(others)]
     dataset = read("\n".join(["who,test,result", *rows]), pivot=Pivot("who", "test", "result"))
     assert dataset.column("CRP").values[0] == pytest.approx(mean)
+
+
+def test_a_well_measured_at_another_dilution_is_not_dragged_to_the_limit(read):
+    text = "who,test,result\nA,CRP,>100\nA,CRP,5000\nB,CRP,<100\nB,CRP,3\n"
+    assert read(text, pivot=Pivot("who", "test", "result")).column("CRP").values.tolist() == [5000, 3]
+
+
+SERIAL = "Reader Serial Number: LX1\n"
+MSD = "Sample,Assay,Concentration,Calc. Concentration\n"
+OTHER_EXPORTS = {
+    "Bio-Plex without wells, in range only": (
+        f"Analyte: IL6\n{SERIAL}Type,Description,Conc in Range\nS1,,4\nX1,P1,5.5\nX2,P2,OOR <\n",
+        {"Description": ["P1", "P2"], "IL6": ["5.5", "<limit"]},
+    ),
+    "Bio-Plex with each analyte over several measures": (
+        f"{SERIAL},,IL6,,TNF,\nType,Well,FI,Obs Conc,FI,Obs Conc\nX1,A1,50,5.5,30,3\n",
+        {"Description": ["X1"], "IL6": ["5.5"], "TNF": ["3"]},
+    ),
+    "Bio-Plex whose description is no name": (
+        "Analyte,Type,Description,Obs Conc\n" + "".join(f"IL6,X{n},serum,{n}\n" for n in range(1, 6)),
+        {"Type": [f"X{n}" for n in range(1, 6)], "Description": ["serum"] * 5, "IL6": list("12345")},
+    ),
+    "Bio-Plex plates that each start at X1": (
+        "".join(f"Analyte: IL6\nPlate ID: P{n}\nType,Well,Obs Conc\nX1,A1,{n}\n" for n in (1, 2)),
+        {"Description": ["P1 X1", "P2 X1"], "Plate ID": ["P1", "P2"], "IL6": ["1", "2"]},
+    ),
+    "a plain table with Bio-Plex's headings": (
+        "Type,Obs Conc\nserum,1.5\nurine,2.5\n",
+        {"Type": ["serum", "urine"], "Obs Conc": ["1.5", "2.5"]},
+    ),
+    "xPONENT with reagents named at length": (
+        "DataType:,Result\nLocation,Sample,IL6\n1,Std 1 1:4,9\n2,QC1 Low,9\n3,Assay Buffer,0\n4,Calvin 1,2\n",
+        {"Sample": ["Calvin 1"], "IL6": ["2"]},
+    ),
+    "MSD plates that each start at U001": (
+        "".join(f"P{n}\n{MSD}S001,IL6,9,9\nU001,IL6,,{n}\n" for n in (1, 2)),
+        {"Sample": ["P1 U001", "P2 U001"], "Plate": ["P1", "P2"], "IL6": ["1", "2"]},
+    ),
+    "MSD plates with different panels": (
+        f"P1\n{MSD}U001,IL6,,1\nP2\n{MSD}U001,TNF,,2\n",
+        {"Sample": ["U001"], "Plate": ["P1 + P2"], "IL6": ["1"], "TNF": ["2"]},
+    ),
+    "MSD with subjects named as its standards are": (
+        f"{MSD}Top,IL6,9,9\nS001,IL6,,1\nC001,IL6,,2\n",
+        {"Sample": ["S001", "C001"], "IL6": ["1", "2"]},
+    ),
+    "MSD with respelled headings and a mean's status": (
+        "Sample,Assay,Calc..Conc..Mean (pg/mL),Detection.Range,Detection.Limits..Calc..Low\n"
+        "P1,IL6,3,Below Detection Range/In Detection Range,1\nP2,IL6,0.3,Below Detection Range,1\n",
+        {"Sample": ["P1", "P2"], "IL6": ["3", "<1"]},
+    ),
+    "MSD with limits but no status": (
+        "Sample,Assay,Calc. Concentration,Detection Limits: Calc. Low\nP1,IL6,3,1\nP2,IL6,0.3,1\n",
+        {"Sample": ["P1", "P2"], "IL6": ["3", "<1"]},
+    ),
+    "Olink quantified, with a heading over the samples": (
+        "Assay,IL6\nOlinkID,OID1\nUnit,pg/mL\nSample ID,Value\nA1,1.5\nA2,< LQL\nLLOQ,0.2\n",
+        {"Sample ID": ["A1", "A2"], "IL6": ["1.5", "<limit"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OTHER_EXPORTS)
+def test_other_exports(name, read, shown):
+    text, expected = OTHER_EXPORTS[name]
+    assert shown(read(text)) == expected
+
+
+def test_msd_readings_off_the_curve_are_pointed_out(read, shown):
+    text = f"{MSD}P1,IL6,,3\nP2,IL6,,NaN\n"
+    (offer,) = (offer for offer in read(text).offers if "off the curve" in offer.text)
+    assert shown(read(text, marks=offer.answers[0].reading.marks))["IL6"] == ["3", "<limit"]

@@ -127,3 +127,8 @@ def test_stars_that_recur_are_limits(shown):
 def test_stars_that_do_not_recur_are_asked_about():
     with pytest.raises(Refusal, match=r"row 3.*“\*1.5”"):
         one_column("v", ["7", "*1.5", "*1.25"]).require_settled(["v"])
+
+
+def test_a_spreadsheet_s_day_numbers_are_dates_under_a_fitting_name(read):
+    dataset = read("visit,enrolled,IgG,day\n1,43831,43831,7\n2,44020,44020,30\n1,43900,43900,90\n")
+    assert [column.kind for column in dataset.columns] == ["numeric", "date", "numeric", "numeric"]
