@@ -73,6 +73,8 @@ def roles_given(
     if "subject" not in design.roles.values():
         decided |= _subject([count for count in labelling if count.column.name not in decided], fixing)
     decided |= _labels([count for count in labelling if count.column.name not in decided], fixing)
+    if outcome and outcome.family == "binomial" and design.outcome:
+        decided |= _follow_up(undecided(), design.outcome.column)
     for name in fixing:
         suggestion = ColumnRole(name, "ignored", "It gives the outcome away: its value tells the outcome.")
         role = decided.setdefault(name, suggestion)
@@ -190,6 +192,15 @@ def _labels(counts: Sequence[_LabelCount], fixing: set[str]) -> dict[str, Column
             reason = f"Its {count.distinct:,} levels are too many to estimate from {count.present:,} rows."
             found[name] = ColumnRole(name, "ignored", reason)
     return found
+
+
+def _follow_up(columns: Sequence[Column], outcome: str) -> dict[str, ColumnRole]:
+    reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
+    return {
+        column.name: ColumnRole(column.name, "ignored", reason, gives_outcome_away=True)
+        for column in columns
+        if column.kind == "numeric" and vocabulary.names_follow_up(column.name, outcome)
+    }
 
 
 def _too_sparse(columns: Sequence[Column], rows: Indices, job: Job | None) -> dict[str, ColumnRole]:

@@ -16,6 +16,8 @@ _TIME_UNITS = {"days", "weeks", "months", "years"}
 _TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
 _NOT_TIME = {"status", "event", "prothrombin"}
 _ENDPOINT = {"survival", "surv", "os", "pfs", "dfs", "rfs", "efs", "dss", "pfi", "dfi"}
+_ENDINGS = {"death", "dead", "died", "deceased", "mortality", "event", "status", "relapse", "recurrence"}
+_FOLLOW_UP_DETAIL = {"up", "to", "of", "in", "overall", "length", "duration", "last"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"}
 _BATCH = {"batch", "plate", "plateid", "batchid", "plateno", "batchno"}
 _BATCH_IF_ALONE = {"run", "runid", "lot", "kit", "chip", "slide"}
@@ -64,6 +66,15 @@ def names_endpoint(name: str) -> bool:
     """Whether it is the time or the status of an endpoint, such as “PFS months”."""
     words = words_of(name)
     return bool(words & _ENDPOINT) and bool(words & (_TIME | _TIME_UNITS | {"status", "event"}))
+
+
+def names_follow_up(name: str, outcome: str) -> bool:
+    """Whether it is plainly the time at which an outcome such as “death” was noted."""
+    if not (words_of(outcome) & (_ENDINGS | _ENDPOINT) or names_censoring(outcome)):
+        return False
+    words = words_of(name)
+    is_time = words & _TIME or (words & _TIME_UNITS and words & (_ENDPOINT | _ENDINGS))
+    return bool(is_time) and words <= _TIME | _TIME_UNITS | _ENDPOINT | _ENDINGS | _FOLLOW_UP_DETAIL
 
 
 def time_unit(name: str) -> str:

@@ -94,4 +94,4 @@ def _closest_pairs(correlation: Floats, names: tuple[str, ...]) -> Table:
         Field("With", [names[index] for index in second[closest]]),
         Field("Correlation", correlation[first, second][closest], "number"),
     )
-    return Table("The most correlated pairs", fields, f"Among the {len(names)} in the correlation map.")
+    return Table("Closest pairs", fields, f"Among the {len(names)} in the correlation map.")

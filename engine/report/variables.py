@@ -37,6 +37,8 @@ ROLES: dict[DecidedRole, tuple[str, str]] = {
     "ignored": ("Ignored", "Takes no part."),
 }
 KINDS = {"numeric": "Number", "categorical": "Category", "identifier": "ID", "date": "Date", "text": "Text"}
+# Values that span less than this factor are easier to read on an ordinary axis.
+WIDE_RANGE = 20
 
 
 def dataset_summary(dataset: Dataset, cohort: Cohort | None = None) -> str:
@@ -54,10 +56,11 @@ def outcome_summary(outcome: BuiltOutcome) -> str:
     """What the outcome builder has made so far."""
     y, left_out = outcome.observed, sum(count for _, count in outcome.selection.left_out)
     if outcome.family != "gaussian":
-        made = f"{outcome.event}: {y.sum():,.0f}; {outcome.reference}: {len(y) - y.sum():,.0f}"
+        others = "censored" if outcome.times is not None else "without it"
+        made = f"{counted(int(y.sum()), 'row')} with the event, {len(y) - y.sum():,.0f} {others}"
     else:
         made = f"Continuous, from {rounded(y.min())} to {rounded(y.max())} in {counted(len(y), 'row')}"
-    return f"{made}; left out: {left_out:,}" if left_out else made
+    return f"{made}; {left_out:,} left out" if left_out else made
 
 
 def variable_table(dataset: Dataset, roles: Sequence[ColumnRole]) -> Table:
@@ -117,7 +120,9 @@ def variable_figure(
     if is_category(column, design):
         return bar_chart("variable", title, name, levels_of(column, rows), groups)
     values = at_limits(column)[rows]
-    axis = Axis(name, log=bool(np.fmin.reduce(values) > 0 and skewness(values[None])[0] > MOST_SKEWNESS))
+    is_wide = 0 < WIDE_RANGE * np.fmin.reduce(values) < np.fmax.reduce(values)
+    is_log = bool(is_wide and skewness(values[None])[0] > MOST_SKEWNESS)
+    axis = Axis(f"{name}, log scale" if is_log else name, log=is_log)
     if style == "box":
         figure = box_plot("variable", title, by, axis, values, groups)
     else:
@@ -153,6 +158,8 @@ def _by_outcome(dataset: Dataset, design: Design, name: str) -> tuple[str, Indic
         return ungrouped
     if outcome.family != "gaussian":
         labels, codes = (str(outcome.reference), str(outcome.event)), outcome.observed
+        if outcome.times is not None:
+            labels = "Censored", "Event"
     else:
         median = np.quantile(outcome.y, 0.5, method="lower")
         labels, codes = (

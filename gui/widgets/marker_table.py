@@ -1,7 +1,8 @@
 """A table of markers to act on. Its selection outlives sorting, filtering and newer tables."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView
 
 from engine.report.table import Table
@@ -14,8 +15,10 @@ FEWEST_ROWS_IN_VIEW = 4
 class MarkerTable(TableView):
     selection_changed = Signal()
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: Links, sentences: int = 1) -> None:
+        """The last `sentences` columns share what room the others leave."""
         super().__init__(links)
+        self._sentences = sentences
         self.grid.horizontalHeader().setStretchLastSection(False)
         self._held: list[str] = []
         self._is_resetting = False
@@ -25,17 +28,28 @@ class MarkerTable(TableView):
         self.grid.selectionModel().selectionChanged.connect(self._announce)
 
     def set_table(self, table: Table) -> None:
-        if table.markers[:1] != self.model.table.markers[:1] or table.rows != self.model.table.rows:
+        is_new = table.markers[:1] != self.model.table.markers[:1] or table.rows != self.model.table.rows
+        if is_new:
             self._widths = [0] * len(table.fields)
         super().set_table(table)
-        # The last column holds sentences, and takes what room is left.
         header = self.grid.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        header.setSectionResizeMode(len(table.fields) - 1, QHeaderView.ResizeMode.Stretch)
+        for position in range(len(table.fields))[-self._sentences :]:
+            header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+        if is_new:
+            self.grid.scrollToTop()
+            self._show_current()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_current()
 
     def selected_markers(self) -> list[str]:
         markers = self.model.table.markers
         return [markers[row] for row in self.model.order[self.selected_positions()].tolist()]
+
+    def _show_current(self) -> None:
+        """Once the page is laid out, which is when the grid knows its height."""
+        QTimer.singleShot(0, self, lambda: self.grid.scrollTo(self.grid.currentIndex()))
 
     def _announce(self) -> None:
         if not self._is_resetting:

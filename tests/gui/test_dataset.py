@@ -133,7 +133,7 @@ def test_cut_points_make_the_outcome_and_leave_the_rest_out(user, tmp_path):
     cohort, bmi = user.study.preview.cohort, np.array(study_columns()["BMI"])
     assert cohort.rows.tolist() == np.flatnonzero(bmi >= 18.5).tolist()
     assert cohort.y.tolist() == (bmi[bmi >= 18.5] >= 25).tolist() and cohort.event == "Overweight"
-    assert "left out: 9" in user.pane.outcome.summary.text()
+    assert "9 left out" in user.pane.outcome.summary.text()
     press(user, "Treat as continuous")
     assert len(user.study.preview.cohort.rows) == ROWS
 

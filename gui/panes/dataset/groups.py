@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.figure import Figure, Guide
 from engine.report.variables import variable_figure
+from engine.wording import listed
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides
 from gui.panes.pane import Shell
@@ -108,7 +109,9 @@ def _distribution(dataset: Dataset, outcome: Outcome) -> Figure:
     figure = variable_figure(dataset, Design(), outcome.column)
     groups = [side for side in (outcome.event, outcome.reference) if isinstance(side, Group)]
     cuts = sorted({end for group in groups for end in (group.low, group.high) if end is not None})
-    guides = [Guide(cut, vertical=True, label=f"{cut:.15g}") for cut in cuts if cut > 0 or not figure.x.log]
+    key = "Cut at " + listed([f"{cut:.15g}" for cut in cuts])
+    drawn = [cut for cut in cuts if cut > 0 or not figure.x.log]
+    guides = [Guide(cut, vertical=True, label=key * (cut == drawn[0])) for cut in drawn]
     return dataclasses.replace(figure, layers=(*figure.layers, *guides)) if figure.layers else figure
 
 

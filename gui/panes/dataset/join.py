@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
 
 from engine.data.dataset import Dataset
 from engine.data.join import Matching, join_notes, match_ids
@@ -17,7 +16,7 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.report.table import Field, Table
 from engine.wording import counted
-from gui.file_dialogs import DATA_SUFFIXES
+from gui.file_dialogs import DATA_FILES, ask_to_open
 from gui.panes.dataset.importer import Importer
 from gui.panes.dataset.rereading import reread, source_to_reread
 from gui.panes.pane import Shell
@@ -60,7 +59,7 @@ def _try_join(source: Path | str, first: Dataset, reading: Reading, job: Job) ->
 class JoinPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._study = shell.study
+        self._study, self._preferences = shell.study, shell.preferences
         self._dataset: Dataset | None = None
         self._join: Join | None = None
         """The one that is being set up."""
@@ -117,13 +116,11 @@ class JoinPage(Page):
     def _browse(self) -> None:
         if (source := source_to_reread(self._study)) is None:
             return
-        patterns = " ".join(f"*.{suffix}" for suffix in DATA_SUFFIXES)
-        folder = str(source.parent) if isinstance(source, Path) else ""
-        dialog = QFileDialog(self, "Join a table", folder, f"Data files ({patterns});;All files (*)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self._begin(Join(path=_from_folder(Path(name), source))))
-        dialog.open()
+
+        def begin(path: Path) -> None:
+            self._begin(Join(path=_from_folder(path, source)))
+
+        ask_to_open(self, self._preferences, "Join a table", [DATA_FILES], begin)
 
     def _begin(self, join: Join) -> None:
         self._join = join

@@ -1,4 +1,4 @@
-"""Reading the open data again, which a project can outlive."""
+"""Reading the open data again, whose file a reopened project does not know."""
 
 from pathlib import Path
 
@@ -9,7 +9,9 @@ from gui.study import Study
 def source_to_reread(study: Study) -> Path | str | None:
     """Where there is none, the user is told."""
     if study.source is None:
-        study.failed.emit("This project's data file is gone, so it cannot be read again; open the file anew.")
+        study.failed.emit(
+            "A project holds the cells only as they were read; choose File > Read the data file again first."
+        )
     return study.source
 
 

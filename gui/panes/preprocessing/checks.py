@@ -100,8 +100,8 @@ class CorrelationPage(_DrawnPage):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.figure, self.pairs = FigureView(shell.links), TableView(shell.links)
-        self._parts.addWidget(self.figure, 3)
-        self._parts.addWidget(self.pairs, 2)
+        self._parts.addWidget(self.figure, 5)
+        self._parts.addWidget(self.pairs, 4)
         self.setLayout(column(self._content, self.placeholder))
 
     def refresh(self) -> None:
@@ -117,7 +117,10 @@ class CorrelationPage(_DrawnPage):
         self.pairs.setVisible(figure.numbers is not None)
         if figure.numbers is not None:
             self.pairs.set_table(figure.numbers)
-            self.pairs.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header = self.pairs.grid.horizontalHeader()
+            header.setStretchLastSection(False)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setSectionResizeMode(header.count() - 1, QHeaderView.ResizeMode.ResizeToContents)
 
 
 class WarningsPage(Page):

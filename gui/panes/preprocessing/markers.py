@@ -9,7 +9,7 @@ from gui.panes.pane import Shell
 from gui.panes.preprocessing.overrides import OverrideForm
 from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
-from gui.theme import GAP, MARGIN, WIDE
+from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import column, row
 from gui.widgets.marker_table import MarkerTable
 from gui.widgets.tabs import Page
@@ -24,7 +24,7 @@ class MarkersPage(Page):
         self._study = shell.study
         self._name = ""
         self._drawn: tuple[Any, ...] = ()
-        self.table = MarkerTable(shell.links)
+        self.table = MarkerTable(shell.links, sentences=2)
         self.table.selection_changed.connect(self._show_selected)
         self.form = OverrideForm(shell.study)
         self.form.setFixedWidth(FORM_CHARACTERS * self.fontMetrics().horizontalAdvance("0"))
@@ -36,7 +36,7 @@ class MarkersPage(Page):
         plots = row(gap=WIDE)
         for view in self.figures:
             plots.addWidget(view, 1)
-        evidence = column(plots, self.steps, gap=0, grow=plots)
+        evidence = column(plots, self.steps, gap=TIGHT, grow=plots)
         detail = row(self.form, evidence, gap=MARGIN, grow=evidence)
         layout = column(self.table, detail, gap=GAP)
         layout.setStretch(0, 3)

@@ -179,3 +179,20 @@ def test_roles_are_given_before_the_outcome_is():
 def test_a_design_that_cannot_hold_is_refused(fields, message):
     with pytest.raises(Refusal, match=message):
         build_cohort(study(labels("c", ["a"] * 30 + ["b"] * 30)), design(**fields))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "name", "role"),
+    [
+        ("death", "time", "ignored"),
+        ("OS status", "OS months", "ignored"),
+        ("Relapse", "Follow-up (days)", "ignored"),
+        ("death", "prothrombin time", "predictor"),
+        ("death", "years", "predictor"),
+        ("death", "time since diagnosis", "predictor"),
+        ("diabetes", "time", "predictor"),
+    ],
+)
+def test_the_follow_up_time_does_not_predict_its_own_event(outcome, name, role):
+    dataset = table(numbers(outcome, np.arange(ROWS) % 2), noise(name, ROWS))
+    assert decide_roles(dataset, design(outcome))[1].role == role

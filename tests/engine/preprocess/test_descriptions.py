@@ -44,7 +44,7 @@ def test_summaries_and_the_flow_of_rows(multiplex):
     assert dataset_summary(cohort.dataset) == "880 rows, 93 columns"
     assert dataset_summary(cohort.dataset, cohort) == "846 rows, 386 events"
     assert outcome_summary(build_outcome(cohort.dataset, cohort.design)).endswith(
-        "Normal weight: 460; left out: 34"
+        "386 rows with the event, 460 without it; 34 left out"
     )
     assert preprocessing_summary(preprocessor) == "72 logged, 3 dropped, 82 corrected"
     assert row_flow(cohort).fields[1].cells == [880, 15, 19, 846, 386, 460]
