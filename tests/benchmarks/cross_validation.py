@@ -27,10 +27,13 @@ from tests.real_data import REAL_FOLDER, REAL_SETS
 def compare(name, X, y, family):
     folds = np.argsort(np.argsort(y[:, 1] if family == "cox" else y, kind="stable")) % 10
     cv = engine.cross_validate(X, y, family, folds=folds, threads=1)
-    ours = seconds(lambda: engine.cross_validate(X, y, family, folds=folds, lambdas=cv.lambdas, threads=1))
+    repeats = 2 if X.size >= 1e6 else 5 if X.size >= 2e4 else 20
+    ours = seconds(
+        lambda: engine.cross_validate(X, y, family, folds=folds, lambdas=cv.lambdas, threads=1), repeats
+    )
     outcome = "survival::Surv(y[, 1], y[, 2]), cox.ties = 'efron'" if family == "cox" else "y"
     code = f"cv.glmnet(X, {outcome}, family = '{family}', foldid = folds + 1, lambda = lambdas)"
-    theirs = r_seconds(code, 2 if X.size >= 1e6 else 5, X=X, y=y, folds=folds, lambdas=cv.lambdas)
+    theirs = r_seconds(code, repeats, X=X, y=y, folds=folds, lambdas=cv.lambdas)
     violation = kkt_violation(X, y, family, cv.lambdas, cv.intercept, cv.coef).max()
     shape = f"{len(X):,} x {X.shape[1]:,}"
     print(f"{name:30}{shape:>14}{theirs:11.3f}{ours:10.4f}{theirs / ours:8.1f}{violation:12.1e}", flush=True)

@@ -19,6 +19,7 @@ IN_R = {
     "for (a in 0:10 / 10) cv.glmnet(X, y, family = 'binomial', alpha = a, foldid = folds)",
     "bolasso": "for (b in 1:100) { rows <- sample(length(y), replace = TRUE); "
     "cv.glmnet(X[rows, ], y[rows], family = 'binomial', foldid = sample(rep_len(1:10, length(y)))[rows]) }",
+    "stepwise": "MASS::stepAIC(glm(y ~ ., binomial, data.frame(y = y, X)), trace = 0)",
 }
 
 
@@ -40,7 +41,8 @@ def main(seed=0):
     X, y, family = CASES["panel"].draw(int(seed))
     times = time_methods(X, y, family)
     in_r = {
-        method: r_seconds(code, 1 if method == "bolasso" else 2, X=X, y=y) for method, code in IN_R.items()
+        method: r_seconds(code, 2 if method == "elastic-net" else 1, X=X, y=y)
+        for method, code in IN_R.items()
     }
     for method, theirs in in_r.items():
         print(f"{method} in R: {theirs:.2f} s, {theirs / times[method][0]:.1f} times Lariat's on one thread")
