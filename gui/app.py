@@ -31,9 +31,9 @@ class Application(QApplication):
         return super().event(event)
 
 
-def application() -> QApplication:
+def application() -> Application:
     running = QApplication.instance()
-    app = running if isinstance(running, QApplication) else Application(sys.argv[:1])
+    app = running if isinstance(running, Application) else Application(sys.argv[:1])
     app.setApplicationName("Lariat")
     app.setApplicationVersion(engine.__version__)
     app.setStyle("Fusion")
@@ -43,26 +43,26 @@ def application() -> QApplication:
 @contextmanager
 def open_window(preferences: Preferences) -> Iterator[Window]:
     """The window on screen, closed and with its threads joined at the end."""
-    scheme_changed = application().styleHints().colorSchemeChanged
+    app = application()
     apply_theme(preferences.appearance)
     with shared_interpreter():
         window = Window(preferences)
-        scheme_changed.connect(window.follow_appearance)
+        app.styleHints().colorSchemeChanged.connect(window.follow_appearance)
+        app.file_opened.connect(window.open_file)
         window.show()
         QTimer.singleShot(WARM_UP_DELAY_MILLISECONDS, window, window.warm_up)
         try:
             yield window
         finally:
+            app.file_opened.disconnect(window.open_file)
             window.shut_down()
             window.deleteLater()
 
 
 def run_window(file: Path | None, preferences: Preferences | None = None) -> int:
     app = application()
-    assert isinstance(app, Application)
     with open_window(preferences or Preferences()) as window:
         crash.install(window)
-        app.file_opened.connect(window.open_file)
         if file is not None:
             window.open_file(file)
         return app.exec()

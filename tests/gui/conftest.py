@@ -2,9 +2,14 @@ import pytest
 
 from engine.recipe import Validation
 from engine.warmup import compile_kernels
-from gui.app import application, open_window
+from gui.app import Application, application, open_window
 from gui.preferences import Preferences
 from tests.gui.user import User
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    return Application
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from engine.errors import Refusal
 from gui import crash
 from gui.preferences import Preferences
 from gui.widgets.notice import Notice
+from gui.worker import explain
 
 LEFT = Qt.MouseButton.LeftButton
 PRIVATE = ("Okonkwo", "TNF-α", "1234.567", "hiv_cohort", "年龄", "ward 9")
@@ -86,6 +87,11 @@ def test_a_worker_may_report(qtbot, window):
     thread.join()
     dialog = shown_dialog(qtbot, window)
     assert dialog.thread() == window.thread() and not dialog.save_work.isVisible()
+
+
+def test_a_fault_that_a_worker_caught_is_offered_too(qtbot, window):
+    explain(caught(fail_with_data))
+    assert "in fail_with_data" in shown_dialog(qtbot, window).log.toPlainText()
 
 
 def test_a_fault_that_keeps_coming_lets_the_user_go(qtbot, window, monkeypatch):

@@ -11,9 +11,11 @@ from PySide6.QtCore import Qt, QThread
 from PySide6.QtWidgets import QFileDialog
 
 import engine.analysis
+from engine.analysis import run_analysis
+from engine.recipe import Validation
 from gui.plots.canvas import Canvas
 from gui.steps import DATASET, METHOD, RESULTS
-from tests.gui.user import CONTROL
+from tests.gui.user import CONTROL, SHIFT
 
 
 @pytest.fixture
@@ -107,6 +109,38 @@ def test_cancel_keeps_the_methods_that_finished(user, hold_run, tmp_path):
     user.answer_dialog(tmp_path / "part.xlsx")
     user.settle()
     assert (tmp_path / "part.xlsx").exists()
+
+
+def test_a_stopped_validation_is_finished_after_reopening_with_the_same_numbers(user, hold_run, tmp_path):
+    hold_run(lambda results: results.validation is not None)
+    user.study.change(validation=Validation(folds=3, repeats=1, trees=False))
+    user.open_example("efron")
+    user.tick("adaptive-lasso")
+    start_held_run(user)
+    user.wait(lambda: user.study.results.validation)
+    user.click(user.window.activity.cancel_button)
+    user.save_as(tmp_path / "half.lariat")
+    user.drop(tmp_path / "half.lariat")
+    stopped = user.study.results
+    assert list(stopped.validation.methods) == ["lasso"] and user.status(RESULTS).summary == "Stopped early"
+    user.menu("Analysis", "Finish the validation")
+    user.settle()
+    results, whole = user.study.results, run_analysis(user.study.dataset, user.study.recipe)
+    assert results.held_out("lasso") is stopped.held_out("lasso")
+    assert (results.held_out("adaptive-lasso").eta == whole.held_out("adaptive-lasso").eta).all()
+    assert user.status(RESULTS).mark == "ready" and not user.window.menus.validate.isEnabled()
+
+
+def test_results_without_validation_can_be_validated_without_fitting_again(user):
+    user.study.change(validation=Validation(enabled=False, folds=2, repeats=1))
+    user.open_example("efron")
+    user.run()
+    fit = user.study.results.methods["lasso"].fit
+    user.press(Qt.Key.Key_R, CONTROL | SHIFT)
+    user.settle()
+    results = user.study.results
+    assert results.methods["lasso"].fit is fit and results.held_out("lasso") is not None
+    assert results.recipe == user.study.recipe and not user.study.can_validate
 
 
 def test_a_lambda_chosen_during_a_run_outlives_it(user, hold_run):

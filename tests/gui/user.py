@@ -2,13 +2,23 @@
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMenu, QMessageBox, QPushButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+)
 
 from gui.steps import METHOD
 from gui.worker import Worker
 
 LEFT = Qt.MouseButton.LeftButton
 CONTROL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 PATIENCE = 30_000
 
 
@@ -65,14 +75,16 @@ class User:
         where = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
         self.qtbot.mouseClick(widget, LEFT, pos=where)
 
-    def click_button(self, text):
+    def click_button(self, text, within=None):
         (button,) = (
-            each for each in self.pane.findChildren(QPushButton) if each.text() == text and each.isVisible()
+            each
+            for each in (within or self.pane).findChildren(QPushButton)
+            if each.text() == text and each.isVisible()
         )
         self.click(button)
 
-    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
-        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier, on=None):
+        self.qtbot.keyClick(on or QApplication.focusWidget() or self.window, key, modifier)
 
     def pick(self, picker, text):
         """The first item that starts with `text`."""
@@ -84,12 +96,31 @@ class User:
         assert picker.currentText().startswith(text)
         self.come_back()
 
-    def answer_dialog(self, path):
-        (dialog,) = (each for each in self.window.findChildren(QFileDialog) if each.isVisible())
-        name = dialog.findChild(QLineEdit, "fileNameEdit")
+    def type_file_name(self, path):
+        name = self.file_dialog.findChild(QLineEdit, "fileNameEdit")
         name.setText(str(path))
         self.qtbot.keyClick(name, Qt.Key.Key_Return)
+
+    def answer_dialog(self, path):
+        self.type_file_name(path)
         self.come_back()
+
+    def save_as(self, path):
+        self.press(Qt.Key.Key_S, CONTROL | SHIFT)
+        self.answer_dialog(path)
+        self.settle()
+
+    def set_seed(self, seed):
+        self.go_to(METHOD)
+        self.type_number(self.pane.tuning.fields["seed"], str(seed))
+
+    def open_tab(self, bar, title):
+        index = [bar.tabText(each) for each in range(bar.count())].index(title)
+        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        QApplication.processEvents()
+
+    def words_in_view(self):
+        return " ".join(each.text() for each in self.pane.findChildren(QLabel) if each.isVisible())
 
     def drop(self, path):
         content = QMimeData()
