@@ -11,6 +11,7 @@ from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
 from engine.comparison.describe import Descriptives
 from engine.errors import Refusal
+from engine.flags import without_flags
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
@@ -49,6 +50,11 @@ class MethodResult:
         if self.choice is None or self.fit.curve is None:
             return self.fit.model
         return self.fit.curve.path.model(self.index)
+
+    @property
+    def why_failed(self) -> str:
+        """For the window and the exports."""
+        return without_flags(self.problem)
 
     def with_lambda(self, wanted: Rule | float) -> "MethodResult":
         curve = self.fit.curve
@@ -124,7 +130,10 @@ class Results:
             return "Its λ was picked by hand; choose the minimum or the 1-SE λ for validated figures."
         if self.validation is None or method_id not in self.validation.methods:
             return "Its validation has not finished."
-        return self.validation.methods[method_id].problem or "The run did not use this rule for λ."
+        return (
+            without_flags(self.validation.methods[method_id].problem)
+            or "The run did not use this rule for λ."
+        )
 
     @property
     def covariates_held_out(self) -> HeldOut | None:

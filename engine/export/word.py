@@ -10,9 +10,17 @@ from docx.shared import Pt
 
 from engine.export.blocks import blocks_with_jobs, marked_text, sections_with_jobs
 from engine.export.document import tables
-from engine.export.document.styles import LANDSCAPE_WIDTH, PORTRAIT_WIDTH, add_field, new_document, set_page
-from engine.export.image import figure_as_png
-from engine.export.typesetting import printable
+from engine.export.document.styles import (
+    CAPTION_SIZE,
+    LANDSCAPE_WIDTH,
+    PORTRAIT_HEIGHT,
+    PORTRAIT_WIDTH,
+    add_field,
+    new_document,
+    set_page,
+)
+from engine.export.image import figure_as_png, png_inches
+from engine.export.typesetting import BOLD_WIDTH, line_count, printable
 from engine.files import written_whole
 from engine.job import Job
 from engine.report.figure import Figure
@@ -24,6 +32,8 @@ from engine.results import Results
 # A report is for reading. A larger table is cut, and its note says so.
 MOST_ROWS = 1000
 MOST_COLUMNS = 60
+# Points for a heading, and the spaces above and below a figure.
+_AROUND_FIGURE = 85
 
 
 def write_report(results: Results, path: Path | str, job: Job | None = None) -> None:
@@ -77,8 +87,15 @@ class _Report:
 
     def _add_figure(self, figure: Figure) -> None:
         self._begin_block(landscape=False)
-        png = io.BytesIO(figure_as_png(figure, titled=False))
-        picture = self._add_text("", "Figure").add_run().add_picture(png, width=Pt(PORTRAIT_WIDTH))
+        png = figure_as_png(figure, titled=False)
+        wide, tall = png_inches(png)
+        # Word gives up keeping a caption with its figure if the two, under their heading, overfill a page.
+        lines = line_count(
+            f"Figure 00. {figure.title}. {figure.caption}", CAPTION_SIZE * BOLD_WIDTH, PORTRAIT_WIDTH
+        )
+        room = PORTRAIT_HEIGHT - _AROUND_FIGURE - 1.2 * CAPTION_SIZE * min(lines, 20)
+        width = Pt(min(PORTRAIT_WIDTH, room * wide / tall))
+        picture = self._add_text("", "Figure").add_run().add_picture(io.BytesIO(png), width=width)
         picture._inline.docPr.set("descr", printable(figure.title))
         # Without these, LibreOffice pushes the picture into the margin.
         picture._inline.attrib.update({f"dist{side}": "0" for side in "TBLR"})

@@ -33,7 +33,7 @@ def selection_title(results: Results, result: MethodResult, model: Model) -> str
 def coefficient_table(results: Results, result: MethodResult) -> Table:
     model, name = result.model, result.method.name
     if model is None:
-        waiting = result.problem or "The coefficients appear when the method has finished."
+        waiting = result.why_failed or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
     shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
     names = [results.terms[index].name for index in shown]

@@ -41,7 +41,7 @@ def selected_names(results: Results) -> list[str]:
 
 
 def compare_section(results: Results) -> Section:
-    if not results.finished:
+    if not results.finished or results.described is None:
         return Section("Compare", (Paragraph("The comparison appears when the first method has finished."),))
     table = _methods_table(results)
     return Section("Compare", (*_panel(results), *([table] if table.rows else []), *_heat_maps(results)))
@@ -92,7 +92,10 @@ def _finding(results: Results, coefficients: Floats, panel: Indices) -> str:
         empty = [name for name, row in zip(methods, coefficients, strict=True) if not row.any()]
         cause = f" {listed(empty)} selected none." if empty else ""
         return f"No marker was selected by {by_all}, so there is no consensus panel.{cause}"
-    selected = f"{counted(agreed, 'marker was', 'markers were')} selected by {by_all}"
+    columns = {results.terms[index].column for index in np.flatnonzero(votes == len(methods))}
+    # Elsewhere a category counts as one marker, however many of its levels were selected.
+    what = ("marker was", "markers were") if len(columns) == agreed else ("", "markers or levels were")
+    selected = f"{counted(agreed, *what)} selected by {by_all}"
     alone = f"linked to {results.cohort.outcome} in a univariable test (p < {SIGNIFICANT_P})"
     if not len(panel):
         none = "it is not" if agreed == 1 else "none is"

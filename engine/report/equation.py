@@ -81,7 +81,7 @@ def baseline_tables(equation: Equation, digits: int | None = None) -> list[Table
     times = np.union1d(times, predictor.horizon)
     logs = intercepts(predictor.model.for_measured_values(), predictor.results.sample, times).tolist()
     fields = (
-        Field("Risk by", [moment(cohort, time) for time in times]),
+        Field("Risk by", [moment(cohort, time) for time in times.tolist()]),
         Field("Intercept", [_number(log, digits) for log in logs] if digits else logs, "number"),
         Field("Still at risk", at_risk(cohort.y, times), "count", "The fewer, the less certain the risk."),
     )

@@ -16,7 +16,7 @@ from engine.report.model import coefficient_figure
 from engine.report.nomogram import nomogram_figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.summary import cautions, summary_section
-from engine.report.table import Field, Table, format_cell
+from engine.report.table import Field, Table, typeset
 from engine.report.table_one import table_one
 from engine.report.validation import validation_sheets
 from engine.report.validation_methods import side_by_side_tables
@@ -103,7 +103,7 @@ def _for_print(table: Table) -> Table:
     for field in table.fields:
         if field.ends_interval:
             ends = (
-                [format_cell(end, field.format) for end in pair]
+                [typeset(end, field.format) for end in pair]
                 for pair in zip(fields[-1].cells, field.cells, strict=True)
             )
             fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])

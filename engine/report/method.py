@@ -13,7 +13,6 @@ from engine.report.agreement import agreement_figures, agreement_table
 from engine.report.coefficients import coefficient_table
 from engine.report.evidence import frequency_figure, scores_figure, stability_figure, steps_figure
 from engine.report.figure import Figure
-from engine.report.proportional_hazards import hazards_table
 from engine.report.table import Table
 from engine.report.tuning import cv_figure, grid_figure, path_figure
 from engine.results import MethodResult, Results
@@ -29,9 +28,7 @@ def method_figures(results: Results, result: MethodResult) -> list[Figure]:
 
 def method_tables(results: Results, result: MethodResult) -> list[Table]:
     errors = [agreement_table(results, part) for part in result.fit.evidence if isinstance(part, Agreement)]
-    is_cox = results.cohort.family == "cox"
-    hazards = [hazards_table(results, result.model)] if is_cox and result.model is not None else []
-    return [coefficient_table(results, result), *errors, *hazards]
+    return [coefficient_table(results, result), *errors]
 
 
 def _drawn(results: Results, result: MethodResult, evidence: Evidence) -> list[Figure]:

@@ -6,12 +6,11 @@ import numpy as np
 
 from engine.cohort.design import Group
 from engine.cohort.roles import MOST_MISSING
-from engine.cohort.vocabulary import time_unit
-from engine.comparison.kaplan_meier import median_follow_up
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.screening import MOST_BELOW_LIMIT
-from engine.report.outcome import endpoint, moment
+from engine.report.follow_up import follow_up_sentences, time_to_event_sentence
+from engine.report.outcome import moment
 from engine.report.proportional_hazards import is_checked
 from engine.report.section import Paragraph, Section
 from engine.report.table import format_cell
@@ -115,7 +114,7 @@ def _participants(results: Results) -> list[str]:
     if cohort.events is None:
         sentences.append(f"The outcome was {cohort.outcome}, a continuous measure.")
     elif cohort.family == "cox":
-        sentences += _follow_up(results)
+        sentences += [time_to_event_sentence(cohort), *follow_up_sentences(cohort)]
     else:
         sides = (
             (cohort.design.outcome.event, cohort.design.outcome.reference) if cohort.design.outcome else ()
@@ -130,18 +129,6 @@ def _participants(results: Results) -> list[str]:
     forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
     always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
     return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
-
-
-def _follow_up(results: Results) -> list[str]:
-    cohort, events = results.cohort, int(results.cohort.observed.sum())
-    sentences = [
-        f"The outcome was the time to {endpoint(cohort)}, with {counted(events, 'event')} and "
-        f"{counted(len(cohort.rows) - events, 'censored record')}."
-    ]
-    if not np.isnan(median := median_follow_up(cohort.y)):
-        length = f"{format_cell(median)} {time_unit(cohort.time or '')}".strip()
-        sentences.append(f"Median follow-up, by the reverse Kaplan–Meier method, was {length}.")
-    return sentences
 
 
 def _regression(results: Results, cite: _Citations) -> str:
@@ -213,7 +200,7 @@ def _selection(results: Results, cite: _Citations) -> list[str]:
     finished = [result for result, _ in results.finished]
     sentences = [f"The outcome was modelled by {_regression(results, cite)}."]
     for result in finished:
-        text = result.method.describe(result.options)
+        text = result.method.describe(result.options, results.sample.family)
         if result is not finished[0]:
             text = text.replace("Markers were selected", "They were also selected", 1)
         sentences.append(cite.after(text, result.method.citation))

@@ -20,7 +20,7 @@ def model_section(results: Results, method_id: str) -> Section:
     result = results.methods[method_id]
     if result.model is None:
         return Section(
-            _TITLE, (Paragraph(result.problem or "The model appears when the method has finished."),)
+            _TITLE, (Paragraph(result.why_failed or "The model appears when the method has finished."),)
         )
     equation = equation_of(predictor_for(results, method_id))
     return Section(

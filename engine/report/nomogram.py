@@ -173,11 +173,11 @@ def _labels(row: _Row, place: int) -> list[Label]:
     for tick in ticks:
         for side in sides:
             label = Label(tick.at, place + (_TICK if side == "below" else -_TICK), tick.text, side)
-            # The texts at the ends are lower than these, and need only their ticks kept clear.
+            # The texts at the ends are level with the line, and need only their upward ticks kept clear.
             others = [
                 _reach(o) if o.side == side else (o.x, o.x)
                 for o in labels
-                if o.side in (side, "left", "right")
+                if o.side == side or (side == "above" and o.side != "below")
             ]
             start, end = _reach(label)
             if all(end + _GAP < low or high + _GAP < start for low, high in others):

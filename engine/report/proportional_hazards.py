@@ -23,7 +23,7 @@ def hazards_table(results: Results, model: Model) -> Table:
     names = [name for name in tests if name]
     fields = (
         Field("Marker", [name or "All together" for name in tests]),
-        Field("χ²", [test.chi_square for test in tests.values()], "number"),
+        Field("χ²", [test.chi_square for test in tests.values()], "score"),
         Field("df", [test.freedom for test in tests.values()], "count", "Degrees of freedom."),
         Field("p", [test.p for test in tests.values()], "p-value", "Small where the hazard ratio drifts."),
     )

@@ -22,6 +22,7 @@ from engine.validation.survival import observed_risk, risk_groups
 
 _GROUPS = (("Low risk", "accent"), ("Middle risk", "muted"), ("High risk", "contrast"))
 _MOST_STEPS = 400
+_MOST_TIMES = 8
 
 
 class _Group(NamedTuple):
@@ -46,6 +47,7 @@ def risk_group_blocks(cohort: Cohort, predictions: Predictions, source: str) -> 
     if not np.ptp(codes):
         formed = "The model gives everyone the same risk, so there are no groups."
     times = np.array(even_values(0, float(predictions.y[:, 0].max())))
+    times = times[:: 1 + (len(times) > _MOST_TIMES)]
     figure = _figure(cohort, predictions, groups, times, f"{source} {formed}")
     return [
         figure,

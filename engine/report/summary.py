@@ -2,6 +2,7 @@
 
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import coefficient_table, selection_size
+from engine.report.follow_up import time_to_event_sentence
 from engine.report.outcome import what_rises
 from engine.report.proportional_hazards import hazards_cautions
 from engine.report.section import Block, Paragraph, Section
@@ -52,7 +53,7 @@ def cautions(results: Results) -> list[str]:
     for result in results.methods.values():
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
-            sentences.append(f"{name} gave no result. {result.problem}")
+            sentences.append(f"{name} gave no result. {result.why_failed}")
         # With validation on, the reason that the method is not validated says this.
         if result.choice == "hand-picked" and not results.recipe.validation.enabled:
             sentences.append(f"{name}: λ was picked by hand, not by cross-validation.")
@@ -84,6 +85,8 @@ def _study(results: Results) -> str:
     cohort = results.cohort
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
     outcome = f"The outcome, {cohort.outcome}, is continuous." if cohort.events is None else cohort.notes[0]
+    if cohort.family == "cox":
+        outcome = time_to_event_sentence(cohort)
     forced = _always_included(results)
     adjusted = f" Every model is adjusted for {forced}." if forced else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"

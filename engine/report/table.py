@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-Format = Literal["text", "count", "number", "percent", "p-value"]
+Format = Literal["text", "count", "number", "score", "percent", "p-value"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Table:
 
 
 def format_cell(cell: Any, format: Format = "number") -> str:
-    """A cell as people read it. Numbers keep three significant digits."""
+    """A cell as people read it. Numbers keep three significant digits, and scores three decimals."""
     if cell is None or isinstance(cell, str):
         return cell or ""
     if math.isnan(cell):
@@ -50,12 +50,20 @@ def format_cell(cell: Any, format: Format = "number") -> str:
         return f"{cell:,.0f}"
     if format == "percent":
         return f"{cell:.1%}"
+    if format == "score":
+        return f"{cell:z.3f}"
     if format == "p-value":
         return "<0.001" if cell < 0.001 else f"{cell:.3f}"
     if format == "text" or cell == 0 or math.isinf(cell):
         return f"{cell:.15g}"
     places = decimal_places(cell)
     return f"{cell:.2e}" if places is None else f"{cell:,.{places}f}"
+
+
+def typeset(cell: Any, format: Format = "number") -> str:
+    """For print, where a number has a true minus sign."""
+    text = format_cell(cell, format)
+    return text if isinstance(cell, str) else text.replace("-", "−")
 
 
 def decimal_places(number: float) -> int | None:

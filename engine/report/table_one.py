@@ -92,7 +92,7 @@ def _amounts(numbers: Floats, pattern: str) -> list[str]:
     def text(number: float) -> str:
         if not math.isfinite(number):
             return "–" if math.isnan(number) else "<limit" if number < 0 else ">limit"
-        return format_cell(number) if places > _MOST_PLACES else f"{number:z,.{places}f}"
+        return (format_cell(number) if places > _MOST_PLACES else f"{number:z,.{places}f}").replace("-", "−")
 
     return [
         pattern.format(*map(text, group)) if not math.isnan(group[0]) else "–" for group in numbers.T.tolist()

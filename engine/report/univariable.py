@@ -8,7 +8,7 @@ from engine.arrays import Floats, Indices
 from engine.comparison.estimates import Basis
 from engine.preprocess.preprocessor import Term
 from engine.report.outcome import what_ratios_are_for
-from engine.report.table import Field, Table, format_cell
+from engine.report.table import Field, Table, typeset
 from engine.results import Results
 
 # Each unusual basis's note in a row, and its explanation under the table.
@@ -126,5 +126,5 @@ def _is_indicator(term: Term) -> bool:
 
 def _interval(low: float, high: float) -> str:
     if math.isnan(high):
-        return "" if math.isnan(low) else f"{format_cell(low)} or more"
-    return f"{format_cell(high)} or less" if math.isnan(low) else f"{format_cell(low)} to {format_cell(high)}"
+        return "" if math.isnan(low) else f"{typeset(low)} or more"
+    return f"{typeset(high)} or less" if math.isnan(low) else f"{typeset(low)} to {typeset(high)}"

@@ -3,12 +3,14 @@
 import math
 from itertools import chain
 
+from engine.report.proportional_hazards import hazards_table
 from engine.report.risk_groups import risk_group_blocks
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field
 from engine.report.tuning import CHOICE_LABELS
 from engine.report.validation_measures import (
     confusion_table,
+    measure_format,
     measures_table,
     percent,
     threshold_estimates,
@@ -30,7 +32,7 @@ from engine.report.validation_plots import (
     roc_figure,
     threshold_figure,
 )
-from engine.results import Results
+from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate
@@ -105,6 +107,11 @@ def _one_method(results: Results, method_id: str | None) -> dict[str, list[Block
     result, model = next(
         (each for each in results.finished if each[0].method.id == method_id), results.finished[0]
     )
+    hazards: list[Block] = [hazards_table(results, model)] if results.cohort.family == "cox" else []
+    return _held_out_parts(results, result, model) | {"Proportional hazards": hazards}
+
+
+def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dict[str, list[Block]]:
     cautions: list[Block] = [Paragraph(text, caution=True) for text in unvalidated_sentences(results)]
     held_out = results.held_out(result.method.id)
     if held_out is None:
@@ -115,7 +122,7 @@ def _one_method(results: Results, method_id: str | None) -> dict[str, list[Block
     beside = Field(
         "Apparent",
         [_without_noise(apparent[key].value, estimate) for key, estimate in performance.estimates.items()],
-        "number",
+        measure_format(*apparent),
         "On the rows that the model was fitted to, which flatters it.",
     )
     footnote = "Apparent figures are from the rows that the model was fitted to, and flatter it."

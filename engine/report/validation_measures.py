@@ -96,7 +96,12 @@ def _slope_cautions(performance: Performance) -> list[str]:
     ]
 
 
-def estimate_fields(header: str, estimates: list[Estimate], format: Format = "number") -> list[Field]:
+def measure_format(*keys: str) -> Format:
+    """Errors are in the outcome's units, and can be of any size."""
+    return "score" if {"rmse", "mean_error"}.isdisjoint(keys) else "number"
+
+
+def estimate_fields(header: str, estimates: list[Estimate], format: Format = "score") -> list[Field]:
     return [
         Field(header, [estimate.value for estimate in estimates], format),
         Field("95% CI from", [estimate.low for estimate in estimates], format),
@@ -114,7 +119,7 @@ def measures_table(
         footnote += " The AUC needs more rows with an event by the horizon, or more followed beyond it."
     fields = (
         Field("Measure", [measure_name(key, at) for key in estimates]),
-        *estimate_fields(header, list(estimates.values())),
+        *estimate_fields(header, list(estimates.values()), measure_format(*estimates)),
         *beside,
         Field("How to read it", [_MEASURES[key][1] for key in estimates], printed=False),
     )

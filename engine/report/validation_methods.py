@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from engine.flags import without_flags
 from engine.report.outcome import moment
 from engine.report.section import Block, Paragraph
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
-from engine.report.validation_measures import estimate_fields, measure_name, percent
+from engine.report.validation_measures import estimate_fields, measure_format, measure_name, percent
 from engine.report.validation_plots import Series, roc_figure
 from engine.results import MethodResult, Results
 from engine.validation.intervals import difference
@@ -55,7 +56,9 @@ def unvalidated_sentences(results: Results) -> list[str]:
     sentences = [f"Not validated: {listed(methods, 12)}. {reason}" for reason, methods in names.items()]
     covariates = results.validation.covariates if results.validation else None
     if covariates is not None and covariates.problem:
-        sentences.append(f"Not validated: the always-included columns alone. {covariates.problem}")
+        sentences.append(
+            f"Not validated: the always-included columns alone. {without_flags(covariates.problem)}"
+        )
     return sentences
 
 
@@ -81,7 +84,7 @@ def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]])
         Field(
             measure_name(key, at),
             [e.performance.estimates[key].value for e in held_out],
-            "number",
+            measure_format(key),
             printed=key not in _UNPRINTED,
         )
         for key in first.estimates
@@ -148,7 +151,7 @@ def _tree_blocks(results: Results) -> list[Block]:
     error = "error" if is_binary else "RMSE"
     fields = (
         Field("Panel from", list(rows)),
-        Field(f"Held-out {'AUC' if is_binary else 'R²'}", [row.score for row in rows.values()], "number"),
+        Field(f"Held-out {'AUC' if is_binary else 'R²'}", [row.score for row in rows.values()], "score"),
         *(
             Field(header, errors, "percent" if is_binary else "number")
             for header, errors in (

@@ -68,7 +68,7 @@ def roc_figure(
 def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
     """`at` is the horizon in words, for a time to event."""
     groups = series.performance.groups
-    top = min(100.0, 105 * float(np.nanmax([groups.high, groups.predicted], initial=0.01)))
+    top = min(100.0, 105 * float(np.max(np.fmax(groups.high, groups.predicted), initial=0.01)))
     limits = (-top / 100, 1.01 * top)
     return Figure(
         "validation-calibration",

@@ -14,7 +14,8 @@ from engine.data.reading import Reading
 from engine.examples import EXAMPLES
 from engine.job import Job
 from engine.recipe import Recipe, Validation
-from engine.report.sections import overview_sections
+from engine.report.summary import summary_section
+from engine.report.validation import validation_parts
 from engine.warmup import compile_kernels
 from tests.benchmarks.timing import r_seconds, seconds
 
@@ -35,7 +36,8 @@ def main():
         results = run_analysis(
             dataset, Recipe(design=example.design, validation=Validation(**settings)), Job(1)
         )
-        overview_sections(results)
+        summary_section(results)
+        validation_parts(results)
         return results
 
     compile_kernels()

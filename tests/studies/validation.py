@@ -2,7 +2,8 @@
 
 python -m tests.studies.validation golub FILE.csv.gz
 python -m tests.studies.validation mtbls79 FILE.csv
-python -m tests.studies.validation simulated [REPLICATES]
+python -m tests.studies.validation pbc FILE.csv
+python -m tests.studies.validation simulated [REPLICATES [binary|continuous|time]]
 """
 
 import sys
@@ -14,6 +15,7 @@ from scipy.special import expit
 
 from engine.analysis import run_analysis
 from engine.cohort.design import Design, Outcome
+from engine.cohort.outcome import build_outcome
 from engine.data.dataset import Column, Dataset
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
@@ -25,13 +27,14 @@ from engine.validation.performance import Predictions
 
 SHUFFLES = 20
 FRESH_ROWS = 20_000
-# Rows, markers, the effects of the first few, and the intercept of a binary outcome.
+# Rows, markers, the effects of the first few, and the intercept of a binary outcome, or "cox".
 SCENARIOS = {
     "binary, 300 x 50": (300, 50, (0.8, -0.6, 0.6, 0.4, 0.2), -0.5),
     "binary, 100 x 200": (100, 200, (1.2, -1, 1, 0.8), -0.5),
     "binary, 60 x 20, strong": (60, 20, (2.5, -2, 2), 0.0),
     "binary, 500 x 30, rare": (500, 30, (0.8, -0.6, 0.6), -3.0),
     "continuous, 150 x 50": (150, 50, (0.6, -0.4, 0.4, 0.2), None),
+    "time to event, 200 x 50": (200, 50, (0.6, -0.4, 0.4, 0.2), "cox"),
 }
 
 
@@ -51,9 +54,7 @@ def print_shuffled(label, runs):
     scores = [results.held_out(next(iter(results.methods))).performance.score for results in runs]
     values = np.array([score.value for score in scores])
     error, above = values.std(ddof=1) / len(values) ** 0.5, sum(score.low > 0.5 for score in scores)
-    print(
-        f"{label}: mean AUC {values.mean():.3f} (SE {error:.3f}); {above} of {len(values)} intervals above 0.5"
-    )
+    print(f"{label}: mean {values.mean():.3f} (SE {error:.3f}); {above} of {len(values)} intervals above 0.5")
 
 
 def golub(path):
@@ -88,31 +89,50 @@ def mtbls79(path):
         )
 
 
+def pbc(path):
+    """The time and the event are shuffled together. The status column would then be a fair predictor."""
+    dataset = read_dataset(Path(path), Reading(), Job())
+    design = Design(outcome=Outcome(column="death", time="time"), roles={"status": "ignored"})
+
+    def shuffled(seed):
+        order, changed = np.random.default_rng(seed).permutation(dataset.rows), dataset
+        for name in design.outcome.columns:
+            changed = with_values(changed, name, dataset.column(name).values[order])
+        return changed
+
+    for method in ("lasso", "stepwise"):
+        print_shuffled(method, (analysed(shuffled(seed), design, seed, method) for seed in range(SHUFFLES)))
+
+
 def draw(random, rows, markers, effects, intercept):
     X = 0.8**0.5 * random.normal(size=(markers, rows)) + 0.2**0.5 * random.normal(size=rows)
     signal = np.array(effects) @ X[: len(effects)]
-    y = (
-        signal + random.normal(size=rows)
-        if intercept is None
-        else random.random(rows) < expit(signal + intercept)
-    )
-    named = {"y": y * 1.0} | {f"marker {index}": values for index, values in enumerate(X)}
+    if intercept is None:
+        named = {"y": signal + random.normal(size=rows)}
+    elif intercept == "cox":
+        event, censoring = random.exponential(np.exp(-signal)), random.uniform(0, 2, rows)
+        named = {"y": (event < censoring) * 1.0, "time": np.minimum(event, censoring)}
+    else:
+        named = {"y": (random.random(rows) < expit(signal + intercept)) * 1.0}
+    named |= {f"marker {index}": values for index, values in enumerate(X)}
     columns = (Column(name, "numeric", values, np.zeros(rows, np.uint8)) for name, values in named.items())
     return Dataset("simulated", tuple(columns), Reading())
 
 
-def simulated(replicates=200):
+def simulated(replicates=200, kind=""):
     """The truth is how the model fitted to all of a study's rows does on fresh ones."""
     print(f"{'Scenario':26}{'Validated':>10}{'Fresh':>8}{'Bias':>8}{'Coverage':>10}{'Width':>8}")
     for name, (rows, *truth) in SCENARIOS.items():
+        if not name.startswith(kind):
+            continue
+        outcome = Outcome(column="y", time="time" if truth[-1] == "cox" else None)
         random, found = np.random.default_rng(0), []
         fresh = draw(random, FRESH_ROWS, *truth)
+        y = build_outcome(fresh, Design(outcome=outcome)).y
         for seed in range(int(replicates)):
-            results = analysed(draw(random, rows, *truth), Design(outcome=Outcome(column="y")), seed)
+            results = analysed(draw(random, rows, *truth), Design(outcome=outcome), seed)
             X = results.preprocessor.apply(fresh, np.arange(FRESH_ROWS))
-            predictions = Predictions(
-                fresh.column("y").values, results.finished[0][1].linear_predictor(X)[None]
-            )
+            predictions = Predictions(y, results.finished[0][1].linear_predictor(X)[None])
             score = results.held_out("lasso").performance.score
             found.append(
                 (score.value, score.low, score.high, headline_score(results.cohort.family, predictions))
@@ -125,4 +145,4 @@ def simulated(replicates=200):
 
 
 if __name__ == "__main__":
-    {"golub": golub, "mtbls79": mtbls79, "simulated": simulated}[sys.argv[1]](*sys.argv[2:])
+    {"golub": golub, "mtbls79": mtbls79, "pbc": pbc, "simulated": simulated}[sys.argv[1]](*sys.argv[2:])

@@ -15,10 +15,10 @@ from docx.shared import Mm, Pt, RGBColor
 from engine.export.typesetting import FONT
 from engine.report.palette import hex_colour
 
-TABLE_SIZE = 9
+TABLE_SIZE, CAPTION_SIZE = 9, 9.5
 _SHORT_SIDE, _LONG_SIDE, _MARGIN = Mm(210), Mm(297), Mm(25)
 PORTRAIT_WIDTH = _SHORT_SIDE.pt - 2 * _MARGIN.pt
-LANDSCAPE_WIDTH = _LONG_SIDE.pt - 2 * _MARGIN.pt
+PORTRAIT_HEIGHT = LANDSCAPE_WIDTH = _LONG_SIDE.pt - 2 * _MARGIN.pt
 
 # Size, bold, space before, space after, kept with the next paragraph.
 _STYLES = {
@@ -26,10 +26,10 @@ _STYLES = {
     "Title": (20, True, 0, 14, True),
     "Heading 1": (14, True, 18, 6, True),
     "Heading 2": (11, True, 10, 3, True),
-    "Caption": (9.5, False, 10, 4, False),
+    "Caption": (CAPTION_SIZE, False, 10, 4, False),
     "Footer": (9, False, 0, 0, False),
     "Caution": (10.5, False, 4, 10, False),
-    "Figure": (10.5, False, 12, 0, True),
+    "Figure": (10.5, False, 18, 0, True),
     "Table Text": (TABLE_SIZE, False, 2, 2, False),
     "Table Heading": (TABLE_SIZE, True, 3, 3, True),
     "Table Note": (8.5, False, 4, 12, False),

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 from engine.export.document.styles import PORTRAIT_WIDTH, TABLE_SIZE, element
 from engine.export.typesetting import BOLD_WIDTH, printable, text_width
 from engine.job import Job
-from engine.report.table import Field, format_cell
+from engine.report.table import Field, typeset
 
 _MARGIN = 5
 _PADDING = 2 * _MARGIN + 2
@@ -33,7 +33,7 @@ class Column:
 
 
 def measure(field: Field, rows: int) -> Column:
-    texts = [printable(format_cell(cell, field.format)) for cell in field.cells[:rows]]
+    texts = [printable(typeset(cell, field.format)) for cell in field.cells[:rows]]
     header = printable(field.header)
     bold = TABLE_SIZE * BOLD_WIDTH
     words = [text_width(word, bold) for word in header.split()]

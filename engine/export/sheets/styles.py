@@ -32,6 +32,7 @@ STYLES: dict[str, dict[str, Any]] = {
 _NUMBER_FORMATS = {
     "text": "General",
     "count": "#,##0",
+    "score": "0.000",
     "percent": "0.0%",
     "p-value": '[<0.001]"<0.001";0.000',
 }

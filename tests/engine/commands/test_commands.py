@@ -37,7 +37,7 @@ def lariat(tmp_path, monkeypatch, capsys):
 
 def rows_of(name):
     with Path(name).open(encoding="utf-8-sig") as stream:
-        return list(csv.DictReader(stream))
+        return list(csv.DictReader(stream, skipinitialspace=True))
 
 
 def test_inspect_describes_each_column(lariat):

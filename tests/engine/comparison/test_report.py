@@ -71,6 +71,8 @@ def test_partial_results_say_who_is_missing(results):
     waiting = prepare(results.cohort.dataset, results.recipe, Job())
     assert not len(consensus(waiting)) and "appears when" in compare_section(waiting).blocks[0].text
     partial = waiting.with_method(results.methods["lasso"])
+    assert "appears when" in compare_section(partial).blocks[0].text
+    partial = replace(partial, described=results.described)
     assert compare_section(partial).blocks[1].text == "Not counted yet, being unfinished: Elastic net."
     failed = partial.with_method(replace(partial.methods["elastic-net"], state="failed"))
     assert "no result: Elastic net" in compare_section(failed).blocks[1].text

@@ -44,6 +44,21 @@ def subjects(rows=240, seed=0, plates="ABCD"):
     return made
 
 
+def followed(rows, seed=0):
+    """With a time to death, which the score hastens."""
+    random, timed = np.random.default_rng([seed, 1]), []
+    for row in rows:
+        death, last_seen = (
+            random.exponential(30 * np.exp((100 - float(row["Score"])) / 10)),
+            random.uniform(10, 80),
+        )
+        timed.append(
+            row
+            | {"Months": f"{min(death, last_seen):.0f}", "Vital": "dead" if death < last_seen else "alive"}
+        )
+    return timed
+
+
 def saved(rows, path, without=()):
     with path.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.DictWriter(
@@ -55,12 +70,12 @@ def saved(rows, path, without=()):
 
 
 def recipe(outcome="Status", methods=("lasso",), plate="batch", filters=(), **validation):
-    other = "Score" if outcome == "Status" else "Status"
+    others = {name: "ignored" for name in ("Score", "Status") if name != outcome}
     return Recipe(
         reading=Reading(marks={"low": "below"}, column_missing_codes={LOGGED: ("-99",)}),
         design=Design(
-            outcome=Outcome(column=outcome),
-            roles={"Plate": plate, other: "ignored"},
+            outcome=Outcome(column=outcome, time="Months" if outcome == "Vital" else None),
+            roles={"Plate": plate, **others},
             gold={LOGGED: "Gold"},
             filters=filters,
         ),

@@ -37,6 +37,8 @@ RECIPES = {
     "binary": studies.recipe(),
     "continuous": studies.recipe("Score"),
     "corrected, at a target prevalence": studies.recipe(methods=["corrected-lasso"], prevalence=0.05),
+    "time to event": studies.recipe("Vital"),
+    "corrected time to event": studies.recipe("Vital", ["corrected-lasso"], horizon=18),
     "split at a measured value": replace(studies.recipe(plate="ignored"), seed=1),
 }
 
@@ -45,7 +47,10 @@ RECIPES = {
 def case(request, tmp_path_factory):
     """Results, raw rows, and what `lariat predict` makes of them."""
     folder = tmp_path_factory.mktemp("agreement")
-    results = studies.analysed(folder, RECIPES[request.param], studies.subjects(241))
+    recipe, training = RECIPES[request.param], studies.subjects(241)
+    results = studies.analysed(
+        folder, recipe, studies.followed(training) if recipe.design.outcome.time else training
+    )
     equation = equation_of(predictor_for(results))
     assert set(NAMES) <= {each.name for each in equation.inputs}
     cut = next(each.cut for each in equation.inputs if each.name == SPLIT)
@@ -74,6 +79,8 @@ def kind_of(cell):
 
 
 def on_its_scale(results, linear):
+    if results.cohort.family == "cox":
+        return 1 - math.exp(-math.exp(linear))
     return 1 / (1 + math.exp(-linear)) if results.cohort.family == "binomial" else linear
 
 
@@ -179,7 +186,9 @@ def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
         row[0].value: row[1].coordinate for row in blank.iter_rows(max_col=2) if row[0].value in rows[0]
     }
     answer = next(
-        row[1].coordinate for row in blank.iter_rows(max_col=2) if str(row[0].value).startswith("Predicted")
+        row[1].coordinate
+        for row in blank.iter_rows(max_col=2)
+        if str(row[0].value).startswith(("Predicted", "Risk by"))
     )
     sheets = [{at: as_excel_takes(row[name]) for name, at in entries.items() if row[name]} for row in rows]
     as_text = {at: rows[-2][name] for name, at in entries.items()}

@@ -9,11 +9,11 @@ from engine.analysis import prepare
 from engine.job import Job
 from engine.report.external import external_section
 from engine.report.figure import Figure, Guide
-from engine.report.section import Paragraph
-from engine.report.sections import overview_sections, workbook_sections
+from engine.report.section import Paragraph, Section
+from engine.report.sections import workbook_sections
 from engine.report.summary import summary_section
 from engine.report.table import Table
-from engine.report.validation import validation_figures, validation_section
+from engine.report.validation import validation_figures, validation_parts
 from engine.report.validation_plots import THRESHOLD_KEY
 from tests.engine.cohort.tables import numbers, table
 from tests.engine.validation.studies import recipe, study, validated
@@ -25,6 +25,10 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.fixture(scope="module")
 def results():
     return validated(study(), "lasso", "stepwise", roles={"m5": "always-included"}, trees=True)
+
+
+def validation_section(results, method_id=None):
+    return Section("", tuple(block for part in validation_parts(results, method_id) for block in part.blocks))
 
 
 def text(section):
@@ -47,7 +51,12 @@ def test_the_summary_gives_the_validated_figure_and_says_nothing_twice(results):
 
 
 def test_the_tab_shows_apparent_figures_apart_and_follows_the_method(results):
-    assert [section.title for section in overview_sections(results)] == ["Summary", "Compare", "Validation"]
+    assert [part.title for part in validation_parts(results)] == [
+        "Performance",
+        "Threshold",
+        "All methods",
+        "Stability",
+    ]
     for id, name in (("lasso", "Lasso (Minimum λ): performance"), ("stepwise", ": performance")):
         shown, figures = columns(validation_section(results, id), name), validation_figures(results, id)
         assert (shown["Validated"][0], shown["Apparent"][0]) == (figures["auc"], figures["apparent_auc"])
@@ -93,11 +102,11 @@ def test_no_sheet_holds_a_row_per_subject(binary):
 def test_the_smallest_continuous_study_is_reported():
     small = table(numbers("y", np.linspace(0, 1, 10)), *study(10).columns[1:])
     results = validated(small, folds=10, trees=True)
-    assert "better than chance" in text(overview_sections(results)[0])
+    assert "better than chance" in text(summary_section(results))
 
 
 def test_sections_exist_before_anything_has_finished():
-    assert "starts when" in text(overview_sections(prepare(study(), recipe(), Job()))[-1])
+    assert "starts when" in text(validation_section(prepare(study(), recipe(), Job())))
 
 
 def test_an_external_cohort_gets_the_same_measures():
