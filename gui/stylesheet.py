@@ -21,7 +21,7 @@ QFrame[kind="drop"] { background: $panel; border: 2px dashed $outline; border-ra
 QFrame[kind="dropping"] { background: $accent_wash; border: 2px dashed $accent; border-radius: 12px; }
 QFrame[kind="caution"] { background: $caution_wash; border-left: 3px solid $caution; }
 QFrame[kind="problem"] { background: $problem_wash; border-left: 3px solid $problem; }
-QScrollArea { border: none; }
+QScrollArea, QAbstractScrollArea::corner { border: none; }
 
 QPushButton { background: $page; border: 1px solid $outline; border-radius: 6px; padding: 5px 14px;
     outline: 0; }

@@ -21,7 +21,6 @@ from engine.examples import EXAMPLES
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from gui.app import application, open_window
-from gui.panes.results.parts_tab import PartsTab
 from gui.preferences import Preferences
 from gui.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
 from gui.theme import apply_theme
@@ -70,17 +69,21 @@ def views(window, steps):
 
 
 def variants(window, name):
-    pane = window.pane
-    if window.step == RESULTS and pane.page is pane.method_tab:
-        for method_id in (*list(window.study.results.methods)[1:], next(iter(window.study.results.methods))):
-            pane.picker.picked.emit(method_id)
-            yield f"{name} {method_id}"
-    elif tabs := visible(pane, PartsTab):
-        for index, (title, segment) in enumerate(tabs[0].parts.buttons.items()):
-            segment.click()
-            yield f"{name} {index} {title}"
-    else:
+    """Every method's own evidence, and the other results of the primary one, which is picked last."""
+    if window.step != RESULTS:
         yield name
+        return
+    pane, (primary, *others) = window.pane, window.study.results.methods
+    for method_id in (*others, primary) if pane.page is pane.method_tab else (primary,):
+        pane.picker.picked.emit(method_id)
+        settle(window)
+        for index, (title, segment) in enumerate(
+            pane.page.parts.buttons.items() if pane.page.section else ()
+        ):
+            segment.click()
+            yield f"{name} {method_id * (pane.page is pane.method_tab)} {index} {title}"
+        if pane.page.section is None:
+            yield f"{name} {method_id}"
 
 
 def save_screenfuls(window, stem):

@@ -24,6 +24,9 @@ _NAMED = {
 
 SEQUENTIAL = ("#f3f7fb", "#7db8dc", "#0072b2", "#08306b")
 DIVERGING = ("#0a5a96", "#7db8dc", "#f7f7f7", "#f2a672", "#b34700")
+# On a dark background the values that matter least must be the darkest, not the brightest.
+DARK_SEQUENTIAL = ("#27323d", "#1f6a9a", "#56b4e9", "#d5edfb")
+DARK_DIVERGING = ("#7cc6f2", "#2b6f9e", "#303944", "#a35a28", "#ffa25f")
 
 
 def series(index: int) -> str:

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.report.coefficients import selection_size
-from engine.report.comparison import compare_section, comparison_sections, selected_names
+from engine.report.comparison import comparison_sections, selected_names
 from engine.report.figure import Figure
 from engine.report.flow import flow_figure
 from engine.report.method import method_figures, method_tables
 from engine.report.model import model_section
 from engine.report.preprocessing import data_sections
-from engine.report.section import Section
+from engine.report.section import Block, Paragraph, Section
 from engine.report.settings import settings_section
 from engine.report.summary import summary_section
-from engine.report.validation import validation_parts, validation_section, validation_sheets
+from engine.report.validation import validation_parts, validation_sheets
 from engine.results import Results
+
+EVIDENCE = "Markers"
 
 
 def headline(results: Results) -> str:
@@ -25,14 +27,19 @@ def headline(results: Results) -> str:
     return size[0].upper() + size[1:]
 
 
-def method_section(results: Results, method_id: str) -> Section:
-    """One method's evidence, as far as it has got, and then its coefficients."""
+def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:
+    """One method's evidence so far, over its coefficients. Measurement error is a part of its own."""
     result = results.methods[method_id]
-    return Section(result.method.name, (*method_figures(results, result), *method_tables(results, result)))
+    coefficients, *errors = method_tables(results, result)
+    figures = method_figures(results, result)
+    agreement = [figure for figure in figures if "-agreement-" in figure.key]
+    evidence = (figure for figure in figures if figure not in agreement)
+    beside = [Section(errors[0].title, (*agreement, *errors))] if errors else []
+    return (Section(EVIDENCE, (*evidence, coefficients)), *beside)
 
 
 class Tab(NamedTuple):
-    """A tab of the window's results, once a method has finished. One of its parts is in view at a time."""
+    """A tab of the window's results. One of its parts is in view at a time."""
 
     title: str
     purpose: str
@@ -45,22 +52,39 @@ def _summary_parts(results: Results, method_id: str) -> tuple[Section, ...]:
 
 
 def _comparison_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    return comparison_sections(results) if results.described else ()
+    if results.described is None:
+        return ()
+    consensus, *tables = comparison_sections(results)
+    maps, panel = _figures_apart(consensus)
+    heat_map = [Section("Heat map", maps)] if maps else []
+    return (Section(consensus.title, panel), *heat_map, *tables)
+
+
+def _validation_parts(results: Results, method_id: str) -> tuple[Section, ...]:
+    """On a screen the plots come before the measures, and the account of the design comes last."""
+    first, *others = validation_parts(results, method_id)
+    plots, rest = _figures_apart(first)
+    cautions = [block for block in rest if isinstance(block, Paragraph) and block.caution]
+    measures = sorted(
+        (block for block in rest if block not in cautions), key=lambda b: isinstance(b, Paragraph)
+    )
+    return (Section(first.title, (*cautions, *plots, *measures)), *others)
 
 
 def _model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    blocks = model_section(results, method_id).blocks
-    figures = [block for block in blocks if isinstance(block, Figure)]
-    return (
-        *(Section(title, (figure,)) for title, figure in zip(("Effects", "Nomogram"), figures, strict=True)),
-        Section("Equation", tuple(block for block in blocks if not isinstance(block, Figure))),
-    )
+    figures, equation = _figures_apart(model_section(results, method_id))
+    plots = (Section("Nomogram" if each.key == "nomogram" else "Effects", (each,)) for each in figures)
+    return (*plots, Section("Equation", equation))
 
 
 def _data_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    counts, *others = _data_sections(results)
-    flow = Section("Flow", (flow_figure(results.cohort), *counts.blocks))
-    return (flow, *others, settings_section(results))
+    _, *others = _data_sections(results)
+    return (Section("Flow", (flow_figure(results.cohort),)), *others, settings_section(results))
+
+
+def _figures_apart(section: Section) -> tuple[tuple[Figure, ...], tuple[Block, ...]]:
+    figures = tuple(block for block in section.blocks if isinstance(block, Figure))
+    return figures, tuple(block for block in section.blocks if not isinstance(block, Figure))
 
 
 def _data_sections(results: Results) -> tuple[Section, ...]:
@@ -68,19 +92,18 @@ def _data_sections(results: Results) -> tuple[Section, ...]:
     return data_sections(results.cohort, results.preprocessor, selected)
 
 
+SELECTION = Tab("Selection", "How a method chose its markers, and what it chose.", method_parts, True)
+VALIDATION = Tab(
+    "Validation", "How well a method predicts in subjects that it has not seen.", _validation_parts, True
+)
 TABS = (
+    SELECTION,
     Tab("Summary", "What was found, how well it predicts, and what to be wary of.", _summary_parts),
     Tab("Compare", "The methods side by side, each marker on its own, and Table 1.", _comparison_parts),
-    Tab("Validation", "How well a method predicts in subjects that it has not seen.", validation_parts, True),
+    VALIDATION,
     Tab("Model", "A method's effects, nomogram and equation.", _model_parts, True),
     Tab("Data", "The rows analysed, what was done to each marker, and the settings.", _data_parts),
 )
-
-
-def overview_sections(results: Results, method_id: str | None = None) -> tuple[Section, ...]:
-    """Validation shows the named method in full, or else the primary one."""
-    compare = (compare_section(results),) if results.described else ()
-    return (summary_section(results), *compare, validation_section(results, method_id))
 
 
 def workbook_sections(results: Results) -> tuple[Section, ...]:

@@ -7,28 +7,29 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter
 from engine.arrays import Floats
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Cells, Figure
-from engine.report.palette import DIVERGING, SEQUENTIAL
+from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
 from gui.plots.diagram import paint_label
 from gui.plots.scale import Scale, Tick, fit_scales
-from gui.theme import GAP, TIGHT, colours
+from gui.theme import GAP, TIGHT, colours, is_dark
+from gui.widgets.text import on_two_lines
 
 TICK = 4
 BAR_WIDTH = 10
 SLANT = 0.71
+TALL_MAP = 14
 _ALIGN = Qt.AlignmentFlag
 
 
 def ramp(cells: Cells) -> tuple[str, ...]:
+    if is_dark():
+        return DARK_DIVERGING if cells.diverging else DARK_SEQUENTIAL
     return DIVERGING if cells.diverging else SEQUENTIAL
 
 
 def _title_lines(title: str, metrics: QFontMetrics, room: float) -> list[str]:
-    """A title that is too long breaks at the space nearest its middle."""
-    spaces = [index for index, letter in enumerate(title) if letter == " "]
-    if metrics.horizontalAdvance(title) <= room or not spaces:
-        return [title] if title else []
-    middle = min(spaces, key=lambda index: abs(index - len(title) / 2))
-    return [title[:middle], title[middle + 1 :]]
+    if metrics.horizontalAdvance(title) > room:
+        return on_two_lines(title)
+    return [title] if title else []
 
 
 class Axes:
@@ -41,12 +42,20 @@ class Axes:
         self._cells = next((layer for layer in figure.layers if isinstance(layer, Cells)), None)
         self._labels = figure.labels if isinstance(figure, Diagram) else None
 
-        names_width = self._widest([(0, name) for name in sorted(figure.x.names, key=len)[-3:]])
-        self._is_slanted = len(figure.x.names) * (names_width + GAP) > size.width() * 0.7
+        longest = sorted(figure.x.names, key=len)[-3:]
+        names_width = self._widest([(0, name) for name in longest])
+        pitch = size.width() * 0.7 / max(len(figure.x.names), 1) - GAP
+        self._is_wrapped = pitch > 0 and names_width > pitch
+        halves = [(0.0, half) for name in figure.x.names * self._is_wrapped for half in on_two_lines(name)]
+        self._is_slanted = names_width > pitch and not 0 < self._widest(halves) <= pitch + GAP
         slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3)
-        self._x_room = slant_height if self._is_slanted else line
-        bottom = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
-        height = max(size.height() - bottom * (self._labels is None) - GAP, 1)
+        self._x_room = slant_height if self._is_slanted else line * (1 + self._is_wrapped)
+        # A tall map is read from the top, and its foot is out of view.
+        is_tall_map = self._cells is not None and figure.y.reversed and len(figure.y.names) > TALL_MAP
+        self._names_on_top = is_tall_map and bool(figure.x.names) and not self._is_slanted
+        below = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
+        top = GAP + (self._x_room if self._names_on_top else 0)
+        height = max(size.height() - top - below * (self._labels is None), 1)
 
         self._y_ticks = self.y.ticks(int(height / (line * (0.9 if figure.y.names else 1.6))))
         # A floor on the width keeps the plot still while live ticks change.
@@ -60,7 +69,7 @@ class Axes:
             )
             self._bar_ticks = self._bar.ticks(int(height / (3 * line)))
             right = GAP + BAR_WIDTH + 2 * TIGHT + self._widest(self._bar_ticks) + line
-        self.area = QRectF(round(left), GAP, max(round(size.width() - left - right), 1), round(height))
+        self.area = QRectF(round(left), top, max(round(size.width() - left - right), 1), round(height))
         spacing = (1.3 * line if self._is_slanted else 1) if figure.x.names else 3.5 * line
         self._x_ticks = self.x.ticks(int(self.area.width() / spacing))
 
@@ -97,8 +106,9 @@ class Axes:
                 room = min(self._x_room - line / 2, x) / SLANT
                 self._write(painter, text, QPointF(x, y + TIGHT), room, _ALIGN.AlignRight, angle=-45)
             else:
-                x = min(x, self._size.width() - self._metrics.horizontalAdvance(text) / 2)
-                self._write(painter, text, QPointF(x, y + 2 + line / 2), area.width())
+                self._write_level(painter, text, x, y + 2)
+                if self._names_on_top:
+                    self._write_level(painter, text, x, TIGHT)
         if self._cells is not None:
             self._paint_colour_bar(painter, self._cells)
         painter.setPen(QColor(colours().ink))
@@ -127,6 +137,11 @@ class Axes:
             y = bar.bottom() - float(self._bar.share(position)) * bar.height()
             self._write(painter, text, QPointF(bar.right() + TIGHT, y), self._size.width(), _ALIGN.AlignLeft)
         self._write_upright(painter, cells.label, self._size.width() - self._line / 2)
+
+    def _write_level(self, painter: QPainter, text: str, x: float, top: float) -> None:
+        for index, part in enumerate(on_two_lines(text) if self._is_wrapped else [text]):
+            across = min(x, self._size.width() - self._metrics.horizontalAdvance(part) / 2)
+            self._write(painter, part, QPointF(across, top + (index + 0.5) * self._line), self.area.width())
 
     def _write_upright(self, painter: QPainter, text: str, x: float) -> None:
         length = min(self._metrics.horizontalAdvance(text), self._size.height())

@@ -1,6 +1,7 @@
 """An engine Figure on screen, with its title, key, caption and menu."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.report.diagram import Diagram
@@ -13,16 +14,19 @@ from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label, tooltip
 
 COMPACT_HEIGHT, USUAL_HEIGHT, GREATEST_HEIGHT = 190, 280, 760
-LINES_PER_DIAGRAM_ROW = 2.4
+LINES_PER_SCALE, LINES_PER_BOX_ROW = 2.3, 3
+SHARE_OF_WINDOW = 0.36
+WIDEST_SQUARE = 1.7
 
 
 class FigureView(QWidget):
-    def __init__(self, links: Links, *, compact: bool = False) -> None:
+    def __init__(self, links: Links, *, compact: bool = False, in_page: bool = False) -> None:
+        """In a page the plot takes no spare height, so that plots side by side line up."""
         super().__init__()
-        self._compact = compact
+        self._compact, self._in_page = compact, in_page
         self.canvas = Canvas(links)
         self.title = OneLine(kind="strong")
-        self.legend = Legend(2 if compact else 5, is_steady=compact)
+        self.legend = Legend(2 if compact else 7, is_steady=compact)
         self._caption = label(kind="small", wrap=True)
         self.menu = QMenu(self)
         self.menu.addAction("Copy image", self._copy_image)
@@ -34,7 +38,9 @@ class FigureView(QWidget):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._more = icon_button("more", "Copy or save this plot", self.menu)
         heading = row(self.title, self._more, grow=self.title)
-        self.setLayout(column(heading, self.canvas, self.legend, self._caption, gap=TIGHT, grow=self.canvas))
+        layout = column(heading, self.canvas, self.legend, self._caption, gap=TIGHT, grow=self.canvas)
+        layout.addStretch(0)
+        self.setLayout(layout)
 
     def set_figure(self, figure: Figure) -> None:
         self.title.setText(figure.title)
@@ -44,16 +50,27 @@ class FigureView(QWidget):
         for action in self.menu.actions():
             action.setEnabled(bool(figure.layers))
         self._copy_numbers.setEnabled(figure.numbers is not None)
-        self.canvas.setMinimumHeight(self._height_for(figure))
         self.canvas.set_figure(figure)
         self.legend.set_figure(figure)
+        self._size_canvas()
 
-    def _height_for(self, figure: Figure) -> int:
-        names, line = len(figure.y.names), self.fontMetrics().height()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_canvas()
+
+    def _size_canvas(self) -> None:
+        figure, line = self.canvas.figure, self.fontMetrics().height()
+        names = len(figure.y.names)
+        height = min((names + (8 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
         if isinstance(figure, Diagram):
-            return round(names * LINES_PER_DIAGRAM_ROW * line)
-        for_names = min((names + (8 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
-        return max(COMPACT_HEIGHT if self._compact else USUAL_HEIGHT, for_names)
+            has_boxes = any(each.side == "boxed" for each in figure.labels)
+            height = round(names * line * (LINES_PER_BOX_ROW if has_boxes else LINES_PER_SCALE))
+        if not self._in_page:
+            self.canvas.setMinimumHeight(max(height, COMPACT_HEIGHT if self._compact else USUAL_HEIGHT))
+            return
+        usual = max(USUAL_HEIGHT, round(SHARE_OF_WINDOW * self.window().height()))
+        self.canvas.setFixedHeight(max(height, usual))
+        is_square = figure.x.limits is not None and figure.x.limits == figure.y.limits
+        self.canvas.setMaximumWidth(round(WIDEST_SQUARE * usual) if is_square else self.maximumWidth())
 
     def _copy_image(self) -> None:
         self._more.hide()

@@ -41,9 +41,10 @@ class Legend(QWidget):
     def _place(self) -> None:
         metrics, line, before = self.fontMetrics(), self.fontMetrics().height(), self.sizeHint()
         self._placed, x, row = [], 0, 0
-        self.setToolTip("")
+        self.setToolTip(tooltip("\n".join(self.entries)))
         for index, (name, entry) in enumerate(self.entries.items()):
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(self.width() * 0.7))
+            room = self.width() * (0.7 if self._is_steady else 1) - SWATCH - TIGHT
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
             width = SWATCH + TIGHT + metrics.horizontalAdvance(text)
             if x and x + width > self.width() and row + 1 < self._rows:
                 x, row = 0, row + 1
@@ -52,7 +53,6 @@ class Legend(QWidget):
             more_width = metrics.horizontalAdvance(more)
             if row + 1 == self._rows and x + width + (left_out > 1) * (BETWEEN + more_width) > self.width():
                 self._placed.append((QRectF(x, row * line, more_width + 2, line), more, None))
-                self.setToolTip(tooltip(", ".join(self.entries)))
                 break
             self._placed.append((QRectF(x, row * line, width + 2, line), text, entry))
             x += width + BETWEEN

@@ -10,7 +10,7 @@ from engine.report.diagram import Diagram
 from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
-from gui.theme import MARGIN, TIGHT, WIDE
+from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import clear, column, frame, row, scrolling
 from gui.widgets.links import Links
 from gui.widgets.notice import Notice
@@ -25,7 +25,7 @@ FEWEST_ROWS_IN_VIEW = 4
 MOST_NAMES_IN_HALF_WIDTH = 14
 MOST_FIELDS_BESIDE = 3
 
-Kind = Literal["paragraph", "table", "narrow table", "figure", "wide figure"]
+Kind = Literal["paragraph", "further paragraph", "table", "narrow table", "figure", "wide figure"]
 
 
 class ParagraphView(QWidget):
@@ -55,11 +55,11 @@ class SectionView(QWidget):
         self._kinds: list[Kind] = []
         self._filler: int | None = None
         self.views: list[ParagraphView | TableView | FigureView] = []
-        self._page = column(gap=12 if compact else WIDE, margins=(MARGIN, 12, MARGIN, 12))
+        self._page = column(gap=12 if compact else WIDE, margins=(MARGIN, GAP, MARGIN, 12))
         self.setLayout(column(scrolling(frame(self._page))))
 
     def set_section(self, section: Section) -> None:
-        if self._kinds != (kinds := [_kind(block) for block in section.blocks]):
+        if self._kinds != (kinds := [_kind(block, self._compact) for block in section.blocks]):
             self._build(kinds)
         for place, (view, block) in enumerate(zip(self.views, section.blocks, strict=True)):
             if isinstance(view, ParagraphView) and isinstance(block, Paragraph):
@@ -74,54 +74,56 @@ class SectionView(QWidget):
         clear(self._page)
         self._kinds, self.views = kinds, [self._make_view(kind) for kind in kinds]
         self._filler = _filler(kinds, self._compact)
-        for places in _lines(kinds, self._compact):
-            line = row(gap=MARGIN)
+        for places in _lines(kinds):
+            kind = kinds[places[0]]
+            line = column(gap=GAP) if "paragraph" in kind else row(gap=MARGIN)
             for place in places:
-                is_beside = len(places) > 1 and kinds[place] == "narrow table"
-                line.addLayout(column(self.views[place], *[None] * is_beside, gap=0), 4 if is_beside else 5)
-            has_figure = "figure" in kinds[places[0]]
-            grows = has_figure and (self._compact or self._filler is None)
-            self._page.addLayout(line, 6 if grows else 4 * (self._filler in places))
-        self._page.addStretch(int(self._filler is None and not any("figure" in kind for kind in kinds)))
+                line.addWidget(self.views[place], int("paragraph" not in kind))
+            self._page.addLayout(
+                line, 6 if self._compact and "figure" in kind else 4 * (self._filler in places)
+            )
+        self._page.addStretch(int(self._filler is None and not self._compact))
 
     def _make_view(self, kind: Kind) -> "ParagraphView | TableView | FigureView":
         if "figure" not in kind:
-            return ParagraphView() if kind == "paragraph" else TableView(self._links)
+            return ParagraphView() if "paragraph" in kind else TableView(self._links)
         from gui.plots.figure_view import FigureView
 
-        view = FigureView(self._links, compact=self._compact)
+        view = FigureView(self._links, compact=self._compact, in_page=not self._compact)
         view.canvas.guide_moved.connect(self.guide_moved)
         return view
 
     def _size_table(self, view: TableView, place: int) -> None:
-        rows = min(view.model.table.rows, MOST_ROWS_IN_VIEW) or 2
-        if place == self._filler:
-            view.grid.setMinimumHeight(view.height_for(FEWEST_ROWS_IN_VIEW))
+        rows = view.model.table.rows or 2
+        if place != self._filler:
+            view.keep_in_view(*[min(rows, MOST_ROWS_IN_VIEW)] * 2)
+        elif self._compact:
+            # The plots above hold still while a dragged line changes the number of rows.
+            view.keep_in_view(FEWEST_ROWS_IN_VIEW, max(rows, 3 * MOST_ROWS_IN_VIEW))
         else:
-            view.fix_height(rows)
+            view.keep_in_view(min(rows, FEWEST_ROWS_IN_VIEW), rows)
 
 
-def _kind(block: Block) -> Kind:
+def _kind(block: Block, is_compact: bool) -> Kind:
     if isinstance(block, Table):
         is_narrow = len(block.fields) <= MOST_FIELDS_BESIDE and block.rows <= MOST_ROWS_IN_VIEW
-        return "narrow table" if is_narrow and not len(block.markers) else "table"
+        return "narrow table" if is_narrow and not is_compact and not len(block.markers) else "table"
     if isinstance(block, Paragraph):
-        return "paragraph"
+        return "paragraph" if block.heading else "further paragraph"
     is_wide = isinstance(block, Diagram) or len(block.x.names) > MOST_NAMES_IN_HALF_WIDTH
     return "wide figure" if is_wide else "figure"
 
 
-def _lines(kinds: list[Kind], is_compact: bool) -> list[list[int]]:
-    """The blocks that stand abreast: figures in twos or threes, or one figure and its small table."""
+def _lines(kinds: list[Kind]) -> list[list[int]]:
+    """The blocks that go together: paragraphs under a heading, two or three figures, or one and its table."""
     lines: list[list[int]] = []
     for kind, run in groupby(range(len(kinds)), kinds.__getitem__):
         places = list(run)
-        if (
-            kind == "narrow table"
-            and not is_compact
-            and lines
-            and [kinds[at] for at in lines[-1]] == ["figure"]
-        ):
+        if kind == "further paragraph":
+            is_continued = lines and kinds[lines[-1][0]] == "paragraph"
+            lines.append((lines.pop() if is_continued else []) + places)
+            continue
+        if kind == "narrow table" and lines and [kinds[at] for at in lines[-1]] == ["figure"]:
             lines[-1].append(places.pop(0))
         abreast = 1 if kind != "figure" else 3 if len(places) == 3 else 2
         lines += [places[start : start + abreast] for start in range(0, len(places), abreast)]
@@ -130,6 +132,6 @@ def _lines(kinds: list[Kind], is_compact: bool) -> list[list[int]]:
 
 def _filler(kinds: list[Kind], is_compact: bool) -> int | None:
     """The place of a last table that takes the height that is left, so that only it has to scroll."""
-    others = {"paragraph", "figure", "wide figure"} if is_compact else {"paragraph"}
-    is_filling = kinds and "table" in kinds[-1] and set(kinds[:-1]) <= others
+    fit_above = all("paragraph" in kind or (is_compact and "figure" in kind) for kind in kinds[:-1])
+    is_filling = kinds and "table" in kinds[-1] and fit_above
     return len(kinds) - 1 if is_filling else None

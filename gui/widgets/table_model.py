@@ -32,6 +32,7 @@ class TableModel(QAbstractTableModel):
         self._sort_column, self._descending = -1, False
         self._wanted = ""
         self._folded: dict[int, list[str]] = {}
+        self._broken_headers: dict[int, str] = {}
 
     def set_table(self, table: Table) -> None:
         self.beginResetModel()
@@ -39,6 +40,12 @@ class TableModel(QAbstractTableModel):
         self._sort_rows()
         self._filter_rows()
         self.endResetModel()
+
+    def break_headers(self, headers: dict[int, str]) -> None:
+        """These columns' headers are shown on two lines."""
+        if headers != self._broken_headers:
+            self._broken_headers = headers
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()
@@ -91,7 +98,7 @@ class TableModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.table.fields):
             return None
         if role == _DISPLAY:
-            return self.table.fields[section].header
+            return self._broken_headers.get(section, self.table.fields[section].header)
         if role == _ALIGNMENT:
             return self._alignment(section)
         return tooltip(self.table.fields[section].advice) if role == _TOOLTIP else None

@@ -10,12 +10,13 @@ from gui.theme import GAP, TIGHT, icon
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
 from gui.widgets.table_model import TableModel
-from gui.widgets.text import OneLine, label
+from gui.widgets.text import OneLine, label, on_two_lines
 
 ROWS_MEASURED = 40
 ROWS_WITHOUT_FILTER = 12
 WIDEST_COLUMN = 460
 CELL_PADDING = 28
+TALLEST = 10_000
 
 
 class _Grid(QTableView):
@@ -30,7 +31,8 @@ class TableView(QWidget):
         self._links = links
         self._is_following = False
         self._widths: list[int] = []
-        self._rows_in_view: int | None = None
+        self._is_too_wide = False
+        self._rows_in_view: tuple[int, int] | None = None
         self.model = TableModel(self)
         self.grid = self._make_grid()
         self.title = OneLine(kind="strong")
@@ -47,7 +49,9 @@ class TableView(QWidget):
         self.menu = self._make_menu()
         more = icon_button("more", "Copy or save this table", self.menu)
         self._heading = row(self.title, self._count, None, self.filter, more)
-        self.setLayout(column(self._heading, self.grid, self._footnote, gap=TIGHT, grow=self.grid))
+        layout = column(self._heading, self.grid, self._footnote, gap=TIGHT, grow=self.grid)
+        layout.addStretch(0)
+        self.setLayout(layout)
         self.model.modelReset.connect(self._show_rows)
         links.marker_changed.connect(self._follow_marker)
 
@@ -68,16 +72,15 @@ class TableView(QWidget):
         self._footnote.setVisible(bool(table.footnote))
         self._measure_columns()
 
-    def fix_height(self, rows: int) -> None:
-        """Keep the height at which this many rows are in view."""
-        self._rows_in_view = rows
+    def keep_in_view(self, fewest: int, most: int) -> None:
+        """Bounds the grid's height, in rows."""
+        self._rows_in_view = fewest, most
         self._fit_columns()
 
     def height_for(self, rows: int) -> int:
         """The grid's height with this many rows in view."""
         header = self.grid.horizontalHeader().sizeHint().height()
-        too_wide = sum(self._widths) > self.width()
-        scroll_bar = self.grid.horizontalScrollBar().sizeHint().height() if too_wide else 0
+        scroll_bar = self.grid.horizontalScrollBar().sizeHint().height() if self._is_too_wide else 0
         return header + rows * self.grid.verticalHeader().defaultSectionSize() + scroll_bar + 2
 
     def selected_positions(self) -> list[int]:
@@ -135,23 +138,39 @@ class TableView(QWidget):
 
     def _measure_columns(self) -> None:
         """Columns only widen, so that they hold still while a run rewrites the rows."""
-        bold = QFont(self.font())
-        bold.setBold(True)
-        for index, field in enumerate(self.model.table.fields):
-            positions = range(min(len(self.model.order), ROWS_MEASURED))
+        positions = range(min(len(self.model.order), ROWS_MEASURED))
+        for index, width in enumerate(self._widths):
             longest = sorted((self.model.text(position, index) for position in positions), key=len)[-3:]
-            cells = [self.fontMetrics().horizontalAdvance(text) for text in longest]
-            width = max([QFontMetrics(bold).horizontalAdvance(field.header), *cells]) + CELL_PADDING
-            self._widths[index] = max(self._widths[index], min(width, WIDEST_COLUMN))
+            self._widths[index] = max([width, *map(self.fontMetrics().horizontalAdvance, longest)])
         self._fit_columns()
 
     def _fit_columns(self) -> None:
+        """Where the table is too wide, the headers that cost the most room go on two lines."""
+        bold = QFont(self.font())
+        bold.setBold(True)
+        advance = QFontMetrics(bold).horizontalAdvance
+
+        def width(index: int, lines: list[str]) -> int:
+            return min(max(self._widths[index], *map(advance, lines)) + CELL_PADDING, WIDEST_COLUMN)
+
         room = self.width() - self.grid.verticalScrollBar().sizeHint().width()
-        spare = max(0, room - sum(self._widths)) // max(1, len(self._widths))
-        for index, width in enumerate(self._widths):
-            self.grid.setColumnWidth(index, width + spare)
+        headers = [field.header for field in self.model.table.fields][: len(self._widths)]
+        widths = [width(index, [header]) for index, header in enumerate(headers)]
+        savings = [each - width(index, on_two_lines(headers[index])) for index, each in enumerate(widths)]
+        broken, excess = {}, sum(widths) - room
+        for index in sorted(range(len(widths)), key=savings.__getitem__, reverse=True):
+            if excess > 0 and savings[index] > 0:
+                broken[index] = "\n".join(on_two_lines(headers[index]))
+                widths[index] -= savings[index]
+                excess -= savings[index]
+        self.model.break_headers(broken)
+        self._is_too_wide = excess > 0
+        for index, each in enumerate(widths):
+            self.grid.setColumnWidth(index, each + max(0, -excess) // len(widths))
         if self._rows_in_view is not None:
-            self.grid.setFixedHeight(self.height_for(self._rows_in_view))
+            fewest, most = map(self.height_for, self._rows_in_view)
+            self.grid.setMinimumHeight(fewest)
+            self.grid.setMaximumHeight(min(most, TALLEST))
 
     def _select_marker(self) -> None:
         if self._is_following or not len(self.model.table.markers):

@@ -24,6 +24,15 @@ def without_shortcut(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def on_two_lines(text: str) -> list[str]:
+    """Broken at the space nearest its middle, if it has one."""
+    spaces = [index for index, letter in enumerate(text) if letter == " "]
+    if not spaces:
+        return [text]
+    middle = min(spaces, key=lambda index: abs(index - len(text) / 2))
+    return [text[:middle], text[middle + 1 :]]
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"

@@ -14,7 +14,7 @@ from engine.data.reading import Reading
 from engine.examples import EXAMPLES
 from engine.job import Job
 from engine.recipe import Recipe, Validation
-from engine.report.sections import headline, method_section
+from engine.report.sections import headline, method_parts
 from engine.report.table import format_cell
 from gui.plots.canvas import Canvas
 from gui.self_test import run_self_test
@@ -33,7 +33,7 @@ def expected():
 
 
 def coefficients(results):
-    return method_section(results, "lasso").blocks[-1]
+    return method_parts(results, "lasso")[0].blocks[-1]
 
 
 def as_text(table):

@@ -69,6 +69,7 @@ class Pairs(QFrame):
         remove.clicked.connect(lambda: self._remove(marker))
         for side, widget in enumerate((OneLine(marker), second, variance, remove)):
             self._grid.addWidget(widget, line, side)
+            widget.show()
         return second, variance
 
     def _variance(self, marker: str) -> float | None:

@@ -60,7 +60,10 @@ class MethodPane(Pane):
             self.pairs.refresh()
         self.settings.refresh()
         self._look_ahead()
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
         order_focus(self)
+        return super().focusNextPrevChild(is_forward)
 
     def _preset_menu(self) -> QMenu:
         menu = QMenu(self, toolTipsVisible=True)

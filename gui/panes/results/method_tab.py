@@ -1,15 +1,14 @@
 """One method's live plots and coefficients, with the choice of its lambda."""
 
+from engine.report.figure import Figure
 from engine.report.section import Section
-from engine.report.sections import method_section
-from engine.report.table import Table
+from engine.report.sections import EVIDENCE, Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage, state_of
 from gui.study import Lambda
-from gui.theme import GAP, MARGIN
 from gui.widgets.choices import Segments
-from gui.widgets.layout import column, frame, row
+from gui.widgets.layout import frame, row
 from gui.widgets.section_view import SectionView
 from gui.widgets.text import OneLine, label
 
@@ -21,40 +20,44 @@ CHOICE_NOTES = {"bic": "Chosen by BIC", "hand-picked": "Hand-picked"}
 
 
 class MethodTab(ResultsPage):
-    def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+    def __init__(self, shell: Shell, tab: Tab) -> None:
+        super().__init__(shell, tab)
         self._is_running = False
         self.rule = Segments(*RULES)
         self.rule.picked.connect(self._choose_lambda)
         self.choice_note = label(kind="badge")
-        self.view = SectionView(shell.links, compact=True)
-        self.view.guide_moved.connect(self._choose_lambda)
-        self._stack.addWidget(self.view)
-        hint = OneLine("or drag the line in a plot", "small")
-        parts = label("Penalty (λ)", "muted"), self.rule, self.choice_note, hint, None
-        self._controls = frame(row(*parts, margins=(MARGIN, GAP, MARGIN, 0)))
-        self.setLayout(column(self._controls, self._stack, gap=0, grow=self._stack))
+        self._hint = OneLine("or drag the line in a plot", "small")
+        self._lambda_controls = frame(
+            row(label("Penalty (λ)", "muted"), self.rule, self.choice_note, self._hint)
+        )
+        self._controls.insertWidget(1, self._lambda_controls)
 
     def _show(self, results: Results, result: MethodResult) -> None:
-        self._is_running = result.state == "running" and not self._study.is_stopped
+        self._is_running = result.state == "running" and self._study.runner.is_busy
         # In place while the curve is drawn, so that the plots hold still when it is finished.
-        self._controls.setVisible(result.choice is not None or (self._is_running and bool(result.fit.curve)))
-        self._controls.setEnabled(result.choice is not None)
+        has_curve = result.fit.curve is not None
+        self._lambda_controls.setVisible(has_curve and (self._is_running or result.state == "done"))
+        self._lambda_controls.setEnabled(result.choice is not None)
         self.rule.show_value(result.choice)
         self.choice_note.setText(CHOICE_NOTES.get(result.choice or "", ""))
         self.choice_note.setVisible(bool(self.choice_note.text()))
         if self._is_running or result.state == "done":
-            self._build(state_of(result), lambda: method_section(results, result.method.id))
+            self._build(results, *state_of(result))
         else:
             self._explain_unfinished(result)
 
-    def _show_built(self, section: Section) -> None:
-        if self._is_running and all(isinstance(each, Table) and not each.rows for each in section.blocks):
-            self.placeholder.say(section.title, "The plots appear here as the analysis runs.")
-            self._stack.setCurrentWidget(self.placeholder)
-        else:
-            self.view.set_section(section)
-            self._stack.setCurrentWidget(self.view)
+    def _show_parts(self, sections: tuple[Section, ...]) -> None:
+        is_bare = self._is_running and not any(isinstance(block, Figure) for block in sections[0].blocks)
+        super()._show_parts(() if is_bare else sections)
+
+    def _show_part(self, section: Section) -> None:
+        super()._show_part(section)
+        self._hint.setVisible(section.title == EVIDENCE)
+
+    def _make_view(self, title: str) -> SectionView:
+        view = SectionView(self._shell.links, compact=title == EVIDENCE)
+        view.guide_moved.connect(self._choose_lambda)
+        return view
 
     def _choose_lambda(self, choice: Lambda) -> None:
         if self.rule.isEnabled():

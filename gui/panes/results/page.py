@@ -1,42 +1,52 @@
-"""What every tab of the results does: it builds its content on a worker, and never shows stale content."""
-
-from collections.abc import Callable
-from typing import Any
+"""One tab of the results. It is built on a worker, draws only the part in view, and never shows stale content."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.errors import Refusal
+from engine.report.section import Section
+from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
+from gui.theme import GAP, MARGIN, TIGHT
+from gui.widgets.choices import Segments
+from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder
-from gui.worker import explain
+from gui.widgets.section_view import SectionView
 
 # A shorter wait passes unnoticed, and a word about it would only flicker.
 MILLISECONDS_UNNOTICED = 300
 
 
 class ResultsPage(QWidget):
-    is_by_method = True
-
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, tab: Tab) -> None:
         super().__init__()
-        self._shell, self._study = shell, shell.study
+        self._shell, self._study, self.tab = shell, shell.study, tab
         self.method_id = ""
+        self.section: Section | None = None
+        """The part in view."""
+        self._wanted = ""
         self._built_from: tuple[object, ...] = ()
-        self.placeholder = Placeholder()
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.placeholder)
+        self._sections: dict[str, Section] = {}
+        self._views: dict[str, SectionView] = {}
         self._slow = QTimer(self, singleShot=True, interval=MILLISECONDS_UNNOTICED)
         self._slow.timeout.connect(lambda: self.placeholder.say("", "Preparing…"))
         self._builder = Builder(self)
         self._builder.built.connect(self._slow.stop)
-        self._builder.built.connect(self._show_built)
+        self._builder.built.connect(self._show_parts)
         self._builder.failed.connect(lambda problem: self._say("This could not be drawn", problem))
+        self.parts = Segments()
+        self.parts.setAccessibleName(f"Parts of {tab.title}")
+        self.parts.picked.connect(self._pick_part)
+        self.placeholder = Placeholder()
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.placeholder)
+        self._controls = row(self.parts, None, gap=MARGIN, margins=(MARGIN, GAP, MARGIN, TIGHT))
+        self.setLayout(column(frame(self._controls), self._stack, gap=0, grow=self._stack))
+        self.parts.hide()
 
     def show_results(self, results: Results, method_id: str) -> None:
-        if self.is_by_method and method_id != self.method_id:
+        if self.tab.is_by_method and method_id != self.method_id:
             self.forget()
         self.method_id = method_id
         self._show(results, results.methods[method_id])
@@ -46,32 +56,63 @@ class ResultsPage(QWidget):
         self._say("")
 
     def _show(self, results: Results, result: MethodResult) -> None:
-        raise NotImplementedError
+        if self.tab.is_by_method and result.state != "done":
+            self._explain_unfinished(result)
+            return
+        ended = [state_of(each) for each in results.methods.values() if each.state in ("done", "failed")]
+        self._build(results, ended, results.described, results.validation, results.moved_threshold)
 
-    def _show_built(self, built: Any) -> None:
-        raise NotImplementedError
-
-    def _build(self, sources: tuple[object, ...], build: Callable[[], object]) -> None:
+    def _build(self, results: Results, *sources: object) -> None:
         """Only if its sources have changed: most updates of a run concern some other method."""
-        if sources != self._built_from:
-            if not self._built_from:
-                self.placeholder.say("")
-                self._slow.start()
-            self._built_from = sources
-            self._builder.request(build)
+        if sources == self._built_from:
+            return
+        if not self._built_from:
+            self.placeholder.say("")
+            self._slow.start()
+        self._built_from, method_id = sources, self.method_id
+        self._builder.request(lambda: self.tab.parts(results, method_id))
+
+    def _show_parts(self, sections: tuple[Section, ...]) -> None:
+        self._sections = {section.title: section for section in sections}
+        self.parts.offer(*((title, title, "") for title in self._sections))
+        self.parts.setVisible(len(sections) > 1)
+        if sections:
+            self._show_part(self._sections.get(self._wanted, sections[0]))
+        else:
+            self.placeholder.say("Getting ready", "This fills in as the analysis runs.")
+            self._stack.setCurrentWidget(self.placeholder)
+
+    def _pick_part(self, title: str) -> None:
+        self._wanted = title
+        if title in self._sections:
+            self._show_part(self._sections[title])
+
+    def _show_part(self, section: Section) -> None:
+        if section.title not in self._views:
+            self._views[section.title] = self._make_view(section.title)
+            self._stack.addWidget(self._views[section.title])
+        self.section, view = section, self._views[section.title]
+        self.parts.show_value(section.title)
+        view.set_section(section)
+        self._stack.setCurrentWidget(view)
+
+    def _make_view(self, title: str) -> SectionView:
+        return SectionView(self._shell.links)
 
     def _say(self, title: str, detail: str = "") -> None:
         self._builder.discard()
         self._slow.stop()
-        self._built_from = ()
+        self._built_from, self._sections, self.section = (), {}, None
         self.placeholder.say(title, detail)
         self._stack.setCurrentWidget(self.placeholder)
+        if title:
+            self.parts.hide()
 
     def _explain_unfinished(self, result: MethodResult) -> None:
         name = result.method.name
         if result.state == "failed":
-            self._say(f"{name} could not finish", explain(Refusal(result.problem)))
-        elif self._study.is_stopped:
+            self._say(f"{name} could not finish", result.why_failed)
+        elif not self._study.runner.is_busy:
             self._say(f"{name} was stopped", "Run again to see its result.")
         else:
             self._say(f"{name} is {'running' if result.state == 'running' else 'waiting its turn'}")

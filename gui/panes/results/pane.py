@@ -1,22 +1,21 @@
-"""The results: a live tab for each method's own evidence, and then the tabs that the engine describes."""
+"""The results: the tabs that the engine describes, and the choice of the method that they show."""
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from engine.report.sections import TABS, headline
+from engine.report.sections import SELECTION, TABS, VALIDATION, headline
 from engine.results import Results
 from gui.panes.pane import Pane, Shell
 from gui.panes.results.method_tab import MethodTab
 from gui.panes.results.page import ResultsPage
-from gui.panes.results.parts_tab import PartsTab
 from gui.panes.results.validation_tab import ValidationTab
 from gui.theme import MARGIN, TIGHT
 from gui.widgets.choices import Picker
+from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder
 from gui.widgets.tabs import TAB_PADDING
 from gui.widgets.text import tooltip
 
-METHOD_TAB = ("Selection", "How a method chose its markers, and what it chose.")
 STATE_NOTES = {"waiting": " (waiting)", "running": " (running)", "failed": " (failed)", "done": ""}
 STOPPED_NOTES = STATE_NOTES | dict.fromkeys(("waiting", "running"), " (stopped)")
 
@@ -32,14 +31,14 @@ class ResultsPane(Pane):
         self.validate_button.setToolTip(
             tooltip("Test these methods on held-out subjects. The fits are kept.")
         )
-        self.method_tab = MethodTab(shell)
+        self.method_tab = MethodTab(shell, SELECTION)
         self._pages: dict[int, ResultsPage] = {0: self.method_tab}
         self._page_stack = QStackedWidget()
         self._page_stack.addWidget(self.method_tab)
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Parts of the results")
-        for title, purpose in (METHOD_TAB, *((tab.title, tab.purpose) for tab in TABS)):
-            self.tabs.setTabToolTip(self.tabs.addTab(title), tooltip(purpose))
+        for tab in TABS:
+            self.tabs.setTabToolTip(self.tabs.addTab(tab.title), tooltip(tab.purpose))
         self.tabs.currentChanged.connect(self._show_tab)
         self.watch = button("Watch live", self._watch_running, "link")
         self.watch.setToolTip(tooltip("Show the method that is running now."))
@@ -63,8 +62,8 @@ class ResultsPane(Pane):
         """The current tab's, which is made when it is first needed."""
         index = self.tabs.currentIndex()
         if index not in self._pages:
-            tab = TABS[index - 1]
-            self._pages[index] = (ValidationTab if tab.title == "Validation" else PartsTab)(self._shell, tab)
+            tab = TABS[index]
+            self._pages[index] = (ValidationTab if tab is VALIDATION else ResultsPage)(self._shell, tab)
             self._page_stack.addWidget(self._pages[index])
         return self._pages[index]
 
@@ -73,7 +72,7 @@ class ResultsPane(Pane):
         for export in (self.report_button, self.export_button):
             export.setEnabled(self._study.can_export)
         self.validate_button.setVisible(self._study.can_validate)
-        self.subtitle.setText(headline(results) if results and results.finished else "")
+        self.subtitle.setText(_subtitle(results) if results and results.finished else "")
         self._stack.setCurrentWidget(self.placeholder if results is None else self._content)
         if results is None:
             self._explain_absence()
@@ -83,6 +82,10 @@ class ResultsPane(Pane):
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, bool(results.finished))
         self._show_tab()
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        order_focus(self)
+        return super().focusNextPrevChild(is_forward)
 
     def _explain_absence(self) -> None:
         study, run = self._study, self._shell.run.trigger
@@ -117,7 +120,7 @@ class ResultsPane(Pane):
             [(key, each.method.name + notes[each.state]) for key, each in results.methods.items()]
         )
         self.picker.show_value(method_id)
-        self.picker.setVisible(self.page.is_by_method and len(results.methods) > 1)
+        self.picker.setVisible(self.page.tab.is_by_method and len(results.methods) > 1)
         self.watch.setVisible(self.page is self.method_tab and self._running() not in ("", method_id))
         self.page.show_results(results, method_id)
         self._page_stack.setCurrentWidget(self.page)
@@ -133,6 +136,10 @@ class ResultsPane(Pane):
     def _pick_method(self, method_id: str) -> None:
         self._wanted = method_id
         self._show_tab()
+
+
+def _subtitle(results: Results) -> str:
+    return f"{results.finished[0][0].method.name}: " * (len(results.methods) > 1) + headline(results)
 
 
 def _first_to_show(results: Results) -> str:

@@ -5,7 +5,7 @@ from engine.report.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
-from gui.panes.results.parts_tab import PartsTab
+from gui.panes.results.page import ResultsPage
 from gui.widgets.layout import button, frame, row
 from gui.widgets.option_form import NumberBox
 from gui.widgets.section_view import SectionView
@@ -14,7 +14,7 @@ from gui.widgets.text import label, tooltip
 PERCENT = 100
 
 
-class ValidationTab(PartsTab):
+class ValidationTab(ResultsPage):
     def __init__(self, shell: Shell, tab: Tab) -> None:
         super().__init__(shell, tab)
         self.threshold = NumberBox("Positive from a risk of", 0.001, 99.999, decimals=3)
@@ -41,8 +41,8 @@ class ValidationTab(PartsTab):
         if guide is not None:
             self.threshold.show_value(float(f"{guide.value:.3g}"))
 
-    def _make_view(self) -> SectionView:
-        view = super()._make_view()
+    def _make_view(self, title: str) -> SectionView:
+        view = super()._make_view(title)
         view.guide_moved.connect(self._move_threshold)
         return view
 
