@@ -37,14 +37,14 @@ class Column:
     """How many Olink values lie under their limit of detection. They count as measured."""
 
 
-def cell_text(column: Column, row: int) -> str:
+def cell_text(column: Column, row: int, digits: int = 15) -> str:
     """One cell as the grid shows it; a missing cell is empty."""
     status, value = int(column.status[row]), float(column.values[row])
     if status == Status.MISSING:
         return ""
     if column.kind != "numeric":
         return column.levels[int(value)]
-    return ("", "<", ">", "*")[status] + ("limit" if math.isnan(value) else f"{value:.15g}")
+    return ("", "<", ">", "*")[status] + ("limit" if math.isnan(value) else f"{value:.{digits}g}")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,11 @@ class Dataset:
     @property
     def rows(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def is_assay(self) -> bool:
+        """Whether it was read from an instrument's export."""
+        return self.reading.layout not in (None, "table")
 
     def column(self, name: str) -> Column:
         if name not in self._by_name:

@@ -8,6 +8,7 @@ from itertools import dropwhile
 import numpy as np
 from msgspec import structs
 
+from engine.arrays import Mask
 from engine.data import limits
 from engine.data.cells import fold
 from engine.data.dataset import Answer, Column, Dataset, Question, Status, cell_text
@@ -30,18 +31,21 @@ class Matching:
     other_key: str
     rows: int
     remarks: tuple[tuple[str, str], ...]
-    """Every ID that is unmatched or repeated, with which it is."""
+    """Every ID that is unmatched, repeated or without a reading, with which it is."""
 
 
 def match_ids(first: Dataset, second: Dataset, join: Join) -> Matching:
     key, other_key = _keys(first, second, join)
     ids, other_ids = _ids(key), _ids(other_key)
     partner = _partners(ids, other_ids, first.name, second.name)
-    remarks = []
+    failed = _failed(first, second, ids, other_ids, partner)
+    remarks = [(text, "No marker was measured, so left out") for text in failed]
     for table, rows_of, matched in _sides(ids, other_ids, partner, first.name, second.name):
         remarks += [(text, f"Only in {table}, so left out") for text in rows_of if text not in matched]
         remarks += [(text, f"{len(rows)} times in {table}") for text, rows in rows_of.items() if rows[1:]]
-    count = sum(len(ids[ours]) * len(other_ids[theirs]) for ours, theirs in partner.items())
+    count = sum(
+        len(ids[ours]) * len(other_ids[theirs]) for ours, theirs in partner.items() if ours not in failed
+    )
     return Matching(key.name, other_key.name, count, tuple(remarks))
 
 
@@ -55,7 +59,7 @@ def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
     assert reading.join is not None
     key, other_key = _keys(first, second, reading.join)
     ids, other_ids = _ids(key), _ids(other_key)
-    rows, other_rows, notes = _match(ids, other_ids, first.name, second.name)
+    rows, other_rows, notes = _match(first, second, ids, other_ids)
     if not rows:
         raise Refusal(
             f"No ID in “{key.name}” of {first.name} ({listed(list(ids), 3)}) is in “{other_key.name}” of "
@@ -163,12 +167,36 @@ def _sides(
     return [(name, ids, set(partner)), (other_name, other_ids, set(partner.values()))]
 
 
+def _failed(
+    first: Dataset, second: Dataset, ids: _Rows, other_ids: _Rows, partner: dict[str, str]
+) -> dict[str, str]:
+    """The pairs whose sample gave no reading in an assay. Filled with medians, they would pass for data."""
+    empty, other_empty = _without_readings(first), _without_readings(second)
+    return {a: b for a, b in partner.items() if empty[ids[a][0]] or other_empty[other_ids[b][0]]}
+
+
+def _without_readings(dataset: Dataset) -> Mask:
+    empty = np.full(dataset.rows, dataset.is_assay)
+    for column in dataset.columns:
+        if column.kind == "numeric":
+            empty &= column.status == Status.MISSING
+    return empty
+
+
 def _match(
-    ids: _Rows, other_ids: _Rows, name: str, other_name: str
+    first: Dataset, second: Dataset, ids: _Rows, other_ids: _Rows
 ) -> tuple[list[int], list[int], list[str]]:
+    name, other_name = first.name, second.name
     partner = _partners(ids, other_ids, name, other_name)
-    pairs = sorted((row, other) for a, b in partner.items() for row in ids[a] for other in other_ids[b])
+    failed = _failed(first, second, ids, other_ids, partner)
+    kept = ((a, b) for a, b in partner.items() if a not in failed)
+    pairs = sorted((row, other) for a, b in kept for row in ids[a] for other in other_ids[b])
     notes = []
+    if failed:
+        count = counted(len(failed), "sample")
+        notes.append(
+            f"Left out {count} in which no marker was measured: {listed(list(failed), _MOST_LISTED)}."
+        )
     if respelled := [f"{a} = {b}" for a, b in partner.items() if a.casefold() != b.casefold()]:
         notes.append(f"IDs matched though spelled differently: {listed(respelled)}.")
     for table, rows_of, matched in _sides(ids, other_ids, partner, name, other_name):

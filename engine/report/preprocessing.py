@@ -36,14 +36,16 @@ def preprocessing_summary(preprocessor: Preprocessor) -> str:
 
 def marker_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
     """A row for each predictor, in the file's order."""
-    return _log(_in_file_order(cohort, preprocessor), "")
+    return _log(cohort, _in_file_order(cohort, preprocessor), "")
 
 
 def _printed_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
     """Only the predictors to which something is done."""
     rows = [row for row in _in_file_order(cohort, preprocessor) if row.steps]
     others = len(cohort.predictors) - len(rows)
-    table = _log(rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " * bool(others))
+    table = _log(
+        cohort, rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " * bool(others)
+    )
     return replace(table, when_empty="Every predictor is used as read, and scaled for the fit.")
 
 
@@ -52,7 +54,7 @@ def _in_file_order(cohort: Cohort, preprocessor: Preprocessor) -> list[Decision]
     return [by_name[column.name] for column in cohort.predictors]
 
 
-def _log(rows: list[Decision], unlisted: str) -> Table:
+def _log(cohort: Cohort, rows: list[Decision], unlisted: str) -> Table:
     names, of_present = [row.name for row in rows], "The share of the cells that are not missing."
     shares = (
         Field(
@@ -62,12 +64,17 @@ def _log(rows: list[Decision], unlisted: str) -> Table:
         Field("Above limit", np.array([row.above_limit for row in rows]), "percent", of_present),
     )
     shown = [field for field in shares if (np.asarray(field.cells) > 0).any()]
+    under_lod = np.array([cohort.dataset.column(name).under_lod for name in names])
+    if under_lod.any():
+        shown.append(
+            Field("Under LOD", under_lod, "count", "The file's NPX values under the LOD, which are kept.")
+        )
     fields = [Field("Marker", names), *shown, Field("What is done", [_what_is_done(row) for row in rows])]
     if any(row.steps for row in rows):
         reasons = [_sentence([why for _, why in row.steps]) for row in rows]
         fields.append(Field("Why", reasons, advice="In the same order."))
     causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
-    absent = " or ".join(cause for field, cause in causes if field not in shown)
+    absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
     footnote = (
         unlisted + f"No value is {absent}. " * bool(absent) + "Every predictor is then scaled for the fit."
     )

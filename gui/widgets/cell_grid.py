@@ -17,6 +17,7 @@ class CellGrid(QTableView):
         self.setAccessibleName(name)
         self.setStyleSheet(
             "QTableCornerButton::section { background: palette(alternate-base); border: none; }"
+            "QAbstractScrollArea::corner { background: transparent; border: none; }"
         )
         self.setModel(model)
         self.setTabKeyNavigation(False)
@@ -39,6 +40,12 @@ class CellGrid(QTableView):
         lengths = sorted(map(len, names)) or [0]
         characters = min(max(lengths[len(lengths) * 4 // 5] + 3, NARROWEST), WIDEST)
         self.horizontalHeader().setDefaultSectionSize(characters * self.fontMetrics().horizontalAdvance("0"))
+
+    def widen(self, column: int, texts: Sequence[str]) -> None:
+        """To show these in full, within reason."""
+        characters = min(max(map(len, texts), default=0) + 4, WIDEST)
+        width = characters * self.fontMetrics().horizontalAdvance("0")
+        self.setColumnWidth(column, max(width, self.columnWidth(column)))
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()

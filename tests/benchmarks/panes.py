@@ -131,6 +131,7 @@ def main(shapes):
     stalls = {}
     with TemporaryDirectory() as name, open_window(Preferences(Path(name) / "preferences.ini")) as window:
         window.resize(1280, 720)
+        window.study.guard = lambda proceed: proceed()
         for _ in range(10):
             stall_of(window, lambda: None)
         for shape in shapes:

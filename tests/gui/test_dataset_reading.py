@@ -190,3 +190,17 @@ def test_another_sheet_is_joined(user, tmp_path):
     pick(user, page.sheet, "Clinic")
     press(user, "Join")
     assert names(user) == ["id", "CRP", "case"]
+
+
+def test_an_assay_export_leads_to_the_join(user, tmp_path):
+    wells = "".join(f"{row},S{row:03},{'NaN' if row == 0 else row}\n" for row in range(ROWS))
+    (tmp_path / "assay.csv").write_text(f"DataType:,Result\nLocation,Sample,IL6\n{wells}")
+    user.drop(tmp_path / "assay.csv")
+    press(user, "It is in another table")
+    user.click_button("Choose a file…")
+    user.answer_dialog(write_table(tmp_path / "clinic.csv", some_columns("id", "case")))
+    user.settle()
+    page = user.pane.tabs.page("Join")
+    assert page.remarks.model.table.fields[0].cells == ["S000"] and "59 rows" in page.summary.text()
+    press(user, "Join")
+    assert user.study.dataset.rows == 59

@@ -28,7 +28,8 @@ KEY = {
     Status.MISSING: (MISSING_SIGN, "Missing", "muted"),
 }
 WASH = 0.22
-NAMES_MEASURED = 200
+FEWER_DIGITS = (7, 4)
+NAMES_MEASURED, LEVELS_MEASURED = 200, 20
 _TOP_LEVEL = QModelIndex()
 _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -59,9 +60,9 @@ class CellModel(QAbstractTableModel):
         self.dataChanged.emit(self.index(0, 0), self.index(len(self._order) - 1, len(self.columns) - 1))
         self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(self._order) - 1)
 
-    def cell(self, index: Index) -> tuple[str, Status]:
+    def cell(self, index: Index, digits: int = 15) -> tuple[str, Status]:
         variable, position = self.columns[index.column()], self._order[index.row()]
-        return cell_text(variable, position) or MISSING_SIGN, Status(variable.status[position])
+        return cell_text(variable, position, digits) or MISSING_SIGN, Status(variable.status[position])
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
         return _RIGHT if self.columns[column].kind == "numeric" else _LEFT
@@ -111,6 +112,10 @@ class _CellPainter(QStyledItemDelegate):
             painter.drawRect(box.adjusted(0, 0, -1, -1))
         inner = box.adjusted(GAP + 3, 0, -GAP - 3, 0)
         painter.setPen(theme.ink)
+        for digits in FEWER_DIGITS:
+            # Cut short instead, a number could lose its exponent.
+            if option.fontMetrics.horizontalAdvance(text) > inner.width():
+                text = self._model.cell(index, digits)[0]
         shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width())
         painter.drawText(inner, int(self._model.alignment(index.column())), shown)
 
@@ -155,6 +160,8 @@ class CellsPage(Page):
             self.grid.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
             self.model.set_dataset(dataset)
             self.grid.fit_names([variable.name for variable in dataset.columns[:NAMES_MEASURED]])
+            for position, variable in enumerate(dataset.columns[:NAMES_MEASURED]):
+                self.grid.widen(position, variable.levels[-LEVELS_MEASURED:])
             self.finder.show_column(dataset, None)
         if self._links.marker != self._marker:
             self._marker = self._links.marker

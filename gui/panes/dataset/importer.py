@@ -198,6 +198,10 @@ class Importer(QDialog):
         if self.is_long.isChecked():
             self._offer_pivot(seen.names)
         self._rows.set_rows(seen.rows, found.header_row or 0)
+        self.grid.clearSpans()
+        for position, cells in enumerate(seen.rows):
+            if len(cells) > 1 and cells[0] and not any(cells[1:]):
+                self.grid.setSpan(position, 0, 1, len(cells))
         self.problem.say(seen.problem)
         self.found.setText(_describe(seen))
 

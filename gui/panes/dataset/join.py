@@ -78,7 +78,7 @@ class JoinPage(Page):
         )
         self.problem = Notice("problem")
         self.summary = label(wrap=True)
-        self.confirm = button("Join", self._confirm)
+        self.confirm = button("Join", self._confirm, "primary")
         self.remarks = TableView(shell.links)
         self.remarks.grid.setMinimumHeight(self.remarks.height_for(5))
         heading = row(self._name, button("Import options…", self._choose_reading, "link"), grow=self._name)
@@ -159,7 +159,7 @@ class JoinPage(Page):
         self.confirm.setEnabled(rows > 0)
         fields = Field("ID", [text for text, _ in remarks]), Field("Found", [where for _, where in remarks])
         when_empty = "Every ID is in both tables, once." if matching else "No IDs are compared yet."
-        self.remarks.set_table(Table("Unmatched and repeated IDs", fields, when_empty=when_empty))
+        self.remarks.set_table(Table("IDs to check", fields, when_empty=when_empty))
 
     def _choose_reading(self) -> None:
         if self._join is not None and (source := source_to_reread(self._study)) is not None:

@@ -35,8 +35,9 @@ def sides(outcome: Outcome, offer: OutcomeOffer) -> tuple[Side, Side]:
 
 
 class OutcomeForm(QFrame):
-    def __init__(self, study: Study, open_groups: Callable[[], None]) -> None:
+    def __init__(self, study: Study, open_tab: Callable[[str], None]) -> None:
         super().__init__()
+        open_groups = partial(open_tab, "Outcome groups")
         self.setProperty("kind", "card")
         self._study = study
         self.column = ColumnPicker("Outcome", characters=16)
@@ -57,6 +58,7 @@ class OutcomeForm(QFrame):
         self._group = button("Combine levels", open_groups, "link")
         self.continuous = button("Treat as continuous", self._make_continuous, "link")
         self._add_time = button("Add follow-up time", self._ask_for_time, "link")
+        self._join = button("It is in another table", partial(open_tab, "Join"), "link")
         self.summary = OneLine(kind="muted")
         self._likely: tuple[str, ...] = ()
         self._suggestions = row(gap=TIGHT)
@@ -70,7 +72,7 @@ class OutcomeForm(QFrame):
             pickers.addWidget(part, 100)
         pickers.addStretch(1)
         links = self._cut, self._group, self.continuous, self._add_time
-        below = row(self.summary, self._suggestions, None, *links, gap=TIGHT)
+        below = row(self.summary, self._suggestions, self._join, None, *links, gap=TIGHT)
         below.addStrut(self.fontMetrics().height() + GAP)
         self.setLayout(column(pickers, below, gap=TIGHT, margins=(WIDE, 12, WIDE, GAP)))
 
@@ -80,6 +82,7 @@ class OutcomeForm(QFrame):
         assert dataset is not None
         self.column.show_column(dataset, outcome.column if outcome else None)
         self._suggest(preview.likely_outcomes[:MOST_SUGGESTIONS] if preview and outcome is None else ())
+        self._join.setVisible(outcome is None and dataset.is_assay and dataset.reading.join is None)
         offer, is_grouped = current_offer(study), False
         has_time = outcome is not None and outcome.time is not None
         if offer and outcome:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtGui import QFocusEvent
+
 from engine.report.variables import dataset_summary
 from gui.panes.dataset.cells import CellsPage
 from gui.panes.dataset.groups import OutcomePage
@@ -39,7 +41,7 @@ class DatasetPane(Pane):
         self.import_button = button("Import options…", self._import_again)
         self.import_button.setToolTip(tooltip("Read the file with another sheet, header row or layout."))
         self.tabs = Tabs("Parts of the dataset", *((t, why, partial(page, shell)) for t, why, page in PAGES))
-        self.outcome = OutcomeForm(study, lambda: self.tabs.open("Outcome groups"))
+        self.outcome = OutcomeForm(study, self.tabs.open)
         self.questions = Questions(study, lambda: self.tabs.open("Notes"))
         self.problem = self.questions.problem
         variables = self.tabs.page("Variables")
@@ -48,7 +50,6 @@ class DatasetPane(Pane):
         top = column(self.outcome, self.questions, gap=GAP, margins=(MARGIN, TIGHT, MARGIN, 0))
         page = frame(column(top, self.tabs, gap=TIGHT, grow=self.tabs))
         self.setLayout(column(self.header(self.import_button), scrolling(page)))
-        self.setFocusProxy(self.outcome.column)
         self.tabs.bar.currentChanged.connect(lambda: order_focus(self))
         self.follow(study.preview_changed)
 
@@ -62,6 +63,10 @@ class DatasetPane(Pane):
         self.tabs.count("Notes", len(dataset.notes) + len(dataset.questions))
         self.tabs.refresh()
         order_focus(self)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """With a focus proxy instead, Tab would skip the controls above it."""
+        self.outcome.column.setFocus()
 
     def _import_again(self) -> None:
         if (source := source_to_reread(self._study)) is not None:

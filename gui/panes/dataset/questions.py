@@ -92,7 +92,8 @@ class Questions(QWidget):
             text = question.text + f" ({waiting:,} more to answer.)" * bool(waiting)
             return [asking(text, answers(self._study, question))]
         lines: list[QWidget] = []
-        for offer in dataset.offers[:OFFERS_IN_SIGHT]:
+        # What changes a column's numbers comes first.
+        for offer in sorted(dataset.offers, key=lambda each: not each.columns)[:OFFERS_IN_SIGHT]:
             choices = answers(self._study, offer)
             choices = choices if len(choices) == 1 else [("Change", self._open_notes)]
             parts = OneLine(offer.text, "muted"), *answer_buttons(offer.text, choices, "link")

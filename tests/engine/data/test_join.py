@@ -66,3 +66,12 @@ def test_another_sheet_and_its_questions(workbook, shown):
     answered = read_dataset(path, dataset.questions[0].answers[0].reading)
     assert shown(answered) == {"id": ["1", "2"], "x": ["5", "6"], "y": ["4", "<limit"]}
     assert shown(read_dataset(path, answered.reading)) == shown(answered)
+
+
+@pytest.mark.parametrize("assay_first", [True, False])
+def test_a_sample_that_gave_no_reading_is_left_out_and_named(assay_first, join, shown):
+    assay = "DataType:,Result\nLocation,Sample,IL6,TNF\n1,P1,1.5,NaN\n2,P2,NaN,NaN\n3,P3,< 1,NaN\n"
+    clinic = "id,age\nP1,\nP2,50\nP3,60\n"
+    dataset = join(assay, clinic) if assay_first else join(clinic, assay)
+    assert shown(dataset)["IL6"] == ["1.5", "<1"]
+    assert "Left out 1 sample in which no marker was measured: P2." in dataset.notes

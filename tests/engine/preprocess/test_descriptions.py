@@ -169,3 +169,11 @@ def test_the_printed_heat_map_shows_the_selected_markers(multiplex):
     for selected, shown in ((names[9:14], names[9:14]), (names, names[: correlation.MOST_PRINTED])):
         assert set(data_sections(*multiplex, selected)[-1].blocks[-1].y.names) == set(shown)
     assert len(data_sections(*multiplex)[-1].blocks[-1].y.names) == correlation.MOST_PRINTED
+
+
+def test_the_log_counts_npx_under_its_lod():
+    npx = numbers("IL6", np.linspace(-1, 2, 40), already_log2=True, under_lod=7)
+    cohort = build_cohort(table(alternating(40), npx), design())
+    log = marker_log(cohort, learn(cohort, Plan()))
+    assert {field.header: field.cells[0] for field in log.fields}["Under LOD"] == 7
+    assert "below a limit" not in log.footnote
