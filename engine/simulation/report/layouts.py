@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.report.table import Field, Format, Table
+from engine.report.table import Field, Table
 from engine.simulation.arms import Arm
 from engine.simulation.findings import Cell, Findings
 from engine.simulation.published import guo_false_positives, printed
@@ -42,9 +42,7 @@ def _entries(studies: Sequence[Findings]) -> Iterator[_Entry]:
                 )
 
 
-def _table(
-    title: str, rows: Iterable[Mapping[str, object]], footnote: str, numbers: Format = "number"
-) -> Table:
+def _table(title: str, rows: Iterable[Mapping[str, object]], footnote: str) -> Table:
     """Each row gives its cells by header. Empty columns are left out, and a sole scenario joins the title."""
     rows, fields = list(rows), []
     for header in dict.fromkeys(header for row in rows for header in row):
@@ -53,7 +51,7 @@ def _table(
             title = f"{title}: {str(cells[0])[0].lower()}{str(cells[0])[1:]}"
         elif any(cell not in (None, "") for cell in cells):
             fields.append(
-                Field(header, cells, numbers if any(isinstance(c, float) for c in cells) else "text")
+                Field(header, cells, "score" if any(isinstance(c, float) for c in cells) else "text")
             )
     return Table(title, tuple(fields), footnote)
 
