@@ -1,11 +1,11 @@
 """Published against reproduced values: the tables of docs/reproduction.md, as Markdown.
 
-python -m tests.studies.papers [THREADS]
+python -m tests.studies.papers [--threads N] [TABLE ...]
 
 Finished replicates are kept, as by `lariat simulate`, so it can be stopped and started again.
 """
 
-import sys
+from argparse import ArgumentParser
 from functools import partial
 
 import numpy as np
@@ -19,8 +19,9 @@ from engine.simulation.runner import run_study
 from engine.simulation.scenarios import scenarios_matching
 from engine.tuning.losses import auc
 
-QUICK_IN_2016 = ("adaptive-lasso", "elastic-net", "iterated-lasso", "weighted-fusion")
+OTHERS_IN_2016 = ("adaptive-lasso", "elastic-net", "iterated-lasso", "bolasso", "weighted-fusion")
 QUICK_IN_GUO = ("stepwise", "stability-selection", "lasso", "iterated-lasso")
+HEADERS_2016 = ("Selected, paper", "Lariat", "True, paper", "Lariat", "AUC, paper", "Lariat")
 TOLERANCES_2016 = {"median_selected": 3, "median_true_positives": 1, "median_auc": 0.015}
 
 
@@ -44,16 +45,19 @@ class Result:
         return self.value(key) - self.published[key]
 
 
-def run(threads, pattern, replicates, *methods):
-    options = "".join(f" --method {method}" for method in methods)
-    print(f"    lariat simulate '{pattern}' --as-published --replicates {replicates}{options}")
+def run(threads, pattern, replicates, *methods, as_published=True):
+    options = " --as-published" * as_published + "".join(f" --method {method}" for method in methods)
+    print(f"    lariat simulate '{pattern}' --replicates {replicates}{options}")
     results = []
     for scenario in scenarios_matching(pattern):
-        study = scenario.study.edited(replicates=replicates, as_published=True)
+        study = scenario.study.edited(replicates=replicates, as_published=as_published)
         findings = run_study(
             study.comparing(*methods) if methods else study, None, Job(threads), usual_folder()
         )
         results += [Result(scenario, findings, arm) for arm in findings.arms]
+    for each in results:
+        if each.cell.failed:
+            print(f"{each.arm.name} failed {each.cell.failed} times in {each.scenario.id}.")
     return results
 
 
@@ -74,22 +78,40 @@ def is_close(result):
     return all(abs(result.difference(key)) <= tolerance for key, tolerance in TOLERANCES_2016.items())
 
 
-def vasquez_2016(run):
-    headers = ["Selected, paper", "Lariat", "True, paper", "Lariat", "AUC, paper", "Lariat"]
-    lassos = run("vasquez2016-*", 200, "lasso")
-    fixed = [result for result in lassos if not result.scenario.study.design.random_effects]
+def short_title(result):
+    return result.scenario.title.removeprefix("Scenario ")
+
+
+def lasso_2016(run):
+    results = run("vasquez2016-[1-4]-*", 200, "lasso")
     show(
-        ["Scenario", *headers, "Close"],
-        [[each.scenario.title, *medians(each), "yes" if is_close(each) else "no"] for each in lassos],
-        f"Close in scenarios 1 to 4: {sum(map(is_close, fixed))} of {len(fixed)}.",
+        ["Scenario", *HEADERS_2016],
+        [[short_title(each), *medians(each)] for each in results],
+        f"Close to the paper: {sum(map(is_close, results))} of {len(results)}.",
     )
-    others = run("vasquez2016-[34]-*", 50, *QUICK_IN_2016) + run(
-        "vasquez2016-[34]-overweight-500", 50, "bolasso"
-    )
-    others.sort(key=lambda each: each.arm.name)
+
+
+def others_2016(run):
+    results = sorted(run("vasquez2016-[34]-*", 50, *OTHERS_IN_2016), key=lambda each: each.arm.name)
     show(
-        ["Method", "Scenario", *headers],
-        [[each.arm.name, each.scenario.title, *medians(each)] for each in others],
+        ["Method", "Scenario", *HEADERS_2016],
+        [[each.arm.name, short_title(each), *medians(each)] for each in results],
+    )
+
+
+def defaults_2016(run):
+    scenario, leaky = "vasquez2016-3-overweight-1000", ("adaptive-lasso", "iterated-lasso", "bolasso")
+    defaults = run(
+        scenario, 50, "lasso", *leaky, "bootstrap-ranking", "stability-selection", as_published=False
+    )
+    measures = (("mean_false_positives", 2), ("mean_true_positives", 2), ("median_auc", 3))
+    show(
+        ["Method", "Form", "False positives", "True, of 5", "AUC"],
+        [
+            [each.arm.name, form, *(each.ours(*measure) for measure in measures)]
+            for form, results in (("default", defaults), ("as published", run(scenario, 50, *leaky)))
+            for each in results
+        ],
     )
 
 
@@ -110,35 +132,101 @@ def unscaled_coefficients(run):
                 aucs[id].append([auc(new_y, new_X @ each) for each in (coef, unscaled)])
         for id, values in aucs.items():
             ours = (f"{median:.3f}" for median in np.median(values, axis=0))
-            rows.append([ARMS[id].name, scenario.title, printed(design, size, id)["median_auc"], *ours])
+            rows.append(
+                [
+                    ARMS[id].name,
+                    scenario.title.removeprefix("Scenario "),
+                    printed(design, size, id)["median_auc"],
+                    *ours,
+                ]
+            )
     show(["Method", "Scenario", "AUC, paper", "Scaled back", "Not scaled back"], rows)
 
 
+def folds_per_alpha(run):
+    """How many markers the elastic net selects if each alpha is judged on folds of its own."""
+    (scenario,), counts = scenarios_matching("vasquez2016-3-overweight-1000"), []
+    design, (size,) = scenario.study.design, scenario.study.sizes
+    for seed in range(30):
+        training = design.population(None, None).draw(size, np.random.default_rng(seed)).training
+        tuned = partial(cross_validate, training.columns.T, training.y, threads=1)
+        lasso, others = tuned(seed=10), (tuned(alpha=step / 10, seed=step) for step in range(10))
+        best = min(lasso, *others, key=lambda curve: np.nanmin(curve.cv_mean))
+        counts.append([np.count_nonzero(each.coef[np.nanargmin(each.cv_mean)]) for each in (lasso, best)])
+    show(["Lasso", "Elastic net"], [[f"{median:g}" for median in np.median(counts, axis=0)]])
+
+
 def vasquez_2019(run):
-    results, error = run("vasquez2019-[1-4]-*", 100), "median_squared_error"
-    # The plain lasso is the same whatever is measured again.
-    results = [each for each in results if each.arm.id != "lasso" or not each.scenario.study.design.corrected]
-    gaps = [
-        each.difference(error) / each.published[error] for each in results if each.arm.id != "corrected-lasso"
+    error, false = "median_squared_error", "mean_false_positives"
+    # Scenarios 2 and 4 differ from 1 and 3 only in what is measured again.
+    plain = run("vasquez2019-[13]-corrected0", 200)
+    results = run("vasquez2019-[1-4]-corrected[1-5]", 100, "substitution", "corrected-lasso")
+    substituted, corrected = results[::2], results[1::2]
+    gaps = [each.difference(error) / each.published[error] for each in plain + substituted]
+    counts = [each.value(false) for each in plain + substituted]
+    rows = [[short_title(each), *each.pair(error, 3), "", "", *each.pair(false, 2)] for each in plain] + [
+        [short_title(each), *alone.pair(error, 3), *each.pair(error, 3), *each.pair(false, 2)]
+        for alone, each in zip(substituted, corrected, strict=True)
     ]
+    headers = ("Uncorrected error", "Corrected error", "False positives")
     show(
-        ["Scenario", "Method", "Squared error, paper", "Lariat", "False positives, paper", "Lariat"],
+        ["Scenario", *(text for header in headers for text in (f"{header}, paper", "Lariat"))],
+        sorted(rows, key=lambda row: row[0][0]),
+        f"Uncorrected errors differ from the paper's by {min(gaps):+.1%} to {max(gaps):+.1%}.",
+        f"Uncorrected false positives are {min(counts):.1f} to {max(counts):.1f}.",
+    )
+
+
+def closed_form_2019(run):
+    """The paper's recipe without Lariat's solver. With only the true markers in it, it is a linear system."""
+    rows, lambdas, random = [], np.linspace(0, 0.7, 141), np.random.default_rng(0)
+
+    def path(Z, y, errors):
+        Z, y, pairs = Z - Z.mean(axis=0), y - y.mean(), errors[~np.isnan(errors[:, 0])]
+        gram = Z.T @ Z / len(y) - (1 - len(pairs) / len(y)) * np.cov(pairs.T)
+        return np.linalg.solve(gram, (Z.T @ y / len(y))[:, None] - lambdas)
+
+    for scenario in scenarios_matching("vasquez2019-[1-4]-corrected5"):
+        design, (size,), found = scenario.study.design, scenario.study.sizes, []
+        for _ in range(200):
+            X, errors = random.normal(size=(size, 5)), random.normal(0, design.error_sd, (size, 5))
+            again = (np.arange(size) < design.validation_share * size)[:, None]
+            Z, y, errors = np.where(again, X, X + errors), X.sum(axis=1), np.where(again, errors, np.nan)
+            loss = sum(
+                ((y[out, None] - Z[out] @ path(Z[~out], y[~out], errors[~out])) ** 2).sum(axis=0)
+                for out in random.permutation(size) % 10 == np.arange(10)[:, None]
+            )
+            total, best = ((path(Z, y, errors) - 1) ** 2).sum(axis=0), lambdas[loss.argmin()]
+            found.append([best, *np.interp([best, 0.9 * best], lambdas, total)])
+        paper = printed(design, size, "corrected-lasso")["median_squared_error"]
+        rows.append(
+            [
+                scenario.title.removeprefix("Scenario "),
+                paper,
+                *(f"{each:.3f}" for each in np.median(found, axis=0)),
+            ]
+        )
+    show(["Scenario", "Error, paper", "Tuned λ", "Error at that λ", "At 0.9 λ"], rows)
+
+
+def defaults_2019(run):
+    results = run("vasquez2019-1-corrected5", 100, as_published=False)
+    show(
+        ["Method", "Squared error", "False positives"],
         [
-            [each.scenario.title, each.arm.name, *each.pair(error, 3), *each.pair("mean_false_positives", 2)]
+            [each.arm.name, each.ours("median_squared_error", 3), each.ours("mean_false_positives", 2)]
             for each in results
         ],
-        f"Uncorrected errors differ from the paper's by {min(gaps):+.1%} to {max(gaps):+.1%}.",
     )
 
 
 def araveeporn_2021(run):
-    results, key = run("araveeporn2021-p20-*", 500), "mean_training_accuracy"
-    gaps = [abs(each.difference(key)) for each in results if each.scenario.study.design.variance == 1]
+    results, key = run("araveeporn2021-p20-n15-var1", 500), "mean_training_accuracy"
+    gaps = [abs(each.difference(key)) for each in results]
     show(
-        ["Variance", "Method", "Training %, paper", "Lariat", "New subjects %", "Selected, paper", "Lariat"],
+        ["Method", "Training %, paper", "Lariat", "New subjects %", "Selected, paper", "Lariat"],
         [
             [
-                f"{each.scenario.study.design.variance:g}",
                 each.arm.name,
                 f"{100 * each.published[key]:.2f}",
                 each.ours(key, 1, 100),
@@ -147,7 +235,7 @@ def araveeporn_2021(run):
             ]
             for each in results
         ],
-        f"At variance 1 the training accuracies differ from the paper's by at most {100 * max(gaps):.1f} points.",
+        f"The training accuracies differ from the paper's by at most {100 * max(gaps):.1f} points.",
     )
 
 
@@ -166,7 +254,7 @@ def guo_2015(run):
             for each in ranked
         ],
     )
-    results = run("guo2015-r8-p100-n*0", 50, *QUICK_IN_GUO)
+    results = run("guo2015-r8-p100-n[125]00", 50, *QUICK_IN_GUO)
     by_method = [[each for each in results if each.arm.id == id] for id in QUICK_IN_GUO]
     show(
         ["False positives", *(each.scenario.column for each in by_method[0])],
@@ -175,5 +263,24 @@ def guo_2015(run):
 
 
 if __name__ == "__main__":
-    for paper in (vasquez_2016, unscaled_coefficients, vasquez_2019, araveeporn_2021, guo_2015):
-        paper(partial(run, int(sys.argv[1]) if sys.argv[1:] else None))
+    tables = {
+        table.__name__: table
+        for table in (
+            lasso_2016,
+            others_2016,
+            unscaled_coefficients,
+            folds_per_alpha,
+            defaults_2016,
+            vasquez_2019,
+            closed_form_2019,
+            defaults_2019,
+            araveeporn_2021,
+            guo_2015,
+        )
+    }
+    parser = ArgumentParser()
+    parser.add_argument("names", nargs="*", metavar="TABLE", help=f"default: {' '.join(tables)}")
+    parser.add_argument("--threads", type=int)
+    arguments = parser.parse_args()
+    for name in arguments.names or tables:
+        tables[name](partial(run, arguments.threads))
