@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.job import Job
@@ -13,6 +14,7 @@ from gui.file_dialogs import PROJECT
 from gui.loading import load_slow_modules
 from gui.saver import Saver
 from gui.study import Study, Work
+from gui.widgets.layout import set_kind
 from gui.worker import Task
 
 if TYPE_CHECKING:
@@ -90,10 +92,10 @@ class Document(QObject):
         self._read(copy, "the unsaved work", adopt)
 
     def save(self) -> None:
-        self._save_to(self.path)
+        self.save_to(self.path)
 
     def save_as(self) -> None:
-        self._save_to(None)
+        self.save_to(None)
 
     def guard(self, proceed: Act, again: Act | None = None) -> None:
         """Do `proceed` once the work is safe or given up. After a save, `again` is done in its place."""
@@ -101,7 +103,7 @@ class Document(QObject):
         if self._saver.worker.is_busy:
             self._saver.after_the_rest(retry)
         elif self.is_modified:
-            self._ask(on_save=partial(self._save_to, self.path, retry), on_discard=proceed)
+            self._ask(on_save=partial(self.save_to, self.path, retry), on_discard=proceed)
         else:
             proceed()
 
@@ -114,9 +116,10 @@ class Document(QObject):
         study = self._study
         study.reader.start(Task(f"Opening {name}", partial(read_project, path), offer, study.failed.emit))
 
-    def _save_to(self, path: Path | None, leave: Act | None = None) -> None:
+    def save_to(self, path: Path | None, leave: Act | None = None) -> None:
+        """With no path, it asks for one. `leave` is done once the file is written."""
         if path is None:
-            self._saver.ask(self.stem, [PROJECT], lambda chosen, _: self._save_to(chosen, leave))
+            self._saver.ask(self.stem, [PROJECT], lambda chosen, _: self.save_to(chosen, leave))
             return
         if leave is not None:
             # Or the run would make more unsaved work while the file is written.
@@ -147,7 +150,9 @@ class Document(QObject):
         box.setText(f"Save your work on “{self.name}”?")
         box.setInformativeText("Your choices and results are lost if you do not save them as a project.")
         box.button(Button.Discard).setText("&Don’t save")
-        box.button(Button.Save).setProperty("kind", "primary")
+        for button in box.buttons():
+            button.setIcon(QIcon())
+        set_kind(box.button(Button.Save), "primary")
         box.setDefaultButton(Button.Save)
 
         def answer() -> None:

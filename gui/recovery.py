@@ -22,7 +22,7 @@ from gui.study import Study, Work
 from gui.worker import Task, Worker
 
 SECONDS_BEFORE_COPY = 5.0
-# A large study is copied less often, so that copying never takes more than this share of the time.
+# A large study is copied less often, so that copying never takes more than this share of a processor.
 GREATEST_SHARE = 0.05
 
 
@@ -137,14 +137,17 @@ class Recovery(QObject):
             self._follow()
         elif work is not None and document.is_modified and work != self._copied:
             paths = (str(path.absolute()) if path else None for path in (self._study.path, document.path))
-            origin, began, self._copied = Origin(document.name, *paths), time.monotonic(), work
+            origin, self._copied = Origin(document.name, *paths), work
 
-            def done(_: None) -> None:
-                self._seconds_to_copy = time.monotonic() - began
+            def write(job: Job) -> float:
+                began = time.thread_time()
+                folder.write(work, origin, job)
+                return time.thread_time() - began
 
-            self.worker.enqueue(
-                Task("Copying", lambda job: folder.write(work, origin, job), done, self._warn)
-            )
+            def done(seconds: float) -> None:
+                self._seconds_to_copy = seconds
+
+            self.worker.enqueue(Task("Copying", write, done, self._warn))
 
     def _forget_copy(self) -> None:
         if self._copied is not None:

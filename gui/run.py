@@ -41,7 +41,7 @@ class Run:
         return (
             done is None
             or any(result.method.id not in done.methods for result, _ in self.results.finished)
-            or (self.recipe.validation.trees and done.trees is None)
+            or (self.recipe.grows_trees and done.trees is None)
         )
 
     @property

@@ -107,7 +107,9 @@ class Study(QObject):
 
         def begin(dataset: Dataset) -> None:
             recipe = replace(self.recipe, reading=reading, design=design or Design(), preprocessing=Plan())
-            self._begin(source, dataset, recipe, None)
+            # These two are facts about one study, and its unit of time.
+            validation = replace(recipe.validation, horizon=None, prevalence=None)
+            self._begin(source, dataset, replace(recipe, validation=validation), None)
 
         give_up = partial(self.unreadable.emit, source, reading)
         self._read(source, reading, lambda dataset: self.guard(partial(begin, dataset)), give_up)

@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from engine.examples import EXAMPLES, Example
 from gui.activity_bar import ActivityBar
@@ -14,9 +14,10 @@ from gui.banner import Banner
 from gui.document import Document
 from gui.exporter import Exporter
 from gui.file_dialogs import is_project
-from gui.loading import load_kernels, load_slow_modules
+from gui.loading import Loader
 from gui.menus import Menus
 from gui.opener import Opener, local_file
+from gui.pane_stack import PaneStack
 from gui.panes.pane import Shell
 from gui.panes.prediction.scorer import Scorer
 from gui.panes.simulation.pane import SimulationPane
@@ -31,10 +32,9 @@ from gui.theme import apply_theme, icon
 from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
 from gui.widgets.notice import Placeholder
-from gui.worker import Task, Worker, stop_workers
+from gui.worker import stop_workers
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1360, 840), QSize(940, 560)
-MILLISECONDS_BETWEEN_PANES = 20
 
 
 class Window(QMainWindow):
@@ -49,17 +49,15 @@ class Window(QMainWindow):
         self.recovery = Recovery(study, self.document, preferences.recovery_folder)
         self.exporter = Exporter(study, self.document, self.saver)
         self.opener = Opener(self)
+        self.loader = Loader(self, study.warmup, study.failed.emit)
         self.step = DATASET
-        self._panes: dict[int, QWidget] = {}
         self._may_close = False
 
         self.rail = Rail([step.title for step in STEPS], numbered=PREDICTION)
         self.problem, self.leftover = Banner("problem", closable=True), Banner("caution")
         self.start = StartScreen()
         self._needs_data = Placeholder()
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.start)
-        self._stack.addWidget(self._needs_data)
+        self._stack = PaneStack(lambda: self.shell, self.start, self._needs_data)
         self._workers = (self.saver.worker, study.reader, study.runner, self.scorer.worker)
         self.activity = ActivityBar(self._workers)
         page = column(self.leftover, self.problem, self._stack, self.activity, gap=0, grow=self._stack)
@@ -68,7 +66,7 @@ class Window(QMainWindow):
         services = study, self.links, self.scorer, self.saver, preferences
         commands = menus.run, menus.export, menus.report, menus.score, menus.export_scores
         self.shell = Shell(*services, *commands)
-        self.simulation = cast(SimulationPane, self._pane_of(SIMULATION))
+        self.simulation = cast(SimulationPane, self._stack.pane(SIMULATION))
         keys = menus.run.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         self.rail.run_button.setText(f"Run   {keys}")
 
@@ -92,13 +90,10 @@ class Window(QMainWindow):
 
     def warm_up(self) -> None:
         """Once the window is on screen, get ready for the first file and the first run."""
-        loader, problem = Worker(self), self.problem.say
+        if not self.isVisible():
+            return
         self.recovery.look()
-        self.study.warmup.start()
-        loader.enqueue(
-            Task("Loading", lambda job: load_slow_modules(), lambda _: self._make_panes(), problem)
-        )
-        loader.enqueue(Task("Loading", partial(load_kernels, self.study.warmup), lambda _: None, problem))
+        self.loader.start(self._stack.prepare())
 
     def open_file(self, path: Path) -> None:
         self.clear_messages()
@@ -147,7 +142,7 @@ class Window(QMainWindow):
         self.step = index
         self.rail.steps[index].setChecked(True)
         if self.study.dataset is not None or index == SIMULATION:
-            self._stack.setCurrentWidget(self._pane_of(index))
+            self._stack.setCurrentWidget(self._stack.pane(index))
         else:
             offer = ("Open a file…", self.opener.browse)
             self._needs_data.say("Open a data file first", STEPS[index].purpose, offer)
@@ -172,6 +167,7 @@ class Window(QMainWindow):
         self.preferences.geometry = self.saveGeometry()
         self.preferences.save()
         self.hide()
+        self.loader.stop()
         stop_workers(self)
         self.study.warmup.stop()
         self.recovery.end(keep_copy=not self._may_close)
@@ -204,19 +200,6 @@ class Window(QMainWindow):
     def _close_as_agreed(self) -> None:
         self._may_close = True
         self.close()
-
-    def _pane_of(self, index: int) -> QWidget:
-        if index not in self._panes:
-            self._panes[index] = STEPS[index].make_pane(self.shell)
-            self._stack.addWidget(self._panes[index])
-            self._panes[index].ensurePolished()
-        return self._panes[index]
-
-    def _make_panes(self, first: int = 0) -> None:
-        """One at a time and ahead of need, so that opening a file does not stall on it."""
-        if first < len(STEPS):
-            self._pane_of(first)
-            QTimer.singleShot(MILLISECONDS_BETWEEN_PANES, self, lambda: self._make_panes(first + 1))
 
     def _connect(self) -> None:
         study, exporter, opener = self.study, self.exporter, self.opener

@@ -1,7 +1,6 @@
 """Runs the engine beside the window, and brings its progress and answers back to the window's thread."""
 
 import logging
-import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
 from engine.errors import Cancelled, Refusal
+from engine.flags import without_flags
 from engine.job import Job, Progress
 
 # A thread's default stack on macOS is too small for the compiler and for deep imports.
@@ -31,8 +31,7 @@ class Task:
 def explain(error: BaseException) -> str:
     """One sentence for the user. A fault of ours also goes to the log, with its traceback."""
     if isinstance(error, Refusal):
-        # The flags that a refusal names are for the command line.
-        return re.sub(r" \(--[a-z][a-z, -]*\)", "", str(error))
+        return without_flags(str(error))
     if isinstance(error, MemoryError):
         return "This computer ran out of memory; close other programs or use fewer columns, then try again."
     logging.getLogger("lariat").error("Unexpected error", exc_info=error)

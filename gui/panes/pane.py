@@ -11,6 +11,7 @@ from gui.preferences import Preferences
 from gui.saver import Saver
 from gui.study import Study
 from gui.theme import MARGIN, WIDE
+from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import Part, row
 from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label
@@ -52,6 +53,10 @@ class Pane(QWidget):
     def refresh(self) -> None:
         """Show the study as it is now."""
         raise NotImplementedError
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        order_focus(self)
+        return super().focusNextPrevChild(is_forward)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_behind:

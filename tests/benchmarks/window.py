@@ -1,19 +1,25 @@
-"""How quickly the window appears and how well it responds: `python -m tests.benchmarks.window`.
+"""How quickly the window appears and how well it responds: `python -m tests.benchmarks.window [ROWSxMARKERS ...]`.
 
-It needs a display (on a server, `xvfb-run -a`), and exits with 1 where a limit is passed.
+Each shape goes from file to workbook and project, with the default validation, in a process of its own.
+It needs a display (on a server, `xvfb-run -a`), and exits with 1 where a limit is passed. Linux and macOS only.
 """
 
+import multiprocessing
+import resource
 import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROWS, MARKERS = 20_000, 200
+SHAPE = "20000x200"
 LAUNCHES = 5
 START_LIMIT, STALL_LIMIT, CANCEL_LIMIT = 1.5, 0.1, 0.3
+MEGABYTES_LIMIT = 3000
+SECONDS_BEFORE_CANCEL = (0.1, 0.5, 2, 5)
 
 # What the command does, in a new process, up to the window's first paint.
 LAUNCH = """
@@ -42,15 +48,16 @@ def seconds_to_window(folder):
     return time.perf_counter() - began
 
 
-def write_data(path):
-    import numpy as np
+def write_data(path, shape):
+    from tests.benchmarks.stages import write_assay_file
 
-    random = np.random.default_rng(0)
-    logs = random.normal(size=(ROWS, MARKERS)) + 0.6 * random.normal(size=(ROWS, 1))
-    risk = 1 / (1 + np.exp(1 - logs[:, :10] @ np.linspace(-0.5, 0.5, 10)))
-    header = ",".join(["case", *(f"Marker {number}" for number in range(MARKERS))])
-    table = np.column_stack([random.random(ROWS) < risk, np.exp(logs)])
-    np.savetxt(path, table, "%.5g", ",", header=header, comments="")
+    write_assay_file(path, *map(int, shape.split("x")))
+
+
+def in_new_process(work, *arguments):
+    """So that it inherits no imports and no memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def longest_stall(act, is_over):
@@ -76,16 +83,13 @@ def longest_stall(act, is_over):
 
 def measure_window(folder):
     from engine.cohort.design import Outcome
-    from engine.recipe import Validation
     from gui.app import application, open_window
     from gui.preferences import Preferences
     from gui.worker import Worker
 
     application()
     with open_window(Preferences(folder / "preferences.ini")) as window:
-        study = window.study
-        # The same work as the default validation, in fewer rounds.
-        study.change(validation=Validation(folds=2, repeats=1))
+        study, is_met = window.study, True
 
         def is_idle():
             return not any(worker.has_threads for worker in window.findChildren(Worker))
@@ -96,44 +100,64 @@ def measure_window(folder):
 
         has_begun = after(0.3)
         stages = {
-            "loading at start": (lambda: None, lambda: has_begun() and is_idle()),
+            "loading at start": (lambda: None, lambda: has_begun() and not window.loader.is_busy),
             "opening": (lambda: window.open_file(folder / "data.csv"), is_idle),
             "picking the outcome": (lambda: study.change_design(outcome=Outcome(column="case")), is_idle),
             "running": (window.run, is_idle),
             "exporting": (lambda: window.exporter.save_workbook(folder / "results.xlsx"), is_idle),
+            "saving": (lambda: window.document.save_to(folder / "study.lariat"), is_idle),
+            "reopening": (lambda: window.open_file(folder / "study.lariat"), is_idle),
         }
         for name, stage in stages.items():
             stall, seconds = longest_stall(*stage)
-            yield f"Longest stall while {name} ({seconds:.1f} s)", stall, STALL_LIMIT
-        if not (folder / "results.xlsx").exists():
-            sys.exit(f"The analysis failed: {study.run_problem or window.problem.text}")
+            is_met &= report(
+                f"Longest stall while {name} ({seconds:.1f} s)", 1000 * stall, 1000 * STALL_LIMIT
+            )
+            if problem := study.run_problem or window.problem.text:
+                raise RuntimeError(problem)
+            if name == "exporting":
+                is_met &= report(
+                    "Peak memory, from file to workbook", peak_megabytes(), MEGABYTES_LIMIT, "MB"
+                )
 
-        run_seconds = longest_stall(window.run, is_idle)[1]
         waits = []
-        for share in (0.05, 0.2, 0.4, 0.6):
-            longest_stall(window.run, after(share * run_seconds))
+        for seconds in SECONDS_BEFORE_CANCEL:
+            longest_stall(window.run, after(seconds))
             if study.runner.is_busy:
                 waits.append(longest_stall(window.activity.cancel, lambda: not study.runner.has_threads)[1])
-        yield f"Cancel, until the thread ends (worst of {len(waits)})", max(waits), CANCEL_LIMIT
-        longest_stall(window.run, after(0.3 * run_seconds))
+        title = f"Cancel, until the thread ends (worst of {len(waits)})"
+        is_met &= report(title, 1000 * max(waits), 1000 * CANCEL_LIMIT)
+        longest_stall(window.run, after(0.5))
         began = time.perf_counter()
-        window.close()
-        yield "Close during a run", time.perf_counter() - began, CANCEL_LIMIT
+        window.shut_down()
+        return (
+            report("Close during a run", 1000 * (time.perf_counter() - began), 1000 * CANCEL_LIMIT) and is_met
+        )
 
 
-def main():
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1024**2 if sys.platform == "darwin" else 1024
+    )
+
+
+def report(title, amount, limit, unit="ms"):
+    verdict = "ok" if amount < limit else "OVER"
+    print(f"{title:<56}{amount:>7.0f} {unit}   limit {limit:>4.0f}   {verdict}", flush=True)
+    return amount < limit
+
+
+def main(*shapes):
     with TemporaryDirectory() as name:
-        folder = Path(name)
-        write_data(folder / "data.csv")
-        start = statistics.median(seconds_to_window(folder) for _ in range(LAUNCHES))
-        measures = [(f"Process start to window (median of {LAUNCHES})", start, START_LIMIT)]
-        measures += measure_window(folder)
-    print(f"{ROWS:,} rows, {MARKERS} markers")
-    for title, seconds, limit in measures:
-        verdict = "ok" if seconds < limit else "OVER"
-        print(f"{title:<52}{1000 * seconds:>7.0f} ms   limit {1000 * limit:>4.0f}   {verdict}")
-    return int(any(seconds >= limit for _, seconds, limit in measures))
+        start = statistics.median(seconds_to_window(Path(name)) for _ in range(LAUNCHES))
+    is_met = report(f"Process start to window (median of {LAUNCHES})", 1000 * start, 1000 * START_LIMIT)
+    for shape in shapes or [SHAPE]:
+        print(f"\n{shape}", flush=True)
+        with TemporaryDirectory() as name:
+            in_new_process(write_data, Path(name) / "data.csv", shape)
+            is_met &= in_new_process(measure_window, Path(name))
+    return int(not is_met)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

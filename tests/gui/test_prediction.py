@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.examples import EXAMPLES
+from engine.recipe import Validation
 from gui.in_view import what_is_in_view
 from gui.steps import PREDICTION, RESULTS
 from main import main
@@ -48,6 +49,7 @@ def test_columns_are_matched_and_the_scores_are_those_of_the_command(user, cohor
     score(user, cohort.rename(columns={"tau": "Total tau", "Class": "Diagnosis"}), new)
     assert "“tau”" in user.pane.problem.text and "--map" not in user.pane.problem.text
     assert user.status(PREDICTION).mark == "attention" and not user.pane.export_button.isEnabled()
+    assert list(user.pane.columns.pickers)[:2] == ["Class", "tau"]
     user.pick(user.pane.columns.pickers["tau"], "Total tau")
     user.settle()
     assert user.status(PREDICTION).summary == "113 rows scored" and "External validation" not in tabs(user)
@@ -87,6 +89,23 @@ def test_scores_follow_the_model_and_never_outlive_it(user, cohort, tmp_path):
     user.go_to(PREDICTION)
     assert not what_is_in_view(user.pane)[1] and not user.pane.export_button.isEnabled()
     assert user.pane.placeholder.title.text() == "The model is out of date"
+
+
+def test_a_time_to_event_project_reopens_complete_and_scores_at_its_horizon(user, tmp_path):
+    user.open_example("survival")
+    source = user.study.path
+    user.study.change(validation=Validation(folds=2, repeats=1, horizon=3))
+    user.run()
+    user.save_as(tmp_path / "study.lariat")
+    user.drop(tmp_path / "study.lariat")
+    assert user.status(RESULTS).mark == "ready" and not user.study.can_validate
+    score(user, pd.read_csv(source)[:50], tmp_path / "new.csv")
+    (table,) = what_is_in_view(user.pane)[1]
+    assert table.rows == 50 and "3" in table.fields[1].header
+
+    user.go_to(RESULTS)
+    user.drop(source)
+    assert user.study.recipe.validation.horizon is None and user.window.scorer.request is None
 
 
 def test_a_file_dropped_on_the_pane_is_scored_and_a_bad_one_loses_nothing(user, cohort, tmp_path):

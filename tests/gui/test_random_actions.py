@@ -27,6 +27,7 @@ class Fidget:
         self.results_checked = 0
 
     def act(self):
+        self.user.come_back()
         weights = {
             self.open_example: 1,
             self.open_project: 1,
@@ -111,7 +112,9 @@ class Fidget:
             return
         assert results.recipe == study.recipe and results.cohort.dataset is study.dataset
         if (lasso := results.methods["lasso"]).state == "done":
-            assert np.array_equal(lasso.fit.curve.mean, fresh_curve(study.dataset, study.recipe.seed).mean)
+            assert np.array_equal(
+                lasso.fit.curve.cv_mean, fresh_curve(study.dataset, study.recipe.seed).cv_mean
+            )
             self.results_checked += 1
 
 

@@ -9,7 +9,6 @@ from gui.panes.prediction.attempt import Attempt
 from gui.panes.prediction.scorer import Scorer
 from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.choices import Picker
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import clear, column, frame, scrolling
 from gui.widgets.text import OneLine, label
 
@@ -36,6 +35,8 @@ class ColumnsPage(QWidget):
         predictor, dataset, matching = attempt.predictor, attempt.dataset, attempt.matching
         assert predictor and dataset and matching and self._scorer.request
         chosen, needed = self._scorer.request.mapping, list(predictor.needed)
+        # By what matching does not change, so that a row stays where it is once its column is picked.
+        needed.sort(key={each.name for each in dataset.columns}.__contains__)
         if len(needed) > MOST_ROWS:
             needed.sort(key=lambda name: (name in matching.found, name not in chosen))
         outcome = predictor.results.recipe.design.outcome
@@ -43,7 +44,7 @@ class ColumnsPage(QWidget):
         if predictor.batch_column:
             optional[predictor.batch_column] = "Optional: to correct for batch"
         names = [*optional, *needed[:MOST_ROWS]]
-        if set(names) != set(self.pickers):
+        if names != list(self.pickers):
             self._make_rows(names)
         columns = [(each.name, each.name) for each in dataset.columns]
         for name, picker in self.pickers.items():
@@ -69,4 +70,3 @@ class ColumnsPage(QWidget):
             picker.picked.connect(partial(self._scorer.match, name))
             for place, widget in enumerate((OneLine(name), picker, self._states[name])):
                 self._grid.addWidget(widget, line, place)
-        order_focus(self)

@@ -14,7 +14,6 @@ from gui.panes.prediction.attempt import Attempt
 from gui.panes.prediction.columns import ColumnsPage
 from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.choices import Picker
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder
 from gui.widgets.section_view import SectionView
@@ -54,7 +53,6 @@ class PredictionPane(Pane):
         self._stack = _stacked(self.placeholder, self._content)
         header = self.header(self.open_button, self.export_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
-        order_focus(self)
         self.follow(scorer.changed, self._study.results_changed)
 
     def refresh(self) -> None:
