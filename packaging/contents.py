@@ -28,7 +28,7 @@ _QT_MODULES = {"Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test
 _QT_PLUGINS = re.compile(r"q(windows|cocoa|xcb|offscreen|svg|svgicon)\.|(compose|ibus)platforminputcontext")
 _UNWANTED = re.compile(
     # Windows 10 has its own, and the build's copies are only there for Wine.
-    r"^(icu\w*|ucrtbase|api-ms-win[\w-]*)\.dll$"
+    r"^(icu\w*|ucrtbase|bcryptprimitives|api-ms-win[\w-]*)\.dll$"
     r"|opengl32sw|/translations/|/sample_data/|^sklearn/datasets/|\.(pyi|pyx|pxd|tp|lib|a)$"
 )
 _GPL_LIBRARY = re.compile(r"(^|/)(lib)?(readline|gdbm|history)[\w.-]*\.(so|dll|dylib|pyd)")

@@ -4,7 +4,8 @@ Target ${TARGET}
   SetCompressor zlib
 !else
   SetCompressor /SOLID lzma
-  SetCompressorDictSize 32
+  ; Wide enough to see that the two programs hold the same Python code.
+  SetCompressorDictSize 64
 !endif
 !ifdef SIGN
   !finalize '${SIGN} "%1"' = 0

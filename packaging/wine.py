@@ -19,7 +19,7 @@ _OVERRIDES = "mscoree,mshtml=;winemenubuilder.exe=d;ucrtbase=n,b;wbemprox=d"
 
 
 def install_tools() -> None:
-    programs = {"wine": WINE, "wine64": WINE, "nsis": "makensis", "xvfb": "Xvfb"}
+    programs = {"wine": WINE, "wine64": WINE, "nsis": "makensis", "xvfb": "Xvfb", "binutils": "ld"}
     if missing := [package for package, program in programs.items() if not shutil.which(program)]:
         apt_install(missing, ["fonts-liberation"])
     if not shutil.which("micromamba"):
@@ -100,6 +100,13 @@ class Prefix:
             sys.exit(f"{command[0]} failed with status {finished.returncode}; see above.")
 
 
+def _add_random_source(system: Path) -> None:
+    """The reader of workbooks calls ProcessPrng, which Wine 8 has only under its older name."""
+    exports = system / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    run("ld", "-m", "i386pep", "--shared", "--entry", "0", "-o", exports.with_suffix(".dll"), exports)
+
+
 @contextmanager
 def started_prefix(name: str, user: str, display: str, *, fresh: bool) -> Iterator[Prefix]:
     prefix = Prefix(CACHE / name, user, display)
@@ -118,8 +125,10 @@ def started_prefix(name: str, user: str, display: str, *, fresh: bool) -> Iterat
         quietly(SERVER, "--wait")
         # Windows 10 has both of these; Wine has no ICU and half a C runtime.
         libraries = _conda_for_windows("icu=78") / "Library/bin"
+        system = prefix.folder / "drive_c/windows/system32"
         for library in (libraries / "ucrtbase.dll", *libraries.glob("icu*.dll")):
-            shutil.copy(library, prefix.folder / "drive_c/windows/system32")
+            shutil.copy(library, system)
+        _add_random_source(system)
         (prefix.folder / "complete").touch()
     try:
         quietly(SERVER, "--persistent")
