@@ -1,5 +1,6 @@
 """The rows and columns of a study, with its outcome, checked and ready for preprocessing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -279,4 +280,7 @@ def _role_notes(roles: Sequence[ColumnRole], subject: Column | None, subjects: I
     for role in roles:
         if role.role in ("ignored", "identifier") and not (role.set_by_user or role.gives_outcome_away):
             unused.setdefault(role.reason, []).append(role.name)
-    return notes + [f"Not used as a predictor: {quoted(names)}. {why}" for why, names in unused.items()]
+    for why, names in unused.items():
+        reason = re.sub(r"^It ", "Each ", why) if len(names) > 1 else why
+        notes.append(f"Not used as a predictor: {quoted(names)}. {reason}")
+    return notes

@@ -29,7 +29,7 @@ _NOT_PREDICTORS: dict[str, tuple[Role, str]] = {
     "date": ("ignored", "Dates are not predictors."),
     "text": ("ignored", "Free text is not a predictor."),
 }
-_CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?")
+_CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?|\D+\d+")
 _BATCH_LABEL = re.compile(r"(plate|batch)[\W_]*\w{1,3}", re.IGNORECASE)
 
 
@@ -166,7 +166,7 @@ def _subject(counts: Sequence[_LabelCount], fixing: set[str]) -> dict[str, Colum
         is_coded = (
             (column.kind == "text" or (column.kind == "categorical" and column.name in fixing))
             and count.distinct >= MOST_CODES
-            and all(map(_CODE.fullmatch, column.levels))
+            and sum(map(bool, map(_CODE.fullmatch, column.levels))) >= 0.9 * len(column.levels)
         )
         is_identifier = column.kind == "identifier" or is_coded
         is_identifier &= count.distinct >= FEWEST_UNNAMED_SUBJECTS

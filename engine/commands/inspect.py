@@ -22,16 +22,19 @@ def inspect(arguments: Namespace, job: Job) -> str:
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:
+    unsettled = {name for question in dataset.questions for name in question.columns}
     return {
         "rows": dataset.rows,
-        "columns": [_describe_column(column) for column in dataset.columns],
+        "columns": [_describe_column(column, column.name in unsettled) for column in dataset.columns],
         "notes": [*dataset.notes, *(question.text for question in dataset.questions)],
     }
 
 
-def _describe_column(column: Column) -> dict[str, Any]:
+def _describe_column(column: Column, is_unsettled: bool) -> dict[str, Any]:
     counts = np.bincount(column.status, minlength=len(Status)).tolist()
     described = {"name": column.name, "kind": column.kind, "missing": counts[Status.MISSING]}
+    if is_unsettled:
+        described["open_question"] = True
     if column.kind == "numeric":
         measured = column.values[(column.status == Status.MEASURED) | (column.status == Status.EXTRAPOLATED)]
         described["below_limit"] = counts[Status.BELOW_LIMIT]

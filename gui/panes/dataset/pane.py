@@ -18,7 +18,6 @@ from gui.panes.dataset.rows import RowsPage
 from gui.panes.dataset.variables import VariablesPage
 from gui.panes.pane import Pane, Shell
 from gui.theme import GAP, MARGIN, TIGHT
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, scrolling
 from gui.widgets.tabs import Tabs
 from gui.widgets.text import tooltip
@@ -50,7 +49,6 @@ class DatasetPane(Pane):
         top = column(self.outcome, self.questions, gap=GAP, margins=(MARGIN, TIGHT, MARGIN, 0))
         page = frame(column(top, self.tabs, gap=TIGHT, grow=self.tabs))
         self.setLayout(column(self.header(self.import_button), scrolling(page)))
-        self.tabs.bar.currentChanged.connect(lambda: order_focus(self))
         self.follow(study.preview_changed)
 
     def refresh(self) -> None:
@@ -62,7 +60,6 @@ class DatasetPane(Pane):
         self.tabs.count("Row filter", len(self._study.recipe.design.filters))
         self.tabs.count("Notes", len(dataset.notes) + len(dataset.questions))
         self.tabs.refresh()
-        order_focus(self)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """With a focus proxy instead, Tab would skip the controls above it."""

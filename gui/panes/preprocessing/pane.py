@@ -12,7 +12,6 @@ from gui.panes.preprocessing.checks import BatchesPage, CorrelationPage, Warning
 from gui.panes.preprocessing.markers import MarkersPage
 from gui.theme import TIGHT
 from gui.widgets.choices import Picker
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.notice import Offer, Placeholder
 from gui.widgets.tabs import Tabs
@@ -60,7 +59,6 @@ class PreprocessingPane(Pane):
         for part in (self._content, self.placeholder):
             layout.addWidget(part, 1)
         self.setLayout(layout)
-        self.tabs.bar.currentChanged.connect(lambda: order_focus(self))
         self._study.dataset_changed.connect(self._forget_plan)
         self.follow(self._study.preview_changed)
 
@@ -82,7 +80,6 @@ class PreprocessingPane(Pane):
             self._more.setText(f"Read all {count}" if count > 1 else "Read it")
             self.tabs.count("Warnings", count)
             self.tabs.refresh()
-        order_focus(self)
 
     def _explain_absence(self) -> None:
         preview = self._study.preview

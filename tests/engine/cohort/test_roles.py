@@ -196,3 +196,8 @@ def test_a_design_that_cannot_hold_is_refused(fields, message):
 def test_the_follow_up_time_does_not_predict_its_own_event(outcome, name, role):
     dataset = table(numbers(outcome, np.arange(ROWS) % 2), noise(name, ROWS))
     assert decide_roles(dataset, design(outcome))[1].role == role
+
+
+def test_patients_named_in_words_are_subjects_beside_qc_rows():
+    who = [f"Patient {row % 12}" if row % 2 else f"Control K {row}" for row in range(ROWS - 1)] + ["Pool"]
+    assert role_of(labels("Sample type", who)).role == "subject"

@@ -132,3 +132,8 @@ def test_stars_that_do_not_recur_are_asked_about():
 def test_a_spreadsheet_s_day_numbers_are_dates_under_a_fitting_name(read):
     dataset = read("visit,enrolled,IgG,day\n1,43831,43831,7\n2,44020,44020,30\n1,43900,43900,90\n")
     assert [column.kind for column in dataset.columns] == ["numeric", "date", "numeric", "numeric"]
+
+
+def test_inspect_marks_the_columns_that_await_an_answer(read):
+    columns = describe(read("IL6,CRP\n1.5,2\nND,3\n2.5,4\n"))["columns"]
+    assert [column.get("open_question") for column in columns] == [True, None]

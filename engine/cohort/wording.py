@@ -1,1 +1,0 @@
-from engine.wording import counted, listed, quoted, rounded  # noqa: F401
