@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
+from engine.data.cells import fold
 from engine.data.reading import Kind as Kind
 from engine.data.reading import Reading
 from engine.errors import Refusal
@@ -86,8 +87,14 @@ class Dataset:
 
     def column(self, name: str) -> Column:
         if name not in self._by_name:
-            raise Refusal(f"{self.name} has no column named “{name}”.")
+            hint = f"; it has “{spelled}”" if (spelled := self.spelling(name)) != name else ""
+            raise Refusal(f"{self.name} has no column named “{name}”{hint}.")
         return self._by_name[name]
+
+    def spelling(self, name: str) -> str:
+        """The name of the one column that differs from this only in case and spaces, or else this."""
+        alike = [] if name in self._by_name else self._by_folded_name.get(fold(name), [])
+        return alike[0] if len(alike) == 1 else name
 
     def require_settled(self, column_names: Iterable[str]) -> None:
         """Refuse if an open question concerns one of these columns."""
@@ -100,3 +107,10 @@ class Dataset:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for column in self.columns:
+            names.setdefault(fold(column.name), []).append(column.name)
+        return names

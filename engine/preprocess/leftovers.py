@@ -1,4 +1,4 @@
-"""Choices that name columns which the data no longer has, as after reading another sheet."""
+"""Choices that name columns which the data lacks or spells otherwise, as after reading another sheet."""
 
 from collections.abc import Collection
 from typing import TypeVar
@@ -43,6 +43,27 @@ def without_columns(design: Design, plan: Plan, names: Collection[str]) -> tuple
         filters=tuple(each for each in design.filters if each.column not in gone),
     )
     return design, replace(plan, overrides=others(plan.overrides))
+
+
+def respelled(dataset: Dataset, design: Design, plan: Plan) -> tuple[Design, Plan]:
+    """With each column named as the data spell it, where only case or spaces differ."""
+    spell = dataset.spelling
+
+    def renamed(choices: dict[str, Choice]) -> dict[str, Choice]:
+        return {spell(name): choice for name, choice in choices.items()}
+
+    if (outcome := design.outcome) is not None:
+        outcome = replace(outcome, column=spell(outcome.column), time=outcome.time and spell(outcome.time))
+    design = replace(
+        design,
+        outcome=outcome,
+        roles=renamed(design.roles),
+        references=renamed(design.references),
+        gold={spell(marker): spell(gold) for marker, gold in design.gold.items()},
+        error_variances=renamed(design.error_variances),
+        filters=tuple(replace(each, column=spell(each.column)) for each in design.filters),
+    )
+    return design, replace(plan, overrides=renamed(plan.overrides))
 
 
 def _outcome_columns(design: Design) -> tuple[str, ...]:
