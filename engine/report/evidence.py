@@ -23,12 +23,22 @@ def _ranked(results: Results, values: Floats) -> tuple[Indices, list[str]]:
 def frequency_figure(results: Results, result: MethodResult, frequencies: Frequencies) -> Figure:
     order, names = _ranked(results, frequencies.shares)
     percent, threshold = 100 * frequencies.shares[order[:_BARS]], 100 * frequencies.threshold
+    # Bootstrap ranking asks for more than the threshold, so a finished model decides.
+    kept = percent >= threshold if result.model is None else np.isin(order[:_BARS], result.model.selected)
+    label = "Above the threshold so far" if result.model is None else "In the model"
     layers: list[Layer] = []
-    for colour, shown in ((result.method.colour, percent >= threshold), ("faint", percent < threshold)):
+    for colour, text, shown in ((result.method.colour, label * bool(kept.any()), kept), ("faint", "", ~kept)):
         places = np.flatnonzero(shown)
         markers = [names[place] for place in places]
         layers.append(
-            Bars(places.astype(float), percent[places], horizontal=True, colour=colour, markers=markers)
+            Bars(
+                places.astype(float),
+                percent[places],
+                horizontal=True,
+                colour=colour,
+                label=text,
+                markers=markers,
+            )
         )
     if threshold:
         layers.append(Guide(threshold, label=f"Threshold, {threshold:g}%"))

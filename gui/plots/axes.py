@@ -16,6 +16,7 @@ from gui.widgets.text import on_two_lines
 TICK = 4
 BAR_WIDTH = 10
 SLANT = 0.71
+SLANTED_LINES = 8
 TALL_MAP = 14
 _ALIGN = Qt.AlignmentFlag
 
@@ -48,7 +49,7 @@ class Axes:
         self._is_wrapped = pitch > 0 and names_width > pitch
         halves = [(0.0, half) for name in figure.x.names * self._is_wrapped for half in on_two_lines(name)]
         self._is_slanted = names_width > pitch and not 0 < self._widest(halves) <= pitch + GAP
-        slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3)
+        slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3, SLANTED_LINES * line)
         self._x_room = slant_height if self._is_slanted else line * (1 + self._is_wrapped)
         # A tall map is read from the top, and its foot is out of view.
         is_tall_map = self._cells is not None and figure.y.reversed and len(figure.y.names) > TALL_MAP

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.report.diagram import Diagram
 from engine.report.figure import Figure
+from gui.plots.axes import SLANTED_LINES
 from gui.plots.canvas import Canvas
 from gui.plots.legend import Legend
 from gui.theme import TIGHT
@@ -60,7 +61,7 @@ class FigureView(QWidget):
     def _size_canvas(self) -> None:
         figure, line = self.canvas.figure, self.fontMetrics().height()
         names = len(figure.y.names)
-        height = min((names + (8 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
+        height = min((names + (SLANTED_LINES + 1 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
         if isinstance(figure, Diagram):
             has_boxes = any(each.side == "boxed" for each in figure.labels)
             height = round(names * line * (LINES_PER_BOX_ROW if has_boxes else LINES_PER_SCALE))

@@ -55,6 +55,7 @@ def test_the_corrected_lasso_says_what_it_needs_and_takes_a_typed_variance(user)
     user.settle()
     card, pairs = user.pane.cards["corrected-lasso"], user.pane.pairs
     assert card.obstacle.isVisible() and "--" not in card.obstacle.text
+    assert user.pane.blocked.text.startswith("Corrected lasso cannot run")
     offer(user, pairs.add, "bmi")
     second, variance = pairs.rows["bmi"]
     offer(user, second, "bmi")

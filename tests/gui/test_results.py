@@ -174,3 +174,14 @@ def test_users_text_is_shown_as_typed_in_every_part(user, tmp_path):
             assert isinstance(canvas.figure, Diagram) and set(NAMES) <= set(canvas.figure.y.names)
         if title == "Equation":
             assert all(name in words(user) for name in NAMES)
+
+
+def test_validation_can_be_added_to_finished_fits(user):
+    run(user, "efron", "lasso", validation=Validation(enabled=False, folds=3, repeats=1, trees=False))
+    fit = user.study.results.methods["lasso"].fit
+    open_tab(user, "Validation")
+    assert "switched off" in words(user)
+    user.click(user.pane.validate_button)
+    user.settle()
+    assert shown(user, Canvas) and not user.pane.validate_button.isVisible()
+    assert user.study.results.methods["lasso"].fit is fit

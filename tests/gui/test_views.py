@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from engine.options import Option
+from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
 from engine.report.palette import SEQUENTIAL, hex_colour
 from engine.report.section import Paragraph, Section
@@ -230,3 +231,40 @@ def test_a_form_reports_each_kind_of_option(show, qtbot):
     form.fields["alpha"].box.selectAll()
     qtbot.keyClicks(form.fields["alpha"].box, "0.05")
     assert values == {"refit": True, "rule": "1se", "samples": 250, "alpha": 0.05}
+
+
+def ink_in(canvas, centre, reach):
+    image = canvas.grab().toImage()
+    around = (centre + QPoint(x, y) for x in range(-reach, reach) for y in range(-reach, reach))
+    return sum(image.pixelColor(point).lightness() < 200 for point in around)
+
+
+def test_a_diagram_has_its_labels_and_no_axes(show):
+    view = show(FigureView(Links()))
+    labels = (Label(1, 1, "MMMM", "left"), Label(3, 1, "MMMM", "boxed"))
+    layers = (Line(np.array([1.0, 2.0]), np.ones(2), "ink", marker="tau"),)
+    view.set_figure(
+        Diagram("key", "", Axis("", limits=(0, 4)), Axis("", limits=(0, 4)), layers, labels=labels)
+    )
+    canvas = view.canvas
+    assert ink_in(canvas, pixel(canvas, 1, 1) - QPoint(20, 0), 8) and ink_in(canvas, pixel(canvas, 3, 1), 8)
+    assert not ink_in(canvas, pixel(canvas, 0, 3), 8) and not ink_in(canvas, pixel(canvas, 2, 0.1), 8)
+
+
+def test_a_label_in_a_diagram_is_painted_as_typed(show):
+    """Read as markup, both would be one letter."""
+    view, inks = show(FigureView(Links())), []
+    for text in ("x", "<i>x</i>"):
+        layers, axis = (Line(X, ONES),), Axis("", limits=(0, 4))
+        view.set_figure(Diagram("key", "", axis, axis, layers, labels=(Label(2, 3, text),)))
+        inks.append(ink_in(view.canvas, pixel(view.canvas, 2, 3), 40))
+    assert inks[1] > 3 * inks[0] > 0
+
+
+def test_headers_go_on_two_lines_before_a_table_scrolls(show, qtbot):
+    view = show(TableView(Links()))
+    headers = [f"Observed in the group {name}" for name in "ABCD"]
+    view.set_table(Table("Counts", tuple(Field(header, [1], "count") for header in headers)))
+    qtbot.waitUntil(lambda: view.grid.horizontalScrollBar().maximum() == 0)
+    assert any("\n" in view.model.headerData(index, Qt.Orientation.Horizontal) for index in range(4))
+    assert [field.header for field in view.model.excerpt().fields] == headers

@@ -1,22 +1,24 @@
 """The methods to run, what stands in their way, and how long they will take."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from engine.analysis import Seconds, estimate_stages, obstacles
-from engine.errors import Refusal
+from engine.flags import without_flags
 from engine.job import Job
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from engine.methods.papers import PAPERS
+from engine.wording import listed
 from gui.panes.method.card import PAPER, MethodCard
 from gui.panes.method.pairs import Pairs
 from gui.panes.method.settings import Settings, card
 from gui.panes.pane import Pane, Shell
 from gui.theme import GAP, MARGIN, WIDE
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, row, scrolling
+from gui.widgets.notice import Notice
 from gui.widgets.text import duration, label, tooltip, without_shortcut
-from gui.worker import Task, Worker, explain
+from gui.worker import Task, Worker
 
 
 class MethodPane(Pane):
@@ -39,13 +41,19 @@ class MethodPane(Pane):
         self.settings = Settings(study)
         self.tuning, self.validation = self.settings.tuning, self.settings.validation
         self.estimate = label(wrap=True)
+        self.blocked = Notice("problem")
 
         # Each side scrolls alone, so that the run time stays in view while methods are ticked.
         methods = column(*self.cards.values(), None, gap=0, margins=(MARGIN, 0, GAP, WIDE))
         side = column(
-            card("Run time", self.estimate), self.settings, None, gap=12, margins=(0, 0, MARGIN, WIDE)
+            card("Run time", self.estimate, self.blocked),
+            self.settings,
+            None,
+            gap=12,
+            margins=(0, 0, MARGIN, WIDE),
         )
-        page = row(scrolling(frame(methods)), scrolling(frame(side)))
+        self._list = scrolling(frame(methods))
+        page = row(self._list, scrolling(frame(side)))
         page.setStretch(0, 4)
         page.setStretch(1, 3)
         self.setLayout(column(self.header(self.presets), page, gap=12))
@@ -60,10 +68,6 @@ class MethodPane(Pane):
             self.pairs.refresh()
         self.settings.refresh()
         self._look_ahead()
-
-    def focusNextPrevChild(self, is_forward: bool) -> bool:
-        order_focus(self)
-        return super().focusNextPrevChild(is_forward)
 
     def _preset_menu(self) -> QMenu:
         menu = QMenu(self, toolTipsVisible=True)
@@ -80,7 +84,7 @@ class MethodPane(Pane):
         return menu
 
     def _add_preset(self, menu: QMenu, name: str, advice: str, methods: tuple[MethodChoice, ...]) -> None:
-        action = menu.addAction(without_shortcut(name), lambda: self._choose(*methods))
+        action = menu.addAction(without_shortcut(name), lambda: self._choose_preset(methods))
         action.setToolTip(tooltip(f"{advice}\n{', '.join(METHODS[each.id].name for each in methods)}."))
 
     def _look_ahead(self) -> None:
@@ -104,11 +108,19 @@ class MethodPane(Pane):
         self._estimator.start(Task("Estimating", work, show, self.estimate.setText))
 
     def _show_obstacles(self, reasons: dict[str, str]) -> None:
+        names = listed([METHODS[method_id].name for method_id in reasons]) if reasons else ""
+        self.blocked.say(f"{names} cannot run on these data; the list says why." * bool(reasons))
         for method_id, each in self.cards.items():
-            each.obstacle.say(explain(Refusal(reasons.get(method_id, ""))))
+            each.obstacle.say(without_flags(reasons.get(method_id, "")))
 
     def _choose(self, *methods: MethodChoice) -> None:
         self._study.change(methods=methods)
+
+    def _choose_preset(self, methods: tuple[MethodChoice, ...]) -> None:
+        self._choose(*methods)
+        primary, bar = self.cards[methods[0].id], self._list.verticalScrollBar()
+        # Once the list has been laid out again.
+        QTimer.singleShot(0, self, lambda: bar.setValue(primary.y()))
 
     def _tick(self, method_id: str, is_ticked: bool) -> None:
         others = [choice for choice in self._study.recipe.methods if choice.id != method_id]

@@ -10,7 +10,6 @@ from gui.panes.results.page import ResultsPage
 from gui.panes.results.validation_tab import ValidationTab
 from gui.theme import MARGIN, TIGHT
 from gui.widgets.choices import Picker
-from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder
 from gui.widgets.tabs import TAB_PADDING
@@ -82,10 +81,6 @@ class ResultsPane(Pane):
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, bool(results.finished))
         self._show_tab()
-
-    def focusNextPrevChild(self, is_forward: bool) -> bool:
-        order_focus(self)
-        return super().focusNextPrevChild(is_forward)
 
     def _explain_absence(self) -> None:
         study, run = self._study, self._shell.run.trigger
