@@ -81,12 +81,12 @@ class Document(QObject):
         # Saving first may rewrite this very file, so it is then read again.
         self._read(path, path.name, adopt, again=partial(self.open, path))
 
-    def recover(self, copy: Path, source: Path | None, path: Path | None, then: Act) -> None:
-        """`source` and `path` are the data file and the project that the copy's window had open."""
+    def recover(self, copy: Path, source: Path | None, then: Act) -> None:
+        """It belongs to no project file, since the one that it came from may hold newer work by now."""
 
         def adopt(project: "Project") -> None:
             self._study.adopt(project, source)
-            self._mark(path, None)
+            self._mark(None, None)
             then()
 
         self._read(copy, "the unsaved work", adopt)

@@ -29,7 +29,6 @@ GREATEST_SHARE = 0.05
 class Origin(msgspec.Struct, frozen=True):
     name: str
     source: str | None
-    project: str | None
 
 
 class _Folder:
@@ -109,9 +108,8 @@ class Recovery(QObject):
             self._folder, self._copied = leftover.folder, self._study.work
             self._withdraw(leftover)
 
-        origin = leftover.origin
-        source, project = (Path(name) if name else None for name in (origin.source, origin.project))
-        self._document.recover(leftover.folder.copy, source, project, take_over)
+        source = leftover.origin.source
+        self._document.recover(leftover.folder.copy, Path(source) if source else None, take_over)
 
     def discard(self, leftover: Leftover) -> None:
         self._remove(leftover.folder)
@@ -136,8 +134,8 @@ class Recovery(QObject):
         if self.worker.is_busy:
             self._follow()
         elif work is not None and document.is_modified and work != self._copied:
-            paths = (str(path.absolute()) if path else None for path in (self._study.path, document.path))
-            origin, self._copied = Origin(document.name, *paths), work
+            path, self._copied = self._study.path, work
+            origin = Origin(document.name, str(path.absolute()) if path else None)
 
             def write(job: Job) -> float:
                 began = time.thread_time()

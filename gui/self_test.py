@@ -1,4 +1,4 @@
-"""Proves that an installed copy works: opens the real window, runs an example and exports it."""
+"""Proves that an installed copy works: opens the real window, runs an example, exports, saves and scores it."""
 
 import faulthandler
 import os
@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop, QTimer
 
 from gui.app import application, open_window
+from gui.help import show_help
 from gui.preferences import Preferences
-from gui.steps import RESULTS
+from gui.steps import RESULTS, SIMULATION
 from gui.widgets.table_view import TableView
 from gui.window import Window
 from gui.worker import Worker
@@ -67,10 +68,13 @@ def _do_main_job(window: Window, folder: Path, screenshot: Path | None) -> str:
         if problem:
             raise SelfTestFailed(problem)
 
+    def wait_for_workers(what: str) -> None:
+        wait_for(what, lambda: not any(worker.is_busy for worker in window.findChildren(Worker)))
+
     window.start.example_tiles["alzheimer"].click()
     wait_for("The example", lambda: study.preview)
     window.rail.run_button.click()
-    wait_for("The end of the run", lambda: not any(worker.is_busy for worker in window.findChildren(Worker)))
+    wait_for_workers("The end of the run")
 
     from gui.plots.canvas import Canvas
 
@@ -87,10 +91,35 @@ def _do_main_job(window: Window, folder: Path, screenshot: Path | None) -> str:
 
     workbook = folder / "results.xlsx"
     window.exporter.save_workbook(workbook)
-    wait_for("The workbook", lambda: not window.saver.worker.is_busy)
+    wait_for_workers("The workbook")
     with zipfile.ZipFile(workbook) as archive:
         names = archive.namelist()
         has_marker = any(b">tau<" in archive.read(name) for name in names if name.endswith(".xml"))
         if not has_marker or not any(name.endswith(".png") for name in names):
             raise SelfTestFailed("The workbook lacks the coefficients or the plots.")
+    _use_the_rest(window, folder, wait_for_workers)
     return found
+
+
+def _use_the_rest(window: Window, folder: Path, wait_for: Callable[[str], None]) -> None:
+    """The parts that load their code or their files only when they are used."""
+    source, project, found = window.study.path, folder / "study.lariat", window.rail.steps[RESULTS].status
+    assert source is not None
+    window.document.save_to(project)
+    wait_for("The project")
+    window.open_file(project)
+    wait_for("The reopened project")
+    if window.study.source is not None or window.rail.steps[RESULTS].status != found:
+        raise SelfTestFailed("The project did not reopen as it was saved.")
+    window.score_file(source)
+    wait_for("The predictions")
+    if not window.menus.export_scores.isEnabled():
+        raise SelfTestFailed("The example could not be scored.")
+    window.show_step(SIMULATION)
+    wait_for("The Simulation pane")
+    if not window.simulation.can_run:
+        raise SelfTestFailed("The Simulation pane did not open.")
+    manual = show_help(window, "window.md")
+    manual.close()
+    if manual.page.path.name != "window.md":
+        raise SelfTestFailed("The help lacks its pages.")

@@ -74,8 +74,10 @@ class Study(QObject):
 
     @property
     def work(self) -> Work | None:
+        if self.dataset is None:
+            return None
         kept = self._run and self._run.kept
-        return self.dataset and Work(self.dataset, self.recipe, kept.results if kept else None)
+        return Work(self.dataset, self.recipe, kept.results if kept else None)
 
     @property
     def is_out_of_date(self) -> bool:

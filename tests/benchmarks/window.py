@@ -2,6 +2,7 @@
 
 Each shape goes from file to workbook and project, with the default validation, in a process of its own.
 It needs a display (on a server, `xvfb-run -a`), and exits with 1 where a limit is passed. Linux and macOS only.
+Python must be allowed to cache its bytecode, or each import stalls the window while it is compiled.
 """
 
 import multiprocessing

@@ -13,7 +13,7 @@ from engine.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
 from gui.in_view import what_is_in_view
-from gui.steps import PREDICTION, RESULTS, STEPS
+from gui.steps import METHOD, PREDICTION, RESULTS, STEPS
 from tests.gui.user import CONTROL
 
 ACTIONS = 60
@@ -27,7 +27,6 @@ class Fidget:
         self.results_checked = 0
 
     def act(self):
-        self.user.come_back()
         weights = {
             self.open_example: 1,
             self.open_project: 1,
@@ -46,6 +45,7 @@ class Fidget:
         if self.random.random() < 0.5:
             self.user.settle()
         QApplication.processEvents()
+        self.user.come_back()
         self.answer(self.random.choice(["Save", "Discard", "Cancel"]))
 
     def answer(self, button):
@@ -63,12 +63,15 @@ class Fidget:
             self.window.open_file(self.random.choice(projects))
 
     def change(self):
-        if self.random.random() < 0.5:
-            self.user.set_seed(self.random.randrange(3))
-        elif self.study.source is not None and self.random.random() < 0.5:
+        """With no events in between, since a file that is being opened would take the pane away."""
+        self.user.click(self.window.rail.steps[METHOD])
+        pane, chance = self.user.pane, self.random.random()
+        if chance < 0.5:
+            self.user.type_number(pane.tuning.fields["seed"], str(self.random.randrange(3)))
+        elif chance < 0.75 and self.study.source is not None:
             self.study.reread(self.study.recipe.reading)
         else:
-            self.user.tick("adaptive-lasso")
+            self.user.click(pane.cards["adaptive-lasso"].tick)
 
     def run(self):
         self.user.press(Qt.Key.Key_4, CONTROL)
@@ -99,11 +102,13 @@ class Fidget:
     def nearly_close(self):
         if self.window.isWindowModified() and not self.window.saver.worker.is_busy:
             self.user.press(Qt.Key.Key_Q, CONTROL)
-            self.user.answer("Cancel")
+            assert self.user.question is not None
+            self.answer("Cancel")
 
     def check(self):
         window, study, results = self.window, self.study, self.study.results
         assert "unexpected" not in window.problem.text + study.run_problem
+        assert window.isVisible() and window.isWindowModified() == window.document.is_modified
         attempt = window.scorer.attempt
         assert attempt is None or attempt.predictor.results is results
         if results is None:

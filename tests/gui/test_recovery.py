@@ -70,7 +70,9 @@ def test_work_is_recovered_after_the_process_dies(user, tmp_path):
     user.settle()
     assert (user.study.recipe.seed, user.study.dataset.rows) == (41, 333) and user.study.path.exists()
     assert user.window.isWindowModified() and copies(tmp_path) and not user.window.leftover.isVisible()
-    user.save_as(tmp_path / "kept.lariat")
+    user.press(Qt.Key.Key_S, CONTROL)
+    user.answer_dialog(tmp_path / "kept.lariat")
+    user.settle()
     assert not list((tmp_path / "Recovery").iterdir())
 
 
