@@ -134,9 +134,10 @@ def shoot_everything(options):
 
 def shoot_for_docs(out):
     def save(name):
+        window.setFocus()
         settle(window)
         window.grab().save(str(path := out / f"{name}.png"))
-        Image.open(path).convert("RGB").quantize(128, dither=Image.Dither.NONE).save(path, optimize=True)
+        Image.open(path).convert("RGB").save(path, optimize=True)
 
     out.mkdir(parents=True, exist_ok=True)
     with fresh_window() as window:
@@ -149,6 +150,9 @@ def shoot_for_docs(out):
         tabs = window.pane.tabs
         for title in ("Validation", "Model"):
             tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
+            if title == "Model":
+                # The shorter panel fits on one screen.
+                window.study.choose_lambda("lasso", "1se")
             save(title.lower())
 
 

@@ -17,7 +17,7 @@ TICK = 4
 BAR_WIDTH = 10
 SLANT = 0.71
 SLANTED_LINES = 8
-TALL_MAP = 14
+LONG_LIST = 20
 _ALIGN = Qt.AlignmentFlag
 
 
@@ -51,11 +51,11 @@ class Axes:
         self._is_slanted = names_width > pitch and not 0 < self._widest(halves) <= pitch + GAP
         slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3, SLANTED_LINES * line)
         self._x_room = slant_height if self._is_slanted else line * (1 + self._is_wrapped)
-        # A tall map is read from the top, and its foot is out of view.
-        is_tall_map = self._cells is not None and figure.y.reversed and len(figure.y.names) > TALL_MAP
-        self._names_on_top = is_tall_map and bool(figure.x.names) and not self._is_slanted
+        # A long list is read from the top, and its foot is out of view.
+        is_long = figure.y.reversed and len(figure.y.names) > LONG_LIST and self._labels is None
+        self._ticks_on_top = is_long and not self._is_slanted
         below = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
-        top = GAP + (self._x_room if self._names_on_top else 0)
+        top = GAP + (self._x_room if self._ticks_on_top else 0)
         height = max(size.height() - top - below * (self._labels is None), 1)
 
         self._y_ticks = self.y.ticks(int(height / (line * (0.9 if figure.y.names else 1.6))))
@@ -108,7 +108,7 @@ class Axes:
                 self._write(painter, text, QPointF(x, y + TIGHT), room, _ALIGN.AlignRight, angle=-45)
             else:
                 self._write_level(painter, text, x, y + 2)
-                if self._names_on_top:
+                if self._ticks_on_top:
                     self._write_level(painter, text, x, TIGHT)
         if self._cells is not None:
             self._paint_colour_bar(painter, self._cells)

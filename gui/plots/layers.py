@@ -11,6 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
+from engine.arrays import Floats, Indices
 from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
 from gui.plots.axes import ramp
 from gui.plots.scale import Scale, bar_edges
@@ -20,6 +21,8 @@ BAND_OPACITY = 0.18
 TRANSLUCENT = 0.45
 FADED = 0.3
 CROWD = 300
+MOST_POINTS = 3000
+GRID = 160
 
 
 def stroke(layer: Line | Guide, pixel_ratio: float, opacity: float = 1.0) -> QPen:
@@ -36,8 +39,13 @@ def stroke(layer: Line | Guide, pixel_ratio: float, opacity: float = 1.0) -> QPe
     return pen
 
 
+def is_hollow(points: Points) -> bool:
+    """A crowd of rings would hide how dense it is, and the lines drawn over it."""
+    return points.hollow and len(points.x) <= CROWD
+
+
 def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
-    if isinstance(layer, Points) and layer.hollow:
+    if isinstance(layer, Points) and is_hollow(layer):
         return QColor(colours().page)
     if isinstance(layer, Band):
         opacity *= BAND_OPACITY
@@ -74,6 +82,15 @@ def _joined(layers: tuple[Layer, ...]) -> Iterator[Layer]:
             y = np.concatenate([part for line in lines for part in (line.y, [np.nan])])
             first = dataclasses.replace(first, x=x, y=y)
         yield first
+
+
+def distinct(across: Floats, up: Floats) -> Indices:
+    """Which points to draw, given their shares of each axis. In a crowd, one of those that overlap will do."""
+    known = np.flatnonzero(~np.isnan(across + up))
+    if len(known) <= MOST_POINTS:
+        return known
+    column, row = (np.floor(share[known].clip(-1, 2) * GRID).astype(np.intp) for share in (across, up))
+    return known[np.unique(column * 4 * GRID + row, return_index=True)[1]]
 
 
 class LayerItems:
@@ -121,10 +138,10 @@ class LayerItems:
             case Points():
                 item = self._item(layer, pg.ScatterPlotItem)
                 across, up = x.place(layer.x), y.place(layer.y)
-                known = ~np.isnan(across + up)
+                known = distinct(x.share(across), y.share(up))
                 edge = (
                     pg.mkPen(figure_colour(layer.colour, opacity), width=1.5 * ratio)
-                    if layer.hollow
+                    if is_hollow(layer)
                     else None
                 )
                 size = 4 if len(across) > CROWD else 7

@@ -1,7 +1,9 @@
 """A figure's key, under the plot where it covers no data."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.report.figure import Band, Bars, Cells, Figure, Guide, Line, Points
@@ -21,49 +23,52 @@ class Legend(QWidget):
         super().__init__()
         self._rows, self._is_steady = rows, is_steady
         self.entries: dict[str, Entry] = {}
-        self._placed: list[tuple[QRectF, str, Entry | None]] = []
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(
+            QSizePolicy.Policy.Ignored,
+            QSizePolicy.Policy.Fixed if is_steady else QSizePolicy.Policy.Preferred,
+        )
+        policy.setHeightForWidth(not is_steady)
+        self.setSizePolicy(policy)
 
     def set_figure(self, figure: Figure) -> None:
         labelled = [layer for layer in figure.layers if layer.label and not isinstance(layer, Cells)]
         # Hovering names a marker, but only the key explains the other lines, so they come first.
         labelled.sort(key=lambda layer: bool(getattr(layer, "marker", "")))
         self.entries = {layer.label: layer for layer in labelled if not isinstance(layer, Cells)}
-        self._place()
+        self.setToolTip(tooltip("\n".join(self.entries)))
+        self.updateGeometry()
+        self.update()
 
     def sizeHint(self) -> QSize:
-        steady = self._rows * self.fontMetrics().height() if self._is_steady else 0
-        return QSize(0, max(steady, int(self._placed[-1][0].bottom()) if self._placed else 0))
+        return QSize(0, self.heightForWidth(self.width()))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place()
+    def heightForWidth(self, width: int) -> int:
+        if self._is_steady:
+            return self._rows * self.fontMetrics().height()
+        return max((int(box.bottom()) for box, _, _ in self._placed(width)), default=0)
 
-    def _place(self) -> None:
-        metrics, line, before = self.fontMetrics(), self.fontMetrics().height(), self.sizeHint()
-        self._placed, x, row = [], 0, 0
-        self.setToolTip(tooltip("\n".join(self.entries)))
+    def _placed(self, width: int) -> Iterator[tuple[QRectF, str, Entry | None]]:
+        metrics, line = self.fontMetrics(), self.fontMetrics().height()
+        room = int(width * (0.7 if self._is_steady else 1)) - SWATCH - TIGHT
+        x = row = 0
         for index, (name, entry) in enumerate(self.entries.items()):
-            room = self.width() * (0.7 if self._is_steady else 1) - SWATCH - TIGHT
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room))
-            width = SWATCH + TIGHT + metrics.horizontalAdvance(text)
-            if x and x + width > self.width() and row + 1 < self._rows:
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+            length = SWATCH + TIGHT + metrics.horizontalAdvance(text)
+            if x and x + length > width and row + 1 < self._rows:
                 x, row = 0, row + 1
             left_out = len(self.entries) - index
             more = f"and {left_out} more"
-            more_width = metrics.horizontalAdvance(more)
-            if row + 1 == self._rows and x + width + (left_out > 1) * (BETWEEN + more_width) > self.width():
-                self._placed.append((QRectF(x, row * line, more_width + 2, line), more, None))
-                break
-            self._placed.append((QRectF(x, row * line, width + 2, line), text, entry))
-            x += width + BETWEEN
-        if self.sizeHint() != before:
-            self.updateGeometry()
-        self.update()
+            more_length = metrics.horizontalAdvance(more)
+            if row + 1 == self._rows and x + length + (left_out > 1) * (BETWEEN + more_length) > width:
+                yield QRectF(x, row * line, more_length + 2, line), more, None
+                return
+            yield QRectF(x, row * line, length + 2, line), text, entry
+            x += length + BETWEEN
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for box, text, entry in self._placed:
+            for box, text, entry in self._placed(self.width()):
                 if entry is not None:
                     _paint_swatch(painter, entry, QPointF(box.left() + SWATCH / 2, box.center().y()))
                 painter.setPen(QColor(colours().muted))

@@ -8,20 +8,13 @@ from engine.methods.catalogue import PRESETS
 from engine.methods.choice import MethodChoice
 from gui.plots.canvas import Canvas
 from gui.steps import METHOD
+from tests.gui.test_dataset import pick
 
 
 def type_in(user, field, text):
     field.selectAll()
     user.qtbot.keyClicks(field, text + "\r")
     user.settle()
-
-
-def offer(user, picker, text):
-    """Picks an item that the picker need not go on showing."""
-    user.click(picker)
-    picker.view().setCurrentIndex(picker.model().index(picker.findText(text)))
-    user.qtbot.keyClick(picker.view(), Qt.Key.Key_Return)
-    user.come_back()
 
 
 def test_a_preset_ticks_its_methods(user):
@@ -56,9 +49,9 @@ def test_the_corrected_lasso_says_what_it_needs_and_takes_a_typed_variance(user)
     card, pairs = user.pane.cards["corrected-lasso"], user.pane.pairs
     assert card.obstacle.isVisible() and "--" not in card.obstacle.text
     assert user.pane.blocked.text.startswith("Corrected lasso cannot run")
-    offer(user, pairs.add, "bmi")
+    pick(user, pairs.add, "bmi")
     second, variance = pairs.rows["bmi"]
-    offer(user, second, "bmi")
+    pick(user, second, "bmi")
     assert pairs.problem.isVisible() and not user.study.recipe.design.gold
     for wrong in ("-1", "two"):
         type_in(user, variance, wrong)
@@ -81,7 +74,7 @@ def test_a_pair_is_removed_and_made_again_and_gives_the_agreement_plot(user):
     user.press(Qt.Key.Key_Space)
     user.settle()
     assert not user.study.recipe.design.gold and not pairs.rows
-    offer(user, pairs.add, marker)
+    pick(user, pairs.add, marker)
     user.pick(pairs.rows[marker][0], gold)
     user.run()
     user.click(user.pane.page.parts.buttons["Measurement error"])

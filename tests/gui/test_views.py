@@ -19,6 +19,7 @@ from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from gui.app import application
 from gui.plots.figure_view import FigureView
+from gui.plots.layers import distinct
 from gui.plots.scale import Scale, fit_scales
 from gui.theme import apply_theme
 from gui.widgets.links import Links
@@ -268,3 +269,10 @@ def test_headers_go_on_two_lines_before_a_table_scrolls(show, qtbot):
     qtbot.waitUntil(lambda: view.grid.horizontalScrollBar().maximum() == 0)
     assert any("\n" in view.model.headerData(index, Qt.Orientation.Horizontal) for index in range(4))
     assert [field.header for field in view.model.excerpt().fields] == headers
+
+
+def test_a_crowd_of_points_is_thinned_and_keeps_its_outlier():
+    across, up = np.random.default_rng(0).normal(0.5, 0.05, (2, 100_000))
+    across[[7, 8]] = 0.99, np.nan
+    drawn = distinct(across, up)
+    assert len(drawn) < 5000 and 7 in drawn and 8 not in drawn
