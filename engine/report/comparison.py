@@ -183,13 +183,17 @@ def _heat_maps(results: Results) -> list[Figure]:
     shown = terms[:MOST_MAPPED]
     names = tuple(results.terms[index].name for index in shown)
     per_sd = (coefficients[:, shown] * results.spread[shown]).T
-    reach, (rows, methods) = float(np.abs(per_sd).max()), np.nonzero(per_sd)
+    largest, (rows, methods) = np.abs(per_sd).max(axis=0), np.nonzero(per_sd)
+    # One fit that all but separates the outcome would leave the other methods' cells blank.
+    reach = float(min(largest.max(), 2 * np.quantile(largest[largest > 0], 0.5, method="lower")))
+    beyond = " Coefficients beyond the scale take the colour of its end." * bool(reach < largest.max())
     cells = Cells(np.where(per_sd != 0, per_sd, np.nan), -reach, reach, "Coefficient per SD", diverging=True)
     # A small coefficient is almost as pale as none.
     dots = Points(
         methods.astype(float), rows.astype(float), "muted", "Selected", [names[row] for row in rows]
     )
-    caption = f"Orange goes with higher {what_rises(cohort)}, and blue with lower.{_cut_short(len(terms), MOST_MAPPED)}"
+    caption = f"Orange goes with higher {what_rises(cohort)}, and blue with lower.{beyond}"
+    caption += _cut_short(len(terms), MOST_MAPPED)
     x, y = Axis("", names=tuple(_method_names(results))), Axis("", reversed=True, names=names)
     return [Figure("comparison", "Markers selected by each method", x, y, (cells, dots), caption)]
 

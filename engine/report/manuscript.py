@@ -69,7 +69,8 @@ def _characteristics(predictor: Predictor) -> list[Table]:
     if results.described is None:
         return []
     table = table_one(results)
-    wanted = {results.cohort.outcome, *(results.terms[index].column for index in predictor.model.selected)}
+    columns = (results.terms[index].column for index in predictor.model.selected)
+    wanted = {results.cohort.outcome, results.cohort.time, *columns}
     rows = [row for row, marker in enumerate(table.markers) if marker in wanted]
     if len(set(table.markers)) <= _MOST_CHARACTERISTICS or len(rows) in (0, table.rows):
         return [table]

@@ -44,11 +44,6 @@ def validation_parts(results: Results, method_id: str | None = None) -> tuple[Se
     return tuple(Section(title, tuple(blocks)) for title, blocks in parts.items() if blocks)
 
 
-def validation_section(results: Results, method_id: str | None = None) -> Section:
-    parts = validation_parts(results, method_id)
-    return Section("Validation", tuple(block for part in parts for block in part.blocks))
-
-
 def validation_sheets(results: Results) -> tuple[Section, ...]:
     sheets = {"Validation": _one_method(results, None), "Validation by method": _all_methods(results)}
     joined = (Section(title, tuple(chain(*parts.values()))) for title, parts in sheets.items())

@@ -20,7 +20,7 @@ from engine.recipe import Recipe
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
-from engine.tuning.folds import assign_folds
+from engine.tuning.folds import assign_folds, units_of
 from engine.tuning.settings import Rule
 from engine.validation.horizon import at_horizon
 from engine.validation.measures import assess
@@ -33,6 +33,8 @@ Fitter = Callable[[Sample, Context], Fit]
 
 # Beyond the number of any resample, so that validation shares no random numbers with the fits.
 _STREAM = 2**31
+# The C-index compares subjects within a fold.
+_FEWEST_TO_RANK = 4
 
 
 class Prepared(NamedTuple):
@@ -129,7 +131,10 @@ class OuterLoop:
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:
     random = np.random.default_rng(np.random.SeedSequence(recipe.seed, spawn_key=(_STREAM,)))
-    return assign_folds(sample, recipe.validation.folds, recipe.validation.repeats, random)
+    folds = recipe.validation.folds
+    if sample.family.is_survival:
+        folds = min(folds, max(2, units_of(sample).total // _FEWEST_TO_RANK))
+    return assign_folds(sample, folds, recipe.validation.repeats, random)
 
 
 def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:

@@ -30,11 +30,14 @@ class Predictions:
 
     def by_fold(self) -> Iterator[tuple[Floats, Floats]]:
         """Each fold's outcomes and linear predictors, repeat by repeat."""
+        return ((self.y[rows], eta) for rows, eta in self.rows_by_fold())
+
+    def rows_by_fold(self) -> Iterator[tuple[Mask, Floats]]:
         folds = np.zeros(self.eta.shape, np.intp) if self.folds is None else self.folds
         for eta, labels in zip(self.eta, folds, strict=True):
             for fold in range(labels.max() + 1):
                 held_out = labels == fold
-                yield self.y[held_out], eta[held_out]
+                yield held_out, eta[held_out]
 
     def standard_error(self, influence: Floats) -> float:
         """Of a measure, from each row's part in its error. A subject's rows err together."""

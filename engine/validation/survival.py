@@ -75,7 +75,7 @@ def risk_groups(predictions: Predictions) -> Indices:
     ranks across folds would part the groups the wrong way round even for a model of no markers.
     """
     standing = np.zeros(len(predictions.y))
-    for rows, eta in replace(predictions, y=np.arange(len(standing))).by_fold():
+    for rows, eta in predictions.rows_by_fold():
         standing[rows] += _percentiles(eta)
     return (RISK_GROUPS * _percentiles(standing.round(12))).astype(np.intp)
 

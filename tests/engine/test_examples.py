@@ -23,6 +23,7 @@ SHAPES = {
     "multiplex": (846, 386, 87),
     "wisconsin": (569, 212, 30),
     "efron": (442, None, 10),
+    "survival": (600, 254, 32),
 }
 
 
@@ -39,23 +40,22 @@ def test_each_example_is_ready_to_run(example):
     assert np.isfinite(matrix).all()
 
 
-def test_the_simulated_study_says_so_and_has_what_a_real_one_has():
-    example = BY_ID["multiplex"]
-    assert all(
-        "simulated" in text.lower() for text in (example.title, example.description, example.path.name)
-    )
-    cohort, preprocessor = prepared(example)
+def test_the_multiplex_study_has_what_a_real_one_has():
+    cohort, preprocessor = prepared(BY_ID["multiplex"])
     assert len(preprocessor.markers) == 86 + 1
     assert dropped_predictors(preprocessor) == ["C-peptide (ng/mL)", "IL-2 (pg/mL)", "IL-12p70 (pg/mL)"]
     assert len(preprocessor.combat.batches) == 11
     assert np.isfinite(preprocessor.apply_gold(cohort.dataset, np.arange(880))).sum() == 160
 
 
-def test_the_simulated_study_is_what_its_script_writes(tmp_path):
-    runpy.run_path(PROJECT / "packaging" / "examples" / "simulate_multiplex.py")["write"](
-        tmp_path / "new.csv"
+@pytest.mark.parametrize("id", ["multiplex", "survival"])
+def test_a_simulated_study_says_so_and_is_what_its_script_writes(id, tmp_path):
+    example = BY_ID[id]
+    assert all(
+        "simulated" in text.lower() for text in (example.title, example.description, example.path.name)
     )
-    assert (tmp_path / "new.csv").read_text("utf-8") == BY_ID["multiplex"].path.read_text("utf-8")
+    runpy.run_path(PROJECT / "packaging" / "examples" / f"simulate_{id}.py")["write"](tmp_path / "new.csv")
+    assert (tmp_path / "new.csv").read_text("utf-8") == example.path.read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from engine.analysis import prepare, run_analysis
 from engine.job import Job
 from engine.methods.choice import MethodChoice
+from engine.methods.fit import Fit
 from engine.report import comparison
 from engine.report.comparison import compare_section, comparison_sections, consensus, selected_names
 from engine.report.table_one import table_one
@@ -65,6 +66,16 @@ def test_it_follows_a_changed_lambda(results):
     finding, caution, table, figure = compare_section(emptied).blocks
     assert not len(consensus(emptied)) and "Lasso selected none" in finding.text and "by hand" in caution.text
     assert np.isnan(row_of(table, "stable")["Lasso"]) and np.isnan(figure.layers[0].values[:, 0]).all()
+
+
+def test_one_extreme_fit_does_not_set_the_maps_scale(results):
+    result = results.methods["lasso"]
+    extreme = replace(result, choice=None, fit=Fit(model=replace(result.model, coef=100 * result.model.coef)))
+    figure = compare_section(results.with_method(extreme)).blocks[-1]
+    cells = figure.layers[0]
+    assert (
+        cells.high == pytest.approx(2 * np.nanmax(np.abs(cells.values[:, 1]))) and "beyond" in figure.caption
+    )
 
 
 def test_partial_results_say_who_is_missing(results):

@@ -31,7 +31,7 @@ def test_a_spreadsheet_shows_a_csvs_text_and_runs_none_of_it(tmp_path):
     texts = ["=1+1", "+1+1", "-1+1", "@SUM(1)", '=LEN("a,b")']
     save_csv(Table("", (Field("=2+2", texts), Field("n", [-1.5] * 5, "number"))), tmp_path / "a.csv")
     profile = f"-env:UserInstallation={(tmp_path.parent / 'office').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "a.csv"]
+    command = ["soffice", profile, "--headless", "--infilter=CSV:44,34,76", "--convert-to", "xlsx", "a.csv"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     typed, numbers = openpyxl.load_workbook(tmp_path / "a.xlsx").active.columns
     assert [(cell.data_type, cell.value.strip()) for cell in typed] == [("s", t) for t in ("=2+2", *texts)]

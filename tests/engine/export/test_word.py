@@ -7,6 +7,7 @@ import pytest
 from engine.errors import Cancelled
 from engine.export.word import MOST_ROWS, write_sections
 from engine.job import Job
+from engine.report.figure import Axis, Bars, Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 
@@ -84,3 +85,12 @@ def test_cancelling_leaves_nothing_behind(sections, tmp_path):
     with pytest.raises(Cancelled):
         write_sections(sections, tmp_path / "a.docx", job, "A panel")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_tall_figure_leaves_room_on_its_page_for_a_long_caption(tmp_path):
+    places = np.arange(80.0)
+    layers, names = (Bars(places, places, horizontal=True),), tuple(map(str, places))
+    figure = Figure("a", "Tall", Axis("x"), Axis("", names=names), layers, "Eleven letters " * 70)
+    write_sections([Section("Heading", (figure,))], tmp_path / "a.docx")
+    # The page's text is 700 points tall; the heading and the caption's ten lines take 190.
+    assert 400 < docx.Document(tmp_path / "a.docx").inline_shapes[0].height.pt < 510

@@ -109,6 +109,11 @@ def test_shuffled_outcomes_validate_at_chance():
     assert 0.45 < np.mean(scores) < 0.55
 
 
+def test_a_small_study_has_folds_large_enough_to_rank():
+    results = analysed(np.column_stack([np.arange(1.0, 13), np.ones(12)]), X[:12], folds=10)
+    assert results.validation.fold_count == 3 and results.held_out("lasso") is not None
+
+
 def test_folds_baselines_make_no_risk_groups():
     folds = np.arange(60)[None] % 3
     assert not np.ptp(risk_groups(Predictions(np.ones((60, 2)), folds * 1.0, folds=folds)))
