@@ -32,6 +32,10 @@ def paint_label(painter: QPainter, label: Label, point: QPointF, diagram_width: 
         painter.setPen(QColor(colours().muted))
         painter.translate(point + offset)
         shown = metrics.elidedText(label.text, Qt.TextElideMode.ElideMiddle, room)
+        if label.side in ("left", "right"):
+            # A scale can run a little past its last tick, and would strike the text through.
+            covered = painter.boundingRect(QRectF(), int(align), shown)
+            painter.fillRect(covered.adjusted(-2, 0, 2, 0), QColor(colours().page))
         painter.drawText(QRectF(), int(align) | Qt.TextFlag.TextDontClip, shown)
     painter.restore()
 

@@ -14,7 +14,8 @@ from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label, tooltip
 
-COMPACT_HEIGHT, USUAL_HEIGHT, GREATEST_HEIGHT = 190, 280, 760
+COMPACT_HEIGHT, USUAL_HEIGHT = 190, 280
+MOST_NAMED_ROWS = 40
 LINES_PER_SCALE, LINES_PER_BOX_ROW = 2.3, 3
 SHARE_OF_WINDOW = 0.36
 WIDEST_SQUARE = 1.7
@@ -61,7 +62,10 @@ class FigureView(QWidget):
     def _size_canvas(self) -> None:
         figure, line = self.canvas.figure, self.fontMetrics().height()
         names = len(figure.y.names)
-        height = min((names + (SLANTED_LINES + 1 if figure.x.names else 4)) * line, GREATEST_HEIGHT)
+        height = (names + (SLANTED_LINES + 1 if figure.x.names else 4)) * line
+        if figure.x.names and names > MOST_NAMED_ROWS:
+            # So large a map is seen whole, with only every few names.
+            height = 0
         if isinstance(figure, Diagram):
             has_boxes = any(each.side == "boxed" for each in figure.labels)
             height = round(names * line * (LINES_PER_BOX_ROW if has_boxes else LINES_PER_SCALE))

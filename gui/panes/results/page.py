@@ -29,6 +29,7 @@ class ResultsPage(QWidget):
         self._built_from: tuple[object, ...] = ()
         self._sections: dict[str, Section] = {}
         self._views: dict[str, SectionView] = {}
+        self.placeholder = Placeholder()
         self._slow = QTimer(self, singleShot=True, interval=MILLISECONDS_UNNOTICED)
         self._slow.timeout.connect(lambda: self.placeholder.say("", "Preparing…"))
         self._builder = Builder(self)
@@ -38,7 +39,6 @@ class ResultsPage(QWidget):
         self.parts = Segments()
         self.parts.setAccessibleName(f"Parts of {tab.title}")
         self.parts.picked.connect(self._pick_part)
-        self.placeholder = Placeholder()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.placeholder)
         self._controls = row(self.parts, None, gap=MARGIN, margins=(MARGIN, GAP, MARGIN, TIGHT))
