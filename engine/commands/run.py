@@ -11,11 +11,13 @@ from engine.cohort.outcome import Family
 from engine.commands.arguments import add_data_arguments, reading_recipe, with_analysis_options
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
+from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Refusal
 from engine.export.text import save_csv
 from engine.job import Job
 from engine.methods.catalogue import METHODS
+from engine.preprocess.leftovers import respelled
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
@@ -84,7 +86,7 @@ def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
     recipe = _with_options(reading_recipe(arguments), arguments)
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
     dataset = read_dataset(arguments.data, recipe.reading, job.part(0, 0.1))
-    return run_analysis(dataset, recipe, job.part(0.1, 1)), []
+    return run_analysis(dataset, _as_spelled_in(dataset, recipe), job.part(0.1, 1)), []
 
 
 def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
@@ -92,7 +94,8 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
         raise Refusal("A project has its own data and recipe; leave out --sheet and --recipe.")
     _check_targets(arguments, [arguments.data])
     project = open_project(arguments.data, job.part(0, 0.1))
-    recipe, saved = _with_options(project.recipe, arguments), project.current_results
+    recipe = _as_spelled_in(project.dataset, _with_options(project.recipe, arguments))
+    saved = project.current_results
     results = run_analysis(project.dataset, recipe, job.part(0.1, 1))
     if saved is None:
         stale = "The project's results were out of date; these are from its settings as they were saved."
@@ -100,6 +103,11 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
     # A lambda picked by eye on one curve means nothing on another.
     is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
     return _with_choices(results, saved) if is_same else results, []
+
+
+def _as_spelled_in(dataset: Dataset, recipe: Recipe) -> Recipe:
+    design, plan = respelled(dataset, recipe.design, recipe.preprocessing)
+    return replace(recipe, design=design, preprocessing=plan)
 
 
 def _with_choices(results: Results, saved: Results) -> Results:
