@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QTimer
 
+from engine.windows_loader import load_plotting_libraries
+
 # One repaint takes the GIL back hundreds of times, and by default each can wait 5 ms for a worker.
 SWITCH_SECONDS = 0.0002
 MILLISECONDS_BETWEEN_COLLECTIONS = 100
@@ -30,6 +32,7 @@ class _Collector:
 
 @contextmanager
 def shared_interpreter() -> Iterator[None]:
+    load_plotting_libraries()
     interval = sys.getswitchinterval()
     collector = _Collector()
     timer = QTimer(interval=MILLISECONDS_BETWEEN_COLLECTIONS)

@@ -81,7 +81,7 @@ def _results_status(window: "Window") -> Status:
         return Status(counted(failed, "method") + " failed", "attention")
     from engine.report.sections import headline
 
-    return Status(headline(study.results), "ready")
+    return Status(headline(study.results).removesuffix(" selected"), "ready")
 
 
 def _prediction_status(window: "Window") -> Status:
