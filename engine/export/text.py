@@ -15,12 +15,12 @@ from engine.export.typesetting import FONT
 from engine.files import written_whole
 from engine.report.table import Field, Table, format_cell
 
-_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
+_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*(e[+-]?\d+)?$)")
 _RULE = "1px solid black"
 
 
 def save_csv(table: Table, path: Path | str) -> None:
-    """Numbers keep every digit, and a percent stays a fraction."""
+    """Text is exactly as typed, numbers keep every digit, and a percent stays a fraction."""
     with written_whole(path) as stream:
         # Without a byte-order mark, Excel reads UTF-8 as the system's code page.
         csv.writer(codecs.getwriter("utf-8-sig")(stream, "replace")).writerows(_exact_rows(table))
@@ -29,7 +29,8 @@ def save_csv(table: Table, path: Path | str) -> None:
 def table_as_tsv(table: Table) -> str:
     """The cells of `save_csv`, quoted as Excel expects of a paste."""
     text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(_exact_rows(table))
+    rows = ([_as_text(cell) for cell in row] for row in _exact_rows(table))
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -59,7 +60,7 @@ def _html_cell(tag: str, cell: Any, field: Field, rules: str) -> str:
 
 
 def _exact_rows(table: Table) -> Iterator[list[str]]:
-    yield [_as_text(field.header) for field in table.fields]
+    yield [field.header for field in table.fields]
     for row in rows_of(table):
         yield [_exact(cell) for cell in row]
 
@@ -69,9 +70,9 @@ def _exact(cell: Any) -> str:
         return ""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0") if math.isfinite(cell) else format_cell(cell)
-    return _as_text(cell) if isinstance(cell, str) else str(cell)
+    return str(cell)
 
 
 def _as_text(text: str) -> str:
-    """A spreadsheet runs =1+1 even in quotes. After a space, it shows the text as it was typed."""
+    """A spreadsheet runs a pasted =1+1 even in quotes. After a space, it shows the text as it was typed."""
     return f" {text}" if _FORMULA.match(text) else text
