@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from engine.cohort.cohort import Cohort, build_cohort
-from engine.cohort.design import Outcome
+from engine.cohort.design import Outcome, Role
 from engine.cohort.outcome import OutcomeOffer, build_outcome, offer_outcome
 from engine.cohort.roles import ColumnRole, decide_roles, likely_outcomes
 from engine.data.dataset import Dataset
@@ -33,6 +33,8 @@ class Preview:
     outcome_summary: str = ""
     """Empty until the outcome is settled."""
     roles: dict[str, ColumnRole] = field(default_factory=dict)
+    settable: dict[str, Role] = field(default_factory=dict)
+    """The roles of the columns that can be given another; the outcome cannot."""
     undecided: tuple[str, ...] = ()
     """Columns that look like a batch, and have no role yet."""
     variables: Table | None = None
@@ -73,6 +75,7 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
     return replace(
         preview,
         roles={role.name: role for role in roles},
+        settable={each.name: each.role for each in roles if each.role not in ("outcome", "gold-standard")},
         undecided=tuple(role.name for role in roles if role.needs_decision),
         variables=variable_table(dataset, roles),
     )

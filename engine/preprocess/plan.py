@@ -73,11 +73,12 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     def overriding(self, markers: Sequence[str], **decisions: Any) -> "Plan":
         """The same plan with these fields of `Override` changed for the markers."""
-        changed = {
-            marker: msgspec.structs.replace(self.overrides.get(marker, Override()), **decisions)
-            for marker in markers
-        }
-        overrides = {name: each for name, each in (self.overrides | changed).items() if each != Override()}
+        # Thousands of markers share a few overrides, so each is changed once.
+        before = list(map(self.overrides.get, markers))
+        after = {each: msgspec.structs.replace(each or Override(), **decisions) for each in set(before)}
+        overrides = self.overrides | dict(zip(markers, map(after.__getitem__, before), strict=True))
+        if (automatic := Override()) in after.values():
+            overrides = {name: each for name, each in overrides.items() if each != automatic}
         return msgspec.structs.replace(self, overrides=overrides)
 
 

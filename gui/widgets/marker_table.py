@@ -21,6 +21,7 @@ class MarkerTable(TableView):
         self._sentences = sentences
         self.grid.horizontalHeader().setStretchLastSection(False)
         self._held: list[str] = []
+        self._selected: list[str] | None = None
         self._is_resetting = False
         self.grid.setMinimumHeight(self.height_for(FEWEST_ROWS_IN_VIEW + 1))
         self.model.modelAboutToBeReset.connect(self._hold_selection)
@@ -44,14 +45,18 @@ class MarkerTable(TableView):
         self._show_current()
 
     def selected_markers(self) -> list[str]:
-        markers = self.model.table.markers
-        return [markers[row] for row in self.model.order[self.selected_positions()].tolist()]
+        """The same list until the selection changes, since it may hold every marker."""
+        if self._selected is None:
+            rows = self.model.order[self.selected_positions()].tolist()
+            self._selected = list(map(self.model.table.markers.__getitem__, rows))
+        return self._selected
 
     def _show_current(self) -> None:
         """Once the page is laid out, which is when the grid knows its height."""
         QTimer.singleShot(0, self, lambda: self.grid.scrollTo(self.grid.currentIndex()))
 
     def _announce(self) -> None:
+        self._selected = None
         if not self._is_resetting:
             self.selection_changed.emit()
 
@@ -69,4 +74,4 @@ class MarkerTable(TableView):
                 selection.select(self.model.index(start, 0), self.model.index(end - 1, last))
             self.grid.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._is_resetting = False
-        self.selection_changed.emit()
+        self._announce()

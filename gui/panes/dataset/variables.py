@@ -30,21 +30,18 @@ class VariableList(MarkerTable):
         self.add_control(self.role)
         self.selection_changed.connect(self._show_role)
 
-    def _selected_roles(self) -> dict[str, str]:
-        """Of the selected columns whose role is set here; the outcome's is not."""
-        roles = self._study.preview.roles if self._study.preview else {}
-        found = filter(None, map(roles.get, self.selected_markers()))
-        return {each.name: each.role for each in found if each.role in SETTABLE}
+    def _settable(self) -> dict[str, Role]:
+        return self._study.preview.settable if self._study.preview else {}
 
     def _show_role(self) -> None:
-        selected = self._selected_roles()
-        self.role.setEnabled(bool(selected))
-        self.role.setPlaceholderText("Set the role…" if selected else "Select to set a role")
-        shared = set(selected.values())
+        shared = set(map(self._settable().get, self.selected_markers())) - {None}
+        self.role.setEnabled(bool(shared))
+        self.role.setPlaceholderText("Set the role…" if shared else "Select to set a role")
         self.role.show_value(shared.pop() if len(shared) == 1 else "")
 
     def _set_role(self, role: Role | None) -> None:
-        roles, selected = self._study.recipe.design.roles, self._selected_roles()
+        roles = self._study.recipe.design.roles
+        selected = dict.fromkeys(filter(self._settable().__contains__, self.selected_markers()))
         if role is None:
             roles = {name: each for name, each in roles.items() if name not in selected}
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import filterfalse
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
@@ -49,15 +50,17 @@ class OverrideForm(QWidget):
         if names != self._names:
             self.problem.say("")
         categories = {category.name for category in preprocessor.categories}
-        self._names, self._amounts = names, [name for name in names if name not in categories]
+        self._names = names
+        self._amounts = list(filterfalse(categories.__contains__, names)) if categories else names
         self.title.setText(names[0] if len(names) == 1 else f"{counted(len(names), 'marker')} selected")
         overrides = self._study.recipe.preprocessing.overrides
-        self.reset.setVisible(any(name in overrides for name in names))
+        of_all = _overrides_of(names, overrides)
+        of_amounts = of_all if len(self._amounts) == len(names) else _overrides_of(self._amounts, overrides)
+        self.reset.setVisible(of_all != {_AUTOMATIC})
         decision = decision_for(preprocessor, names[0]) if len(names) == 1 else None
         # What the rule decides is known only from a preprocessor that has the same overrides.
         is_current = overrides.get(names[0]) == preprocessor.plan.overrides.get(names[0])
         done = decision.done if decision and is_current else _AUTOMATIC
-        of_all, of_amounts = ({overrides.get(n, _AUTOMATIC) for n in some} for some in (names, self._amounts))
         for option in OVERRIDE_OPTIONS:
             field = self.fields[option.name]
             chosen = {
@@ -95,6 +98,11 @@ class OverrideForm(QWidget):
         plan, names = self._study.recipe.preprocessing, set(self._names)
         others = {name: each for name, each in plan.overrides.items() if name not in names}
         self._study.change(preprocessing=replace(plan, overrides=others))
+
+
+def _overrides_of(names: Sequence[str], overrides: dict[str, Override]) -> set[Override]:
+    """With no loop in Python, since every marker may be selected."""
+    return {each or _AUTOMATIC for each in set(map(overrides.get, names if overrides else names[:1]))}
 
 
 def _arises(option: Option, decision: Decision | None, preprocessor: Preprocessor) -> bool:
