@@ -11,6 +11,7 @@ from engine.results import MethodResult, Results
 
 _BARS = 15
 _RANKS = 60
+_FEW_COUNTS = 8
 
 
 def _ranked(results: Results, values: Floats) -> tuple[Indices, list[str]]:
@@ -18,6 +19,11 @@ def _ranked(results: Results, values: Floats) -> tuple[Indices, list[str]]:
     order = np.argsort(-values, kind="stable")
     order = order[(values[order] > 0) & ~results.sample.forced[order]]
     return order, [results.terms[index].name for index in order]
+
+
+def _counting_axis(label: str, counts: int) -> Axis:
+    """From 0. Over a few counts, an axis of numbers would have ticks at halves."""
+    return Axis(label, names=tuple(map(str, range(counts))) if counts <= _FEW_COUNTS else ())
 
 
 def frequency_figure(results: Results, result: MethodResult, frequencies: Frequencies) -> Figure:
@@ -111,7 +117,7 @@ def stability_figure(results: Results, result: MethodResult, paths: StabilityPat
     return Figure(
         f"{result.method.id}-stability",
         "Stability paths",
-        Axis(label),
+        _counting_axis(label, len(entered)),
         Axis("Selected in % of half-samples", limits=(0, 103)),
         (*lines, Guide(100 * paths.threshold, vertical=False, label="Threshold")) if lines else (),
         f"{name}: how often each marker was among the first to enter the lasso path.",
@@ -136,7 +142,7 @@ def steps_figure(results: Results, result: MethodResult, steps: Steps) -> Figure
     return Figure(
         f"{result.method.id}-steps",
         "Steps",
-        Axis("Step"),
+        _counting_axis("Step", len(numbers)),
         Axis("AIC"),
         tuple(layers),
         f"{result.method.name}: each step adds or removes the marker that lowers the AIC most.",

@@ -49,7 +49,7 @@ def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
         return QColor(colours().page)
     if isinstance(layer, Band):
         opacity *= BAND_OPACITY
-    elif layer.translucent if isinstance(layer, Bars) else len(layer.x) > CROWD:
+    elif layer.translucent if isinstance(layer, Bars) else len(layer.x) > CROWD and layer.colour != "faint":
         opacity *= TRANSLUCENT
     return figure_colour(layer.colour, opacity)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from engine.arrays import Indices
+from engine.arrays import Floats, Indices
 from engine.report.table import Field, Table, format_cell
 from gui.widgets.text import tooltip
 
@@ -120,11 +120,8 @@ class TableModel(QAbstractTableModel):
             return
         field = self.table.fields[self._sort_column]
         if field.format == "text":
-            texts = self._folded_text(self._sort_column)
-            rows = sorted(range(len(texts)), key=texts.__getitem__, reverse=self._descending)
-            self._sorted = np.roll(np.array(rows, np.intp), 0 if self._descending else -texts.count(""))
-            return
-        if isinstance(field.cells, np.ndarray) and field.cells.dtype.kind in "fiub":
+            keys = _alphabetical_ranks(self._folded_text(self._sort_column))
+        elif isinstance(field.cells, np.ndarray) and field.cells.dtype.kind in "fiub":
             keys = field.cells.astype(float)
         else:
             keys = np.array([None if isinstance(cell, str) else cell for cell in field.cells], float)
@@ -136,6 +133,13 @@ class TableModel(QAbstractTableModel):
             if self._wanted and field.format == "text":
                 kept |= np.array([self._wanted in text for text in self._folded_text(column)], bool)
         self.order = self._sorted[kept[self._sorted]]
+
+
+def _alphabetical_ranks(texts: list[str]) -> Floats:
+    """NaN for an empty text. Most columns repeat a few texts, so only the distinct ones are sorted."""
+    distinct = sorted(dict.fromkeys(texts))
+    ranks = dict(zip(distinct, range(len(distinct)), strict=True)) | {"": np.nan}
+    return np.fromiter(map(ranks.__getitem__, texts), float, len(texts))
 
 
 def _taken(field: Field, rows: list[int]) -> Any:
