@@ -10,6 +10,7 @@ from engine.simulation.scenarios import SCENARIOS
 from gui.panes.simulation.pane import SimulationPane
 from gui.steps import SIMULATION
 from gui.widgets.table_view import TableView
+from tests.gui.user import CONTROL
 
 
 def open_pane(user):
@@ -102,6 +103,17 @@ def test_plots_are_live_and_a_stopped_study_resumes_in_a_new_pane(user, pane):
     assert resumed.is_complete
     for key, cell in whole.cells.items():
         assert resumed.cells[key].scores["test_accuracy"].tolist() == cell.scores["test_accuracy"].tolist()
+
+
+def test_the_windows_keys_act_on_the_simulation_while_it_is_in_view(user, pane):
+    quick_study(user, pane, 5000)
+    user.press(Qt.Key.Key_R, CONTROL)
+    user.wait(lambda: pane.bench.lab.findings and pane.bench.lab.findings.replicates)
+    assert user.status(SIMULATION).summary == "Running…"
+    user.press(Qt.Key.Key_Period, CONTROL)
+    assert not pane.is_running
+    user.press(Qt.Key.Key_E, CONTROL)
+    assert user.file_dialog.selectedFiles()[0].endswith("Simulation results.xlsx")
 
 
 def test_an_edit_makes_a_custom_design_and_hides_the_old_results(user, pane):

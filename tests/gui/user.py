@@ -69,6 +69,8 @@ class User:
             self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
             if (menu := QMenu.menuInAction(action)) is not None:
                 self.wait(menu.isVisible)
+        if QApplication.activeModalWidget() is None:
+            self.come_back()
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
