@@ -3,6 +3,7 @@ import pytest
 from engine.recipe import Validation
 from engine.warmup import compile_kernels
 from gui.app import Application, application, open_window
+from gui.loading import load_slow_modules
 from gui.preferences import Preferences
 from tests.gui.user import User
 
@@ -14,6 +15,10 @@ def qapp_cls():
 
 @pytest.fixture(scope="session")
 def kernels():
+    """And the slow imports, which the first test would otherwise have to wait for."""
+    import sklearn.tree  # noqa: F401
+
+    load_slow_modules()
     compile_kernels()
 
 
