@@ -106,7 +106,7 @@ def _concentrations(sheet: str, grid: Grid, header: int, title: str, measure: st
     has_analytes = header and not grid.codes[names.index("well" if "well" in names else "type"), header - 1]
     # An analyte that heads several measures is written over the first.
     headings = ["", *grid.row(header - 1)[1:]] if has_analytes else [""] * grid.width
-    above = list(accumulate(headings, lambda last, name: name or last))
+    above: list[str] = list(accumulate(headings, lambda last, name: name or last))
     if observed := [column for column, name in enumerate(names) if name == measure]:
         return {column: above[column] or title.strip() or sheet for column in observed}
     if heading_key(sheet) != measure:
