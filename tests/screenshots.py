@@ -132,12 +132,22 @@ def shoot_everything(options):
                 save_screenfuls(window, path / name)
 
 
+def in_256_colours(image):
+    """A third of the size. Median cut keeps the backgrounds' tints, and the octree keeps the rare hues."""
+    methods = Image.Quantize.MEDIANCUT, Image.Quantize.FASTOCTREE
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(
+        [value for method in methods for value in image.quantize(128, method).getpalette()[:384]]
+    )
+    return image.quantize(palette=palette, dither=Image.Dither.NONE)
+
+
 def shoot_for_docs(out):
     def save(name):
         window.setFocus()
         settle(window)
         window.grab().save(str(path := out / f"{name}.png"))
-        Image.open(path).convert("RGB").save(path, optimize=True)
+        in_256_colours(Image.open(path).convert("RGB")).save(path, optimize=True)
 
     out.mkdir(parents=True, exist_ok=True)
     with fresh_window() as window:
