@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -105,8 +104,9 @@ def _concentrations(sheet: str, grid: Grid, header: int, title: str, measure: st
     # A row of analytes over the header leaves the columns that describe wells empty.
     has_analytes = header and not grid.codes[names.index("well" if "well" in names else "type"), header - 1]
     # An analyte that heads several measures is written over the first.
-    headings = ["", *grid.row(header - 1)[1:]] if has_analytes else [""] * grid.width
-    above: list[str] = list(accumulate(headings, lambda last, name: name or last))
+    above = [""]
+    for heading in grid.row(header - 1)[1:] if has_analytes else [""] * (grid.width - 1):
+        above.append(heading or above[-1])
     if observed := [column for column, name in enumerate(names) if name == measure]:
         return {column: above[column] or title.strip() or sheet for column in observed}
     if heading_key(sheet) != measure:
