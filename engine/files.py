@@ -4,12 +4,16 @@ import errno
 import os
 import secrets
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import Refusal
+
+# Far longer than any save takes, since another process may be writing in the same folder.
+SECONDS_UNTIL_ABANDONED = 3600
 
 _NO_FOLDER = "its folder does not exist; choose another folder"
 _FOLDER_CLOSED = "you may not write in its folder; choose another folder"
@@ -31,6 +35,7 @@ _REASONS = {
 def written_whole(path: Path | str) -> Iterator[BinaryIO]:
     """A binary stream that replaces `path` when the block ends. After any failure, `path` is as it was."""
     with _draft_beside(path) as (draft, target):
+        _remove_abandoned_drafts(target.parent)
         with draft.open("wb") as stream:
             yield stream
             stream.flush()
@@ -65,6 +70,14 @@ def _draft_beside(path: Path | str) -> Iterator[tuple[Path, Path]]:
     except OSError as error:
         other = f"the system reported “{error.strerror or error}”; choose another name or folder"
         raise _refusal(path, _REASONS.get(error.errno or 0, other)) from error
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A save that is killed leaves its draft beside the target."""
+    with suppress(OSError):
+        for draft in folder.glob(f".lariat-{'[0-9a-f]' * 12}.tmp"):
+            if time.time() - draft.stat().st_mtime > SECONDS_UNTIL_ABANDONED:
+                draft.unlink()
 
 
 def _check_replaceable(target: Path, path: Path | str) -> None:

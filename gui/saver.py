@@ -1,6 +1,5 @@
 """Writes the user's files, one after another on a worker, and never over one that they gave as input."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,18 +15,7 @@ from gui.preferences import Preferences
 from gui.study import Study
 from gui.worker import Task, Worker
 
-# Far longer than any save takes, since another window may be writing in the same folder.
-SECONDS_UNTIL_ABANDONED = 3600
-
 Write = Callable[[Path, Job], None]
-
-
-def remove_abandoned_drafts(folder: Path) -> None:
-    """A save that is killed leaves its draft beside the target."""
-    with suppress(OSError):
-        for draft in folder.glob(f".lariat-{'[0-9a-f]' * 12}.tmp"):
-            if time.time() - draft.stat().st_mtime > SECONDS_UNTIL_ABANDONED:
-                draft.unlink()
 
 
 class Saver(QObject):
@@ -57,7 +45,6 @@ class Saver(QObject):
         def work(job: Job) -> None:
             if any(_is_same(path, each) for each in inputs):
                 raise Refusal(f"{path.name} is your data file; save under another name to keep it.")
-            remove_abandoned_drafts(path.parent)
             write(path, job)
 
         def done(_: None) -> None:
