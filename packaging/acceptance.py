@@ -20,9 +20,10 @@ from workshop import ROOT
 
 sys.path.insert(0, str(ROOT))
 from engine.methods.catalogue import METHODS
+from engine.processor import _common_model
 
-# Processors sum in different orders, and each fit stops within the solver's tolerance of the optimum.
-TOLERANCE = 1e-6
+# Systems' libraries round differently, and cross-validation's paths are solved only to about 1e-5.
+TOLERANCE = 1e-4
 SHEET, SPSS, TEXT = "données 年龄.xlsx", "données 年龄.sav", "Western code page.csv"
 FOLLOW_UP = "follow-up.csv"
 # The day of the export and Python's own version are in every report.
@@ -86,7 +87,10 @@ def do_jobs(program: list[str], folder: Path, environment: dict[str, str]) -> di
         answers[" ".join(words[:2])] = json.loads(printed) if printed.startswith("{") else printed
     for path in sorted(folder.glob("*.xlsx")):
         book = CalamineWorkbook.from_path(path)
-        answers[path.name] = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        answers[path.name] = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
     for path in sorted(folder.glob("*.docx")):
         report = docx.Document(str(path))
         answers[path.name] = {
@@ -143,7 +147,9 @@ def main() -> None:
         f"ok: it reads xlsx and sav files, runs all {len(METHODS)} methods and compiles nothing", flush=True
     )
 
-    compared = list(differences(found, do_jobs([sys.executable, str(ROOT / "main.py")], source, {})))
+    # Another processor sums in another order, which can tip a near tie in one bootstrap sample.
+    alike = {**watched, "NUMBA_CPU_NAME": str(_common_model()), "NUMBA_CPU_FEATURES": ""}
+    compared = list(differences(found, do_jobs([sys.executable, str(ROOT / "main.py")], source, alike)))
     if wrong := [f"{size:.1e} {what}" for size, what in compared if not size <= TOLERANCE]:
         sys.exit("\n".join([f"FAILED: {len(wrong)} of {len(compared)} values differ.", *wrong[:20]]))
     print(f"ok: {len(compared)} values in its JSON, workbooks and reports match, to {max(compared)[0]:.0e}")
