@@ -241,7 +241,7 @@ def araveeporn_2021(run):
 
 def guo_2015(run):
     key = "mean_false_positives"
-    ranked = sorted(run("guo2015-r8-p100-n200", 20), key=lambda each: each.value(key))
+    ranked = sorted(run("guo2015-r8-p100-n200", 10), key=lambda each: each.value(key))
     show(
         ["Method", "False positives in the paper", "Lariat", "True positives, of 8"],
         [
