@@ -1,6 +1,7 @@
 """A rectangle of cells as they were typed, before any row is known to be the header."""
 
 import datetime
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.data.cells import fold
+from engine.data.cells import WORDS, fold
 from engine.data.vocabulary import BLANK_CODE, FIRST_TEXT, NUMBER_CODE, Codes, Traits, Vocabulary
 from engine.job import Job
 
@@ -114,6 +115,12 @@ class Grid:
         """Those of the first rows that have all these headings near their start."""
         wanted, rows = {fold(heading) for heading in headings}, range(min(self.height, within))
         return [row for row in rows if wanted <= set(map(fold, self.row(row, slice(60))))]
+
+    def columns_with(self, pattern: re.Pattern[str]) -> Indices:
+        """Those in which a cell's folded words match."""
+        words = np.unique(self.codes[(self.traits() & WORDS) != 0]).tolist()
+        found = [code for code in words if pattern.fullmatch(fold(self.vocabulary.text(code, np.nan)))]
+        return np.flatnonzero(np.isin(self.codes, found).any(axis=1))
 
     def put(self, column: int, rows: Selection, cells: Sequence[object]) -> None:
         self.numbers[column, rows], self.codes[column, rows] = encode(cells, self.vocabulary)

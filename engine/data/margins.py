@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
+from engine.arrays import Mask
 from engine.data.cells import MISSING, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
+from engine.data.vocabulary import FIRST_TEXT
 from engine.wording import in_quotes, listed
 
 _LAST_ROWS = 200
@@ -35,7 +37,23 @@ def without_margins(grid: Grid, findings: Findings) -> Grid:
         findings.notes.append(
             f"Rows that repeat the header or are comments were left out: {listed(list(map(str, inside)))}."
         )
-    return grid.take(keep)
+    if (summaries := _group_summaries(grid) & keep).any():
+        rows = listed(list(map(str, grid.row_numbers[summaries])))
+        findings.notes.append(f"Rows that sum up a group were left out: {rows}.")
+    return grid.take(keep & ~summaries)
+
+
+def _group_summaries(grid: Grid) -> Mask:
+    """A `Mean` under each group: it recurs in a first column whose other labels mostly do not."""
+    codes, firsts, counts = np.unique(grid.codes[0], return_index=True, return_counts=True)
+    recurs = (codes >= FIRST_TEXT) & (counts > 1)
+    recurs &= counts[recurs].sum() <= grid.height / 2
+    labels = {codes[at]: grid.text(firsts[at], 0) for at in np.flatnonzero(recurs)}
+    summaries = [code for code, label in labels.items() if _SUMMARY.fullmatch(label)]
+    spreads = [code for code, label in labels.items() if summaries and _SPREAD.fullmatch(label)]
+    found = np.isin(grid.codes[0], summaries + spreads)
+    found[found] = ~(grid.take(found).traits(columns=slice(1, None)) & WORDS).any(axis=0)
+    return found
 
 
 def _end_of_data(grid: Grid) -> int:

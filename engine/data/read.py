@@ -6,11 +6,11 @@ from pathlib import Path
 
 from engine.data import limits
 from engine.data.assays import bioplex
-from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of
+from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of, with_labels_first
 from engine.data.columns import build_columns, offer_missing_codes
 from engine.data.dataset import Dataset
 from engine.data.findings import Findings
-from engine.data.formats.delimited import read_delimited
+from engine.data.formats.delimited import read_delimited, spaced_columns
 from engine.data.formats.source import data_sheet, offer_other_sheets, open_source, refusing_damage
 from engine.data.formats.statistical import READERS, read_statistical
 from engine.data.formats.workbook import Workbook
@@ -98,6 +98,7 @@ def _table(source: Path | str, findings: Findings, job: Job) -> Table:
     grid = cells.trimmed()
     if not grid.height:
         raise Refusal(f"{findings.name} is empty; open a file with a header row and rows of data.")
+    grid = with_labels_first(grid, findings)
     layout = layout_of(grid, findings)
     if layout != "table":
         answer = findings.answer("Read it as a plain table", layout="table")
@@ -113,5 +114,5 @@ def _table(source: Path | str, findings: Findings, job: Job) -> Table:
     if layout != "table":
         return SINGLE_SHEET_READERS[layout](grid, findings)
     if grid.width == 1 and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0)):
-        raise Refusal(f"{findings.name} has spaces between its columns; save it with commas or tabs.")
+        raise spaced_columns(findings.name)
     return find_table(grid, findings)

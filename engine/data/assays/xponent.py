@@ -53,9 +53,7 @@ def _blocks(grid: Grid) -> dict[str, Table]:
     )
     blocks: dict[str, Table] = {}
     for start in starts:
-        name = fold(grid.text(start, 0)).removeprefix("datatype:") or fold(
-            "".join(grid.row(start, slice(1, 2)))
-        )
+        name = next(filter(None, (fold(cell).removeprefix("datatype:") for cell in grid.row(start))), "")
         end = int(min(ends[ends > start], default=grid.height))
         if name == "result" and name in blocks:
             raise Refusal("This file holds several xPONENT exports, one under another; open them one by one.")

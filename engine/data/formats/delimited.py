@@ -58,6 +58,10 @@ def read_delimited(
         raise Refusal(f"“{encoding}” is not the name of a text encoding; try utf-8 or cp1252.") from None
 
 
+def spaced_columns(name: str) -> Refusal:
+    return Refusal(f"{name} has spaces between its columns; save it with commas or tabs.")
+
+
 def _survey(opener: Opener, name: str, job: Job) -> tuple[int, bytes]:
     """The unpacked size, and the first bytes that can tell one encoding from another."""
     size, sample = 0, b""
@@ -152,6 +156,8 @@ def _unquoted(block: str, text: _Text, delimiter: str, rows_read: int, strict: b
         while reader.line_num < len(lines):
             rows.append(END_OF_CELL.join(next(reader)))
     except csv.Error:
+        if '" "' in lines[0] and delimiter not in lines[0]:
+            raise spaced_columns(text.name) from None
         raise Refusal(
             f"Row {rows_read + len(rows) + 1} of {text.name} has a quotation mark that does not close at the "
             "end of its cell; remove it, or save the file again from a spreadsheet."

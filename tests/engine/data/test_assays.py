@@ -92,6 +92,21 @@ def test_xponent(text, read, shown):
     }
 
 
+OLINK_WIDE = "Panel,CVD,CVD\nAssay,IL6,TNF\nOlinkID,OID1,OID2\nA1,0.5,2.5\nA2,1.5,3\nLOD,1,0\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [XPONENT.replace(",A1", ";A1").replace('"', "").replace("(1,", "(1;"), OLINK_WIDE],
+    ids=["xPONENT", "Olink"],
+)
+@pytest.mark.parametrize("order", [(4, 3, 2, 1, 0), (1, 0, 2, 3, 4), (0, 3, 1, 4, 2), (1, 2, 3, 4, 0)])
+def test_an_export_whose_columns_were_rearranged(text, order, read, shown):
+    rows = [line.split(",") + [""] * 5 for line in text.splitlines()]
+    moved = read("\n".join(",".join(row[column] for column in order) for row in rows))
+    assert moved.rows == 2 and shown(moved) == shown(read(text))
+
+
 def test_xponent_without_concentrations(read, shown):
     dataset = read(XPONENT[: XPONENT.index('"DataType:","Result"')])
     assert shown(dataset) == {"Sample": ["P1"], "IL6": ["20"], "TNF": ["30"]}

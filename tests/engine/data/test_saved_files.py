@@ -37,6 +37,7 @@ def respelled(change):
 
 
 CLEAN, COMMAS = saved(), respelled(lambda cell: cell.replace(".", ","))
+SUMMARIES = [["Mean", "", "5.6", "56", "205"], ["SD", "", "5.8", "12", "504"]]
 VARIANTS = {
     "clean": CLEAN,
     "tabs": saved(delimiter="\t"),
@@ -58,6 +59,7 @@ VARIANTS = {
     "units": saved([ROWS[0], ["", "", "µg/L", "years", "g/L"], *ROWS[1:]]),
     "footnotes": CLEAN + "\n* Measured twice, on ice\nSource: our laboratory\n",
     "summaries": CLEAN + "Mean,,5.6,56,205\nSD,,5.8,12,504\n",
+    "a summary under each group": saved([*ROWS[:4], *SUMMARIES, *ROWS[4:], *SUMMARIES]),
     "repeated header": saved([*ROWS[:4], ROWS[0], *ROWS[4:]]),
     "empty rows and columns": saved([[], *(["", *row[:2], "", *row[2:], ""] for row in ROWS), [""] * 8]),
     "trailing delimiters": saved([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
@@ -203,3 +205,12 @@ def test_another_delimiter_inside_every_row(text, read, shown):
 def test_a_point_among_decimal_commas_in_a_workbook_is_asked_about(workbook):
     rows = [["a", "b", "c"], ["50.109", "4,2", "1.84"], ["54.496", "0,3", "0.62"]]
     assert [question.columns for question in read_dataset(workbook({"Data": rows})).questions] == [("a",)]
+
+
+def test_a_level_named_total_is_no_summary(read):
+    assert read("Resection,CRP\nTotal,1\nPartial,2\nTotal,3\nPartial,4\nPartial,5\n").rows == 5
+
+
+def test_quoted_cells_between_spaces_are_refused_for_the_spaces(read):
+    with pytest.raises(Refusal, match="spaces between its columns"):
+        read('"id" "group" "CRP"\n"P1" "case" 1.5\n')
