@@ -1,6 +1,7 @@
 """The rows of a new file that can test a model: new to it, from its population, and with an outcome."""
 
 import dataclasses
+from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
@@ -106,21 +107,27 @@ def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tupl
 
 
 def _in_training(cohort: Cohort, dataset: Dataset, names: set[str], job: Job) -> Mask:
-    """By their amounts, since two studies' IDs are often the same numbers."""
-    shared = [
-        column.name for column in cohort.predictors if column.kind == "numeric" and column.name in names
-    ]
-
-    def fingerprints(source: Dataset) -> np.ndarray:
-        mixed = np.zeros(source.rows, np.uint64)
-        for name in shared[:_MOST_COLUMNS_COMPARED]:
-            job.check()
-            # Single precision, because a spreadsheet may have dropped the last digits on the way.
-            amounts = np.nan_to_num(source.column(name).values.clip(-1e38, 1e38), nan=-1e-30)
-            mixed = mixed * np.uint64(0x100000001B3) + amounts.astype(np.float32).view(np.uint32)
-        return mixed
-
-    training = np.unique(fingerprints(cohort.dataset)[cohort.rows])
-    if len(training) < (1 - _MOST_ALIKE) * len(cohort.rows):
+    """By their predictors' values, since two studies' IDs are often the same numbers."""
+    shared = [column.name for column in cohort.predictors if column.name in names]
+    fingerprints = np.zeros(len(cohort.rows) + dataset.rows, np.uint64)
+    pairs = (_comparable(cohort.dataset.column(name), cohort.rows, dataset.column(name)) for name in shared)
+    for values in islice((pair for pair in pairs if pair is not None), _MOST_COLUMNS_COMPARED):
+        job.check()
+        # Single precision, because a spreadsheet may have dropped the last digits on the way.
+        rounded = np.nan_to_num(values.clip(-1e38, 1e38), nan=-1e-30).astype(np.float32)
+        fingerprints = fingerprints * np.uint64(0x100000001B3) + rounded.view(np.uint32)
+    training, new = np.split(fingerprints, [len(cohort.rows)])
+    if len(np.unique(training)) < (1 - _MOST_ALIKE) * len(training):
         return np.zeros(dataset.rows, bool)
-    return np.isin(fingerprints(dataset), training)
+    return np.isin(new, training)
+
+
+def _comparable(training: Column, rows: Indices, new: Column) -> Floats | None:
+    """The training rows' values and then the new file's; None for a category that may have been recoded."""
+    if training.kind == "numeric":
+        return np.concatenate([training.values[rows], new.values])
+    ours, theirs = (levels_of(column, np.arange(len(column.values))) for column in (training, new))
+    known = match_labels(theirs.labels, ours.labels)
+    if not len(known) or (known < 0).any():
+        return None
+    return np.concatenate([ours.codes[rows], np.append(known, -1)[theirs.codes]], dtype=float)

@@ -170,3 +170,15 @@ def test_a_model_of_no_markers_predicts_and_exports(results, scored, tmp_path):
     assert dict(calculator.iter_rows(max_col=2, values_only=True))["Predicted risk"] == pytest.approx(
         scores.predictions[0]
     )
+
+
+def test_a_subject_who_shares_only_the_amounts_of_a_training_row_is_new(scored):
+    following = dict(zip(studies.LEVELS, np.roll(studies.LEVELS, 1), strict=True))
+    rows = studies.subjects(30)
+    rows[10:] = [row | {CATEGORY: following[row[CATEGORY]]} for row in rows[10:]]
+    assert scored(rows).external.rows.tolist() == list(range(10, 30))
+
+
+def test_training_rows_are_recognised_although_a_category_was_recoded(scored):
+    rows = [row | {CATEGORY: row[CATEGORY].replace("never", "no")} for row in studies.subjects(30)]
+    assert has_warning(scored(rows), "The training data hold 30 rows")
