@@ -8,7 +8,7 @@ import msgspec
 from engine.cohort.design import Design
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.files import written_whole
+from engine.json_files import load_json, save_json
 from engine.methods.choice import MethodChoice
 from engine.options import Option
 from engine.preprocess.plan import Plan
@@ -139,14 +139,8 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 def save_recipe(recipe: Recipe, path: Path) -> None:
-    with written_whole(path) as stream:
-        stream.write(msgspec.json.format(msgspec.json.encode(recipe)))
+    save_json(recipe, path)
 
 
 def load_recipe(path: Path) -> Recipe:
-    try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Recipe)
-    except OSError as error:
-        raise Refusal(f"The recipe “{path}” cannot be opened: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise Refusal(f"“{path}” is not a recipe that Lariat can use: {error}.") from None
+    return load_json(path, Recipe, "recipe")

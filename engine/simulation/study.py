@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from engine.errors import Refusal
-from engine.files import written_whole
+from engine.json_files import load_json, save_json
 from engine.methods.choice import MethodChoice
 from engine.options import Option, Value
 from engine.simulation.arms import arm_named
@@ -90,14 +90,8 @@ class Study(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
 
 def save_study(study: Study, path: Path) -> None:
-    with written_whole(path) as stream:
-        stream.write(msgspec.json.format(msgspec.json.encode(study)))
+    save_json(study, path)
 
 
 def load_study(path: Path) -> Study:
-    try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Study)
-    except OSError as error:
-        raise Refusal(f"The design “{path}” cannot be opened: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise Refusal(f"“{path}” is not a design that Lariat can use: {str(error).rstrip('.')}.") from None
+    return load_json(path, Study, "design")
