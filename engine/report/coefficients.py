@@ -30,6 +30,13 @@ def selection_title(results: Results, result: MethodResult, model: Model) -> str
     return selection_size(results, model) + (f" · {lambda_label(result)}" if result.choice else "")
 
 
+def order_note(results: Results, markers: Indices) -> str:
+    """With a leading space. Nothing where the effects per SD show the order."""
+    if len(markers) < 2 or all(results.terms[index].per in ("unit", "doubling") for index in markers):
+        return ""
+    return " The order is by effect per standard deviation, so a rare level ranks low for its effect."
+
+
 def coefficient_table(results: Results, result: MethodResult) -> Table:
     model, name = result.model, result.method.name
     if model is None:
@@ -56,7 +63,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
     return Table(
         title,
         tuple(replace(field, cells=field.cells[:rows]) for field in fields),
-        _footnote(results, result),
+        _footnote(results, result) + order_note(results, results.markers(model)),
         [*names, ""][:rows],
         "No marker was selected.",
     )

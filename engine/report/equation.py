@@ -36,7 +36,9 @@ def what_is_predicted(predictor: Predictor) -> str:
         meaning = f"the probability of {endpoint(cohort)} by {moment(cohort, predictor.horizon)}"
     elif cohort.family == "binomial":
         target = predictor.results.recipe.validation.prevalence
-        meaning = f"the probability that {cohort.outcome} is {cohort.event} and not {cohort.reference}"
+        meaning = (
+            f"the probability that {cohort.outcome} is “{cohort.event}” rather than “{cohort.reference}”"
+        )
         meaning += "" if target is None else f", where the prevalence is {100 * target:.3g}%"
     return f"{predictor.result.method.name} predicts {meaning}."
 

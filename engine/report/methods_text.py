@@ -52,6 +52,7 @@ _CENSORING_WEIGHTS = (
     "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with censored regression "
     "models. J Am Stat Assoc 2007;102:527–537."
 )
+_MOST_NAMED = 12
 _REGRESSIONS = {"binomial": "logistic regression", "gaussian": "linear regression"}
 _RULES = {
     "min": "the value with the lowest error",
@@ -165,7 +166,9 @@ def _preprocessing(results: Results, cite: _Citations) -> list[str]:
             "stated, to the largest measured value."
         )
     if some := markers(steps.logarithm.logged):
-        sentences.append(f"A log2 transformation was applied to {some}, to reduce skewness.")
+        logged = [steps.markers[index] for index in np.flatnonzero(kept & steps.logarithm.logged)]
+        named = listed(logged, _MOST_NAMED) if len(logged) <= _MOST_NAMED else some
+        sentences.append(f"A log2 transformation was applied to {named}, to reduce skewness.")
     if steps.combat is not None and (some := markers(steps.combat.adjusted)):
         sentences.append(
             f"Differences between {len(steps.combat.batches):,} batches ({steps.combat.column}) were removed from "
@@ -204,10 +207,11 @@ def _selection(results: Results, cite: _Citations) -> list[str]:
         if result is not finished[0]:
             text = text.replace("Markers were selected", "They were also selected", 1)
         sentences.append(cite.after(text, result.method.citation))
+        # The notes say what happened in this fit. The first names the paper, where one was followed.
+        notes = list(result.fit.notes)
         if (paper := result.options["as_published"]) is not None:
-            sentences.append(
-                f"This was run as published by {PAPERS[paper].short} {cite(PAPERS[paper].citation)}."
-            )
+            notes[0] = f"This was run as published by {PAPERS[paper].short} {cite(PAPERS[paper].citation)}."
+        sentences += notes
     if len(finished) > 1:
         sentences.append(f"The primary method was {finished[0].method.name}.")
     if absent := [result.method.name for result in results.methods.values() if result.model is None]:
@@ -242,7 +246,7 @@ def _tuning(results: Results, finished: list[MethodResult]) -> list[str]:
     alike: dict[tuple[int, str, str], list[str]] = {}
     for result, curve in tuned:
         value = format_cell(curve.lambdas[result.index])
-        shown = f"{result.method.name} {value}" if len(finished) > 1 else f"λ = {value}"
+        shown = f"{result.method.name}, λ = {value}" if len(finished) > 1 else f"λ = {value}"
         alike.setdefault((curve.folds, curve.loss_label, str(result.choice)), []).append(shown)
     return [
         f"The penalty λ was assessed by {folds}-fold cross-validation{f', repeated {repeats} times' * (repeats > 1)} "
@@ -284,6 +288,7 @@ def _validation(results: Results, cite: _Citations) -> list[str]:
             f"At {moment(results.cohort, results.horizon)}, the time-dependent area under the ROC curve (AUC) and "
             f"the Brier score were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
             "predicted risks were compared with Kaplan–Meier estimates.",
+            "The calibration slope came from a Cox regression on the held-out linear predictor.",
             "Risk groups were thirds of the held-out predictions.",
         ]
     else:

@@ -1,12 +1,14 @@
 """What was found, how well it predicts and what to be wary of, in plain sentences."""
 
+from collections import Counter
+
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
-from engine.report.coefficients import coefficient_table, selection_size
+from engine.report.coefficients import coefficient_table, order_note, selection_size
 from engine.report.follow_up import time_to_event_sentence
 from engine.report.outcome import what_rises
 from engine.report.proportional_hazards import hazards_cautions
 from engine.report.section import Block, Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.table import Field, Table, format_cell
 from engine.report.validation import apparent_score
 from engine.report.validation_measures import (
     beats_chance,
@@ -105,7 +107,7 @@ def _finding(results: Results, result: MethodResult, model: Model) -> str:
     term = results.terms[markers[0]]
     which = "The strongest is" if len(markers) > 1 else "It is"
     cause = "higher values go" if term.per in ("unit", "doubling") else f"{term.per} goes"
-    return f"{opening} {which} {term.name}, where {cause} with {direction} {what_rises(cohort)}."
+    return f"{opening} {which} {term.column}, where {cause} with {direction} {what_rises(cohort)}."
 
 
 def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
@@ -113,7 +115,8 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     shown = markers[:_TOP_MARKERS]
     # The name, the effect, what it is per, and the effect per standard deviation.
     fields = [Field(f.header, f.cells[: len(shown)], f.format, f.advice) for f in full.fields[:4]]
-    footnote = "Each effect is with the model's other markers held fixed."
+    fields = [field for field in fields if any(map(format_cell, field.cells))]
+    footnote = "Each effect is with the model's other markers held fixed." + order_note(results, shown)
     if (held_out := results.held_out(result.method.id)) is not None:
         shares = _selection_shares(results, held_out)
         advice = "The share of the validation's training sets in which the method selected it again."
@@ -121,6 +124,9 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
             Field("Selected again in", [shares[results.terms[i].column] for i in shown], "percent", advice)
         )
         footnote += f" The last column is of the validation's {len(held_out.panels)} training sets."
+        columns = Counter(term.column for term in results.terms)
+        if any(columns[results.terms[index].column] > 1 for index in shown):
+            footnote += " It counts a category where any of its levels was selected."
     title = f"The {len(shown)} strongest markers" if len(markers) > len(shown) else "The selected markers"
     return Table(title, tuple(fields), footnote, full.markers[: len(shown)])
 

@@ -131,7 +131,8 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
         ),
     ]
     series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
-    predictions, averaged = results.predictions(held_out), f"{source} The folds' curves are averaged."
+    predictions = results.predictions(held_out)
+    averaged = f"{source} The folds' curves are averaged, which can overstate sensitivity at the left edge."
     if cohort.family == "gaussian":
         return {"Performance": [*blocks, observed_figure(series[0], source, predictions, cohort.outcome)]}
     if cohort.family == "cox":

@@ -9,17 +9,19 @@ import msgspec
 import openpyxl
 import pytest
 
+from engine.cohort.design import Design, Outcome
 from engine.export.image import save_figure
 from engine.export.text import save_csv, table_as_html
 from engine.export.word import write_report
 from engine.export.workbook import write_workbook
-from engine.recipe import Recipe
+from engine.recipe import Recipe, Validation
 from engine.report.coefficients import coefficient_table
 from engine.report.figure import Figure
 from engine.report.methods_text import methods_text
 from engine.report.model import model_section
 from engine.report.sections import workbook_sections
 from engine.report.settings import settings_section
+from engine.report.summary import summary_section
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import NAMES
 
@@ -120,3 +122,23 @@ def test_the_printed_recipe_is_short_and_complete(results):
     text = settings_section(results).blocks[-1].text
     assert msgspec.json.decode(text, type=Recipe) == results.recipe
     assert "null" not in text and "tuning" not in text
+
+
+def test_the_methods_text_names_the_logged_markers_and_what_tuning_chose(tmp_path):
+    results = studies.analysed(tmp_path, studies.recipe(methods=["elastic-net"]))
+    grid = results.methods["elastic-net"].fit.evidence[0]
+    assert f"(α) {grid.settings[grid.best, 0]:g}." in prose(results)
+    logged = re.search(r"log2 transformation was applied to (.*?), to reduce", prose(results))[1]
+    assert studies.LOGGED in logged and studies.PLAIN not in logged
+
+
+def test_the_summary_names_a_category_once_and_has_no_empty_column(tmp_path):
+    rows = [
+        {"Smoking": row[studies.CATEGORY], "Asthma": "yes" if row["Status"] == "ill" else "no"}
+        | {"Sample ID": row["Sample ID"], "Site": row["Plate"]}
+        for row in studies.subjects()
+    ]
+    recipe = Recipe(design=Design(outcome=Outcome(column="Asthma")), validation=Validation(enabled=False))
+    _, finding, table, *_ = summary_section(studies.analysed(tmp_path, recipe, rows)).blocks
+    assert re.search(r"is Smoking, where \S+ vs \S+ goes with \w+ odds of", finding.text)
+    assert [field.header for field in table.fields] == ["Marker", "Odds ratio", "Per"]
