@@ -85,10 +85,15 @@ def build_table(columns: Sequence[Column], room: float, has_note: bool, job: Job
     for row in range(rows):
         job.check()
         near_an_end = rows <= _MOST_ROWS_KEPT_TOGETHER or row < 2 or row >= rows - 2
-        with_next = has_note if row == rows - 1 else near_an_end
+        with_next = has_note if row == rows - 1 else near_an_end or _heads_a_group(columns[0].texts, row)
         cells = "".join(_body_cell(column, width, row, with_next) for column, width in sized)
         table.append(element("tr", content=f"<w:trPr><w:cantSplit/></w:trPr>{cells}"))
     return table
+
+
+def _heads_a_group(names: Sequence[str], row: int) -> bool:
+    """As a category's name stands above its indented levels."""
+    return names[row + 1][:1].isspace() and not names[row][:1].isspace()
 
 
 def _widths(columns: Sequence[Column], room: float) -> list[float]:

@@ -94,3 +94,10 @@ def test_a_tall_figure_leaves_room_on_its_page_for_a_long_caption(tmp_path):
     write_sections([Section("Heading", (figure,))], tmp_path / "a.docx")
     # The page's text is 700 points tall; the heading and the caption's ten lines take 190.
     assert 400 < docx.Document(tmp_path / "a.docx").inline_shapes[0].height.pt < 510
+
+
+def test_a_category_stays_on_the_page_of_its_first_level(written):
+    names = [*["age"] * 20, "sex", "\u00a0f", "\u00a0m", *["age"] * 20]
+    table = written(Section("A", (Table("Long", (Field("Characteristic", names),)),))).tables[0]
+    kept = [bool(row.cells[0].paragraphs[0].paragraph_format.keep_with_next) for row in table.rows[20:24]]
+    assert kept == [False, True, False, False]
