@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QListView, QPushButton, QStyledItemDelegate
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QListView,
+    QPushButton,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
 
 from gui.widgets.layout import button, clear, row
 from gui.widgets.text import tooltip, without_shortcut
@@ -35,6 +44,20 @@ class Picker(QComboBox):
 
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(next((i for i, (each, _) in enumerate(self._choices) if each == value), -1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice in the middle of a letter."""
+        if self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        painter, option, box = QStylePainter(self), QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, room
+        )
+        painter.drawComplexControl(box, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling the page must not change a setting that passes under the pointer.

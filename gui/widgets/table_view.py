@@ -9,6 +9,7 @@ from engine.wording import counted
 from gui.theme import GAP, TIGHT, icon
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
+from gui.widgets.pinned_column import PinnedColumn
 from gui.widgets.table_model import TableModel
 from gui.widgets.text import OneLine, label, on_two_lines
 
@@ -20,6 +21,20 @@ TALLEST = 10_000
 
 
 class _Grid(QTableView):
+    pinned: PinnedColumn | None = None
+    """Made at the first scroll sideways, which most tables never have."""
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:
+            self.pinned = self.pinned or PinnedColumn(self)
+            self.pinned.follow()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        if self.pinned is not None:
+            self.pinned.follow()
+
     def sizeHint(self) -> QSize:
         """A scrolling page grants every hint, and Qt's own would push a table that fits out of view."""
         return self.minimumSize()
@@ -91,7 +106,7 @@ class TableView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()
 
-    def _make_grid(self) -> QTableView:
+    def _make_grid(self) -> _Grid:
         grid = _Grid(showGrid=False, wordWrap=False)
         grid.setModel(self.model)
         grid.setTabKeyNavigation(False)

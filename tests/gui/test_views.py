@@ -276,3 +276,26 @@ def test_a_crowd_of_points_is_thinned_and_keeps_its_outlier():
     across[[7, 8]] = 0.99, np.nan
     drawn = distinct(across, up)
     assert len(drawn) < 5000 and 7 in drawn and 8 not in drawn
+
+
+def test_a_wide_table_keeps_its_first_column_in_view(show):
+    names = [f"marker {row:02}" for row in range(60)]
+    view = TableView(Links())
+    view.set_table(
+        Table("Wide", (Field("Marker", names), *[Field("Method", np.arange(60.0), "number")] * 14))
+    )
+    show(view)
+    grid = view.grid
+    grid.verticalScrollBar().setValue(20)
+    grid.horizontalScrollBar().setValue(grid.horizontalScrollBar().maximum())
+    pinned, place = grid.pinned, QPoint(20, 30)
+    assert pinned.isVisible() and pinned.viewport().y() == grid.viewport().y()
+    assert pinned.indexAt(place).data() == names[grid.indexAt(place).row()] == "marker 21"
+
+    QTest.mouseClick(pinned.viewport(), LEFT, pos=place)
+    assert view.selected_positions() == [21]
+    for _ in range(2):
+        QTest.mouseClick(pinned.horizontalHeader().viewport(), LEFT, pos=QPoint(20, 10))
+    assert view.model.text(0, 0) == "marker 59"
+    grid.horizontalScrollBar().setValue(0)
+    assert not pinned.isVisible()
