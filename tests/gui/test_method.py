@@ -50,7 +50,7 @@ def test_the_corrected_lasso_says_what_it_needs_and_takes_a_typed_variance(user)
     assert card.obstacle.isVisible() and "--" not in card.obstacle.text
     assert user.pane.blocked.text.startswith("Corrected lasso cannot run")
     pick(user, pairs.add, "bmi")
-    second, variance = pairs.rows["bmi"]
+    second, variance = pairs.rows["bmi"].second, pairs.rows["bmi"].variance
     pick(user, second, "bmi")
     assert pairs.problem.isVisible() and not user.study.recipe.design.gold
     for wrong in ("-1", "two"):
@@ -68,14 +68,14 @@ def test_a_pair_is_removed_and_made_again_and_gives_the_agreement_plot(user):
     user.tick("lasso")
     user.tick("corrected-lasso")
     pairs = user.pane.pairs
-    pairs.rows[marker][1].setFocus()
+    pairs.rows[marker].variance.setFocus()
     user.press(Qt.Key.Key_Tab)
     assert QApplication.focusWidget().accessibleName() == f"Remove {marker}"
     user.press(Qt.Key.Key_Space)
     user.settle()
     assert not user.study.recipe.design.gold and not pairs.rows
     pick(user, pairs.add, marker)
-    user.pick(pairs.rows[marker][0], gold)
+    user.pick(pairs.rows[marker].second, gold)
     user.run()
     user.click(user.pane.page.parts.buttons["Measurement error"])
     user.settle()

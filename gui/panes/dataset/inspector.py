@@ -19,11 +19,10 @@ from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
 from gui.theme import TIGHT
 from gui.widgets.choices import Picker, Segments
-from gui.widgets.column_picker import ColumnPicker
+from gui.widgets.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields, choose_for_column
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
-from gui.widgets.number_edit import NumberEdit
 from gui.widgets.text import OneLine, label, tooltip
 
 Style = Literal["histogram", "box"]
@@ -55,16 +54,16 @@ class Inspector(QWidget):
         self.kind.offer(list(KINDS.items()))
         self.kind.picked.connect(self._pick_kind)
         self.reference = Picker("Reference level", characters=8)
-        self.reference.picked.connect(lambda level: self._choose("references", level))
-        self.gold = ColumnPicker("Measured again in", "No other column", "numeric", 8)
-        self.gold.picked.connect(self._pick_gold)
-        self.variance = NumberEdit("Error variance", "Not known", self.problem.say)
-        self.variance.entered.connect(self._enter_variance)
+        self.reference.picked.connect(
+            lambda level: choose_for_column(self._study, self.name, references=level)
+        )
+        self._error = ErrorFields(self._study, self.problem.say)
+        self.gold, self.variance = self._error.second, self._error.variance
         self._form = form(
             (self.kind, "Make it a category if its numbers are codes, such as 1, 2 and 3 for a site."),
             (self.reference, "The level that the others are compared with."),
-            (self.gold, "The column with a gold standard or a replicate of this marker, for some rows."),
-            (self.variance, "If it is known, on the scale analysed: in log2 units for a logged marker."),
+            (self.gold, SECOND_ADVICE),
+            (self.variance, VARIANCE_ADVICE),
         )
         self._pair = button("Measurement error…", self._start_pairing, "link")
         self._pair.setToolTip(tooltip("For the corrected lasso: pair this marker with a second measurement."))
@@ -98,8 +97,7 @@ class Inspector(QWidget):
         for control in (self.gold, self.variance):
             self._form.setRowVisible(control, self._is_pairing)
         if self._is_pairing:
-            self.gold.show_column(dataset, design.gold.get(name))
-            self.variance.show_value(design.error_variances.get(name))
+            self._error.show_marker(name)
         style = self._style
         wanted = (dataset, name, style, design.outcome, design.filters, design.references, has_reference)
         if wanted == self._drawn:
@@ -141,26 +139,8 @@ class Inspector(QWidget):
             return
         if kind == "numeric":
             # With a reference level, a column of numbers would go on being a category.
-            self._choose("references", None)
+            choose_for_column(self._study, self.name, references=None)
         reread(self._study, replace(reading, kinds=reading.kinds | {self.name: kind}))
-
-    def _pick_gold(self, name: str | None) -> None:
-        self.problem.say("Pick the other column, which holds the second measurement." * (name == self.name))
-        self._choose("gold", None if name == self.name else name)
-        self.show_variable(self.name)
-
-    def _enter_variance(self, variance: float | None) -> None:
-        if variance is not None and variance <= 0:
-            self.problem.say("An error variance is above 0; leave it empty if it is not known.")
-        else:
-            self._choose("error_variances", variance)
-
-    def _choose(self, field: str, choice: str | float | None) -> None:
-        """Set this variable's entry in one of the design's dictionaries; None removes it."""
-        choices = getattr(self._study.recipe.design, field) | {self.name: choice}
-        self._study.change_design(
-            **{field: {name: each for name, each in choices.items() if each is not None}}
-        )
 
 
 def _describe(
