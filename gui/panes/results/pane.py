@@ -101,7 +101,9 @@ class ResultsPane(Pane):
             )
 
     def _forget_unseen(self) -> None:
-        """So that old numbers do not flash up before the new ones are drawn."""
+        """So that old numbers do not flash up before the new ones, and a run opens on its primary method."""
+        if self._study.results is None:
+            self._wanted = ""
         for page in self._pages.values():
             if self._study.results is None or not page.isVisible():
                 page.forget()
