@@ -64,15 +64,15 @@ class Method:
 
     def obstacle(self, predictors: int, has_remeasured: bool) -> str:
         """Why it cannot run, if that can be told beforehand."""
-        if self.needs_remeasured and not has_remeasured:
-            return (
-                f"{self.name} needs to know a marker's error; pair the marker with a gold standard or a "
-                "replicate (--gold), or give its error variance."
-            )
         if self.most_predictors is not None and predictors > self.most_predictors:
             return (
                 f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}; "
                 "use the elastic net, or ignore some columns."
+            )
+        if self.needs_remeasured and not has_remeasured:
+            return (
+                f"{self.name} needs to know a marker's error; pair the marker with a gold standard or a "
+                "replicate (--gold), or give its error variance."
             )
         return ""
 

@@ -39,7 +39,9 @@ def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> F
         )
     elif not estimate.exists:
         model = likelihood.model(likelihood.firth(estimable))
-        notes.append("The selected markers separate the outcome, so the final fit uses Firth's penalty.")
+        notes.append(
+            "The selected markers predict some or all rows perfectly, so the final fit uses Firth's penalty."
+        )
     return Fit(model.among(variables, sample.variables), None, evidence, tuple(notes), is_shrunk=False)
 
 

@@ -15,6 +15,7 @@ from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds
+from engine.wording import counted
 
 _LAMBDAS_AT_A_TIME = 10
 
@@ -78,7 +79,8 @@ def fit_stability_selection(sample: Sample, options: Options, context: Context) 
     return refit(
         sample, np.flatnonzero(frequencies.shares >= cutoff - 1e-12), job, paths, frequencies
     ).noting(
-        f"Each half-sample chose its first {q} to enter, so at most {bound:.3g} false selections are expected."
+        f"Each half-sample chose up to {counted(q, 'marker')}, so the expected number of false selections "
+        f"is at most {bound:.3g}."
     )
 
 

@@ -23,6 +23,8 @@ _MOST_CONTENDERS = 30
 _MOST_STEPS = 1000
 # How far the true change in the loss may be from its quadratic approximation, as a factor.
 _DOUBT = 1.5
+# For a level without events, the loss falls by twice what its score foretells.
+_DOUBT_OF_ADDING = 2.0
 _VARIABLES_PER_BLOCK = 256
 
 
@@ -30,7 +32,8 @@ class _Search:
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._data = likelihood, likelihood.data
         self._subjects = likelihood.data.sample.subject_count
-        self._doubt = 1.0 if self._data.sample.family.is_least_squares else _DOUBT
+        is_exact = self._data.sample.family.is_least_squares
+        self._doubt, self._doubt_of_adding = (1.0, 1.0) if is_exact else (_DOUBT, _DOUBT_OF_ADDING)
 
     def aic(self, loss: Floats | float, terms: Floats | int) -> Floats:
         deviance = 2 * np.maximum(loss, 1e-14) * self._data.response.scale**2
@@ -48,11 +51,15 @@ class _Search:
         return likelihood.maximise(likelihood.independent(likelihood.always)), False
 
     def best_neighbour(self, current: Estimate) -> Estimate | None:
+        """None also once all rows are separated, when only rounding would tell the moves apart."""
+        if not current.exists and current.loss * self._subjects < 1:
+            return None
         best, best_aic = None, float(self.aic(current.loss, len(current.variables))) - 1e-7
         for hope, variables, start in self._moves(current):
             if hope >= best_aic:
                 break
-            estimate = self._likelihood.maximise(variables, start)
+            # A coefficient on its way to infinity is no place to start from.
+            estimate = self._likelihood.maximise(variables, start if current.exists else None)
             aic = float(self.aic(estimate.loss, len(variables)))
             if aic < best_aic:
                 best, best_aic = estimate, aic
@@ -79,7 +86,7 @@ class _Search:
                 is_new = unique > 1e-9 * own
                 fall = (Z[is_new] @ likelihood.residual) ** 2 / (2 * unique[is_new])
                 hopes[block[is_new]] = (
-                    self.aic(current.loss - fall * self._doubt, len(inside) + 1) - 1e-12 * fall
+                    self.aic(current.loss - fall * self._doubt_of_adding, len(inside) + 1) - 1e-12 * fall
                 )
         for variable in np.argsort(hopes, kind="stable")[:_MOST_CONTENDERS]:
             stays = inside != variable
@@ -99,8 +106,7 @@ def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
         return Steps(np.array(changed, np.intp), np.array(added, np.intp), np.array(criteria, float))
 
     expected = min(sample.variables, sample.size / 2) + 1
-    # Once the outcome is separated, no likelihood has a maximum to compare.
-    while current.exists and len(changed) < _MOST_STEPS and (better := search.best_neighbour(current)):
+    while len(changed) < _MOST_STEPS and (better := search.best_neighbour(current)):
         changed.append(np.setxor1d(current.variables, better.variables)[0])
         added.append(len(better.variables) > len(current.variables))
         criteria.append(search.aic(better.loss, len(better.variables)))

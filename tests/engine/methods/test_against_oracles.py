@@ -2,6 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.special import expit
 
 import engine
 from engine.job import Job
@@ -138,3 +140,19 @@ def test_firth_adds_a_half_to_each_cell_of_a_separated_table():
     assert found.model.intercept == pytest.approx(np.log(3.5 / 8.5), abs=1e-6)
     assert found.model.coef[0] == pytest.approx(np.log(6.5 / 0.5 * 8.5 / 3.5), abs=1e-6)
     assert "Firth" in found.notes[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stepwise_goes_on_past_a_level_without_events_until_no_move_lowers_the_aic(seed):
+    random = np.random.default_rng(seed)
+    X = np.column_stack([np.arange(400) < 60, random.normal(size=(400, 6))])
+    y = (random.random(400) < expit(X[:, 1:4] @ [0.5, 0.4, 0.4] - 0.5)) & (X[:, 0] == 0)
+
+    def aic(kept):
+        Z = np.column_stack([np.ones(400), X[:, sorted(kept)]])
+        best = minimize(lambda b: np.sum(np.logaddexp(0, Z @ b) - y * (Z @ b)), np.zeros(Z.shape[1]))
+        return 2 * best.fun + 2 * Z.shape[1]
+
+    selected = set(engine.select(X, y, "stepwise").selected.tolist())
+    assert {0, 1} <= selected
+    assert aic(selected) < min(aic(selected ^ {column}) for column in range(7))
