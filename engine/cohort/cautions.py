@@ -12,7 +12,7 @@ from engine.cohort.levels import levels_of
 from engine.cohort.outcome import BuiltOutcome
 from engine.data.dataset import Column
 from engine.job import Job
-from engine.wording import counted, quoted
+from engine.wording import quoted
 
 FEW_EVENTS = 20
 EVENTS_PER_CANDIDATE = 5
@@ -21,10 +21,12 @@ NOTICEABLE, NEARLY_ALL, ALL_BUT_ROUNDING = 0.05, 0.9, 0.998
 
 
 def too_little_data(count: int, what: str, candidates: int) -> list[str]:
-    if count >= max(FEW_EVENTS, EVENTS_PER_CANDIDATE * candidates):
+    """`candidates` counts a category's indicators and markers that may be dropped, so it is not quoted."""
+    is_outnumbered = count < EVENTS_PER_CANDIDATE * candidates
+    if count >= FEW_EVENTS and not is_outnumbered:
         return []
     return [
-        f"There are only {count:,} {what} for {counted(candidates, 'candidate predictor')}, "
+        f"There are only {count:,} {what}{', too few for the candidate predictors' * is_outnumbered}, "
         "so another sample could select different markers; treat the selection as exploratory."
     ]
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort import cautions
+from engine.cohort import cautions, slips
 from engine.cohort.blocks import read_blocks
 from engine.cohort.design import Design, Group
 from engine.cohort.levels import find_levels, levels_of
 from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
+from engine.cohort.separation import require_finite_effect
 from engine.cohort.vocabulary import names_batch
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
@@ -84,11 +85,15 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
     subjects = _subject_codes(subject, rows)
     _check_size(name, outcome, subjects)
     candidates = sum(_count_terms(column, design, rows) for column in predictors)
+    for column in (dataset.column(role.name) for role in roles if role.role == "always-included"):
+        require_finite_effect(column, is_category(column, design), outcome)
     fixing = [role.name for role in roles if role.gives_outcome_away and is_predictor(role)]
     warnings = [
         *cautions.too_little_data(*_information(outcome, subjects), candidates),
         *_role_warnings(dataset, roles, outcome),
         *cautions.telling_predictors(predictors, fixing, outcome, job),
+        *slips.copied_rows(predictors, rows, job),
+        *slips.levels_spelled_twice(predictors),
     ]
     return Cohort(
         dataset=dataset,

@@ -118,7 +118,9 @@ def _offer(column: Column, rows: Indices) -> OutcomeOffer:
     found = levels_of(column, rows)
     levels = tuple(zip(found.labels, found.counts.tolist(), strict=True))
     if len(levels) != 2:
-        return OutcomeOffer(levels, len(levels), missing, None, None, None, span)
+        controls = [label for label in found.labels if label.casefold() in REFERENCE_LEVELS]
+        control = controls[0] if len(controls) == 1 and len(levels) > 2 and not is_numeric else None
+        return OutcomeOffer(levels, len(levels), missing, None, None, control, span)
     (reference, _), (event, _) = sorted(levels, key=_likeness_to_event)
     return OutcomeOffer(levels, 2, missing, "binomial", event, reference, span)
 

@@ -201,3 +201,21 @@ def test_the_follow_up_time_does_not_predict_its_own_event(outcome, name, role):
 def test_patients_named_in_words_are_subjects_beside_qc_rows():
     who = [f"Patient {row % 12}" if row % 2 else f"Control K {row}" for row in range(ROWS - 1)] + ["Pool"]
     assert role_of(labels("Sample type", who)).role == "subject"
+
+
+def test_rows_entered_twice_are_counted():
+    values = np.random.default_rng(0).normal(size=(3, ROWS)).round(2)
+
+    def warnings():
+        markers = (numbers(name, cells) for name, cells in zip("abc", values, strict=True))
+        return " ".join(build_cohort(table(alternating(ROWS), *markers), design()).warnings)
+
+    values[:, :4] = np.nan
+    assert "earlier row" not in warnings()
+    values[:, -2:] = values[:, 10:12]
+    assert "In 2 rows, every predictor is the same as in an earlier row" in warnings()
+
+
+def test_a_level_and_its_abbreviation_are_pointed_out():
+    assert "both “M” and “male”" in warnings_of(labels("sex", ["M", "F", "male"] * 20))
+    assert "both" not in warnings_of(labels("blood group", ["A", "AB", "B"] * 20))
