@@ -27,6 +27,8 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True):
     """What is in force, by rule or by the user. None where a decision does not arise."""
     steps: tuple[tuple[str, str], ...]
     """Each thing that is done, with its reason. Leaving a marker unlogged is one only if it is skewed."""
+    why_as_read: str = ""
+    """For a marker with no steps."""
     levels: tuple[str, ...] = ()
     reference: str | None = None
 
@@ -147,7 +149,13 @@ def _for_marker(preprocessor: Preprocessor, index: int) -> Decision:
             for decision, action, why in _marker_steps(preprocessor, index, done)
         ]
     return Decision(
-        name=name, missing=missing, below_limit=below, above_limit=above, done=done, steps=tuple(steps)
+        name=name,
+        missing=missing,
+        below_limit=below,
+        above_limit=above,
+        done=done,
+        steps=tuple(steps),
+        why_as_read="" if steps else _why_logged(preprocessor, index),
     )
 
 
@@ -203,6 +211,8 @@ def _why_logged(preprocessor: Preprocessor, index: int) -> str:
     before, after = logarithm.skewness[index], logarithm.log_skewness[index]
     if profile.already_log2[index]:
         return "already log2"
+    if before <= MOST_SKEWNESS and profile.distinct[index] > FEW_VALUES:
+        return f"skewness {before:z.1f}, so no log is needed"
     if profile.smallest[index] < 0:
         return "has negative values"
     if profile.distinct[index] <= FEW_VALUES:

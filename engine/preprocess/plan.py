@@ -22,7 +22,9 @@ PRESETS: dict[Preset, tuple[str, str]] = {
 }
 
 
-class Override(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class Override(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, cache_hash=True
+):
     """One marker's decisions. None leaves a decision to the rule. Amounts are in the file's units."""
 
     keep: bool | None = None

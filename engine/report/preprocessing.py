@@ -70,9 +70,8 @@ def _log(cohort: Cohort, rows: list[Decision], unlisted: str) -> Table:
             Field("Under LOD", under_lod, "count", "The file's NPX values under the LOD, which are kept.")
         )
     fields = [Field("Marker", names), *shown, Field("What is done", [_what_is_done(row) for row in rows])]
-    if any(row.steps for row in rows):
-        reasons = [_sentence([why for _, why in row.steps]) for row in rows]
-        fields.append(Field("Why", reasons, advice="In the same order."))
+    reasons = [_sentence([why for _, why in row.steps] or [row.why_as_read]) for row in rows]
+    fields.append(Field("Why", reasons, advice="In the same order."))
     causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
     absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
     footnote = (
@@ -85,7 +84,7 @@ def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tup
     """One predictor as it was read, and as the methods get it."""
     column, rows, decision = cohort.dataset.column(name), cohort.rows, decision_for(preprocessor, name)
     everyone = [RowGroup("Rows", np.arange(len(rows)))]
-    key, title = "marker-before", f"{name}, as read"
+    key, title = "marker-before", f"As read: {name}"
     if name in preprocessor.markers:
         before = histogram(key, title, Axis(name), at_limits(column)[rows], everyone)
     else:
@@ -132,7 +131,7 @@ def _prepared_figure(
     cohort: Cohort, preprocessor: Preprocessor, decision: Decision, groups: list[RowGroup]
 ) -> Figure:
     name, rows = decision.name, cohort.rows
-    key, title = "marker-after", f"{name}, as analysed"
+    key, title = "marker-after", f"As analysed: {name}"
     if not decision.done.keep:
         return Figure(
             key, title, Axis(name), Axis("Rows"), (), when_empty=f"Dropped: {decision.steps[0][1]}."

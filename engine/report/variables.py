@@ -71,11 +71,16 @@ def variable_table(dataset: Dataset, roles: Sequence[ColumnRole]) -> Table:
     fields = (
         Field("Variable", names),
         Field("Kind", [KINDS[column.kind] for column in dataset.columns]),
-        Field("Role", ["Needs a decision" if role.needs_decision else ROLES[role.role][0] for role in roles]),
         Field("Missing", missing, "percent", "The share of all rows. A cell beyond a limit is not missing."),
-        Field("Why", [role.reason for role in roles]),
+        Field("Role", list(map(_role_in_brief, roles)), advice="Select a variable to see why."),
     )
     return Table("Variables", fields, markers=names)
+
+
+def _role_in_brief(role: ColumnRole) -> str:
+    if role.needs_decision:
+        return "Needs a decision"
+    return ROLES[role.role][0] + ": tells the outcome" * (role.role == "ignored" and role.gives_outcome_away)
 
 
 def other_variables(cohort: Cohort) -> Table:

@@ -1,15 +1,19 @@
 """A table of markers to act on. Its selection outlives sorting, filtering and newer tables."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView
 
+from engine.arrays import Indices, Mask
 from engine.report.table import Table
 from gui.widgets.links import Links
-from gui.widgets.table_view import TableView
+from gui.widgets.table_view import WIDEST_COLUMN, TableView
 
 FEWEST_ROWS_IN_VIEW = 4
+WIDEST_SHARE_OF_NAMES = 0.4
 
 
 class MarkerTable(TableView):
@@ -20,7 +24,8 @@ class MarkerTable(TableView):
         super().__init__(links)
         self._sentences = sentences
         self.grid.horizontalHeader().setStretchLastSection(False)
-        self._held: list[str] = []
+        self._held: Indices = np.arange(0)
+        self._held_among: Sequence[str] = ()
         self._selected: list[str] | None = None
         self._is_resetting = False
         self.grid.setMinimumHeight(self.height_for(FEWEST_ROWS_IN_VIEW + 1))
@@ -51,6 +56,13 @@ class MarkerTable(TableView):
             self._selected = list(map(self.model.table.markers.__getitem__, rows))
         return self._selected
 
+    def _fit_columns(self) -> None:
+        """No spare room goes to the other columns, and a long name takes none from the sentences."""
+        for position in range(len(self._widths))[-self._sentences :]:
+            self._widths[position] = WIDEST_COLUMN
+        super()._fit_columns()
+        self.grid.setColumnWidth(0, min(self.grid.columnWidth(0), int(WIDEST_SHARE_OF_NAMES * self.width())))
+
     def _show_current(self) -> None:
         """Once the page is laid out, which is when the grid knows its height."""
         QTimer.singleShot(0, self, lambda: self.grid.scrollTo(self.grid.currentIndex()))
@@ -61,13 +73,21 @@ class MarkerTable(TableView):
             self.selection_changed.emit()
 
     def _hold_selection(self) -> None:
-        self._held, self._is_resetting = self.selected_markers(), True
+        self._held_among = self.model.table.markers
+        self._held, self._is_resetting = self.model.order[self.selected_positions()], True
+
+    def _rows_held(self, markers: Sequence[str]) -> Mask:
+        """A newer table mostly lists the same markers, and then no name needs looking up."""
+        if markers == self._held_among:
+            return np.isin(np.arange(len(markers)), self._held)
+        held = {self._held_among[row] for row in self._held.tolist()}
+        return np.fromiter(map(held.__contains__, markers), bool, len(markers))
 
     def _restore_selection(self) -> None:
         """One selected marker is the whole window's, and the table follows it by itself."""
-        if len(held := set(self._held)) > 1:
+        if len(self._held) > 1:
             markers, last = self.model.table.markers, self.model.columnCount() - 1
-            is_held = np.fromiter(map(held.__contains__, markers), bool, len(markers))[self.model.order]
+            is_held = self._rows_held(markers)[self.model.order]
             runs = np.flatnonzero(np.diff(is_held, prepend=False, append=False)).reshape(-1, 2)
             selection = QItemSelection()
             for start, end in runs.tolist():

@@ -35,6 +35,10 @@ class Tabs(QWidget):
         self.setLayout(column(frame(self.strip, "row"), self._body, gap=0, grow=self._body))
         self.bar.currentChanged.connect(self.refresh)
 
+    @property
+    def current(self) -> str:
+        return self._titles[self.bar.currentIndex()]
+
     def page(self, title: str) -> Page:
         index = self._titles.index(title)
         if index not in self._pages:
@@ -52,7 +56,7 @@ class Tabs(QWidget):
         self.bar.setTabText(self._titles.index(title), f"{title} ({count:,})" if count else title)
 
     def refresh(self) -> None:
-        current = self.page(self._titles[self.bar.currentIndex()])
+        current = self.page(self.current)
         for page in self._pages.values():
             if page is not current:
                 page.hide()

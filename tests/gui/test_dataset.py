@@ -268,3 +268,26 @@ def test_every_tab_can_be_worked_by_keyboard(user):
         assert_keyboard_reaches_everything(user)
         user.qtbot.keyClick(user.pane.tabs.bar, Qt.Key.Key_Right)
         user.settle()
+
+
+def test_the_one_control_level_is_offered_as_the_reference(user, tmp_path):
+    pane = start(user, tmp_path, "tumour", tumour=["Lung", "Normal", "Ovary"] * (ROWS // 3))
+    assert user.study.preview.cohort is None
+    pick(user, pane.outcome.event_level, "Ovary")
+    assert (user.study.preview.cohort.event, user.study.preview.cohort.reference) == ("Ovary", "Normal")
+
+
+def test_another_file_opens_on_its_variables(user, tmp_path):
+    start(user, tmp_path)
+    open_tab(user, "Join")
+    user.drop(write_table(tmp_path / "other.csv", study_columns()))
+    assert user.pane.tabs.current == "Variables"
+
+
+def test_no_role_is_cut_short_beside_a_long_name(user, tmp_path):
+    user.window.resize(1216, 684)
+    copy = [f"group {each}" for each in study_columns()["case"]]
+    table = start(user, tmp_path, **{"A very long name " * 5: copy}).variables
+    role = table.model.text(table.model.rowCount() - 1, 3)
+    assert role == "Ignored: tells the outcome"
+    assert table.fontMetrics().horizontalAdvance(role) + 20 < table.grid.columnWidth(3)

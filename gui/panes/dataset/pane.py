@@ -49,11 +49,15 @@ class DatasetPane(Pane):
         top = column(self.outcome, self.questions, gap=GAP, margins=(MARGIN, TIGHT, MARGIN, 0))
         page = frame(column(top, self.tabs, gap=TIGHT, grow=self.tabs))
         self.setLayout(column(self.header(self.import_button), scrolling(page)))
+        self._file = ""
         self.follow(study.preview_changed)
 
     def refresh(self) -> None:
         dataset = self._study.dataset
         assert dataset is not None
+        if dataset.name != self._file:
+            self._file = dataset.name
+            self.tabs.bar.setCurrentIndex(0)
         self.subtitle.setText(f"{dataset.name}: {dataset_summary(dataset)}")
         self.outcome.refresh()
         self.questions.refresh()

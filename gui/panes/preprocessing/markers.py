@@ -45,9 +45,13 @@ class MarkersPage(Page):
 
     def refresh(self) -> None:
         preview = self._study.preview
-        if preview is not None and preview.marker_log is not None:
-            self.table.set_table(preview.marker_log)
+        if preview is None or preview.marker_log is None:
+            return
+        if preview.marker_log is self.table.model.table:
             self._show_selected()
+        else:
+            # A new table announces its selection, which may be every marker, so once is enough.
+            self.table.set_table(preview.marker_log)
 
     def _show_selected(self) -> None:
         """With none selected: the marker that was last shown, or the first."""
@@ -61,10 +65,9 @@ class MarkersPage(Page):
         self.form.show_markers(preprocessor, names)
         if (wanted := (preprocessor, name)) != self._drawn:
             self._drawn = wanted
-            steps = decision_for(preprocessor, name).steps
-            self.steps.setText(
-                f"{name}: {'; '.join(f'{done} ({why})' for done, why in steps) or 'used as read'}."
-            )
+            decision = decision_for(preprocessor, name)
+            steps = decision.steps or (("used as read", decision.why_as_read),)
+            self.steps.setText(f"{name}: {'; '.join(f'{done} ({why})' for done, why in steps)}.")
             self._builder.request(lambda: marker_figures(cohort, preprocessor, name))
 
     def _show_figures(self, figures: tuple[Figure, Figure]) -> None:

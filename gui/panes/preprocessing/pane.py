@@ -53,6 +53,7 @@ class PreprocessingPane(Pane):
             row(self.warning, self._more, margins=(12, 0, TIGHT, 0), grow=self.warning), "caution"
         )
         self.tabs.strip.addWidget(self._caution, 1, Qt.AlignmentFlag.AlignVCenter)
+        self.tabs.bar.currentChanged.connect(self._show_caution)
         self._content = scrolling(self.tabs)
         self.placeholder = Placeholder()
         layout = column(self.header(self.complete_cases, self.preset), gap=TIGHT)
@@ -75,11 +76,15 @@ class PreprocessingPane(Pane):
         else:
             self._last_usable = preprocessor.plan
             count = len(preview.warnings)
-            self._caution.setVisible(count > 0)
+            self._show_caution()
             self.warning.setText(preview.warnings[0] if count else "")
             self._more.setText(f"Read all {count}" if count > 1 else "Read it")
             self.tabs.count("Warnings", count)
             self.tabs.refresh()
+
+    def _show_caution(self) -> None:
+        preview = self._study.preview
+        self._caution.setVisible(bool(preview and preview.warnings) and self.tabs.current != "Warnings")
 
     def _explain_absence(self) -> None:
         preview = self._study.preview

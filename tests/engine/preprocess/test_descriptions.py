@@ -158,7 +158,11 @@ def test_the_log_leaves_out_what_does_not_happen():
     columns = numbers("even", np.linspace(1, 2, 20)), numbers("skewed", [-1, *np.geomspace(1, 1e4, 19)])
     cohort = build_cohort(table(alternating(20), *columns), design())
     log = marker_log(cohort, learn(cohort, Plan()))
-    assert row_of(log, "even") == {"Marker": "even", "What is done": "Used as read", "Why": ""}
+    assert row_of(log, "even") == {
+        "Marker": "even",
+        "What is done": "Used as read",
+        "Why": "Skewness 0.0, so no log is needed",
+    }
     assert list(row_of(log, "skewed").values())[1:] == ["Not logged", "Has negative values"]
     printed = data_sections(cohort, learn(cohort, Plan()))[2].blocks[-1]
     assert printed.markers == ["skewed"] and "used as read: 1 predictor" in printed.footnote
