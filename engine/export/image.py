@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from matplotlib import font_manager, style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from engine.errors import Refusal
@@ -61,7 +62,13 @@ def png_inches(png: bytes) -> tuple[float, float]:
 
 def _render(figure: Figure, stream: BinaryIO, format: str, dpi: int, titled: bool) -> None:
     with _DRAWING, style.context(["default", _style()]):
-        lay_out(figure, titled).savefig(stream, format=format, dpi=dpi)
+        page = lay_out(figure, titled)
+        if format == "png":
+            # savefig would draw the page twice, once only to lay it out.
+            page.set_dpi(dpi)
+            FigureCanvasAgg(page).print_png(stream)
+        else:
+            page.savefig(stream, format=format, dpi=dpi)
 
 
 @cache
