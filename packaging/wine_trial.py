@@ -76,12 +76,12 @@ def _install_while_open(prefix: Prefix, installer: Path, app: Path, work: Path) 
         command, cwd=work / "installed", env=environment, stdin=nowhere, stdout=nowhere, stderr=nowhere
     ) as window:
         try:
-            _wait_until(lambda: "Lariat.exe" in prefix.call("tasklist").stdout)
+            # Wine 8's tasklist lists nothing.
+            _wait_until(lambda: b"Qt6Core.dll" in Path(f"/proc/{window.pid}/maps").read_bytes())
             status = prefix.call(installer, "/S").returncode
         finally:
             window.kill()
     _expect(status == APP_IS_OPEN and _files(app) == before, "it declines, and changes nothing")
-    _wait_until(lambda: "Lariat.exe" not in prefix.call("tasklist").stdout)
 
 
 def _upgrade(prefix: Prefix, installer: Path, app: Path, source: Path) -> None:
