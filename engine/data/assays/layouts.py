@@ -25,7 +25,7 @@ SINGLE_SHEET_READERS: dict[Layout, Callable[[Grid, Findings], Table]] = {
 }
 # The layouts that label their rows in one column: such a label, and the corner in which it is looked for.
 _ROW_LABELS: dict[Layout, tuple[re.Pattern[str], int, int]] = {
-    "xponent": (re.compile("datatype:.*"), 500, 600),
+    "xponent": (xponent.BLOCK_START, 500, 600),
     "olink-wide": (re.compile("assay"), 20, 6000),
 }
 

@@ -12,16 +12,22 @@ from engine.data.pivot import table_of_wells
 from engine.data.table import Table, below_header
 from engine.errors import Refusal
 
+BLOCK_START = re.compile("datatype:.*")
 _MEASURES = ("Result", "Avg Result", "Net MFI", "Median")
 _NOT_ANALYTES = {"", "location", "sample", "totalevents", "notes", "dilutionfactor"}
 _PLATE_OF_WELL = re.compile(r"\d+ ?\((\d+)[,;] ?[A-Z]+\d+\)")
 
 
 def matches(grid: Grid) -> bool:
-    return any(fold(grid.text(row, 0)).startswith("datatype:") for row in range(min(grid.height, 500)))
+    return any(BLOCK_START.match(fold(grid.text(row, 0))) for row in range(min(grid.height, 500)))
 
 
 def read(grid: Grid, findings: Findings) -> Table:
+    if len(grid.columns_with(BLOCK_START)) > 1:
+        raise Refusal(
+            f"The blocks of {findings.name} no longer line up, as its “DataType:” lines lie in different "
+            "columns; open the export as xPONENT saved it."
+        )
     blocks = _blocks(grid)
     block = _measurements(blocks, findings)
     sample, location = block.find("Sample") or 0, block.find("Location")
@@ -45,9 +51,7 @@ def read(grid: Grid, findings: Findings) -> Table:
 
 def _blocks(grid: Grid) -> dict[str, Table]:
     firsts = grid.labels(0)
-    starts = np.flatnonzero(
-        firsts.where(fold(text).startswith("datatype:") for text in firsts.texts)
-    ).tolist()
+    starts = np.flatnonzero(firsts.where(BLOCK_START.match(fold(text)) for text in firsts.texts)).tolist()
     ends = np.flatnonzero(
         firsts.where(re.match(r"datatype:|-+crc|program$", fold(text)) for text in firsts.texts)
     )

@@ -107,6 +107,11 @@ def test_an_export_whose_columns_were_rearranged(text, order, read, shown):
     assert moved.rows == 2 and shown(moved) == shown(read(text))
 
 
+def test_xponent_with_only_some_blocks_rearranged_is_refused(read):
+    with pytest.raises(Refusal, match="no longer line up"):
+        read(XPONENT.replace('"DataType:","Result"', '"Result","DataType:"'))
+
+
 def test_xponent_without_concentrations(read, shown):
     dataset = read(XPONENT[: XPONENT.index('"DataType:","Result"')])
     assert shown(dataset) == {"Sample": ["P1"], "IL6": ["20"], "TNF": ["30"]}
