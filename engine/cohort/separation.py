@@ -25,7 +25,7 @@ def require_finite_effect(column: Column, is_category: bool, outcome: BuiltOutco
     if is_category or len(levels.labels) <= MOST_CODES:
         level = int(is_pure.argmax())
         absent = outcome.reference if events[level] else outcome.event
-        cause = f"it is “{levels.labels[level]}” in no “{absent}” row"
+        cause = f"no “{absent}” row has the value “{levels.labels[level]}”"
         way_out += f", or leave out its “{levels.labels[level]}” rows with a row filter"
     raise Refusal(
         f"“{column.name}” cannot be always included: {cause}, so its effect is infinite; {way_out}."

@@ -26,7 +26,7 @@ def sex(is_male):
     ("column", "level"), [(sex(ONLY_CONTROLS), "Male"), (numbers("male", ONLY_CONTROLS * 1.0), "1")]
 )
 def test_a_level_without_events_cannot_be_always_included(column, level, outcome):
-    with pytest.raises(Refusal, match=f"it is “{level}” in no “1” row.*leave out its “{level}” rows"):
+    with pytest.raises(Refusal, match=f"no “1” row has the value “{level}”.*leave out its “{level}” rows"):
         adjusted(column, outcome)
 
 
@@ -37,7 +37,7 @@ def test_the_way_out_works():
 
 def test_a_level_of_events_alone_has_a_finite_hazard_but_infinite_odds():
     assert adjusted(sex(ROW % 4 == 1), TIMED).events == 30
-    with pytest.raises(Refusal, match="in no “0” row"):
+    with pytest.raises(Refusal, match="no “0” row has"):
         adjusted(sex(ROW % 4 == 1))
 
 
