@@ -127,9 +127,9 @@ class Results:
         if self.methods[method_id].state == "failed":
             return "It gave no result."
         if self.methods[method_id].choice == "hand-picked":
-            return "Its λ was picked by hand; choose the minimum or the 1-SE λ for validated figures."
+            return "λ was picked by hand; choose the minimum or the 1-SE λ for validated figures."
         if self.validation is None or method_id not in self.validation.methods:
-            return "Its validation has not finished."
+            return "The validation has not finished."
         return (
             without_flags(self.validation.methods[method_id].problem)
             or "The run did not use this rule for λ."

@@ -23,7 +23,10 @@ def agreement_table(results: Results, agreement: Agreement) -> Table:
             Field("Lower limit of agreement", agreement.bias - margin, "number"),
             Field("Upper limit of agreement", agreement.bias + margin, "number"),
             Field(
-                "Divided by", agreement.slope, "number", "Its slope on the gold standard, if clearly not 1."
+                "Slope corrected for",
+                agreement.slope,
+                "number",
+                "Its slope on the gold standard, if clearly not 1.",
             ),
             Field("Error variance", agreement.variance, "number"),
             Field(

@@ -91,7 +91,10 @@ def _finding(results: Results, coefficients: Floats, panel: Indices) -> str:
     if not agreed:
         empty = [name for name, row in zip(methods, coefficients, strict=True) if not row.any()]
         cause = f" {listed(empty)} selected none." if empty else ""
-        return f"No marker was selected by {by_all}, so there is no consensus panel.{cause}"
+        most = int(votes.max())
+        leaders = [results.terms[i].name for i in _ranked(results, coefficients) if votes[i] == most]
+        nearest = f" Nearest, with {most} of the {len(methods)}: {listed(leaders, 8)}." * (most > 1)
+        return f"No marker was selected by {by_all}, so there is no consensus panel.{cause}{nearest}"
     columns = {results.terms[index].column for index in np.flatnonzero(votes == len(methods))}
     # Elsewhere a category counts as one marker, however many of its levels were selected.
     what = ("marker was", "markers were") if len(columns) == agreed else ("", "markers or levels were")

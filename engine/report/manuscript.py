@@ -119,7 +119,16 @@ def _comparison(results: Results) -> list[Block]:
         return []
     blocks = compare_section(results).blocks
     tables = [block for block in blocks if isinstance(block, Table)]
-    return [*tables[-1:], *(block for block in blocks if isinstance(block, Paragraph))]
+    return [*map(_narrowed, tables[-1:]), *(block for block in blocks if isinstance(block, Paragraph))]
+
+
+def _narrowed(table: Table) -> Table:
+    """So that more methods fit across a page: no count of them, and each note beside its interval."""
+    fields = {field.header: field for field in table.fields if field.header != "Methods"}
+    if (notes := fields.pop("Note", None)) is not None:
+        pairs = zip(fields["95% CI"].cells, notes.cells, strict=True)
+        fields["95% CI"] = Field("95% CI", ["\n".join(filter(None, pair)) for pair in pairs])
+    return replace(table, fields=tuple(fields.values()))
 
 
 def _model(predictor: Predictor) -> list[Block]:

@@ -55,7 +55,9 @@ def cautions(results: Results) -> list[str]:
     for result in results.methods.values():
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
-            sentences.append(f"{name} gave no result. {result.why_failed}")
+            why = result.why_failed
+            why = f"It{why.removeprefix(name)}" if why.startswith(f"{name} ") else why
+            sentences.append(f"{name} gave no result. {why}")
         # With validation on, the reason that the method is not validated says this.
         if result.choice == "hand-picked" and not results.recipe.validation.enabled:
             sentences.append(f"{name}: λ was picked by hand, not by cross-validation.")

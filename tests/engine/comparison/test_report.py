@@ -9,6 +9,7 @@ from engine.methods.choice import MethodChoice
 from engine.methods.fit import Fit
 from engine.report import comparison
 from engine.report.comparison import compare_section, comparison_sections, consensus, selected_names
+from engine.report.manuscript import manuscript_sections
 from engine.report.table_one import table_one
 from engine.report.univariable import univariable_table
 from tests.engine.comparison.studies import dataset, recipe
@@ -131,3 +132,19 @@ def test_table_one_reads_as_a_journal_prints_it():
         ("M", "2 (40.0%)", "4 (80.0%)"),
     ]
     assert [field.header for field in table.fields[3:]] == ["Missing", "Below limit", "p", "Test"]
+
+
+def test_without_a_consensus_the_most_agreed_markers_are_named():
+    found = run(R["outcomes"]["binary"], R["x"], (LASSO, RIDGE, MethodChoice("stepwise")))
+    shared = np.intersect1d(*(found.methods[id].model.selected for id in ("stepwise", "elastic-net")))
+    finding = compare_section(found.with_lambda("lasso", 1e9)).blocks[0].text
+    named = finding.partition("Nearest, with 2 of the 3: ")[2].removesuffix(".").replace(" and ", ", ")
+    assert sorted(named.split(", ")) == sorted(names(found, shared))
+
+
+def test_the_printed_comparison_keeps_each_note_beside_its_interval():
+    y = np.arange(40) % 2
+    found = run(y, {"apart": y + np.linspace(0, 0.5, 40), "noise": np.cos(np.arange(40))}, (LASSO, RIDGE))
+    section = next(each for each in manuscript_sections(found) if each.title == "Comparison of methods")
+    row = row_of(section.blocks[0], "apart")
+    assert "Separation" in row["95% CI"] and not {"Note", "Methods"} & set(row)
