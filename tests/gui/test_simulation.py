@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
 
 from engine.examples import EXAMPLES
 from engine.simulation.runner import run_study
@@ -10,6 +11,7 @@ from engine.simulation.scenarios import SCENARIOS
 from gui.panes.simulation.pane import SimulationPane
 from gui.steps import SIMULATION
 from gui.widgets.table_view import TableView
+from tests.gui.test_dataset import pick
 from tests.gui.user import CONTROL
 
 
@@ -176,14 +178,21 @@ def test_like_my_data_follows_the_open_file(user, pane):
     for marker in list(form.planted.effects):
         user.click(form.planted.remove_buttons[marker])
         user.settle()
-    user.pick(form.planted.marker, "bmi")
-    user.click(form.planted.add_button)
+    pick(user, form.planted.marker, "bmi")
+    assert form.planted.marker.findText("bmi") == -1
     user.type_number(form.planted.forms["bmi"].fields["bmi"], "0.5")
     user.type_number(form.fields["replicates"], "10")
     type_list(user, form.sizes, "12, 300")
     simulate(user, pane)
     assert pane.bench.lab.study.design.effects == {"bmi": 0.5}
     assert tables(pane)["Subjects needed"].fields[1].cells == ["12 to 300"] * 2
+
+    bar = pane.bench.findings.pages.currentWidget().findChild(QScrollArea).verticalScrollBar()
+    bar.setValue(bar.maximum())
+    assert bar.value() > 0
+    user.type_number(form.fields["replicates"], "11")
+    simulate(user, pane)
+    assert pane.bench.findings.pages.currentWidget().findChild(QScrollArea).verticalScrollBar().value() == 0
 
     open_example("wisconsin")
     assert not tables(pane) and not pane.export_button.isEnabled()

@@ -9,7 +9,7 @@ from engine.options import Option
 from engine.simulation.number_list import NumberList
 from gui.theme import TIGHT, WIDE
 from gui.widgets.choices import Picker
-from gui.widgets.layout import button, clear, column, icon_button, row
+from gui.widgets.layout import clear, column, icon_button, row
 from gui.widgets.option_form import OptionForm
 from gui.widgets.text import label, tooltip
 
@@ -39,18 +39,20 @@ class PlantedEffects(QWidget):
         self.effects = dict(effects)
         self.forms: dict[str, OptionForm] = {}
         self.remove_buttons: dict[str, QWidget] = {}
-        self.marker = Picker("Marker to plant an effect on", characters=10)
-        self.marker.offer([(marker, marker) for marker in markers])
-        self.marker.setCurrentIndex(0)
-        self.add_button = button("Add", self._add)
+        self._markers = markers
+        self.marker = Picker("Marker to plant an effect on", "Add a marker…", 10)
+        self.marker.picked.connect(self._add)
         self._rows = column(gap=TIGHT)
         heading = label(f"Planted effects ({effect.label[0].lower()}{effect.label[1:]})", "strong", wrap=True)
-        self.setLayout(column(heading, self._rows, row(self.marker, self.add_button, grow=self.marker)))
+        advice = label("Not estimated from your data: enter those that you expect.", "small", wrap=True)
+        self.setLayout(column(heading, advice, self._rows, self.marker, gap=TIGHT))
         self._show_rows()
 
     def _show_rows(self) -> None:
         clear(self._rows)
         self.forms, self.remove_buttons = {}, {}
+        self.marker.offer([(marker, marker) for marker in self._markers if marker not in self.effects])
+        self.marker.show_value(None)
         effect = self._effect
         for marker, value in self.effects.items():
             # Long names such as IL_6_receptor can then wrap.
@@ -67,9 +69,8 @@ class PlantedEffects(QWidget):
         self.effects[marker] = value
         self.changed.emit()
 
-    def _add(self) -> None:
-        marker = self.marker.currentText()
-        self._set(marker, self.effects.get(marker, float(self._effect.default or 0)))
+    def _add(self, marker: str) -> None:
+        self._set(marker, float(self._effect.default or 0))
         self._show_rows()
 
     def _remove(self, marker: str) -> None:

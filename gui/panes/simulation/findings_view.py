@@ -50,6 +50,9 @@ class FindingsView(QStackedWidget):
         if lab.findings is None or not lab.findings.measures:
             self._builder.discard()
             self._asked = None
+            # The next study's conclusion is at the top, wherever this one's pages were scrolled to.
+            while self._views:
+                self._views.popitem()[1].deleteLater()
             self.setCurrentWidget(self.placeholder)
             self._explain_absence()
         elif not (self._pause.isActive() and lab.runner.is_busy):
