@@ -10,6 +10,7 @@ class PinnedColumn(QTableView):
     def __init__(self, grid: QTableView) -> None:
         super().__init__(grid, showGrid=False, wordWrap=False)
         self._grid = grid
+        self.setProperty("kind", "pinned")
         self.setModel(grid.model())
         self.setSelectionModel(grid.selectionModel())
         self.setSelectionBehavior(grid.selectionBehavior())
@@ -26,14 +27,18 @@ class PinnedColumn(QTableView):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(theirs.sortIndicatorSection(), theirs.sortIndicatorOrder())
         for source, target in ((self, grid), (grid, self)):
-            source.horizontalHeader().sortIndicatorChanged.connect(target.horizontalHeader().setSortIndicator)
+            source.horizontalHeader().sortIndicatorChanged.connect(self._share_order)
             source.verticalScrollBar().valueChanged.connect(target.verticalScrollBar().setValue)
+
+    def _share_order(self, column: int, order: Qt.SortOrder) -> None:
+        for view in (self, self._grid):
+            view.horizontalHeader().setSortIndicator(column, order)
 
     def follow(self) -> None:
         grid, viewport = self._grid, self._grid.viewport()
         width, top = grid.columnWidth(0), grid.verticalScrollBar().value()
         self.horizontalHeader().setFixedHeight(grid.horizontalHeader().height())
-        self.setGeometry(viewport.x(), 0, width, viewport.y() + viewport.height() + 1)
+        self.setGeometry(viewport.x(), 0, width + 1, viewport.y() + viewport.height() + 1)
         self.setColumnWidth(0, width)
         # A wider one would hide what the user is scrolling to.
         self.setVisible(grid.horizontalScrollBar().value() > 0 and 2 * width < viewport.width())
