@@ -15,11 +15,11 @@ def shipped_processor() -> str | None:
     """LLVM's name for the model that the shipped kernels are for, if there are any and this one runs them."""
     if not SHIPPED_KERNELS.is_dir():
         return None
-    model = _common_model()
+    model = common_model()
     return model if os.environ.get("NUMBA_CPU_NAME", model) == model else None
 
 
-def _common_model() -> str | None:
+def common_model() -> str | None:
     if sys.platform == "darwin" and platform.machine() == "arm64":
         return "apple-m1"
     from llvmlite import binding

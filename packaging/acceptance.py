@@ -20,7 +20,7 @@ from workshop import ROOT
 
 sys.path.insert(0, str(ROOT))
 from engine.methods.catalogue import METHODS
-from engine.processor import _common_model
+from engine.processor import common_model
 
 # Systems' libraries round differently, and cross-validation's paths are solved only to about 1e-5.
 TOLERANCE = 1e-4
@@ -148,7 +148,7 @@ def main() -> None:
     )
 
     # Another processor sums in another order, which can tip a near tie in one bootstrap sample.
-    alike = {**watched, "NUMBA_CPU_NAME": str(_common_model()), "NUMBA_CPU_FEATURES": ""}
+    alike = {**watched, "NUMBA_CPU_NAME": str(common_model()), "NUMBA_CPU_FEATURES": ""}
     compared = list(differences(found, do_jobs([sys.executable, str(ROOT / "main.py")], source, alike)))
     if wrong := [f"{size:.1e} {what}" for size, what in compared if not size <= TOLERANCE]:
         sys.exit("\n".join([f"FAILED: {len(wrong)} of {len(compared)} values differ.", *wrong[:20]]))

@@ -55,7 +55,7 @@ def test_only_a_processor_that_cannot_run_the_shipped_kernels_compiles(installed
 
 
 def test_shipped_kernels_serve_a_moved_app_and_are_never_written_to(tmp_path):
-    if processor._common_model() is None:
+    if processor.common_model() is None:
         pytest.skip("this processor cannot run the shipped kernels")
     built, moved, cache = tmp_path / "built", tmp_path / "moved é", tmp_path / "cache"
     (built / "engine/kernels").mkdir(parents=True)

@@ -29,7 +29,8 @@ def test_a_preset_ticks_its_methods(user):
 def test_the_form_shows_a_papers_values_and_one_can_be_put_back_to_its_default(user):
     user.open_example("efron")
     user.go_to(METHOD)
-    user.choose(user.pane.presets.menu().actions()[-1].menu(), "Guo et al. 2015")
+    *_, papers = user.pane.presets.menu().actions()
+    user.choose(papers.menu(), "Guo et al. 2015")
     user.come_back()
     card = user.pane.cards["bolasso"]
     user.click(card.fold.toggle)
