@@ -15,8 +15,9 @@ def endpoint(cohort: Cohort) -> str:
 
 def what_rises(cohort: Cohort) -> str:
     """With a positive coefficient."""
+    is_flag = str(cohort.event).casefold() in ("1", "y", "yes", "true")
     return {
-        "binomial": f"odds of {cohort.event}",
+        "binomial": f"odds of {cohort.outcome if is_flag else cohort.event}",
         "gaussian": cohort.outcome,
         "cox": f"hazard of {endpoint(cohort)}",
     }[cohort.family]

@@ -5,6 +5,7 @@ from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Design
 from engine.cohort.roles import decide_roles, likely_outcomes
 from engine.errors import Refusal
+from engine.report.outcome import what_rises
 from tests.engine.cohort.tables import alternating, design, labels, noise, numbers, table
 
 ROWS = 60
@@ -219,3 +220,9 @@ def test_rows_entered_twice_are_counted():
 def test_a_level_and_its_abbreviation_are_pointed_out():
     assert "both “M” and “male”" in warnings_of(labels("sex", ["M", "F", "male"] * 20))
     assert "both" not in warnings_of(labels("blood group", ["A", "AB", "B"] * 20))
+
+
+@pytest.mark.parametrize(("levels", "odds"), [(["no", "yes"], "cancer"), (["Normal", "Ovary"], "Ovary")])
+def test_the_odds_are_of_something_that_has_a_name(levels, odds):
+    dataset = table(labels("cancer", levels * (ROWS // 2)), noise("x", ROWS))
+    assert what_rises(build_cohort(dataset, design("cancer"))) == f"odds of {odds}"
