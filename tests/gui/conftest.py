@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QEvent
 
 from engine.recipe import Validation
 from engine.warmup import compile_kernels
@@ -33,3 +34,12 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
         # Validation repeats each run thirty times; the tests that need it tick it again.
         window.study.change(validation=Validation(enabled=False))
         yield User(qtbot, window)
+
+
+@pytest.fixture(autouse=True)
+def no_windows_left_over(qapp):
+    """Every later test would restyle them."""
+    yield
+    for widget in qapp.topLevelWidgets():
+        widget.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
