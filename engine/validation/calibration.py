@@ -1,6 +1,7 @@
 """Whether predictions can be taken at face value. Folds and repeats are pooled."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -17,6 +18,8 @@ _ROWS_PER_GROUP = 15
 SMALLEST_GROUP = 3
 # Below this every risk is 0 or 1, whatever the intercept.
 _LEAST_INFORMATION = 1e-6
+# Where an unpenalised term separates a training set, how far its log odds pass this is the solver's accident.
+_CERTAIN_LOG_ODDS = 30.0
 
 
 def grouped(
@@ -47,6 +50,7 @@ def logistic_intercept(predictions: Predictions) -> Estimate:
 
 
 def logistic_slope(predictions: Predictions) -> Estimate:
+    predictions = replace(predictions, eta=predictions.eta.clip(-_CERTAIN_LOG_ODDS, _CERTAIN_LOG_ODDS))
     eta, is_event = predictions.eta, predictions.y == 1
     events, others = eta[:, is_event], eta[:, ~is_event]
     if is_flat(predictions) or events.min() >= others.max() or events.max() <= others.min():

@@ -54,6 +54,15 @@ def test_folds_are_averaged_for_the_auc_and_pooled_for_calibration():
     assert astuple(performance.estimates["calibration_slope"]) == close(case["calibration_slope"])
 
 
+def test_the_slope_does_not_depend_on_how_far_a_certain_prediction_ran():
+    eta = np.array([next(iter(R["binary"].values()))["eta"]], float)
+    slopes = []
+    for runaway in (-40, -4000):
+        eta[0, np.argmax(Y)] = runaway
+        slopes.append(measured(Predictions(Y, eta.copy())).estimates["calibration_slope"].value)
+    assert slopes[0] == slopes[1] > 0.1
+
+
 def test_continuous_measures_agree_with_r():
     case = R["continuous"]
     estimates = assess(
