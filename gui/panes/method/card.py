@@ -48,14 +48,17 @@ class MethodCard(QFrame):
         self._details = frame(column(citation, self.obstacle, self.published, *needs, self.fold, gap=TIGHT))
         heading = row(self.tick, Swatch(method.colour), None, self._primary, self.make_primary)
         heading.addStrut(self.fontMetrics().height() + GAP)
-        body = column(label(method.advice, wrap=True), self._details, gap=TIGHT, margins=(MARGIN, 0, 0, 0))
-        self.setLayout(column(heading, body, gap=0, margins=(0, TIGHT, 0, GAP)))
+        self._body = column(label(method.advice, wrap=True), gap=TIGHT, margins=(MARGIN, 0, 0, 0))
+        self.setLayout(column(heading, self._body, gap=0, margins=(0, TIGHT, 0, GAP)))
 
     def show_choice(self, choice: MethodChoice | None, *, is_primary: bool) -> None:
         self._choice = choice or MethodChoice(self._method.id)
         self.tick.setChecked(choice is not None)
         self._primary.setVisible(is_primary)
         self.make_primary.setVisible(choice is not None and not is_primary)
+        if choice is not None and self._details.parent() is None:
+            # Not before: matching the style sheet to every method's details would slow the start.
+            self._body.addWidget(self._details)
         self._details.setVisible(choice is not None)
         values = self._method.with_defaults(self._choice.options)
         changes = sum(values[option.name] != option.default for option in self._method.options)
