@@ -1,5 +1,6 @@
 """An engine Table on screen, with its title, filter, footnote and menu."""
 
+import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QWidget
@@ -101,7 +102,10 @@ class TableView(QWidget):
     def selected_positions(self) -> list[int]:
         selection = self.grid.selectionModel().selection()
         spans = [selection.at(index) for index in range(selection.count())]
-        return sorted({position for span in spans for position in range(span.top(), span.bottom() + 1)})
+        is_selected = np.zeros(self.model.rowCount(), bool)
+        for span in spans:
+            is_selected[span.top() : span.bottom() + 1] = True
+        return np.flatnonzero(is_selected).tolist()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()

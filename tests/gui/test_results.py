@@ -97,11 +97,12 @@ def test_the_method_picked_holds_across_tabs_and_the_summary_follows_lambda(user
     assert tables(user)["All methods"] != before["All methods"]
 
 
-def test_a_new_run_opens_on_its_primary_method(user):
+def test_a_new_run_opens_on_its_primary_method_with_no_marker_picked_out(user):
     run(user, "efron", "lasso", "stepwise")
     user.pick(user.pane.picker, "Stepwise")
+    user.window.links.select_marker("age")
     user.run()
-    assert user.pane.picker.currentText() == "Lasso"
+    assert user.pane.picker.currentText() == "Lasso" and not user.window.links.marker
 
 
 def test_the_threshold_is_dragged_typed_and_reset_beside_its_confusion_matrix(user):

@@ -54,6 +54,8 @@ class ResultsPane(Pane):
         self.setFocusProxy(self.tabs)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self._study.results_changed.connect(self._forget_unseen)
+        # A marker that was clicked in an earlier step would fade all the other paths.
+        shell.run.triggered.connect(lambda: shell.links.select_marker(""))
         self.follow(self._study.results_changed)
 
     @property
