@@ -104,7 +104,7 @@ class Menus:
         window = self._window
         self.run = _add(menu, "&Run", window.run, "Ctrl+R")
         self.cancel = _add(menu, "&Cancel", window.cancel, "Ctrl+.")
-        self.validate = _add(menu, "Finish the &validation", window.study.validate, "Ctrl+Shift+R")
+        self.validate = _add(menu, "&Validate now", window.study.validate, "Ctrl+Shift+R")
         menu.addSeparator()
         self.score = _add(menu, "&Score a new file…", window.opener.browse_to_score)
 

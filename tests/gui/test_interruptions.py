@@ -123,7 +123,7 @@ def test_a_stopped_validation_is_finished_after_reopening_with_the_same_numbers(
     user.drop(tmp_path / "half.lariat")
     stopped = user.study.results
     assert list(stopped.validation.methods) == ["lasso"] and user.status(RESULTS).summary == "Stopped early"
-    user.menu("Analysis", "Finish the validation")
+    user.menu("Analysis", "Validate now")
     user.settle()
     results, whole = user.study.results, run_analysis(user.study.dataset, user.study.recipe)
     assert results.held_out("lasso") is stopped.held_out("lasso")
