@@ -9,12 +9,16 @@ from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.simulation.findings import Findings
+from engine.simulation.published import printed
 from engine.simulation.report.figures import frequency_figures, headline_figure
 from engine.simulation.report.layouts import paper_tables
 from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
+from engine.simulation.report.wording import credit
 from engine.simulation.study import AS_PUBLISHED, SEED, SIZES
 from engine.tuning.settings import TUNING_OPTIONS
 from engine.wording import counted
+
+_FEW_REPLICATES = 50
 
 
 def progress_text(findings: Findings) -> str:
@@ -30,14 +34,21 @@ def cautions(findings: Findings) -> list[str]:
         for (size, id), cell in findings.cells.items()
         if cell.failed
     ]
-    return [*findings.cautions, *failures]
+    rough = (
+        f"With fewer than {_FEW_REPLICATES} replicates, the subjects needed and the ± are rough: even 100% may be "
+        "luck. Run more before you plan a study."
+    )
+    is_rough = findings.replicates < _FEW_REPLICATES and subjects_needed(findings) is not None
+    return [*findings.cautions, *failures, *([rough] if is_rough else [])]
 
 
 def _summary(findings: Findings) -> list[Block]:
     needed = subjects_needed(findings)
+    has_published = any(printed(findings.study.design, *cell) for cell in findings.cells)
     return [
         *(Paragraph(text, caution=True) for text in cautions(findings)),
         *([needed] if needed else []),
+        *([Paragraph(credit(findings))] if has_published else []),
         *(headline_figure(findings, key) for key in findings.headlines),
         headline_table(findings),
         Paragraph(f"{findings.study.design.describe()} From {progress_text(findings)}."),

@@ -6,6 +6,7 @@ from engine.methods.papers import PAPERS
 from engine.report.table import format_cell
 from engine.simulation.findings import Findings
 from engine.simulation.measures import Estimate, Measure, measure_named
+from engine.simulation.study import AS_PUBLISHED
 
 
 def measure_of(key: str, findings: Findings) -> Measure:
@@ -29,6 +30,7 @@ def credit(findings: Findings) -> str:
     how = (
         "Lariat followed the paper's recipes."
         if findings.study.as_published
-        else "Lariat ran its own forms of the methods, which differ from some of the paper's on purpose."
+        else "Lariat ran its own forms of the methods, which differ from some of the paper's on purpose. "
+        f"“{AS_PUBLISHED.label}” follows the paper."
     )
     return f"Published values are from {PAPERS[paper].short}. {how}"

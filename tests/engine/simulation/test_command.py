@@ -98,7 +98,16 @@ def test_every_section_can_be_made_from_one_replicate_with_a_method_that_failed(
 
 def test_like_my_data_says_how_many_subjects_it_takes(simulate):
     words = "like-my-data --outcome progression --plant bmi=0.5 --sizes 12,300 --replicates 10 --method lasso --data"
-    assert "Lasso   12 to 300" in simulate(words, EFRON)
+    answer = simulate(words, EFRON)
+    assert "Lasso   12 to 300" in answer and "Run more" in answer
+    assert "Run more" not in simulate(words, EFRON, "--replicates", 50)
+
+
+def test_the_summary_says_whether_the_papers_recipes_were_followed():
+    study = SCENARIOS["araveeporn2021-p20-n15-var1"].study.comparing("lasso").edited(replicates=1)
+    for as_published, words in ((False, "Run methods as published"), (True, "followed the paper")):
+        summary = study_sections([run_study(study.edited(as_published=as_published))])[0]
+        assert words in summary.blocks[0].text
 
 
 @pytest.mark.parametrize(
