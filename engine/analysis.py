@@ -95,11 +95,6 @@ def estimate_stages(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) 
     return Seconds(*(one_path * paths / Job().threads for paths in _costs(recipe)))
 
 
-def estimate_seconds(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> float:
-    """For fitting and validation together."""
-    return sum(estimate_stages(cohort, preprocessor, recipe))
-
-
 def obstacles(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> dict[str, str]:
     """For each chosen method that cannot run on these data, the reason."""
     remeasured = bool(cohort.design.gold or cohort.design.error_variances)

@@ -26,7 +26,7 @@ def load_slow_modules() -> None:
         import gui.panes.preprocessing.pane
         import gui.panes.results.pane
         import gui.plots.figure_view
-        import gui.preview  # noqa: F401
+        import gui.state.preview  # noqa: F401
 
 
 def _load_kernels(warmup: Warmup, job: Job) -> None:

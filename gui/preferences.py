@@ -6,7 +6,7 @@ from typing import cast
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
-from gui.theme import Appearance
+from gui.look.theme import Appearance
 
 RECENT_FILES = 6
 

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop, QTimer
 
 from gui.app import application, open_window
-from gui.help import show_help
+from gui.frame.steps import RESULTS, SIMULATION
 from gui.preferences import Preferences
-from gui.steps import RESULTS, SIMULATION
+from gui.support.help import show_help
 from gui.widgets.table_view import TableView
 from gui.window import Window
 from gui.worker import Worker

@@ -9,26 +9,26 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from engine.examples import EXAMPLES, Example
-from gui.activity_bar import ActivityBar
-from gui.banner import Banner
-from gui.document import Document
-from gui.exporter import Exporter
-from gui.file_dialogs import is_project
+from gui.files.document import Document
+from gui.files.exporter import Exporter
+from gui.files.file_dialogs import is_project
+from gui.files.opener import Opener, local_file
+from gui.files.recovery import Recovery
+from gui.files.saver import Saver
+from gui.frame.activity_bar import ActivityBar
+from gui.frame.banner import Banner
+from gui.frame.menus import Menus
+from gui.frame.pane_stack import PaneStack
+from gui.frame.rail import Rail
+from gui.frame.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS
 from gui.loading import Loader
-from gui.menus import Menus
-from gui.opener import Opener, local_file
-from gui.pane_stack import PaneStack
+from gui.look.theme import apply_theme, icon
 from gui.panes.pane import Shell
 from gui.panes.prediction.scorer import Scorer
 from gui.panes.simulation.pane import SimulationPane
 from gui.panes.start import StartScreen
 from gui.preferences import Preferences
-from gui.rail import Rail
-from gui.recovery import Recovery
-from gui.saver import Saver
-from gui.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS
-from gui.study import Study
-from gui.theme import apply_theme, icon
+from gui.state.study import Study
 from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
 from gui.widgets.notice import Placeholder

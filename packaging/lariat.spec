@@ -13,7 +13,7 @@ import contents
 from workshop import OLDEST_MACOS
 
 from engine import __version__
-from gui import notices
+from gui.support import notices
 
 if not any(ROOT.glob("engine/kernels/*/*.nbc")):
     sys.exit("The kernels have not been compiled; run packaging/build.py instead.")

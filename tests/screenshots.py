@@ -21,9 +21,9 @@ from engine.examples import EXAMPLES
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from gui.app import application, open_window
+from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
+from gui.look.theme import apply_theme
 from gui.preferences import Preferences
-from gui.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
-from gui.theme import apply_theme
 from gui.worker import Worker
 
 SIZE = (1280, 720)

@@ -43,10 +43,6 @@ class OutcomeOffer:
     span: tuple[float, float] | None
     """Least and greatest number, where it can be continuous or cut."""
 
-    @property
-    def needs_choice(self) -> bool:
-        return self.family is None and self.distinct > 1
-
 
 @dataclass(frozen=True, eq=False)
 class BuiltOutcome:

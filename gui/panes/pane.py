@@ -6,11 +6,11 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from gui.files.saver import Saver
+from gui.look.theme import MARGIN, WIDE
 from gui.panes.prediction.scorer import Scorer
 from gui.preferences import Preferences
-from gui.saver import Saver
-from gui.study import Study
-from gui.theme import MARGIN, WIDE
+from gui.state.study import Study
 from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import Part, row
 from gui.widgets.links import Links

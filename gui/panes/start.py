@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.examples import EXAMPLES, Example
-from gui.theme import GAP, MARGIN, TIGHT, WIDE, icon
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE, icon
 from gui.widgets.layout import button, clear, column, frame, row, scrolling
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile

@@ -8,9 +8,9 @@ from engine.arrays import Floats
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
+from gui.look.theme import GAP, TIGHT, colours, is_dark
 from gui.plots.diagram import paint_label
 from gui.plots.scale import Scale, Tick, fit_scales
-from gui.theme import GAP, TIGHT, colours, is_dark
 from gui.widgets.text import on_two_lines
 
 TICK = 4

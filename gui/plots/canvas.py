@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 
 from engine.report.figure import Axis, Figure, Guide, Line
+from gui.look.theme import colours, figure_colour
 from gui.plots.axes import Axes
 from gui.plots.layers import LayerItems
 from gui.plots.readout import Readout, paint_readout, read_at
-from gui.theme import colours, figure_colour
 from gui.widgets.links import Links
 
 GRIP_REACH = 8

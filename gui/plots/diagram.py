@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from engine.report.diagram import Label
-from gui.theme import GAP, TIGHT, colours
+from gui.look.theme import GAP, TIGHT, colours
 
 SMALLER = 0.88
 LETTERS_IN_LABEL = 30

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from engine.report.diagram import Diagram
 from engine.report.figure import Figure
+from gui.look.theme import TIGHT
 from gui.plots.axes import SLANTED_LINES
 from gui.plots.canvas import Canvas
 from gui.plots.legend import Legend
-from gui.theme import TIGHT
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label, tooltip

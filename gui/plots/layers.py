@@ -13,9 +13,9 @@ from PySide6.QtGui import QColor, QPen
 
 from engine.arrays import Floats, Indices
 from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
+from gui.look.theme import colours, figure_colour
 from gui.plots.axes import ramp
 from gui.plots.scale import Scale, bar_edges
-from gui.theme import colours, figure_colour
 
 BAND_OPACITY = 0.18
 TRANSLUCENT = 0.45

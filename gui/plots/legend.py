@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.report.figure import Band, Bars, Cells, Figure, Guide, Line, Points
+from gui.look.theme import TIGHT, colours, figure_colour
 from gui.plots.layers import fill, stroke
-from gui.theme import TIGHT, colours, figure_colour
 from gui.widgets.text import tooltip
 
 Entry = Line | Band | Points | Bars | Guide

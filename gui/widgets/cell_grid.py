@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QSize
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from gui.theme import GAP
+from gui.look.theme import GAP
 
 NARROWEST, WIDEST = 14, 24
 """Columns, in characters."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gui.study import Study
+from gui.state.study import Study
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.number_edit import NumberEdit
 

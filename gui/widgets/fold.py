@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from gui.theme import icon
+from gui.look.theme import icon
 from gui.widgets.layout import button, column, row
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
-from gui.theme import TIGHT
+from gui.look.theme import TIGHT
 from gui.widgets.layout import button, column, frame
 from gui.widgets.text import label, tooltip, without_shortcut
 

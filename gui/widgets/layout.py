@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.theme import GAP, icon
+from gui.look.theme import GAP, icon
 from gui.widgets.text import tooltip
 
 Box = TypeVar("Box", bound=QBoxLayout)

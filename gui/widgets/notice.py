@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gui.theme import GAP, MARGIN, WIDE
+from gui.look.theme import GAP, MARGIN, WIDE
 from gui.widgets.layout import button, clear, column, icon_button, row
 from gui.widgets.text import label
 

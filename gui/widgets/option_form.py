@@ -7,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
 
 from engine.options import Option, Value
-from gui.theme import GAP, WIDE
+from gui.look.theme import GAP, WIDE
 from gui.widgets.choices import Picker
 from gui.widgets.layout import row
 from gui.widgets.text import label, tooltip, without_shortcut

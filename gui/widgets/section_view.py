@@ -10,7 +10,7 @@ from engine.report.diagram import Diagram
 from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
-from gui.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import clear, column, frame, row, scrolling
 from gui.widgets.links import Links
 from gui.widgets.notice import Notice

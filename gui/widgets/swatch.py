@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from gui.theme import figure_colour
+from gui.look.theme import figure_colour
 
 
 class Swatch(QWidget):

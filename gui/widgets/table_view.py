@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QWidget
 
 from engine.report.table import Table
 from engine.wording import counted
-from gui.theme import GAP, TIGHT, icon
+from gui.look.theme import GAP, TIGHT, icon
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
 from gui.widgets.pinned_column import PinnedColumn

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from gui.theme import MARGIN
+from gui.look.theme import MARGIN
 from gui.widgets.layout import column, frame, row
 from gui.widgets.text import tooltip
 

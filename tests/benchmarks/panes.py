@@ -18,8 +18,8 @@ from PySide6.QtTest import QTest
 
 from engine.cohort.design import Outcome
 from gui.app import application, open_window
+from gui.frame.steps import DATASET, PREPROCESSING
 from gui.preferences import Preferences
-from gui.steps import DATASET, PREPROCESSING
 from gui.worker import Worker
 from tests.benchmarks.window import STALL_LIMIT, longest_stall
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 import engine
-from gui.about import show_about
+from gui.support.about import show_about
 
 
 def test_about_shows_each_librarys_version_and_licence(qtbot):

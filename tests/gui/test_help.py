@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QWidget
 
-from gui.help import HelpWindow, show_help
-from gui.manual import FOLDER, find_heading, read_pages, typeset
+from gui.support.help import HelpWindow, show_help
+from gui.support.manual import FOLDER, find_heading, read_pages, typeset
 
 LEFT = Qt.MouseButton.LeftButton
 FILLER = "Words.\n\n" * 80

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QFileDialog
 import engine.analysis
 from engine.analysis import run_analysis
 from engine.recipe import Validation
+from gui.frame.steps import DATASET, METHOD, RESULTS
 from gui.plots.canvas import Canvas
-from gui.steps import DATASET, METHOD, RESULTS
 from tests.gui.user import CONTROL, SHIFT
 
 

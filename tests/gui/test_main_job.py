@@ -16,10 +16,10 @@ from engine.job import Job
 from engine.recipe import Recipe, Validation
 from engine.report.sections import headline, method_parts
 from engine.report.table import format_cell
+from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS
+from gui.look.theme import is_dark
 from gui.plots.canvas import Canvas
 from gui.self_test import run_self_test
-from gui.steps import DATASET, METHOD, PREPROCESSING, RESULTS
-from gui.theme import is_dark
 from gui.widgets.table_view import TableView
 from tests.gui.test_dataset import pick
 from tests.gui.user import CONTROL, LEFT

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication
 from engine.examples import EXAMPLES
 from engine.methods.catalogue import PRESETS
 from engine.methods.choice import MethodChoice
+from gui.frame.steps import METHOD
 from gui.plots.canvas import Canvas
-from gui.steps import METHOD
 from tests.gui.test_dataset import pick
 
 

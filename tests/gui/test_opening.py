@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from gui.about import AboutDialog
-from gui.help import HelpWindow
-from gui.manual import FOLDER
+from gui.frame.steps import METHOD, STEPS
 from gui.panes.dataset.importer import Importer
-from gui.steps import METHOD, STEPS
+from gui.support.about import AboutDialog
+from gui.support.help import HelpWindow
+from gui.support.manual import FOLDER
 from tests.gui.user import CONTROL
 
 TABLE = "group\tIL-6\tCRP\n" + "".join(f"{'ab'[row % 2]}\t{row / 3:.2f}\t{row % 7}.5\n" for row in range(30))

@@ -6,8 +6,8 @@ import pytest
 
 from engine.examples import EXAMPLES
 from engine.recipe import Validation
-from gui.in_view import what_is_in_view
-from gui.steps import PREDICTION, RESULTS
+from gui.files.in_view import what_is_in_view
+from gui.frame.steps import PREDICTION, RESULTS
 from main import main
 
 

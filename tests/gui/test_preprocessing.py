@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from engine.preprocess.plan import Override, Plan
+from gui.frame.steps import PREPROCESSING
 from gui.panes.preprocessing.pane import PAGES
-from gui.steps import PREPROCESSING
 from gui.widgets.notice import Notice
 from tests.gui.test_dataset import (
     ROWS,

@@ -16,7 +16,7 @@ from engine.examples import EXAMPLES
 from engine.files import written_whole
 from engine.project.file import open_project
 from engine.recipe import load_recipe, save_recipe
-from gui.steps import METHOD, RESULTS
+from gui.frame.steps import METHOD, RESULTS
 from tests.gui.user import CONTROL, SHIFT
 
 EFRON = next(example.path for example in EXAMPLES if example.id == "efron")

@@ -12,8 +12,8 @@ from engine.analysis import run_analysis
 from engine.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
-from gui.in_view import what_is_in_view
-from gui.steps import METHOD, PREDICTION, RESULTS, STEPS
+from gui.files.in_view import what_is_in_view
+from gui.frame.steps import METHOD, PREDICTION, RESULTS, STEPS
 from tests.gui.user import CONTROL
 
 ACTIONS = 60
@@ -132,7 +132,7 @@ def fresh_curve(dataset, seed):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_actions(user, tmp_path, monkeypatch, caplog, seed):
-    monkeypatch.setattr("gui.recovery.SECONDS_BEFORE_COPY", 0.2)
+    monkeypatch.setattr("gui.files.recovery.SECONDS_BEFORE_COPY", 0.2)
     monkeypatch.setattr("gui.panes.simulation.lab.usual_folder", lambda: tmp_path / "simulations")
     user.study.change(validation=Validation(enabled=False, folds=2, repeats=1, trees=False))
     user.open_example("efron")

@@ -16,13 +16,13 @@ CRASH = """
 import os, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
-import gui.recovery
+import gui.files.recovery
 from engine.examples import EXAMPLES
 from gui.app import application, run_window
 from gui.preferences import Preferences
 from gui.window import Window
 
-gui.recovery.SECONDS_BEFORE_COPY, Window.warm_up = 0, lambda window: None
+gui.files.recovery.SECONDS_BEFORE_COPY, Window.warm_up = 0, lambda window: None
 app, folder = application(), Path(sys.argv[1])
 
 def work():
@@ -40,8 +40,8 @@ run_window(EXAMPLES[0].path, Preferences(folder / "preferences.ini"))
 
 @pytest.fixture(autouse=True)
 def copy_at_once(monkeypatch):
-    monkeypatch.setattr("gui.recovery.SECONDS_BEFORE_COPY", 0)
-    monkeypatch.setattr("gui.recovery.GREATEST_SHARE", 1e9)
+    monkeypatch.setattr("gui.files.recovery.SECONDS_BEFORE_COPY", 0)
+    monkeypatch.setattr("gui.files.recovery.GREATEST_SHARE", 1e9)
 
 
 def copies(folder):

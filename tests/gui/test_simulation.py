@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QScrollArea
 from engine.examples import EXAMPLES
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import SCENARIOS
+from gui.frame.steps import SIMULATION
 from gui.panes.simulation.pane import SimulationPane
-from gui.steps import SIMULATION
 from gui.widgets.table_view import TableView
 from tests.gui.test_dataset import pick
 from tests.gui.user import CONTROL

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
-from gui.steps import METHOD
+from gui.frame.steps import METHOD
 from gui.worker import Worker
 
 LEFT = Qt.MouseButton.LeftButton

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel, QStyle, QStyledItemDelegate, QStyleOptionV
 from engine.arrays import Indices
 from engine.data.dataset import Column, Dataset, Status, cell_text
 from engine.report import palette
+from gui.look.theme import GAP, TIGHT, colours, figure_colour
 from gui.panes.pane import Shell
-from gui.theme import GAP, TIGHT, colours, figure_colour
 from gui.widgets.cell_grid import CellGrid
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.layout import column, row

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from engine.cohort.design import Group
 from engine.cohort.outcome import OutcomeOffer
 from engine.errors import Refusal
-from gui.theme import ICONS
+from gui.look.theme import ICONS
 from gui.widgets.form import form
 from gui.widgets.layout import column, frame
 from gui.widgets.number_edit import NumberEdit

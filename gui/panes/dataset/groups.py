@@ -12,12 +12,12 @@ from engine.errors import Refusal
 from engine.report.figure import Figure, Guide
 from engine.report.variables import variable_figure
 from engine.wording import listed
+from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
-from gui.theme import MARGIN, TIGHT, WIDE
 from gui.widgets.choices import Picker
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, frame, row

@@ -14,9 +14,9 @@ from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, Preview, preview
 from engine.data.read import PASTED_NAME
 from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
 from engine.wording import listed
+from gui.look.theme import MARGIN, WIDE
 from gui.panes.dataset.typed_rows import TypedRows
-from gui.study import Study
-from gui.theme import MARGIN, WIDE
+from gui.state.study import Study
 from gui.widgets.cell_grid import CellGrid
 from gui.widgets.choices import Picker
 from gui.widgets.focus_order import order_focus

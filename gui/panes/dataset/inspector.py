@@ -13,11 +13,11 @@ from engine.cohort.roles import MOST_LEVELS, is_predictor
 from engine.data.dataset import Dataset, Kind
 from engine.report.figure import Figure
 from engine.report.variables import KINDS, ROLES, variable_figure
+from gui.look.theme import TIGHT
 from gui.panes.dataset.rereading import reread
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
-from gui.theme import TIGHT
 from gui.widgets.choices import Picker, Segments
 from gui.widgets.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields, choose_for_column
 from gui.widgets.form import form

@@ -16,11 +16,11 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.report.table import Field, Table
 from engine.wording import counted
-from gui.file_dialogs import DATA_FILES, ask_to_open
+from gui.files.file_dialogs import DATA_FILES, ask_to_open
+from gui.look.theme import MARGIN
 from gui.panes.dataset.importer import Importer
 from gui.panes.dataset.rereading import reread, source_to_reread
 from gui.panes.pane import Shell
-from gui.theme import MARGIN
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.form import form

@@ -7,9 +7,9 @@ from engine.data.declarations import Declaration, declarations, declared, undecl
 from engine.data.reading import Meaning, Reading
 from engine.errors import Refusal
 from engine.report.table import Field, Table
+from gui.look.theme import MARGIN
 from gui.panes.dataset.rereading import reread
 from gui.panes.pane import Shell
-from gui.theme import MARGIN
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.form import form

@@ -1,9 +1,9 @@
 """Every open question, and everything that was decided, with the other ways to read it."""
 
 from engine.data.dataset import Dataset
+from gui.look.theme import GAP
 from gui.panes.dataset.questions import answer_buttons, answers, asking
 from gui.panes.pane import Shell
-from gui.theme import GAP
 from gui.widgets.layout import clear, column, row
 from gui.widgets.tabs import Page
 from gui.widgets.text import label

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame
 
 from engine.cohort.design import Group, Outcome
 from engine.cohort.outcome import OutcomeOffer
-from gui.study import Study
-from gui.theme import GAP, TIGHT, WIDE
+from gui.look.theme import GAP, TIGHT, WIDE
+from gui.state.study import Study
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.form import named_button, titled

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QFocusEvent
 
 from engine.report.variables import dataset_summary
+from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.dataset.cells import CellsPage
 from gui.panes.dataset.groups import OutcomePage
 from gui.panes.dataset.importer import open_importer
@@ -17,7 +18,6 @@ from gui.panes.dataset.rereading import source_to_reread
 from gui.panes.dataset.rows import RowsPage
 from gui.panes.dataset.variables import VariablesPage
 from gui.panes.pane import Pane, Shell
-from gui.theme import GAP, MARGIN, TIGHT
 from gui.widgets.layout import button, column, frame, scrolling
 from gui.widgets.tabs import Tabs
 from gui.widgets.text import tooltip

@@ -9,10 +9,10 @@ from engine.cohort.design import Role
 from engine.data.dataset import Dataset, Question
 from engine.preprocess.leftovers import without_columns
 from engine.wording import quoted
+from gui.look.theme import GAP, TIGHT
 from gui.panes.dataset.rereading import reread
-from gui.preview import Preview
-from gui.study import Study
-from gui.theme import GAP, TIGHT
+from gui.state.preview import Preview
+from gui.state.study import Study
 from gui.widgets.form import named_button
 from gui.widgets.layout import button, clear, column, frame, row
 from gui.widgets.notice import Notice, Offer

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine.data.reading import Reading
-from gui.study import Study
+from gui.state.study import Study
 
 
 def source_to_reread(study: Study) -> Path | str | None:

@@ -7,10 +7,10 @@ from engine.cohort.outcome import OutcomeOffer, offer_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.variables import row_flow
+from gui.look.theme import MARGIN, TIGHT
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
-from gui.theme import MARGIN, TIGHT
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.layout import button, clear, column, frame, icon_button, row

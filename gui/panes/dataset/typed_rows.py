@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
-from gui.theme import colours
+from gui.look.theme import colours
 from gui.widgets.table_model import Index
 from gui.widgets.text import tooltip
 

@@ -4,9 +4,9 @@ from typing import get_args
 
 from engine.cohort.design import Role
 from engine.report.variables import ROLES
+from gui.look.theme import MARGIN
 from gui.panes.dataset.inspector import Inspector
 from gui.panes.pane import Shell
-from gui.theme import MARGIN
 from gui.widgets.choices import Picker
 from gui.widgets.layout import row
 from gui.widgets.marker_table import MarkerTable

@@ -7,7 +7,7 @@ from engine.methods.choice import MethodChoice
 from engine.methods.method import Method
 from engine.methods.papers import PAPERS
 from engine.options import Value
-from gui.theme import GAP, MARGIN, TIGHT
+from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.widgets.fold import Fold
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice

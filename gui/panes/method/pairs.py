@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from engine.methods.method import LARGEST_SQUARE
-from gui.study import Study
-from gui.theme import GAP, TIGHT
+from gui.look.theme import GAP, TIGHT
+from gui.state.study import Study
 from gui.widgets.choices import Picker
 from gui.widgets.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields
 from gui.widgets.layout import clear, column, icon_button, row

@@ -10,11 +10,11 @@ from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from engine.methods.papers import PAPERS
 from engine.wording import listed
+from gui.look.theme import GAP, MARGIN, WIDE
 from gui.panes.method.card import PAPER, MethodCard
 from gui.panes.method.pairs import Pairs
 from gui.panes.method.settings import Settings, card
 from gui.panes.pane import Pane, Shell
-from gui.theme import GAP, MARGIN, WIDE
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.notice import Notice
 from gui.widgets.text import duration, label, tooltip, without_shortcut

@@ -10,8 +10,8 @@ from engine.recipe import VALIDATION_OPTIONS, validation_options
 from engine.report.outcome import moment
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
 from engine.validation.horizon import choose_horizon
-from gui.study import Study
-from gui.theme import WIDE
+from gui.look.theme import WIDE
+from gui.state.study import Study
 from gui.widgets.fold import Fold
 from gui.widgets.form import form
 from gui.widgets.layout import Part, column, frame

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from engine.report.section import Paragraph, Section
 from engine.wording import counted
-from gui.banner import Banner
+from gui.frame.banner import Banner
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.dataset.importer import Importer
 from gui.panes.pane import Pane, Shell
 from gui.panes.prediction.attempt import Attempt
 from gui.panes.prediction.columns import ColumnsPage
-from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.reading import Reading
-from gui.study import Study
+from gui.state.study import Study
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:

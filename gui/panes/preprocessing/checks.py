@@ -10,9 +10,9 @@ from engine.job import Job
 from engine.report.batches import batch_figures
 from engine.report.correlation import correlation_figure
 from engine.report.figure import Figure
+from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
 from gui.plots.figure_view import USUAL_HEIGHT, FigureView
-from gui.theme import MARGIN
 from gui.widgets.choices import Picker
 from gui.widgets.layout import clear, column, frame, row
 from gui.widgets.notice import Notice, Placeholder

@@ -5,11 +5,11 @@ from typing import Any
 from engine.preprocess.decisions import decision_for
 from engine.report.figure import Figure
 from engine.report.preprocessing import marker_figures
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.pane import Shell
 from gui.panes.preprocessing.overrides import OverrideForm
 from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
-from gui.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import column, row
 from gui.widgets.marker_table import MarkerTable
 from gui.widgets.tabs import Page

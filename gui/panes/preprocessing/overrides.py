@@ -12,8 +12,8 @@ from engine.preprocess.decisions import Decision, decision_for
 from engine.preprocess.plan import OVERRIDE_OPTIONS, Override
 from engine.preprocess.preprocessor import Preprocessor
 from engine.wording import counted, rounded
-from gui.study import Study
-from gui.theme import TIGHT
+from gui.look.theme import TIGHT
+from gui.state.study import Study
 from gui.widgets.choices import Picker
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, row

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from engine.preprocess.plan import PRESETS, Plan
+from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.panes.preprocessing.checks import BatchesPage, CorrelationPage, WarningsPage
 from gui.panes.preprocessing.markers import MarkersPage
-from gui.theme import TIGHT
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.notice import Offer, Placeholder

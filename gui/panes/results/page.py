@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.report.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
+from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
-from gui.theme import GAP, MARGIN, TIGHT
 from gui.widgets.choices import Segments
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder

@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from engine.report.sections import SELECTION, TABS, VALIDATION, headline
 from engine.results import Results
+from gui.look.theme import MARGIN, TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.panes.results.method_tab import MethodTab
 from gui.panes.results.page import ResultsPage
 from gui.panes.results.validation_tab import ValidationTab
-from gui.theme import MARGIN, TIGHT
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Placeholder

@@ -7,12 +7,12 @@ from engine.errors import Refusal
 from engine.methods.papers import PAPERS
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenario_of, scenarios_matching
 from engine.simulation.study import Study
+from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
 from gui.panes.simulation.files import Files
 from gui.panes.simulation.findings_view import FindingsView
 from gui.panes.simulation.form import StudyForm
 from gui.panes.simulation.lab import Lab
-from gui.theme import GAP, MARGIN, TIGHT
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, clear, column, frame, row, scrolling
 from gui.widgets.notice import Notice

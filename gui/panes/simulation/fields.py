@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.options import Option
 from engine.simulation.number_list import NumberList
-from gui.theme import TIGHT, WIDE
+from gui.look.theme import TIGHT, WIDE
 from gui.widgets.choices import Picker
 from gui.widgets.layout import clear, column, icon_button, row
 from gui.widgets.option_form import OptionForm

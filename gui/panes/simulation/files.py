@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.simulation.report.workbook import write_studies
 from engine.simulation.study import load_study, save_study
-from gui.file_dialogs import WORKBOOK, ask_to_open
+from gui.files.file_dialogs import WORKBOOK, ask_to_open
 from gui.panes.pane import Shell
 from gui.panes.simulation.lab import Lab
 from gui.worker import Task, Worker

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from engine.report.section import Section
 from engine.simulation.findings import Findings
 from engine.simulation.report.sections import section, section_titles
+from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
 from gui.panes.results.builder import Builder
 from gui.panes.simulation.lab import Lab
-from gui.theme import MARGIN
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder
 from gui.widgets.section_view import SectionView

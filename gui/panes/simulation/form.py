@@ -13,8 +13,8 @@ from engine.simulation.arms import ARMS, arms_for
 from engine.simulation.designs.like_my_data import LikeMyData, planting_for
 from engine.simulation.study import AS_PUBLISHED, REPLICATES, SEED, SIZES, Study
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
+from gui.look.theme import TIGHT
 from gui.panes.simulation.fields import NumberListField, PlantedEffects
-from gui.theme import TIGHT
 from gui.widgets.fold import Fold
 from gui.widgets.layout import column, frame, row
 from gui.widgets.option_form import OptionForm

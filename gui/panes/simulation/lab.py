@@ -16,7 +16,7 @@ from engine.simulation.report.sections import progress_text
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, study_of_data
 from engine.simulation.study import Study, load_study, save_study
-from gui.study import Study as Analysis
+from gui.state.study import Study as Analysis
 from gui.worker import Task, Worker
 
 FIRST_SCENARIO = "vasquez2016-3-overweight-1000"

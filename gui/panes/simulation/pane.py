@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from engine.job import Job
 from gui.loading import load_slow_modules
+from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
-from gui.theme import TIGHT
 from gui.widgets.layout import button, column
 from gui.widgets.notice import Placeholder
 from gui.widgets.text import duration

@@ -54,7 +54,7 @@ def test_qc_rows_never_become_controls(choice):
 def test_a_few_whole_numbers_need_a_choice_and_may_be_continuous():
     dataset = study(numbers("y", [1, 2, 9] * 8))
     offer = offer_outcome(dataset, Design(), "y")
-    assert offer.needs_choice
+    assert offer.family is None
     assert (offer.levels, offer.span) == ((("1", 8), ("2", 8), ("9", 8)), (1, 9))
     with pytest.raises(Refusal, match="--family gaussian"):
         build_cohort(dataset, design())

@@ -3,7 +3,6 @@ import pytest
 
 from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Group, Outcome
-from engine.cohort.follow_up import time_columns
 from engine.cohort.outcome import offer_outcome
 from engine.errors import Refusal
 from tests.engine.cohort.tables import design, labels, noise, numbers, table
@@ -49,7 +48,7 @@ def test_codes_that_are_used_both_ways_round_need_a_choice(column):
     with pytest.raises(Refusal, match="choose which is the event"):
         cohort(column)
     outcome = Outcome(column=column.name, time="t")
-    assert offer_outcome(table(column, numbers("t", TIMES)), design(outcome), column.name).needs_choice
+    assert offer_outcome(table(column, numbers("t", TIMES)), design(outcome), column.name).family is None
 
 
 def test_of_three_values_one_is_the_event_and_the_rest_are_censored_unless_the_censored_are_named():
@@ -96,9 +95,3 @@ def test_columns_that_tell_the_event_or_the_time_are_ignored():
     made = cohort(others=others)
     assert [column.name for column in made.predictors] == ["marker", "strong"]
     assert all(name in " ".join(made.warnings) for name in ("status", "span", "band", "PFS months"))
-
-
-def test_columns_named_as_times_are_offered_first():
-    amounts = (numbers(name, TIMES) for name in ("Age (years)", "CRP", "OS_MONTHS"))
-    dataset = table(*amounts, noise("signed", ROWS), numbers("y", EVENTS * 1.0), labels("s", STATUS))
-    assert time_columns(dataset, "y") == ("OS_MONTHS", "Age (years)", "CRP")

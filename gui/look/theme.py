@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import resources
 from engine.report.palette import hex_colour
-from gui.stylesheet import STYLESHEET
+from gui.look.stylesheet import STYLESHEET
 
 Appearance = Literal["system", "light", "dark"]
 

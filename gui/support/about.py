@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QPlainTextEdit, QWidget
 
 import engine
-from gui.notices import components, system_description
-from gui.theme import MARGIN, TIGHT, WIDE, icon
+from gui.look.theme import MARGIN, TIGHT, WIDE, icon
+from gui.support.notices import components, system_description
 from gui.widgets.layout import button, column, row
 from gui.widgets.text import label
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from engine.wording import counted
+from gui.frame.rail import Status
 from gui.panes.pane import Pane, Shell
 from gui.panes.simulation.pane import PURPOSE, SimulationPane
-from gui.rail import Status
 
 if TYPE_CHECKING:
     from gui.window import Window

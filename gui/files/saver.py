@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from engine.commands.targets import files_read
 from engine.errors import Refusal
 from engine.job import Job
-from gui.file_dialogs import FileType, ask_to_save
+from gui.files.file_dialogs import FileType, ask_to_save
 from gui.preferences import Preferences
-from gui.study import Study
+from gui.state.study import Study
 from gui.worker import Task, Worker
 
 Write = Callable[[Path, Job], None]

@@ -10,10 +10,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.job import Job
-from gui.file_dialogs import PROJECT
+from gui.files.file_dialogs import PROJECT
+from gui.files.saver import Saver
 from gui.loading import load_slow_modules
-from gui.saver import Saver
-from gui.study import Study, Work
+from gui.state.study import Study, Work
 from gui.widgets.layout import set_kind
 from gui.worker import Task
 

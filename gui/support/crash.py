@@ -17,10 +17,10 @@ from shiboken6 import isValid
 
 from engine.errors import Refusal
 from engine.files import written_whole
-from gui.file_dialogs import ask_to_save
-from gui.notices import system_description
+from gui.files.file_dialogs import ask_to_save
+from gui.look.theme import MARGIN, WIDE
 from gui.preferences import Preferences
-from gui.theme import MARGIN, WIDE
+from gui.support.notices import system_description
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import label

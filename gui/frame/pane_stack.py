@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
+from gui.frame.steps import STEPS
 from gui.panes.pane import Shell
-from gui.steps import STEPS
 
 
 class PaneStack(QStackedWidget):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QWidget
 
-from gui.theme import GAP, TIGHT, WIDE, colours, icon
+from gui.look.theme import GAP, TIGHT, WIDE, colours, icon
 from gui.widgets.layout import button, column, row
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile

@@ -17,14 +17,14 @@ from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
 from engine.warmup import Warmup
 from gui.loading import load_slow_modules
-from gui.run import Lambda as Lambda
-from gui.run import Run
+from gui.state.run import Lambda as Lambda
+from gui.state.run import Run
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
     from engine.project.project import Project
     from engine.results import Results
-    from gui.preview import Preview
+    from gui.state.preview import Preview
 
 
 class Work(NamedTuple):
@@ -247,7 +247,7 @@ class Study(QObject):
         self.results_changed.emit()
 
     def _rebuild_preview(self) -> None:
-        from gui.preview import Preview, build_preview
+        from gui.state.preview import Preview, build_preview
 
         dataset, recipe = self.dataset, self.recipe
         assert dataset is not None

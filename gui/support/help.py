@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
-from gui.manual import FOLDER, Page, find_heading, read_pages, typeset
-from gui.theme import WIDE, icon
+from gui.look.theme import WIDE, icon
+from gui.support.manual import FOLDER, Page, find_heading, read_pages, typeset
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Notice
 

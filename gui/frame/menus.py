@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from engine.examples import EXAMPLES
-from gui.about import show_about
-from gui.help import show_help
-from gui.in_view import what_is_in_view
-from gui.recipes import ask_to_save_recipe
-from gui.steps import SIMULATION, STEPS
-from gui.theme import Appearance, apply_theme
+from gui.files.in_view import what_is_in_view
+from gui.files.recipes import ask_to_save_recipe
+from gui.frame.steps import SIMULATION, STEPS
+from gui.look.theme import Appearance, apply_theme
+from gui.support.about import show_about
+from gui.support.help import show_help
 from gui.widgets.text import without_shortcut
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
 from engine.data.reading import Reading
-from gui.file_dialogs import DATA_FILES, PROJECT, ask_to_open
+from gui.files.file_dialogs import DATA_FILES, PROJECT, ask_to_open
+from gui.files.recipes import RECIPE, apply_recipe
 from gui.loading import load_slow_modules
-from gui.recipes import RECIPE, apply_recipe
 from gui.worker import Task
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from gui.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import button, row
 from gui.widgets.text import OneLine, duration, label
 from gui.worker import Worker

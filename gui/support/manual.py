@@ -22,14 +22,14 @@ from PySide6.QtGui import (
 )
 
 import resources
-from gui.theme import GAP, MARGIN, WIDE, colours
+from gui.look.theme import GAP, MARGIN, WIDE, colours
 
 # A checkout, a wheel and an installer all have docs/ beside resources/.
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
 _LEADING = (
     *("guide", "window", "files", "preprocessing", "methods", "comparison", "validation", "prediction"),
-    *("projects", "simulation", "statistics", "command-line", "install"),
+    *("survival", "projects", "simulation", "reproduction", "statistics", "command-line", "install"),
 )
 _HEADING_SIZES = {1: 1.6, 2: 1.25}
 _LINE_PERCENT = 120

@@ -6,8 +6,8 @@ from msgspec.structs import asdict
 
 from engine.job import Job
 from engine.recipe import Recipe, load_recipe, save_recipe
-from gui.saver import Saver
-from gui.study import Study
+from gui.files.saver import Saver
+from gui.state.study import Study
 from gui.worker import Task
 
 RECIPE = ("Recipe", "json")

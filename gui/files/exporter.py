@@ -15,10 +15,10 @@ from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.table import Table
 from engine.wording import counted
-from gui.document import Document
-from gui.file_dialogs import CSV, WORKBOOK
-from gui.saver import Saver
-from gui.study import Study
+from gui.files.document import Document
+from gui.files.file_dialogs import CSV, WORKBOOK
+from gui.files.saver import Saver
+from gui.state.study import Study
 from gui.worker import Task
 
 if TYPE_CHECKING:

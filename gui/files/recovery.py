@@ -17,8 +17,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from engine.errors import Refusal
 from engine.files import written_whole
 from engine.job import Job
-from gui.document import Document, write_project
-from gui.study import Study, Work
+from gui.files.document import Document, write_project
+from gui.state.study import Study, Work
 from gui.worker import Task, Worker
 
 SECONDS_BEFORE_COPY = 5.0

@@ -1,0 +1,1 @@
+"""The study that is open, and what is worked out from it."""

@@ -1,0 +1,1 @@
+"""Help, About, and what happens after an unexpected error."""
