@@ -24,6 +24,12 @@ class Application(QApplication):
     file_opened = Signal(Path)
     """macOS passes a double-clicked file as an event, and not as an argument."""
 
+    def __init__(self, arguments: list[str]) -> None:
+        super().__init__(arguments)
+        self.setApplicationName("Lariat")
+        self.setApplicationVersion(engine.__version__)
+        self.setStyle("Fusion")
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
             self.file_opened.emit(Path(event.file()))
@@ -33,11 +39,7 @@ class Application(QApplication):
 
 def application() -> Application:
     running = QApplication.instance()
-    app = running if isinstance(running, Application) else Application(sys.argv[:1])
-    app.setApplicationName("Lariat")
-    app.setApplicationVersion(engine.__version__)
-    app.setStyle("Fusion")
-    return app
+    return running if isinstance(running, Application) else Application(sys.argv[:1])
 
 
 @contextmanager

@@ -105,8 +105,11 @@ def apply_theme(appearance: Appearance) -> None:
     size = application.font().pointSizeF()
     sizes = {"small": 0.92, "heading": 1.12, "title": 1.6, "brand": 2.4}
     points = {name: f"{size * ratio:.1f}pt" for name, ratio in sizes.items()}
-    application.setPalette(_palette(chosen))
-    application.setStyleSheet(STYLESHEET.substitute(asdict(chosen), icons=ICONS.as_posix(), **points))
+    sheet = STYLESHEET.substitute(asdict(chosen), icons=ICONS.as_posix(), **points)
+    # Setting it restyles every widget.
+    if sheet != application.styleSheet():
+        application.setPalette(_palette(chosen))
+        application.setStyleSheet(sheet)
 
 
 def _palette(chosen: Colours) -> QPalette:

@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent
 
 from engine.recipe import Validation
 from engine.warmup import compile_kernels
-from gui.app import Application, application, open_window
+from gui.app import Application, open_window
 from gui.loading import load_slow_modules
 from gui.preferences import Preferences
 from tests.gui.user import User
@@ -28,7 +28,6 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
     """Someone at a freshly opened window, whose preferences are kept in a temporary folder."""
     # A child process for every window would double the suite's time; the self-test starts the real one.
     monkeypatch.setattr("engine.warmup.Warmup.start", lambda warmup: None)
-    application()
     with open_window(Preferences(tmp_path / "preferences.ini")) as window:
         window.resize(1280, 720)
         # Validation repeats each run thirty times; the tests that need it tick it again.
@@ -38,8 +37,6 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
 
 @pytest.fixture(autouse=True)
 def no_windows_left_over(qapp):
-    """Every later test would restyle them."""
+    """A closed window is deleted by the event loop, which no longer runs."""
     yield
-    for widget in qapp.topLevelWidgets():
-        widget.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
