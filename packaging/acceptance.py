@@ -28,6 +28,7 @@ SHEET, SPSS, TEXT = "données 年龄.xlsx", "données 年龄.sav", "Western code
 FOLLOW_UP = "follow-up.csv"
 # The day of the export and Python's own version are in every report.
 _INCIDENTAL = re.compile(r"\d{4}-\d\d-\d\d|\b3\.1\d\.\d+")
+_DECIMAL = re.compile(r"(\d+\.\d+)")
 
 
 def jobs() -> Iterator[list[str]]:
@@ -110,11 +111,17 @@ def differences(found: Any, expected: Any, place: str = "") -> Iterator[tuple[fl
         for index, pair in enumerate(zip(found, expected, strict=True)):
             yield from differences(*pair, f"{place}/{index}")
     else:
-        if isinstance(found, int | float) and isinstance(expected, int | float):
-            size = abs(found - expected) / max(1, abs(expected))
-        else:
-            size = 0 if _INCIDENTAL.sub("", str(found)) == _INCIDENTAL.sub("", str(expected)) else math.inf
-        yield size, f"{place}: {found!r:.400} against {expected!r:.400}"
+        yield _distance(found, expected), f"{place}: {found!r:.400} against {expected!r:.400}"
+
+
+def _distance(found: Any, expected: Any) -> float:
+    if isinstance(found, int | float) and isinstance(expected, int | float):
+        return abs(found - expected) / max(1, abs(expected))
+    # An equation is text with numbers in it.
+    ours, theirs = (_DECIMAL.split(_INCIDENTAL.sub("", str(each))) for each in (found, expected))
+    if ours[::2] != theirs[::2]:
+        return math.inf
+    return max(map(_distance, map(float, ours[1::2]), map(float, theirs[1::2])), default=0)
 
 
 def main() -> None:
