@@ -18,6 +18,7 @@ from engine.job import Job
 from engine.solver.fold_loop import NO_FOLDS, new_folds
 from engine.solver.model import Model, Path
 from engine.solver.penalty import Penalty
+from engine.solver.row_space import RowSpace, is_wide_ridge
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 from engine.solver.state import Ending, Problem, new_matrix, new_rows, new_state, new_trace
@@ -49,9 +50,15 @@ class PathSolver:
         start: Model | None = None,
         ending: Ending = _NO_ENDING,
     ) -> None:
-        self._lambdas, self._penalty, self._job = lambdas, penalty, job
         self._is_rough = data.Z.dtype == np.float32
         self._tolerance = PATH_TOLERANCE if self._is_rough else PRECISE_TOLERANCE
+        self._row_space = None
+        if self._is_rough and start is None and is_wide_ridge(data, penalty):
+            self._row_space = RowSpace(data, penalty)
+            data, penalty = self._row_space.data, self._row_space.penalty
+            # Each variable's gradient is a blend of all the components'.
+            self._tolerance /= 3
+        self._lambdas, self._penalty, self._job = lambdas, penalty, job
         self._trace = new_trace(np.maximum(lambdas / data.response.scale, 1e-100), ending, len(data.Z))
         self._prepare(data)
         self._state.status["traced"] = 1
@@ -136,7 +143,7 @@ class PathSolver:
         if not data.sample.family.has_intercept:
             intercept[:] = 0
         converged = self._trace.converged[:solved]
-        return Path(
+        path = Path(
             data.sample.family,
             self._lambdas[:solved],
             intercept,
@@ -146,6 +153,7 @@ class PathSolver:
             data.scale,
             converged,
         )
+        return path if self._row_space is None else self._row_space.restored(path)
 
     def gradient_in(self, sample: Sample, centre: Floats, scale: Floats) -> Floats:
         """The loss's gradient at the last solution, in each standardised variable of a wider sample."""

@@ -9,6 +9,7 @@ from engine.errors import Cancelled
 from engine.job import Job
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import elastic_net
+from engine.solver.row_space import is_wide_ridge
 from engine.solver.sample import make_sample
 from engine.solver.standardise import standardise
 from tests.oracle.optimality import kkt_violation
@@ -146,3 +147,23 @@ def test_the_kernel_stops_when_cancelled():
     with pytest.raises(Cancelled):
         solver.advance()
     assert solver.solved == 3
+
+
+@pytest.mark.parametrize("family", ["binomial", "gaussian", "cox"])
+@pytest.mark.parametrize("seed", range(4))
+def test_wide_ridge_is_optimal_with_uneven_and_unpenalised_terms(family, seed):
+    random = np.random.default_rng(seed)
+    troubles = {"constant", "duplicates", "scales"}
+    X, y = awkward_data(random, (60, 900), family, [0, 0.5, 0.95, 0.2][seed], troubles)
+    X[-1] = X[-2]
+    weights, factor = random.integers(1, 4, len(y)) * 1.0, random.uniform(0.2, 5, X.shape[1])
+    factor[[7, 300]] = 0
+    if family == "cox":
+        y, weights = np.column_stack([random.integers(1, 30, len(y)), y]), None
+    sample = make_sample(X, y, family, weights=weights)
+    data, penalty = standardise(sample), elastic_net(sample, 0.0, factor=factor)
+    assert is_wide_ridge(data, penalty)
+    lambdas = automatic_lambdas(data, penalty, Job())
+    path = PathSolver(data, penalty, lambdas, Job()).advance().path()
+    violation = kkt_violation(X, y, family, lambdas, path.intercept, path.dense(), 0, factor, weights=weights)
+    assert path.converged.all() and violation.max() < 1e-5
