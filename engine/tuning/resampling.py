@@ -15,7 +15,6 @@ from engine.tuning.cross_validation import Search, fixed, tune
 from engine.tuning.curve import CrossValidation
 from engine.tuning.folds import units_of
 
-_DEPTHS = (1 / 30, 1 / 300)
 _LAMBDAS_PAST_MINIMUM = 10
 _MOST_DRAWS = 1000
 
@@ -29,7 +28,12 @@ def quickly_tuned(sample: Sample, penalty: Penalty, context: Context) -> CrossVa
     """Cross-validation that stops well past its minimum, since the small lambdas cost the most."""
     # With few rows the grid is short to begin with, and ridge's starts far above the minimum.
     is_long = sample.size >= sample.variables and penalty.l1.any()
-    for depth in _DEPTHS if is_long else ():
+    root = sample.size**0.5
+    # With few variables for the rows, the error never rises by enough to stop on.
+    can_rise = sample.variables > 0.6 * root
+    # The best lambda falls with the root of the rows, and a continuous outcome says more in each.
+    first = min(1 / 30, 1.1 / root) / (3 if sample.family.is_least_squares else 1)
+    for depth in (first, first / 10) if is_long and can_rise else ():
         curve = tune(sample, Search(fixed(penalty), depth=depth, is_one_of_many=True), context).curve
         if curve.lambdas[-1] > 1.2 * depth * curve.lambdas[0] or _is_past_minimum(curve, context):
             return curve
