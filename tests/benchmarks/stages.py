@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.stages [ROWSxMARKERS ...]
 
-The files have skewed markers with below-limit marks and empty cells. Linux and macOS only, for the memory figure.
+The files have skewed markers with below-limit marks and empty cells.
 """
 
 import os
@@ -30,7 +30,7 @@ from tests.benchmarks.cases import Case
 
 SHAPES = ("300x60", "10000x200", "100000x200", "200x5000", "200x50000")
 RECIPE = Recipe(design=Design(outcome=Outcome(column="case")))
-STAGES = ("Read", "Prepare", "Fit", "Validate", "Save", "Open", "Workbook", "Report", "Command", "Peak, MB")
+STAGES = ("Read", "Prepare", "Fit", "Validate", "Save", "Open", "Workbook", "Report", "Command")
 
 
 def write_assay_file(path, rows, markers):
@@ -61,20 +61,16 @@ def stage_seconds(folder):
     timed(times, open_project, folder / "study.lariat", Job())
     timed(times, write_workbook, results, folder / "results.xlsx", Job())
     timed(times, write_report, results, folder / "report.docx", Job())
+    timed(times, run_command, folder)
     return times
 
 
-def command_cost(folder):
-    """Seconds and peak megabytes of `lariat run`, from file to workbook."""
+def run_command(folder):
+    """`lariat run`, from file to workbook."""
     arguments = ["run", "data.csv", "--outcome", "case", "--out", "command.xlsx"]
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, entry_point.__file__, *arguments], cwd=folder, stdout=subprocess.DEVNULL
+    subprocess.run(
+        [sys.executable, entry_point.__file__, *arguments], cwd=folder, check=True, capture_output=True
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("lariat run failed.")
-    return time.perf_counter() - began, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
 
 
 def main(*shapes):
@@ -85,7 +81,7 @@ def main(*shapes):
         with TemporaryDirectory() as name:
             folder = Path(name)
             write_assay_file(folder / "data.csv", *map(int, shape.split("x")))
-            costs = [*stage_seconds(folder), *command_cost(folder)]
+            costs = stage_seconds(folder)
         print(f"{shape:12}", *(f"{cost:9.2f}" for cost in costs), flush=True)
 
 
