@@ -49,6 +49,12 @@ def written_whole(path: Path | str) -> Iterator[BinaryIO]:
             raise _refusal(path, _IN_USE) from error
 
 
+def is_same_file(path: Path, other: Path) -> bool:
+    with suppress(OSError):
+        return path.samefile(other)
+    return False
+
+
 def check_writable(path: Path | str) -> None:
     """Refuse now what `written_whole` would refuse after the work is done."""
     with _draft_beside(path):

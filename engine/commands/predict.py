@@ -7,13 +7,13 @@ from engine.commands.arguments import add_data_arguments, pair, reading_recipe
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_text
 from engine.errors import Refusal
-from engine.export.text import save_csv
+from engine.export.scores import write_scores
 from engine.job import Job
 from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.project.file import open_project
-from engine.report.scores import prediction_table, score_sections
+from engine.report.scores import score_sections
 from engine.report.section import Paragraph
 from engine.report.table import Table
 from engine.results import Results
@@ -52,16 +52,9 @@ def predict(arguments: Namespace, job: Job) -> str:
     predictor = predictor_for(results, arguments.method, arguments.horizon)
     dataset = read_new_file(predictor, arguments.data, reading, mapping, job.part(0.1, 0.5))
     scores = score(predictor, dataset, mapping, job.part(0.5, 0.6), new_batches=arguments.new_batches)
-    sections = score_sections(scores)
     for path in arguments.out:
-        if path.suffix.lower() == ".csv":
-            save_csv(prediction_table(scores), path)
-        else:
-            # Imported here, since matplotlib takes longer to load than most files take to score.
-            from engine.export.workbook import write_sections
-
-            write_sections(sections, path, job.part(0.6, 1))
-    blocks = [block for section in sections[1:] for block in section.blocks]
+        write_scores(scores, path, job.part(0.6, 1))
+    blocks = [block for section in score_sections(scores)[1:] for block in section.blocks]
     return "\n\n".join(
         as_text(block) if isinstance(block, Table) else block.text
         for block in blocks

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.files import check_writable
+from engine.files import check_writable, is_same_file
 
 
 def check_targets(
@@ -13,7 +13,7 @@ def check_targets(
 ) -> None:
     for path in paths:
         check_writable(path)
-        if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        if any(each and is_same_file(path, each) for each in inputs):
             raise Refusal(
                 f"“{path}” is one of your input files, which are never changed; choose another name."
             )

@@ -108,14 +108,9 @@ def _write_report(results: "Results", path: Path, job: Job) -> None:
 
 
 def _write_scores(scores: "Scores", path: Path, job: Job) -> None:
-    from engine.report.scores import prediction_table, score_sections
+    from engine.export.scores import write_scores
 
-    if path.suffix.lower() == ".csv":
-        _write_table(prediction_table(scores), path, job)
-    else:
-        from engine.export.workbook import write_sections
-
-        write_sections(score_sections(scores), path, job)
+    write_scores(scores, path, job)
 
 
 def _write_figure(figure: Figure, dpi: int, path: Path, job: Job) -> None:

@@ -15,8 +15,8 @@ import msgspec
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from engine.errors import Refusal
-from engine.files import written_whole
 from engine.job import Job
+from engine.json_files import load_json, save_json
 from gui.files.document import Document, write_project
 from gui.state.study import Study, Work
 from gui.worker import Task, Worker
@@ -46,8 +46,7 @@ class _Folder:
             self.path.mkdir(0o700, exist_ok=True)
         except OSError as error:
             raise Refusal(f"“{self.path.parent}” cannot be written: {error.strerror}.") from None
-        with written_whole(self.origin) as stream:
-            stream.write(msgspec.json.encode(origin))
+        save_json(origin, self.origin)
         write_project(work, self.copy, job)
 
     def remove(self) -> None:
@@ -67,9 +66,9 @@ def _find_leftovers(root: Path) -> list[Leftover]:
     found = []
     for folder in (_Folder(path) for path in root.glob("unsaved-*") if path.is_dir()):
         if folder.lock.tryLock(0):
-            with suppress(OSError, msgspec.DecodeError):
+            with suppress(OSError, Refusal):
                 if folder.copy.exists():
-                    origin = msgspec.json.decode(folder.origin.read_bytes(), type=Origin)
+                    origin = load_json(folder.origin, Origin, "recovery note")
                     found.append(
                         Leftover(folder, origin, datetime.fromtimestamp(folder.copy.stat().st_mtime))
                     )

@@ -1,7 +1,6 @@
 """Writes the user's files, one after another on a worker, and never over one that they gave as input."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.commands.targets import files_read
 from engine.errors import Refusal
+from engine.files import is_same_file
 from engine.job import Job
 from gui.files.file_dialogs import FileType, ask_to_save
 from gui.preferences import Preferences
@@ -43,7 +43,7 @@ class Saver(QObject):
         inputs = tuple(self._inputs)
 
         def work(job: Job) -> None:
-            if any(_is_same(path, each) for each in inputs):
+            if any(is_same_file(path, each) for each in inputs):
                 raise Refusal(f"{path.name} is your data file; save under another name to keep it.")
             write(path, job)
 
@@ -70,9 +70,3 @@ class Saver(QObject):
     def _protect_data(self) -> None:
         if (path := self._study.path) is not None:
             self.protect(*files_read(path, self._study.recipe.reading))
-
-
-def _is_same(path: Path, other: Path) -> bool:
-    with suppress(OSError):
-        return path.samefile(other)
-    return False
