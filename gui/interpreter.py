@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 
 from engine.windows_loader import load_plotting_libraries
@@ -30,9 +31,17 @@ class _Collector:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
 
 
+def _make_qt_classes() -> None:
+    """PySide makes each on first use, and pyqtgraph's import uses them all. On a worker, that can crash the window."""
+    for module in (QtCore, QtGui, QtWidgets):
+        for name in dir(module):
+            getattr(module, name)
+
+
 @contextmanager
 def shared_interpreter() -> Iterator[None]:
     load_plotting_libraries()
+    _make_qt_classes()
     interval = sys.getswitchinterval()
     collector = _Collector()
     timer = QTimer(interval=MILLISECONDS_BETWEEN_COLLECTIONS)
