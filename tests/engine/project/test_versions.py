@@ -11,12 +11,16 @@ import pytest
 from engine.job import Job
 from engine.methods.evidence import Evidence
 from engine.methods.method import Method
+from engine.prediction.predictor import predictor_for
+from engine.prediction.scoring import score
 from engine.project import codec
 from engine.project.archive import VERSION
 from engine.project.file import open_project
 from engine.project.schema import RECORDS, fields_of
+from engine.recipe import load_recipe
 from engine.report.manuscript import manuscript_sections
 from engine.report.sections import workbook_sections
+from engine.report.validation import validation_figures
 from main import main
 from tests.engine.project.make_fixture import numbers, stored_fields
 
@@ -35,6 +39,26 @@ def test_a_saved_file_opens_with_its_numbers(stem):
     assert len({type(part) for result in results.methods.values() for part in result.fit.evidence}) == 6
     assert results.validation.trees and results.validation.covariates
     assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
+
+
+@pytest.mark.parametrize("study", ["continuous", "time-to-event"])
+def test_other_outcomes_saved_by_version_1_open_with_their_predictions(study):
+    project = open_project(FOLDER / f"version-1-{study}.lariat")
+    results, saved = project.current_results, json.loads((FOLDER / f"version-1-{study}.json").read_text())
+    assert [result.method.id for result, _ in results.finished] == list(saved)
+    for result, model in results.finished:
+        id = result.method.id
+        coefficients = {results.terms[index].name: model.coef[index] for index in model.selected}
+        assert coefficients == saved[id]["coefficients"]
+        assert saved[id]["validation"].items() <= validation_figures(results, id).items()
+        predictions = score(predictor_for(results, id), project.dataset).predictions
+        assert predictions == pytest.approx(saved[id]["predictions"], abs=1e-10)
+    assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
+
+
+def test_a_recipe_saved_by_version_1_loads():
+    project = open_project(FOLDER / "version-1-time-to-event.lariat")
+    assert load_recipe(FOLDER / "version-1-recipe.json") == project.recipe
 
 
 @versions
