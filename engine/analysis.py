@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from engine.cohort.cohort import Cohort, build_cohort
+from engine.check.study import check_study
+from engine.cohort.cohort import Cohort
 from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
 from engine.errors import Cancelled, Refusal
@@ -79,7 +80,10 @@ def run_validation(results: Results, job: Job | None = None, settings: Validatio
 def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
     """Results in which every method is still waiting."""
     methods = _waiting(recipe)
-    cohort = build_cohort(dataset, recipe.design, job.part(0, 0.3))
+    check = check_study(dataset, recipe, job.part(0, 0.3))
+    check.require_answered()
+    cohort = check.cohort
+    assert cohort is not None
     horizon = choose_horizon(cohort, recipe.validation.horizon)
     preprocessor = learn(cohort, recipe.preprocessing, None, job.part(0.3, 0.7))
     sample = training_sample(cohort, preprocessor, np.arange(len(cohort.rows)), job.part(0.7, 1))

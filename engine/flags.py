@@ -4,4 +4,4 @@ import re
 
 
 def without_flags(message: str) -> str:
-    return re.sub(r" \(--[a-z][a-z, -]*\)", "", message)
+    return re.sub(r" \(--[a-z][a-z, -]*\)| \(--(answer|scale) .*\)", "", message)

@@ -143,14 +143,25 @@ class Results:
 
     def predictions(self, held_out: HeldOut) -> Predictions:
         assert self.validation is not None
-        return Predictions(
-            self.cohort.y, held_out.eta, self.cohort.subjects, self.validation.folds, self.horizon
-        )
+        cohort, folds = self.cohort, self.validation.folds
+        return Predictions(cohort.y, held_out.eta, cohort.subjects, folds, self.horizon, self.uneven_batches)
 
     def apparent(self, model: Model) -> Predictions:
         """Predictions for the very rows that the model was fitted to."""
         eta = fitted_values(at_horizon(model, self.sample, self.horizon), self.sample)
-        return Predictions(self.cohort.y, eta[None], self.cohort.subjects, horizon=self.horizon)
+        return Predictions(
+            self.cohort.y, eta[None], self.cohort.subjects, None, self.horizon, self.uneven_batches
+        )
+
+    @property
+    def uneven_batches(self) -> Indices | None:
+        """Each row's batch, where the analysis compared rows within their batches."""
+        return None if self.sample.case_mix is None else self.cohort.uneven_batches
+
+    @property
+    def prevalence(self) -> float:
+        """Of a binary outcome: that for which risks and predictive values hold."""
+        return self.recipe.validation.prevalence or float(self.cohort.y.mean())
 
     @property
     def log_odds_shift(self) -> float:

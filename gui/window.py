@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
@@ -33,6 +33,9 @@ from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
 from gui.widgets.notice import Placeholder
 from gui.worker import stop_workers
+
+if TYPE_CHECKING:
+    from gui.panes.dataset.pane import DatasetPane
 
 USUAL_SIZE, SMALLEST_SIZE = QSize(1360, 840), QSize(940, 560)
 
@@ -119,6 +122,10 @@ class Window(QMainWindow):
         elif self.study.recipe.design.outcome is None:
             self.show_step(DATASET)
             self.problem.say("Pick the outcome first: the column that the markers should predict.")
+        elif self.study.preview and self.study.preview.findings and not self.study.previewer.is_busy:
+            self.show_step(DATASET)
+            cast("DatasetPane", self.pane).tabs.open("Study check")
+            self.problem.say("Answer the study check first, or accept its suggestions.")
         elif not self.study.recipe.methods:
             self.show_step(METHOD)
             self.problem.say("Tick at least one method first.")
@@ -231,6 +238,7 @@ class Window(QMainWindow):
         if path is not None and all(path != example.path for example in EXAMPLES):
             self._remember(path)
         self.links.select_marker("")
+        self.links.study_opened.emit()
         self.go_to(DATASET if self.study.results is None else RESULTS)
 
     def _show_saved(self, path: Path) -> None:

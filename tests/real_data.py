@@ -7,8 +7,8 @@ from engine.cohort.design import Design, Outcome
 REAL_FOLDER = Path(__file__).parents[2] / "shared" / "data"
 
 
-def _design(outcome, time=None, **others):
-    return Design(outcome=Outcome(column=outcome, time=time), **others)
+def _design(outcome, time=None, event=None, **others):
+    return Design(outcome=Outcome(column=outcome, time=time, event=event), **others)
 
 
 REAL_SETS = {
@@ -17,9 +17,9 @@ REAL_SETS = {
     "cancerseek_proteins.csv": _design("cancer"),
     "coimbra_breast_cancer.csv": _design("Classification"),
     "efron_diabetes.csv": _design("progression"),
-    "golub_leukemia.csv.gz": _design("leukemia_type"),
+    "golub_leukemia.csv.gz": _design("leukemia_type", event="AML"),
     "mayo_pbc.csv": _design("death", time="time"),
-    "mtbls79_batches.csv": _design("species", roles={"Batch": "batch"}),
+    "mtbls79_batches.csv": _design("species", event="sheep", roles={"Batch": "batch"}),
     "nhanes_hepatitis_b.csv": _design("hepatitis_b"),
     "nhanes_reported_vs_measured.csv": _design("diabetes", gold={"bmi_reported": "bmi_measured"}),
     "wisconsin_breast_cancer.csv": _design("diagnosis"),

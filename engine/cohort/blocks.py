@@ -66,6 +66,25 @@ def is_whole(values: Floats) -> Mask:
     return ~(values > np.floor(values)).any(axis=-1)  # type: ignore[return-value]
 
 
+def evenly_spaced(count: int, most: int) -> Indices:
+    """Up to `most` of `count` positions, the first and the last among them."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def midranks(values: Floats) -> Floats:
+    """In each line, how many values lie under each, with equal ones and itself counting a half. NaN stays."""
+    order, places = np.argsort(values, axis=1), np.arange(values.shape[1])
+    ordered = np.take_along_axis(values, order, axis=1)
+    is_first = np.ones(values.shape, bool)
+    is_first[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    first = np.maximum.accumulate(np.where(is_first, places, 0), axis=1)
+    is_last = np.roll(is_first, -1, axis=1)
+    last = np.minimum.accumulate(np.where(is_last, places, len(places))[:, ::-1], axis=1)[:, ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, np.where(np.isnan(ordered), np.nan, (first + last + 1) / 2), axis=1)
+    return ranks
+
+
 def squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
     """Of each line with a centred y, over its used cells; NaN where either is constant."""
     # Taking off one of the values leaves a constant line exactly zero.

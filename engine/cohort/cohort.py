@@ -3,17 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from engine.arrays import Floats, Indices
-from engine.cohort import cautions, slips
+from engine.cohort import cautions
+from engine.cohort.association import level_means, outcome_signal
 from engine.cohort.blocks import read_blocks
+from engine.cohort.case_mix import uneven_batches
 from engine.cohort.design import Design, Group
 from engine.cohort.levels import find_levels, levels_of
+from engine.cohort.likeness import Likeness
 from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
 from engine.cohort.separation import require_finite_effect
+from engine.cohort.subjects import subject_codes
 from engine.cohort.vocabulary import names_batch
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
@@ -23,6 +29,7 @@ from engine.wording import counted, quoted
 FEWEST_IN_CLASS = 5
 FEWEST_ROWS = 10
 FEWEST_SUBJECTS = 3
+_LEAST_WITHIN_BATCHES = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,26 @@ class Cohort:
     left_out: tuple[tuple[str, int], ...]
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    decided: tuple[str, ...] = ()
+    """Those of the notes that say which rows stay together, and which columns are no predictors."""
+
+    @property
+    def measure(self) -> str:
+        """What a continuous outcome's model predicts: the column, or its log."""
+        outcome = self.design.outcome
+        if outcome is None or not outcome.log or self.family != "gaussian":
+            return self.outcome
+        return f"log2({self.outcome}{f' + {outcome.log_shift:.15g}' * bool(outcome.log_shift)})"
+
+    @cached_property
+    def competing(self) -> tuple[str, ...]:
+        """The statuses that may rule the event out. With any, the model's risks are net risks."""
+        outcome = self.design.outcome
+        if outcome is None or self.family != "cox" or outcome.competing is False:
+            return ()
+        # With the event as it was settled, which an earlier release may have done unasked.
+        settled = structs.replace(outcome, event=outcome.event or self.event)
+        return build_outcome(self.dataset, structs.replace(self.design, outcome=settled)).other_endings
 
     @property
     def observed(self) -> Floats:
@@ -61,6 +88,11 @@ class Cohort:
         """The name of the column of follow-up times."""
         return self.design.outcome.time if self.design.outcome else None
 
+    @cached_property
+    def uneven_batches(self) -> Indices | None:
+        """Each row's batch, where the batches follow the outcome."""
+        return uneven_batches(self.batch, self.rows, self.y)
+
     @property
     def solver_family(self) -> str:
         """To the solver, each rule for tied times is a family."""
@@ -74,27 +106,29 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
     outcome = build_outcome(dataset, design)
     name = design.outcome.column if design.outcome else ""
     _check_size(name, outcome, None)
-    roles = roles_given(dataset, design, outcome, job)
+    roles, grouping, likeness = roles_given(dataset, design, outcome, job)
     dataset.require_settled([role.name for role in roles if role.role not in ("ignored", "identifier")])
     _check_roles(roles, design)
     predictors = tuple(c for c, role in zip(dataset.columns, roles, strict=True) if is_predictor(role))
     if design.complete_cases:
-        outcome = _complete_cases(outcome, predictors, job)
+        before, outcome = outcome.selection.rows, _complete_cases(outcome, predictors, job)
+        is_kept = np.isin(before, outcome.selection.rows)
+        grouping = grouping and replace(grouping, keys=grouping.keys[is_kept])
+        likeness = Likeness(predictors, outcome.selection.rows, outcome_signal(outcome.y))
     rows = outcome.selection.rows
-    subject, batch = _column_with_role(dataset, roles, "subject"), _column_with_role(dataset, roles, "batch")
-    subjects = _subject_codes(subject, rows)
+    batch = next((dataset.column(role.name) for role in roles if role.role == "batch"), None)
+    subjects, subject_notes = subject_codes(grouping, predictors, rows, likeness, job)
+    _check_batches(batch, outcome)
     _check_size(name, outcome, subjects)
     candidates = sum(_count_terms(column, design, rows) for column in predictors)
     for column in (dataset.column(role.name) for role in roles if role.role == "always-included"):
         require_finite_effect(column, is_category(column, design), outcome)
-    fixing = [role.name for role in roles if role.gives_outcome_away and is_predictor(role)]
     warnings = [
         *cautions.too_little_data(*_information(outcome, subjects), candidates),
-        *_role_warnings(dataset, roles, outcome),
-        *cautions.telling_predictors(predictors, fixing, outcome, job),
-        *slips.copied_rows(predictors, rows, job),
-        *slips.levels_spelled_twice(predictors),
+        *_role_warnings(dataset, design, roles, outcome),
+        *cautions.levels_spelled_twice(predictors),
     ]
+    decided = (*subject_notes, *_role_notes(roles))
     return Cohort(
         dataset=dataset,
         design=design,
@@ -110,10 +144,8 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
         batch=batch,
         left_out=outcome.selection.left_out,
         warnings=tuple(warnings),
-        notes=(
-            *_outcome_notes(dataset.column(name), design, outcome),
-            *_role_notes(roles, subject, subjects),
-        ),
+        notes=(*_outcome_notes(dataset.column(name), design, outcome), *decided),
+        decided=decided,
     )
 
 
@@ -137,12 +169,6 @@ def _check_design(dataset: Dataset, design: Design) -> None:
 
 
 def _check_roles(roles: Sequence[ColumnRole], design: Design) -> None:
-    undecided = [role.name for role in roles if role.needs_decision]
-    if undecided:
-        raise Refusal(
-            f"“{undecided[0]}” looks like a plate or batch; make it the batch to correct for it (--batch), "
-            "or ignore it (--exclude)."
-        )
     by_name = {role.name: role for role in roles}
     for marker, gold in design.gold.items():
         if by_name[gold].role == "outcome":
@@ -214,17 +240,20 @@ def _complete_cases(outcome: BuiltOutcome, predictors: Sequence[Column], job: Jo
     return replace(outcome, selection=selection)
 
 
-def _column_with_role(dataset: Dataset, roles: Sequence[ColumnRole], wanted: str) -> Column | None:
-    return next((dataset.column(role.name) for role in roles if role.role == wanted), None)
-
-
-def _subject_codes(subject: Column | None, rows: Indices) -> Indices | None:
-    if subject is None:
-        return None
-    # A row with no identifier is a subject of its own.
-    _, first, codes = np.unique(subject.values[rows], return_index=True, return_inverse=True, equal_nan=False)
-    # Numbered by first appearance, so that the folds do not depend on how subjects are spelled.
-    return np.argsort(np.argsort(first))[codes] if len(first) < len(rows) else None
+def _check_batches(batch: Column | None, outcome: BuiltOutcome) -> None:
+    if batch is None or (batches := uneven_batches(batch, outcome.selection.rows, outcome.y)) is None:
+        return
+    if outcome.family == "binomial":
+        events = np.bincount(batches + 1, outcome.observed)
+        is_enough = np.minimum(events, np.bincount(batches + 1) - events).sum() >= FEWEST_IN_CLASS
+    else:
+        signal = outcome_signal(outcome.y)
+        is_enough = (signal - level_means(batches, signal)).var() > _LEAST_WITHIN_BATCHES * signal.var()
+    if not is_enough:
+        raise Refusal(
+            f"The outcome all but coincides with “{batch.name}”, so no analysis can tell a marker from a difference "
+            "between batches; measure both groups in one batch, or ignore the column if it is none (--exclude)."
+        )
 
 
 def _count_terms(column: Column, design: Design, rows: Indices) -> int:
@@ -241,16 +270,20 @@ def _count_terms(column: Column, design: Design, rows: Indices) -> int:
     return max(0, len(labels) - 1)
 
 
-def _role_warnings(dataset: Dataset, roles: Sequence[ColumnRole], outcome: BuiltOutcome) -> list[str]:
+def _role_warnings(
+    dataset: Dataset, design: Design, roles: Sequence[ColumnRole], outcome: BuiltOutcome
+) -> list[str]:
     warnings = []
-    ignored = [role.name for role in roles if role.gives_outcome_away and not is_predictor(role)]
-    if ignored:
+    if ignored := [role.name for role in roles if role.gives_outcome_away and not is_predictor(role)]:
         warnings.append(f"Ignored for giving the outcome away: {quoted(ignored)}.")
+    if kept := [role.name for role in roles if role.gives_outcome_away and is_predictor(role)]:
+        warnings.append(f"The outcome can all but be read from {quoted(kept)}, which you chose to keep.")
     for role in roles:
-        if role.role == "batch" or (role.role == "ignored" and names_batch(role.name)):
-            warnings += cautions.batch_tracks_outcome(
-                dataset.column(role.name), outcome, role.role == "batch"
-            )
+        is_batch = "batch" in design.checked.get(role.name, ()) or (
+            role.role == "ignored" and names_batch(role.name)
+        )
+        if is_batch and role.role != "batch":
+            warnings += cautions.ignored_batch(dataset.column(role.name), outcome)
     return warnings
 
 
@@ -274,13 +307,8 @@ def _outcome_notes(column: Column, design: Design, outcome: BuiltOutcome) -> lis
     return notes + [f"{counted(count, 'row')} left out: {why}." for why, count in outcome.selection.left_out]
 
 
-def _role_notes(roles: Sequence[ColumnRole], subject: Column | None, subjects: Indices | None) -> list[str]:
+def _role_notes(roles: Sequence[ColumnRole]) -> list[str]:
     notes = []
-    if subject is not None and subjects is not None:
-        notes.append(
-            f"The rows come from {subjects.max() + 1:,} subjects (“{subject.name}”), "
-            "and a subject's rows always stay together."
-        )
     unused: dict[str, list[str]] = {}
     for role in roles:
         if role.role in ("ignored", "identifier") and not (role.set_by_user or role.gives_outcome_away):

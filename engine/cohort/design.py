@@ -6,6 +6,13 @@ import msgspec
 
 Role = Literal["predictor", "always-included", "batch", "subject", "identifier", "ignored"]
 Ties = Literal["efron", "breslow"]
+# What the study check asks about: the table, the outcome, a column's values, and what a column is for.
+Topic = Literal[
+    "records", "sparse",
+    "blank", "event", "time", "competing", "skewed", "far",
+    "missing-code", "reversed", "codes",
+    "subject", "batch", "order", "afterwards",
+]  # fmt: skip
 
 
 class Group(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -37,10 +44,20 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     time: str | None = None
     """The column of follow-up times. It makes the outcome a time to event, and `column` the event column."""
     ties: Ties = "efron"
+    blank_is_reference: bool = False
+    """An empty cell means that there was no event."""
+    time_if_missing: str | float | None = None
+    """The column that has the time where `time` has none; or the time to which such censored rows were followed."""
+    competing: bool | None = None
+    """Whether a third status rules the event out. Unless that is denied, risks are called net risks."""
+    log: bool = False
+    log_shift: float = 0.0
+    """A continuous outcome with `log` is analysed as log2 of its value plus this."""
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (self.column,) if self.time is None else (self.column, self.time)
+        other = self.time_if_missing if isinstance(self.time_if_missing, str) else None
+        return (self.column,) if self.time is None else (self.column, *filter(None, (self.time, other)))
 
 
 class RowFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,3 +79,5 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """Predictor to the level that its others are compared with. Numbers named here are categories."""
     filters: tuple[RowFilter, ...] = ()
     complete_cases: bool = False
+    checked: dict[str, tuple[Topic, ...]] = {}
+    """For each column, the study check's questions that were answered. The answers are the other choices."""

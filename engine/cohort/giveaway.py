@@ -6,27 +6,15 @@ from math import inf, lgamma, log
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.blocks import count_distinct, is_whole, read_blocks, squared_correlation
-from engine.cohort.levels import MOST_CODES
+from engine.cohort.association import FALSE_ALARM
+from engine.cohort.blocks import read_blocks, squared_correlation
 from engine.cohort.outcome import BuiltOutcome
 from engine.cohort.vocabulary import names_endpoint
 from engine.data.dataset import Column
 from engine.job import Job
 
-# The accepted chance that any unrelated column of a file is taken to be tied to the outcome.
-FALSE_ALARM = 0.01
 # No marker explains this share of the follow-up times, which censoring cuts short at random.
 SAME_TIME = 0.9
-
-
-def coded_columns(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> list[Column]:
-    """The numeric columns that may hold codes: a few whole numbers, and no detection limits."""
-    coded: list[Column] = []
-    for block in read_blocks(columns, rows, job):
-        whole = np.flatnonzero(is_whole(block.values) & ~block.beyond.any(axis=1))
-        few = count_distinct(np.sort(block.values[whole], axis=1)) <= MOST_CODES
-        coded += [columns[block.span.start + index] for index in whole[few]]
-    return coded
 
 
 def fixing_outcome(categories: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:

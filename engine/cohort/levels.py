@@ -48,7 +48,11 @@ def levels_of(column: Column, rows: Indices) -> Levels:
 def match_labels(wanted: Sequence[str], labels: Sequence[str]) -> Indices:
     """Each wanted label's index in `labels`, or -1. Letter case and a number's spelling do not matter."""
     exact = {label: index for index, label in enumerate(labels)}
-    loose = {_plain(label): index for label, index in exact.items()}
+    loose: dict[str, int] = {}
+    for label, index in exact.items():
+        # Of labels that differ only in case, such as Bb and bb, none is guessed.
+        plain = _plain(label)
+        loose[plain] = -1 if plain in loose else index
     return np.array([exact.get(label, loose.get(_plain(label), -1)) for label in wanted], np.intp)
 
 

@@ -8,16 +8,11 @@ import numpy as np
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import at_limits, is_missing, is_whole
 from engine.cohort.design import Design, Group, Outcome
+from engine.cohort.event import plain_event
 from engine.cohort.follow_up import follow_up_times
 from engine.cohort.levels import MOST_CODES, find_levels, in_group, levels_of
 from engine.cohort.rows import Selection, filter_rows
-from engine.cohort.vocabulary import (
-    CENSORED_LEVELS,
-    ENDPOINT_LEVELS,
-    EVENT_LEVELS,
-    REFERENCE_LEVELS,
-    names_censoring,
-)
+from engine.cohort.vocabulary import CENSORED_LEVELS, REFERENCE_LEVELS
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.wording import counted, listed
@@ -25,7 +20,7 @@ from engine.wording import counted, listed
 Family = Literal["binomial", "gaussian", "cox"]
 
 MOST_LEVELS_OFFERED = 100
-CENSORED = "censored"
+CENSORED, BLANK = "censored", "empty"
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,8 @@ class BuiltOutcome:
     reference: str | None = None
     times: Floats | None = None
     """Of follow-up, for every row as `values` is."""
+    other_endings: tuple[str, ...] = ()
+    """For a time to event: the levels that are neither the event nor plain censoring."""
 
     @property
     def observed(self) -> Floats:
@@ -71,6 +68,7 @@ class BuiltOutcome:
 def offer_outcome(dataset: Dataset, design: Design, name: str) -> OutcomeOffer:
     """Among the rows that pass the design's filters; as the event column, if the design has a time."""
     column = dataset.column(name)
+    column = _with_blanks_named(column, design.outcome)
     offer = _offer(column, filter_rows(dataset, design).rows)
     return _as_event_column(offer, column) if design.outcome and design.outcome.time is not None else offer
 
@@ -83,11 +81,11 @@ def build_outcome(dataset: Dataset, design: Design) -> BuiltOutcome:
         raise Refusal(f"There is no outcome family “{outcome.family}”; choose binomial, gaussian or cox.")
     if outcome.family is not None and (outcome.family == "cox") != (outcome.time is not None):
         raise Refusal("The family cox and a follow-up time (--time) go together; give both, or neither.")
-    column = dataset.column(outcome.column)
+    column = _with_blanks_named(dataset.column(outcome.column), outcome)
     missing = is_missing(column, np.arange(dataset.rows))
     selection = filter_rows(dataset, design).without(missing, f"“{column.name}” is missing")
     if outcome.time is not None:
-        return _time_to_event(column, dataset.column(outcome.time), selection, outcome)
+        return _time_to_event(dataset, column, selection, outcome)
     offer = _offer(column, selection.rows)
     if offer.distinct < 2:
         held = f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has under two values"
@@ -96,8 +94,38 @@ def build_outcome(dataset: Dataset, design: Design) -> BuiltOutcome:
     if outcome.family == "gaussian" and has_groups:
         raise Refusal("A continuous outcome has no event or reference; remove them, or make it binomial.")
     if (outcome.family or ("binomial" if has_groups else offer.family)) == "gaussian":
-        return _continuous(column, selection)
+        return _continuous(column, selection, outcome)
     return _binary(column, selection, outcome, offer)
+
+
+def is_event_row(dataset: Dataset, design: Design) -> Mask:
+    """Of a time to event, for every row, whether or not it has a time."""
+    assert design.outcome is not None
+    column = _with_blanks_named(dataset.column(design.outcome.column), design.outcome)
+    return _side(column, _chosen_event(column, filter_rows(dataset, design).rows, design.outcome))[0]
+
+
+def _other_endings(column: Column, outcome: Outcome, is_event: Mask) -> tuple[str, ...]:
+    """Of the levels without the event, all but those that say censored, or else all but the commonest."""
+    others = levels_of(column, np.flatnonzero(~is_event))
+    reference = outcome.reference
+    named = (reference,) if isinstance(reference, str) else reference.levels if reference else ()
+    censored = {label for label in others.labels if label.casefold() in CENSORED_LEVELS or label in named}
+    if len(others.labels) > MOST_CODES or (not censored and len(others.labels) < 2):
+        return ()
+    return tuple(
+        label for label in others.labels if label not in (censored or {others.labels[others.counts.argmax()]})
+    )
+
+
+def _with_blanks_named(column: Column, outcome: Outcome | None) -> Column:
+    if outcome is None or not outcome.blank_is_reference or column.name != outcome.column:
+        return column
+    levels = levels_of(column, np.arange(len(column.values)))
+    values = np.where(levels.codes < 0, len(levels.labels), levels.codes).astype(np.float64)
+    return Column(
+        column.name, "categorical", values, np.zeros(len(values), np.uint8), (*levels.labels, BLANK)
+    )
 
 
 def _offer(column: Column, rows: Indices) -> OutcomeOffer:
@@ -117,23 +145,26 @@ def _offer(column: Column, rows: Indices) -> OutcomeOffer:
         controls = [label for label in found.labels if label.casefold() in REFERENCE_LEVELS]
         control = controls[0] if len(controls) == 1 and len(levels) > 2 and not is_numeric else None
         return OutcomeOffer(levels, len(levels), missing, None, None, control, span)
-    (reference, _), (event, _) = sorted(levels, key=_likeness_to_event)
+    event = plain_event(column.name, found.labels)
+    reference = next(label for label in found.labels if label != event) if event else None
     return OutcomeOffer(levels, 2, missing, "binomial", event, reference, span)
 
 
-def _likeness_to_event(level: tuple[str, int]) -> tuple[bool, bool, int]:
-    label, count = level[0].casefold(), level[1]
-    return label in EVENT_LEVELS, label not in REFERENCE_LEVELS, -count
-
-
-def _continuous(column: Column, selection: Selection) -> BuiltOutcome:
+def _continuous(column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
     if column.kind != "numeric":
         raise Refusal(
             f"“{column.name}” does not hold numbers, so it cannot be a continuous outcome; "
             "choose its event and reference (--event, --reference)."
         )
     # Leaving out the rows beyond a limit would cut off the outcome's ends, so they stand at their limit.
-    return BuiltOutcome(selection, at_limits(column), "gaussian")
+    values = at_limits(column)
+    if outcome.log:
+        if ((values := values + outcome.log_shift)[selection.rows] <= 0).any():
+            raise Refusal(
+                f"“{column.name}” is zero or less in some rows, which have no log; correct or empty them."
+            )
+        values = np.log2(np.where(values > 0, values, np.nan))
+    return BuiltOutcome(selection, values, "gaussian")
 
 
 def _binary(column: Column, selection: Selection, outcome: Outcome, offer: OutcomeOffer) -> BuiltOutcome:
@@ -155,42 +186,41 @@ def _binary(column: Column, selection: Selection, outcome: Outcome, offer: Outco
 
 
 def _as_event_column(offer: OutcomeOffer, column: Column) -> OutcomeOffer:
-    """Only plain words and 0/1 decide. Codes 1/2, and a column headed “censored”, are used both ways round."""
-    labels = {label.casefold(): label for label, _ in offer.levels}
-    events = [label for word, label in labels.items() if word in ENDPOINT_LEVELS]
-    censored = [label for word, label in labels.items() if word in CENSORED_LEVELS]
-    is_flag = labels.keys() <= EVENT_LEVELS | REFERENCE_LEVELS
-    is_unclear = "2" in labels or (is_flag and names_censoring(column.name))
-    if len(labels) == 2 and len(events + censored) == 1:
-        (events if censored else censored).extend(set(labels.values()) - {*events, *censored})
-    if is_unclear or len(labels) > 2 or len(events) != 1:
+    labels = [label for label, _ in offer.levels]
+    if (event := plain_event(column.name, labels)) is None:
         return replace(offer, family=None, event=None, reference=None)
-    return replace(offer, family="cox", event=events[0], reference=censored[0] if censored else None)
+    return replace(offer, family="cox", event=event, reference=next((e for e in labels if e != event), None))
 
 
-def _time_to_event(column: Column, time: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
-    if time is column:
+def _chosen_event(column: Column, rows: Indices, outcome: Outcome) -> str | Group:
+    offer, event, reference = _as_event_column(_offer(column, rows), column), outcome.event, outcome.reference
+    if event is None:
+        event = offer.event if reference is None else _only_other_level(column, reference, rows, offer)
+    if event is None:
+        raise Refusal(_event_needed(column, offer))
+    return event
+
+
+def _time_to_event(dataset: Dataset, column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
+    time, other = dataset.column(outcome.time or ""), outcome.time_if_missing
+    if time.name == column.name:
         raise Refusal(
             f"“{time.name}” cannot be both the event and the time; the outcome is the column that says "
             "who had the event (--outcome), and the time is how long each was followed (--time)."
         )
-    selection = selection.without(is_missing(time, np.arange(len(time.values))), f"“{time.name}” is missing")
     times = follow_up_times(time, selection.rows)
-    offer = _as_event_column(_offer(column, selection.rows), column)
-    event, reference = outcome.event, outcome.reference
-    if event is None:
-        event = (
-            offer.event if reference is None else _only_other_level(column, reference, selection.rows, offer)
-        )
-    if event is None:
-        raise Refusal(_event_needed(column, offer))
-    if reference is not None:
-        built = _binary(
-            column, selection, Outcome(column=column.name, event=event, reference=reference), offer
-        )
-        selection = built.selection
+    event = _chosen_event(column, selection.rows, outcome)
     is_event, label = _side(column, event)
-    return BuiltOutcome(selection, is_event.astype(np.float64), "cox", label, CENSORED, times)
+    if isinstance(other, str):
+        times = np.where(np.isnan(times), follow_up_times(dataset.column(other), selection.rows), times)
+    elif other is not None:
+        times[np.isnan(times) & ~is_event] = other
+    selection = selection.without(np.isnan(times), f"“{time.name}” is missing")
+    endings = _other_endings(column, outcome, is_event | ~np.isin(np.arange(dataset.rows), selection.rows))
+    if outcome.reference is not None:
+        sides = Outcome(column=column.name, event=event, reference=outcome.reference)
+        selection = _binary(column, selection, sides, _offer(column, selection.rows)).selection
+    return BuiltOutcome(selection, is_event.astype(np.float64), "cox", label, CENSORED, times, endings)
 
 
 def _event_needed(column: Column, offer: OutcomeOffer) -> str:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
 
-from engine.arrays import Indices
+from engine.arrays import Floats, Indices
 from engine.cohort import vocabulary
-from engine.cohort.blocks import count_distinct, is_whole, read_blocks
+from engine.cohort.association import outcome_signal
+from engine.cohort.blocks import at_limits, count_distinct, is_whole, read_blocks, squared_correlation
 from engine.cohort.design import Design, Role
-from engine.cohort.giveaway import coded_columns, fixing_outcome, telling_follow_up
-from engine.cohort.levels import MOST_CODES
+from engine.cohort.giveaway import fixing_outcome, telling_follow_up
+from engine.cohort.levels import MOST_CODES, levels_of
+from engine.cohort.likeness import Likeness
 from engine.cohort.outcome import BuiltOutcome, build_outcome
+from engine.cohort.subjects import Grouping, LabelCount, find_subject
+from engine.data.counters import is_counter
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
 from engine.job import Job
@@ -22,14 +26,18 @@ DecidedRole = Role | Literal["outcome", "gold-standard"]
 
 MOST_MISSING = 0.5
 MOST_LEVELS = 100
-FEWEST_UNNAMED_SUBJECTS = 5
+# Of many columns of whole numbers, those that label rows lie at the table's edges. So many cells are searched.
+_CELLS_SEARCHED, _FEWEST_SEARCHED = 50_000, 8
+# More columns than this that never repeat a value hold ranks.
+_MOST_COUNTERS = 5
+_SAME_MEASURE = 0.995
+_FORM_STATUSES = {"0", "1", "2", "incomplete", "unverified", "complete"}
 
 _NOT_PREDICTORS: dict[str, tuple[Role, str]] = {
     "identifier": ("identifier", "It labels the rows."),
     "date": ("ignored", "Dates are not predictors."),
     "text": ("ignored", "Free text is not a predictor."),
 }
-_CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?|\D+\d+")
 _BATCH_LABEL = re.compile(r"(plate|batch)[\W_]*\w{1,3}", re.IGNORECASE)
 
 
@@ -40,8 +48,14 @@ class ColumnRole(msgspec.Struct, frozen=True):
     """Empty for an ordinary predictor."""
     set_by_user: bool = False
     needs_decision: bool = False
-    """It looks like a plate or batch, and nothing runs until the user gives it a role."""
+    """The study check asks about it: it looks like a batch, or like a subject that could be a marker."""
     gives_outcome_away: bool = False
+
+
+class Roles(NamedTuple):
+    columns: tuple[ColumnRole, ...]
+    grouping: Grouping | None
+    likeness: Likeness
 
 
 def decide_roles(dataset: Dataset, design: Design, job: Job | None = None) -> tuple[ColumnRole, ...]:
@@ -50,29 +64,46 @@ def decide_roles(dataset: Dataset, design: Design, job: Job | None = None) -> tu
         outcome = build_outcome(dataset, design)
     except Refusal:
         outcome = None
-    return roles_given(dataset, design, outcome if outcome and len(outcome.y) else None, job)
+    return roles_given(dataset, design, outcome if outcome and len(outcome.y) else None, job).columns
 
 
 def roles_given(
     dataset: Dataset, design: Design, outcome: BuiltOutcome | None, job: Job | None = None
-) -> tuple[ColumnRole, ...]:
-    rows = outcome.selection.rows if outcome else np.arange(dataset.rows)
+) -> Roles:
+    job, rows = job or Job(), outcome.selection.rows if outcome else np.arange(dataset.rows)
     decided = _stated_roles(design)
 
     def undecided() -> list[Column]:
         return [column for column in dataset.columns if column.name not in decided]
 
-    labelling = _label_counts(undecided(), rows, job)
-    decided |= _batches(labelling, len(rows), "batch" in design.roles.values())
-    fixing: set[str] = set()
+    def is_offered(column: Column) -> bool:
+        return column.name not in decided or is_predictor(decided[column.name])
+
+    def labelling() -> list[LabelCount]:
+        return [count for count in counts if count.column.name not in decided]
+
+    counts = _label_counts(list(filter(is_offered, dataset.columns)), rows, job)
+    decided |= _batches(labelling(), len(rows), "batch" in design.roles.values())
+    counts = [count for count in counts if is_offered(count.column)]
+    offered, fixing = list(filter(is_offered, dataset.columns)), set[str]()
     if outcome:
-        offered = [c for c in dataset.columns if c.name not in decided or is_predictor(decided[c.name])]
-        coded = coded_columns([column for column in offered if column.kind == "numeric"], rows, job)
-        fixing = fixing_outcome([*coded, *(c for c in offered if c.kind == "categorical")], outcome, job)
-        fixing |= telling_follow_up(offered, outcome, job)
-    if "subject" not in design.roles.values():
-        decided |= _subject([count for count in labelling if count.column.name not in decided], fixing)
-    decided |= _labels([count for count in labelling if count.column.name not in decided], fixing)
+        coded = [
+            c for c, n, _ in counts if c.kind == "categorical" or (c.kind == "numeric" and n <= MOST_CODES)
+        ]
+        fixing = fixing_outcome(coded, outcome, job) | telling_follow_up(offered, outcome, job)
+    measures = [column for column in offered if column.kind in ("numeric", "categorical")]
+    likeness = Likeness(measures, rows, outcome_signal(outcome.y) if outcome else None)
+    searched = _searched(counts, len(rows))
+    if subject := next(
+        (dataset.column(name) for name, role in design.roles.items() if role == "subject"), None
+    ):
+        grouping: Grouping | None = Grouping(subject, subject.values[rows])
+        if grouping and grouping.count == len(rows):
+            grouping = find_subject(_label_counts([subject], rows, job), rows, likeness, job)
+    elif grouping := find_subject(searched, rows, likeness, job):
+        decided = {grouping.column.name: _subject(grouping, fixing)} | decided
+    decided |= _labels(labelling(), fixing, rows)
+    decided |= _counters([each for each in searched if each.column.name not in decided], outcome, rows)
     if outcome and outcome.family == "binomial" and design.outcome:
         decided |= _follow_up(undecided(), design.outcome.column)
     for name in fixing:
@@ -82,7 +113,11 @@ def roles_given(
             decided[name] = msgspec.structs.replace(role, gives_outcome_away=True)
     if design.complete_cases:
         decided |= _too_sparse(undecided(), rows, job)
-    return tuple(decided.get(c.name) or ColumnRole(c.name, "predictor") for c in dataset.columns)
+    decided |= _repeated_covariates(
+        [c for c in measures if design.roles.get(c.name) == "always-included"], rows
+    )
+    roles = tuple(decided.get(c.name) or ColumnRole(c.name, "predictor") for c in dataset.columns)
+    return Roles(roles, grouping, likeness)
 
 
 def is_predictor(role: ColumnRole) -> bool:
@@ -106,36 +141,29 @@ def likely_outcomes(dataset: Dataset, most: int = 5) -> tuple[str, ...]:
     return tuple(name for _, name in sorted(ranked, key=lambda pair: -pair[0])[:most])
 
 
-class _LabelCount(msgspec.Struct, frozen=True):
-    column: Column
-    distinct: int
-    present: int
-
-
 def _stated_roles(design: Design) -> dict[str, ColumnRole]:
     stated = {name: ColumnRole(name, role, "Your choice.", True) for name, role in design.roles.items()}
     for marker, name in design.gold.items():
         stated[name] = ColumnRole(name, "gold-standard", f"The gold standard for “{marker}”.", True)
     if design.outcome:
-        name, time = design.outcome.column, design.outcome.time
+        name, *times = design.outcome.columns
         stated[name] = ColumnRole(name, "outcome", "The outcome is built from it.", True)
-        if time is not None:
+        for time in times:
             stated[time] = ColumnRole(time, "outcome", "The time to the event, or to censoring.", True)
     return stated
 
 
-def _label_counts(columns: Sequence[Column], rows: Indices, job: Job | None) -> list[_LabelCount]:
-    """For the columns that may label rows: text of any kind, and whole numbers."""
-    counts: list[_LabelCount] = []
+def _label_counts(columns: Sequence[Column], rows: Indices, job: Job | None) -> list[LabelCount]:
+    counts: list[LabelCount] = []
     for block in read_blocks(columns, rows, job):
         whole = np.flatnonzero(is_whole(block.values) & ~block.beyond.any(axis=1))
         ordered = np.sort(block.values[whole], axis=1)
         distinct, present = count_distinct(ordered).tolist(), (~np.isnan(ordered)).sum(axis=1).tolist()
-        counts += map(_LabelCount, [columns[block.span.start + index] for index in whole], distinct, present)
+        counts += map(LabelCount, [columns[block.span.start + index] for index in whole], distinct, present)
     return counts
 
 
-def _batches(counts: Sequence[_LabelCount], rows: int, has_batch: bool) -> dict[str, ColumnRole]:
+def _batches(counts: Sequence[LabelCount], rows: int, has_batch: bool) -> dict[str, ColumnRole]:
     found = {}
     for count in counts:
         name, levels = count.column.name, count.column.levels
@@ -155,42 +183,81 @@ def _batches(counts: Sequence[_LabelCount], rows: int, has_batch: bool) -> dict[
     return found
 
 
-def _subject(counts: Sequence[_LabelCount], fixing: set[str]) -> dict[str, ColumnRole]:
-    candidates = []
-    for count in counts:
-        column = count.column
-        if not 2 < count.distinct < count.present:
-            continue
-        is_named = vocabulary.names_subject(column.name)
-        # Many codes such as C5 and S12 are subjects under any heading, unless they could be a predictor.
-        is_coded = (
-            (column.kind == "text" or (column.kind == "categorical" and column.name in fixing))
-            and count.distinct >= MOST_CODES
-            and sum(map(bool, map(_CODE.fullmatch, column.levels))) >= 0.9 * len(column.levels)
-        )
-        is_identifier = column.kind == "identifier" or is_coded
-        is_identifier &= count.distinct >= FEWEST_UNNAMED_SUBJECTS
-        if is_named or (is_identifier and not vocabulary.names_something_shared(column.name)):
-            candidates.append((not is_named, count.distinct, column.name))
-    if not candidates:
-        return {}
-    _, subjects, name = min(candidates)
-    reason = f"It repeats, so the rows of each of its {subjects:,} subjects stay together in validation."
-    return {name: ColumnRole(name, "subject", reason)}
+def _searched(counts: Sequence[LabelCount], rows: int) -> list[LabelCount]:
+    numbers = [each for each in counts if each.column.kind == "numeric" and each.distinct > MOST_CODES / 2]
+    most = max(_FEWEST_SEARCHED, _CELLS_SEARCHED // rows)
+    inner = {
+        each.column.name for each in numbers[most:-most] if not vocabulary.names_subject(each.column.name)
+    }
+    return [
+        each
+        for each in counts
+        if each.column.name not in inner and each.column.kind != "date" and each.distinct > 2
+    ]
 
 
-def _labels(counts: Sequence[_LabelCount], fixing: set[str]) -> dict[str, ColumnRole]:
+def _subject(grouping: Grouping, fixing: set[str]) -> ColumnRole:
+    column, keys = grouping.column, grouping.keys[~np.isnan(grouping.keys)]
+    repeats = f"A part of it repeats, as {grouping.example}," if grouping.example else "It repeats,"
+    reason = f"{repeats} so the rows of each of its {grouping.count:,} subjects stay together in validation."
+    numbers, sizes = np.unique(keys, return_counts=True)
+    if column.kind == "numeric":
+        could_be_marker = not (is_counter(numbers) and np.ptp(sizes) <= 2)
+    else:
+        could_be_marker = column.kind == "categorical" and column.name not in fixing
+    is_doubtful = could_be_marker and not vocabulary.names_subject(column.name)
+    return ColumnRole(column.name, "subject", reason, needs_decision=is_doubtful)
+
+
+def _labels(counts: Sequence[LabelCount], fixing: set[str], rows: Indices) -> dict[str, ColumnRole]:
     found = {}
-    for count in counts:
-        name, kind = count.column.name, count.column.kind
-        most_levels = min(MOST_LEVELS, max(MOST_CODES, count.present / 2))
+    for column, distinct, present in counts:
+        name, kind = column.name, column.kind
+        most_levels = min(MOST_LEVELS, max(MOST_CODES, present / 2))
         if kind in _NOT_PREDICTORS:
             found[name] = ColumnRole(name, *_NOT_PREDICTORS[kind])
-        elif count.distinct > 2 and vocabulary.names_subject(name):
+        elif distinct > 2 and vocabulary.names_subject(name):
             found[name] = ColumnRole(name, *_NOT_PREDICTORS["identifier"])
-        elif kind == "categorical" and name not in fixing and count.distinct > most_levels:
-            reason = f"Its {count.distinct:,} levels are too many to estimate from {count.present:,} rows."
+        elif kind == "categorical" and name not in fixing and distinct > most_levels:
+            reason = f"Its {distinct:,} levels are too many to estimate from {present:,} rows."
             found[name] = ColumnRole(name, "ignored", reason)
+        elif name.endswith("_complete") or name == "Complete?":
+            labels = {label.casefold() for label in levels_of(column, rows).labels}
+            if labels <= _FORM_STATUSES and labels != {"0", "1"}:
+                found[name] = ColumnRole(name, "ignored", "It says whether a form was completed.")
+    return found
+
+
+def _counters(
+    counts: Sequence[LabelCount], outcome: BuiltOutcome | None, rows: Indices
+) -> dict[str, ColumnRole]:
+    def is_counting(values: Floats) -> bool:
+        return is_counter(values[~np.isnan(values)])
+
+    classes = [rows[outcome.observed == side] for side in (0, 1)] if outcome and outcome.event else [rows]
+    names = [
+        column.name
+        for column, distinct, present in counts
+        if column.kind == "numeric"
+        and 2.2 * distinct >= present
+        and not vocabulary.names_clinical_measure(column.name)
+        if is_counting(column.values[rows]) or all(is_counting(column.values[each]) for each in classes)
+    ]
+    reason = "It counts the rows: its numbers lie close together, yet none comes twice."
+    return {name: ColumnRole(name, "identifier", reason) for name in names if len(names) <= _MOST_COUNTERS}
+
+
+def _repeated_covariates(columns: Sequence[Column], rows: Indices) -> dict[str, ColumnRole]:
+    """Unpenalised, two copies of one measure would get huge effects of opposite signs."""
+    amounts, found = [column for column in columns if column.kind == "numeric"], {}
+    values = np.array([at_limits(column)[rows] for column in amounts])
+    for place, column in enumerate(amounts[1:], 1):
+        own, earlier = values[place], values[:place]
+        used = ~np.isnan(earlier + own)
+        shares = squared_correlation(earlier, used, np.nan_to_num(own - np.fmin.reduce(own)))
+        if (is_same := (shares > _SAME_MEASURE) & (used.sum(axis=1) > len(rows) / 2)).any():
+            reason = f"It repeats “{amounts[is_same.argmax()].name}”, which is always included in its place."
+            found[column.name] = ColumnRole(column.name, "ignored", reason)
     return found
 
 

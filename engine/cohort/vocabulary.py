@@ -3,6 +3,11 @@
 import re
 from functools import lru_cache
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 EVENT_LEVELS = frozenset({"1", "yes", "y", "true", "case", "cases", "positive", "pos", "present"})
 REFERENCE_LEVELS = frozenset(
     {"0", "no", "n", "false", "control", "controls", "ctrl", "negative", "neg", "absent", "none", "never"}
@@ -11,7 +16,25 @@ REFERENCE_LEVELS = frozenset(
 ENDPOINT_LEVELS = EVENT_LEVELS | {"event", "dead", "died", "death", "deceased", "relapse", "relapsed"}
 ENDPOINT_LEVELS |= {"recurrence", "recurred", "progression", "progressed", "1:deceased"}
 CENSORED_LEVELS = REFERENCE_LEVELS | {"censored", "censor", "living", "no event", "event-free", "0:living"}
+CENSORED_LEVELS |= {"well", "unaffected", "survived", "survivor", "disease-free"}
 
+# These only suggest an answer.
+YES = _words("ja j oui sí si sì sim tak да evet 是 有 はい あり 예")
+LIKELY_EVENTS = YES | _words(
+    "tumor tumour cancer malignant disease diseased patient ill sick affected impaired poor bad severe high "
+    "fall krank cas caso malade enfermo tot verstorben gestorben décédé mort muerto fallecido óbito deceduto "
+    "overleden positiv positif positivo 病例 死亡 阳性"
+)
+LIKELY_REFERENCES = _words(
+    "hc stable remission good mild low nein non não nao nee nej nie нет hayır 否 无 いいえ なし 아니오 "
+    "kontrolle gesund témoin contrôle sain sano controle controllo 对照 健康 正常 lebend lebt vivant vivo "
+    "levend 存活 生存"
+)
+
+_REVERSAL = _words(
+    "alive survived survivor survivors surviving survive living free healthy control normal überlebt lebt lebend "
+    "zensiert vivant survécu vivo sobrevivió superviviente sobreviveu sopravvissuto overleefd 存活 生存"
+)
 _TIME_UNITS = {"days", "weeks", "months", "years"}
 _TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
 _NOT_TIME = {"status", "event", "prothrombin"}
@@ -87,11 +110,36 @@ def names_censoring(name: str) -> bool:
     return any(word.startswith(("cens", "cnsr")) for word in words_of(name))
 
 
+def names_reversal(name: str) -> bool:
+    """Whether a yes under it says that there was no event, as under “Alive”."""
+    words = words_of(name)
+    is_reversed = bool(words & (_REVERSAL | {"survival"})) and not words & (_ENDINGS | {"case"})
+    return is_reversed or names_censoring(name)
+
+
+def names_sex(name: str, levels: tuple[str, ...]) -> bool:
+    sexes = {"m", "f", "w", "male", "female", "man", "woman", "men", "women"}
+    is_named = bool(
+        words_of(name) & {"sex", "gender", "male", "female", "geschlecht", "sexe", "sexo", "性别"}
+    )
+    return is_named or (bool(levels) and {level.casefold() for level in levels} <= sexes)
+
+
 def names_outcome(name: str) -> bool:
     return bool(words_of(name) & _OUTCOME)
 
 
 # Every training set asks about the same names.
+@lru_cache(maxsize=100_000)
+def names_logarithm(name: str) -> bool:
+    return bool(words_of(name) & {"log", "ln", "lg", "npx"}) or names_cycles(name)
+
+
+def names_cycles(name: str) -> bool:
+    """Whether it is a PCR's cycle threshold. The capital keeps it apart from a CT scan."""
+    return bool(re.search(r"(?<![A-Za-z])[dΔ]?(C[tq]|c[tq])(?![A-Za-z])", name))
+
+
 @lru_cache(maxsize=100_000)
 def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""

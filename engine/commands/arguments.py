@@ -1,13 +1,16 @@
 """The options that several commands share, and the Recipe that they make."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from engine.cohort.design import Design, Outcome, Role
+from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
+from engine.preprocess.leftovers import respelled
 from engine.recipe import Recipe, load_recipe
 
 
@@ -26,15 +29,52 @@ def reading_recipe(arguments: Namespace) -> Recipe:
     return replace(recipe, reading=replace(recipe.reading, sheet=arguments.sheet))
 
 
+def add_design_arguments(parser: ArgumentParser) -> None:
+    add, repeating = parser.add_argument, partial(add_repeating, parser)
+    add("--outcome", metavar="COLUMN", help="what to predict")
+    add("--time", metavar="COLUMN", help="follow-up times, for a time to event; --outcome is then the event")
+    add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
+    add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
+    add("--family", metavar="NAME", help="binomial or gaussian or cox (default: from the outcome)")
+    repeating("--exclude", "COLUMN", "ignore a column")
+    repeating("--adjust", "COLUMN", "always include a column")
+    add("--batch", metavar="COLUMN", help="correct for this plate or batch")
+    add("--subject", metavar="COLUMN", help="rows that share this value always stay together")
+    repeating("--gold", "MARKER=COLUMN", "a marker's gold-standard measurement, for corrected-lasso")
+    repeating("--answer", "COLUMN=ANSWER", "answer the study check's question about a column")
+
+
+def add_repeating(parser: ArgumentParser, name: str, metavar: str, help: str, type: type = str) -> None:
+    parser.add_argument(
+        name, metavar=metavar, type=type, action="append", default=[], help=f"{help} (repeats)"
+    )
+
+
+def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
+    return replace(recipe, design=_design(recipe.design, arguments))
+
+
 def with_analysis_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     stored = {choice.id: choice for choice in recipe.methods}
     methods = tuple(stored.get(id, MethodChoice(id)) for id in dict.fromkeys(arguments.method))
     return replace(
-        recipe,
-        design=_design(recipe.design, arguments),
+        with_design_options(recipe, arguments),
         methods=methods or recipe.methods,
         seed=recipe.seed if arguments.seed is None else arguments.seed,
     )
+
+
+def as_spelled_in(dataset: Dataset, recipe: Recipe) -> Recipe:
+    design, plan = respelled(dataset, recipe.design, recipe.preprocessing)
+    return replace(recipe, design=design, preprocessing=plan)
+
+
+def answers_by_column(arguments: Namespace, dataset: Dataset) -> dict[str, set[str]]:
+    given: dict[str, set[str]] = {}
+    for text in vars(arguments).get("answer", ()):
+        name, answer = pair(text, "--answer takes COLUMN=ANSWER")
+        given.setdefault(dataset.column(dataset.spelling(name)).name, set()).add(answer)
+    return given
 
 
 def _design(design: Design, arguments: Namespace) -> Design:

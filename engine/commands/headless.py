@@ -34,6 +34,10 @@ def _load(name: str) -> tuple[Callable[[ArgumentParser], None], Callable[[Namesp
         from engine.commands import inspect
 
         return inspect.add_arguments, inspect.inspect
+    if name == "check":
+        from engine.commands import check
+
+        return check.add_arguments, check.check
     if name == "run":
         from engine.commands import run
 

@@ -7,7 +7,7 @@ from typing import NoReturn
 from engine import __version__
 from engine.errors import Refusal
 
-COMMANDS = ("inspect", "run", "predict", "simulate")
+COMMANDS = ("inspect", "check", "run", "predict", "simulate")
 
 
 class _Parser(argparse.ArgumentParser):

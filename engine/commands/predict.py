@@ -1,11 +1,17 @@
 """`lariat predict`: a saved model's predictions for new subjects."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from engine.commands.arguments import add_data_arguments, pair, reading_recipe
+from msgspec import structs
+from scipy.special import expit, logit
+
+from engine.commands.arguments import add_data_arguments, add_repeating, pair, reading_recipe
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_text
+from engine.data.cells import typed_number
+from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.export.scores import write_scores
 from engine.job import Job
@@ -28,16 +34,38 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", metavar="ID", help="default: the project's primary method")
     add("--horizon", metavar="TIME", type=float, help="for a time to event (default: the project's)")
     add(
-        "--map",
-        metavar="OLD=NEW",
-        action="append",
-        default=[],
-        help="what this file calls a column of the training file (repeats)",
+        "--prevalence",
+        metavar="SHARE",
+        type=float,
+        help="that for which risks are given (default: the project's)",
+    )
+    add_repeating(parser, "--map", "OLD=NEW", "what this file calls a column of the training file")
+    add_repeating(
+        parser, "--scale", "COLUMN=FACTOR", "multiply a marker to bring it to the study's units; 1 keeps it"
+    )
+    namesakes = parser.add_mutually_exclusive_group().add_argument
+    namesakes(
+        "--new-batches",
+        action="store_const",
+        const=True,
+        help="no batch is a training batch, even if it holds training rows",
+    )
+    namesakes(
+        "--same-batches",
+        action="store_const",
+        const=False,
+        dest="new_batches",
+        help="a batch with a training batch's name is that same run",
     )
     add(
-        "--new-batches",
+        "--align-batches",
         action="store_true",
-        help="batches are new even where a training batch has their name",
+        help="align new batches to the study; each must have its case mix",
+    )
+    add(
+        "--accept-suggestions",
+        action="store_true",
+        help="answer questions about units as suggested",
     )
 
 
@@ -49,9 +77,20 @@ def predict(arguments: Namespace, job: Job) -> str:
     results = _saved_results(arguments.project, job.part(0, 0.1))
     if arguments.horizon is not None and results.cohort.family != "cox":
         raise Refusal("This model's outcome is no time to event, so it has no horizon; leave out --horizon.")
+    if arguments.prevalence is not None:
+        results = _at_prevalence(results, arguments.prevalence)
     predictor = predictor_for(results, arguments.method, arguments.horizon)
     dataset = read_new_file(predictor, arguments.data, reading, mapping, job.part(0.1, 0.5))
-    scores = score(predictor, dataset, mapping, job.part(0.5, 0.6), new_batches=arguments.new_batches)
+    scores = score(
+        predictor,
+        dataset,
+        mapping,
+        job.part(0.5, 0.6),
+        new_batches=arguments.new_batches,
+        align=arguments.align_batches,
+        factors=dict(_factor(text, results.cohort.dataset) for text in arguments.scale),
+        accept_suggestions=arguments.accept_suggestions,
+    )
     for path in arguments.out:
         write_scores(scores, path, job.part(0.6, 1))
     blocks = [block for section in score_sections(scores)[1:] for block in section.blocks]
@@ -59,6 +98,26 @@ def predict(arguments: Namespace, job: Job) -> str:
         as_text(block) if isinstance(block, Table) else block.text
         for block in blocks
         if isinstance(block, Table | Paragraph)
+    )
+
+
+def _factor(text: str, training: Dataset) -> tuple[str, float]:
+    name, typed = pair(text, "--scale takes COLUMN=FACTOR")
+    if not (factor := typed_number(typed)) > 0:
+        raise Refusal(f"The factor for “{name}” must be above 0.")
+    return training.column(training.spelling(name)).name, factor
+
+
+def _at_prevalence(results: Results, prevalence: float) -> Results:
+    """The same subjects stay positive, as a threshold that was set by hand moves with the risks."""
+    if results.cohort.family != "binomial":
+        raise Refusal("Only a binary outcome has a prevalence; leave out --prevalence.")
+    validation = structs.replace(results.recipe.validation, prevalence=prevalence)
+    moved = replace(results, recipe=structs.replace(results.recipe, validation=validation))
+    if results.moved_threshold is None:
+        return moved
+    return moved.with_threshold(
+        expit(logit(results.moved_threshold) + moved.log_odds_shift - results.log_odds_shift)
     )
 
 

@@ -1,23 +1,29 @@
 """`lariat run`: an analysis without the window."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
-from engine.cohort.outcome import Family
-from engine.commands.arguments import add_data_arguments, reading_recipe, with_analysis_options
+from engine.commands.arguments import (
+    add_data_arguments,
+    add_design_arguments,
+    add_repeating,
+    as_spelled_in,
+    reading_recipe,
+    with_analysis_options,
+)
+from engine.commands.check import answered
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
-from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Refusal
 from engine.export.text import save_csv
 from engine.job import Job
 from engine.methods.catalogue import METHODS
-from engine.preprocess.leftovers import respelled
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
@@ -34,27 +40,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.description = "Select markers. Options given here replace those of --recipe, or of the project."
     parser.epilog = "methods:\n" + "\n".join(f"  {each.id:22}{each.advice}" for each in METHODS.values())
     add_data_arguments(parser, f"a spreadsheet, text or statistics file, or a {SUFFIX} project to repeat")
-    add = parser.add_argument
-
-    def repeating(name: str, metavar: str, help: str, type: type = str) -> None:
-        add(name, metavar=metavar, type=type, action="append", default=[], help=f"{help} (repeats)")
-
-    add("--outcome", metavar="COLUMN", help="what to predict")
-    add("--time", metavar="COLUMN", help="follow-up times, for a time to event; --outcome is then the event")
+    add_design_arguments(parser)
+    add, repeating = parser.add_argument, partial(add_repeating, parser)
+    add(
+        "--accept-suggestions",
+        action="store_true",
+        help="answer the study check's other questions as suggested",
+    )
     add(
         "--horizon",
         metavar="TIME",
         type=float,
         help="risks are of an event by then (default: near the median time)",
     )
-    add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
-    add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
-    add("--family", metavar="NAME", help=f"{' or '.join(get_args(Family))} (default: from the outcome)")
-    repeating("--exclude", "COLUMN", "ignore a column")
-    repeating("--adjust", "COLUMN", "always include a column")
-    add("--batch", metavar="COLUMN", help="correct for this plate or batch")
-    add("--subject", metavar="COLUMN", help="rows that share this value always stay together")
-    repeating("--gold", "MARKER=COLUMN", "a marker's gold-standard measurement, for corrected-lasso")
+    add(
+        "--prevalence",
+        metavar="SHARE",
+        type=float,
+        help="that for which risks are given (default: the study's)",
+    )
     repeating("--method", "ID", "default: lasso; the first is primary")
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
@@ -85,8 +89,10 @@ def run(arguments: Namespace, job: Job) -> str:
 def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
     recipe = _with_options(reading_recipe(arguments), arguments)
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
-    dataset = read_dataset(arguments.data, recipe.reading, job.part(0, 0.1))
-    return run_analysis(dataset, _as_spelled_in(dataset, recipe), job.part(0.1, 1)), []
+    read = partial(read_dataset, arguments.data, job=job.part(0, 0.1))
+    dataset = read(recipe.reading)
+    dataset, recipe = answered(dataset, as_spelled_in(dataset, recipe), arguments, read, job.part(0.1, 0.1))
+    return run_analysis(dataset, recipe, job.part(0.1, 1)), []
 
 
 def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
@@ -94,20 +100,16 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
         raise Refusal("A project has its own data and recipe; leave out --sheet and --recipe.")
     _check_targets(arguments, [arguments.data])
     project = open_project(arguments.data, job.part(0, 0.1))
-    recipe = _as_spelled_in(project.dataset, _with_options(project.recipe, arguments))
+    recipe = as_spelled_in(project.dataset, _with_options(project.recipe, arguments))
+    dataset, recipe = answered(project.dataset, recipe, arguments, None, job.part(0.1, 0.1))
     saved = project.current_results
-    results = run_analysis(project.dataset, recipe, job.part(0.1, 1))
+    results = run_analysis(dataset, recipe, job.part(0.1, 1))
     if saved is None:
         stale = "The project's results were out of date; these are from its settings as they were saved."
         return results, [stale] if project.results else []
     # A lambda picked by eye on one curve means nothing on another.
     is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
     return _with_choices(results, saved) if is_same else results, []
-
-
-def _as_spelled_in(dataset: Dataset, recipe: Recipe) -> Recipe:
-    design, plan = respelled(dataset, recipe.design, recipe.preprocessing)
-    return replace(recipe, design=design, preprocessing=plan)
 
 
 def _with_choices(results: Results, saved: Results) -> Results:
@@ -125,7 +127,11 @@ def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     horizon = recipe.validation.horizon if arguments.horizon is None else arguments.horizon
     if arguments.horizon is not None and recipe.design.outcome and recipe.design.outcome.time is None:
         raise Refusal("A horizon is for a time to event; give the follow-up time too (--time).")
-    return replace(recipe, validation=replace(recipe.validation, enabled=validated, horizon=horizon))
+    prevalence = recipe.validation.prevalence if arguments.prevalence is None else arguments.prevalence
+    return replace(
+        recipe,
+        validation=replace(recipe.validation, enabled=validated, horizon=horizon, prevalence=prevalence),
+    )
 
 
 def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:
@@ -170,6 +176,7 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
         "rows": len(results.cohort.rows),
         "events": results.cohort.events,
         **({"horizon": results.horizon} if results.cohort.family == "cox" else {}),
+        **({"prevalence": results.prevalence} if results.cohort.family == "binomial" else {}),
         "notes": remarks,
         "methods": methods,
     }

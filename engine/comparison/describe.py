@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.cohort.association import level_means, outcome_signal
 from engine.cohort.cohort import Cohort
 from engine.comparison.table_one import TableOne, make_table_one
-from engine.comparison.univariable import Univariable, regress_each
+from engine.comparison.univariable import Univariable, regress_each, widened
 from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
 from engine.solver.sample import Sample
@@ -25,4 +26,11 @@ def describe_markers(cohort: Cohort, preprocessor: Preprocessor, sample: Sample,
         if len(category.compared) > 1
     ]
     univariable = regress_each(sample, categories, job.part(0, 0.7))
+    if (batches := cohort.uneven_batches) is not None and (combat := preprocessor.combat) is not None:
+        # A corrected marker keeps its difference within batches, which rests on less than all the rows suggest.
+        signal, factors = outcome_signal(cohort.y), np.ones(sample.variables)
+        factors[preprocessor.marker_terms[combat.adjusted]] = (
+            signal.std() / (signal - level_means(batches, signal)).std()
+        )
+        univariable = widened(univariable, factors)
     return Descriptives(univariable, make_table_one(cohort, preprocessor, univariable.p, job.part(0.7, 1)))

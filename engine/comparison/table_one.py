@@ -36,7 +36,7 @@ def make_table_one(cohort: Cohort, preprocessor: Preprocessor, p: Floats, job: J
     in_both = 0 if cohort.subjects is None else units.count - int(cohort.subjects.max() + 1)
     columns = _chosen_columns(cohort, preprocessor, p)
     characteristics = list(_characteristics(cohort, preprocessor, columns, units, job))
-    if in_both or cohort.family == "cox":
+    if in_both or cohort.family == "cox" or cohort.uneven_batches is not None:
         characteristics = _tested_by_regression(characteristics, preprocessor, p)
     if cohort.time is not None:
         time = summarise_amount(cohort.dataset.column(cohort.time), units, is_skewed=True)
@@ -84,6 +84,8 @@ def _characteristics(
     place = {name: index for index, name in enumerate(preprocessor.markers)}
     is_code = (profile.distinct == 2) & profile.whole & (profile.below_limit + profile.above_limit == 0)
     is_skewed = logarithm.logged | (np.abs(logarithm.skewness) > MOST_SKEWNESS)
+    # The table is of the values as read, so a mean would take in the extremes that the model does not.
+    is_skewed |= preprocessor.fences.moved > 0 if preprocessor.fences else False
     for done, column in enumerate(columns):
         job.progress("Making Table 1", done / len(columns))
         if is_category(column, cohort.design) or is_code[place[column.name]]:
@@ -95,7 +97,7 @@ def _characteristics(
 def _tested_by_regression(
     characteristics: list[Characteristic], preprocessor: Preprocessor, p: Floats
 ) -> list[Characteristic]:
-    """Only the regression allows for subjects in both groups, or for unequal follow-up."""
+    """Only the regression allows for subjects in both groups, for unequal follow-up, or for uneven batches."""
     by_column: dict[str, list[float]] = {}
     for term, value in zip(preprocessor.terms, p.tolist(), strict=True):
         by_column.setdefault(term.column, []).append(value)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from engine.arrays import Floats, Indices
 from engine.cohort.blocks import CELLS_PER_BLOCK
@@ -39,6 +40,18 @@ def regress_each(sample: Sample, categories: Sequence[Indices], job: Job) -> Uni
         done += len(terms)
         job.progress("Testing each marker on its own", done / sample.variables)
     return Univariable(**vars(estimates), q=benjamini_hochberg(estimates.p))
+
+
+def widened(found: Univariable, factors: Floats) -> Univariable:
+    """As if each standard error were so many times as large."""
+    p, centre = (
+        2 * ndtr(ndtri(found.p / 2) / factors),
+        np.where(np.isfinite(found.slope), found.slope, np.nan),
+    )
+    low, high = (
+        np.where(np.isnan(centre), end, centre + factors * (end - centre)) for end in (found.low, found.high)
+    )
+    return Univariable(found.slope, low, high, p, found.basis, benjamini_hochberg(p))
 
 
 def _tasks(

@@ -14,9 +14,6 @@ from engine.data.reading import Kind, Stars
 from engine.data.table import Table
 from engine.data.vocabulary import FIRST_TEXT, Traits
 from engine.job import Job
-from engine.wording import listed
-
-_COMMON_MISSING_CODES = (-9999, -999, -99, -9, 999, 9999, 99999)
 
 
 def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
@@ -37,7 +34,7 @@ def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
         if kinds[column] != "numeric":
             columns.append(_levelled(table, column, kinds[column], traits))
             continue
-        values, held = table.grid.numbers[column].copy(), helds[column]
+        values, held, unit = table.grid.numbers[column].copy(), helds[column], ""
         if held & cells.UNIT and (unit := shared_unit(table.grid, column, traits)):
             traits[(traits & cells.UNIT) != 0] ^= cells.WORDS | cells.NUMBER
             findings.notes.append(f"The numbers in {name} were read without their unit, {unit}.")
@@ -48,7 +45,9 @@ def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
             values[status == Status.MISSING] = np.nan
         decimals.settle(column, values, traits, held)
         under_lod = table.under_lod.get(name)
-        columns.append(Column(name, "numeric", values, status, (), under_lod is not None, under_lod or 0))
+        columns.append(
+            Column(name, "numeric", values, status, (), under_lod is not None, under_lod or 0, unit)
+        )
     decimals.report()
     strays.report()
     return columns
@@ -90,21 +89,3 @@ def _levelled(table: Table, column: int, kind: Kind, traits: Traits) -> Column:
     values, levels = levels_of(table.grid.labels(column), present, kind)
     status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)
     return Column(table.names[column], kind, values, status, levels)
-
-
-def offer_missing_codes(columns: list[Column], findings: Findings, job: Job) -> None:
-    """Point out a value such as -99 or 999 that lies far from the rest of its column."""
-    suspects: dict[int, list[str]] = {}
-    for column in columns:
-        job.check()
-        for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
-            if column.kind == "numeric" and extreme in _COMMON_MISSING_CODES:
-                rest = column.values[(column.values != extreme) & ~np.isnan(column.values)]
-                if len(rest) and (rest.min() >= 0 if extreme < 0 else rest.max() < extreme / 3):
-                    suspects.setdefault(int(extreme), []).append(column.name)
-    declared = findings.reading.column_missing_codes
-    for code, names in suspects.items():
-        codes = {name: (*declared.get(name, ()), str(code)) for name in names}
-        answer = findings.answer(f"{code} means missing", column_missing_codes=declared | codes)
-        text = f"{code} is read as a number in {listed(names)}; if it stands for missing, declare it."
-        findings.offer(text, [answer], names)

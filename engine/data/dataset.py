@@ -36,6 +36,8 @@ class Column:
     already_log2: bool = False
     under_lod: int = 0
     """How many Olink values lie under their limit of detection. They count as measured."""
+    unit: str = ""
+    """That which its cells were typed with."""
 
 
 def cell_text(column: Column, row: int, digits: int = 15) -> str:
@@ -53,6 +55,7 @@ class Answer:
     label: str
     reading: Reading
     """Read the file again with this to give the answer."""
+    is_suggested: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Mask
 from engine.data import cells
+from engine.data.counters import looks_measured
 from engine.data.grid import Grid, Labels
 from engine.data.reading import Kind
 from engine.data.vocabulary import Traits
@@ -31,6 +32,7 @@ _EVENT_NAME = re.compile(
 _SERIAL_DATES = 32_874, 51_136
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _DECORATED_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,]*\D{0,8}")
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+", re.IGNORECASE)
 _MOST_LEVELS = 50
 
 
@@ -98,7 +100,8 @@ def _kind_of_numbers(name: str, numbers: Floats, traits: Traits, held: int, is_f
         return "numeric"
     if is_date_name and values.min() > 10_000:
         return "date"
-    if kind := _kind_by_name(name, distinct, len(values)):
+    # “NO” is nitric oxide as well as a number.
+    if (kind := _kind_by_name(name, distinct, len(values))) and not _is_abbreviation(name, values):
         return kind
     if is_event_name and _SERIAL_DATES[0] <= values.min() and values.max() <= _SERIAL_DATES[1]:
         return "date"
@@ -107,6 +110,10 @@ def _kind_of_numbers(name: str, numbers: Floats, traits: Traits, held: int, is_f
     counts_the_rows = distinct == len(numbers) == np.ptp(values) + 1 and values.min() <= 1
     is_unnamed = name in ("Column 1", "X", "index", "Index")
     return "identifier" if is_first and counts_the_rows and (is_unnamed or distinct >= 50) else "numeric"
+
+
+def _is_abbreviation(name: str, values: Floats) -> bool:
+    return len(name) <= 3 and not _CERTAIN_ID.fullmatch(_words(name)) and looks_measured(values)
 
 
 def _are_ranges(numbers: Floats, traits: Traits, held: int) -> bool:
@@ -152,6 +159,13 @@ def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[
     texts = [" ".join(text.split()) for text in labels.texts]
     keys = [cells.fold(text).removesuffix(".") for text in texts] if kind == "categorical" else texts
     keys = [(_WHOLE_NUMBER.sub(r"\1", key) if ".0" in key or ",0" in key else key).casefold() for key in keys]
+    # In a genotype such as Bb, the case is the meaning.
+    genotypes = [re.sub(r"\s", "", text) for text in texts] if kind == "categorical" else []
+    # A stage typed as II and ii is no genotype: that takes a pair of mixed case, such as Bb.
+    if any(_is_genotype(text) and text not in (text.upper(), text.lower()) for text in genotypes):
+        keys = [
+            _alleles(text) if _is_genotype(text) else key for text, key in zip(genotypes, keys, strict=True)
+        ]
     # Later entries win: the commonest spelling, and of those the first in the alphabet.
     by_preference = sorted(
         sorted(range(len(texts)), key=texts.__getitem__, reverse=True), key=counts.__getitem__
@@ -161,6 +175,16 @@ def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[
     position = dict(zip(order, range(len(order)), strict=True))
     values = np.array([position.get(key, -1) for key in keys])[labels.rows]
     return np.where(present, values, np.nan), tuple(map(spellings.__getitem__, order))
+
+
+def _is_genotype(text: str) -> bool:
+    """Pairs of one letter, in either case."""
+    return bool(_GENOTYPE.fullmatch(text))
+
+
+def _alleles(genotype: str) -> str:
+    """The same for Bb and bB, and in alphabetical order among other keys."""
+    return f"{genotype.casefold()} {''.join(sorted(genotype))}"
 
 
 def _natural(key: str) -> str:

@@ -1,6 +1,8 @@
 """Marks whose meaning depends on the file: stars, and text in a column of numbers."""
 
+import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +20,7 @@ _STAR_LABELS: dict[Stars, str] = {
     "extrapolated": "Read them as extrapolated numbers",
 }
 _MOST_TEXTS_ASKED_SINGLY = 3
+_UNDETECTED = re.compile(r"undetermined|(un|not|non-?)detect(ed|able)?|noc[tq]")
 
 
 def _where(table: Table, column: int, row: int) -> str:
@@ -83,7 +86,8 @@ class StrayTexts:
         answers = [findings.answer("Missing", column_missing_codes=reading.column_missing_codes | codes)]
         text = refusals[0].removesuffix(".")
         if len(texts) == 1:
-            answers.insert(0, findings.answer("Below the limit", marks=reading.marks | {texts[0]: "below"}))
+            below = findings.answer("Below the limit", marks=reading.marks | {texts[0]: "below"})
+            answers.insert(0, replace(below, is_suggested=bool(_UNDETECTED.fullmatch(cells.fold(texts[0])))))
             answers.insert(1, findings.answer("Above the limit", marks=reading.marks | {texts[0]: "above"}))
         else:
             text += f" (as for {listed([in_quotes(other) for other in texts[1:]], 3)})"

@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 from engine.data import limits
+from engine.data.amendments import one_row_per_record
 from engine.data.assays import bioplex
 from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of, with_labels_first
-from engine.data.columns import build_columns, offer_missing_codes
+from engine.data.columns import build_columns
 from engine.data.dataset import Dataset
 from engine.data.findings import Findings
 from engine.data.formats.delimited import read_delimited, spaced_columns
@@ -71,10 +72,10 @@ def load(
 
 
 def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
-    if reading.join is None:
-        return _read_one(source, Findings(name, reading), job)
-    first = _read_one(source, Findings(name, reading), job.part(0, 0.5))
-    return join_datasets(first, read_second(source, reading, job.part(0.5, 1)), reading)
+    dataset = _read_one(source, Findings(name, reading), job.part(0, 1 if reading.join is None else 0.5))
+    if reading.join is not None:
+        dataset = join_datasets(dataset, read_second(source, reading, job.part(0.5, 1)), reading)
+    return one_row_per_record(dataset, reading.record_key)
 
 
 def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:
@@ -86,7 +87,6 @@ def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:
     columns = build_columns(table, findings, job.part(_SHARE_OF_READING, 1))
     if table.wells:
         columns = average_replicates(columns, findings, job)
-    offer_missing_codes(columns, findings, job)
     notes, questions, offers = tuple(findings.notes), tuple(findings.questions), tuple(findings.offers)
     return Dataset(findings.name, tuple(columns), findings.filled_reading(), notes, questions, offers)
 

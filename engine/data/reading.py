@@ -61,6 +61,8 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     column_decimals: dict[str, DecimalMark] = {}
     kinds: dict[str, Kind] = {}
     join: "Join | None" = None
+    record_key: str | None = None
+    """The column by which a record's several rows are merged into one."""
 
 
 class Join(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -8,6 +8,7 @@ from typing import Any
 from engine.errors import Refusal
 from engine.methods.fit import Fit
 from engine.methods.papers import PAPERS
+from engine.methods.within_batches import within_batches
 from engine.options import Option, Value
 from engine.solver.families import Family
 from engine.solver.sample import Sample
@@ -80,7 +81,7 @@ class Method:
         remeasured = sample.remeasured is not None and len(sample.remeasured.variables) > 0
         if obstacle := self.obstacle(sample.variables, remeasured):
             raise Refusal(obstacle)
-        fit = self.fit(sample, options, context)
+        fit = within_batches(lambda rows, its: self.fit(rows, options, its), sample, context)
         if options["as_published"] is None:
             return fit
         return replace(

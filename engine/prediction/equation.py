@@ -6,14 +6,19 @@ of the preprocessing steps themselves, so that it cannot differ from a scored fi
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
+from engine.cohort.blocks import Block, read_blocks
+from engine.cohort.cohort import Cohort
 from engine.prediction.predictor import Predictor
 from engine.preprocess.categories import Category
 from engine.preprocess.preprocessor import Preprocessor
+
+QUANTILES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +29,48 @@ class Amount:
     coefficient: float
     _preprocessor: Preprocessor
     _marker: int
+    _cohort: Cohort
 
     def terms(self, amounts: ArrayLike) -> Floats:
         """What the coefficient multiplies. NaN stands for a missing amount."""
         steps, marker = self._preprocessor, np.array([self._marker])
-        values = steps.logarithm.apply(np.array(amounts, np.float64, ndmin=2), marker)
-        return steps.splitting.apply(steps.filling.apply(values, marker), marker)[0]
+        values = np.array(amounts, np.float64, ndmin=2)
+        block = Block(slice(0, 1), values, *np.zeros((2, *values.shape), bool))
+        values = steps.logarithm.apply(steps.limits.apply(block, marker), marker)
+        return steps.finished(values, marker)[0]
+
+    def stand_ins(self, limits: Floats, are_lower: bool) -> Floats:
+        """For cells that state these limits: the study's middle value on that side, or else the marker's own."""
+        sign, own = (1, self.if_below) if are_lower else (-1, self.if_above)
+        outermost_first = self.typical[::sign]
+        count = (sign * outermost_first < sign * limits[:, None]).sum(axis=1)
+        return np.where(count > 0, outermost_first[(count - 1) // 2], own)
+
+    @cached_property
+    def typical(self) -> Floats:
+        """Evenly spaced quantiles of the study's values, with the stand-ins of the cells beyond a limit."""
+        steps, cohort = self._preprocessor, self._cohort
+        block = next(read_blocks([cohort.dataset.column(self.name)], cohort.rows))
+        values = steps.limits.apply(block, np.array([self._marker]))[0]
+        shares = (np.arange(QUANTILES) + 0.5) / QUANTILES
+        found = np.quantile(values[~np.isnan(values)], shares, method="nearest")
+        # Rounded, so that an export does not give away a subject's own value.
+        return np.where(
+            np.isin(found, (self.if_below, self.if_above)), found, [float(f"{each:.3g}") for each in found]
+        )
+
+    @property
+    def common_limits(self) -> tuple[float, float]:
+        """A value beyond one counts as beyond the limit. NaN where there is none."""
+        return self._preprocessor.limits.common_to(self._marker)
+
+    @property
+    def fences(self) -> tuple[float, float] | None:
+        """A value outside these is moved to them."""
+        fences = self._preprocessor.fences
+        if fences is None or math.isinf(fences.high[self._marker]):
+            return None
+        return self._unlogged(fences.low[self._marker]), self._unlogged(fences.high[self._marker])
 
     @property
     def is_logged(self) -> bool:
@@ -66,15 +107,21 @@ class Amount:
 
     @property
     def span(self) -> tuple[float, float]:
-        """The least and the greatest of the training rows."""
-        profile = self._preprocessor.profile
-        return float(profile.smallest[self._marker]), float(profile.largest[self._marker])
+        """The least and the greatest of the training rows, but for isolated extremes."""
+        profile, (low, high) = self._preprocessor.profile, self.fences or (-math.inf, math.inf)
+        least = float(profile.smallest[self._marker])
+        is_floored = least == 0 and self.floor is not None and self.floor >= low
+        return least if is_floored else max(least, low), min(float(profile.largest[self._marker]), high)
 
     @property
     def occurred(self) -> tuple[bool, bool, bool]:
         """Whether a training row was below a limit, above one, and zero or less."""
         profile, marker = self._preprocessor.profile, self._marker
-        return bool(profile.below_limit[marker]), bool(profile.above_limit[marker]), self.span[0] <= 0
+        return (
+            bool(profile.below_limit[marker]),
+            bool(profile.above_limit[marker]),
+            bool(profile.smallest[marker] <= 0),
+        )
 
     @property
     def is_whole(self) -> bool:
@@ -119,7 +166,7 @@ def equation_of(predictor: Predictor) -> Equation:
             category, first = categories[name]
             return _factor(category, model.coef[first : first + len(category.compared)])
         coefficient = float(model.coef[preprocessor.marker_terms[markers[name]]])
-        return Amount(name, coefficient, preprocessor, markers[name])
+        return Amount(name, coefficient, preprocessor, markers[name], predictor.results.cohort)
 
     return Equation(predictor, model.intercept, tuple(map(input_named, predictor.needed)))
 

@@ -39,12 +39,12 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
             return None, warnings
         if cohort.time is not None and cohort.time not in names:
             raise Refusal(f"The file lacks the follow-up time, “{cohort.time}”.")
-        dataset.require_settled(list(filter(None, (cohort.outcome, cohort.time))))
-        outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome)))
+        dataset.require_settled(cohort.design.outcome.columns if cohort.design.outcome else ())
+        outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome), names))
     except Refusal as refusal:
         return None, [f"There is no external validation. {refusal}"]
     selection = outcome.selection.without(foreign, "Outside the subgroup that the model was made for")
-    seen = _in_training(cohort, dataset, names, job)
+    seen = in_training(cohort, dataset, job)
     if count := int(seen[selection.rows].sum()):
         warnings.append(
             f"The training data hold {counted(count, 'row')} of this file, which cannot test the model."
@@ -65,7 +65,7 @@ def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None
     return np.unique(columns[0].values[rows], return_inverse=True, equal_nan=False)[1] if columns else None
 
 
-def _outcome_design(cohort: Cohort, column: Column) -> Design:
+def _outcome_design(cohort: Cohort, column: Column, names: set[str]) -> Design:
     """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
     outcome = cohort.design.outcome
     assert outcome is not None
@@ -75,7 +75,13 @@ def _outcome_design(cohort: Cohort, column: Column) -> Design:
         _present(given, column) if isinstance(given, Group) else label
         for given, label in ((outcome.event, cohort.event), (outcome.reference, others))
     )
-    return Design(outcome=replace(outcome, family=cohort.family, event=event, reference=reference))
+    # The end of the training study says nothing of how long this one's subjects were followed.
+    other_time = outcome.time_if_missing if outcome.time_if_missing in names else None
+    return Design(
+        outcome=replace(
+            outcome, family=cohort.family, event=event, reference=reference, time_if_missing=other_time
+        )
+    )
 
 
 def _present(group: Group, column: Column) -> Group:
@@ -106,8 +112,9 @@ def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tupl
     return foreign, warnings
 
 
-def _in_training(cohort: Cohort, dataset: Dataset, names: set[str], job: Job) -> Mask:
+def in_training(cohort: Cohort, dataset: Dataset, job: Job) -> Mask:
     """By their predictors' values, since two studies' IDs are often the same numbers."""
+    names = {column.name for column in dataset.columns}
     shared = [column.name for column in cohort.predictors if column.name in names]
     fingerprints = np.zeros(len(cohort.rows) + dataset.rows, np.uint64)
     pairs = (_comparable(cohort.dataset.column(name), cohort.rows, dataset.column(name)) for name in shared)

@@ -21,6 +21,18 @@ class Link:
     is_probability: bool
 
 
+def unlogging(shift: float) -> Link:
+    """For an outcome that was analysed as log2 of its value plus `shift`."""
+    less = f" − {shift:.15g}" * bool(shift)
+    return Link(
+        lambda eta: np.exp2(eta) - shift,
+        lambda value: float(np.log2(max(value + shift, 1e-300))),
+        f"2^LP{less}",
+        f"2^{{0}}{less.replace(' − ', '-')}",
+        False,
+    )
+
+
 LINKS = {
     "binomial": Link(expit, logit, "1 / (1 + exp(−LP))", "1/(1+EXP(-MAX({0},-700)))", True),
     "gaussian": Link(np.asarray, float, "LP", "{0}", False),

@@ -94,9 +94,13 @@ def read_new_file(
         and kind in ("numeric", "categorical")
     }
     codes = {found[ours]: each for ours, each in earlier.column_missing_codes.items() if ours in found}
-    if not kinds and not codes:
+    record = reading.record_key or found.get(earlier.record_key or "")
+    if not kinds and not codes and record == reading.record_key:
         return dataset
     reading = replace(
-        reading, kinds=kinds | reading.kinds, column_missing_codes=codes | reading.column_missing_codes
+        reading,
+        kinds=kinds | reading.kinds,
+        column_missing_codes=codes | reading.column_missing_codes,
+        record_key=record,
     )
     return read_dataset(path, reading, job.part(0.5, 1))

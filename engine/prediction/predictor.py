@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
-from engine.prediction.links import LINKS, Link
+from engine.prediction.links import LINKS, Link, unlogging
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
@@ -27,7 +27,10 @@ class Predictor:
 
     @property
     def link(self) -> Link:
-        return LINKS[self.results.cohort.family]
+        cohort = self.results.cohort
+        if cohort.design.outcome is not None and cohort.measure != cohort.outcome:
+            return unlogging(cohort.design.outcome.log_shift)
+        return LINKS[cohort.family]
 
     @cached_property
     def threshold(self) -> float | None:
@@ -56,9 +59,10 @@ class Predictor:
         corrected = (preprocessor.markers[index] for index in np.flatnonzero(preprocessor.combat.adjusted))
         return None if needed.isdisjoint(corrected) else preprocessor.combat.column
 
-    def linear_predictor(self, dataset: Dataset, job: Job | None = None) -> Floats:
-        """For every row of a dataset whose columns have their training names."""
+    def linear_predictor(self, dataset: Dataset, job: Job | None = None, align: bool = False) -> Floats:
+        """For every row of a dataset whose columns have their training names. `align` is for its new batches."""
         preprocessor, model, rows = self.results.preprocessor, self.model, np.arange(dataset.rows)
+        preprocessor = preprocessor.aligned_to(dataset, job) if align else preprocessor
         if model.calibration is not None:
             X = preprocessor.apply(dataset, rows, set(self.needed), job)
             return model.linear_predictor(X, preprocessor.apply_gold(dataset, rows))

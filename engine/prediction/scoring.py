@@ -1,7 +1,8 @@
 """Predictions for a new file's rows, and what to be wary of in them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
@@ -9,17 +10,19 @@ from scipy.special import logit
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.levels import levels_of, match_labels
 from engine.data.dataset import Column, Dataset, Status
+from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.equation import Amount, Equation, Input, equation_of
-from engine.prediction.external import External, external_rows
+from engine.prediction.external import External, external_rows, in_training
 from engine.prediction.matching import match_columns
 from engine.prediction.predictor import Predictor
+from engine.prediction.units import converted, unit_question
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.tuning.context import single_threaded_blas
 from engine.validation.thresholds import ROUNDING
 from engine.wording import counted, listed, quoted
 
-_NEW = " (new)"
+_NEW, _ALIGNED, _UNCORRECTED = " (new)", "New batch, aligned", "Not corrected"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ class Scores:
     """How many of the model's inputs were missing, or of an unseen level."""
     outside: Indices
     """How many lay outside the training range."""
+    vague: Indices
+    """How many gave only a limit inside that range, as an eGFR of >60 does."""
     batches: tuple[str, ...]
     """How each row was corrected for batch; empty where the model has no correction."""
     external: External | None
@@ -50,41 +55,67 @@ class Scores:
         return None if threshold is None else self.linear_predictor >= logit(threshold) - ROUNDING
 
 
+class OpenQuestion(Refusal):
+    """Each answer is a label, and the arguments of `score` that give it. The suggested one is first."""
+
+    def __init__(self, message: str, answers: Sequence[tuple[str, dict[str, Any]]]) -> None:
+        super().__init__(message)
+        self.answers = answers
+
+
 def score(
     predictor: Predictor,
     dataset: Dataset,
     mapping: Mapping[str, str] | None = None,
     job: Job | None = None,
     *,
-    new_batches: bool = False,
+    new_batches: bool | None = None,
+    align: bool = False,
+    factors: Mapping[str, float] | None = None,
+    accept_suggestions: bool = False,
 ) -> Scores:
-    """`mapping` gives the file's name for a training column. With `new_batches`, no batch counts as known."""
-    job = job or Job()
+    """`mapping` gives the file's name for a training column, and `factors` what its values are multiplied by.
+
+    `new_batches` says whether batches with a training batch's name are other runs; unless told, all are but those
+    that hold training rows. `align` moves new batches onto the training data.
+    """
+    job, equation = job or Job(), equation_of(predictor)
     matching = match_columns(predictor, dataset, mapping or {})
     matching.require_complete(dataset.name)
     matched = _under_training_names(dataset, matching.found)
-    used = _used(predictor, matched, new_batches)
-    with single_threaded_blas():
-        linear_predictor = predictor.linear_predictor(used, job)
-
-    filled, outside, input_warnings = _check_inputs(equation_of(predictor), used, job)
-    batches, batch_warnings = _batches(predictor, used)
-    preprocessor = predictor.results.preprocessor
-    preprocessor = preprocessor if predictor.batch_column else replace(preprocessor, combat=None)
-    external, outcome_warnings = external_rows(predictor, matched, job)
-    warnings = (
-        *input_warnings,
-        *preprocessor.warnings_for(used, np.arange(used.rows)),
-        *batch_warnings,
-        *outcome_warnings,
+    matched.require_settled(
+        [*predictor.needed, *predictor.gold_columns, *filter(None, [predictor.batch_column])]
     )
+    factors = _settled_units(equation, dataset, matching.found, factors or {}, accept_suggestions)
+    matched = replace(matched, columns=tuple(converted(column, factors) for column in matched.columns))
+    namesakes = _namesakes(predictor, matched, job) if new_batches is None else []
+    used = _used(predictor, matched, None if new_batches else namesakes, align)
+    filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
+    with single_threaded_blas():
+        linear_predictor = predictor.linear_predictor(used, job, align)
+
+    batches, batch_warnings = _batches(predictor, used, align)
+    if namesakes and not align:
+        batch_warnings.append(
+            f"Batches with a name from the study ({quoted(namesakes)}) were taken for other runs; if they are the "
+            "very same runs, say so (--same-batches)."
+        )
+    external, outcome_warnings = external_rows(predictor, matched, job)
+    unseen = replace(predictor.results.preprocessor, combat=None).warnings_for(used, np.arange(used.rows))
     renamed = [
         f"“{matching.found[name]}” for “{name}”" for name in predictor.needed if matching.found[name] != name
     ]
     notes = [*dataset.notes, *([f"Columns matched: {listed(renamed, 12)}."] if renamed else [])]
     if gold := [name for name in predictor.gold_columns if name in matching.found]:
         notes.append(f"Second measurements in {quoted(gold)} were used where there are any.")
+    conversions = [
+        f"“{name}” is in other units, and was "
+        + ("left out." if np.isnan(factor) else f"multiplied by {factor:g}.")
+        for name, factor in factors.items()
+        if factor != 1
+    ]
     identifier = next((column for column in dataset.columns if column.kind == "identifier"), None)
+    warnings = (*conversions, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
     return Scores(
         predictor,
         dataset,
@@ -92,11 +123,44 @@ def score(
         linear_predictor,
         filled,
         outside,
+        vague,
         batches,
         external,
         warnings,
         tuple(notes),
     )
+
+
+def _settled_units(
+    equation: Equation, dataset: Dataset, found: Mapping[str, str], given: Mapping[str, float], accept: bool
+) -> dict[str, float]:
+    cohort, factors = equation.predictor.results.cohort, dict(given)
+    amounts = (each.name for each in equation.inputs if isinstance(each, Amount) and each.name not in given)
+    questions = [
+        each for name in amounts if (each := unit_question(cohort, name, dataset.column(found[name])))
+    ]
+    if accept or not questions:
+        return factors | {each.name: each.answers[0][1] for each in questions}
+    first, *later = questions
+    others = f" So may {quoted([each.name for each in later])} be." if later else ""
+    raise OpenQuestion(
+        f"{first.text}{others} The suggested answer is “{first.answers[0][0]}”; say what to multiply it by "
+        f'(--scale "{first.name}={first.factor or 1:g}", or --accept-suggestions).',
+        [(label, {"factors": factors | {first.name: factor}}) for label, factor in first.answers],
+    )
+
+
+def _namesakes(predictor: Predictor, matched: Dataset, job: Job) -> list[str]:
+    """The batches with a training batch's name. One that holds training rows is that batch."""
+    combat, name = predictor.results.preprocessor.combat, predictor.batch_column
+    if combat is None or all(column.name != name for column in matched.columns):
+        return []
+    found = levels_of(matched.column(combat.column), np.arange(matched.rows))
+    is_proven = np.isin(
+        np.arange(len(found.labels)), found.codes[in_training(predictor.results.cohort, matched, job)]
+    )
+    is_named = match_labels(found.labels, combat.batches) >= 0
+    return [found.labels[index] for index in np.flatnonzero(is_named & ~is_proven)]
 
 
 def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset:
@@ -110,78 +174,94 @@ def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset
     return replace(dataset, columns=tuple(columns), questions=tuple(questions))
 
 
-def _used(predictor: Predictor, matched: Dataset, new_batches: bool) -> Dataset:
-    """The model's inputs, and for a batch correction the other markers, which steady its estimates."""
-    names, batch = {*predictor.needed, *predictor.gold_columns}, predictor.batch_column
-    matched.require_settled([*names, batch] if batch else names)
-    if batch:
+def _used(predictor: Predictor, matched: Dataset, new: Collection[str] | None, align: bool) -> Dataset:
+    """The model's inputs, and to align a batch the other markers too. The batches in `new`, or all, are relabelled."""
+    batch = predictor.batch_column
+    names = {*predictor.needed, *predictor.gold_columns, batch}
+    if batch and align:
         doubtful = {name for question in matched.questions for name in question.columns}
-        names |= {batch, *predictor.results.preprocessor.markers} - doubtful
+        names |= set(predictor.results.preprocessor.markers) - doubtful
     columns = [
-        _relabelled(column) if new_batches and column.name == batch else column
-        for column in matched.columns
-        if column.name in names
+        _relabelled(each, new) if each.name == batch else each
+        for each in matched.columns
+        if each.name in names
     ]
     # A model of no markers has no inputs, and a dataset needs a column to know its rows.
     return replace(matched, columns=tuple(columns) or (replace(matched.columns[0], name=""),))
 
 
-def _relabelled(batch: Column) -> Column:
+def _relabelled(batch: Column, new: Collection[str] | None) -> Column:
     found = levels_of(batch, np.arange(len(batch.values)))
-    values = np.where(found.codes < 0, np.nan, found.codes)
+    labels = tuple(label + _NEW if new is None or label in new else label for label in found.labels)
     return Column(
-        batch.name, "categorical", values, batch.status, tuple(each + _NEW for each in found.labels)
+        batch.name, "categorical", np.where(found.codes < 0, np.nan, found.codes), batch.status, labels
     )
 
 
-def _check_inputs(equation: Equation, dataset: Dataset, job: Job) -> tuple[Indices, Indices, list[str]]:
-    filled, outside = np.zeros((2, dataset.rows), np.intp)
-    gaps, strays, foreign = [], [], []
+def _checked_inputs(
+    equation: Equation, dataset: Dataset, job: Job
+) -> tuple[Indices, Indices, Indices, Dataset, list[str]]:
+    """The counts that Scores holds; the dataset with typical values for limits inside the range; and warnings."""
+    counts, named = np.zeros((3, dataset.rows), np.intp), [list[str]() for _ in range(3)]
+    columns = {column.name: column for column in dataset.columns}
     for each in equation.inputs:
         job.check()
-        is_filled, is_outside = _cell_checks(each, dataset.column(each.name))
-        filled += is_filled
-        outside += is_outside
-        if count := int(is_filled.sum()):
-            gaps.append(f"“{each.name}” ({count:,})")
-        if count := int(is_outside.sum()):
-            strays.append(f"“{each.name}” ({count:,})")
-            if count > max(1, (dataset.rows - is_filled.sum()) / 2):
-                foreign.append(each.name)
-    empty = int((filled == len(equation.inputs)).sum()) if equation.inputs else 0
+        columns[each.name], flags = _checked_cells(each, columns[each.name])
+        counts += flags
+        for names, count in zip(named, flags.sum(axis=1).tolist(), strict=True):
+            names += [f"“{each.name}” ({count:,})"] if count else []
+    gaps, strays, limits = named
+    empty = int((counts[0] == len(equation.inputs)).sum()) if equation.inputs else 0
     sentences = (
-        (foreign, f"Most values of {quoted(foreign)} lie outside the training range; check the units."),
         (gaps, f"Missing values were filled from the training data in {listed(gaps, 8)}."),
         (empty, f"In {counted(empty, 'row')} every input is missing, so the prediction is not individual."),
-        (strays, f"The model extrapolates for values outside the training range in {listed(strays, 8)}."),
+        (strays, f"Values lie outside the training range in {listed(strays, 8)}; check them."),
+        (
+            limits,
+            f"A limit inside the training range is given in {listed(limits, 8)}; a typical value on that side of "
+            "it stands in, so those predictions are rough.",
+        ),
     )
-    return filled, outside, [sentence for applies, sentence in sentences if applies]
+    warnings = [sentence for applies, sentence in sentences if applies]
+    return counts[0], counts[1], counts[2], replace(dataset, columns=tuple(columns.values())), warnings
 
 
-def _cell_checks(each: Input, column: Column) -> tuple[Mask, Mask]:
-    """Which rows are filled, and which are outside the training range."""
-    if isinstance(each, Amount):
-        low, high = each.span
-        is_number = (column.status == Status.MEASURED) | (column.status == Status.EXTRAPOLATED)
-        return column.status == Status.MISSING, is_number & ((column.values < low) | (column.values > high))
-    found = levels_of(column, np.arange(len(column.values)))
-    known = np.append(match_labels(found.labels, list(each.coefficients)), -1)
-    return known[found.codes] < 0, np.zeros(len(found.codes), bool)
+def _checked_cells(each: Input, column: Column) -> tuple[Column, Mask]:
+    """With three lines of flags: filled, outside the training range, and a limit inside it."""
+    flags = np.zeros((3, len(column.values)), bool)
+    if not isinstance(each, Amount):
+        found = levels_of(column, np.arange(len(column.values)))
+        flags[0] = np.append(match_labels(found.labels, list(each.coefficients)), -1)[found.codes] < 0
+        return column, flags
+    if column.kind != "numeric":
+        return column, flags
+    (low, high), values, status = each.span, column.values.copy(), column.status.copy()
+    is_number = (status == Status.MEASURED) | (status == Status.EXTRAPOLATED)
+    flags[0], flags[1] = status == Status.MISSING, is_number & ((values < low) | (values > high))
+    for side, own in ((Status.BELOW_LIMIT, each.if_below), (Status.ABOVE_LIMIT, each.if_above)):
+        if len(rows := np.flatnonzero((status == side) & ~np.isnan(values))):
+            stand_ins = each.stand_ins(values[rows], side == Status.BELOW_LIMIT)
+            rows, stand_ins = rows[stand_ins != own], stand_ins[stand_ins != own]
+            values[rows], status[rows], flags[2, rows] = stand_ins, Status.MEASURED, True
+    return replace(column, values=values, status=status), flags
 
 
-def _batches(predictor: Predictor, dataset: Dataset) -> tuple[tuple[str, ...], list[str]]:
+def _batches(predictor: Predictor, dataset: Dataset, align: bool) -> tuple[tuple[str, ...], list[str]]:
     combat, name = predictor.results.preprocessor.combat, predictor.batch_column
     if combat is None or name is None:
         return (), []
-    if all(column.name != name for column in dataset.columns):
-        return ("Not corrected",) * dataset.rows, []
-    found = levels_of(dataset.column(name), np.arange(dataset.rows))
-    is_known = match_labels(found.labels, combat.batches) >= 0
-    otherwise = np.where(found.counts >= FEWEST_ROWS_IF_NEW, "New batch, aligned", "Not corrected")
-    labels = np.append(np.where(is_known, "Training batch", otherwise), "Not corrected")
-    known = [label for label, its in zip(found.labels, is_known, strict=True) if its]
-    warning = (
-        f"Batches with a name from the training data ({quoted(known)}) were corrected as those same batches; "
-        "if they are other runs, score them as new (--new-batches)."
-    )
-    return tuple(labels[found.codes].tolist()), [warning] if known else []
+    labels = np.full(dataset.rows, _UNCORRECTED, object)
+    if any(column.name == name for column in dataset.columns):
+        found = levels_of(dataset.column(name), np.arange(dataset.rows))
+        otherwise = np.where(align & (found.counts >= FEWEST_ROWS_IF_NEW), _ALIGNED, _UNCORRECTED)
+        known = np.where(match_labels(found.labels, combat.batches) >= 0, "Training batch", otherwise)
+        labels = np.append(known, _UNCORRECTED)[found.codes]
+    warnings = []
+    if count := int((labels == _ALIGNED).sum()):
+        warnings.append(
+            f"As you asked, {counted(count, 'row')} of new batches were aligned to the training data. That is right "
+            "only if each batch has the study's mix of outcomes."
+        )
+    if count := int((labels == _UNCORRECTED).sum()):
+        warnings.append(f"Not corrected for batch, being from none of the study's: {counted(count, 'row')}.")
+    return tuple(labels.tolist()), warnings

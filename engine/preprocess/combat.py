@@ -1,10 +1,13 @@
-"""Step 4: ComBat (Johnson, Li and Rabinovic 2007, Biostatistics 8:118), parametric and without covariates.
+"""Step 4: ComBat (Johnson, Li and Rabinovic 2007, Biostatistics 8:118), in its parametric form.
 
 A value x in batch b becomes `centre + (x - centre - shift[b]) / stretch[b]`. Only measured values are
 used or changed: a cell beyond a limit keeps its marker's one value, or it would come to name its plate.
+
+Where batches follow the outcome, a batch keeps the difference that its case mix explains. Its cells beyond a
+limit then move with the rest, since a plate that reads low has more of them, which would tell its outcome.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,6 +45,9 @@ class Combat:
     shift: Floats
     stretch: Floats
     """A line per marker and a column per batch; 1, with a shift of 0, where nothing is changed."""
+    follows_outcome: bool = False
+    weakest: Indices | None = None
+    """For a skipped marker, the batch that it is absent from or constant within."""
 
     def apply(self, values: Floats, beyond: Mask, markers: Indices | slice, batches: Indices) -> Floats:
         """`batches` has each row's index into `self.batches`, or -1 to leave the row as it is."""
@@ -52,7 +58,8 @@ class Combat:
         moved -= self.shift[markers].take(batches, axis=1)
         moved /= self.stretch[markers].take(batches, axis=1)
         moved += centre
-        np.copyto(values, moved, where=self.adjusted[markers, None] & (batches >= 0) & ~beyond)
+        changed = self.adjusted[markers, None] & (batches >= 0)
+        np.copyto(values, moved, where=changed if self.follows_outcome else changed & ~beyond)
         return values
 
 
@@ -82,7 +89,26 @@ def learn_combat(
     degrees = count.sum(axis=1) - (count < sizes).any()
     spread[adjusted] = np.sqrt(((count - 1) * variance).sum(axis=1) / degrees)
     shift, stretch = batch_effects(moments, centre, spread, adjusted)
-    return Combat(column, batches, adjusted, absent, flat, centre, spread, shift, stretch)
+    lacking = np.where(absent[:, None], moments.count, moments.variance)
+    weakest = lacking.argmin(axis=1) if batches else None
+    return Combat(column, batches, adjusted, absent, flat, centre, spread, shift, stretch, weakest=weakest)
+
+
+def outcome_slopes(values: Floats, signal: Floats, members: list[Indices]) -> Floats:
+    """Each marker's slope on the outcome's signal, within batches."""
+    products, squares = np.zeros((2, len(values)))
+    for rows in members:
+        within = values.take(rows, axis=1)
+        centred = deviations(np.where(np.isnan(within), np.nan, signal[rows]))[2]
+        products += np.vecdot(deviations(within)[2], centred)
+        squares += np.vecdot(centred, centred)
+    return products / np.where(squares > 1e-9 * (signal @ signal), squares, np.inf)
+
+
+def keeping_case_mix(combat: Combat, slopes: Floats, batch_signals: Floats) -> Combat:
+    """From a correction of the values less their slope times the signal, to one that needs no outcome."""
+    shift = combat.shift + (1 - combat.stretch) * slopes[:, None] * batch_signals
+    return replace(combat, shift=shift, follows_outcome=True)
 
 
 def batch_effects(moments: Moments, centre: Floats, spread: Floats, adjusted: Mask) -> tuple[Floats, Floats]:

@@ -7,14 +7,16 @@ import msgspec
 import numpy as np
 
 from engine.arrays import Mask
+from engine.cohort.vocabulary import names_logarithm
 from engine.preprocess import screening
 from engine.preprocess.categories import Category
-from engine.preprocess.logarithm import FEW_VALUES, MOST_SKEWNESS
+from engine.preprocess.logarithm import FEW_VALUES, LEAST_SPAN, MOST_SKEWNESS
 from engine.preprocess.plan import Override
 from engine.preprocess.preprocessor import Preprocessor
-from engine.wording import counted, quoted, rounded
+from engine.wording import counted, listed, quoted, rounded
 
 _CHOSEN = "your choice"
+_DRAWN = ("missing → drawn from the other rows", "whether it is missing follows the outcome")
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,7 +62,7 @@ def preprocessing_warnings(preprocessor: Preprocessor) -> tuple[str, ...]:
         decision = decision_for(preprocessor, name)
         if not decision.done.keep:
             warnings.append(f"“{name}” was to be always included, but is dropped: {decision.steps[0][1]}.")
-        elif shortcoming := screening.shortcoming(2, decision.missing, decision.below_limit):
+        elif shortcoming := screening.shortcoming(2, decision.missing):
             warnings.append(f"“{name}” is always included although it is {shortcoming}.")
     if not preprocessor.terms:
         warnings.append("Preprocessing drops every predictor, so no marker can be selected.")
@@ -70,8 +72,8 @@ def preprocessing_warnings(preprocessor: Preprocessor) -> tuple[str, ...]:
                 f"Nothing is corrected, as “{combat.column}” has under two batches of several rows."
             )
         for skipped, cause in ((combat.flat, "constant within"), (combat.absent, "all but absent from")):
-            if names := _named(preprocessor, skipped):
-                warnings.append(f"Not corrected for batch, being {cause} one: {quoted(names)}.")
+            if names := [_with_batch(preprocessor, index) for index in np.flatnonzero(skipped).tolist()]:
+                warnings.append(f"Not corrected for batch, being {cause} one: {listed(names)}.")
     return tuple(warnings)
 
 
@@ -81,6 +83,7 @@ def preprocessing_notes(preprocessor: Preprocessor) -> tuple[str, ...]:
     gaps = (kept & (profile.missing > 0)).sum() + sum(
         c.kept and c.missing > 0 for c in preprocessor.categories
     )
+    moved = (kept & (preprocessor.fences.moved > 0)).sum() if preprocessor.fences else 0
     counts = (
         (
             (kept & (profile.below_limit + profile.above_limit > 0)).sum(),
@@ -89,14 +92,23 @@ def preprocessing_notes(preprocessor: Preprocessor) -> tuple[str, ...]:
         ),
         ((kept & preprocessor.logarithm.logged).sum(), "marker", "Took log2 of {}."),
         (combat.adjusted.sum() if combat else 0, "marker", "Corrected {} for batch with ComBat."),
+        (moved, "marker", "Moved in the isolated extremes of {}."),
         (gaps, "predictor", "Filled the missing values of {}."),
-        ((kept & ~np.isnan(preprocessor.splitting.cut)).sum(), "marker", "Split {} into high and low."),
+        ((kept & ~np.isnan(preprocessor.splitting.cut)).sum(), "marker", "Split {} in two."),
     )
     notes = [f"Dropped {counted(len(dropped), 'predictor')}: {quoted(dropped)}."] if dropped else []
     return (
         *notes,
         *(sentence.format(counted(int(count), noun)) for count, noun, sentence in counts if count),
     )
+
+
+def _with_batch(preprocessor: Preprocessor, index: int) -> str:
+    combat, name = preprocessor.combat, f"“{preprocessor.markers[index]}”"
+    if combat is None or combat.weakest is None:
+        return name
+    batch = combat.batches[combat.weakest[index]]
+    return f"{name} ({batch if combat.column.casefold() in batch.casefold() else f'{combat.column} {batch}'})"
 
 
 def _named(preprocessor: Preprocessor, chosen: Mask) -> list[str]:
@@ -118,7 +130,9 @@ def _for_category(preprocessor: Preprocessor, category: Category) -> Decision:
     steps = _screening_steps(category.kept, category.shortcoming, override)
     if category.kept:
         steps.append((f"compared with {category.reference}", f"a category of {len(category.levels)} levels"))
-        if category.missing:
+        if category.name in preprocessor.drawn:
+            steps.append(_DRAWN)
+        elif category.missing:
             steps.append(
                 (f"missing → {category.fill}", "most frequent level" if override.fill is None else _CHOSEN)
             )
@@ -140,7 +154,9 @@ def _for_marker(preprocessor: Preprocessor, index: int) -> Decision:
     )
     kept = bool(preprocessor.marker_terms[index] >= 0)
     steps = _screening_steps(
-        kept, screening.shortcoming(int(profile.distinct[index]), missing, below), override
+        kept,
+        screening.shortcoming(int(profile.distinct[index]), missing, bool(profile.too_rare[index])),
+        override,
     )
     done = _in_force(preprocessor, index) if kept else Override(keep=False)
     if kept:
@@ -168,6 +184,7 @@ def _in_force(preprocessor: Preprocessor, index: int) -> Override:
         above_limit=float(preprocessor.limits.above[index]),
         log=logged,
         correct_batch=None if combat is None else bool(combat.adjusted[index]),
+        clip=preprocessor.fences is not None and bool(np.isfinite(preprocessor.fences.high[index])),
         fill=2**fill if logged else fill,
         split="limit"
         if splitting.at_limit[index]
@@ -180,13 +197,25 @@ def _in_force(preprocessor: Preprocessor, index: int) -> Override:
 def _marker_steps(preprocessor: Preprocessor, index: int, done: Override) -> Iterator[tuple[str, str, str]]:
     """The field of Override, what is done, and the rule's reason."""
     profile, limits, combat = preprocessor.profile, preprocessor.limits, preprocessor.combat
+    (lowest, highest), common = (
+        limits.common_to(index),
+        "one limit for all, as limits differ with the outcome",
+    )
     if profile.below_limit[index]:
         why = "median limit / √2" if limits.lower_is_stated[index] else "half the smallest value"
         why = "the lower end of the scale" if done.below_limit == limits.lower[index] else why
-        yield "below_limit", f"below limit → {rounded(limits.below[index])}", why
+        if math.isnan(lowest):
+            yield "below_limit", f"below limit → {rounded(limits.below[index])}", why
+        else:
+            yield (
+                "below_limit",
+                f"under {rounded(lowest)} → {rounded(limits.below[index])}",
+                f"{common}, / √2",
+            )
     if profile.above_limit[index]:
         why = "median upper limit" if limits.upper_is_stated[index] else "largest measured value"
-        yield "above_limit", f"above limit → {rounded(limits.above[index])}", why
+        where, why = ("above limit", why) if math.isnan(highest) else (f"over {rounded(highest)}", common)
+        yield "above_limit", f"{where} → {rounded(limits.above[index])}", why
     is_skewed = preprocessor.logarithm.skewness[index] > MOST_SKEWNESS and profile.distinct[index] > 2
     chosen = preprocessor.plan.overrides.get(preprocessor.markers[index], Override()).log is not None
     if done.split != "limit" and (done.log or is_skewed or chosen):
@@ -200,7 +229,11 @@ def _marker_steps(preprocessor: Preprocessor, index: int, done: Override) -> Ite
             yield "correct_batch", "batch-corrected", f"ComBat over {len(combat.batches)} batches"
         else:
             yield "correct_batch", "not batch-corrected", why
-    if profile.missing[index]:
+    if preprocessor.fences is not None and (moved := int(preprocessor.fences.moved[index])):
+        yield "clip", f"{counted(moved, 'extreme value')} moved in", "far from all the others"
+    if preprocessor.markers[index] in preprocessor.drawn:
+        yield "fill", *_DRAWN
+    elif profile.missing[index]:
         yield "fill", f"missing → {rounded(float(done.fill or 0))}", "median"
     if done.split != "none":
         yield "split", f"split at the {done.split}", f"{profile.below_limit[index]:.0%} below the limit"
@@ -213,8 +246,11 @@ def _why_logged(preprocessor: Preprocessor, index: int) -> str:
         return "already log2"
     if before <= MOST_SKEWNESS and profile.distinct[index] > FEW_VALUES:
         return f"skewness {before:z.1f}, so no log is needed"
-    if profile.smallest[index] < 0:
+    if profile.smallest[index] < 0 and not logarithm.logged[index]:
         return "has negative values"
     if profile.distinct[index] <= FEW_VALUES:
         return f"only {profile.distinct[index]} distinct values"
+    if math.isnan(after):
+        is_named = names_logarithm(preprocessor.markers[index])
+        return "named as a log" if is_named else f"spans under {LEAST_SPAN:g}-fold, as a log does"
     return f"skewness {before:.1f}, {'and' if logarithm.logged[index] else 'but'} {after:z.1f} as a log"

@@ -40,6 +40,7 @@ def without_columns(design: Design, plan: Plan, names: Collection[str]) -> tuple
         references=others(design.references),
         gold={marker: gold for marker, gold in others(design.gold).items() if gold not in gone},
         error_variances=others(design.error_variances),
+        checked=others(design.checked),
         filters=tuple(each for each in design.filters if each.column not in gone),
     )
     return design, replace(plan, overrides=others(plan.overrides))
@@ -61,6 +62,7 @@ def respelled(dataset: Dataset, design: Design, plan: Plan) -> tuple[Design, Pla
         references=renamed(design.references),
         gold={spell(marker): spell(gold) for marker, gold in design.gold.items()},
         error_variances=renamed(design.error_variances),
+        checked=renamed(design.checked),
         filters=tuple(replace(each, column=spell(each.column)) for each in design.filters),
     )
     return design, replace(plan, overrides=renamed(plan.overrides))

@@ -6,10 +6,13 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.preprocess.plan import Override, overridden
-from engine.preprocess.summaries import skewness
+from engine.preprocess.summaries import core_range, skewness
 
 MOST_SKEWNESS = 1.0
 FEW_VALUES = 10
+# Values that are logs already seldom span this factor, and within it a log would be nearly a straight line.
+LEAST_SPAN = 4.0
+_WIDENING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +34,27 @@ class Logarithm:
 def learn_logarithm(
     ordered: Floats, distinct: Indices, eligible: Mask, overrides: dict[int, Override]
 ) -> Logarithm:
-    """`ordered` has each marker's values sorted, with NaN last."""
+    """`ordered` has each marker's values sorted, with NaN last. Isolated cells have no say."""
     first_positive = np.take_along_axis(ordered, (ordered > 0).argmax(axis=1, keepdims=True), axis=1)[:, 0]
     floor = np.where(first_positive > 0, first_positive / 2, np.nan)
-    possible = (ordered[:, 0] >= 0) & (first_positive > 0)
-    before, after = skewness(ordered), np.full(len(ordered), np.nan)
+    low, high = core_range(ordered)
+    possible = (low >= 0) & (first_positive > 0)
+    usual = _without_isolated(ordered, low, high, floor)
+    before, after = skewness(usual), np.full(len(ordered), np.nan)
     considered = eligible & possible & (distinct > FEW_VALUES) & (before > MOST_SKEWNESS)
-    after[considered] = skewness(_log2(ordered[considered], floor[considered]))
+    considered[considered] = np.fmax.reduce(usual[considered], axis=1) > LEAST_SPAN * low[considered]
+    after[considered] = skewness(_log2(usual[considered], floor[considered]))
     return Logarithm(overridden(np.abs(after) < before, overrides, "log") & possible, floor, before, after)
+
+
+def _without_isolated(ordered: Floats, low: Floats, high: Floats, floor: Floats) -> Floats:
+    """With NaN for the cells that lie far from the rest both as they are and as logs."""
+    room = np.where(high > low, _WIDENING * (high - low), np.inf)
+    with np.errstate(invalid="ignore", over="ignore"):
+        as_logs = np.where(low >= 0, high * (high / np.fmax(low, floor)) ** _WIDENING, np.nan)
+    least, most = low - room, np.fmax(high + room, as_logs)
+    isolated = (ordered < least[:, None]) | (ordered > most[:, None])
+    return np.where(isolated, np.nan, ordered) if isolated.any() else ordered
 
 
 def _log2(values: Floats, floor: Floats) -> Floats:

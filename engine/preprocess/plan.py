@@ -32,6 +32,7 @@ class Override(
     above_limit: float | None = None
     log: bool | None = None
     correct_batch: bool | None = None
+    clip: bool | None = None
     fill: float | str | None = None
     """An amount, or a category's level."""
     split: Split | None = None
@@ -58,6 +59,7 @@ OVERRIDE_OPTIONS = (
         "Correct",
         "Leave alone",
     ),
+    _switch("clip", "Extremes", "Leave them only if you know them to be right.", "Move in", "Leave alone"),
     _amount("fill", "Missing values", "Set it where an empty cell has a known meaning."),
     Option(
         "split",

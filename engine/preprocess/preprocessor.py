@@ -14,10 +14,12 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.categories import Category
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batch_effects, batch_moments
+from engine.preprocess.fences import Fences
 from engine.preprocess.filling import Filling
 from engine.preprocess.limits import Limits
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.plan import Plan
+from engine.preprocess.screening import MOST_BELOW_LIMIT
 from engine.preprocess.splitting import Splitting
 from engine.preprocess.summaries import joined
 from engine.wording import counted, quoted
@@ -46,6 +48,12 @@ class Profile:
     largest: Floats
     whole: Mask
     already_log2: Mask
+    is_too_rare: Mask | None = None
+
+    @property
+    def too_rare(self) -> Mask:
+        """Detected in too few rows to be kept."""
+        return self.below_limit > MOST_BELOW_LIMIT if self.is_too_rare is None else self.is_too_rare
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +84,9 @@ class Preprocessor:
     category_terms: Indices
     """The place in `terms` of each category's first indicator."""
     gold: Gold | None
+    fences: Fences | None = None
+    drawn: tuple[str, ...] = ()
+    """The columns whose gaps follow the outcome. In the study's own rows, those are filled with drawn values."""
 
     def apply(
         self, dataset: Dataset, rows: Indices, needed: Collection[str] | None = None, job: Job | None = None
@@ -83,14 +94,13 @@ class Preprocessor:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
         columns = _amounts(dataset, [self.markers[index] for index in kept], needed)
-        combat, batches = self._aligned_to(dataset, rows, kept, columns, job)
+        combat, batches = self.combat, self.batches_of(dataset, rows)
         prepared = np.empty((len(self.terms), len(rows)))
         for block in self._transformed(columns, rows, kept, job):
             markers, values = kept[block.span], block.values
             if combat is not None:
                 combat.apply(values, block.beyond, markers, batches)
-            values = self.splitting.apply(self.filling.apply(values, markers), markers)
-            prepared[self.marker_terms[markers]] = values
+            prepared[self.marker_terms[markers]] = self.finished(values, markers)
         for category, first in zip(self.categories, self.category_terms, strict=True):
             if job is not None:
                 job.check()
@@ -98,6 +108,18 @@ class Preprocessor:
                 indicators = category.apply(_columns(dataset, [category.name], needed)[0], rows)
                 prepared[first : first + len(indicators)] = indicators
         return prepared.T
+
+    def finished(self, values: Floats, markers: Indices) -> Floats:
+        """The steps after the batch correction."""
+        values = values if self.fences is None else self.fences.apply(values, markers)
+        return self.splitting.apply(self.filling.apply(values, markers), markers)
+
+    def batches_of(self, dataset: Dataset, rows: Indices) -> Indices:
+        """Each row's place among the correction's batches, by its label, or -1."""
+        if self.combat is None:
+            return np.full(len(rows), -1)
+        found = levels_of(_columns(dataset, [self.combat.column], ())[0], rows)
+        return np.append(match_labels(found.labels, self.combat.batches), -1)[found.codes]
 
     def apply_gold(self, dataset: Dataset, rows: Indices) -> Floats | None:
         """Shaped like `apply`'s matrix: gold standards on their marker's scale, and NaN elsewhere."""
@@ -113,6 +135,7 @@ class Preprocessor:
             values = self.logarithm.apply(self.gold.limits.apply(standard, standard.span), markers)
             # Beside a filled value, the difference would pass for measurement error.
             values[assay.missing] = np.nan
+            values = values if self.fences is None else self.fences.apply(values, markers)
             prepared[self.marker_terms[markers]] = self.splitting.apply(values, markers)
         return prepared.T
 
@@ -126,27 +149,19 @@ class Preprocessor:
                     f"“{category.name}” has values that the model never saw ({quoted(unseen)}); "
                     f"they count as missing and become “{category.fill}”."
                 )
-        if self.combat is not None and self.combat.adjusted.any():
-            batches, new = _match_batches(self.combat, dataset, rows)
-            if new:
-                warnings.append(
-                    f"New batches ({quoted(new)}) were aligned to the training data, which assumes a like "
-                    "case mix: a batch with more or fewer cases has real differences removed."
-                )
-            if unadjusted := int((batches < 0).sum()):
-                warnings.append(
-                    f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{self.combat.column}”, "
-                    f"or from a batch that was not learned and has under {FEWEST_ROWS_IF_NEW} rows."
-                )
+        is_corrected = self.combat is not None and self.combat.adjusted.any()
+        if self.combat and is_corrected and (unadjusted := int((self.batches_of(dataset, rows) < 0).sum())):
+            warnings.append(
+                f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{self.combat.column}”, "
+                "or with one that the model has not learned."
+            )
         return tuple(warnings)
 
     def around_correction(self, dataset: Dataset, rows: Indices, markers: Indices) -> tuple[Floats, Floats]:
         """A line per marker, before and after the correction for known batches, with nothing filled."""
         before, after = np.empty((2, len(markers), len(rows)))
         columns = _amounts(dataset, [self.markers[index] for index in markers], None)
-        if self.combat is not None:
-            batches = _match_batches(self.combat, dataset, rows)[0]
-            batches[batches >= len(self.combat.batches)] = -1
+        batches = self.batches_of(dataset, rows)
         for block in self._transformed(columns, rows, markers, None):
             before[block.span] = block.values
             if self.combat is not None:
@@ -161,33 +176,28 @@ class Preprocessor:
             self.logarithm.apply(self.limits.apply(block, markers[block.span]), markers[block.span])
             yield block
 
-    def _aligned_to(
-        self, dataset: Dataset, rows: Indices, kept: Indices, columns: Sequence[Column], job: Job | None
-    ) -> tuple[Combat | None, Indices]:
-        """The correction with these rows' new batches added, and each row's batch in it."""
-        combat = self.combat
-        if combat is None or not combat.adjusted.any():
-            return None, np.full(len(rows), -1)
-        batches, new = _match_batches(combat, dataset, rows)
-        if not new:
-            return combat, batches
-        members = [np.flatnonzero(batches == len(combat.batches) + index) for index in range(len(new))]
-        blocks = self._transformed(columns, rows, kept, job)
-        parts = [batch_moments(block.values, block.beyond, members) for block in blocks]
+    def aligned_to(self, dataset: Dataset, job: Job | None = None) -> "Preprocessor":
+        """With a correction for each of the dataset's new batches that is large enough, from its own rows."""
+        combat, rows, kept = self.combat, np.arange(dataset.rows), np.flatnonzero(self.marker_terms >= 0)
+        if combat is None:
+            return self
+        found = levels_of(_columns(dataset, [combat.column], ())[0], rows)
+        new = np.flatnonzero(
+            (match_labels(found.labels, combat.batches) < 0) & (found.counts >= FEWEST_ROWS_IF_NEW)
+        )
+        if not len(new):
+            return self
+        members = [np.flatnonzero(found.codes == index) for index in new]
+        blocks = self._transformed(_amounts(dataset, [self.markers[i] for i in kept], ()), rows, kept, job)
+        parts = [batch_moments(b.values, b.beyond & (not combat.follows_outcome), members) for b in blocks]
         shift, stretch = np.zeros((len(self.markers), len(new))), np.ones((len(self.markers), len(new)))
         reference = combat.centre[kept], combat.spread[kept], combat.adjusted[kept]
         shift[kept], stretch[kept] = batch_effects(joined(parts), *reference)
+        # A spread learned apart from the outcome is less than any mixed batch has, so none is matched to it.
+        stretch = np.ones_like(stretch) if combat.follows_outcome else stretch
         shift, stretch = np.hstack([combat.shift, shift]), np.hstack([combat.stretch, stretch])
-        return replace(combat, batches=(*combat.batches, *new), shift=shift, stretch=stretch), batches
-
-
-def _match_batches(combat: Combat, dataset: Dataset, rows: Indices) -> tuple[Indices, list[str]]:
-    """Each row's batch, or -1, with the new ones that are large enough numbered after the known ones."""
-    found = levels_of(_columns(dataset, [combat.column], ())[0], rows)
-    known = match_labels(found.labels, combat.batches)
-    new = np.flatnonzero((known < 0) & (found.counts >= FEWEST_ROWS_IF_NEW))
-    known[new] = len(combat.batches) + np.arange(len(new))
-    return np.append(known, -1)[found.codes], [found.labels[index] for index in new]
+        batches = (*combat.batches, *(found.labels[index] for index in new))
+        return replace(self, combat=replace(combat, batches=batches, shift=shift, stretch=stretch))
 
 
 def _columns(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:

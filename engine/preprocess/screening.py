@@ -3,15 +3,16 @@
 from engine.cohort.roles import MOST_MISSING
 
 MOST_BELOW_LIMIT = 0.9
+FEWEST_DETECTED = 5
 
 
-def shortcoming(distinct: int, missing: float, below_limit: float = 0.0) -> str:
+def shortcoming(distinct: int, missing: float, is_too_rare: bool = False) -> str:
     """Why the rule would drop a predictor; empty where it would not."""
     if distinct == 0:
         return "no measured values"
     if missing > MOST_MISSING:
         return f"over {MOST_MISSING:.0%} missing"
-    if below_limit > MOST_BELOW_LIMIT:
+    if is_too_rare:
         return f"over {MOST_BELOW_LIMIT:.0%} below the limit"
     return "constant" if distinct == 1 else ""
 

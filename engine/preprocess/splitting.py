@@ -1,4 +1,4 @@
-"""After filling: markers that are often undetected become high or low (Vasquez et al. 2016)."""
+"""After filling: a rarely detected marker becomes detected or not. Vasquez et al. (2016) split more of them."""
 
 from dataclasses import dataclass
 
@@ -28,9 +28,11 @@ class Splitting:
         return values
 
 
-def choose_splits(below_limit: Floats, preset: Preset, overrides: dict[int, Override]) -> tuple[Mask, Mask]:
+def choose_splits(
+    below_limit: Floats, is_rare: Mask, preset: Preset, overrides: dict[int, Override]
+) -> tuple[Mask, Mask]:
     """Which markers are split at their median, and which at their limit."""
-    choice = np.full(len(below_limit), "none", "U6")
+    choice = np.where(is_rare, "limit", "none").astype("U6")
     if preset == "vasquez2016":
         choice[below_limit >= SPLIT_AT_MEDIAN_FROM] = "median"
         choice[below_limit > SPLIT_AT_LIMIT_OVER] = "limit"

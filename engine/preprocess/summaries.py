@@ -31,6 +31,14 @@ def median(values: Floats) -> Floats:
     return middle_values(np.sort(values, axis=1)).mean(axis=1)
 
 
+def core_range(ordered: Floats) -> tuple[Floats, Floats]:
+    """The ends of lines sorted with NaN last, once the outer 1% on each side, or else two values, are set aside."""
+    present = count_present(ordered)
+    outer = np.minimum(np.maximum(2, present // 100), (present - 1) // 2)
+    ends = np.take_along_axis(ordered, np.column_stack([outer, present - 1 - outer]), axis=1)
+    return ends[:, 0], ends[:, 1]
+
+
 def deviations(values: Floats) -> tuple[Indices, Floats, Floats]:
     """The count, the mean, and each value's distance from the mean with 0 for NaN."""
     absent = np.isnan(values)

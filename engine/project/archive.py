@@ -17,7 +17,7 @@ from engine.errors import Refusal
 from engine.files import written_whole
 from engine.job import Job
 
-VERSION = 1
+VERSION = 2
 
 _HEADER, _DOCUMENT, _INDEX, _ARRAYS = "lariat.json", "project.json", "arrays.json", "arrays.bin"
 _MOST_BYTES = {_HEADER: 1 << 12, _DOCUMENT: 1 << 28, _INDEX: 1 << 26, _ARRAYS: 1 << 32}

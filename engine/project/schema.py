@@ -24,7 +24,17 @@ from engine.cohort import cohort, design, roles
 from engine.comparison import characteristics, describe, table_one, univariable
 from engine.data import dataset, reading
 from engine.methods import choice, evidence, fit
-from engine.preprocess import categories, combat, filling, limits, logarithm, plan, preprocessor, splitting
+from engine.preprocess import (
+    categories,
+    combat,
+    fences,
+    filling,
+    limits,
+    logarithm,
+    plan,
+    preprocessor,
+    splitting,
+)
 from engine.project.project import Project
 from engine.solver import model, sample
 from engine.tuning import curve, settings
@@ -62,6 +72,7 @@ RECORDS: dict[str, type] = {
     "limits": limits.Limits,
     "logarithm": logarithm.Logarithm,
     "combat": combat.Combat,
+    "fences": fences.Fences,
     "filling": filling.Filling,
     "splitting": splitting.Splitting,
     "category": categories.Category,

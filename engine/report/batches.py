@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats, Indices
+from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import levels_of
 from engine.data.dataset import Column
 from engine.preprocess.preprocessor import Preprocessor
 from engine.preprocess.summaries import deviations
 from engine.report import palette
-from engine.report.distributions import RowGroup, box_plot, evenly_spaced
+from engine.report.distributions import RowGroup, box_plot
 from engine.report.figure import Axis, Figure, Points
 from engine.report.table import Field, Table
 

@@ -105,7 +105,7 @@ def _ratios(logs: Floats) -> list[Any]:
 
 def _footnote(results: Results, result: MethodResult) -> str:
     cohort, ratio = results.cohort, results.sample.family.ratio_label
-    sentences = [f"Coefficients are changes in {cohort.outcome}."]
+    sentences = [f"Coefficients are changes in {cohort.measure}."]
     if ratio:
         sentences = [
             f"{ratio}s are for {what_ratios_are_for(cohort)}. Coefficients are per single unit, doubling or level."

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Floats, Indices
+from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
-from engine.report.distributions import evenly_spaced
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.table import Field, Table
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Indices
+from engine.cohort.blocks import evenly_spaced
 from engine.cohort.levels import Levels
 from engine.report import palette
 from engine.report.figure import Axis, Bars, Figure, Layer, Line, Points
@@ -127,8 +128,3 @@ def _box(position: int, sample: Floats, quartiles: Floats, log: bool) -> list[La
         Line(at + np.array([-0.5, 0.5]) * BOX_WIDTH, np.full(2, median), "ink"),
         Points(np.full(len(outliers), at), outliers, colour, hollow=True),
     ]
-
-
-def evenly_spaced(count: int, most: int) -> Indices:
-    """Up to `most` of `count` positions, the first and the last among them."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)

@@ -8,21 +8,22 @@ from engine.cohort.vocabulary import time_unit
 from engine.comparison.kaplan_meier import at_risk
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
-from engine.report.outcome import endpoint, moment
+from engine.report.outcome import endpoint, moment, net_risks, prevalence_sentence
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
 from engine.validation.horizon import intercepts, round_times
-from engine.wording import quoted
+from engine.wording import listed, quoted
 
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13
 _MOST_HORIZONS = 8
+_STAND_INS = ("If missing", "If below limit", "If above limit", "If zero or less", "At least", "At most")
 
 
 def prediction_name(predictor: Predictor) -> str:
     cohort = predictor.results.cohort
     if cohort.family == "cox":
-        return f"Risk by {moment(cohort, predictor.horizon)}"
+        return f"{'Net risk' if cohort.competing else 'Risk'} by {moment(cohort, predictor.horizon)}"
     return "Predicted risk" if predictor.link.is_probability else "Predicted value"
 
 
@@ -31,16 +32,21 @@ def prediction_formula(predictor: Predictor) -> str:
 
 
 def what_is_predicted(predictor: Predictor) -> str:
-    cohort, meaning = predictor.results.cohort, f"the expected value of {predictor.results.cohort.outcome}"
+    results, cohort = predictor.results, predictor.results.cohort
+    kind = "expected" if cohort.measure == cohort.outcome else "typical (geometric mean)"
+    meaning, condition = f"the {kind} value of {cohort.outcome}", ""
     if cohort.family == "cox":
-        meaning = f"the probability of {endpoint(cohort)} by {moment(cohort, predictor.horizon)}"
+        risk = "the net risk" if cohort.competing else "the probability"
+        meaning, condition = (
+            f"{risk} of {endpoint(cohort)} by {moment(cohort, predictor.horizon)}",
+            net_risks(cohort),
+        )
     elif cohort.family == "binomial":
-        target = predictor.results.recipe.validation.prevalence
         meaning = (
             f"the probability that {cohort.outcome} is “{cohort.event}” rather than “{cohort.reference}”"
         )
-        meaning += "" if target is None else f", where the prevalence is {100 * target:.3g}%"
-    return f"{predictor.result.method.name} predicts {meaning}."
+        condition = prevalence_sentence(results)
+    return f"{predictor.result.method.name} predicts {meaning}. {condition}".rstrip()
 
 
 def conditions_of_use(predictor: Predictor) -> list[str]:
@@ -112,22 +118,24 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     def cell(value: float | str | None) -> float | str | None:
         return _number(value, digits) if digits and isinstance(value, float) else value
 
-    rows: list[tuple[float | str | None, ...]] = [("Intercept", equation.intercept, *[None] * 4)]
+    rows: list[tuple[float | str | None, ...]] = [
+        ("Intercept", equation.intercept, *[None] * len(_STAND_INS))
+    ]
     markers = [""]
     for each in equation.inputs:
         for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
-            stand_ins: list[float | str | None] = _stand_ins(each) if place == 0 else [None] * 4
+            stand_ins: list[float | str | None] = _stand_ins(each) if place == 0 else []
+            stand_ins += [None] * (len(_STAND_INS) - len(stand_ins))
             if digits and isinstance(each, Amount):
-                stand_ins[1:] = [
-                    v if seen else None for v, seen in zip(stand_ins[1:], each.occurred, strict=True)
+                stand_ins[1:4] = [
+                    v if seen else None for v, seen in zip(stand_ins[1:4], each.occurred, strict=True)
                 ]
             rows.append((text, coefficient, *stand_ins))
             markers.append(each.name)
     terms, coefficients, *columns = ([cell(value) for value in column] for column in zip(*rows, strict=True))
-    headers = ("If missing", "If below limit", "If above limit", "If zero or less")
     stand_in_fields = [
         Field(header, cells, "number", "What stands in for the marker, in its own units.")
-        for header, cells in zip(headers, columns, strict=True)
+        for header, cells in zip(_STAND_INS, columns, strict=True)
         if any(value is not None for value in cells)
     ]
     return Table(
@@ -152,9 +160,9 @@ def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
 
 def _stand_ins(each: Input) -> list[float | str | None]:
     if isinstance(each, Factor):
-        return [each.if_missing, None, None, None]
+        return [each.if_missing]
     if each.cut is None:
-        return [each.if_missing, each.if_below, each.if_above, each.floor]
+        return [each.if_missing, each.if_below, each.if_above, each.floor, *(each.fences or ())]
     # The median that fills a gap is often the cut itself, and a rounded amount would not say which side it is.
     return [*(f"Term is {term:g}" for term in each.terms([math.nan, each.if_below, each.if_above])), None]
 
@@ -162,6 +170,12 @@ def _stand_ins(each: Input) -> list[float | str | None]:
 def _footnote(equation: Equation, headers: list[str]) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
+    common = [
+        f"{each.name} {side} {_number(limit, _FULL_DIGITS)}"
+        for each in amounts
+        for side, limit in zip(("under", "over"), each.common_limits, strict=True)
+        if not math.isnan(limit)
+    ]
     sentences = (
         (amounts, "Markers are in the data file's units."),
         (headers, "The columns on the right give what stands in for a value, before any log is taken."),
@@ -169,6 +183,12 @@ def _footnote(equation: Equation, headers: list[str]) -> str:
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",
         ),
+        ("At most" in headers, "A value outside “At least” and “At most” is moved to the nearer."),
+        (
+            amounts,
+            "A limit inside the study's range, such as >60, stands for the study's middle value on that side.",
+        ),
+        (common, f"These count as beyond the limit too: {listed(common, len(common))}."),
         (has_factors, "A level that the study did not have counts as missing."),
     )
     return " ".join(sentence for applies, sentence in sentences if applies)

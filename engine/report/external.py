@@ -65,7 +65,12 @@ def external_section(
         calibration_figure(series, _SOURCE),
         decision_figure([series], _SOURCE),
         threshold_figure(series, _SOURCE, threshold, movable=False),
-        threshold_table(counts, threshold, "The threshold is the model's own, and was not chosen here."),
+        threshold_table(
+            counts,
+            threshold,
+            f"The threshold is the model's own, and was not chosen here. "
+            f"Predictive values are for this cohort's prevalence, {percent(events / rows)}.",
+        ),
         confusion_table(counts, "event", "no event"),
     ]
     return Section(_TITLE, tuple(blocks))

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from engine.check.decisions import answers_given
 from engine.cohort.design import Group
-from engine.cohort.roles import MOST_MISSING
 from engine.methods.papers import PAPERS
-from engine.preprocess.decisions import dropped_predictors
-from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.report.citations import Citations
 from engine.report.follow_up import follow_up_sentences, time_to_event_sentence
-from engine.report.outcome import moment
+from engine.report.outcome import moment, net_risks
+from engine.report.preprocessing_text import preprocessing_sentences
 from engine.report.proportional_hazards import is_checked
 from engine.report.section import Paragraph, Section
 from engine.report.table import format_cell
@@ -18,14 +16,6 @@ from engine.report.validation import design_sentence
 from engine.results import MethodResult, Results
 from engine.wording import counted, listed
 
-_LIMITS = (
-    "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "
-    "Appl Occup Environ Hyg 1990;5:46–51."
-)
-_COMBAT = (
-    "Johnson WE, Li C, Rabinovic A. Adjusting batch effects in microarray expression data using empirical "
-    "Bayes methods. Biostatistics 2007;8:118–127."
-)
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
     "BMC Bioinformatics 2006;7:91."
@@ -52,7 +42,6 @@ _CENSORING_WEIGHTS = (
     "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with censored regression "
     "models. J Am Stat Assoc 2007;102:527–537."
 )
-_MOST_NAMED = 12
 _REGRESSIONS = {"binomial": "logistic regression", "gaussian": "linear regression"}
 _RULES = {
     "min": "the value with the lowest error",
@@ -68,32 +57,18 @@ class MethodsText:
     references: tuple[Paragraph, ...]
 
 
-class _Citations:
-    """Numbered in the order of their first use."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-
-    def __call__(self, reference: str) -> str:
-        return f"[{self.numbers.setdefault(reference, len(self.numbers) + 1)}]"
-
-    def after(self, text: str, reference: str) -> str:
-        """At the end of the first sentence."""
-        first, stop, rest = text.removesuffix(".").partition(". ")
-        return f"{first} {self(reference)}{stop}{rest}."
-
-
 def methods_text(results: Results) -> MethodsText:
-    cite = _Citations()
+    cite = Citations()
     parts = {
         "Participants and outcome": _participants(results),
-        "Preprocessing": _preprocessing(results, cite),
+        "Study check": _study_check(results),
+        "Preprocessing": preprocessing_sentences(results, cite),
         "Marker selection": _selection(results, cite),
         "Validation": _validation(results, cite),
         "Software": _software(results),
     }
     return MethodsText(
-        tuple(Paragraph(" ".join(sentences), heading) for heading, sentences in parts.items()),
+        tuple(Paragraph(" ".join(sentences), heading) for heading, sentences in parts.items() if sentences),
         tuple(Paragraph(f"{number}. {reference}") for reference, number in cite.numbers.items()),
     )
 
@@ -113,7 +88,7 @@ def _participants(results: Results) -> list[str]:
         reasons = [f"{count:,} where {why[0].lower()}{why[1:]}" for why, count in cohort.left_out]
         sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
     if cohort.events is None:
-        sentences.append(f"The outcome was {cohort.outcome}, a continuous measure.")
+        sentences.append(f"The outcome was {cohort.measure}, a continuous measure.")
     elif cohort.family == "cox":
         sentences += [time_to_event_sentence(cohort), *follow_up_sentences(cohort)]
     else:
@@ -132,74 +107,25 @@ def _participants(results: Results) -> list[str]:
     return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
 
 
-def _regression(results: Results, cite: _Citations) -> str:
+def _study_check(results: Results) -> list[str]:
+    """What was decided unasked, and then the answers."""
+    cohort = results.cohort
+    unasked = list(cohort.decided)
+    if given_away := [
+        role.name for role in cohort.roles if role.gives_outcome_away and role.role == "ignored"
+    ]:
+        unasked.append(f"Left out, for giving the outcome away: {listed(given_away, len(given_away))}.")
+    return [*unasked, *(each.sentence for each in answers_given(results.recipe))]
+
+
+def _regression(results: Results, cite: Citations) -> str:
     outcome = results.cohort.design.outcome
     if outcome is None or outcome.time is None:
         return _REGRESSIONS[results.cohort.family]
     return f"Cox regression {cite(_COX)}, with {outcome.ties.capitalize()}'s method for tied times"
 
 
-def _preprocessing(results: Results, cite: _Citations) -> list[str]:
-    steps, sentences = results.preprocessor, []
-    kept, profile, overrides = steps.marker_terms >= 0, steps.profile, steps.plan.overrides
-
-    def markers(mask: np.ndarray) -> str:
-        count = int((kept & mask).sum())
-        return counted(count, "marker") if count else ""
-
-    if dropped := [name for name in dropped_predictors(steps) if name not in overrides]:
-        sentences.append(
-            f"Predictors that were constant, over {MOST_MISSING:.0%} missing or over {MOST_BELOW_LIMIT:.0%} below "
-            f"the detection limit were dropped (n = {len(dropped):,})."
-        )
-    if some := markers((profile.below_limit > 0) & steps.limits.lower_is_stated):
-        sentences.append(
-            f"In {some}, values below the detection limit were set to the median limit divided by √2 {cite(_LIMITS)}."
-        )
-    if some := markers((profile.below_limit > 0) & ~steps.limits.lower_is_stated):
-        sentences.append(
-            f"In {some}, values below an unstated limit were set to half the smallest measured value."
-        )
-    if some := markers(profile.above_limit > 0):
-        sentences.append(
-            f"In {some}, values above the assay's range were set to the median upper limit or, where none was "
-            "stated, to the largest measured value."
-        )
-    if some := markers(steps.logarithm.logged):
-        logged = [steps.markers[index] for index in np.flatnonzero(kept & steps.logarithm.logged)]
-        named = listed(logged, _MOST_NAMED) if len(logged) <= _MOST_NAMED else some
-        sentences.append(f"A log2 transformation was applied to {named}, to reduce skewness.")
-    if steps.combat is not None and (some := markers(steps.combat.adjusted)):
-        sentences.append(
-            f"Differences between {len(steps.combat.batches):,} batches ({steps.combat.column}) were removed from "
-            f"{some} with parametric ComBat {cite(_COMBAT)}."
-        )
-    categories = [category for category in steps.categories if category.kept]
-    if gaps := int((kept & (profile.missing > 0)).sum()) + sum(c.missing > 0 for c in categories):
-        frequent = " or the most frequent level" * any(category.missing for category in categories)
-        sentences.append(
-            f"Missing values, in {counted(gaps, 'predictor')}, were replaced by the median{frequent}."
-        )
-    else:
-        sentences.append("No value of a predictor was missing in the records analysed.")
-    is_split = ~np.isnan(steps.splitting.cut)
-    cuts = ((is_split & ~steps.splitting.at_limit, "median"), (steps.splitting.at_limit, "detection limit"))
-    if splits := [f"at the {where} for {markers(mask)}" for mask, where in cuts if markers(mask)]:
-        paper = f" {cite(PAPERS[steps.plan.preset].citation)}" if steps.plan.preset in PAPERS else ""
-        sentences.append(f"Values were dichotomised {listed(splits)}{paper}.")
-    if overrides:
-        sentences.append(
-            f"For {listed(list(overrides), 12)}, choices made by hand took the place of some of these rules."
-        )
-    coded = "Categories were coded as indicators, and all" if categories else "All"
-    return [
-        *sentences,
-        f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale. "
-        "No preprocessing step used the outcome.",
-    ]
-
-
-def _selection(results: Results, cite: _Citations) -> list[str]:
+def _selection(results: Results, cite: Citations) -> list[str]:
     finished = [result for result, _ in results.finished]
     sentences = [f"The outcome was modelled by {_regression(results, cite)}."]
     for result in finished:
@@ -229,6 +155,7 @@ def _selection(results: Results, cite: _Citations) -> list[str]:
             f"Risks by {moment(results.cohort, results.horizon)} were computed from the baseline cumulative "
             "hazard, estimated at the model's coefficients."
         )
+        sentences += filter(None, [net_risks(results.cohort)])
     if results.described is not None:
         robust = ", with errors clustered by subject" * (results.cohort.subjects is not None)
         sentences.append(
@@ -255,13 +182,17 @@ def _tuning(results: Results, finished: list[MethodResult]) -> list[str]:
     ]
 
 
-def _validation(results: Results, cite: _Citations) -> list[str]:
+def _validation(results: Results, cite: Citations) -> list[str]:
     held_out = {result.method.name: results.held_out(result.method.id) for result, _ in results.finished}
     settings, is_binary = results.recipe.validation, results.cohort.family == "binomial"
     prevalence = []
-    if is_binary and settings.prevalence is not None:
+    if is_binary:
+        share = f"prevalence of {100 * results.prevalence:.3g}%"
+        adjusted = f"Risks were adjusted to a {share} by moving the intercept."
         prevalence = [
-            f"Risks were adjusted to a prevalence of {100 * settings.prevalence:.3g}% by moving the intercept."
+            f"Risks and predictive values are for the study's own {share}."
+            if settings.prevalence is None
+            else adjusted
         ]
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *prevalence]

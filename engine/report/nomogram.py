@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.prediction.equation import Amount, Equation, Factor
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
-from engine.report.equation import conditions_of_use, prediction_formula, prediction_name
+from engine.report.equation import conditions_of_use, prediction_formula, prediction_name, what_is_predicted
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.ticks import even_values, round_step
@@ -74,7 +74,7 @@ def nomogram_figure(equation: Equation) -> Figure:
         Axis("", limits=(min(-2, *reaches), max(MOST_POINTS + 2, *reaches))),
         Axis("", reversed=True, names=tuple(row.name for row in rows)),
         tuple(layers),
-        " ".join([caption, *conditions_of_use(equation.predictor)]),
+        " ".join([caption, what_is_predicted(equation.predictor), *conditions_of_use(equation.predictor)]),
         _points_table(equation, nomogram),
         labels=tuple(placed),
     )
@@ -95,7 +95,10 @@ def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float]
         ticks = [tick for tick in ticks if 0 <= tick.at <= MOST_POINTS]
     if not link.is_probability or len(ticks) < 3:
         low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
-        ticks = _even_ticks(low, high, along)
+        ticks = (
+            _even_ticks(low, high, lambda value: along(link.linear(value))) if not link.is_probability else []
+        )
+        ticks = [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
         if link.is_probability:
             risks = [risk for risk in even_values(low, high) if 0 < risk < 1]
             ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks]
@@ -225,6 +228,7 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
         (Field("Marker", markers), Field("Value", texts), Field("Points", np.round(points, 10), "number")),
         f"{prediction_formula(equation.predictor)}, where LP = {nomogram.base:.12g} + "
         f"{nomogram.per_point:.12g} × total points. "
-        "Between two values, points change evenly with the marker, or with its log where the equation takes one.",
+        "Between two values, points change evenly with the marker, or with its log where the equation takes one, "
+        "as far as the equation's “At least” and “At most”.",
         markers,
     )

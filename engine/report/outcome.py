@@ -2,6 +2,8 @@
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.vocabulary import EVENT_LEVELS, time_unit
+from engine.results import Results
+from engine.wording import listed
 
 
 def endpoint(cohort: Cohort) -> str:
@@ -18,7 +20,7 @@ def what_rises(cohort: Cohort) -> str:
     is_flag = str(cohort.event).casefold() in ("1", "y", "yes", "true")
     return {
         "binomial": f"odds of {cohort.outcome if is_flag else cohort.event}",
-        "gaussian": cohort.outcome,
+        "gaussian": cohort.measure,
         "cox": f"hazard of {endpoint(cohort)}",
     }[cohort.family]
 
@@ -27,6 +29,27 @@ def what_ratios_are_for(cohort: Cohort) -> str:
     if cohort.family == "cox":
         return endpoint(cohort)
     return f"{cohort.outcome}: {cohort.event} against {cohort.reference}"
+
+
+def net_risks(cohort: Cohort) -> str:
+    """Empty without a competing event."""
+    if not cohort.competing:
+        return ""
+    return (
+        f"A net risk is that in a world without the competing event ({cohort.outcome} = {listed(cohort.competing)}). "
+        "It ranks subjects, but it is not a patient's own risk, which is lower."
+    )
+
+
+def prevalence_sentence(results: Results) -> str:
+    """Whether cases and controls were sampled apart cannot be seen in the data, so this stands beside every risk."""
+    share = f"{100 * results.prevalence:.3g}%"
+    if results.recipe.validation.prevalence is not None:
+        return f"Risks and predictive values are for a prevalence of {share}."
+    return (
+        f"Risks and predictive values hold where the prevalence is {share}, as in this study; for a case-control "
+        "study or another setting, set the target prevalence."
+    )
 
 
 def moment(cohort: Cohort, time: float) -> str:

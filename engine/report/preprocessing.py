@@ -148,7 +148,7 @@ def _prepared_figure(
     index = preprocessor.markers.index(name)
     markers = np.array([index])
     values = preprocessor.around_correction(cohort.dataset, rows, markers)[1]
-    values = preprocessor.splitting.apply(preprocessor.filling.apply(values, markers), markers)[0]
+    values = preprocessor.finished(values, markers)[0]
     if decision.done.split == "none":
         return histogram(key, title, Axis(scale_label(preprocessor, index)), values, groups)
     term = preprocessor.terms[preprocessor.marker_terms[index]]

@@ -36,6 +36,11 @@ def prediction_table(scores: Scores) -> Table:
         Field("Values filled", scores.filled, "count", "Inputs that were missing, or of an unseen level."),
         Field("Values out of range", scores.outside, "count", "Inputs outside the training data's range."),
     ]
+    if scores.vague.any():
+        advice = (
+            "Inputs that give only a limit inside the training range, such as >60. A typical value stands in."
+        )
+        fields.append(Field("Limits inside the range", scores.vague, "count", advice))
     if scores.batches:
         fields.append(Field("Batch correction", scores.batches))
     return Table("Predictions", tuple(fields), _meaning(scores))

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
+from engine.check.decisions import answers_given
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import coefficient_table, order_note, selection_size
 from engine.report.follow_up import time_to_event_sentence
-from engine.report.outcome import what_rises
+from engine.report.outcome import net_risks, prevalence_sentence, what_rises
 from engine.report.proportional_hazards import hazards_cautions
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table, format_cell
@@ -51,7 +52,8 @@ def summary_section(results: Results) -> Section:
 
 
 def cautions(results: Results) -> list[str]:
-    sentences = [*results.cohort.warnings, *preprocessing_warnings(results.preprocessor)]
+    sentences = [*filter(None, [net_risks(results.cohort)]), *results.cohort.warnings]
+    sentences += preprocessing_warnings(results.preprocessor)
     for result in results.methods.values():
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
@@ -73,6 +75,8 @@ def notes(results: Results) -> list[str]:
     sentences = [
         *results.cohort.dataset.notes,
         *results.cohort.notes,
+        *(each.sentence for each in answers_given(results.recipe)),
+        *([prevalence_sentence(results)] if results.cohort.family == "binomial" else []),
         *preprocessing_notes(results.preprocessor),
     ]
     curves = [result.fit.curve for result, _ in results.finished if result.fit.curve is not None]
@@ -88,7 +92,7 @@ def notes(results: Results) -> list[str]:
 def _study(results: Results) -> str:
     cohort = results.cohort
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
-    outcome = f"The outcome, {cohort.outcome}, is continuous." if cohort.events is None else cohort.notes[0]
+    outcome = f"The outcome, {cohort.measure}, is continuous." if cohort.events is None else cohort.notes[0]
     if cohort.family == "cox":
         outcome = time_to_event_sentence(cohort)
     forced = _always_included(results)
@@ -146,8 +150,9 @@ def _performance(results: Results, model: Model, held_out: HeldOut) -> str:
         counts = results.confusion(held_out)
         by_hand = " (set by hand)" * (results.moved_threshold is not None)
         sentences.append(
-            f"With a risk of {percent(results.threshold(model))} or more as positive{by_hand}, sensitivity was "
-            f"{counts.sensitivity.value:.0%} and specificity {counts.specificity.value:.0%}."
+            f"With a risk of {percent(results.threshold(model))} or more as positive{by_hand}, where the prevalence is "
+            f"{percent(results.prevalence)}, sensitivity was {counts.sensitivity.value:.0%} and "
+            f"specificity {counts.specificity.value:.0%}."
         )
     if performance.at_horizon is not None and (area := performance.estimates["auc_at_horizon"]).value >= 0:
         sentences.append(f"For an event by {measured_at(results)}, the AUC was {with_interval(area)}.")

@@ -51,7 +51,7 @@ def effect_name(results: Results) -> str:
 
 def effect_meaning(results: Results) -> str:
     cohort = results.cohort
-    what = f"Slopes are changes in {cohort.outcome}"
+    what = f"Slopes are changes in {cohort.measure}"
     if results.sample.family.ratio_label:
         what = f"{effect_name(results)}s are for {what_ratios_are_for(cohort)}"
     return f"{what}, per standard deviation (SD) of a continuous marker after preprocessing."
@@ -99,7 +99,9 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
     found = results.descriptives.univariable
     tests = np.count_nonzero(~np.isnan(found.p))
     sentences = [
-        "Univariable results are unadjusted, and include any filled values.",
+        "Univariable results are unadjusted, and include any filled values."
+        if results.uneven_batches is None
+        else "Univariable results of corrected markers are within batches. All include any filled values.",
         f"CI: confidence interval. q: Benjamini–Hochberg adjusted p, over all {tests:,} tested.",
     ]
     if results.cohort.subjects is not None:

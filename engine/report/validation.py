@@ -3,6 +3,7 @@
 import math
 from itertools import chain
 
+from engine.report.outcome import net_risks, prevalence_sentence
 from engine.report.proportional_hazards import hazards_table
 from engine.report.risk_groups import risk_group_blocks
 from engine.report.section import Block, Paragraph, Section
@@ -36,6 +37,13 @@ from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate
+
+_WITHIN_BATCHES = {
+    "binomial": "As the batches differed in outcome, held-out rows were weighted so that both groups were spread "
+    "alike over them, for the AUC, sensitivity and specificity.",
+    "gaussian": "As the batches differed in outcome, accuracy was measured within them.",
+    "cox": "As the batches differed in outcome, the C-index compared only rows of one batch.",
+}
 
 
 def validation_parts(results: Results, method_id: str | None = None) -> tuple[Section, ...]:
@@ -78,9 +86,10 @@ def design_sentence(results: Results) -> str:
     repeated = f", repeated {repeats} times" * (repeats > 1)
     few = " (the study is too small for more folds)" * (folds < results.recipe.validation.folds)
     together = " Each subject's rows stayed together." * (results.cohort.subjects is not None)
+    within = "" if results.uneven_batches is None else f" {_WITHIN_BATCHES[results.cohort.family]}"
     return (
         f"Performance was estimated by nested {folds}-fold cross-validation{repeated}{few}. Preprocessing, "
-        f"tuning and selection were done anew in each training set, and tested on the rows held out.{together}"
+        f"tuning and selection were done anew in each training set, and tested on the rows held out.{together}{within}"
     )
 
 
@@ -126,6 +135,7 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
     blocks: list[Block] = [
         Paragraph(design_sentence(results), "How it was validated"),
         *cautions,
+        *(Paragraph(text, caution=True) for text in [net_risks(cohort)] if text),
         measures_table(
             f"{name}: performance", "Validated", performance, measured_at(results), footnote, beside
         ),
@@ -134,7 +144,7 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
     predictions = results.predictions(held_out)
     averaged = f"{source} The folds' curves are averaged, which can overstate sensitivity at the left edge."
     if cohort.family == "gaussian":
-        return {"Performance": [*blocks, observed_figure(series[0], source, predictions, cohort.outcome)]}
+        return {"Performance": [*blocks, observed_figure(series[0], source, predictions, cohort.measure)]}
     if cohort.family == "cox":
         at = measured_at(results)
         blocks += [roc_figure(series, averaged, at=at), calibration_figure(series[0], source, at)]
@@ -171,6 +181,4 @@ def _threshold_footnote(results: Results) -> str:
         sentence = (
             "On held-out rows. The threshold was set by hand; if these figures guided it, they flatter it."
         )
-    if settings.prevalence is None:
-        return f"{sentence} Predictive values hold only where the event is as common as in this study."
-    return f"{sentence} Risks, predictive values and accuracy are for a prevalence of {percent(settings.prevalence)}."
+    return f"{sentence} {prevalence_sentence(results)}"

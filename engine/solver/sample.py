@@ -38,6 +38,8 @@ class Sample:
     """One for each of `rows`: how many times it counts."""
     all_subjects: Indices | None = None
     remeasured: Remeasured | None = None
+    case_mix: Floats | None = None
+    """Over all rows, where batches follow the outcome: the batch's outcome, or NaN if it allows no comparison."""
 
     @property
     def y(self) -> Floats:
@@ -85,6 +87,7 @@ class Sample:
             weights,
             self.all_subjects,
             self.remeasured,
+            self.case_mix,
         )
 
     def only(self, variables: Indices) -> "Sample":

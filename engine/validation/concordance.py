@@ -9,20 +9,24 @@ from engine.validation.performance import Estimate, Predictions
 from engine.validation.roc import score_interval
 
 
-def harrell_c(y: Floats, eta: Floats) -> float:
-    """NaN where no pair can be compared. A tie in the prediction counts a half."""
-    right, pairs = _as_the_earlier(y, eta)
+def harrell_c(y: Floats, eta: Floats, batches: Indices | None = None) -> float:
+    """NaN where no pair can be compared. A tie in the prediction counts a half. No pair spans two batches."""
+    members = [slice(None)] if batches is None else [batches == each for each in np.unique(batches)]
+    right, pairs = np.hstack([_as_the_earlier(y[rows], eta[rows]) for rows in members])
     return float(right.sum() / pairs.sum()) if pairs.any() else np.nan
 
 
 def concordance(predictions: Predictions) -> tuple[Estimate, Floats]:
     """The mean of the folds' values, and each of them. Which folds have none depends on the outcome alone."""
-    by_fold = np.array([harrell_c(y, eta) for y, eta in predictions.by_fold()])
+    y, batches, folds = predictions.y, predictions.batches, predictions.rows_by_fold()
+    by_fold = np.array(
+        [harrell_c(y[rows], eta, None if batches is None else batches[rows]) for rows, eta in folds]
+    )
     by_fold = by_fold[~np.isnan(by_fold)]
     if len(by_fold) < (1 if predictions.folds is None else 2):
         raise Refusal("Too few held-out rows were followed beyond an event; use fewer validation folds.")
     value, is_event = float(by_fold.mean()), predictions.y[:, 1] == 1
-    error = _jackknife_error(predictions, value) if predictions.folds is None else 0.0
+    error = _jackknife_error(predictions, value) if predictions.folds is None and batches is None else 0.0
     if error > 1e-12:
         sampling = normal(value, error)
     else:

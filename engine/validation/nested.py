@@ -14,6 +14,7 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.methods.fit import Fit
 from engine.methods.refit import refit
+from engine.methods.within_batches import within_batches
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe
@@ -75,9 +76,10 @@ class OuterLoop:
         training = np.flatnonzero(~is_held_out)
         preprocessor = learn(cohort, self.recipe.preprocessing, training, job)
         places = {column.name: place for place, column in enumerate(cohort.predictors)}
+        sample = training_sample(cohort, preprocessor, training, job)
         return Prepared(
-            training_sample(cohort, preprocessor, training, job),
-            held_out_matrix(cohort, preprocessor, np.flatnonzero(is_held_out), job),
+            sample,
+            held_out_matrix(cohort, preprocessor, is_held_out, sample, job),
             np.array([places[term.column] for term in preprocessor.terms], np.intp),
         )
 
@@ -120,7 +122,9 @@ class OuterLoop:
         cohort, eta = self.cohort, np.empty(self.folds.shape)
         for number, outcome in enumerate(outcomes):
             eta[number // self.fold_count, self.is_held_out(number)] = outcome.eta
-        predictions = Predictions(cohort.y, eta, cohort.subjects, self.folds, self.horizon)
+        predictions = Predictions(
+            cohort.y, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches
+        )
         return HeldOut(
             eta,
             np.reshape([outcome.cutoff for outcome in outcomes], (len(eta), -1)),
@@ -148,4 +152,4 @@ def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:
 
 
 def covariates_alone(sample: Sample, context: Context) -> Fit:
-    return refit(sample, np.array([], np.intp), context.job)
+    return within_batches(lambda rows, its: refit(rows, np.array([], np.intp), its.job), sample, context)

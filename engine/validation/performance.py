@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
+from engine.cohort.case_mix import balancing_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,12 @@ class Predictions:
     """Shaped like `eta`. None where one model made every prediction, as for an external cohort."""
     horizon: float = np.nan
     """For a time to event, where `eta` is the log cumulative hazard by this time."""
+    batches: Indices | None = None
+    """Each row's, where they follow the outcome. No measure of discrimination then credits knowing the batch."""
+
+    def balance(self, is_event: Floats) -> Floats:
+        """Row weights under which a batch says nothing of the event."""
+        return np.ones(len(is_event)) if self.batches is None else balancing_weights(self.batches, is_event)
 
     @cached_property
     def units(self) -> Indices:
@@ -27,6 +34,12 @@ class Predictions:
 
     def count_units(self, rows: Mask) -> int:
         return int(np.count_nonzero(np.bincount(self.units[rows])))
+
+    def effective_units(self, weights: Floats) -> float:
+        """How many subjects the weighted rows are worth, by Kish's formula."""
+        counted = weights[weights > 0]
+        evenness = counted.mean() ** 2 / (counted**2).mean() if len(counted) else 0.0
+        return float(self.count_units(weights > 0) * evenness)
 
     def by_fold(self) -> Iterator[tuple[Floats, Floats]]:
         """Each fold's outcomes and linear predictors, repeat by repeat."""

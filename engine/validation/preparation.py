@@ -1,12 +1,14 @@
 """A cohort's rows as the solver takes them: those that a model learns from, and those that it is tested on."""
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.blocks import is_missing
+from engine.cohort.case_mix import case_mix, uneven_batches
 from engine.cohort.cohort import Cohort
-from engine.cohort.levels import levels_of, match_labels
 from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
@@ -20,32 +22,45 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
         raise Refusal(
             "Preprocessing dropped every predictor; they are constant, or mostly missing or below limit."
         )
-    rows = cohort.rows[training]
-    return make_sample(
-        preprocessor.apply(cohort.dataset, rows, job=job),
-        cohort.y[training],
+    rows, y = cohort.rows[training], cohort.y[training]
+    prepared = preprocessor.apply(cohort.dataset, rows, job=job)
+    _draw_into_gaps(prepared, rows, prepared, rows, cohort, preprocessor)
+    sample = make_sample(
+        prepared,
+        y,
         cohort.solver_family,
         forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
         subjects=None if cohort.subjects is None else cohort.subjects[training],
         gold=preprocessor.apply_gold(cohort.dataset, rows),
         error_variances=_error_variances(cohort, preprocessor),
     )
+    batches = uneven_batches(cohort.batch, rows, y)
+    return sample if batches is None else replace(sample, case_mix=case_mix(batches, y, cohort.family))
 
 
-def held_out_matrix(cohort: Cohort, preprocessor: Preprocessor, held_out: Indices, job: Job) -> Floats:
-    """Each row as if it came alone: a batch that was held out whole is not aligned from its own rows."""
-    dataset, rows, batch = cohort.dataset, cohort.rows[held_out], cohort.batch
-    if batch is not None and preprocessor.combat is not None:
-        found = levels_of(batch, rows)
-        is_new = np.isin(
-            found.codes, np.flatnonzero(match_labels(found.labels, preprocessor.combat.batches) < 0)
-        )
-        if is_new.any():
-            blanked = replace(batch, values=batch.values.copy())
-            blanked.values[rows[is_new]] = np.nan
-            columns = tuple(blanked if column.name == batch.name else column for column in dataset.columns)
-            dataset = replace(dataset, columns=columns)
-    return preprocessor.apply(dataset, rows, job=job)
+def held_out_matrix(
+    cohort: Cohort, preprocessor: Preprocessor, is_held_out: Mask, training: Sample, job: Job
+) -> Floats:
+    rows = cohort.rows[is_held_out]
+    prepared = preprocessor.apply(cohort.dataset, rows, job=job)
+    _draw_into_gaps(prepared, rows, training.columns.T, cohort.rows[~is_held_out], cohort, preprocessor)
+    return prepared
+
+
+def _draw_into_gaps(
+    prepared: Floats, rows: Indices, training: Floats, its_rows: Indices, cohort: Cohort, steps: Preprocessor
+) -> None:
+    """One value in every gap would mark the gaps, and they follow the outcome; a training row's value does not."""
+    places: dict[str, list[int]] = {name: [] for name in steps.drawn}
+    for place, term in enumerate(steps.terms if places else ()):
+        places.get(term.column, []).append(place)
+    for name, terms in places.items():
+        column = cohort.dataset.column(name)
+        gaps, donors = np.flatnonzero(is_missing(column, rows)), np.flatnonzero(~is_missing(column, its_rows))
+        # Seeded by the training rows, so that neither a column's name nor its place changes the draw.
+        random = np.random.default_rng(zlib.crc32(donors.astype("<i8").data))
+        drawn = random.choice(donors, cohort.dataset.rows)
+        prepared[gaps[:, None], terms] = training[drawn[rows[gaps], None], terms]
 
 
 def _error_variances(cohort: Cohort, preprocessor: Preprocessor) -> list[float] | None:

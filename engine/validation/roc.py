@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from engine.arrays import Floats
+from engine.errors import Refusal
 from engine.tuning.losses import auc
 from engine.validation.intervals import Z, across_folds, normal, within
 from engine.validation.performance import Estimate, Predictions
@@ -24,12 +25,31 @@ def sensitivity_at(
     return np.interp(false_positive_rates + 1e-12, false_positive, true_positive)
 
 
+def weighted_folds(
+    predictions: Predictions, is_event: Floats, weights: Floats
+) -> list[tuple[Floats, Floats, Floats]]:
+    """The events, scores and weights of each fold that has both classes to compare."""
+    folds = ((is_event[rows], eta, weights[rows]) for rows, eta in predictions.rows_by_fold())
+    return [(y, eta, its) for y, eta, its in folds if its @ y and its @ (1 - y)]
+
+
 def area(predictions: Predictions) -> tuple[Estimate, Floats]:
     """The mean of the folds' AUCs, and each of them. Pooled, a model of no markers would fall under 0.5."""
-    by_fold = np.array([auc(y, eta) for y, eta in predictions.by_fold()])
-    value, y = float(by_fold.mean()), predictions.y
-    events, others = predictions.count_units(y == 1), predictions.count_units(y == 0)
-    if predictions.folds is None and 0 < value < 1 and min(events, others) > 1:
+    y, weights = predictions.y, predictions.balance(predictions.y)
+    folds = weighted_folds(predictions, y, weights)
+    by_fold = np.array([auc(*fold) for fold in folds])
+    if len(by_fold) < (1 if predictions.folds is None else 2):
+        raise Refusal("The AUC needs held-out rows with and without the event; use fewer validation folds.")
+    # Among uneven batches, a fold counts for as much as it holds of the rows that can be compared.
+    pairs = None if predictions.batches is None else [(its @ y) * (its @ (1 - y)) for y, _, its in folds]
+    value = min(float(np.average(by_fold, weights=pairs)), 1)
+    events, others = (predictions.effective_units(weights * side) for side in (y, 1 - y))
+    if (
+        predictions.folds is None
+        and predictions.batches is None
+        and 0 < value < 1
+        and min(events, others) > 1
+    ):
         sampling = normal(value, _delong_error(predictions, value))
     else:
         sampling = score_interval(value, events, others)
@@ -46,7 +66,7 @@ def _delong_error(predictions: Predictions, value: float) -> float:
     return predictions.standard_error(influence)
 
 
-def score_interval(value: float, events: int, others: int) -> Estimate:
+def score_interval(value: float, events: float, others: float) -> Estimate:
     """Newcombe (2006): the true AUCs from which this one is no surprise. It has width even at an AUC of 1."""
 
     def surprise(true: float) -> float:

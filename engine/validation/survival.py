@@ -1,6 +1,5 @@
 """How well predictions match a time to event. They are log cumulative hazards by the horizon."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,7 +24,7 @@ from engine.validation.intervals import (
     within,
 )
 from engine.validation.performance import AtHorizon, Estimate, Performance, Predictions
-from engine.validation.roc import score_interval, sensitivity_at
+from engine.validation.roc import score_interval, sensitivity_at, weighted_folds
 
 RISK_GROUPS = 3
 
@@ -33,10 +32,10 @@ RISK_GROUPS = 3
 def time_to_event(predictions: Predictions, settings: Validation) -> Performance:
     y, horizon, risk = predictions.y, predictions.horizon, risk_from(predictions.eta)
     score, by_fold = concordance(predictions)
-    has_event, weights = status_at(y, horizon)[0] * 1.0, censoring_weights(y, horizon)
+    has_event, weights = status_at(y, horizon)[0].astype(np.float64), censoring_weights(y, horizon)
     brier = within(mean_squared_error(predictions, weights**0.5 * (has_event - risk))[0], 0, 1)
     is_known = _is_known(y, horizon)
-    area, at_horizon = _roc(replace(predictions, y=np.column_stack([has_event, weights])))
+    area, at_horizon = _roc(predictions, has_event, weights * predictions.balance(has_event))
     estimates = {
         "c_index": score,
         "auc_at_horizon": area,
@@ -90,22 +89,15 @@ def _percentiles(values: Floats) -> Floats:
     return (counts.cumsum() - counts / 2)[ranks] / len(values)
 
 
-def _roc(weighted: Predictions) -> tuple[Estimate, AtHorizon]:
-    """`y` holds whether the event came by the horizon, and the row's weight."""
-    rates, areas, curves = np.linspace(0, 1, 101), [], []
-    for y, eta in weighted.by_fold():
-        has_event, weights = y.T
-        if weights @ has_event and weights @ (1 - has_event):
-            areas.append(auc(has_event, eta, weights))
-            curves.append(sensitivity_at(has_event, eta, rates, weights))
-    if len(areas) < (1 if weighted.folds is None else 2):
+def _roc(predictions: Predictions, has_event: Floats, weights: Floats) -> tuple[Estimate, AtHorizon]:
+    """`has_event` is whether it came by the horizon."""
+    rates, folds = np.linspace(0, 1, 101), weighted_folds(predictions, has_event, weights)
+    if len(folds) < (1 if predictions.folds is None else 2):
         return Estimate(), AtHorizon(rates, np.full(len(rates), np.nan))
-    events, free = (
-        weighted.count_units((weighted.y[:, 0] == side) & (weighted.y[:, 1] > 0)) for side in (1, 0)
-    )
-    area = across_folds(
-        score_interval(min(float(np.mean(areas)), 1), events, free), np.array(areas), weighted
-    )
+    areas = np.array([auc(*fold) for fold in folds])
+    events, free = (predictions.count_units((has_event == side) & (weights > 0)) for side in (1, 0))
+    area = across_folds(score_interval(min(float(areas.mean()), 1), events, free), areas, predictions)
+    curves = [sensitivity_at(y, eta, rates, its) for y, eta, its in folds]
     return within(area, 0, 1), AtHorizon(rates, np.mean(curves, axis=0))
 
 

@@ -54,9 +54,10 @@ def confusion(
     """`cutoffs` is one for all, or one for each prediction."""
     positive, is_event = (predictions.eta >= cutoffs - ROUNDING).mean(axis=0), predictions.y == 1
     events, others = int(is_event.sum()), int((~is_event).sum())
-    hits, alarms = float(positive[is_event].sum()), float(positive[~is_event].sum())
-    sensitivity = wilson(hits / events, predictions.count_units(is_event))
-    specificity = wilson(1 - alarms / others, predictions.count_units(~is_event))
+    weights = predictions.balance(predictions.y)
+    hits, alarms = (float((weights * positive)[side].sum()) for side in (is_event, ~is_event))
+    sensitivity = wilson(min(hits / events, 1), predictions.effective_units(weights * is_event))
+    specificity = wilson(max(1 - alarms / others, 0), predictions.effective_units(weights * ~is_event))
     rows, misses, passes = events + others, events - hits, others - alarms
     units_per_row = predictions.count_units(np.ones(rows, bool)) / rows
 

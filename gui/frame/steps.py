@@ -34,6 +34,8 @@ def _dataset_status(window: "Window") -> Status:
         return Status("Pick the outcome", "attention")
     if study.preview is None or study.previewer.is_busy:
         return Status("Checking…")
+    if findings := study.preview.findings:
+        return Status(counted(len(findings), "question"), "attention")
     if (cohort := study.preview.cohort) is None:
         return Status("Needs a decision", "attention")
     from engine.report.variables import dataset_summary

@@ -1,8 +1,11 @@
 """What follows from the data and the choices before any run, for the first two panes and the rail."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from engine.cohort.cohort import Cohort, build_cohort
+from engine.check.finding import Finding
+from engine.check.study import check_study
+from engine.cohort.cohort import Cohort
 from engine.cohort.design import Outcome, Role
 from engine.cohort.outcome import OutcomeOffer, build_outcome, offer_outcome
 from engine.cohort.roles import ColumnRole, decide_roles, likely_outcomes
@@ -35,8 +38,8 @@ class Preview:
     roles: dict[str, ColumnRole] = field(default_factory=dict)
     settable: dict[str, Role] = field(default_factory=dict)
     """The roles of the columns that can be given another; the outcome cannot."""
-    undecided: tuple[str, ...] = ()
-    """Columns that look like a batch, and have no role yet."""
+    findings: tuple[Finding, ...] = ()
+    """The study check's open questions."""
     variables: Table | None = None
     cohort: Cohort | None = None
     preprocessor: Preprocessor | None = None
@@ -54,9 +57,14 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
             preview = replace(preview, likely_outcomes=likely_outcomes(dataset))
         else:
             preview = replace(preview, offer=offer_outcome(dataset, design, design.outcome.column))
-            if len((outcome := build_outcome(dataset, design)).y):
-                preview = replace(preview, outcome_summary=outcome_summary(outcome))
-            preview = replace(preview, cohort=(cohort := build_cohort(dataset, design, job)))
+            with suppress(Refusal):
+                if len((outcome := build_outcome(dataset, design)).y):
+                    preview = replace(preview, outcome_summary=outcome_summary(outcome))
+            check = check_study(dataset, recipe, job)
+            preview = replace(preview, findings=check.findings)
+            if check.findings or (cohort := check.cohort) is None:
+                raise Refusal("The study check has a question; answer it in the Dataset step.")
+            preview = replace(preview, cohort=cohort)
             preprocessor = learn(cohort, recipe.preprocessing, None, job)
             preview = replace(
                 preview,
@@ -76,6 +84,5 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
         preview,
         roles={role.name: role for role in roles},
         settable={each.name: each.role for each in roles if each.role not in ("outcome", "gold-standard")},
-        undecided=tuple(role.name for role in roles if role.needs_decision),
         variables=variable_table(dataset, roles),
     )

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.cohort.design import Design
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
+from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
@@ -22,9 +24,13 @@ from gui.state.run import Run
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
+    from engine.check.finding import Finding, Reply
     from engine.project.project import Project
     from engine.results import Results
     from gui.state.preview import Preview
+
+# What belongs to one file: facts about its study, and a quick look without validation.
+ANEW: dict[str, Any] = {"horizon": None, "prevalence": None, "enabled": True}
 
 
 class Work(NamedTuple):
@@ -109,9 +115,7 @@ class Study(QObject):
 
         def begin(dataset: Dataset) -> None:
             recipe = replace(self.recipe, reading=reading, design=design or Design(), preprocessing=Plan())
-            # These two are facts about one study, and its unit of time.
-            validation = replace(recipe.validation, horizon=None, prevalence=None)
-            self._begin(source, dataset, replace(recipe, validation=validation), None)
+            self._begin(source, dataset, replace(recipe, validation=replace(recipe.validation, **ANEW)), None)
 
         give_up = partial(self.unreadable.emit, source, reading)
         self._read(source, reading, lambda dataset: self.guard(partial(begin, dataset)), give_up)
@@ -140,6 +144,30 @@ class Study(QObject):
 
     def change_design(self, **choices: Any) -> None:
         self.change(design=replace(self.recipe.design, **choices))
+
+    def answer(self, finding: "Finding", reply: "Reply") -> None:
+        from engine.data.amendments import amended
+
+        # Until the next preview, the finding on screen may be one that has just been answered.
+        if not (self.previewer.is_busy or self.reader.is_busy):
+            recipe = finding.answered(self.recipe, reply)
+            self._amend(lambda dataset, job: (amended(dataset, recipe.reading), recipe))
+
+    def accept_suggestions(self) -> None:
+        from engine.check.study import check_study, with_suggested_reading
+
+        source, recipe = self.source, self.recipe
+
+        def work(dataset: Dataset, job: Job) -> tuple[Dataset, Recipe]:
+            now = recipe
+            if source is not None:
+                dataset, now = with_suggested_reading(dataset, now, partial(_read_source, source, job=job))
+            with suppress(Refusal):
+                check = check_study(dataset, now, job)
+                return check.dataset, check.recipe
+            return dataset, now
+
+        self._amend(work)
 
     def restore_run_settings(self) -> None:
         if (run := self._run) is None:
@@ -213,16 +241,23 @@ class Study(QObject):
         adopt: Callable[[Dataset], None],
         give_up: Callable[[str], None],
     ) -> None:
-        def work(job: Job) -> Dataset:
-            load_slow_modules()
-            from engine.data.read import read_dataset, read_pasted
-
-            if isinstance(source, str):
-                return read_pasted(source, reading, job)
-            return read_dataset(source, reading, job)
-
         title = f"Opening {source.name}" if isinstance(source, Path) else "Reading the pasted table"
-        self.reader.start(Task(title, work, adopt, give_up))
+        self.reader.start(Task(title, partial(_read_source, source, reading), adopt, give_up))
+
+    def _amend(self, work: Callable[[Dataset, Job], tuple[Dataset, Recipe]]) -> None:
+        def adopt(answered: tuple[Dataset, Recipe]) -> None:
+            dataset, now = answered
+            recipe = replace(
+                self.recipe, reading=now.reading, design=now.design, preprocessing=now.preprocessing
+            )
+            if dataset is self.dataset:
+                self._set_recipe(recipe)
+            else:
+                self.runner.cancel()
+                self._set_data(self.source, dataset, recipe)
+
+        assert self.dataset is not None
+        self.reader.start(Task("Checking the data", partial(work, self.dataset), adopt, self.failed.emit))
 
     def _begin(self, source: Path | str | None, dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
         self.reader.cancel()
@@ -263,3 +298,12 @@ class Study(QObject):
             Task("Checking the data", lambda job: build_preview(dataset, recipe, job), adopt, give_up)
         )
         self.preview_changed.emit()
+
+
+def _read_source(source: Path | str, reading: Reading, job: Job) -> Dataset:
+    load_slow_modules()
+    from engine.data.read import read_dataset, read_pasted
+
+    return (
+        read_pasted(source, reading, job) if isinstance(source, str) else read_dataset(source, reading, job)
+    )

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 
 class Links(QObject):
     marker_changed = Signal()
+    study_opened = Signal()
     copy_table = Signal(object)
     save_table = Signal(object)
     save_figure = Signal(object)

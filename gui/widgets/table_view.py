@@ -70,6 +70,7 @@ class TableView(QWidget):
         self.setLayout(layout)
         self.model.modelReset.connect(self._show_rows)
         links.marker_changed.connect(self._follow_marker)
+        links.study_opened.connect(self.filter.clear)
 
     def add_control(self, control: QWidget) -> None:
         self._heading.insertWidget(self._heading.indexOf(self.filter), control)

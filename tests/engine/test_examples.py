@@ -20,7 +20,7 @@ PROJECT = Path(__file__).parents[2]
 BY_ID = {example.id: example for example in EXAMPLES}
 SHAPES = {
     "alzheimer": (333, 91, 134),
-    "multiplex": (846, 386, 87),
+    "multiplex": (846, 386, 89),
     "wisconsin": (569, 212, 30),
     "efron": (442, None, 10),
     "survival": (600, 254, 32),
@@ -43,7 +43,11 @@ def test_each_example_is_ready_to_run(example):
 def test_the_multiplex_study_has_what_a_real_one_has():
     cohort, preprocessor = prepared(BY_ID["multiplex"])
     assert len(preprocessor.markers) == 86 + 1
-    assert dropped_predictors(preprocessor) == ["C-peptide (ng/mL)", "IL-2 (pg/mL)", "IL-12p70 (pg/mL)"]
+    assert dropped_predictors(preprocessor) == ["C-peptide (ng/mL)"]
+    assert [t.column for t in preprocessor.terms if "detected" in t.name] == [
+        "IL-2 (pg/mL)",
+        "IL-12p70 (pg/mL)",
+    ]
     assert len(preprocessor.combat.batches) == 11
     assert np.isfinite(preprocessor.apply_gold(cohort.dataset, np.arange(880))).sum() == 160
 

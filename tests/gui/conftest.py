@@ -6,6 +6,7 @@ from engine.warmup import compile_kernels
 from gui.app import Application, open_window
 from gui.loading import load_slow_modules
 from gui.preferences import Preferences
+from gui.state.study import ANEW
 from tests.gui.user import User
 
 
@@ -32,6 +33,7 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
         window.resize(1280, 720)
         # Validation repeats each run thirty times; the tests that need it tick it again.
         window.study.change(validation=Validation(enabled=False))
+        monkeypatch.delitem(ANEW, "enabled")
         yield User(qtbot, window)
 
 

@@ -192,8 +192,8 @@ def test_roles_are_set_in_bulk_and_undone_with_the_selection_kept(user, tmp_path
     assert user.study.recipe.design.roles == {}
 
 
-@pytest.mark.parametrize(("answer", "batch"), [("Correct for it", "Plate"), ("Ignore it", None)])
-def test_a_plate_is_asked_about_inline(user, tmp_path, answer, batch):
+@pytest.mark.parametrize(("answer", "batch"), [("Correct for it (suggested)", "Plate"), ("Ignore it", None)])
+def test_a_plate_is_asked_about(user, tmp_path, answer, batch):
     pane = start(user, tmp_path, Plate=["A"] * 30 + ["B"] * 30)
     assert user.study.preview.cohort is None and not pane.problem.isVisible()
     press(user, answer)

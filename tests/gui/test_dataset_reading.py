@@ -1,5 +1,6 @@
 """The Dataset pane: questions, marks, the import dialog and joins."""
 
+import numpy as np
 import pytest
 import xlsxwriter
 from PySide6.QtCore import QPoint, Qt
@@ -68,7 +69,7 @@ def read(user, dialog):
 
 
 def test_a_question_is_answered_inline_and_the_answer_can_be_taken_back(user, tmp_path):
-    start(user, tmp_path, TNF=["ND", *range(11, 10 + ROWS)])
+    start(user, tmp_path, TNF=["ND", *np.random.default_rng(1).lognormal(size=ROWS - 1).round(2)])
     assert user.study.preview.cohort is None and not user.pane.problem.isVisible()
     press(user, "Below the limit")
     assert user.study.preview.cohort.dataset.column("TNF").status[0] == Status.BELOW_LIMIT
@@ -80,9 +81,9 @@ def test_a_question_is_answered_inline_and_the_answer_can_be_taken_back(user, tm
 
 
 def test_an_offer_is_in_sight_and_can_be_accepted(user, tmp_path):
-    start(user, tmp_path, age=[-99, *range(21, 20 + ROWS)])
-    press(user, "-99 means missing")
-    assert user.study.dataset.column("age").status[0] == Status.MISSING
+    start(user, tmp_path, TNF=["*0.5"] * 10 + [*np.random.default_rng(1).lognormal(size=ROWS - 10).round(2)])
+    press(user, "Read them as extrapolated numbers")
+    assert user.study.dataset.column("TNF").status[0] == Status.EXTRAPOLATED
 
 
 def test_a_code_is_declared_missing_in_one_column(user, tmp_path):

@@ -116,4 +116,9 @@ def test_a_file_dropped_on_the_pane_is_scored_and_a_bad_one_loses_nothing(user, 
     assert "empty.csv" in user.pane.problem.text and user.study.results is results
     cohort.assign(tau=cohort.tau * 1000).to_csv(tmp_path / "units.csv", index=False)
     user.drop(tmp_path / "units.csv")
-    assert len(shown_risks(user)) == 113 and "check the units" in user.words_in_view()
+    assert "Is “tau” in other units" in user.pane.problem.text and "--" not in user.pane.problem.text
+    user.click_button("Multiply it by 0.001")
+    user.settle()
+    converted = shown_risks(user)
+    score(user, cohort, tmp_path / "clean.csv")
+    assert converted == pytest.approx(shown_risks(user)) and len(converted) == 113

@@ -16,7 +16,7 @@ from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
 from engine.job import Job
-from engine.prediction.equation import Amount, Equation, Factor
+from engine.prediction.equation import QUANTILES, Amount, Equation, Factor
 from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
 from engine.report.section import Section
 from engine.validation.thresholds import ROUNDING
@@ -27,15 +27,15 @@ _COLUMNS = (
     ("Marker", 145),
     ("Value", 70),
     ("In the study", 100),
-    ("Read as", 100),
+    ("Read as", 112),
     ("Value used", 62),
     ("Term", 52),
     ("Coefficient", 62),
     ("Adds to LP", 60),
 )
 _NAME, _ENTRY, _RANGE, _STATUS, _USED, _TERM, _COEFFICIENT, _PART = range(len(_COLUMNS))
-# Hidden columns: the formulas' working, and a category's levels followed by their coefficients.
-_KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS, _FILL, _LEVELS = range(8, 15)
+# Hidden columns: the formulas' working; then a marker's quantiles, or a category's levels and their coefficients.
+_KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS, _BEYOND, _FILL, _LEVELS = range(8, 16)
 _LINE = 13
 _INSTRUCTIONS = (
     "Type one subject's values into the yellow cells, in the units of the study's data file. Leave a missing "
@@ -79,7 +79,7 @@ class CalculatorSheet:
         for index, (_, width) in enumerate(_COLUMNS):
             sheet.set_column_pixels(index, index, math.ceil(width * 96 / 72))
         most_levels = max((len(each.coefficients) for each in inputs if isinstance(each, Factor)), default=0)
-        sheet.set_column(_KEY, _LEVELS + 2 * most_levels, None, None, {"hidden": True})
+        sheet.set_column(_KEY, _LEVELS + max(2 * most_levels, QUANTILES), None, None, {"hidden": True})
         Pages(sheet, sum(width for _, width in _COLUMNS))
         self._prose("Calculator", "title")
         self._prose(f"{what_is_predicted(predictor)} {_INSTRUCTIONS * bool(inputs)}", "paragraph")
@@ -103,7 +103,8 @@ class CalculatorSheet:
         sheet.write_number(self._row, _PART, self._equation.intercept, self._numeric("0.0000"))
         status = xl_rowcol_to_cell(first, _STATUS)
         doubtful = ",".join(
-            f'{status}="{text}"' for text in (formulas.UNREAD, formulas.UNSEEN, formulas.OUTSIDE)
+            f'{status}="{text}"'
+            for text in (formulas.UNREAD, formulas.UNSEEN, formulas.OUTSIDE, formulas.VAGUE)
         )
         rule = {"type": "formula", "criteria": f"=OR({doubtful})", "format": self._alert}
         sheet.conditional_format(first, _STATUS, self._row, _STATUS, rule)
@@ -149,7 +150,10 @@ class CalculatorSheet:
     def _input(self, each: Amount | Factor) -> None:
         row, sheet, reading = self._row, self._sheet, self._reading
         columns = (_ENTRY, _STATUS, _USED, _KEY, _NUMBER, _MISSING_MARKS, _BELOW_MARKS, _ABOVE_MARKS)
-        cells = formulas.Cells(*(xl_rowcol_to_cell(row, column) for column in columns))
+        *first, beyond, stand_in = (xl_rowcol_to_cell(row, column) for column in (*columns, _BEYOND, _FILL))
+        cells = formulas.Cells._make(
+            [*first, xl_range(row, _LEVELS, row, _LEVELS + QUANTILES - 1), beyond, stand_in]
+        )
         seen = (
             " to ".join(map(rounded, each.span)) if isinstance(each, Amount) else ", ".join(each.coefficients)
         )
@@ -177,6 +181,9 @@ class CalculatorSheet:
         self._sheet.write_blank(row, _ENTRY, None, self._amount_entry)
         self._formula(_KEY, formulas.amount_key(cells), "")
         self._formula(_NUMBER, formulas.amount_number(cells, stars), "")
+        self._sheet.write_row(row, _LEVELS, amount.typical.tolist())
+        self._formula(_BEYOND, formulas.amount_beyond(cells, stars), 0)
+        self._formula(_FILL, formulas.amount_stand_in(cells, amount, stars), "")
         self._formula(_STATUS, formulas.amount_status(cells, amount, stars), formulas.MISSING, self._text)
         self._formula(
             _USED, formulas.amount_used(cells, amount), amount.if_missing, self._like(amount.if_missing)
@@ -201,13 +208,16 @@ class CalculatorSheet:
         for place, (level, value) in enumerate(factor.coefficients.items()):
             sheet.write_string(row, _LEVELS + place, printable(level))
             sheet.write_number(row, _LEVELS + count + place, value)
-        self._formula(_KEY, formulas.level_key(cells), "")
-        self._formula(_STATUS, formulas.level_status(cells, levels), formulas.MISSING, self._text)
+        self._formula(_KEY, formulas.level_key(cells, factor), "")
+        self._formula(_STATUS, formulas.level_status(cells, factor, levels), formulas.MISSING, self._text)
         used = formulas.level_used(cells, xl_rowcol_to_cell(row, _FILL))
         self._formula(_USED, used, printable(factor.if_missing), self._level)
         part = _part_if_missing(factor)
         self._formula(
-            _COEFFICIENT, formulas.level_coefficient(cells, levels, values), part, self._numeric("0.000")
+            _COEFFICIENT,
+            formulas.level_coefficient(cells, factor, levels, values),
+            part,
+            self._numeric("0.000"),
         )
         self._formula(_PART, xl_rowcol_to_cell(row, _COEFFICIENT), part, self._numeric("0.0000"))
 

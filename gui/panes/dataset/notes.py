@@ -1,14 +1,12 @@
-"""Every open question, and everything that was decided, with the other ways to read it."""
+"""Everything that was decided in reading the file, with the other ways to read it."""
 
 from engine.data.dataset import Dataset
 from gui.look.theme import GAP
-from gui.panes.dataset.questions import answer_buttons, answers, asking
+from gui.panes.dataset.questions import answer_buttons, answers
 from gui.panes.pane import Shell
 from gui.widgets.layout import clear, column, row
 from gui.widgets.tabs import Page
 from gui.widgets.text import label
-
-MOST_QUESTIONS = 10
 
 
 class NotesPage(Page):
@@ -33,8 +31,6 @@ class NotesPage(Page):
 
     def _show_reading(self, dataset: Dataset) -> None:
         clear(self._reading)
-        for question in dataset.questions[:MOST_QUESTIONS]:
-            self._reading.addWidget(asking(question.text, answers(self._study, question)))
         self._reading.addWidget(label("How the file was read", "strong"))
         for offer in dataset.offers:
             text = label(offer.text, wrap=True)

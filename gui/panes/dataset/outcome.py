@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFrame
 
+from engine.check.decisions import with_another_outcome
 from engine.cohort.design import Group, Outcome
 from engine.cohort.outcome import OutcomeOffer
 from gui.look.theme import GAP, TIGHT, WIDE
@@ -130,7 +131,8 @@ class OutcomeForm(QFrame):
         outcome = self._study.recipe.design.outcome
         if outcome is None or outcome.column != name or outcome.family is not None:
             self._time_is_wanted = False
-            self._study.change_design(outcome=Outcome(column=name))
+            recipe = with_another_outcome(self._study.recipe, Outcome(column=name))
+            self._study.change(design=recipe.design)
 
     def _pick_level(self, side: str, level: Side) -> None:
         outcome, offer = self._study.recipe.design.outcome, current_offer(self._study)
@@ -153,7 +155,7 @@ class OutcomeForm(QFrame):
 
     def _pick_time(self, name: str | None) -> None:
         if (outcome := self._study.recipe.design.outcome) is not None:
-            self._study.change_design(outcome=replace(outcome, time=name, family=None))
+            self._study.change_design(outcome=replace(outcome, time=name, family=None, time_if_missing=None))
 
     def _make_continuous(self) -> None:
         if (outcome := self._study.recipe.design.outcome) is not None:

@@ -7,13 +7,14 @@ from PySide6.QtGui import QFocusEvent
 from engine.report.variables import dataset_summary
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.dataset.cells import CellsPage
+from gui.panes.dataset.check import CheckPage
 from gui.panes.dataset.groups import OutcomePage
 from gui.panes.dataset.importer import open_importer
 from gui.panes.dataset.join import JoinPage
 from gui.panes.dataset.marks import MarksPage
 from gui.panes.dataset.notes import NotesPage
 from gui.panes.dataset.outcome import OutcomeForm
-from gui.panes.dataset.questions import Questions
+from gui.panes.dataset.questions import CHECK, Questions
 from gui.panes.dataset.rereading import source_to_reread
 from gui.panes.dataset.rows import RowsPage
 from gui.panes.dataset.variables import VariablesPage
@@ -24,6 +25,7 @@ from gui.widgets.text import tooltip
 
 PAGES = (
     ("Variables", "Each column's role, kind and distribution.", VariablesPage),
+    (CHECK, "What could give a wrong result, with the evidence and a suggested answer.", CheckPage),
     ("Cells", "Every cell, as Lariat read it.", CellsPage),
     ("Outcome groups", "Build the outcome from cut points, or from several levels.", OutcomePage),
     ("Row filter", "Analyse a subgroup, and see which rows are left out.", RowsPage),
@@ -41,7 +43,7 @@ class DatasetPane(Pane):
         self.import_button.setToolTip(tooltip("Read the file with another sheet, header row or layout."))
         self.tabs = Tabs("Parts of the dataset", *((t, why, partial(page, shell)) for t, why, page in PAGES))
         self.outcome = OutcomeForm(study, self.tabs.open)
-        self.questions = Questions(study, lambda: self.tabs.open("Notes"))
+        self.questions = Questions(study, self.tabs.open)
         self.problem = self.questions.problem
         variables = self.tabs.page("Variables")
         assert isinstance(variables, VariablesPage)
@@ -50,6 +52,8 @@ class DatasetPane(Pane):
         page = frame(column(top, self.tabs, gap=TIGHT, grow=self.tabs))
         self.setLayout(column(self.header(self.import_button), scrolling(page)))
         self._file = ""
+        self._asked_of: object = None
+        self.tabs.bar.currentChanged.connect(self._show_questions)
         self.follow(study.preview_changed)
 
     def refresh(self) -> None:
@@ -60,14 +64,29 @@ class DatasetPane(Pane):
             self.tabs.bar.setCurrentIndex(0)
         self.subtitle.setText(f"{dataset.name}: {dataset_summary(dataset)}")
         self.outcome.refresh()
-        self.questions.refresh()
+        preview = self._study.preview
+        findings = preview.findings if preview else ()
+        # Once for each outcome, so that the tab does not come forward while the user works in another.
+        if (
+            findings
+            and preview
+            and preview.outcome
+            and (asked := (dataset.name, preview.outcome.columns)) != self._asked_of
+        ):
+            self._asked_of = asked
+            self.tabs.bar.setCurrentIndex(1)
+        self._show_questions()
+        self.tabs.count(CHECK, len(findings) + len(dataset.questions))
         self.tabs.count("Row filter", len(self._study.recipe.design.filters))
-        self.tabs.count("Notes", len(dataset.notes) + len(dataset.questions))
+        self.tabs.count("Notes", len(dataset.notes))
         self.tabs.refresh()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """With a focus proxy instead, Tab would skip the controls above it."""
         self.outcome.column.setFocus()
+
+    def _show_questions(self) -> None:
+        self.questions.refresh(are_all_in_view=self.tabs.current == CHECK)
 
     def _import_again(self) -> None:
         if (source := source_to_reread(self._study)) is not None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.cohort.design import Role
+from engine.check.finding import Finding
 from engine.data.dataset import Dataset, Question
 from engine.preprocess.leftovers import without_columns
 from engine.wording import quoted
@@ -20,20 +20,36 @@ from gui.widgets.text import OneLine, label, without_shortcut
 
 OFFERS_IN_SIGHT = 2
 MOST_BUTTONS = 4
+CHECK = "Study check"
 
 
 def answers(study: Study, question: Question) -> list[Offer]:
-    return [(answer.label, partial(reread, study, answer.reading)) for answer in question.answers]
+    return [
+        (_marked(each.label, each.is_suggested), partial(reread, study, each.reading))
+        for each in question.answers
+    ]
 
 
-def asking(text: str, choices: Sequence[Offer]) -> QWidget:
+def replies(study: Study, finding: Finding) -> list[Offer]:
+    return [
+        (_marked(r.label, r is finding.replies[0]), partial(study.answer, finding, r))
+        for r in finding.replies
+    ]
+
+
+def _marked(text: str, is_suggested: bool) -> str:
+    return f"{text} (suggested)" if is_suggested else text
+
+
+def asking(text: str, choices: Sequence[Offer], title: str = "") -> QWidget:
     """A question above its answers, or beside them if they are short."""
     question = label(text, wrap=True)
-    buttons = answer_buttons(text, choices)
+    buttons = answer_buttons(f"{title} {text}".strip(), choices)
     margins = (12, GAP, GAP, GAP)
-    if len(choices) <= 2:
+    if len(choices) <= 2 and not title:
         return frame(row(question, *buttons, margins=margins, grow=question), "caution")
-    return frame(column(question, row(*buttons, None), margins=margins), "caution")
+    heading = [label(title, "strong", wrap=True)] if title else []
+    return frame(column(*heading, question, row(*buttons, None), gap=TIGHT + 2, margins=margins), "caution")
 
 
 def answer_buttons(question: str, choices: Sequence[Offer], kind: str = "") -> list[QWidget]:
@@ -44,32 +60,30 @@ def answer_buttons(question: str, choices: Sequence[Offer], kind: str = "") -> l
         for text, act in choices:
             menu.addAction(without_shortcut(text), act)
     else:
-        buttons += [named_button(text, act, kind) for text, act in choices]
+        buttons += [named_button(text, act, kind, 52) for text, act in choices]
     for each in buttons:
         each.setAccessibleDescription(question)
     return buttons
 
 
 class Questions(QWidget):
-    """One question at a time, so that the first sight stays short. The Notes tab has them all."""
+    """One question at a time, so that the first sight stays short. The Study check tab has them all."""
 
-    def __init__(self, study: Study, open_notes: Callable[[], None]) -> None:
+    def __init__(self, study: Study, open_tab: Callable[[str], None]) -> None:
         super().__init__()
-        self._study, self._open_notes = study, open_notes
+        self._study, self._open_tab = study, open_tab
         self.problem = Notice("problem")
         self._asked = column(gap=TIGHT)
         self._shown: object = None
         self.setLayout(column(self.problem, self._asked, gap=TIGHT))
 
-    def refresh(self) -> None:
+    def refresh(self, are_all_in_view: bool) -> None:
         dataset, preview = self._study.dataset, self._study.preview or Preview()
         assert dataset is not None
-        # The batch is asked about once the outcome is settled, which is the one thing to do first.
-        batch = preview.undecided[0] if preview.undecided and preview.outcome_summary else None
         blocking = next((each for each in dataset.questions if preview.problem in _wordings(each)), None)
-        is_asked = preview.absent or batch is not None or blocking is not None
+        is_asked = preview.absent or preview.findings or blocking is not None
         self.problem.say("" if is_asked or preview.cohort is not None else preview.problem)
-        if (state := (dataset, preview.absent, batch, blocking)) != self._shown:
+        if (state := (dataset, preview.absent, preview.findings, blocking, are_all_in_view)) != self._shown:
             self._shown = state
             clear(self._asked)
             for widget in self._widgets(*state):
@@ -78,15 +92,21 @@ class Questions(QWidget):
         self.setVisible(bool(self._asked.count() or self.problem.text))
 
     def _widgets(
-        self, dataset: Dataset, absent: tuple[str, ...], batch: str | None, blocking: Question | None
+        self,
+        dataset: Dataset,
+        absent: tuple[str, ...],
+        findings: tuple[Finding, ...],
+        blocking: Question | None,
+        are_all_in_view: bool,
     ) -> list[QWidget]:
         if absent:
             text = f"Some of your settings are for columns that the data no longer has: {quoted(absent)}."
             return [asking(text, [("Forget those settings", partial(self._forget, absent))])]
-        if batch is not None and blocking is None:
-            text = f"“{batch}” looks like a plate or batch. Should the markers be corrected for it?"
-            correct, ignore = (partial(self._decide, batch, role) for role in ("batch", "ignored"))
-            return [asking(text, [("Correct for it", correct), ("Ignore it", ignore)])]
+        if are_all_in_view:
+            return []
+        if findings:
+            text = findings[0].title + f" ({len(findings) - 1:,} more to answer.)" * (len(findings) > 1)
+            return [asking(text, [("Open the study check", partial(self._open_tab, CHECK))])]
         if dataset.questions:
             question, waiting = blocking or dataset.questions[0], len(dataset.questions) - 1
             text = question.text + f" ({waiting:,} more to answer.)" * bool(waiting)
@@ -95,7 +115,7 @@ class Questions(QWidget):
         # What changes a column's numbers comes first.
         for offer in sorted(dataset.offers, key=lambda each: not each.columns)[:OFFERS_IN_SIGHT]:
             choices = answers(self._study, offer)
-            choices = choices if len(choices) == 1 else [("Change", self._open_notes)]
+            choices = choices if len(choices) == 1 else [("Change", partial(self._open_tab, "Notes"))]
             parts = OneLine(offer.text, "muted"), *answer_buttons(offer.text, choices, "link")
             lines.append(frame(row(*parts, None)))
         return lines
@@ -103,9 +123,6 @@ class Questions(QWidget):
     def _forget(self, absent: tuple[str, ...]) -> None:
         design, plan = without_columns(self._study.recipe.design, self._study.recipe.preprocessing, absent)
         self._study.change(design=design, preprocessing=plan)
-
-    def _decide(self, name: str, role: Role) -> None:
-        self._study.change_design(roles=self._study.recipe.design.roles | {name: role})
 
 
 def _wordings(question: Question) -> tuple[str, ...]:

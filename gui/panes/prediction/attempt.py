@@ -1,13 +1,15 @@
 """Scores a new file as far as it can be scored, on the worker's thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from engine.data.dataset import Answer, Dataset
+from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.matching import Matching, match_columns, read_new_file
 from engine.prediction.predictor import Predictor, predictor_for
-from engine.prediction.scoring import Scores, score
+from engine.prediction.scoring import OpenQuestion, Scores, score
 from engine.report.scores import score_sections
 from engine.report.section import Section
 from engine.results import Results
@@ -25,8 +27,8 @@ class Attempt:
     scores: Scores | None = None
     sections: tuple[Section, ...] = ()
     problem: str = ""
-    answers: tuple[Answer, ...] = ()
-    """Where the problem is a question about how to read the file."""
+    answers: Sequence[tuple[str, dict[str, Any]]] = ()
+    """Where the problem is a question: each answer's label, and its changes to the request."""
 
 
 def attempt_scoring(results: Results, request: Request, job: Job) -> Attempt:
@@ -38,9 +40,20 @@ def attempt_scoring(results: Results, request: Request, job: Job) -> Attempt:
     try:
         dataset = read_new_file(predictor, request.path, request.reading, mapping, job.part(0, 0.7))
         attempt = replace(attempt, dataset=dataset, matching=match_columns(predictor, dataset, mapping))
-        scores = score(predictor, dataset, mapping, job.part(0.7, 1), new_batches=request.new_batches)
+        scores = score(
+            predictor,
+            dataset,
+            mapping,
+            job.part(0.7, 1),
+            new_batches=False if request.batches == "same" else None,
+            align=request.batches == "align",
+            factors=request.factors,
+        )
         return replace(attempt, scores=scores, sections=score_sections(scores))
+    except OpenQuestion as question:
+        return replace(attempt, problem=explain(question), answers=question.answers)
     except Refusal as refusal:
         questions = attempt.dataset.questions if attempt.dataset else ()
         asked = (each.answers for each in questions if str(refusal) in (each.text, *each.refusals))
-        return replace(attempt, problem=explain(refusal), answers=next(asked, ()))
+        answers = [(each.label, {"reading": each.reading}) for each in next(asked, ())]
+        return replace(attempt, problem=explain(refusal), answers=answers)

@@ -3,8 +3,9 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from engine.flags import without_flags
 from engine.report.section import Paragraph, Section
 from engine.wording import counted
 from gui.frame.banner import Banner
@@ -21,6 +22,15 @@ from gui.widgets.tabs import TAB_PADDING
 from gui.widgets.text import label, tooltip
 
 COLUMNS = "Columns"
+BATCHES = (
+    ("new", "Batches are new runs", "They are scored as measured, whatever their names."),
+    ("same", "Batches are the study's own", "One with a name from your study gets that batch's correction."),
+    (
+        "align",
+        "Align new batches",
+        "Only if each has your study's mix of outcomes, or real differences are lost.",
+    ),
+)
 
 
 class PredictionPane(Pane):
@@ -33,11 +43,11 @@ class PredictionPane(Pane):
         self.export_button = button("Export predictions…", shell.export_scores.trigger)
         self.method = Picker("Model", characters=22)
         self.method.picked.connect(lambda method: scorer.change(method=method))
-        self.new_batches = QCheckBox("All batches are new")
-        self.new_batches.setToolTip(
-            tooltip("Tick it if a batch only shares its name with one in your study.")
-        )
-        self.new_batches.clicked.connect(lambda ticked: scorer.change(new_batches=ticked))
+        self.batches = Picker("This file's batches", characters=20)
+        self.batches.offer([(choice, text) for choice, text, _ in BATCHES])
+        self.batches.setToolTip(tooltip("\n".join(f"{text}: {advice}" for _, text, advice in BATCHES)))
+        self.batches.picked.connect(lambda choice: scorer.change(batches=choice))
+        self.ask_again = button("Ask about units again", lambda: scorer.change(factors={}), "link")
         self.import_button = button("Import options…", self._import_again, "link")
         self.problem = Banner("problem")
         self.tabs = QTabBar(expanding=False, drawBase=False)
@@ -46,7 +56,9 @@ class PredictionPane(Pane):
         self.columns, self.section = ColumnsPage(scorer), SectionView(shell.links)
         self.placeholder, self._waiting = Placeholder(), Placeholder()
         self._pages = _stacked(self._waiting, self.columns, self.section)
-        choices = row(label("Model"), self.method, self.new_batches, None, self.import_button, gap=WIDE)
+        choices = row(
+            label("Model"), self.method, self.batches, None, self.ask_again, self.import_button, gap=WIDE
+        )
         top = column(choices, self.problem, margins=(MARGIN, GAP, MARGIN, 0))
         strip = frame(row(self.tabs, None, margins=(MARGIN - TAB_PADDING, 0, MARGIN, 0)), "row")
         self._content = frame(column(top, strip, self._pages, gap=TIGHT, grow=self._pages))
@@ -68,7 +80,8 @@ class PredictionPane(Pane):
             return
         self._stack.setCurrentWidget(self._content)
         self.method.offer([(result.method.id, result.method.name) for result, _ in results.finished])
-        self.new_batches.setChecked(request.new_batches)
+        self.batches.show_value(request.batches)
+        self.ask_again.setVisible(bool(request.factors))
         if attempt is None:
             self._wait()
         elif attempt is not self._shown:
@@ -109,10 +122,8 @@ class PredictionPane(Pane):
     def _show_attempt(self, attempt: Attempt) -> None:
         self._shown, predictor = attempt, attempt.predictor
         self.method.show_value(predictor and predictor.result.method.id)
-        self.new_batches.setVisible(bool(predictor and predictor.batch_column))
-        offers = (
-            (each.label, partial(self._scorer.change, reading=each.reading)) for each in attempt.answers
-        )
+        self.batches.setVisible(bool(predictor and predictor.batch_column))
+        offers = ((text, partial(self._scorer.change, **changes)) for text, changes in attempt.answers)
         self.problem.say(attempt.problem, *offers)
         self._sections = {section.title: section for section in _with_warnings_first(attempt)}
         if attempt.matching is not None:
@@ -159,6 +170,6 @@ def _with_warnings_first(attempt: Attempt) -> tuple[Section, ...]:
     if attempt.scores is None:
         return ()
     first, *others = attempt.sections
-    warnings = " ".join(attempt.scores.warnings)
+    warnings = without_flags(" ".join(attempt.scores.warnings))
     cautions = (Paragraph(warnings, caution=True),) if warnings else ()
     return Section(first.title, (*cautions, *first.blocks)), *others

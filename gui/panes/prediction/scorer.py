@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -23,7 +23,9 @@ class Request:
     mapping: dict[str, str] = field(default_factory=dict)
     """From a training column to the new file's."""
     method: str | None = None
-    new_batches: bool = False
+    batches: Literal["new", "same", "align"] = "new"
+    factors: dict[str, float] = field(default_factory=dict)
+    """For markers in other units."""
 
 
 class Scorer(QObject):

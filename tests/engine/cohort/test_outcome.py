@@ -22,17 +22,33 @@ def study(outcome):
         ("TRUE", "FALSE", "TRUE"),
         ("case", "other", "case"),
         ("Patient", "Control", "Patient"),
-        ("ALL", "AML", "AML"),
+        ("AKI", "No AKI", "AKI"),
+        ("Tumor", "Non-tumor", "Tumor"),
         (1, 0, "1"),
-        (2, 3, "3"),
     ],
 )
-def test_the_event_is_the_level_that_says_so_or_else_the_rarer(common, rare, event):
+def test_the_event_is_the_level_that_says_so(common, rare, event):
     make = labels if isinstance(common, str) else numbers
     cohort = build_cohort(study(make("y", [common] * 12 + [rare] * 8)), design())
     assert cohort.event == event
     assert cohort.y.tolist() == [float(str(cell) == event) for cell in [common] * 12 + [rare] * 8]
     assert event in cohort.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("y", ("ALL", "AML")),
+        ("y", (1, 2)),
+        ("y", (-1, 1)),
+        ("Alive", (0, 1)),
+        ("y", ("Survivor", "Non-survivor")),
+    ],
+)
+def test_a_pair_that_could_be_read_either_way_has_no_event_until_one_is_chosen(name, levels):
+    make = labels if isinstance(levels[0], str) else numbers
+    with pytest.raises(Refusal, match="choose which is the event"):
+        build_cohort(study(make(name, [levels[0]] * 12 + [levels[1]] * 8)), design(name))
 
 
 @pytest.mark.parametrize("choice", [{"event": "no "}, {"reference": "YES"}])

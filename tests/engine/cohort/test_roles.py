@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from engine.check.study import check_study
 from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Design
 from engine.cohort.roles import decide_roles, likely_outcomes
 from engine.errors import Refusal
+from engine.recipe import Recipe
 from engine.report.outcome import what_rises
 from tests.engine.cohort.tables import alternating, design, labels, noise, numbers, table
 
@@ -17,6 +19,11 @@ def study(*columns):
 
 def role_of(column, **fields):
     return decide_roles(study(column), design(**fields))[2]
+
+
+def questions_of(column, dataset=None, **fields):
+    findings = check_study(dataset or study(column), Recipe(design=design(**fields))).findings
+    return [(each.topic, *each.columns, each.replies[0].id) for each in findings]
 
 
 def warnings_of(column, **fields):
@@ -52,7 +59,7 @@ def test_an_identifier_that_repeats_is_the_subject(column):
 def test_wells_and_sites_are_not_subjects():
     for name in ("Well", "Site ID"):
         assert (
-            role_of(labels(name, [f"A{row % 12}" for row in range(ROWS)], "identifier")).role == "identifier"
+            role_of(labels(name, [f"A{row % 13}" for row in range(ROWS)], "identifier")).role == "identifier"
         )
 
 
@@ -76,8 +83,8 @@ def test_rows_without_an_identifier_are_separate_subjects():
 )
 def test_a_plate_needs_a_decision_and_any_role_settles_it(column):
     assert role_of(column).needs_decision
-    with pytest.raises(Refusal, match=f"“{column.name}”.*--batch.*--exclude"):
-        build_cohort(study(column), design())
+    assert questions_of(column) == [("batch", column.name, "batch")]
+    assert not questions_of(column, roles={column.name: "ignored"})
     assert build_cohort(study(column), design(roles={column.name: "batch"})).batch is column
     assert build_cohort(study(column), design(roles={column.name: "ignored"})).batch is None
 
@@ -108,11 +115,11 @@ def test_the_user_can_keep_a_giveaway_and_is_warned():
         assert "can all but be read from “c”" in warnings_of(column, roles={"c": "predictor"})
 
 
-def test_a_category_that_nearly_tells_the_outcome_is_kept_with_a_warning():
+def test_a_category_that_nearly_tells_the_outcome_is_asked_about():
     for make in (labels, numbers):
         column = make("c", [1, 1] + [0, 1] * 29)
         assert role_of(column).role == "predictor"
-        assert "can all but be read from “c”" in warnings_of(column)
+        assert questions_of(column) == [("afterwards", "c", "ignore")]
 
 
 def test_bands_of_a_continuous_outcome_give_it_away():
@@ -120,7 +127,7 @@ def test_bands_of_a_continuous_outcome_give_it_away():
     dataset = table(numbers("y", bmi), labels("class", np.digitize(bmi, [25, 30])), numbers("copy", bmi * 2))
     cohort = build_cohort(dataset, design())
     assert [role.role for role in cohort.roles] == ["outcome", "ignored", "predictor"]
-    assert "matched by “copy”" in " ".join(cohort.warnings)
+    assert questions_of(None, dataset) == [("afterwards", "copy", "ignore")]
 
 
 def test_chance_agreement_in_a_tiny_sample_drops_nothing():
@@ -134,23 +141,22 @@ def test_chance_agreement_in_a_tiny_sample_drops_nothing():
 
 
 @pytest.mark.parametrize(
-    "cells", [np.arange(ROWS) % 2 * 100 + np.arange(ROWS), [0.5, 1.5] * 30, ["<1", 2] * 30]
+    "cells", [np.arange(ROWS) % 2 * 9 + noise("", ROWS, 3).values, [0.5, 1.5] * 30, ["<1", 2] * 30]
 )
-def test_a_marker_that_separates_perfectly_is_kept_and_flagged(cells):
+def test_a_marker_that_separates_perfectly_is_asked_about_and_kept(cells):
     assert role_of(numbers("PSA", cells)).role == "predictor"
-    assert "separated perfectly by “PSA”" in warnings_of(numbers("PSA", cells))
+    assert questions_of(numbers("PSA", cells)) == [("afterwards", "PSA", "keep")]
 
 
-def test_batches_limits_and_gaps_that_track_the_outcome_are_warned_of():
+def test_an_ignored_plate_that_tracks_the_outcome_is_warned_of():
     confounded = labels("Plate", ["a", "b"] * 24 + ["b", "a"] * 6)
-    assert "removes some real" in warnings_of(confounded, roles={"Plate": "batch"})
     assert "between batches alone" in warnings_of(confounded, roles={"Plate": "ignored"})
-    assert "limits differ with the outcome for “m”" in warnings_of(
-        numbers("m", ["<1", "<2"] * 15 + [*range(3, 33)])
-    )
-    assert "missing depends on the outcome for “m”" in warnings_of(
-        numbers("m", [None, 1.5] * 20 + [*range(20)])
-    )
+    assert warnings_of(confounded, roles={"Plate": "batch"}) == ""
+
+
+def test_a_batch_that_coincides_with_the_outcome_is_refused():
+    with pytest.raises(Refusal, match="all but coincides with “Plate”"):
+        build_cohort(study(labels("Plate", ["a", "b", "c", "b"] * 15)), design(roles={"Plate": "batch"}))
 
 
 def test_a_sound_study_has_no_warnings():
@@ -204,17 +210,18 @@ def test_patients_named_in_words_are_subjects_beside_qc_rows():
     assert role_of(labels("Sample type", who)).role == "subject"
 
 
-def test_rows_entered_twice_are_counted():
+def test_rows_entered_twice_are_counted_and_stay_together():
     values = np.random.default_rng(0).normal(size=(3, ROWS)).round(2)
 
-    def warnings():
+    def cohort():
         markers = (numbers(name, cells) for name, cells in zip("abc", values, strict=True))
-        return " ".join(build_cohort(table(alternating(ROWS), *markers), design()).warnings)
+        return build_cohort(table(alternating(ROWS), *markers), design())
 
     values[:, :4] = np.nan
-    assert "earlier row" not in warnings()
+    assert cohort().subjects is None
     values[:, -2:] = values[:, 10:12]
-    assert "In 2 rows, every predictor is the same as in an earlier row" in warnings()
+    assert "In 2 rows, every predictor is the same as in an earlier row" in cohort().decided[0]
+    assert cohort().subjects.tolist() == [*range(ROWS - 2), 10, 11]
 
 
 def test_a_level_and_its_abbreviation_are_pointed_out():

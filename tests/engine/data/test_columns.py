@@ -29,9 +29,17 @@ def test_a_declared_code_is_missing_after_saving(choices):
     assert describe(read_pasted("v\n1\n2\n99\n", reading))["columns"][0]["mean"] == 1.5
 
 
-def test_a_likely_missing_code_is_pointed_out():
-    dataset = one_column("age", [61, 47, -99, 55])
-    assert dataset.offers[0].answers[0].reading.column_missing_codes == {"age": ("-99",)}
+@pytest.mark.parametrize(
+    ("texts", "levels"),
+    [
+        (["BB", "Bb", "bb", "bB", "Bb"], 3),
+        (["A/A", "A/a", "a/a"], 3),
+        (["II", "ii", "I"], 2),
+        (["M", "m", "f", "F"], 2),
+    ],
+)
+def test_letter_case_counts_only_in_a_genotype(texts, levels):
+    assert len(one_column("v", texts * 3).column("v").levels) == levels
 
 
 def test_levels_do_not_depend_on_row_order():

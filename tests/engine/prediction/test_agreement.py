@@ -94,8 +94,12 @@ def term_value(term, row, table):
     value = by_header[f"If {kind_of(cell)}"][first] if kind_of(cell) else float(cell)
     if isinstance(value, str):
         return int(value.removeprefix("Term is "))
+    if term.startswith("log2(") and value <= 0:
+        value = by_header["If zero or less"][first]
+    if by_header["At least"][first] is not None:
+        value = min(max(value, by_header["At least"][first]), by_header["At most"][first])
     if term.startswith("log2("):
-        return math.log2(value if value > 0 else by_header["If zero or less"][first])
+        return math.log2(value)
     if split := re.fullmatch(r"\[.* (.) (\S+)\]", term):
         return value > float(split[2]) if split[1] == ">" else value >= float(split[2])
     return value

@@ -11,7 +11,7 @@ from engine.export.workbook import write_workbook
 from engine.job import Job
 from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
-from engine.prediction.scoring import score
+from engine.prediction.scoring import OpenQuestion, score
 from engine.report.model import model_section
 from engine.report.scores import external_sections, prediction_table
 from tests.engine.prediction import studies
@@ -95,32 +95,82 @@ def test_text_among_numbers_is_refused_only_where_the_model_needs_it(scored):
         scored([row | {PLAIN: "old"} for row in rows])
 
 
-def test_a_large_new_batch_is_aligned_and_a_small_one_is_left_alone(scored):
+def test_when_asked_a_large_new_batch_is_aligned_and_a_small_one_is_left_alone(scored):
     rows = studies.subjects(69, 1, plates="X")
     rows[60:] = [row | {"Plate": "Y"} for row in rows[60:]]
     drifted = [row | {LOGGED: repr(8 * float(row[LOGGED]))} if row[LOGGED] != "-99" else row for row in rows]
-    clean, aligned, raw = scored(rows), scored(drifted), scored(drifted, without=["Plate"])
+    same_units = {"factors": {LOGGED: 1.0}}
+    clean, aligned = scored(rows, align=True), scored(drifted, align=True, **same_units)
+    raw, unasked = scored(drifted, without=["Plate"], **same_units), scored(drifted, **same_units)
+    assert unasked.linear_predictor == pytest.approx(raw.linear_predictor, abs=1e-12)
     assert aligned.batches == ("New batch, aligned",) * 60 + ("Not corrected",) * 9
-    assert has_warning(aligned, "case mix") and has_warning(aligned, "Not corrected for batch: 9 rows")
+    assert has_warning(aligned, "mix of outcomes") and has_warning(aligned, "the study's: 9 rows")
     assert aligned.linear_predictor[60:] == pytest.approx(raw.linear_predictor[60:], abs=1e-12)
     drift = [abs((each.linear_predictor - clean.linear_predictor)[:60].mean()) for each in (aligned, raw)]
     assert drift[0] < 0.1 * drift[1]
 
 
-def test_batches_that_only_share_a_name_can_be_scored_as_new(scored):
+def test_batches_that_only_share_a_name_are_new_unless_the_user_says_otherwise(scored):
     same_names, other_names = (studies.subjects(40, 1, plates) for plates in ("AB", "XY"))
-    assert has_warning(scored(same_names), "--new-batches")
-    as_new = scored(same_names, new_batches=True)
+    as_new, as_the_same = scored(same_names), scored(same_names, new_batches=False)
+    assert has_warning(as_new, "--same-batches") and set(as_new.batches) == {"Not corrected"}
     assert as_new.linear_predictor == pytest.approx(scored(other_names).linear_predictor, abs=1e-12)
+    assert set(as_the_same.batches) == {"Training batch"} and not has_warning(as_the_same, "atch")
+    assert set(scored(studies.subjects(), new_batches=True).batches) == {"Not corrected"}
 
 
-def test_other_units_and_unseen_levels_are_warned_of(scored):
-    rows = [row | {PLAIN: str(12 * int(row[PLAIN])), CATEGORY: "pipe"} for row in studies.subjects(5, 1)]
+def test_unseen_levels_and_values_out_of_range_are_flagged(scored):
+    rows = [row | {PLAIN: str(12 * int(row[PLAIN])), CATEGORY: "pipe"} for row in studies.subjects(4, 1)]
     scores = scored(rows)
-    assert has_warning(scores, "Most values of “年龄” lie outside") and has_warning(
-        scores, "never saw (“pipe”)"
-    )
+    assert has_warning(scores, "outside the training range in “年龄” (4)")
+    assert has_warning(scores, "never saw (“pipe”)")
     assert (scores.filled == 1).all() and (scores.outside >= 1).all()
+
+
+@pytest.mark.parametrize(("times", "suggested"), [(0.1, 10), (1000, 0.001), (4, np.nan)])
+def test_other_units_are_a_question_and_a_factor_answers_it(scored, times, suggested):
+    rows = studies.subjects(30, 1)
+    other = [row | {PLAIN: repr(times * int(row[PLAIN]))} for row in rows]
+    with pytest.raises(OpenQuestion, match="Is “年龄” in other units") as asked:
+        scored(other)
+    assert asked.value.answers[0][1]["factors"][PLAIN] == pytest.approx(suggested, nan_ok=True)
+    answered = scored(other, factors={PLAIN: 1 / times})
+    assert answered.linear_predictor == pytest.approx(scored(rows).linear_predictor, abs=1e-9)
+    assert scored(other, accept_suggestions=True).filled.min() == np.isnan(suggested)
+
+
+def test_a_sicker_cohort_is_not_taken_for_other_units(scored):
+    rows = [row for row in studies.subjects(400, 1) if row["Status"] == "ill"]
+    assert len(scored(rows).predictions) == len(rows)
+
+
+@pytest.mark.parametrize("how", ["heading", "cells"])
+def test_a_stated_unit_is_converted_even_for_one_subject(scored, tmp_path, how):
+    name, rows = "Marker (mg/L)", renamed(studies.subjects(), {PLAIN: "Marker (mg/L)"})
+    results, new = studies.analysed(tmp_path, studies.recipe(), rows), rows[0] | {"Noise": "0", name: "50"}
+    other = (
+        renamed([new | {name: "5"}], {name: "Marker (mg/dL)"})
+        if how == "heading"
+        else [new | {name: "5 mg/dL"}]
+    )
+    options = {
+        "mapping": {name: "Marker (mg/dL)"} if how == "heading" else {},
+        "method": "lasso",
+        "results": results,
+    }
+    with pytest.raises(OpenQuestion, match="given in mg/dL, and the model was made in mg/L"):
+        scored(other, **options)
+    expected = scored([new], method="lasso", results=results).linear_predictor
+    assert scored(other, accept_suggestions=True, **options).linear_predictor == pytest.approx(expected)
+
+
+def test_a_limit_inside_the_range_stands_for_the_middle_value_on_its_side(results, scored):
+    ages, row = results.cohort.dataset.column(PLAIN).values, studies.subjects(1, 1)[0]
+    cells = [">52", f"{np.median(ages[ages > 52]):g}", "<52", f"{np.median(ages[ages < 52]):g}"]
+    scores = scored([row | {PLAIN: cell} for cell in cells])
+    per_year = abs(np.diff(scored([row | {PLAIN: cell} for cell in ("50", "51")]).linear_predictor)[0])
+    assert scores.linear_predictor[::2] == pytest.approx(scores.linear_predictor[1::2], abs=1.01 * per_year)
+    assert scores.vague.tolist() == [1, 0, 1, 0] and has_warning(scores, "limit inside the training range")
 
 
 def test_external_validation_keeps_the_training_event_and_leaves_out_other_rows(results, scored):

@@ -132,7 +132,7 @@ def test_the_command_line_takes_a_horizon_and_writes_the_report(project, tmp_pat
         "--horizon",
         "12",
     ]
-    timed = ["--outcome", "VITAL", "--time", "months", "--no-validation"]
+    timed = ["--outcome", "VITAL", "--time", "months", "--no-validation", "--accept-suggestions"]
     assert main([*common, *timed, "--json", "--out", str(tmp_path / "a.docx")]) == 0
     assert json.loads(capsys.readouterr().out)["horizon"] == 12
     assert any(

@@ -23,7 +23,9 @@ def study(batch, markers):
 
 def corrected(batch, markers, rows=None):
     cohort = study(batch, markers)
-    preprocessor = learn(cohort, Plan().overriding([str(name) for name in markers], log=False), rows)
+    preprocessor = learn(
+        cohort, Plan().overriding([str(name) for name in markers], log=False, clip=False), rows
+    )
     return preprocessor, preprocessor.apply(cohort.dataset, cohort.rows), cohort
 
 
@@ -62,8 +64,8 @@ def test_a_marker_constant_within_a_plate_or_absent_from_one_is_skipped_and_name
     assert (matrix[:, :8] == corrected(PLATES, markers)[1]).all()
     assert (matrix[:20, 8:] == np.column_stack([*awkward.values()])[:20]).all()
     flat, absent = preprocessing_warnings(preprocessor)
-    assert "constant within one: “flat” and “stepped”" in flat
-    assert "absent from one: “absent”" in absent
+    assert "constant within one: “flat” (plate A) and “stepped” (plate A)" in flat
+    assert "absent from one: “absent” (plate B)" in absent
 
 
 def test_one_marker_is_aligned_without_shrinkage():
@@ -96,17 +98,28 @@ def test_a_marker_whose_name_holds_a_clinical_word_is_still_corrected():
     assert preprocessor.combat.adjusted.all()
 
 
-def test_a_new_batch_is_aligned_if_it_has_ten_rows_and_left_alone_if_not():
+def test_a_new_batch_is_left_alone_unless_it_is_aligned_and_has_ten_rows():
     markers = shifted_markers()
     raw = np.column_stack([*markers.values()])
     preprocessor, matrix, cohort = corrected(PLATES, markers, np.arange(40))
-    assert np.abs(matrix[40:].mean(axis=0) - matrix[:40].mean(axis=0)).max() < 0.5
-    assert "case mix" in preprocessor.warnings_for(cohort.dataset, np.arange(40, 50))[0]
-    few = np.arange(39, 49)
-    assert (preprocessor.apply(cohort.dataset, few) == np.vstack([matrix[39], raw[40:49]])).all()
-    assert "9 rows" in preprocessor.warnings_for(cohort.dataset, few)[0]
+    assert (matrix[40:] == raw[40:]).all()
+    assert "20 rows" in preprocessor.warnings_for(cohort.dataset, cohort.rows)[0]
+    aligned = preprocessor.aligned_to(cohort.dataset).apply(cohort.dataset, cohort.rows)
+    assert np.abs(aligned[40:].mean(axis=0) - matrix[:40].mean(axis=0)).max() < 0.5
+    few = study(PLATES[:49], {name: values[:49] for name, values in markers.items()}).dataset
+    assert preprocessor.aligned_to(few) is preprocessor
     without_plates = table(*cohort.dataset.columns[2:])
     assert (preprocessor.apply(without_plates, cohort.rows) == raw).all()
+
+
+def test_one_wild_cell_does_not_change_its_plates_correction():
+    markers = shifted_markers()
+    clean, slip = (
+        study(PLATES, markers),
+        study(PLATES, markers | {"m0": markers["m0"] * np.append(1000, np.ones(59))}),
+    )
+    first, second = (learn(c, Plan()).apply(c.dataset, c.rows)[1:, 0] for c in (clean, slip))
+    assert np.corrcoef(first, second)[0, 1] > 0.9
 
 
 @pytest.mark.parametrize("batch", [["A"] * 60, [None] * 60, [*range(60)]], ids=["one", "none", "single rows"])

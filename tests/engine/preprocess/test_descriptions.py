@@ -46,7 +46,7 @@ def test_summaries_and_the_flow_of_rows(multiplex):
     assert outcome_summary(build_outcome(cohort.dataset, cohort.design)).endswith(
         "386 rows with the event, 460 without it; 34 left out"
     )
-    assert preprocessing_summary(preprocessor) == "72 logged, 3 dropped, 82 corrected"
+    assert preprocessing_summary(preprocessor) == "72 logged, 2 split, 1 dropped, 82 corrected"
     assert row_flow(cohort).fields[1].cells == [880, 15, 19, 846, 386, 460]
 
 
@@ -155,7 +155,10 @@ def test_the_data_sheets_say_each_thing_once(multiplex):
 
 
 def test_the_log_leaves_out_what_does_not_happen():
-    columns = numbers("even", np.linspace(1, 2, 20)), numbers("skewed", [-1, *np.geomspace(1, 1e4, 19)])
+    columns = (
+        numbers("even", np.linspace(1, 2, 20)),
+        numbers("skewed", np.geomspace(1, 40, 20) - 2),
+    )
     cohort = build_cohort(table(alternating(20), *columns), design())
     log = marker_log(cohort, learn(cohort, Plan()))
     assert row_of(log, "even") == {

@@ -13,6 +13,8 @@ VASQUEZ = Plan(preset="vasquez2016")
 
 
 def prepare(*columns, plan=None, **fields):
+    # Named as predictors, since the tidy runs of numbers below would pass for row counters.
+    fields.setdefault("roles", {c.name: "predictor" for c in columns if c.name != "g"})
     cohort = build_cohort(table(alternating(len(columns[0].values)), *columns), design(**fields))
     preprocessor = learn(cohort, plan or Plan())
     return preprocessor, preprocessor.apply(cohort.dataset, cohort.rows)
@@ -70,17 +72,26 @@ def test_a_cell_below_a_limit_never_lands_above_it(cells, already_log2, expected
 @pytest.mark.parametrize(
     ("column", "per"),
     [
-        (numbers("m", SKEWED - 2), "unit"),
+        (numbers("m", SKEWED - 4), "unit"),
         (numbers("m", np.repeat(SKEWED[::2], 2)), "unit"),
         (numbers("m", np.arange(20)), "unit"),
         (numbers("m", [1e-12, *range(100, 118), 400]), "unit"),
+        (numbers("m", 4 + SKEWED / 128), "unit"),
         (numbers("m", SKEWED, already_log2=True), "doubling"),
         (numbers("m", [1, 1, 2, 2] * 5), "2 vs 1"),
     ],
-    ids=["negative", "few values", "symmetric", "log is worse", "already log2", "two codes"],
+    ids=[
+        "negative",
+        "few values",
+        "symmetric",
+        "one slip",
+        "narrow as a log is",
+        "already log2",
+        "two codes",
+    ],
 )
 def test_what_is_not_logged(column, per):
-    preprocessor, matrix = prepare(column)
+    preprocessor, matrix = prepare(column, plan=Plan().overriding(["m"], clip=False))
     assert (matrix[:, 0] == column.values).all()
     assert preprocessor.terms[0].per == per
 
@@ -90,7 +101,31 @@ def test_a_skewed_marker_is_logged_and_filled_with_its_median():
     assert (preprocessor.terms[0].name, preprocessor.terms[0].per) == ("m", "doubling")
     logs = [-1, *np.linspace(0, 10, 20)]
     assert matrix[:, 0] == pytest.approx([-1, np.median(logs), *logs[1:]])
-    assert applied(preprocessor, numbers("m", [-3, 0.25, "<0.1"]))[:, 0].tolist() == [-1, -2, -1]
+    assert applied(preprocessor, numbers("m", [-3, 0.5, "<0.1"]))[:, 0].tolist() == [-1, -1, -1]
+
+
+@pytest.mark.parametrize("slip", [1420.0, 14.2, -142.0])
+def test_an_isolated_extreme_is_moved_to_the_edge_and_nothing_else_changes(slip):
+    sodium = np.random.default_rng(0).normal(140, 3, 100)
+    preprocessor, matrix = prepare(numbers("m", [slip, *sodium[1:]]))
+    assert (matrix[1:, 0] == sodium[1:]).all() and preprocessor.terms[0].per == "unit"
+    assert 7 < abs(matrix[0, 0] - 140) < 12 and np.sign(matrix[0, 0] - 140) == np.sign(slip - 140)
+    assert applied(preprocessor, numbers("m", [slip]))[0, 0] == matrix[0, 0]
+    assert decision_for(preprocessor, "m").steps == (("1 extreme value moved in", "far from all the others"),)
+
+
+def test_a_rarely_detected_marker_becomes_detected_or_not_but_the_preset_drops_it():
+    column = numbers("m", ["<1"] * 94 + [2, 3, 5, 8, 13, 900])
+    preprocessor, matrix = prepare(column)
+    assert (preprocessor.terms[0].name, matrix[:, 0].tolist()) == ("m: detected", [0] * 94 + [1] * 6)
+    assert not prepare(column, plan=VASQUEZ)[0].terms
+
+
+def test_limits_that_follow_the_outcome_give_way_to_the_highest():
+    cells = ["<1", "<4", 2, "<4", 3, "<4"] * 6 + [*range(5, 29)]
+    preprocessor, matrix = prepare(numbers("m", cells), plan=Plan().overriding(["m"], log=False))
+    assert matrix[:, 0] == pytest.approx([4 / np.sqrt(2)] * 36 + [*range(5, 29)])
+    assert decision_for(preprocessor, "m").steps[0][0] == "under 4 → 2.828"
 
 
 def test_the_preset_splits_at_the_median_or_at_the_limit_after_filling():
@@ -133,7 +168,7 @@ def test_an_indicator_never_takes_another_columns_name():
 
 def test_a_new_file_is_matched_by_name_and_may_lack_what_is_not_needed():
     preprocessor, _ = prepare(numbers("a", np.arange(21)), numbers("b", np.arange(21) + 10))
-    assert applied(preprocessor, numbers("b", [1]), numbers("a", [2])).tolist() == [[2, 1]]
+    assert applied(preprocessor, numbers("b", [11]), numbers("a", [2])).tolist() == [[2, 11]]
     assert applied(preprocessor, numbers("a", [2]), needed={"a"}).tolist() == [[2, 20]]
     with pytest.raises(Refusal, match="no column named “b”"):
         applied(preprocessor, numbers("a", [2]))

@@ -8,6 +8,7 @@ import pytest
 from engine.analysis import prepare
 from engine.job import Job
 from engine.methods.choice import MethodChoice
+from engine.preprocess.plan import Plan
 from engine.validation.nested import OuterLoop, outer_folds, with_stated_scales
 from tests.engine.cohort.tables import design, labels, numbers, table
 from tests.engine.validation.studies import recipe, study, validated
@@ -93,10 +94,15 @@ def test_a_batch_that_is_held_out_whole_is_not_aligned_from_its_own_rows():
 
 
 def test_a_typed_error_variance_keeps_its_scale_in_every_training_set():
-    values = np.append(np.random.default_rng(0).uniform(1, 2, 59), 30)
+    # Skewed enough for a log only with its last value.
+    values = np.append(np.random.default_rng(0).permutation(np.geomspace(1, 15, 59)), 30)
     dataset = table(*study(60).columns, numbers("outlying", values))
     chosen = recipe("corrected-lasso")
-    chosen = type(chosen)(design=design(error_variances={"outlying": 0.01}), methods=chosen.methods)
+    chosen = type(chosen)(
+        design=design(error_variances={"outlying": 0.01}),
+        methods=chosen.methods,
+        preprocessing=Plan().overriding(["outlying"], clip=False),
+    )
     results, loop = loop_of(dataset, chosen)
     number = int(loop.folds[0, -1])
     stated = replace(loop, recipe=with_stated_scales(chosen, results.preprocessor))

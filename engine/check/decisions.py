@@ -1,0 +1,161 @@
+"""The answers that were given, in the words of a methods section, and how to take one back.
+
+The words follow the Recipe as it stands, so they stay true when a role is later changed by hand.
+"""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from engine.check.finding import overriding, setting_outcome, with_design, with_reading
+from engine.cohort.design import Group, Outcome, Topic
+from engine.recipe import Recipe
+from engine.wording import listed, rounded
+
+_ROLES_CHOSEN: tuple[Topic, ...] = ("subject", "batch", "order", "afterwards")
+_OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {
+    "blank": {"blank_is_reference": False, "event": None},
+    "event": {"event": None, "reference": None},
+    "time": {"time_if_missing": None},
+    "competing": {"competing": None},
+    "skewed": {"log": False, "log_shift": 0.0},
+}
+# These were asked because of the outcome, and are asked anew of another.
+_OF_THE_OUTCOME = {*_OUTCOME_CHOICES, "far", "afterwards"}
+
+
+class Answered(NamedTuple):
+    topic: Topic
+    columns: tuple[str, ...]
+    sentence: str
+
+
+def answers_given(recipe: Recipe) -> list[Answered]:
+    """Columns that were treated alike share a sentence, which names them all."""
+    alike: dict[tuple[Topic, str], list[str]] = {}
+    for name, topics in recipe.design.checked.items():
+        for topic in topics:
+            if text := _wording(topic, name, recipe):
+                alike.setdefault((topic, text), []).append(name)
+    return [
+        Answered(topic, tuple(names), text.replace("{}", listed(names, len(names))))
+        for (topic, text), names in alike.items()
+    ]
+
+
+def reopened(recipe: Recipe, topic: Topic, names: tuple[str, ...]) -> Recipe:
+    """As before the question was answered."""
+    for name in names:
+        recipe = _undone(recipe, topic, name)
+        left = recipe.design.checked | {
+            name: tuple(each for each in recipe.design.checked[name] if each != topic)
+        }
+        recipe = with_design(recipe, checked={column: topics for column, topics in left.items() if topics})
+    return recipe
+
+
+def with_another_outcome(recipe: Recipe, outcome: Outcome) -> Recipe:
+    for name, topics in recipe.design.checked.items():
+        for topic in _OF_THE_OUTCOME.intersection(topics):
+            recipe = reopened(recipe, topic, (name,))
+    return with_design(recipe, outcome=outcome)
+
+
+def _undone(recipe: Recipe, topic: Topic, name: str) -> Recipe:
+    design, reading = recipe.design, recipe.reading
+    if topic in _OUTCOME_CHOICES:
+        outcome = design.outcome
+        if topic == "competing" and outcome and isinstance(outcome.event, Group) and outcome.event.levels:
+            recipe = setting_outcome(event=outcome.event.levels[0])(recipe, name)
+        return setting_outcome(**_OUTCOME_CHOICES[topic])(recipe, name) if outcome else recipe
+    if topic in _ROLES_CHOSEN:
+        is_its = design.roles.get(name) != "always-included"
+        return with_design(
+            recipe, roles={c: role for c, role in design.roles.items() if c != name or not is_its}
+        )
+    if topic in ("far", "sparse"):
+        return with_design(recipe, filters=tuple(each for each in design.filters if each.column != name))
+    if topic == "codes":
+        return with_design(
+            recipe, references={c: level for c, level in design.references.items() if c != name}
+        )
+    if topic == "reversed":
+        return overriding(below_limit=None)(recipe, name)
+    if topic == "records":
+        return replace(recipe, reading=replace(reading, record_key=None))
+    codes = {column: each for column, each in reading.column_missing_codes.items() if column != name}
+    return with_reading(recipe, column_missing_codes=codes)
+
+
+def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
+    """With {} for the columns. Empty where the answer no longer bears on the analysis."""
+    design = recipe.design
+    if topic in _ROLES_CHOSEN:
+        return _of_a_role(topic, design.roles.get(name, "predictor"))
+    if topic in _OUTCOME_CHOICES:
+        return (
+            _of_the_outcome(topic, design.outcome)
+            if design.outcome and name in design.outcome.columns
+            else ""
+        )
+    is_filtered = any(each.column == name for each in design.filters)
+    if topic == "far":
+        kept = "Values of {} far from all others were checked, and kept."
+        return (
+            "Records with a value of {} far from all others were left out, as slips." if is_filtered else kept
+        )
+    if topic == "sparse":
+        subset = "Most markers were measured only in the records that have {}"
+        return subset + (", and those were analysed." if is_filtered else ", but all records were analysed.")
+    if topic == "codes":
+        return "The numbers in {} were treated as " + ("labels." if name in design.references else "amounts.")
+    if topic == "reversed":
+        override = recipe.preprocessing.overrides.get(name)
+        if override is None or override.below_limit is None:
+            return "In {}, undetected values were taken to lie at the low end of the scale."
+        last = rounded(override.below_limit)
+        return f"In {{}}, a higher number means less of the marker, so undetected values were set to {last}."
+    if topic == "records":
+        merged = "Rows with the same {} were merged into one record, taking each column's first value."
+        return merged if recipe.reading.record_key == name else "Rows with the same {} were not merged."
+    if codes := recipe.reading.column_missing_codes.get(name):
+        return f"In {{}}, {listed(codes)} {'was' if len(codes) == 1 else 'were'} read as missing."
+    return "In {}, numbers that resemble a code for missing were confirmed as real values."
+
+
+def _of_a_role(topic: Topic, role: str) -> str:
+    if role == "subject":
+        return "Subjects were identified by {}."
+    if role == "batch":
+        return "The batch was given by {}."
+    if role in ("ignored", "identifier"):
+        why = {"afterwards": "as not known when the sample was taken", "order": "as bookkeeping"}
+        return f"Left out, {why.get(topic, 'and not corrected for')}: {{}}."
+    return {
+        "afterwards": "Though closely tied to the outcome, {} was confirmed as known when the sample was taken.",
+        "order": "Though it follows the order of the records, {} was confirmed as a predictor.",
+        "batch": "Though many markers differ by {}, it was confirmed as a predictor and no batch.",
+        "subject": "Records that share a value of {} were kept together, but it was confirmed as a predictor.",
+    }[topic]
+
+
+def _of_the_outcome(topic: Topic, outcome: Outcome) -> str:
+    if topic == "blank":
+        return f"An empty cell of {{}} was read as {'no event' if outcome.blank_is_reference else 'missing'}."
+    if topic == "event":
+        event = outcome.event.describe() if isinstance(outcome.event, Group) else outcome.event
+        return f"The event was confirmed to be {{}} = {event}." if event else ""
+    if topic == "skewed":
+        shift = f" after adding {outcome.log_shift:g}" if outcome.log_shift else ""
+        logged = f"Being skewed, {{}} was analysed as its log2{shift}."
+        return logged if outcome.log else "Though skewed, {} was analysed as it is."
+    if topic == "competing":
+        if outcome.competing is False:
+            return "No other status in {} was taken to be a competing event."
+        return "A third status in {} was a competing event, and was treated as censoring."
+    if outcome.time_if_missing is None:
+        return "Records without {} were left out, although that depended on the outcome."
+    if isinstance(outcome.time_if_missing, str):
+        return f"Where {{}} was empty, the time was taken from {outcome.time_if_missing}."
+    end = rounded(outcome.time_if_missing)
+    return f"Censored records without {{}} were taken to have been followed to the end, at {end}."

@@ -1,0 +1,216 @@
+"""Columns that may be there for something other than prediction: subjects, batches, bookkeeping and labels."""
+
+import numpy as np
+from scipy.special import bdtrc, chdtrc
+
+from engine.arrays import Floats, Indices
+from engine.check.finding import Change, Finding, Reply, preferring, setting_role, with_design
+from engine.check.survey import Survey, codes_of
+from engine.cohort import vocabulary
+from engine.cohort.association import (
+    FALSE_ALARM,
+    NOTICEABLE,
+    explained_by,
+    follows_outcome,
+    outcome_signal,
+    tracks,
+)
+from engine.cohort.blocks import evenly_spaced
+from engine.cohort.cohort import Cohort
+from engine.cohort.levels import levels_of
+from engine.data.counters import has_thin_tails
+from engine.data.dataset import Column
+from engine.wording import counted
+
+_IN_ORDER, _CHANCE_OF_ORDER = 0.9, 1e-7
+_MOST_BATCHES, _FEWEST_ROWS_TO_A_BATCH, _MOST_MARKERS, _MOST_COLUMNS_TRIED = 100, 4, 100, 60
+_SHIFT, _CHANCE_OF_SHIFT = 0.05, 1e-3
+# The share of the outcome that plates of 70% and 30% cases explain.
+_MISLEADING = 0.15
+
+_SUBJECT = Reply("subject", "It names the subject", setting_role("subject"))
+_MARKER = Reply("keep", "It is a predictor", setting_role("predictor"))
+_BATCH = Reply("batch", "Correct for it", setting_role("batch"))
+_IGNORE = Reply("ignore", "Ignore it", setting_role("ignored"))
+_IS_BATCH = "Is {} a plate, batch or day of measurement?"
+
+
+def doubtful_roles(cohort: Cohort) -> list[Finding]:
+    """One at a time, since only one column can be the batch."""
+    for role in (role for role in cohort.roles if role.needs_decision):
+        levels = levels_of(cohort.dataset.column(role.name), cohort.rows)
+        count = len(levels.labels)
+        if role.role == "subject":
+            evidence = (
+                f"Its {count:,} values repeat, and rows that share one are far more alike than other rows. "
+                "Either way, those rows stay together in validation."
+            )
+            return [
+                Finding(
+                    "subject", (role.name,), "Does {} say whose row it is?", evidence, (_SUBJECT, _MARKER)
+                )
+            ]
+        evidence = f"It is named like one, and parts the rows into {counted(count, 'group')}."
+        evidence += _if_uneven(levels.codes, outcome_signal(cohort.y))
+        return [Finding("batch", (role.name,), _IS_BATCH, evidence, (_BATCH, _IGNORE))]
+    return []
+
+
+def row_order(survey: Survey) -> list[Finding]:
+    classes = [survey.observed == side for side in (0, 1)] if survey.cohort.events is not None else []
+    with np.errstate(invalid="ignore"):
+        in_groups = [np.hstack([np.diff(survey.values[:, each]) for each in classes])] if classes else []
+        steps = [np.diff(survey.values), *in_groups]
+    is_ordered = np.zeros(len(survey.columns), bool)
+    for each in steps:
+        rises, falls = (each > 0).sum(axis=1), (each < 0).sum(axis=1)
+        most, total = np.maximum(rises, falls), rises + falls
+        is_ordered |= (most >= _IN_ORDER * total) & (
+            bdtrc(most - 1, np.maximum(total, 1), 0.5) < _CHANCE_OF_ORDER
+        )
+    findings = []
+    for index in np.flatnonzero(is_ordered & survey.is_numeric & ~survey.has_limits).tolist():
+        name, values = survey.columns[index].name, survey.values[index][~np.isnan(survey.values[index])]
+        sizes = np.unique(values, return_counts=True)[1]
+        could_be_subject = survey.is_whole[index] and survey.cohort.subjects is None and 1 < sizes.max() <= 8
+        is_measure = vocabulary.names_clinical_measure(name) or (
+            has_thin_tails(values) and not (survey.is_whole[index] and sizes.max() == 1)
+        )
+        # A file may be sorted by age. Unless that tells the outcome, it does no harm to keep it either way.
+        known = ~np.isnan(survey.ranks[[index]])
+        if is_measure and not tracks(survey.ranks[[index]], survey.signal, known)[0]:
+            continue
+        replies = preferring(
+            "keep" if is_measure else "subject" if could_be_subject else "ignore",
+            Reply("ignore", "Bookkeeping: ignore it", setting_role("ignored")),
+            Reply("keep", "A predictor: the file is sorted by it"),
+            *[_SUBJECT] * bool(could_be_subject),
+        )
+        evidence = f"“{name}” follows the order of the rows, as a sample's number or its place in a run does."
+        findings += (
+            []
+            if survey.is_settled(index)
+            else [Finding("order", (name,), "Is {} only bookkeeping?", evidence, replies)]
+        )
+    # Only one column can be the subject, and naming it may settle the others.
+    return next(([each] for each in findings if each.replies[0] is _SUBJECT), findings)
+
+
+def hidden_batch(survey: Survey) -> list[Finding]:
+    """The column by which the most markers shift."""
+    cohort, measured = survey.cohort, np.flatnonzero(~survey.is_coded)
+    if cohort.batch is not None or len(measured) < 2:
+        return []
+    measured = measured[evenly_spaced(len(measured), _MOST_MARKERS)]
+    ranks, signal = np.nan_to_num(survey.ranks[measured] - 0.5), survey.signal
+    # A predictor such as stage goes with the markers through the outcome, which is no shift.
+    beside_outcome = ranks - np.outer(ranks @ signal / (signal @ signal), signal)
+    unused = [
+        r.name
+        for r in cohort.roles
+        if r.role in ("ignored", "identifier") and not (r.set_by_user or r.gives_outcome_away)
+    ]
+    could_be = [
+        i
+        for i in np.flatnonzero(survey.is_whole).tolist()
+        if survey.columns[i].name not in cohort.design.roles
+    ]
+    could_be.sort(key=lambda index: min(index, len(survey.columns) - index))
+    candidates = [
+        *((cohort.dataset.column(name), False) for name in unused),
+        *((survey.columns[i], True) for i in could_be),
+    ]
+    found = []
+    for column, is_predictor in candidates[:_MOST_COLUMNS_TRIED]:
+        codes = codes_of(column.values[survey.rows])
+        if survey.subjects is not None and len(set(zip(survey.subjects, codes, strict=True))) == len(
+            survey.one_each
+        ):
+            codes = np.where(np.isin(np.arange(len(codes)), survey.one_each), codes, -1)
+        levels = int(codes.max()) + 1
+        is_open = "batch" not in cohort.design.checked.get(column.name, ())
+        if is_open and 1 < levels <= min(
+            _MOST_BATCHES, np.count_nonzero(codes >= 0) / _FEWEST_ROWS_TO_A_BATCH
+        ):
+            least, needed = _bar(codes, signal, len(ranks), is_predictor)
+            if (
+                shifted := _shifted(column, codes, beside_outcome if is_predictor else ranks, least)
+            ) >= needed:
+                found.append((shifted, not is_predictor, column, codes))
+    if not found:
+        return []
+    shifted, is_unused, column, codes = max(found, key=lambda each: each[:2])
+    evidence = f"{shifted:,} of {len(ranks):,} markers tested shift between its {codes.max() + 1:,} values."
+    replies: tuple[Reply, ...] = (
+        (_BATCH, _IGNORE) if is_unused else (_BATCH, Reply("keep", "It is a predictor"), _IGNORE)
+    )
+    if vocabulary.names_sex(column.name, column.levels) and not is_unused:
+        replies = preferring("keep", *replies)
+    return [Finding("batch", (column.name,), _IS_BATCH, evidence + _if_uneven(codes, signal), replies)]
+
+
+def _shifted(column: Column, codes: Indices, markers: Floats, least: float) -> int:
+    if column.kind == "numeric" and codes.max() >= 4:
+        # Markers drift with an amount such as age, and jump between plates.
+        trend = np.where(codes < 0, 0, codes - codes[codes >= 0].mean())
+        markers = markers - np.outer(markers @ trend / (trend @ trend), trend)
+    shares, p = explained_by(codes, markers)
+    return int(np.count_nonzero((shares > least) & (p < _CHANCE_OF_SHIFT)))
+
+
+def _bar(codes: Indices, signal: Floats, markers: int, is_predictor: bool) -> tuple[float, float]:
+    """The share of a marker's variance that is a shift, and how many markers must shift.
+
+    Sex or stage shifts some markers too, so a predictor must shift more, unless it is arranged as plates are.
+    """
+    is_uneven = follows_outcome(codes, signal)
+    is_in_blocks = np.count_nonzero(np.diff(codes[codes >= 0])) < 3 * (codes.max() + 1)
+    if not is_predictor or (is_uneven and is_in_blocks):
+        return _SHIFT, max(2, markers / (10 if is_uneven else 4))
+    if is_uneven and explained_by(codes, signal[None])[0][0] > _MISLEADING:
+        return _SHIFT, max(3, markers / 5)
+    return 2 * _SHIFT, max(6, markers / (3 if is_uneven else 2))
+
+
+def _if_uneven(codes: Indices, signal: Floats) -> str:
+    uneven = " The outcome differs between them too, so that a marker could be chosen for the batch alone."
+    return uneven if follows_outcome(codes, signal) else ""
+
+
+def labelling_codes(survey: Survey) -> list[Finding]:
+    """A few whole numbers, along which the outcome does not run in a line."""
+    candidates, findings = (
+        np.flatnonzero(survey.is_coded & survey.is_numeric & (survey.distinct > 2)).tolist(),
+        [],
+    )
+    tested = max(len(candidates), len(survey.cohort.predictors) * len(candidates) / len(survey.columns))
+    for index in candidates:
+        name, is_known = survey.columns[index].name, ~np.isnan(survey.values[index])
+        values, signal = (
+            survey.values[index][is_known],
+            survey.signal[is_known] - survey.signal[is_known].mean(),
+        )
+        codes, centred = codes_of(values), values - values.mean()
+        sizes, total = np.bincount(codes), signal @ signal or np.inf
+        as_labels, as_line = (
+            np.bincount(codes, signal) ** 2 @ (1 / sizes) / total,
+            (centred @ signal) ** 2 / (centred @ centred) / total,
+        )
+        p = chdtrc(len(sizes) - 2, (len(values) - 1) * max(0, as_labels - as_line) / max(1 - as_line, 1e-9))
+        if p < FALSE_ALARM / tested and as_labels - as_line > max(NOTICEABLE, as_line / 3):
+            reference = f"{values[codes == sizes.argmax()][0]:.15g}"
+            evidence = (
+                f"The outcome differs between the {len(sizes)} values of “{name}”, but not in their order."
+            )
+            replies = (
+                Reply("labels", "They are labels", _as_category(reference)),
+                Reply("keep", "They are amounts"),
+            )
+            findings.append(
+                Finding("codes", (name,), "Are the numbers in {} only labels?", evidence, replies)
+            )
+    return findings
+
+
+def _as_category(reference: str) -> Change:
+    return lambda recipe, name: with_design(recipe, references=recipe.design.references | {name: reference})

@@ -1,0 +1,110 @@
+"""All the questions of a study, in the order in which their answers depend on one another."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from engine.check import afterwards, layout, outcome, purposes, values
+from engine.check.finding import Finding, merged, with_reading
+from engine.check.survey import survey_of
+from engine.cohort.cohort import Cohort, build_cohort
+from engine.data.amendments import amended
+from engine.data.dataset import Dataset
+from engine.data.reading import Reading
+from engine.errors import Refusal
+from engine.job import Job
+from engine.recipe import Recipe
+from engine.wording import quoted
+
+_NO_ANSWERS: Mapping[str, Collection[str]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    findings: tuple[Finding, ...]
+    """Those that are open. Each was found with the earlier ones answered as suggested."""
+    dataset: Dataset
+    recipe: Recipe
+    cohort: Cohort | None
+    """All three are with every question answered. There is no cohort where the answers lead to a refusal."""
+
+    def require_answered(self) -> None:
+        if not self.findings:
+            return
+        first, *later = self.findings
+        replies = " or ".join(f'"{first.columns[0]}={reply.id}"' for reply in first.replies)
+        columns = list(dict.fromkeys(name for each in later for name in each.columns[:3]))
+        others = f" The study check also asks about {quoted(columns, 20)}." if later else ""
+        raise Refusal(
+            f"{first.title} {first.evidence}{others} The suggested answer is “{first.replies[0].label}”; give yours "
+            f"in the study check (--answer {replies}, or --accept-suggestions for all)."
+        )
+
+
+def check_study(
+    dataset: Dataset,
+    recipe: Recipe,
+    job: Job | None = None,
+    given: Mapping[str, Collection[str]] = _NO_ANSWERS,
+) -> Check:
+    """`given` holds the ids of the replies that the user has chosen, by column."""
+    job, unanswered, is_changed = job or Job(), list[Finding](), False
+    while True:
+        try:
+            cohort, findings = _next_questions(dataset, recipe, job)
+        except Refusal:
+            if not is_changed:
+                raise
+            return Check(tuple(merged(unanswered)), dataset, recipe, None)
+        if not findings:
+            return Check(tuple(merged(unanswered)), dataset, recipe, cohort)
+        for finding in findings:
+            chosen = [reply for reply in finding.replies if reply.id in given.get(finding.columns[0], ())]
+            unanswered += [] if chosen else [finding]
+            recipe = finding.answered(recipe, (chosen or finding.replies)[0])
+        dataset, is_changed = amended(dataset, recipe.reading), True
+
+
+def with_suggested_reading(
+    dataset: Dataset, recipe: Recipe, read: Callable[[Reading], Dataset]
+) -> tuple[Dataset, Recipe]:
+    """The file read again, for as long as a question about its cells has a suggested answer."""
+    while suggested := [
+        each for question in dataset.questions for each in question.answers if each.is_suggested
+    ]:
+        marks = recipe.reading.marks | suggested[0].reading.marks
+        if marks == recipe.reading.marks:
+            break
+        recipe = with_reading(recipe, marks=marks)
+        dataset = read(recipe.reading)
+    return dataset, recipe
+
+
+def _next_questions(dataset: Dataset, recipe: Recipe, job: Job) -> tuple[Cohort | None, list[Finding]]:
+    """The first that are open, each about one column."""
+
+    def first_open(stages: Iterator[list[Finding]]) -> list[Finding]:
+        checked = recipe.design.checked
+        for stage in stages:
+            job.check()
+            if found := [each for each in stage if each.topic not in checked.get(each.columns[0], ())]:
+                return found
+        return []
+
+    def before_the_cohort() -> Iterator[list[Finding]]:
+        yield layout.records(dataset, recipe)
+        yield from outcome.questions(dataset, recipe, job)
+
+    def of_the_cohort(cohort: Cohort) -> Iterator[list[Finding]]:
+        yield from values.questions(cohort, recipe, job)
+        yield layout.sparse_markers(cohort, recipe, job)
+        yield purposes.doubtful_roles(cohort)
+        survey = survey_of(cohort, job)
+        yield purposes.row_order(survey)
+        yield purposes.hidden_batch(survey)
+        yield afterwards.questions(survey.of_people)
+        yield purposes.labelling_codes(survey.of_people)
+
+    if findings := first_open(before_the_cohort()):
+        return None, findings
+    cohort = build_cohort(dataset, recipe.design, job)
+    return cohort, first_open(of_the_cohort(cohort))

@@ -1,0 +1,163 @@
+"""Numbers that are not what they seem: codes for missing, and scales on which less is more."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import pdtrc
+
+from engine.arrays import Floats, Indices, Mask
+from engine.check.finding import Finding, Reply, overriding, preferring, with_reading
+from engine.cohort.blocks import is_whole, read_blocks
+from engine.cohort.cohort import Cohort
+from engine.cohort.levels import MOST_CODES
+from engine.cohort.vocabulary import names_cycles
+from engine.data.dataset import Column, Status
+from engine.job import Job
+from engine.preprocess.summaries import skewness
+from engine.recipe import Recipe
+from engine.wording import counted, listed, rounded
+
+_NINES = [99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
+_OTHERS = [float(digit * length) for digit in "678" for length in range(2, 6)] + [
+    97,
+    98,
+    997,
+    998,
+    9997,
+    9998,
+]
+_CODES = np.array(
+    [sign * code for sign in (1, -1) for code in (*_NINES, *_OTHERS, 7, 8, 9)] + [-1, -2, -3, -4, -5]
+)
+_WITHIN_RANGE = (99, 999, 9999)
+_REACH = 5
+# Zero is no measurement where it lies this many standard deviations under the least of the others.
+_GAP_TO_ZERO = 1.2
+# A PCR runs for 40 or 45 cycles, and little is detected before the 8th.
+_FIRST_CYCLE, _LATE_CYCLE, _USUAL_CYCLES, _MOST_CYCLES = 8, 28, 40, 45
+
+
+def questions(cohort: Cohort, recipe: Recipe, job: Job) -> Iterator[list[Finding]]:
+    amounts = [column for column in cohort.predictors if column.kind == "numeric"]
+    codes, undetected = _scan(amounts, cohort.rows, job)
+    yield codes
+    overrides = recipe.preprocessing.overrides
+    undetected = [c for c in undetected if c.name not in overrides or overrides[c.name].below_limit is None]
+    yield [finding for column in undetected for finding in _reversed_scale(column, cohort.rows)]
+
+
+def missing_codes(columns: Sequence[Column], rows: Indices, job: Job) -> list[Finding]:
+    return _scan([column for column in columns if column.kind == "numeric"], rows, job)[0]
+
+
+def _scan(columns: Sequence[Column], rows: Indices, job: Job) -> tuple[list[Finding], list[Column]]:
+    """The missing codes; and the columns with undetected cells whose range is that of a PCR's cycles."""
+    findings, undetected = [], []
+    for block in read_blocks(columns, rows, job):
+        values, some = block.values, columns[block.span]
+        values[block.beyond] = np.nan
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        for index in np.flatnonzero(_may_hold_codes(values, low, high)).tolist():
+            findings += _missing_code(some[index], values[index][~np.isnan(values[index])], len(columns))
+        is_cycles = (
+            (low >= _FIRST_CYCLE) & (high >= _LATE_CYCLE) & (high <= _MOST_CYCLES) & block.below.any(axis=1)
+        )
+        undetected += [some[index] for index in np.flatnonzero(is_cycles).tolist()]
+    return findings, undetected
+
+
+def _may_hold_codes(values: Floats, low: Floats, high: Floats) -> Mask:
+    """A quick sieve, which few of a wide table's columns pass."""
+    passes = np.zeros(len(values), bool)
+    for end, sign in ((high, 1), (low, -1)):
+        lines = np.flatnonzero(np.isin(end, _CODES) | ((end == 0) & (sign < 0)))
+        inner = sign * np.fmax.reduce(
+            np.where(values[lines] == end[lines, None], np.nan, sign * values[lines]), axis=1
+        )
+        is_apart = np.abs(end[lines] - inner) > np.where(
+            end[lines] == 0, np.maximum(high[lines] / 20, 1e-9), 0
+        )
+        # Whole numbers that run on without a gap end in no code, unless in two, such as 998 and 999.
+        is_next = (np.abs(end[lines] - inner) == 1) & (np.abs(end[lines]) < 90)
+        passes[lines] |= is_apart & ~(is_next & ~np.isin(inner, (8, -8)))
+    for code in _WITHIN_RANGE:
+        lines = np.flatnonzero((low < code) & (code < high))
+        passes[lines] |= np.count_nonzero(values[lines] == code, axis=1) >= 4
+    return passes
+
+
+def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]:
+    is_suspect = np.isin(values, _CODES)
+    rest = values[~is_suspect]
+    if len(rest) < len(values) / 4 or rest.min() == rest.max():
+        return []
+    suspects = dict(
+        zip(*(each.tolist() for each in np.unique(values[is_suspect], return_counts=True)), strict=True)
+    )
+    codes = [code for code, count in suspects.items() if _is_code(code, count, rest, columns)]
+    if _is_zero_a_code(rest):
+        codes.append(0.0)
+    if not codes:
+        return []
+    texts, is_code = tuple(f"{code:.15g}" for code in codes), np.isin(values, codes)
+
+    def declare(recipe: Recipe, name: str) -> Recipe:
+        declared = recipe.reading.column_missing_codes
+        return with_reading(recipe, column_missing_codes=declared | {name: (*declared.get(name, ()), *texts)})
+
+    evidence = (
+        f"In “{column.name}”, {counted(int(is_code.sum()), 'cell')} {'holds' if is_code.sum() == 1 else 'hold'} it, "
+        f"while the others run from {rounded(values[~is_code].min())} to {rounded(values[~is_code].max())}."
+    )
+    question = f"{'Does' if len(codes) == 1 else 'Do'} {listed(texts)} mean missing in {{}}?"
+    replies = Reply("missing", "It means missing", declare), Reply("keep", "It is a real value")
+    return [Finding("missing-code", (column.name,), question, evidence, replies)]
+
+
+def _is_code(code: float, count: int, rest: Floats, columns: int) -> bool:
+    low, high = float(rest.min()), float(rest.max())
+    gap, is_plain = max(code - high, low - code), abs(code) in _NINES
+    if gap > max(high - low, 1) * (1 if count > 1 else 2) and (count > 1 or is_plain):
+        # Among many columns of small counts, some leave such a gap by chance.
+        return abs(code) > 9 or columns < 500
+    if code < 0 <= low and (count > 1 or is_plain):
+        return bool(gap > 2 or not is_whole(rest)) and len(np.unique(rest)) > 2
+    if not is_plain:
+        return False
+    reach = _REACH if code.is_integer() else _REACH / 10
+    nearby = (int(np.count_nonzero(np.abs(rest - code) <= reach)) + 1) / (_REACH if gap > 0 else 2 * _REACH)
+    # A percentage piles up under 100, so only a value that stands clear of the others counts there.
+    return (
+        bool(pdtrc(count - 1, nearby) < 1e-4 / columns)
+        and count > 5 * nearby
+        and not (code < 100 and 90 < high <= 100)
+    )
+
+
+def _is_zero_a_code(values: Floats) -> bool:
+    others = values[values != 0]
+    if len(values) - len(others) < 2 or len(others) < len(values) / 2 or others.min() < 0:
+        return False
+    return bool(others.min() > _GAP_TO_ZERO * others.std()) and len(np.unique(others)) > MOST_CODES
+
+
+def _reversed_scale(column: Column, rows: Indices) -> list[Finding]:
+    values, is_below = column.values[rows], column.status[rows] == Status.BELOW_LIMIT
+    measured, limits = values[~is_below & ~np.isnan(values)], values[is_below & ~np.isnan(values)]
+    if column.already_log2 or (len(limits) and np.median(limits) < np.median(measured)):
+        return []
+    # Values cut off at their top lean to the left, and those cut off at their bottom to the right.
+    lean, is_named = skewness(measured[None])[0], names_cycles(column.name)
+    if not (is_named or len(limits) or lean < 0.5):
+        return []
+    last = _USUAL_CYCLES if measured.max() <= _USUAL_CYCLES else _MOST_CYCLES
+    evidence = (
+        f"“{column.name}” runs from {rounded(measured.min())} to {rounded(measured.max())}, as a PCR's cycles do, and "
+        f"is undetected in {counted(int(is_below.sum()), 'row')}. There, less of a marker gives a higher number."
+    )
+    replies = preferring(
+        "reversed" if is_named or len(limits) or lean < 0.2 else "keep",
+        Reply("reversed", f"Yes: undetected is cycle {last}", overriding(below_limit=float(last))),
+        Reply("keep", "No: undetected is the lowest"),
+    )
+    return [Finding("reversed", (column.name,), "Is {} a reversed scale, such as Ct?", evidence, replies)]

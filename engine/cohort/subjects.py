@@ -1,0 +1,203 @@
+"""Which rows are one person's, and so must stay in one fold. Keeping rows together does no harm if they are not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort import vocabulary
+from engine.cohort.blocks import evenly_spaced, read_blocks
+from engine.cohort.levels import MOST_CODES
+from engine.cohort.likeness import CHANCE, FEWEST_VALUES, Likeness
+from engine.data.dataset import Column
+from engine.job import Job
+from engine.wording import counted, in_quotes
+
+FEWEST_UNNAMED_SUBJECTS = 5
+# More rows than this to a value are a person's only if they share their outcome; otherwise they are a batch's.
+_USUAL_ROWS = 8
+_COLUMNS_HASHED = 50
+_LARGEST_FAMILY_OF_TWINS = 12
+_CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?|\D+\d+")
+_PART = re.compile(r"[^\W\d_]+|\d+")
+_MOST_PARTS, _LABELS_TRIED = 8, 2000
+
+
+class LabelCount(NamedTuple):
+    """Of a column that may label rows: text of any kind, or whole numbers."""
+
+    column: Column
+    distinct: int
+    present: int
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    column: Column
+    keys: Floats
+    """For each of the study's rows; equal in those of one subject, and NaN where it is not known."""
+    example: str = ""
+    """Where only a part of each label names the subject: one such part, in words."""
+    likeness: float = 0.0
+
+    @property
+    def count(self) -> int:
+        return len(np.unique(self.keys, equal_nan=False))
+
+
+def find_subject(
+    counts: Sequence[LabelCount], rows: Indices, likeness: Likeness, job: Job
+) -> Grouping | None:
+    named, alike, labelling = [], [], []
+    for column, distinct, present in counts:
+        job.check()
+        whole = Grouping(column, column.values[rows])
+        if 2 < distinct < present and vocabulary.names_subject(column.name):
+            named.append(whole)
+        elif FEWEST_UNNAMED_SUBJECTS <= distinct < present <= distinct * max(_USUAL_ROWS, distinct):
+            alike += _if_alike(whole, likeness, CHANCE / (len(counts) if column.kind == "numeric" else 1))
+            labelling += [whole] * (
+                _holds_labels(column) and not vocabulary.names_something_shared(column.name)
+            )
+        if column.kind in ("identifier", "text"):
+            alike += [
+                found for stem in _stems(column, rows) for found in _if_alike(stem, likeness, CHANCE / 10)
+            ]
+    alike.sort(key=lambda each: (-round(each.likeness, 2), each.column.kind == "numeric"))
+    candidates = [
+        *sorted(named, key=lambda each: each.count),
+        *alike,
+        *sorted(labelling, key=lambda e: e.count),
+    ]
+    if not candidates:
+        return None
+    # A sample's wells lie within a patient's rows, and it is the patient who must not be split.
+    return min(
+        (candidates[0], *(e for e in alike if _unites(e, candidates[0], likeness))),
+        key=lambda each: each.count,
+    )
+
+
+def subject_codes(
+    grouping: Grouping | None, predictors: Sequence[Column], rows: Indices, likeness: Likeness, job: Job
+) -> tuple[Indices | None, list[str]]:
+    """Each row's subject, or None if no two rows share one; and why, in sentences."""
+    links, notes = [], []
+    if grouping is not None:
+        order = np.argsort(grouping.keys, kind="stable")
+        links.append(_adjacent_equals(order, grouping.keys[order]))
+    known = _joined(links, len(rows))
+    if grouping is not None and known.max() + 1 < len(rows):
+        part = f", as {grouping.example}" * bool(grouping.example)
+        notes.append(
+            f"The rows come from {known.max() + 1:,} subjects (“{grouping.column.name}”{part}), "
+            "and a subject's rows always stay together."
+        )
+    codes = _joined([*links, _copies(predictors, rows, job)], len(rows))
+    if copies := int(known.max() - codes.max()):
+        notes.append(
+            f"In {counted(copies, 'row')}, every predictor is the same as in an earlier row; each counts as "
+            "the same subject, and stays with that row."
+        )
+    if codes.max() + 1 == len(rows):
+        twins = _joined([likeness.near_twins()], len(rows))
+        if 1 < np.bincount(twins).max() <= _LARGEST_FAMILY_OF_TWINS:
+            codes = twins
+            notes.append(
+                f"No column names a subject, but the rows fall into {codes.max() + 1:,} sets that are as alike as "
+                "repeated samples. Each counts as one subject, whose rows always stay together."
+            )
+    return (codes if codes.max() + 1 < len(rows) else None), notes
+
+
+def _if_alike(grouping: Grouping, likeness: Likeness, chance: float) -> list[Grouping]:
+    present = int(np.count_nonzero(~np.isnan(grouping.keys)))
+    distinct = grouping.count - (len(grouping.keys) - present)
+    most_rows = max(_USUAL_ROWS, distinct * likeness.shares_outcome(grouping.keys))
+    if not FEWEST_VALUES <= distinct < present <= distinct * most_rows:
+        return []
+    score = likeness.of_equals(grouping.keys, grouping.column.name, chance)
+    return [replace(grouping, likeness=score)] if score else []
+
+
+def _holds_labels(column: Column) -> bool:
+    """Many codes such as C5 and S12 label rows under any heading."""
+    if column.kind != "text":
+        return column.kind == "identifier"
+    is_coded = sum(map(bool, map(_CODE.fullmatch, column.levels))) >= 0.9 * len(column.levels)
+    return is_coded and len(column.levels) >= MOST_CODES
+
+
+def _stems(column: Column, rows: Indices) -> Iterator[Grouping]:
+    """The labels less their last parts, or less their first, as P001 is of P001_V1 and of V1-P001."""
+    labels = column.levels
+    tried = [_PART.findall(label) for label in labels[:_LABELS_TRIED]]
+    most = min(_MOST_PARTS, max(map(len, tried), default=0))
+    ends = (slice(None, -count) for count in range(1, most)), (slice(count, None) for count in range(1, most))
+    # Where only later samples have a suffix, as in P001 and P001b, the stems are the labels' first parts.
+    starts = (slice(None, count) for count in range(1, most) if min(map(len, tried)) < most)
+    parts: list[list[str]] = []
+    for kept in (*ends[0], *ends[1], *starts):
+        if not FEWEST_VALUES <= len({tuple(each[kept]) for each in tried}) < len(tried):
+            continue
+        parts = parts or [_PART.findall(label) for label in labels]
+        stems = [" ".join(each[kept]) or label for each, label in zip(parts, labels, strict=True)]
+        keys = np.append(np.unique(stems, return_inverse=True)[1], np.nan)
+        found = keys[np.nan_to_num(column.values[rows], nan=-1).astype(np.intp)]
+        alike = np.flatnonzero(keys[:-1] == np.bincount(keys[:-1].astype(np.intp)).argmax())[:2].tolist()
+        yield Grouping(column, found, f"in {in_quotes(labels[alike[0]])} and {in_quotes(labels[alike[-1]])}")
+
+
+def _unites(outer: Grouping, inner: Grouping, likeness: Likeness) -> bool:
+    """Whether it splits none of the inner groups, and those that it joins are alike, as they are not by age."""
+    order = np.argsort(inner.keys, kind="stable")
+    pairs, keys = _adjacent_equals(order, inner.keys[order]), outer.keys.copy()
+    keys[pairs[1]] = np.nan
+    return bool(np.equal(*outer.keys[pairs]).all() and likeness.of_equals(keys, outer.column.name))
+
+
+def _adjacent_equals(order: Indices, ordered: np.ndarray) -> Indices:
+    first = np.flatnonzero(ordered[1:] == ordered[:-1])
+    return order[[first, first + 1]]
+
+
+def _copies(predictors: Sequence[Column], rows: Indices, job: Job) -> Indices:
+    """Pairs of rows, as two lines, that agree in every predictor where two people hardly could."""
+    some = [predictors[index] for index in evenly_spaced(len(predictors), _COLUMNS_HASHED)]
+    hashes = np.zeros(len(rows), np.uint64)
+    for column in some:
+        hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0x100000001B3) + column.values[rows].view(
+            np.uint64
+        )
+    order = np.argsort(hashes, kind="stable")
+    pairs = _adjacent_equals(order, hashes[order])
+    if not pairs.size:
+        return pairs
+    log_chance = np.full(pairs.shape[1], 2 * np.log(len(rows)))
+    for block in read_blocks(some, rows, job):
+        for values, is_beyond in zip(block.values, block.beyond, strict=True):
+            _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+            # Empty and undetected cells come together, so they are no evidence.
+            is_telling = ~(np.isnan(values) | is_beyond)[pairs[0]]
+            log_chance += is_telling * np.log(np.maximum(counts[levels[pairs[0]]] - 2, 0.5) / len(rows))
+    pairs = pairs[:, log_chance < np.log(0.1)]
+    is_copy = np.ones(pairs.shape[1], bool)
+    for block in read_blocks(predictors, rows[pairs.ravel()], job) if pairs.size else ():
+        one, other = np.split(block.values, 2, axis=1)
+        is_copy &= ((one == other) | (np.isnan(one) & np.isnan(other))).all(axis=0)
+    return pairs[:, is_copy]
+
+
+def _joined(links: Sequence[Indices], rows: int) -> Indices:
+    """Numbered by first appearance, so that the folds do not depend on how subjects are spelled."""
+    if not any(each.size for each in links):
+        return np.arange(rows)
+    # Imported here, since few studies need it and it is slow to load.
+    from scipy.sparse import coo_array, csgraph
+
+    one, other = np.hstack(links)
+    graph = coo_array((np.ones(len(one)), (one, other)), shape=(rows, rows))
+    return csgraph.connected_components(graph, directed=False)[1].astype(np.intp)

@@ -1,0 +1,99 @@
+"""Any method, fitted so that it compares rows within their batches.
+
+Each batch's case mix joins the fit as one more unpenalised variable, which leaves the markers nothing to gain
+from telling batches apart. It is then taken out again, since a new subject has no such batch.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from engine.arrays import Floats
+from engine.methods.evidence import Agreement, Evidence, Frequencies, RankedScores
+from engine.methods.fit import Fit
+from engine.solver.model import Calibration, Model, Path
+from engine.solver.sample import Sample
+from engine.tuning.context import Context
+
+_NEWTON_STEPS = 60
+
+
+def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, context: Context) -> Fit:
+    """The plain fit, where the sample's batches do not follow the outcome."""
+    if sample.case_mix is None:
+        return fit(sample, context)
+    mix = sample.case_mix
+    compared = replace(sample.take(~np.isnan(mix[sample.rows])), case_mix=None)
+    if np.ptp(mix[compared.rows]) > 0:
+        columns = np.vstack([sample.columns, np.nan_to_num(mix)])
+        compared = replace(compared, columns=columns, forced=np.append(sample.forced, True))
+    found = fit(compared, context.showing(lambda partial: _narrowed(partial, sample.variables)))
+    return _recentred(_narrowed(found, sample.variables), sample)
+
+
+def _narrowed(fit: Fit, count: int) -> Fit:
+    """Of the first `count` variables."""
+    return replace(
+        fit,
+        model=fit.model and _model(fit.model, count),
+        curve=fit.curve and replace(fit.curve, path=_path(fit.curve.path, count)),
+        evidence=tuple(_evidence(each, count) for each in fit.evidence),
+    )
+
+
+def _model(model: Model, count: int) -> Model:
+    return replace(model, coef=model.coef[:count], calibration=_calibration(model.calibration, count))
+
+
+def _path(path: Path, count: int) -> Path:
+    kept = path.variables < count
+    return replace(
+        path,
+        variables=path.variables[kept],
+        values=path.values[:, kept],
+        centre=path.centre[:count],
+        scale=path.scale[:count],
+        calibration=_calibration(path.calibration, count),
+    )
+
+
+def _calibration(calibration: Calibration | None, count: int) -> Calibration | None:
+    return calibration and replace(calibration, slopes=calibration.slopes[:, :count])
+
+
+def _evidence(evidence: Evidence, count: int) -> Evidence:
+    if isinstance(evidence, Frequencies):
+        return replace(evidence, shares=evidence.shares[:count])
+    if isinstance(evidence, RankedScores):
+        return replace(evidence, scores=evidence.scores[:count], kept=evidence.kept[:count])
+    if isinstance(evidence, Agreement) and evidence.uncorrected is not None:
+        return replace(evidence, uncorrected=_model(evidence.uncorrected, count))
+    return evidence
+
+
+def _recentred(fit: Fit, sample: Sample) -> Fit:
+    """With the intercepts at which the mean prediction is right for the study as a whole."""
+    if fit.model is None or not sample.family.has_intercept:
+        return fit
+    eta = fit.model.linear_predictor(sample.columns.T)[None, sample.rows]
+    fit = replace(fit, model=replace(fit.model, intercept=fit.model.intercept + _shifts(eta, sample).item()))
+    if fit.curve is None:
+        return fit
+    path = fit.curve.path
+    intercept = path.intercept + _shifts(path.linear_predictors(sample), sample)
+    return replace(fit, curve=replace(fit.curve, path=replace(path, intercept=intercept)))
+
+
+def _shifts(eta: Floats, sample: Sample) -> Floats:
+    if sample.family.is_least_squares:
+        return sample.y.mean() - eta.mean(axis=1)
+    shifts = -np.median(eta, axis=1)
+    for _ in range(_NEWTON_STEPS):
+        risk = expit(eta + shifts[:, None])
+        step = (sample.y.mean() - risk.mean(axis=1)) / np.maximum((risk * (1 - risk)).mean(axis=1), 1e-12)
+        shifts += step.clip(-1, 1)
+        if np.abs(step).max() < 1e-10:
+            break
+    return shifts

@@ -1,0 +1,123 @@
+"""Whether a new file has a marker in other units than the model's."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cohort.cohort import Cohort
+from engine.data.dataset import Column, Status
+from engine.wording import rounded
+
+FEWEST_VALUES = 5
+# Sicker subjects move a median too, so it must lie this far beyond those of the training classes.
+_SPREADS, _FOLD, _ERRORS = 3.0, 3.0, 4.0
+_LEAST_FOLD = 1.5
+_PREFIXES = {
+    "": 0,
+    "k": 3,
+    "d": -1,
+    "c": -2,
+    "m": -3,
+    "µ": -6,
+    "μ": -6,
+    "u": -6,
+    "mc": -6,
+    "n": -9,
+    "p": -12,
+    "f": -15,
+}
+_AMOUNT = re.compile(rf"({'|'.join(_PREFIXES)})(g|mol|l|iu|u|m|eq)")
+_IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
+
+
+@dataclass(frozen=True)
+class UnitQuestion:
+    name: str
+    """In the training file."""
+    evidence: str
+    factor: float | None
+    """What the new values would have to be multiplied by; None where that cannot be told."""
+
+    @property
+    def text(self) -> str:
+        return f"Is “{self.name}” in other units in this file? {self.evidence}"
+
+    @property
+    def answers(self) -> list[tuple[str, float]]:
+        """Labels and factors, the suggested one first. NaN leaves the marker out."""
+        converted = [] if self.factor is None else [(f"Multiply it by {self.factor:g}", self.factor)]
+        return [*converted, ("Score without it", np.nan), ("The units are the same", 1.0)]
+
+
+def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None:
+    """`new` is the new file's column for `name`, under its own heading."""
+    training = cohort.dataset.column(name)
+    ours, theirs = _unit_of(training), _unit_of(new)
+    stated, target = _parsed(theirs), _parsed(ours)
+    if new.kind != "numeric":
+        return None
+    if stated and target and stated != target:
+        factor = 10.0 ** (stated[1] - target[1]) if stated[0] == target[0] else None
+        return UnitQuestion(name, f"It is given in {theirs}, and the model was made in {ours}.", factor)
+    values, known = _measured(new), _measured(training)[cohort.rows]
+    values, is_known = values[~np.isnan(values)], ~np.isnan(known)
+    is_high = cohort.observed > (0.5 if cohort.events is not None else np.median(cohort.observed))
+    classes = [known[is_known & side] for side in (is_high, ~is_high)]
+    if (fold := _fold_change(values, known[is_known], classes)) is None:
+        return None
+    here, there = (rounded(np.median(each)) for each in (values, known[is_known]))
+    evidence = f"Its median is {here}, against {there} in the study."
+    power = round(np.log10(fold)) if fold > 0 else 0
+    is_decimal = power and _fold_change(values * 10.0**power, known[is_known], classes, _LEAST_FOLD) is None
+    return UnitQuestion(name, evidence, 10.0**power if is_decimal else None)
+
+
+def converted(column: Column, factors: Mapping[str, float]) -> Column:
+    if (factor := factors.get(column.name, 1.0)) == 1 or column.kind != "numeric":
+        return column
+    status = np.full_like(column.status, Status.MISSING) if np.isnan(factor) else column.status
+    return replace(column, values=column.values * factor, status=status)
+
+
+def _measured(column: Column) -> Floats:
+    return np.where(
+        (column.status == Status.BELOW_LIMIT) | (column.status == Status.ABOVE_LIMIT), np.nan, column.values
+    )
+
+
+def _fold_change(new: Floats, training: Floats, classes: list[Floats], fold: float = _FOLD) -> float | None:
+    """The training median over the new one, if no mix of subjects explains it; NaN where they differ in sign."""
+    if min(len(new), len(training)) < FEWEST_VALUES or len(np.unique(training)) < 3:
+        return None
+    is_positive = np.quantile(training, 0.05) > 0 and np.median(new) > 0
+
+    def scaled(values: Floats) -> Floats:
+        return np.log(np.maximum(values, 1e-300)) if is_positive else values
+
+    centre, centres = np.median(scaled(new)), [np.median(scaled(each)) for each in classes if len(each)]
+    spread = np.subtract(*np.quantile(scaled(training), [0.9, 0.1])) / 2.56
+    gap = max(min(centres) - centre, centre - max(centres))
+    error = 1.25 * spread * np.sqrt(1 / len(new) + 1 / len(training))
+    is_far = gap > _SPREADS * spread > 0 or (is_positive and gap > np.log(fold))
+    if not is_far or gap < _ERRORS * error:
+        return None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.median(training) / np.median(new)
+    return float(ratio) if np.isfinite(ratio) and ratio > 0 else np.nan
+
+
+def _unit_of(column: Column) -> str:
+    return column.unit or (match[1] if (match := _IN_BRACKETS.search(column.name)) else "")
+
+
+def _parsed(unit: str) -> tuple[list[str], int] | None:
+    """Its base units, and its power of ten."""
+    matches = [_AMOUNT.fullmatch(part.strip().lower()) for part in unit.split("/")]
+    found = [match for match in matches if match]
+    if len(found) < len(matches):
+        return None
+    powers = [_PREFIXES[match[1]] for match in found]
+    return [match[2].removeprefix("i") for match in found], powers[0] - sum(powers[1:])
