@@ -47,21 +47,33 @@ def check_study(
     given: Mapping[str, Collection[str]] = _NO_ANSWERS,
 ) -> Check:
     """`given` holds the ids of the replies that the user has chosen, by column."""
-    job, unanswered, is_changed = job or Job(), list[Finding](), False
+    job, asked, unanswered = job or Job(), list[Finding](), list[Finding]()
+    settled = recipe.design.checked
     while True:
         try:
             cohort, findings = _next_questions(dataset, recipe, job)
         except Refusal:
-            if not is_changed:
+            if not asked:
                 raise
             return Check(tuple(merged(unanswered)), dataset, recipe, None)
         if not findings:
+            _require_asked({name: ids for name, ids in given.items() if name not in settled}, asked)
             return Check(tuple(merged(unanswered)), dataset, recipe, cohort)
         for finding in findings:
             chosen = [reply for reply in finding.replies if reply.id in given.get(finding.columns[0], ())]
             unanswered += [] if chosen else [finding]
             recipe = finding.answered(recipe, (chosen or finding.replies)[0])
-        dataset, is_changed = amended(dataset, recipe.reading), True
+        dataset, asked = amended(dataset, recipe.reading), asked + findings
+
+
+def _require_asked(given: Mapping[str, Collection[str]], asked: list[Finding]) -> None:
+    """An answer that did nothing would leave the user believing that it had."""
+    for name, ids in given.items():
+        known = [reply.id for each in asked if each.columns[0] == name for reply in each.replies]
+        if not known:
+            raise Refusal(f"The study check has no question about “{name}”; leave out its answer.")
+        if unknown := sorted(set(ids) - set(known)):
+            raise Refusal(f"“{unknown[0]}” is no answer about “{name}”; choose among {quoted(known)}.")
 
 
 def with_suggested_reading(

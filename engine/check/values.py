@@ -30,7 +30,7 @@ _CODES = np.array(
     [sign * code for sign in (1, -1) for code in (*_NINES, *_OTHERS, 7, 8, 9)] + [-1, -2, -3, -4, -5]
 )
 _WITHIN_RANGE = (99, 999, 9999)
-_REACH = 5
+_REACH, _MANY_COLUMNS = 5, 500
 # Zero is no measurement where it lies this many standard deviations under the least of the others.
 _GAP_TO_ZERO = 1.2
 # A PCR runs for 40 or 45 cycles, and little is detected before the 8th.
@@ -117,10 +117,12 @@ def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]
 def _is_code(code: float, count: int, rest: Floats, columns: int) -> bool:
     low, high = float(rest.min()), float(rest.max())
     gap, is_plain = max(code - high, low - code), abs(code) in _NINES
-    if gap > max(high - low, 1) * (1 if count > 1 else 2) and (count > 1 or is_plain):
+    if gap > max(high - low, 1) * (1 if count > 1 else 2) and (
+        count > 1 or (is_plain and columns < _MANY_COLUMNS)
+    ):
         # Among many columns of small counts, some leave such a gap by chance.
-        return abs(code) > 9 or columns < 500
-    if code < 0 <= low and (count > 1 or is_plain):
+        return abs(code) > 9 or columns < _MANY_COLUMNS
+    if code < 0 <= low and (count > 1 or (is_plain and columns < _MANY_COLUMNS)):
         return bool(gap > 2 or not is_whole(rest)) and len(np.unique(rest)) > 2
     if not is_plain:
         return False

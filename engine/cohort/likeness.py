@@ -1,6 +1,6 @@
 """How alike rows are, and so whether some of them are one person's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ CHANCE = 1e-4
 MOST_ROWS = 2000
 _MOST_COLUMNS, _FEWEST_FOR_COPIES = 60, 4
 _PAIRS_PER_VALUE = 3
-_SAME_OUTCOME = 0.9
+_SAME_OUTCOME, _NEARLY_ALL = 0.9, 0.97
 # With no column to go by: a row's near neighbours are those well inside its distance from this many others.
 _NEIGHBOURS, _NEAR, _FEWEST_COLUMNS, _LEAST_SHARE_LINKED = 12, 0.75, 15, 0.2
 
@@ -68,25 +68,31 @@ class Likeness:
             return False
         return bool(np.mean(np.diff(self._signal[order])[is_same] == 0) >= _SAME_OUTCOME)
 
-    def near_twins(self) -> Indices:
-        """Pairs of rows, as two lines, that stand apart from all others and also share their outcome."""
-        nothing, rows = np.empty((2, 0), np.intp), len(self._rows)
-        scores = self._scores[~self._is_category] if 3 * _NEIGHBOURS <= rows <= MOST_ROWS else nothing
-        if self._signal is None or len(scores) < _FEWEST_COLUMNS:
-            return nothing
-        products = scores.T @ scores
-        distances = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    def near_twins(self) -> Iterator[Indices]:
+        """Pairs of rows, as two lines, that stand apart from all others and share their outcome; ever fewer."""
+        rows, is_amount = len(self._rows), ~self._is_category
+        if (
+            self._signal is None
+            or is_amount.sum() < _FEWEST_COLUMNS
+            or not 3 * _NEIGHBOURS <= rows <= MOST_ROWS
+        ):
+            return
+        scores = self._scores[is_amount]
+        # By angle, since a row that is average in everything lies near all the others.
+        scores = scores / np.maximum(np.linalg.norm(scores, axis=0), 1e-300)
+        distances = 1 - scores.T @ scores
         farther = np.argpartition(distances, _NEIGHBOURS, axis=1)[:, _NEIGHBOURS]
         ratios = distances / np.maximum(distances[np.arange(rows), farther], 1e-300)[:, None]
         ratios = np.maximum(ratios, ratios.T) + np.eye(rows)
         nearest = ratios.min(axis=1)
-        if np.mean(nearest < _NEAR) < _LEAST_SHARE_LINKED:
-            return nothing
         # No looser than the rows need, or people who are merely alike would be chained together.
-        loosest = min(_NEAR, np.quantile(nearest[nearest < _NEAR], 0.9) * 1.4)
-        pairs = np.array(np.nonzero(np.triu(ratios < loosest, 1)))
-        agrees = np.append(np.equal(*self._signal[pairs]), self._signal == self._signal[farther])
-        return pairs if _agree(agrees, pairs.shape[1], CHANCE**2) else nothing
+        for loosest in min(_NEAR, 1.5 * np.quantile(nearest, 0.9)) * 0.96 ** np.arange(30):
+            if np.mean(nearest < loosest) < _LEAST_SHARE_LINKED:
+                return
+            pairs = np.array(np.nonzero(np.triu(ratios < loosest, 1)))
+            agrees = np.append(np.equal(*self._signal[pairs]), self._signal == self._signal[farther])
+            if agrees[: pairs.shape[1]].mean() > _NEARLY_ALL and _agree(agrees, pairs.shape[1], CHANCE**2):
+                yield pairs
 
     def _distances(self, pairs: Indices, left_out: str) -> Floats:
         if len(self._rows) <= MOST_ROWS:

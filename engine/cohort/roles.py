@@ -105,7 +105,7 @@ def roles_given(
     decided |= _labels(labelling(), fixing, rows)
     decided |= _counters([each for each in searched if each.column.name not in decided], outcome, rows)
     if outcome and outcome.family == "binomial" and design.outcome:
-        decided |= _follow_up(undecided(), design.outcome.column)
+        decided |= _follow_up(undecided()) if vocabulary.names_ending(design.outcome.column) else {}
     for name in fixing:
         suggestion = ColumnRole(name, "ignored", "It gives the outcome away: its value tells the outcome.")
         role = decided.setdefault(name, suggestion)
@@ -261,12 +261,12 @@ def _repeated_covariates(columns: Sequence[Column], rows: Indices) -> dict[str, 
     return found
 
 
-def _follow_up(columns: Sequence[Column], outcome: str) -> dict[str, ColumnRole]:
+def _follow_up(columns: Sequence[Column]) -> dict[str, ColumnRole]:
     reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
     return {
         column.name: ColumnRole(column.name, "ignored", reason, gives_outcome_away=True)
         for column in columns
-        if column.kind == "numeric" and vocabulary.names_follow_up(column.name, outcome)
+        if column.kind == "numeric" and vocabulary.names_follow_up(column.name)
     }
 
 

@@ -102,14 +102,14 @@ def subject_codes(
             f"In {counted(copies, 'row')}, every predictor is the same as in an earlier row; each counts as "
             "the same subject, and stays with that row."
         )
-    if codes.max() + 1 == len(rows):
-        twins = _joined([likeness.near_twins()], len(rows))
-        if 1 < np.bincount(twins).max() <= _LARGEST_FAMILY_OF_TWINS:
+    for pairs in likeness.near_twins() if codes.max() + 1 == len(rows) else ():
+        if np.bincount(twins := _joined([pairs], len(rows))).max() <= _LARGEST_FAMILY_OF_TWINS:
             codes = twins
             notes.append(
                 f"No column names a subject, but the rows fall into {codes.max() + 1:,} sets that are as alike as "
                 "repeated samples. Each counts as one subject, whose rows always stay together."
             )
+            break
     return (codes if codes.max() + 1 < len(rows) else None), notes
 
 

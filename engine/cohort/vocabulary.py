@@ -91,10 +91,12 @@ def names_endpoint(name: str) -> bool:
     return bool(words & _ENDPOINT) and bool(words & (_TIME | _TIME_UNITS | {"status", "event"}))
 
 
-def names_follow_up(name: str, outcome: str) -> bool:
-    """Whether it is plainly the time at which an outcome such as “death” was noted."""
-    if not (words_of(outcome) & (_ENDINGS | _ENDPOINT) or names_censoring(outcome)):
-        return False
+def names_ending(name: str) -> bool:
+    """Whether it is an outcome that ends the follow-up, as “death” is."""
+    return bool(words_of(name) & (_ENDINGS | _ENDPOINT)) or names_censoring(name)
+
+
+def names_follow_up(name: str) -> bool:
     words = words_of(name)
     is_time = words & _TIME or (words & _TIME_UNITS and words & (_ENDPOINT | _ENDINGS))
     return bool(is_time) and words <= _TIME | _TIME_UNITS | _ENDPOINT | _ENDINGS | _FOLLOW_UP_DETAIL

@@ -25,7 +25,7 @@ def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, contex
     if sample.case_mix is None:
         return fit(sample, context)
     mix = sample.case_mix
-    compared = replace(sample.take(~np.isnan(mix[sample.rows])), case_mix=None)
+    compared = sample.take(~np.isnan(mix[sample.rows]))
     if np.ptp(mix[compared.rows]) > 0:
         columns = np.vstack([sample.columns, np.nan_to_num(mix)])
         compared = replace(compared, columns=columns, forced=np.append(sample.forced, True))

@@ -36,7 +36,7 @@ from engine.preprocess.logarithm import Logarithm, learn_logarithm
 from engine.preprocess.plan import Override, Plan, overridden
 from engine.preprocess.preprocessor import Gold, Preprocessor, Profile
 from engine.preprocess.splitting import choose_splits, learn_splitting
-from engine.preprocess.summaries import core_range, joined, middle_values
+from engine.preprocess.summaries import core_range, joined, middle_values, outer_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,10 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
             _from_an_assay(names, profile, forced, overrides),
         )
         corrected = ((combat.apply(b.values, b.beyond, b.span, batches), b.span) for b in transformed())
-        located = [_locate(np.sort(values, axis=1), choices, span) for values, span in corrected]
+        located = [
+            _locate(np.sort(values, axis=1), None, profile.distinct, choices, span)
+            for values, span in corrected
+        ]
         fences, scale = (joined(part) for part in zip(*located, strict=True))
     lower = logarithm.apply(limits.lower[:, None].copy(), slice(None))[:, 0]
     splitting = learn_splitting(
@@ -194,13 +197,20 @@ def _learn_block(
         limits,
         logarithm,
         choices,
-        *_locate(logarithm.apply(ordered, slice(None)), choices, slice(None)),
+        *_locate(ordered, logarithm, distinct, choices, slice(None)),
     )
 
 
-def _locate(ordered: Floats, choices: _Choices, markers: slice) -> tuple[Fences, _Scale]:
-    scale = _Scale(middle_values(ordered).mean(axis=1), np.fmax.reduce(ordered, axis=1))
-    return learn_fences(ordered, choices.is_clipped[markers], choices.stand_ins[markers]), scale
+def _locate(
+    ordered: Floats, logarithm: Logarithm | None, distinct: Indices, choices: _Choices, markers: slice
+) -> tuple[Fences, _Scale]:
+    # The log keeps the order, so only these few of each marker's values need it.
+    landmarks = middle_values(ordered), *outer_values(ordered)
+    middle, lowest, highest = (logarithm.apply(each, markers) if logarithm else each for each in landmarks)
+    fences = learn_fences(
+        lowest, highest, distinct[markers], choices.is_clipped[markers], choices.stand_ins[markers]
+    )
+    return fences, _Scale(middle.mean(axis=1), highest[:, 0])
 
 
 def _tamed(block: Block, fences: Fences) -> Block:

@@ -31,12 +31,20 @@ def median(values: Floats) -> Floats:
     return middle_values(np.sort(values, axis=1)).mean(axis=1)
 
 
-def core_range(ordered: Floats) -> tuple[Floats, Floats]:
-    """The ends of lines sorted with NaN last, once the outer 1% on each side, or else two values, are set aside."""
-    present = count_present(ordered)
+def outer_values(ordered: Floats) -> tuple[Floats, Floats]:
+    """Of lines sorted with NaN last: from each end inwards, the outer 1%, or else two values, and then the next."""
+    present = count_present(ordered)[:, None]
     outer = np.minimum(np.maximum(2, present // 100), (present - 1) // 2)
-    ends = np.take_along_axis(ordered, np.column_stack([outer, present - 1 - outer]), axis=1)
-    return ends[:, 0], ends[:, 1]
+    places = np.minimum(np.arange(outer.max(initial=0) + 1), outer)
+    return np.take_along_axis(ordered, places, axis=1), np.take_along_axis(
+        ordered, present - 1 - places, axis=1
+    )
+
+
+def core_range(ordered: Floats) -> tuple[Floats, Floats]:
+    """The ends of each line, once its outer values are set aside."""
+    lowest, highest = outer_values(ordered)
+    return lowest[:, -1], highest[:, -1]
 
 
 def deviations(values: Floats) -> tuple[Indices, Floats, Floats]:

@@ -56,12 +56,16 @@ def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Gen
         if units.strata is None
         else units.strata
     )
+    # Where batches follow the outcome, the few rows that go against theirs say the most, and are dealt out evenly.
+    mix = np.zeros(units.total)
+    if sample.case_mix is not None and units.strata is not None:
+        mix[units.of_row] = sample.case_mix[sample.rows]
     labels = np.empty((repeats, units.total), np.intp)
     for repeat in labels:
         dealt = np.resize(np.arange(folds), (-(-units.total // folds), folds))
         if units.strata is None:
             dealt = random.permuted(dealt, axis=1)
-        repeat[np.lexsort((random.random(units.total), outcome))] = dealt.ravel()[: units.total]
+        repeat[np.lexsort((random.random(units.total), mix, outcome))] = dealt.ravel()[: units.total]
     return labels[:, units.of_row]
 
 

@@ -130,7 +130,7 @@ def _prediction_pane(shell: Shell) -> Pane:
 
 
 STEPS = (
-    Step("Dataset", "Here you will pick the outcome.", _dataset_status, "files.md", _dataset_pane),
+    Step("Dataset", "Here you will pick the outcome.", _dataset_status, "study-check.md", _dataset_pane),
     Step(
         "Preprocessing",
         "Here you will see how each marker is prepared, and why.",

@@ -28,8 +28,17 @@ from gui.look.theme import GAP, MARGIN, WIDE, colours
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
 _LEADING = (
-    *("guide", "window", "files", "preprocessing", "methods", "comparison", "validation", "prediction"),
-    *("survival", "projects", "simulation", "reproduction", "statistics", "command-line", "install"),
+    *("guide", "window", "files", "study-check", "preprocessing", "methods", "comparison", "validation"),
+    *(
+        "prediction",
+        "survival",
+        "projects",
+        "simulation",
+        "reproduction",
+        "statistics",
+        "command-line",
+        "install",
+    ),
 )
 _HEADING_SIZES = {1: 1.6, 2: 1.25}
 _LINE_PERCENT = 120

@@ -9,9 +9,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.analysis import run_analysis
 from engine.check.decisions import answers_given, reopened
+from engine.methods.catalogue import METHODS
+from engine.methods.choice import MethodChoice
+from engine.recipe import Recipe, Validation
 from engine.report.methods_text import methods_text
-from tests.engine.check.studies import Study, binary, clean, followed, headline, on_plates, plain, repeated
+from engine.report.sections import workbook_sections
+from tests.engine.check.studies import (
+    Study,
+    binary,
+    clean,
+    followed,
+    headline,
+    markers,
+    on_plates,
+    plain,
+    repeated,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -188,6 +203,33 @@ def test_limits_create_no_signal_where_no_column_names_the_plate(study, random):
         for _ in range(4)
     ]
     assert np.mean([*map(headline, results)]) < 0.57
+
+
+@pytest.mark.parametrize("family", ["binomial", "gaussian", "cox"])
+def test_every_method_compares_within_plates(family):
+    random = np.random.default_rng(5)
+    plate, z = np.arange(400) // 100, random.normal(size=(400, 6))
+    eta, cells = z[:, 0] + 2.5 * (plate % 2 - 0.5), markers(z + 2 * (plate % 2)[:, None] * (np.arange(6) > 0))
+    times = random.exponential(np.exp(-eta))
+    outcome = {
+        "binomial": {"Case": binary(random, eta)},
+        "gaussian": {"Case": (eta + random.normal(size=400)).round(2)},
+        "cox": {"Case": (times < 2) * 1, "Years": np.minimum(times, 2)},
+    }[family]
+    check = Study(
+        cells.assign(Plate=plate, **outcome),
+        time="Years" if family == "cox" else None,
+        roles={"Plate": "batch"},
+    ).check()
+    methods = tuple(MethodChoice(id) for id in METHODS if id != "corrected-lasso")
+    results = run_analysis(
+        check.dataset,
+        Recipe(design=check.recipe.design, methods=methods, validation=Validation(enabled=False)),
+    )
+    assert len(results.finished) == len(methods) and len(workbook_sections(results)) > 3
+    for _, model in results.finished:
+        effects = np.abs(model.coef * results.spread)
+        assert effects[0] > 2.5 * effects[1:].max()
 
 
 def test_plates_remove_no_signal(study, random):

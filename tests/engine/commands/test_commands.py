@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from engine.project.file import open_project, save_project
 from engine.recipe import Recipe, save_recipe
 from main import main
+from tests.engine.check.studies import followed
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, PLAIN
 
@@ -49,6 +50,25 @@ def test_inspect_describes_each_column(lariat):
         {"name": "chol", "kind": "numeric", "missing": 1, "below_limit": 1, "above_limit": 0, "mean": 2.0},
         {"name": "sex", "kind": "categorical", "missing": 0, "levels": {"f": 3, "m": 1}},
     ]
+
+
+def test_questions_are_listed_stop_a_run_and_take_answers(lariat):
+    cells = followed(np.random.default_rng(0), 200)
+    cells.loc[:9, "M1"] = -99
+    cells.assign(Death=cells.Death + 1).to_csv("a.csv", index=False)
+    study = ("a.csv", "--outcome", "Death", "--time", "Years")
+    asked = json.loads(lariat("check", *study, "--json"))["questions"]
+    assert [(each["columns"], each["suggested"]) for each in asked] == [(["Death"], "2"), (["M1"], "missing")]
+    assert '--answer "M1=missing"' in lariat("check", *study)
+
+    def run(*words, status=0):
+        return lariat("run", *study, "--no-validation", "--json", *words, status=status)
+
+    assert "“M1”" in run("--event", "2", status=2)
+    assert run("--answer", "death=2", "--answer", "M1=missing") == run("--accept-suggestions")
+    assert "-99 was read as missing" not in run("--answer", "M1=keep", "--accept-suggestions")
+    assert "“missing”" in run("--answer", "M1=mising", "--accept-suggestions", status=2)
+    assert "no question about “M2”" in run("--answer", "M2=ignore", "--accept-suggestions", status=2)
 
 
 def test_inspect_does_not_load_the_solver(lariat):

@@ -10,16 +10,21 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
+from engine.data.read import read_pasted
 from engine.export.sheets.calculator import Calculator
 from engine.export.workbook import write_sections
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
+from engine.prediction.scoring import score
 from engine.project.file import save_project
+from engine.recipe import Validation
 from engine.report.model import model_section
 from main import main
+from tests.engine.check.studies import Study
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, NAMES, PLAIN, SPLIT
 
@@ -180,11 +185,10 @@ def as_excel_takes(cell):
     return float(cell) if re.fullmatch(r"-?[\d.]+", cell) else cell
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
-    results, rows, predicted = case
+def recalculated(results, rows, tmp_path):
+    """The blank sheet, a recalculated one for each row, and the answer's address."""
     calculator = Calculator("Calculator", (), equation_of(predictor_for(results)))
-    write_sections([calculator] * (len(rows) + 3), tmp_path / "blank.xlsx")
+    write_sections([calculator] * len(rows), tmp_path / "blank.xlsx")
     blank = openpyxl.load_workbook(tmp_path / "blank.xlsx", data_only=True).worksheets[0]
     entries = {
         row[0].value: row[1].coordinate for row in blank.iter_rows(max_col=2) if row[0].value in rows[0]
@@ -194,15 +198,47 @@ def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
         for row in blank.iter_rows(max_col=2)
         if str(row[0].value).startswith(("Predicted", "Risk by"))
     )
-    sheets = [{at: as_excel_takes(row[name]) for name, at in entries.items() if row[name]} for row in rows]
-    as_text = {at: rows[-2][name] for name, at in entries.items()}
-    typed_into(
-        tmp_path / "blank.xlsx", tmp_path / "typed.xlsx", [*sheets, as_text, {entries[PLAIN]: "ND"}, {}]
-    )
+    sheets = [{at: row[name] for name, at in entries.items() if row.get(name, "") != ""} for row in rows]
+    typed_into(tmp_path / "blank.xlsx", tmp_path / "typed.xlsx", sheets)
     profile = f"-env:UserInstallation={(tmp_path.parent / 'office').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "typed.xlsx"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    *filled, unread, empty = openpyxl.load_workbook(tmp_path / "out/typed.xlsx", data_only=True).worksheets
+    return blank, openpyxl.load_workbook(tmp_path / "out/typed.xlsx", data_only=True).worksheets, answer
+
+
+needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+
+
+@needs_office
+def test_the_calculator_agrees_on_inner_limits_a_common_limit_genotypes_and_a_logged_outcome(tmp_path):
+    random = np.random.default_rng(4)
+    z, level = random.normal(size=(2, 400)), random.integers(3, size=400)
+    logs = z[0] + z[1] + (level == 2) + 0.5 * random.normal(size=400)
+    amount, limit = np.exp(1 + z[0]).round(2), np.where(logs + random.normal(size=400) > 0, 2.5, 1.0)
+    cells = pd.DataFrame(
+        {
+            "IL6": np.where(amount < limit, np.char.add("<", limit.astype(str)), amount.astype(str)),
+            "eGFR": (75 + 15 * z[1]).round(),
+            "Type": np.array(["bb", "Bb", "BB"])[level],
+            "Y": np.exp(logs).round(4),
+        }
+    )
+    results = Study(cells, "Y").results(Validation(enabled=False))
+    assert results.recipe.design.outcome.log and results.preprocessor.limits.common_to(0)[0] == 2.5
+    typed = [("1.5", ">60", "BB"), ("<2.5", "<60", "Bb"), ("<9", "≥90", "bb"), ("4", "9000", "Bb")]
+    new = read_pasted("\n".join("\t".join(row) for row in [("IL6", "eGFR", "Type"), *typed]))
+    predicted = score(predictor_for(results), new).predictions
+    rows = [dict(zip(cells, map(as_excel_takes, row), strict=False)) for row in typed]
+    _, sheets, answer = recalculated(results, rows, tmp_path)
+    assert [sheet[answer].value for sheet in sheets] == pytest.approx(predicted.tolist(), rel=1e-8)
+
+
+@needs_office
+def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
+    results, rows, predicted = case
+    typed = [{name: as_excel_takes(cell) for name, cell in row.items()} for row in rows]
+    blank, sheets, answer = recalculated(results, [*typed, rows[-2], {PLAIN: "ND"}, {}], tmp_path)
+    *filled, unread, empty = sheets
     assert [sheet[answer].value for sheet in filled] == pytest.approx([*predicted, predicted[-2]], abs=1e-8)
     assert unread[answer].value == "Check the values"
     for row in blank.iter_rows():
