@@ -13,11 +13,12 @@ from engine.cohort import vocabulary
 from engine.cohort.association import explained_by
 from engine.cohort.blocks import midranks, squared_correlation
 from engine.cohort.levels import levels_of
+from engine.data.dataset import Column
 from engine.preprocess.summaries import skewness
 
 _CHANCE = 1e-3
 # Where more columns than this tell the outcome, they are its markers.
-_MOST_TELLING = 3
+_MOST_TELLING, _MOST_RULING_OUT, _FEWEST_YEARS = 3, 12, 4
 # Strengths, from 0 to 1: a correlation, or twice the AUC less 1. The rest must reach under this share of them.
 _TELLING_AMOUNT, _TELLING_CODE, _TELLING_TIME, _ALL_BUT_EXACT, _REST = 0.9, 0.63, 0.8, 0.99, 0.8
 _SHORTER_IN_EVENTS = 0.35
@@ -53,7 +54,9 @@ def _suspicions(survey: Survey) -> list[_Suspicion]:
         each._replace(line=amounts[each.line]) for each in _of_times(survey, survey.values[amounts], names)
     ]
     found += [*_telling(survey), *_ruling_out(survey)]
-    return [*found, *_pairs(survey, np.setdiff1d(amounts, [each.line for each in found]))]
+    # Calendar years are few, yet two of them give a duration.
+    scales = np.flatnonzero(survey.is_numeric & ~survey.has_limits & (survey.distinct > _FEWEST_YEARS))
+    return [*found, *_pairs(survey, np.setdiff1d(scales, [each.line for each in found]))]
 
 
 def _telling(survey: Survey) -> list[_Suspicion]:
@@ -89,7 +92,7 @@ def _telling(survey: Survey) -> list[_Suspicion]:
             ~np.isnan(values)
         )
         is_likely = (
-            strength[index] > 0.75
+            strength[index] > 0.75 and not _is_test_result(column)
             if survey.is_coded[index]
             else is_numbering or _is_cut_from(survey, values, strength[index])
         )
@@ -97,6 +100,10 @@ def _telling(survey: Survey) -> list[_Suspicion]:
         evidence = f"On its own, “{column.name}” {alone}{others}."
         found.append(_Suspicion(index, evidence, bool(is_likely or vocabulary.names_time(column.name))))
     return found
+
+
+def _is_test_result(column: Column) -> bool:
+    return any(level.casefold() in vocabulary.TEST_RESULTS for level in column.levels)
 
 
 def _is_cut_from(survey: Survey, values: Floats, strength: float) -> bool:
@@ -144,8 +151,11 @@ def _ruling_out(survey: Survey) -> list[_Suspicion]:
             evidence = (
                 f"Where “{column.name}” is {held}, the event {'always' if events[level] else 'never'} occurs."
             )
-            found.append(_Suspicion(index, evidence))
-    return found if len(found) <= _MOST_TELLING else []
+            # Days and doses are counted, while an assay's results have decimals.
+            found.append(
+                _Suspicion(index, evidence, bool(survey.is_whole[index]) and not _is_test_result(column))
+            )
+    return found if len(found) <= min(_MOST_RULING_OUT, max(_MOST_TELLING, len(survey.columns) / 2)) else []
 
 
 def _of_times(survey: Survey, values: Floats, names: list[str], by_name: bool = True) -> list[_Suspicion]:
@@ -183,19 +193,24 @@ def _of_times(survey: Survey, values: Floats, names: list[str], by_name: bool = 
     return found
 
 
-def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool]:
+def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, bool]:
     """Events come from the very start, where a concentration would thin out.
 
     Either the others' times also stop short, at the study's end; or the events' logs lean to the left.
+    Where the hazard rises, the others' times begin abruptly instead, at the least follow-up.
     """
     events, others = (values[side & ~np.isnan(values)] for side in (is_event, ~is_event))
     if min(len(events), len(others)) < 8 or min(events.min(), others.min()) < 0 or not events.any():
-        return False, False
+        return False, False, False
     early, middle, late = np.quantile(events, [0.1, 0.5, 0.95])
+    least, low, high = np.log(np.quantile(others, [0, 0.1, 0.9]) + 1e-300)
+    is_abrupt = (
+        len(others) >= 60 and low - least < 0.2 * (high - low) and np.mean(events < others.min()) > 0.25
+    )
     if early >= 0.45 * middle:
-        return False, False
+        return False, False, is_abrupt
     leans = early < 0.3 * middle and skewness(np.log(events[None, events > 0]))[0] < -0.8
-    return has_sharp_end(others) and late <= others.max(), leans
+    return has_sharp_end(others) and late <= others.max(), leans, is_abrupt
 
 
 def _pairs(survey: Survey, amounts: np.ndarray) -> Iterator[_Suspicion]:

@@ -110,7 +110,7 @@ def _followed_to_the_end(column: Column, time: Column, rows: Indices) -> str | N
         is_level = (levels.codes == code)[known]
         if min(is_level.sum(), (~is_level).sum()) >= _FEWEST:
             (area,), (p,) = area_under(times[None, known], is_level)
-            if area > 0.6 and p < _CHANCE and has_sharp_end(times[known][is_level]):
+            if p < _CHANCE and area > (0.6 if has_sharp_end(times[known][is_level]) else 0.67):
                 return label
     return None
 

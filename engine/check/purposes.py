@@ -17,9 +17,12 @@ from engine.cohort.association import (
 )
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
-from engine.cohort.levels import levels_of
+from engine.cohort.event import is_yes_or_no
+from engine.cohort.levels import as_batches, levels_of
+from engine.cohort.roles import ColumnRole
 from engine.data.counters import has_thin_tails
 from engine.data.dataset import Column
+from engine.recipe import Recipe
 from engine.wording import counted
 
 _IN_ORDER, _CHANCE_OF_ORDER = 0.9, 1e-7
@@ -97,63 +100,88 @@ def row_order(survey: Survey) -> list[Finding]:
 
 
 def hidden_batch(survey: Survey) -> list[Finding]:
-    """The column by which the most markers shift."""
+    """The column by which the most markers shift. Beside a batch, only one that could mislead in its place."""
     cohort, measured = survey.cohort, np.flatnonzero(~survey.is_coded)
-    if cohort.batch is not None or len(measured) < 2:
+    if cohort.uneven_batches is not None or len(measured) < 2:
         return []
     measured = measured[evenly_spaced(len(measured), _MOST_MARKERS)]
     ranks, signal = np.nan_to_num(survey.ranks[measured] - 0.5), survey.signal
     # A predictor such as stage goes with the markers through the outcome, which is no shift.
     beside_outcome = ranks - np.outer(ranks @ signal / (signal @ signal), signal)
-    unused = [
-        r.name
-        for r in cohort.roles
-        if r.role in ("ignored", "identifier") and not (r.set_by_user or r.gives_outcome_away)
-    ]
-    could_be = [
-        i
-        for i in np.flatnonzero(survey.is_whole).tolist()
-        if survey.columns[i].name not in cohort.design.roles
-    ]
-    could_be.sort(key=lambda index: min(index, len(survey.columns) - index))
-    candidates = [
-        *((cohort.dataset.column(name), False) for name in unused),
-        *((survey.columns[i], True) for i in could_be),
-    ]
     found = []
-    for column, is_predictor in candidates[:_MOST_COLUMNS_TRIED]:
-        codes = codes_of(column.values[survey.rows])
-        if survey.subjects is not None and len(set(zip(survey.subjects, codes, strict=True))) == len(
-            survey.one_each
+    for column, role in _candidates(survey):
+        codes, is_predictor = _batch_codes(survey, column), role.role == "predictor"
+        if codes is None or (cohort.batch is not None and not follows_outcome(codes, signal)):
+            continue
+        # Kinds of a disease split the cases only, and plates the controls too.
+        if role.gives_outcome_away and not all(
+            len(np.unique(codes[side & (codes >= 0)])) > 1 for side in (signal < 0, signal > 0)
         ):
-            codes = np.where(np.isin(np.arange(len(codes)), survey.one_each), codes, -1)
-        levels = int(codes.max()) + 1
-        is_open = "batch" not in cohort.design.checked.get(column.name, ())
-        if is_open and 1 < levels <= min(
-            _MOST_BATCHES, np.count_nonzero(codes >= 0) / _FEWEST_ROWS_TO_A_BATCH
-        ):
-            least, needed = _bar(codes, signal, len(ranks), is_predictor)
-            if (
-                shifted := _shifted(column, codes, beside_outcome if is_predictor else ranks, least)
-            ) >= needed:
-                found.append((shifted, not is_predictor, column, codes))
+            continue
+        least, needed = _bar(codes, signal, len(ranks), is_predictor)
+        markers = beside_outcome if role.role != "ignored" or role.gives_outcome_away else ranks
+        jumps = _shifted(codes, _less_trend(codes, markers), least)
+        # Markers drift with an amount such as age, and jump between plates.
+        shifted = jumps if column.kind == "numeric" and codes.max() >= 4 else _shifted(codes, markers, least)
+        if shifted >= needed:
+            is_graded = codes.max() > 1 and jumps <= shifted / 6
+            found.append((shifted, not is_predictor, is_graded, column, codes))
     if not found:
         return []
-    shifted, is_unused, column, codes = max(found, key=lambda each: each[:2])
-    evidence = f"{shifted:,} of {len(ranks):,} markers tested shift between its {codes.max() + 1:,} values."
-    replies: tuple[Reply, ...] = (
-        (_BATCH, _IGNORE) if is_unused else (_BATCH, Reply("keep", "It is a predictor"), _IGNORE)
+    shifted, is_unused, is_graded, column, codes = max(found, key=lambda each: each[:2])
+    part = (
+        "values"
+        if column is cohort.dataset.column(column.name)
+        else f"beginnings, such as “{column.levels[0]}”"
     )
-    if vocabulary.names_sex(column.name, column.levels) and not is_unused:
+    evidence = f"{shifted:,} of {len(ranks):,} markers tested shift between its {codes.max() + 1:,} {part}."
+    batch = _BATCH if cohort.batch is None else _in_place_of(cohort.batch.name)
+    replies: tuple[Reply, ...] = (
+        (batch, _IGNORE) if is_unused else (batch, Reply("keep", "It is a predictor"), _IGNORE)
+    )
+    is_flag = is_yes_or_no(levels_of(column, survey.rows).labels)
+    if not is_unused and (is_graded or is_flag or vocabulary.names_sex(column.name, column.levels)):
         replies = preferring("keep", *replies)
     return [Finding("batch", (column.name,), _IS_BATCH, evidence + _if_uneven(codes, signal), replies)]
 
 
-def _shifted(column: Column, codes: Indices, markers: Floats, least: float) -> int:
-    if column.kind == "numeric" and codes.max() >= 4:
-        # Markers drift with an amount such as age, and jump between plates.
-        trend = np.where(codes < 0, 0, codes - codes[codes >= 0].mean())
-        markers = markers - np.outer(markers @ trend / (trend @ trend), trend)
+def _candidates(survey: Survey) -> list[tuple[Column, ColumnRole]]:
+    """The unused columns, and then the predictors of whole numbers or labels, from the table's edges inwards."""
+    cohort, count = survey.cohort, len(survey.columns)
+    unused = [r for r in cohort.roles if r.role in ("ignored", "identifier") and not r.set_by_user]
+    whole = sorted(np.flatnonzero(survey.is_whole).tolist(), key=lambda index: min(index, count - index))
+    names = (survey.columns[index].name for index in whole)
+    roles = [*unused, *(ColumnRole(name, "predictor") for name in names if name not in cohort.design.roles)]
+    return [
+        (as_batches(cohort.dataset.column(role.name)), role)
+        for role in roles[:_MOST_COLUMNS_TRIED]
+        if "batch" not in cohort.design.checked.get(role.name, ())
+    ]
+
+
+def _batch_codes(survey: Survey, column: Column) -> Indices | None:
+    """None where the column has too many values to be a batch. A subject counts once, if it has one value."""
+    codes = codes_of(column.values[survey.rows])
+    subjects, one_each = survey.subjects, survey.one_each
+    if subjects is not None and len(set(zip(subjects, codes, strict=True))) == len(one_each):
+        codes = np.where(np.isin(np.arange(len(codes)), one_each), codes, -1)
+    most = min(_MOST_BATCHES, np.count_nonzero(codes >= 0) / _FEWEST_ROWS_TO_A_BATCH)
+    return codes if 1 < codes.max() + 1 <= most else None
+
+
+def _in_place_of(batch: str) -> Reply:
+    def change(recipe: Recipe, name: str) -> Recipe:
+        return _BATCH.change(_IGNORE.change(recipe, batch), name)
+
+    return Reply("batch", f"Correct for it, in place of “{batch}”", change)
+
+
+def _less_trend(codes: Indices, markers: Floats) -> Floats:
+    trend = np.where(codes < 0, 0, codes - codes[codes >= 0].mean())
+    return markers - np.outer(markers @ trend / (trend @ trend or 1), trend)
+
+
+def _shifted(codes: Indices, markers: Floats, least: float) -> int:
     shares, p = explained_by(codes, markers)
     return int(np.count_nonzero((shares > least) & (p < _CHANCE_OF_SHIFT)))
 

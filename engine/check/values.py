@@ -7,10 +7,11 @@ from scipy.special import pdtrc
 
 from engine.arrays import Floats, Indices, Mask
 from engine.check.finding import Finding, Reply, overriding, preferring, with_reading
+from engine.cohort.association import outcome_signal, tracks
 from engine.cohort.blocks import is_whole, read_blocks
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
-from engine.cohort.vocabulary import names_cycles
+from engine.cohort.vocabulary import UNKNOWN_LEVELS, names_cycles
 from engine.data.dataset import Column, Status
 from engine.job import Job
 from engine.preprocess.summaries import skewness
@@ -40,7 +41,7 @@ _FIRST_CYCLE, _LATE_CYCLE, _USUAL_CYCLES, _MOST_CYCLES = 8, 28, 40, 45
 def questions(cohort: Cohort, recipe: Recipe, job: Job) -> Iterator[list[Finding]]:
     amounts = [column for column in cohort.predictors if column.kind == "numeric"]
     codes, undetected = _scan(amounts, cohort.rows, job)
-    yield codes
+    yield [*codes, *_unknown_levels(cohort)]
     overrides = recipe.preprocessing.overrides
     undetected = [c for c in undetected if c.name not in overrides or overrides[c.name].below_limit is None]
     yield [finding for column in undetected for finding in _reversed_scale(column, cohort.rows)]
@@ -86,32 +87,49 @@ def _may_hold_codes(values: Floats, low: Floats, high: Floats) -> Mask:
     return passes
 
 
-def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]:
+def codes_among(values: Floats, columns: int = 1) -> list[float]:
+    """Those of one column's numbers that look like codes for missing."""
     is_suspect = np.isin(values, _CODES)
-    rest = values[~is_suspect]
-    if len(rest) < len(values) / 4 or rest.min() == rest.max():
+    rest = values[~is_suspect & ~np.isnan(values)]
+    if len(rest) < max(1, is_suspect.sum() / 3) or rest.min() == rest.max():
         return []
-    suspects = dict(
-        zip(*(each.tolist() for each in np.unique(values[is_suspect], return_counts=True)), strict=True)
+    suspects = zip(
+        *(each.tolist() for each in np.unique(values[is_suspect], return_counts=True)), strict=True
     )
-    codes = [code for code, count in suspects.items() if _is_code(code, count, rest, columns)]
-    if _is_zero_a_code(rest):
-        codes.append(0.0)
-    if not codes:
+    codes = [code for code, count in suspects if _is_code(code, count, rest, columns)]
+    return [*codes, 0.0] if _is_zero_a_code(rest) else codes
+
+
+def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]:
+    if not (codes := codes_among(values, columns)):
         return []
-    texts, is_code = tuple(f"{code:.15g}" for code in codes), np.isin(values, codes)
-
-    def declare(recipe: Recipe, name: str) -> Recipe:
-        declared = recipe.reading.column_missing_codes
-        return with_reading(recipe, column_missing_codes=declared | {name: (*declared.get(name, ()), *texts)})
-
+    is_code = np.isin(values, codes)
     evidence = (
         f"In “{column.name}”, {counted(int(is_code.sum()), 'cell')} {'holds' if is_code.sum() == 1 else 'hold'} it, "
         f"while the others run from {rounded(values[~is_code].min())} to {rounded(values[~is_code].max())}."
     )
-    question = f"{'Does' if len(codes) == 1 else 'Do'} {listed(texts)} mean missing in {{}}?"
+    return [_means_missing(column, tuple(f"{code:.15g}" for code in codes), evidence)]
+
+
+def _unknown_levels(cohort: Cohort) -> list[Finding]:
+    """As a level of its own, “unknown” would predict the outcome wherever it follows it."""
+    findings, signal = [], outcome_signal(cohort.y)
+    for column in cohort.predictors:
+        codes = [code for code, level in enumerate(column.levels) if level.casefold() in UNKNOWN_LEVELS]
+        if codes and tracks(np.isin(column.values[None, cohort.rows], codes), signal)[0]:
+            evidence = f"In “{column.name}” it goes with the outcome, so a gap in the records could pass for a marker."
+            findings.append(_means_missing(column, tuple(column.levels[code] for code in codes), evidence))
+    return findings
+
+
+def _means_missing(column: Column, texts: tuple[str, ...], evidence: str) -> Finding:
+    def declare(recipe: Recipe, name: str) -> Recipe:
+        declared = recipe.reading.column_missing_codes
+        return with_reading(recipe, column_missing_codes=declared | {name: (*declared.get(name, ()), *texts)})
+
+    question = f"{'Does' if len(texts) == 1 else 'Do'} {listed(texts)} mean missing in {{}}?"
     replies = Reply("missing", "It means missing", declare), Reply("keep", "It is a real value")
-    return [Finding("missing-code", (column.name,), question, evidence, replies)]
+    return Finding("missing-code", (column.name,), question, evidence, replies)
 
 
 def _is_code(code: float, count: int, rest: Floats, columns: int) -> bool:

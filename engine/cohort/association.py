@@ -21,7 +21,7 @@ def outcome_signal(y: Floats) -> Floats:
     return y[:, 1] - (np.bincount(step, y[:, 1]) / at_risk).cumsum()[step]
 
 
-def tracks(values: Floats, signal: Floats, used: Mask | None = None) -> Mask:
+def tracks(values: Floats | Mask, signal: Floats, used: Mask | None = None) -> Mask:
     """For each line, whether its used cells rise or fall with the signal, noticeably and beyond chance."""
     used = np.ones(values.shape, bool) if used is None else used
     share = squared_correlation(values.astype(np.float64, copy=False), used, signal)

@@ -14,7 +14,7 @@ from engine.cohort.association import level_means, outcome_signal
 from engine.cohort.blocks import read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.design import Design, Group
-from engine.cohort.levels import find_levels, levels_of
+from engine.cohort.levels import as_batches, find_levels, levels_of
 from engine.cohort.likeness import Likeness
 from engine.cohort.outcome import BuiltOutcome, Family, build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
@@ -116,7 +116,7 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
         grouping = grouping and replace(grouping, keys=grouping.keys[is_kept])
         likeness = Likeness(predictors, outcome.selection.rows, outcome_signal(outcome.y))
     rows = outcome.selection.rows
-    batch = next((dataset.column(role.name) for role in roles if role.role == "batch"), None)
+    batch = next((as_batches(dataset.column(role.name)) for role in roles if role.role == "batch"), None)
     subjects, subject_notes = subject_codes(grouping, predictors, rows, likeness, job)
     _check_batches(batch, outcome)
     _check_size(name, outcome, subjects)
@@ -283,7 +283,7 @@ def _role_warnings(
             role.role == "ignored" and names_batch(role.name)
         )
         if is_batch and role.role != "batch":
-            warnings += cautions.ignored_batch(dataset.column(role.name), outcome)
+            warnings += cautions.ignored_batch(as_batches(dataset.column(role.name)), outcome)
     return warnings
 
 

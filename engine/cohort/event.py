@@ -10,6 +10,11 @@ _NEGATIONS = ("no", "non", "not", "without", "kein", "keine", "sans", "sin", "se
 _FLAGS = {"0", "1", "yes", "no", "y", "n", "true", "false"}
 
 
+def is_yes_or_no(labels: Sequence[str]) -> bool:
+    words = {label.casefold() for label in labels}
+    return len(words) == 2 and (words <= _FLAGS or bool(words & vocabulary.YES))
+
+
 def plain_event(name: str, labels: Sequence[str]) -> str | None:
     """Of two levels; or of one, as where everyone had the event."""
     words = [label.casefold() for label in labels]

@@ -15,6 +15,7 @@ from engine.wording import quoted
 
 # Up to this many whole numbers may be codes and not amounts.
 MOST_CODES = 10
+_LAST_PART = re.compile(r"(?<=\w)(?:[T ]\d\d?:\d\d.*|[-_/ .][^\W_]+)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,15 @@ def levels_of(column: Column, rows: Indices) -> Levels:
     codes = np.full(len(rows), -1, np.intp)
     codes[present] = found
     return Levels(tuple(labels), np.bincount(found, minlength=len(labels)), codes)
+
+
+def as_batches(column: Column) -> Column:
+    """Labels that hardly repeat name a batch by their start: a time by its day, and PL3-017 by PL3."""
+    if column.kind in ("numeric", "categorical") or 2 * len(column.levels) <= len(column.values):
+        return column
+    starts, codes = np.unique([_LAST_PART.sub("", label) for label in column.levels], return_inverse=True)
+    values = np.append(codes, np.nan)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+    return Column(column.name, "categorical", values, column.status, tuple(starts.tolist()))
 
 
 def match_labels(wanted: Sequence[str], labels: Sequence[str]) -> Indices:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import evenly_spaced, midranks
 from engine.cohort.chance import special
 from engine.data.dataset import Column
@@ -16,9 +16,10 @@ CHANCE = 1e-4
 MOST_ROWS = 2000
 _MOST_COLUMNS, _FEWEST_FOR_COPIES = 60, 4
 _PAIRS_PER_VALUE = 3
+_CLOSE = 0.9
 _SAME_OUTCOME, _NEARLY_ALL = 0.9, 0.97
 # With no column to go by: a row's near neighbours are those well inside its distance from this many others.
-_NEIGHBOURS, _NEAR, _FEWEST_COLUMNS, _LEAST_SHARE_LINKED = 12, 0.75, 15, 0.2
+_NEIGHBOURS, _NEAR, _FEWEST_COLUMNS, _LEAST_SHARE_LINKED = 12, 0.75, 8, 0.2
 
 
 class Likeness:
@@ -57,7 +58,7 @@ class Likeness:
         if score >= LEAST_LIKENESS and special().ndtr((0.5 - score) / error) < chance:
             return score
         return LEAST_LIKENESS * (
-            self._signal is not None and _agree(np.equal(*self._signal[pairs]), count, chance)
+            self._signal is not None and _agree(self._share_outcome(*pairs), count, chance)
         )
 
     def shares_outcome(self, values: Floats) -> bool:
@@ -66,7 +67,7 @@ class Likeness:
         is_same = np.diff(values[order]) == 0
         if self._signal is None or not is_same.any():
             return False
-        return bool(np.mean(np.diff(self._signal[order])[is_same] == 0) >= _SAME_OUTCOME)
+        return bool(self._share_outcome(order[:-1], order[1:])[is_same].mean() >= _SAME_OUTCOME)
 
     def near_twins(self) -> Iterator[Indices]:
         """Pairs of rows, as two lines, that stand apart from all others and share their outcome; ever fewer."""
@@ -90,9 +91,14 @@ class Likeness:
             if np.mean(nearest < loosest) < _LEAST_SHARE_LINKED:
                 return
             pairs = np.array(np.nonzero(np.triu(ratios < loosest, 1)))
-            agrees = np.append(np.equal(*self._signal[pairs]), self._signal == self._signal[farther])
+            agrees = np.append(self._share_outcome(*pairs), self._share_outcome(np.arange(rows), farther))
             if agrees[: pairs.shape[1]].mean() > _NEARLY_ALL and _agree(agrees, pairs.shape[1], CHANCE**2):
                 yield pairs
+
+    def _share_outcome(self, one: Indices, other: Indices) -> Mask:
+        """A continuous outcome varies a little between one person's visits."""
+        assert self._signal is not None
+        return np.abs(self._signal[one] - self._signal[other]) < _CLOSE * self._signal.std()
 
     def _distances(self, pairs: Indices, left_out: str) -> Floats:
         if len(self._rows) <= MOST_ROWS:

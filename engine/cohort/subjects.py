@@ -19,6 +19,7 @@ from engine.wording import counted, in_quotes
 FEWEST_UNNAMED_SUBJECTS = 5
 # More rows than this to a value are a person's only if they share their outcome; otherwise they are a batch's.
 _USUAL_ROWS = 8
+_USUAL_VISIT = 3.5
 _COLUMNS_HASHED = 50
 _LARGEST_FAMILY_OF_TWINS = 12
 _CODE = re.compile(r"(?=.*[0-9])\S+( \S+)?|\D+\d+")
@@ -62,10 +63,9 @@ def find_subject(
             labelling += [whole] * (
                 _holds_labels(column) and not vocabulary.names_something_shared(column.name)
             )
-        if column.kind in ("identifier", "text"):
-            alike += [
-                found for stem in _stems(column, rows) for found in _if_alike(stem, likeness, CHANCE / 10)
-            ]
+        parts = list(_stems(column, rows)) if column.kind in ("identifier", "text") else []
+        parts += _implied(column, rows) if distinct == present else []
+        alike += [found for part in parts for found in _if_alike(part, likeness, CHANCE / 10)]
     alike.sort(key=lambda each: (-round(each.likeness, 2), each.column.kind == "numeric"))
     candidates = [
         *sorted(named, key=lambda each: each.count),
@@ -149,6 +149,23 @@ def _stems(column: Column, rows: Indices) -> Iterator[Grouping]:
         found = keys[np.nan_to_num(column.values[rows], nan=-1).astype(np.intp)]
         alike = np.flatnonzero(keys[:-1] == np.bincount(keys[:-1].astype(np.intp)).argmax())[:2].tolist()
         yield Grouping(column, found, f"in {in_quotes(labels[alike[0]])} and {in_quotes(labels[alike[-1]])}")
+
+
+def _implied(column: Column, rows: Indices) -> Iterator[Grouping]:
+    """Where no value repeats: an ID in each subject's first row only, or one that ends in the visit's number."""
+    values = column.values
+    if np.isnan(values).mean() > 0.3:
+        last_given = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
+        yield Grouping(column, values[last_given][rows], "in the empty cells under it")
+    elif all(map(str.isdecimal, column.levels)):
+        if column.levels:
+            values = np.append(np.array(column.levels, float), np.nan)[
+                np.nan_to_num(values, nan=-1).astype(np.intp)
+            ]
+        for base in (base for base in (10, 100) if np.nanmean(values % base) < _USUAL_VISIT):
+            yield Grouping(
+                column, values[rows] // base, f"without its last {'digit' if base == 10 else 'two digits'}"
+            )
 
 
 def _unites(outer: Grouping, inner: Grouping, likeness: Likeness) -> bool:

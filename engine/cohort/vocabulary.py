@@ -30,14 +30,20 @@ LIKELY_REFERENCES = _words(
     "kontrolle gesund témoin contrôle sain sano controle controllo 对照 健康 正常 lebend lebt vivant vivo "
     "levend 存活 生存"
 )
+UNKNOWN_LEVELS = _words(
+    "? - unknown unk missing refused unbekannt fehlt k.a. inconnu inconnue manquant desconocido desconhecido ignorado "
+    "sconosciuto onbekend okänd ukjent ukendt nieznany bilinmiyor неизвестно 未知 不详 不明 모름"
+) | {"not known", "not recorded", "not done", "not available", "not reported", "keine angabe", "нет данных"}
+TEST_RESULTS = _words("pos positive positiv positif positivo + reactive detected mutant mutated 阳性 陽性")
 
 _REVERSAL = _words(
     "alive survived survivor survivors surviving survive living free healthy control normal überlebt lebt lebend "
-    "zensiert vivant survécu vivo sobrevivió superviviente sobreviveu sopravvissuto overleefd 存活 生存"
+    "zensiert vivant survécu vivo sobrevivió superviviente sobreviveu sopravvissuto overleefd 存活 生存 "
+    "выжил выжила выжившие жив sağkalım sağ hayatta przeżył överlevde 생존"
 )
 _TIME_UNITS = {"days", "weeks", "months", "years"}
 _TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
-_NOT_TIME = {"status", "event", "prothrombin"}
+_NOT_TIME = {"status", "event", "prothrombin", "thromboplastin", "clotting", "bleeding", "doubling"}
 _ENDPOINT = {"survival", "surv", "os", "pfs", "dfs", "rfs", "efs", "dss", "pfi", "dfi"}
 _ENDINGS = {"death", "dead", "died", "deceased", "mortality", "event", "status", "relapse", "recurrence"}
 _FOLLOW_UP_DETAIL = {"up", "to", "of", "in", "overall", "length", "duration", "last"}
@@ -122,7 +128,7 @@ def names_reversal(name: str) -> bool:
 def names_sex(name: str, levels: tuple[str, ...]) -> bool:
     sexes = {"m", "f", "w", "male", "female", "man", "woman", "men", "women"}
     is_named = bool(
-        words_of(name) & {"sex", "gender", "male", "female", "geschlecht", "sexe", "sexo", "性别"}
+        words_of(name) & _words("sex gender male female geschlecht sexe sexo sesso cinsiyet пол 性别")
     )
     return is_named or (bool(levels) and {level.casefold() for level in levels} <= sexes)
 

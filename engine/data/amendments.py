@@ -56,8 +56,8 @@ def _first_values(column: Column, record: Indices, records: int) -> Column:
 
 def _without(column: Column, codes: tuple[str, ...]) -> Column:
     numbers = [cell.value for cell in (parse_cell(code, {}) for code in codes) if cell.traits & NUMBER]
-    is_code = (
-        np.isin(column.values, numbers) & (column.status == Status.MEASURED) & (column.kind == "numeric")
-    )
+    if column.kind != "numeric":
+        numbers = [index for index, level in enumerate(column.levels) if level in codes]
+    is_code = np.isin(column.values, numbers) & (column.status == Status.MEASURED)
     status = np.where(is_code, np.uint8(Status.MISSING), column.status)
     return replace(column, values=np.where(is_code, np.nan, column.values), status=status)

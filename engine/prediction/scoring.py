@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from scipy.special import logit
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.levels import levels_of, match_labels
+from engine.check.values import codes_among
+from engine.cohort.levels import as_batches, levels_of, match_labels
+from engine.data.amendments import amended
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.job import Job
@@ -88,6 +91,7 @@ def score(
     )
     factors = _settled_units(equation, dataset, matching.found, factors or {}, accept_suggestions)
     matched = replace(matched, columns=tuple(converted(column, factors) for column in matched.columns))
+    matched, code_warnings = _without_codes(equation, matched, factors)
     namesakes = _namesakes(predictor, matched, job) if new_batches is None else []
     used = _used(predictor, matched, None if new_batches else namesakes, align)
     filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
@@ -115,7 +119,7 @@ def score(
         if factor != 1
     ]
     identifier = next((column for column in dataset.columns if column.kind == "identifier"), None)
-    warnings = (*conversions, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
+    warnings = (*conversions, *code_warnings, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
     return Scores(
         predictor,
         dataset,
@@ -150,12 +154,35 @@ def _settled_units(
     )
 
 
+def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) -> tuple[Dataset, list[str]]:
+    """Codes for missing, such as 999, that lie beyond all of the study's values; with warnings."""
+    cohort, codes = equation.predictor.results.cohort, {}
+    for each in equation.inputs:
+        if isinstance(each, Amount) and each.name not in kept and dataset.column(each.name).kind == "numeric":
+            known, new = (
+                cohort.dataset.column(each.name).values[cohort.rows],
+                dataset.column(each.name).values,
+            )
+            beyond = (
+                code
+                for code in codes_among(np.append(known, new))
+                if not each.span[0] <= code <= each.span[1]
+            )
+            if texts := tuple(f"{code:.15g}" for code in beyond if code and code in new):
+                codes[each.name] = texts
+    warnings = [
+        f"In “{name}”, {listed(found)} lies far from the study's values, and was read as a code for missing."
+        for name, found in codes.items()
+    ]
+    return amended(dataset, structs.replace(dataset.reading, column_missing_codes=codes)), warnings
+
+
 def _namesakes(predictor: Predictor, matched: Dataset, job: Job) -> list[str]:
     """The batches with a training batch's name. One that holds training rows is that batch."""
     combat, name = predictor.results.preprocessor.combat, predictor.batch_column
     if combat is None or all(column.name != name for column in matched.columns):
         return []
-    found = levels_of(matched.column(combat.column), np.arange(matched.rows))
+    found = levels_of(as_batches(matched.column(combat.column)), np.arange(matched.rows))
     is_proven = np.isin(
         np.arange(len(found.labels)), found.codes[in_training(predictor.results.cohort, matched, job)]
     )
@@ -191,7 +218,7 @@ def _used(predictor: Predictor, matched: Dataset, new: Collection[str] | None, a
 
 
 def _relabelled(batch: Column, new: Collection[str] | None) -> Column:
-    found = levels_of(batch, np.arange(len(batch.values)))
+    found = levels_of(as_batches(batch), np.arange(len(batch.values)))
     labels = tuple(label + _NEW if new is None or label in new else label for label in found.labels)
     return Column(
         batch.name, "categorical", np.where(found.codes < 0, np.nan, found.codes), batch.status, labels

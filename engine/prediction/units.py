@@ -90,7 +90,12 @@ def _measured(column: Column) -> Floats:
 
 def _fold_change(new: Floats, training: Floats, classes: list[Floats], fold: float = _FOLD) -> float | None:
     """The training median over the new one, if no mix of subjects explains it; NaN where they differ in sign."""
-    if min(len(new), len(training)) < FEWEST_VALUES or len(np.unique(training)) < 3:
+    if len(new) < 2 or len(training) < FEWEST_VALUES or len(np.unique(training)) < 3:
+        return None
+    # A few subjects may all be very ill, but hardly all so far beyond everyone in the study.
+    if len(new) < FEWEST_VALUES and not (
+        new.min() > _FOLD * training.max() or new.max() < training.min() / _FOLD
+    ):
         return None
     is_positive = np.quantile(training, 0.05) > 0 and np.median(new) > 0
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block, read_blocks
-from engine.cohort.levels import levels_of, match_labels
+from engine.cohort.levels import as_batches, levels_of, match_labels
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.job import Job
@@ -118,7 +118,7 @@ class Preprocessor:
         """Each row's place among the correction's batches, by its label, or -1."""
         if self.combat is None:
             return np.full(len(rows), -1)
-        found = levels_of(_columns(dataset, [self.combat.column], ())[0], rows)
+        found = levels_of(as_batches(_columns(dataset, [self.combat.column], ())[0]), rows)
         return np.append(match_labels(found.labels, self.combat.batches), -1)[found.codes]
 
     def apply_gold(self, dataset: Dataset, rows: Indices) -> Floats | None:
@@ -181,7 +181,7 @@ class Preprocessor:
         combat, rows, kept = self.combat, np.arange(dataset.rows), np.flatnonzero(self.marker_terms >= 0)
         if combat is None:
             return self
-        found = levels_of(_columns(dataset, [combat.column], ())[0], rows)
+        found = levels_of(as_batches(_columns(dataset, [combat.column], ())[0]), rows)
         new = np.flatnonzero(
             (match_labels(found.labels, combat.batches) < 0) & (found.counts >= FEWEST_ROWS_IF_NEW)
         )

@@ -17,6 +17,10 @@ def joined(parts: Sequence[Part]) -> Part:
     )
 
 
+# A wide gap is this many times the range of the rest, which is itself at most so many times its middle half.
+_GAP, _COMPACT, _MOST_BEYOND_GAP = 3.0, 5.0, 0.15
+
+
 def count_present(values: Floats) -> Indices:
     return values.shape[1] - np.count_nonzero(np.isnan(values), axis=1)
 
@@ -32,13 +36,33 @@ def median(values: Floats) -> Floats:
 
 
 def outer_values(ordered: Floats) -> tuple[Floats, Floats]:
-    """Of lines sorted with NaN last: from each end inwards, the outer 1%, or else two values, and then the next."""
+    """Of lines sorted with NaN last: from each end inwards, the outer values, and then the next.
+
+    They are the outer 1%, or else two values; or as many as lie beyond a wide gap, as slips of a decimal point do.
+    """
     present = count_present(ordered)[:, None]
-    outer = np.minimum(np.maximum(2, present // 100), (present - 1) // 2)
-    places = np.minimum(np.arange(outer.max(initial=0) + 1), outer)
-    return np.take_along_axis(ordered, places, axis=1), np.take_along_axis(
-        ordered, present - 1 - places, axis=1
-    )
+    usual = np.minimum(np.maximum(2, present // 100), (present - 1) // 2)
+
+    def inwards(places: Indices) -> tuple[Floats, Floats]:
+        return np.take_along_axis(ordered, places, 1), np.take_along_axis(ordered, present - 1 - places, 1)
+
+    middle = np.subtract(*inwards(present // 4)[::-1])
+    outer = [usual.copy(), usual.copy()]
+    # Few lines reach far enough to hold such a gap.
+    reach = np.subtract(*inwards(usual)[::-1])
+    for line in np.flatnonzero((reach > (_GAP + 2) * middle) & (middle > 0)).tolist():
+        values = ordered[line, : present[line, 0]]
+        for counts, side in zip(outer, (-values, values[::-1]), strict=True):
+            counts[line] = max(counts[line, 0], _beyond_gap(side, middle[line, 0]))
+    low, high = (np.minimum(np.arange(counts.max(initial=0) + 1), counts) for counts in outer)
+    return inwards(low)[0], inwards(high)[1]
+
+
+def _beyond_gap(falling: Floats, middle_half: float) -> int:
+    ends = falling[: int(_MOST_BEYOND_GAP * len(falling)) + 1]
+    widths = ends[1:] - falling[-len(ends)]
+    gaps = np.flatnonzero((-np.diff(ends) > _GAP * widths) & (widths < _COMPACT * middle_half))
+    return int(gaps[-1]) + 1 if len(gaps) else 0
 
 
 def core_range(ordered: Floats) -> tuple[Floats, Floats]:

@@ -105,7 +105,8 @@ def _scales(results: Results, cite: Citations) -> Iterator[str]:
     if steps.fences is not None and (some := _markers(steps, steps.fences.moved > 0)):
         yield (
             f"In {_named(some)}, isolated extreme values were moved in to the edge of the others. A value was "
-            f"isolated if it lay outside the central 98% by over {ISOLATION:g} times the width of that range."
+            f"isolated if it lay outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} "
+            "times the width of that range."
         )
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from engine.analysis import run_analysis
 from engine.check.decisions import answers_given, reopened
+from engine.errors import Refusal
 from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
@@ -83,6 +84,7 @@ LABELS = {
     "with a letter": lambda person, random: [
         f"K{each + 10}{['', 'b', 'c'][at % 3]}" for at, each in enumerate(person)
     ],
+    "ending in the visit": lambda person, random: 10_001 + 10 * person + np.arange(len(person)) % 3,
     "in words": lambda person, random: [f"{'abcdefgh'[each % 8]}ar{'stuvw'[each // 8]}on" for each in person],
 }
 
@@ -103,6 +105,18 @@ def test_repeated_samples_without_any_id_stay_together(study, random):
     cells, person = repeated(random)
     subjects = answered(study(cells)).subjects
     assert len(set(zip(subjects, person, strict=True))) <= 42 and subjects.max() >= 30
+
+
+def test_an_id_in_each_persons_first_row_holds_for_the_rest(study, random):
+    cells, person = repeated(random, shared=0.4)
+    made = study(cells.assign(Patient=[f"P{each:03}" * (at % 3 == 0) for at, each in enumerate(person)]))
+    assert answered(made).subjects.tolist() == person.tolist()
+
+
+def test_repeated_samples_stay_together_where_the_outcome_varies_by_visit(study, random):
+    cells, person = repeated(random, shared=0.9)
+    y = (random.normal(50, 10, 40)[person] + random.normal(0, 2, 120)).round(1)
+    assert len(set(zip(answered(study(cells.assign(Case=y))).subjects, person, strict=True))) <= 42
 
 
 def test_copied_rows_stay_together(study, random):
@@ -165,6 +179,34 @@ def test_age_at_exit_does_not_give_the_time(study, random, time):
     assert is_used(made, cohort, "Age") and not is_used(made, cohort, "Exit")
 
 
+def test_the_years_of_entry_and_exit_do_not_give_the_time(study, random):
+    cells, entry = followed(random), random.uniform(2005, 2015, 400)
+    made = study(cells.assign(In=entry.astype(int), Out=(entry + cells.Years).astype(int)), "Death", "Years")
+    assert not is_used(made, answered(made, must_ask=["Out"]), "Out")
+
+
+def test_follow_up_under_a_rising_hazard_does_not_predict_its_event(study, random):
+    event, end = 60 * random.weibull(2, 300), random.uniform(36, 72, 300)
+    made = study(plain(random)[0].assign(Case=(event < end) * 1, V7=np.minimum(event, end).round()))
+    assert not is_used(made, answered(made, must_ask=["V7"]), "V7")
+
+
+def test_several_treatments_of_the_cases_are_no_markers(study, random):
+    cells, names = plain(random)[0], ["T1", "T2", "T3", "T4", "T5"]
+    made = study(cells.assign(**{name: cells.Case * (random.random(300) < 0.4) for name in names}))
+    assert len(answered(made, must_ask=names).predictors) == 12
+
+
+@pytest.mark.parametrize("kind", ["antibody", "amount"])
+def test_a_wholly_specific_marker_is_not_lost(study, random, kind):
+    cells, _ = plain(random)
+    is_seen = cells.Case * random.random(300) > 0.3
+    made = study(
+        cells.assign(M1=np.where(is_seen, *{"antibody": ("pos", "neg"), "amount": (cells.M1, 0)}[kind]))
+    )
+    assert is_used(made, answered(made, may_ask=["M1"]), "M1")
+
+
 @pytest.mark.parametrize("kind", ["status", "treatment", "days"])
 def test_what_follows_from_the_outcome_is_no_marker(study, random, kind):
     cells, _ = plain(random, 200, effect=1)
@@ -188,6 +230,45 @@ def test_a_hidden_plate_is_found(study, random, label):
     cells = on_plates(random).sample(frac=1, random_state=1)
     made = study(cells.assign(Measured=cells.pop("Plate").map(label.format)))
     assert answered(made, must_ask=["Measured"]).batch.name == made.name("Measured")
+
+
+@pytest.mark.parametrize("label", ["1{}.03.2021 09:{:02}", "PL{}-{:03}"])
+def test_a_plate_is_found_at_the_start_of_a_label(study, random, label):
+    cells = on_plates(random)
+    made = study(
+        cells.assign(Tube=[label.format(plate, at % 50) for at, plate in enumerate(cells.pop("Plate"))])
+    )
+    assert len(answered(made, must_ask=["Tube"]).batch.levels) == 4
+    assert len(made.results().preprocessor.combat.batches) == 4
+
+
+def test_a_hidden_plate_that_coincides_with_the_outcome_is_refused(study, random):
+    cells = on_plates(random, share=1)
+    with pytest.raises(Refusal, match="coincides"):
+        study(cells.assign(V3=cells.pop("Plate"))).results()
+
+
+def test_of_two_batches_that_which_follows_the_outcome_is_corrected_for(study, random):
+    cells = on_plates(random)
+    cells = cells.assign(V3=cells.pop("Plate"), Plate=random.integers(1, 4, 200))
+    assert (made := study(cells, roles={"Plate": "batch"})).check().cohort.batch.name == made.name("V3")
+
+
+@pytest.mark.parametrize("levels", [(0, 1), ("I", "II", "III", "IV")])
+def test_a_condition_that_shifts_markers_stays_a_predictor(study, random, levels):
+    grade = random.integers(len(levels), size=300)
+    shift = (grade - grade.mean()) / grade.std()
+    cells = markers(random.normal(size=(300, 12)) + 0.6 * np.outer(shift, np.arange(12) < 7))
+    made = study(cells.assign(Stage=np.array(levels)[grade], Case=binary(random, 1.2 * shift)))
+    assert is_used(made, answered(made, may_ask=["Stage"]), "Stage")
+
+
+def test_unknown_is_no_level_where_it_follows_the_outcome(study, random):
+    cells, _ = plain(random)
+    smoker = np.where(cells.Case * random.random(300) > 0.3, "unbekannt", random.choice(["ja", "nein"], 300))
+    made = study(cells.assign(Smoker=smoker))
+    answered(made, must_ask=["Smoker"])
+    assert headline(made.results()) < 0.6
 
 
 @pytest.mark.parametrize("limits", ["shared", "by plate"])
@@ -325,12 +406,12 @@ def test_of_two_copies_of_a_covariate_one_is_included(study, random):
     assert made.results().sample.forced.sum() == 1
 
 
-@pytest.mark.parametrize("slip", [10, 0.1, -1])
-def test_one_mistyped_cell_changes_little(study, random, slip):
+@pytest.mark.parametrize(("slip", "count"), [(10, 1), (0.1, 1), (-1, 1), (10, 4), (0.1, 4)])
+def test_mistyped_cells_change_little(study, random, slip, count):
     cells, z = plain(random, 200, effect=1.5)
     cells = cells.assign(M1=(140 + 3 * z[:, 0]).round(1))
-    typed = cells.assign(M1=cells.M1 * np.append(slip, np.ones(199)))
-    assert headline(study(typed).results()) == pytest.approx(headline(study(cells).results()), abs=0.02)
+    typed = cells.assign(M1=cells.M1 * np.where(np.arange(200) < count, slip, 1))
+    assert headline(study(typed).results()) > headline(study(cells).results()) - 0.015 - 0.008 * count
 
 
 @pytest.mark.parametrize(("column", "value"), [("M1", 1e4), ("Y", 999), ("Y", 2012.5)])

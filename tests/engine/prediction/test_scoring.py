@@ -121,7 +121,7 @@ def test_batches_that_only_share_a_name_are_new_unless_the_user_says_otherwise(s
 
 def test_unseen_levels_and_values_out_of_range_are_flagged(scored):
     rows = [row | {PLAIN: str(12 * int(row[PLAIN])), CATEGORY: "pipe"} for row in studies.subjects(4, 1)]
-    scores = scored(rows)
+    scores = scored(rows, factors={PLAIN: 1})
     assert has_warning(scores, "outside the training range in “年龄” (4)")
     assert has_warning(scores, "never saw (“pipe”)")
     assert (scores.filled == 1).all() and (scores.outside >= 1).all()
@@ -129,7 +129,7 @@ def test_unseen_levels_and_values_out_of_range_are_flagged(scored):
 
 @pytest.mark.parametrize(("times", "suggested"), [(0.1, 10), (1000, 0.001), (4, np.nan)])
 def test_other_units_are_a_question_and_a_factor_answers_it(scored, times, suggested):
-    rows = studies.subjects(30, 1)
+    rows = studies.subjects(30 if times < 100 else 3, 1)
     other = [row | {PLAIN: repr(times * int(row[PLAIN]))} for row in rows]
     with pytest.raises(OpenQuestion, match="Is “年龄” in other units") as asked:
         scored(other)
@@ -137,6 +137,14 @@ def test_other_units_are_a_question_and_a_factor_answers_it(scored, times, sugge
     answered = scored(other, factors={PLAIN: 1 / times})
     assert answered.linear_predictor == pytest.approx(scored(rows).linear_predictor, abs=1e-9)
     assert scored(other, accept_suggestions=True).filled.min() == np.isnan(suggested)
+
+
+def test_a_code_for_missing_is_not_scored_as_a_value(scored):
+    first, *rows = studies.subjects(30, 1)
+    coded = scored([first | {PLAIN: "999"}, *rows])
+    assert coded.linear_predictor.tolist() == scored([first | {PLAIN: ""}, *rows]).linear_predictor.tolist()
+    assert has_warning(coded, "999 lies far")
+    assert scored([first | {PLAIN: "999"}, *rows], factors={PLAIN: 1}).filled[0] == 0
 
 
 def test_a_sicker_cohort_is_not_taken_for_other_units(scored):
