@@ -21,20 +21,25 @@ _CHANCE = 1e-3
 _MOST_TELLING, _MOST_RULING_OUT, _FEWEST_YEARS = 3, 12, 4
 # Strengths, from 0 to 1: a correlation, or twice the AUC less 1. The rest must reach under this share of them.
 _TELLING_AMOUNT, _TELLING_CODE, _TELLING_TIME, _ALL_BUT_EXACT, _REST = 0.9, 0.63, 0.8, 0.99, 0.8
+_MOST_LEVELS_OF_A_COUNT = 4
 _SHORTER_IN_EVENTS = 0.35
 _PAIRS_TRIED, _AT_THE_BORDER = 12, 5
 
 
-class _Suspicion(NamedTuple):
+class Suspicion(NamedTuple):
     line: int
     evidence: str
     is_likely: bool = True
 
 
 def questions(survey: Survey) -> list[Finding]:
+    return asked_about(survey, _suspicions(survey))
+
+
+def asked_about(survey: Survey, suspicions: list[Suspicion]) -> list[Finding]:
     findings: dict[str, Finding] = {}
     checked = survey.cohort.design.checked
-    for index, evidence, is_likely in _suspicions(survey):
+    for index, evidence, is_likely in suspicions:
         name = survey.columns[index].name
         replies = preferring(
             "ignore" if is_likely else "keep",
@@ -47,7 +52,7 @@ def questions(survey: Survey) -> list[Finding]:
     return list(findings.values())
 
 
-def _suspicions(survey: Survey) -> list[_Suspicion]:
+def _suspicions(survey: Survey) -> list[Suspicion]:
     amounts = np.flatnonzero(~survey.is_coded & ~survey.has_limits)
     names = [f"“{survey.columns[index].name}”" for index in amounts.tolist()]
     found = [
@@ -59,11 +64,11 @@ def _suspicions(survey: Survey) -> list[_Suspicion]:
     return [*found, *_pairs(survey, np.setdiff1d(scales, [each.line for each in found]))]
 
 
-def _telling(survey: Survey) -> list[_Suspicion]:
+def _telling(survey: Survey) -> list[Suspicion]:
     """The few that nearly give the outcome while the rest do not."""
     is_continuous = survey.cohort.events is None
     if is_continuous:
-        strength, p = _correlation(survey.ranks, midranks(survey.y[None])[0])
+        strength, p = correlation(survey.ranks, midranks(survey.y[None])[0])
     else:
         area, p = area_under(survey.values, survey.observed == 1)
         strength = np.nan_to_num(np.abs(2 * area - 1))
@@ -98,7 +103,7 @@ def _telling(survey: Survey) -> list[_Suspicion]:
         )
         others = ", and no other column comes near" if is_telling.sum() == 1 else ""
         evidence = f"On its own, “{column.name}” {alone}{others}."
-        found.append(_Suspicion(index, evidence, bool(is_likely or vocabulary.names_time(column.name))))
+        found.append(Suspicion(index, evidence, bool(is_likely or vocabulary.names_time(column.name))))
     return found
 
 
@@ -123,15 +128,16 @@ def _is_cut_from(survey: Survey, values: Floats, strength: float) -> bool:
     )
 
 
-def _ruling_out(survey: Survey) -> list[_Suspicion]:
+def _ruling_out(survey: Survey) -> list[Suspicion]:
     """A large level in which the event never, or always, occurs."""
     if survey.cohort.events is None:
         return []
     found, y, lowest = [], survey.observed, np.fmin.reduce(survey.values, axis=1)
     is_often_none = ~survey.has_limits & (lowest == 0) & ((survey.values == 0).mean(axis=1) > 0.3)
-    for index in np.flatnonzero(survey.is_coded | is_often_none).tolist():
+    is_amount = is_often_none & survey.is_numeric & (survey.distinct > _MOST_LEVELS_OF_A_COUNT)
+    for index in np.flatnonzero(survey.is_coded | is_amount).tolist():
         column, values = survey.columns[index], survey.values[index]
-        codes = codes_of(values if survey.is_coded[index] else np.sign(values))
+        codes = codes_of(np.sign(values) if is_amount[index] else values)
         sizes, events = np.bincount(codes + 1)[1:], np.bincount(codes + 1, y)[1:]
         if len(sizes) < 2:
             continue
@@ -145,20 +151,18 @@ def _ruling_out(survey: Survey) -> list[_Suspicion]:
             survey.cohort.predictors
         ):
             row = survey.rows[np.flatnonzero(codes == level)[:1]]
-            held = (
-                f"“{levels_of(column, row).labels[0]}”" if survey.is_coded[index] or not level else "over 0"
-            )
+            held = f"“{levels_of(column, row).labels[0]}”" if not (is_amount[index] and level) else "over 0"
             evidence = (
                 f"Where “{column.name}” is {held}, the event {'always' if events[level] else 'never'} occurs."
             )
             # Days and doses are counted, while an assay's results have decimals.
             found.append(
-                _Suspicion(index, evidence, bool(survey.is_whole[index]) and not _is_test_result(column))
+                Suspicion(index, evidence, bool(survey.is_whole[index]) and not _is_test_result(column))
             )
     return found if len(found) <= min(_MOST_RULING_OUT, max(_MOST_TELLING, len(survey.columns) / 2)) else []
 
 
-def _of_times(survey: Survey, values: Floats, names: list[str], by_name: bool = True) -> list[_Suspicion]:
+def _of_times(survey: Survey, values: Floats, names: list[str], by_name: bool = True) -> list[Suspicion]:
     """The lines that follow the follow-up time or, where the outcome has none, look like one."""
     if survey.cohort.events is None or not len(values):
         return []
@@ -173,21 +177,22 @@ def _of_times(survey: Survey, values: Floats, names: list[str], by_name: bool = 
         is_named = np.array([by_name and vocabulary.names_time(name) for name in names])
         evidence = "{} is lower in the rows with the event, and looks like a follow-up time that the event cut short."
         return [
-            _Suspicion(at, evidence.format(names[at]))
+            Suspicion(at, evidence.format(names[at]))
             for at in np.flatnonzero(is_shorter & (is_like | is_named)).tolist()
         ]
     found = []
     # No marker can tell when a subject will be censored.
     for rows, whose in ((np.ones(len(is_event), bool), ""), (~is_event, " of the censored rows")):
         strength, p = (
-            _correlation(midranks(values[:, rows]), midranks(survey.y[None, rows, 0])[0])
+            correlation(midranks(values[:, rows]), midranks(survey.y[None, rows, 0])[0])
             if rows.sum() > 5
             else np.zeros((2, 0))
         )
         for at in np.flatnonzero((strength > _TELLING_TIME) & (p < chance)).tolist():
             found.append(
-                _Suspicion(
-                    at, f"{names[at]} runs with the follow-up time{whose} (correlation {strength[at]:.2f})."
+                Suspicion(
+                    at,
+                    f"{names[at]} rises and falls with the follow-up time{whose} (correlation {strength[at]:.2f}).",
                 )
             )
     return found
@@ -209,11 +214,13 @@ def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, boo
     )
     if early >= 0.45 * middle:
         return False, False, is_abrupt
-    leans = early < 0.3 * middle and skewness(np.log(events[None, events > 0]))[0] < -0.8
+    leans = skewness(np.log(events[None, events > 0]))[0] < -0.8 and (
+        early < 0.3 * middle or skewness(others[None])[0] < 0.3
+    )
     return has_sharp_end(others) and late <= others.max(), leans, is_abrupt
 
 
-def _pairs(survey: Survey, amounts: np.ndarray) -> Iterator[_Suspicion]:
+def _pairs(survey: Survey, amounts: np.ndarray) -> Iterator[Suspicion]:
     """Two columns that tell the outcome together, as age and age at exit tell the time."""
     values, target = survey.values[amounts], survey.y[:, 0] if survey.y.ndim == 2 else survey.y
     pairs = _likeliest_pairs(values, target)
@@ -225,14 +232,14 @@ def _pairs(survey: Survey, amounts: np.ndarray) -> Iterator[_Suspicion]:
             is_known = ~np.isnan(values[list(pair)]).any(axis=0)
             design = np.vstack([values[list(pair)][:, is_known], np.ones(is_known.sum())]).T
             slopes = np.linalg.lstsq(design, target[is_known])[0]
-            alone = _correlation(values[list(pair)], target)[0].max()
+            alone = correlation(values[list(pair)], target)[0].max()
             if (
                 is_known.sum() > 15
                 and alone < 0.95
                 and np.var(target[is_known] - design @ slopes) < 0.02 * target[is_known].var()
             ):
                 evidence = f"“{names[pair[0]]}” and “{names[pair[1]]}” together all but give the outcome."
-                yield _Suspicion(amounts[pair[int(slopes[:2].argmax())]], evidence)
+                yield Suspicion(amounts[pair[int(slopes[:2].argmax())]], evidence)
         return
     pairs = [pair if np.nanmean(values[pair[0]] - values[pair[1]]) > 0 else pair[::-1] for pair in pairs]
     differences = np.array([values[later] - values[earlier] for later, earlier in pairs])
@@ -263,7 +270,7 @@ def _likeliest_pairs(values: Floats, target: Floats) -> list[tuple[int, int]]:
     return list(zip(first[chosen].tolist(), second[chosen].tolist(), strict=True))
 
 
-def _correlation(values: Floats, target: Floats) -> tuple[Floats, Floats]:
+def correlation(values: Floats, target: Floats) -> tuple[Floats, Floats]:
     """Its size for each line, and its p."""
     known = ~np.isnan(values)
     share = np.nan_to_num(squared_correlation(values, known, target - target.mean())).clip(0, 1)

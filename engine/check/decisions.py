@@ -34,8 +34,10 @@ def answers_given(recipe: Recipe) -> list[Answered]:
     """Columns that were treated alike share a sentence, which names them all."""
     alike: dict[tuple[Topic, str], list[str]] = {}
     for name, topics in recipe.design.checked.items():
+        # Of several questions about a column's role, the last decided it.
+        overruled = [topic for topic in topics if topic in _ROLES_CHOSEN][:-1]
         for topic in topics:
-            if text := _wording(topic, name, recipe):
+            if topic not in overruled and (text := _wording(topic, name, recipe)):
                 alike.setdefault((topic, text), []).append(name)
     return [
         Answered(topic, tuple(names), text.replace("{}", listed(names, len(names))))
@@ -47,8 +49,9 @@ def reopened(recipe: Recipe, topic: Topic, names: tuple[str, ...]) -> Recipe:
     """As before the question was answered."""
     for name in names:
         recipe = _undone(recipe, topic, name)
+        asked_again = _ROLES_CHOSEN if topic in _ROLES_CHOSEN else (topic,)
         left = recipe.design.checked | {
-            name: tuple(each for each in recipe.design.checked[name] if each != topic)
+            name: tuple(each for each in recipe.design.checked.get(name, ()) if each not in asked_again)
         }
         recipe = with_design(recipe, checked={column: topics for column, topics in left.items() if topics})
     return recipe
@@ -129,7 +132,7 @@ def _of_a_role(topic: Topic, role: str) -> str:
     if role == "batch":
         return "The batch was given by {}."
     if role in ("ignored", "identifier"):
-        why = {"afterwards": "as not known when the sample was taken", "order": "as bookkeeping"}
+        why = {"afterwards": "as it reflects the outcome or the follow-up", "order": "as bookkeeping"}
         return f"Left out, {why.get(topic, 'and not corrected for')}: {{}}."
     return {
         "afterwards": "Though closely tied to the outcome, {} was confirmed as known when the sample was taken.",
@@ -144,7 +147,7 @@ def _of_the_outcome(topic: Topic, outcome: Outcome) -> str:
         return f"An empty cell of {{}} was read as {'no event' if outcome.blank_is_reference else 'missing'}."
     if topic == "event":
         event = outcome.event.describe() if isinstance(outcome.event, Group) else outcome.event
-        return f"The event was confirmed to be {{}} = {event}." if event else ""
+        return f"The event was {{}} = {event}." if event else ""
     if topic == "skewed":
         shift = f" after adding {outcome.log_shift:g}" if outcome.log_shift else ""
         logged = f"Being skewed, {{}} was analysed as its log2{shift}."
@@ -152,7 +155,9 @@ def _of_the_outcome(topic: Topic, outcome: Outcome) -> str:
     if topic == "competing":
         if outcome.competing is False:
             return "No other status in {} was taken to be a competing event."
-        return "A third status in {} was a competing event, and was treated as censoring."
+        return (
+            "Values of {} other than the event and the censored were competing events, treated as censoring."
+        )
     if outcome.time_if_missing is None:
         return "Records without {} were left out, although that depended on the outcome."
     if isinstance(outcome.time_if_missing, str):

@@ -11,6 +11,7 @@ from engine.recipe import Recipe
 from engine.wording import quoted
 
 Change = Callable[[Recipe, str], Recipe]
+_PLURAL = {"Was": "Were", "Is": "Are", "Does": "Do"}
 
 
 class Reply(NamedTuple):
@@ -33,7 +34,11 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return self.question.replace("{}", quoted(self.columns))
+        verb, _, rest = self.question.partition(" {}")
+        question = (
+            f"{_PLURAL[verb]} {{}}{rest}" if len(self.columns) > 1 and verb in _PLURAL else self.question
+        )
+        return question.replace("{}", quoted(self.columns))
 
     def answered(self, recipe: Recipe, reply: Reply, columns: Iterable[str] | None = None) -> Recipe:
         names = list(self.columns if columns is None else columns)

@@ -86,11 +86,14 @@ def _event(dataset: Dataset, recipe: Recipe, outcome: Outcome, rows: Indices) ->
     elif vocabulary.names_reversal(column.name):
         evidence += " Its heading names the absence of an event."
     replies = (Reply(label, f"The event is “{label}”", setting_outcome(event=label)) for label in labels)
-    otherwise = (
-        labels[-1] if len(labels) == 2 else next(each for each in labels if each != ended and each != "0")
-    )
+    # Of several codes, 1 is no likelier than one that is far commoner.
+    endings = {
+        label: count * (1 + (label == "1")) for label, count in offer.levels if label not in (ended, "0")
+    }
+    otherwise = labels[-1] if len(labels) == 2 else max(endings, key=endings.__getitem__)
+    suggested = None if len(labels) > 2 and all(map(str.isdecimal, labels)) else suggested
     evidence += "" if suggested else " Nothing in the file says which, so check the suggestion."
-    evidence += " The wrong choice turns every effect round."
+    evidence += " The wrong choice reverses every effect."
     return [
         Finding(
             "event",

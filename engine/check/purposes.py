@@ -93,7 +93,7 @@ def row_order(survey: Survey) -> list[Finding]:
         findings += (
             []
             if survey.is_settled(index)
-            else [Finding("order", (name,), "Is {} only bookkeeping?", evidence, replies)]
+            else [Finding("order", (name,), "Does {} only number the rows?", evidence, replies)]
         )
     # Only one column can be the subject, and naming it may settle the others.
     return next(([each] for each in findings if each.replies[0] is _SUBJECT), findings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from engine.check import afterwards, layout, outcome, purposes, values
+from engine.check import afterwards, follow_up, layout, outcome, purposes, values
 from engine.check.finding import Finding, merged, with_reading
 from engine.check.survey import survey_of
 from engine.cohort.cohort import Cohort, build_cohort
@@ -114,6 +114,7 @@ def _next_questions(dataset: Dataset, recipe: Recipe, job: Job) -> tuple[Cohort 
         yield purposes.row_order(survey)
         yield purposes.hidden_batch(survey)
         yield afterwards.questions(survey.of_people)
+        yield follow_up.questions(survey)
         yield purposes.labelling_codes(survey.of_people)
 
     if findings := first_open(before_the_cohort()):

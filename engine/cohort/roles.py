@@ -243,7 +243,7 @@ def _counters(
         and not vocabulary.names_clinical_measure(column.name)
         if is_counting(column.values[rows]) or all(is_counting(column.values[each]) for each in classes)
     ]
-    reason = "It counts the rows: its numbers lie close together, yet none comes twice."
+    reason = "It is a serial number."
     return {name: ColumnRole(name, "identifier", reason) for name in names if len(names) <= _MOST_COUNTERS}
 
 

@@ -200,7 +200,7 @@ def _copies(predictors: Sequence[Column], rows: Indices, job: Job) -> Indices:
             # Empty and undetected cells come together, so they are no evidence.
             is_telling = ~(np.isnan(values) | is_beyond)[pairs[0]]
             log_chance += is_telling * np.log(np.maximum(counts[levels[pairs[0]]] - 2, 0.5) / len(rows))
-    pairs = pairs[:, log_chance < np.log(0.1)]
+    pairs = pairs[:, log_chance < np.log(0.005)]
     is_copy = np.ones(pairs.shape[1], bool)
     for block in read_blocks(predictors, rows[pairs.ravel()], job) if pairs.size else ():
         one, other = np.split(block.values, 2, axis=1)

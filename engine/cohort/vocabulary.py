@@ -42,10 +42,11 @@ _REVERSAL = _words(
     "выжил выжила выжившие жив sağkalım sağ hayatta przeżył överlevde 생존"
 )
 _TIME_UNITS = {"days", "weeks", "months", "years"}
-_TIME = {"time", "futime", "follow", "followup", "fu", "tte"}
+_TIME = {"time", "futime", "follow", "followup", "fu", "tte", "dtime", "rtime", "ptime", "stime"}
 _NOT_TIME = {"status", "event", "prothrombin", "thromboplastin", "clotting", "bleeding", "doubling"}
 _ENDPOINT = {"survival", "surv", "os", "pfs", "dfs", "rfs", "efs", "dss", "pfi", "dfi"}
 _ENDINGS = {"death", "dead", "died", "deceased", "mortality", "event", "status", "relapse", "recurrence"}
+_LATER_EVENTS = (_ENDINGS - {"event", "status"}) | {"recur", "progression"}
 _FOLLOW_UP_DETAIL = {"up", "to", "of", "in", "overall", "length", "duration", "last"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "barcode", "identifier"}
 _BATCH = {"batch", "plate", "plateid", "batchid", "plateno", "batchno"}
@@ -61,10 +62,13 @@ _CLINICAL_DETAIL = {"at", "in", "of", "baseline", "diagnosis", "onset", "enrolme
 _CLINICAL_DETAIL |= {"body", "birth", "gestational", "maternal", "blood", "bp", "circumference", "measured"}
 _CLINICAL_DETAIL |= {"reported", "y", "yr", "yrs", "years", "months", "weeks", "kg", "lb", "cm", "m", "m²"}
 _CLINICAL_DETAIL |= {"mm", "hg", "mmhg"}
+_WORD, _HUMP = re.compile(r"[^\W\d_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def words_of(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+# Every guard, and every training set, asks about the same names.
+@lru_cache(maxsize=100_000)
+def words_of(name: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(_HUMP.sub(" ", name).casefold()))
 
 
 def names_batch(name: str) -> bool:
@@ -102,6 +106,11 @@ def names_ending(name: str) -> bool:
     return bool(words_of(name) & (_ENDINGS | _ENDPOINT)) or names_censoring(name)
 
 
+def names_later_event(name: str) -> bool:
+    words = words_of(name)
+    return bool(words & _LATER_EVENTS) and words <= _LATER_EVENTS | _ENDINGS
+
+
 def names_follow_up(name: str) -> bool:
     words = words_of(name)
     is_time = words & _TIME or (words & _TIME_UNITS and words & (_ENDPOINT | _ENDINGS))
@@ -111,7 +120,7 @@ def names_follow_up(name: str) -> bool:
 def time_unit(name: str) -> str:
     """Empty where the name does not say."""
     units = words_of(name) & _TIME_UNITS
-    return units.pop() if len(units) == 1 else ""
+    return min(units) if len(units) == 1 else ""
 
 
 def names_censoring(name: str) -> bool:
@@ -137,7 +146,6 @@ def names_outcome(name: str) -> bool:
     return bool(words_of(name) & _OUTCOME)
 
 
-# Every training set asks about the same names.
 @lru_cache(maxsize=100_000)
 def names_logarithm(name: str) -> bool:
     return bool(words_of(name) & {"log", "ln", "lg", "npx"}) or names_cycles(name)
@@ -148,7 +156,6 @@ def names_cycles(name: str) -> bool:
     return bool(re.search(r"(?<![A-Za-z])[dΔ]?(C[tq]|c[tq])(?![A-Za-z])", name))
 
 
-@lru_cache(maxsize=100_000)
 def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""
     words = words_of(name)

@@ -1,6 +1,7 @@
 """The rows of a new file that can test a model: new to it, from its population, and with an outcome."""
 
 import dataclasses
+import re
 from itertools import islice
 
 import numpy as np
@@ -42,7 +43,10 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
         dataset.require_settled(cohort.design.outcome.columns if cohort.design.outcome else ())
         outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome), names))
     except Refusal as refusal:
-        return None, [f"There is no external validation. {refusal}"]
+        why = re.sub(
+            r"; choose among.*", "; code it as in the study, and score the file again.", str(refusal)
+        )
+        return None, [f"There is no external validation. {why}"]
     selection = outcome.selection.without(foreign, "Outside the subgroup that the model was made for")
     seen = in_training(cohort, dataset, job)
     if count := int(seen[selection.rows].sum()):

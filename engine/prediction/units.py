@@ -29,6 +29,16 @@ _PREFIXES = {
     "p": -12,
     "f": -15,
 }
+# From mg/dL to the usual SI unit, by a part of the analyte's name. They only supply the suggested factor.
+_MOLAR = {
+    "reat": 88.4,
+    "bili": 17.1,
+    "glu": 0.0555,
+    "chol": 0.02586,
+    "dl-c": 0.02586,
+    "trig": 0.01129,
+    "uric": 59.48,
+}
 _AMOUNT = re.compile(rf"({'|'.join(_PREFIXES)})(g|mol|l|iu|u|m|eq)")
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
 
@@ -40,16 +50,17 @@ class UnitQuestion:
     evidence: str
     factor: float | None
     """What the new values would have to be multiplied by; None where that cannot be told."""
+    difference: str = "in other units"
 
     @property
     def text(self) -> str:
-        return f"Is “{self.name}” in other units in this file? {self.evidence}"
+        return f"Is “{self.name}” {self.difference} in this file? {self.evidence}"
 
     @property
     def answers(self) -> list[tuple[str, float]]:
         """Labels and factors, the suggested one first. NaN leaves the marker out."""
         converted = [] if self.factor is None else [(f"Multiply it by {self.factor:g}", self.factor)]
-        return [*converted, ("Score without it", np.nan), ("The units are the same", 1.0)]
+        return [*converted, ("Score without it", np.nan), ("Take it as it is", 1.0)]
 
 
 def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None:
@@ -64,15 +75,28 @@ def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None
         return UnitQuestion(name, f"It is given in {theirs}, and the model was made in {ours}.", factor)
     values, known = _measured(new), _measured(training)[cohort.rows]
     values, is_known = values[~np.isnan(values)], ~np.isnan(known)
+    if (
+        len(codes := np.unique(known[is_known])) == 2
+        and len(strays := values[~np.isin(values, codes)]) > len(values) / 10
+    ):
+        evidence = (
+            f"It holds {rounded(strays[0])}, but the study has {rounded(codes[0])} and {rounded(codes[1])}."
+        )
+        return UnitQuestion(name, evidence, None, "coded otherwise")
     is_high = cohort.observed > (0.5 if cohort.events is not None else np.median(cohort.observed))
     classes = [known[is_known & side] for side in (is_high, ~is_high)]
     if (fold := _fold_change(values, known[is_known], classes)) is None:
         return None
     here, there = (rounded(np.median(each)) for each in (values, known[is_known]))
     evidence = f"Its median is {here}, against {there} in the study."
-    power = round(np.log10(fold)) if fold > 0 else 0
-    is_decimal = power and _fold_change(values * 10.0**power, known[is_known], classes, _LEAST_FOLD) is None
-    return UnitQuestion(name, evidence, 10.0**power if is_decimal else None)
+    molar = [each**sign for word, each in _MOLAR.items() if word in name.casefold() for sign in (1, -1)]
+    factors = (*molar, 10.0 ** round(np.log10(fold))) if fold > 0 else ()
+    fitting = (
+        f
+        for f in factors
+        if f != 1 and _fold_change(values * f, known[is_known], classes, _LEAST_FOLD) is None
+    )
+    return UnitQuestion(name, evidence, next(fitting, None))
 
 
 def converted(column: Column, factors: Mapping[str, float]) -> Column:

@@ -92,7 +92,7 @@ def preprocessing_notes(preprocessor: Preprocessor) -> tuple[str, ...]:
         ),
         ((kept & preprocessor.logarithm.logged).sum(), "marker", "Took log2 of {}."),
         (combat.adjusted.sum() if combat else 0, "marker", "Corrected {} for batch with ComBat."),
-        (moved, "marker", "Moved in the isolated extremes of {}."),
+        (moved, "marker", "Capped isolated extreme values in {}."),
         (gaps, "predictor", "Filled the missing values of {}."),
         ((kept & ~np.isnan(preprocessor.splitting.cut)).sum(), "marker", "Split {} in two."),
     )

@@ -8,9 +8,10 @@ from engine.wording import listed
 
 def endpoint(cohort: Cohort) -> str:
     """The event of a time to event: “death” for a column of that name that holds 1 or yes."""
+    is_plain = str(cohort.event).casefold() in EVENT_LEVELS and not cohort.competing
     return (
         cohort.outcome
-        if str(cohort.event).casefold() in EVENT_LEVELS
+        if is_plain and cohort.outcome.casefold() != "status"
         else f"{cohort.outcome} = {cohort.event}"
     )
 
@@ -36,8 +37,8 @@ def net_risks(cohort: Cohort) -> str:
     if not cohort.competing:
         return ""
     return (
-        f"A net risk is that in a world without the competing event ({cohort.outcome} = {listed(cohort.competing)}). "
-        "It ranks subjects, but it is not a patient's own risk, which is lower."
+        f"A net risk is the risk if the competing event ({cohort.outcome} = {listed(cohort.competing)}) could not "
+        "occur. It ranks subjects, but it is not a patient's own risk, which is lower."
     )
 
 

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from engine.analysis import run_analysis
 from engine.check.study import check_study
+from engine.cohort.vocabulary import words_of
 from engine.data.read import read_dataset
 from engine.recipe import Validation
 from engine.warmup import compile_kernels
@@ -26,7 +27,7 @@ SHAPES = ("100000x200", "200x50000")
 
 def measure(title, path):
     dataset, recipe = read_dataset(path), replace(RECIPE, validation=Validation(enabled=False))
-    check = seconds(lambda: check_study(dataset, recipe), 3)
+    check = seconds(lambda: words_of.cache_clear() or check_study(dataset, recipe), 3)
     rest = seconds(lambda: run_analysis(read_dataset(path), recipe), 2) - check
     print(f"{title:22} check {check:.2f} s, the rest {rest:.2f} s: it adds {check / rest:.0%}", flush=True)
 

@@ -32,6 +32,9 @@ def sides(outcome: Outcome, offer: OutcomeOffer) -> tuple[Side, Side]:
     """The event and the reference, with the engine's suggestions where the user chose neither."""
     if outcome.event is None and outcome.reference is None:
         return offer.event, offer.reference
+    others = [level for level, _ in offer.levels if level != outcome.event]
+    if outcome.reference is None and outcome.time is None and len(others) == 1 < len(offer.levels):
+        return outcome.event, others[0]
     return outcome.event, outcome.reference
 
 

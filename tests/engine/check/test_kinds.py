@@ -191,6 +191,27 @@ def test_follow_up_under_a_rising_hazard_does_not_predict_its_event(study, rando
     assert not is_used(made, answered(made, must_ask=["V7"]), "V7")
 
 
+def test_another_endpoint_is_no_marker(study, random):
+    cells = followed(random)
+    relapsed = (random.random(400) < np.where(cells.Death, 0.8, 0.2)) * 1
+    made = study(
+        cells.assign(
+            T2=(cells.Years * np.where(relapsed, random.uniform(0.3, 1, 400), 1)).round(2), S2=relapsed
+        ),
+        "Death",
+        "Years",
+    )
+    assert not is_used(made, answered(made, may_ask=["T2"], must_ask=["S2"]), "S2")
+
+
+def test_the_day_of_a_visit_does_not_predict_survival(study, random):
+    people = followed(random, 100)
+    cells = people.loc[people.index.repeat(people.Years.astype(int) + 1)]
+    cells = cells.assign(Id=[f"P{at}" for at in cells.index], Day=365 * cells.groupby(level=0).cumcount())
+    made = study(cells, "Death", "Years")
+    assert not is_used(made, answered(made, must_ask=["Day"]), "Day")
+
+
 def test_several_treatments_of_the_cases_are_no_markers(study, random):
     cells, names = plain(random)[0], ["T1", "T2", "T3", "T4", "T5"]
     made = study(cells.assign(**{name: cells.Case * (random.random(300) < 0.4) for name in names}))
@@ -207,13 +228,14 @@ def test_a_wholly_specific_marker_is_not_lost(study, random, kind):
     assert is_used(made, answered(made, may_ask=["M1"]), "M1")
 
 
-@pytest.mark.parametrize("kind", ["status", "treatment", "days"])
+@pytest.mark.parametrize("kind", ["status", "treatment", "days", "few days"])
 def test_what_follows_from_the_outcome_is_no_marker(study, random, kind):
     cells, _ = plain(random, 200, effect=1)
     later = {
         "status": 2 * (cells.Case ^ (random.random(200) < 0.07)),
         "treatment": np.where(cells.Case * random.random(200) > 0.6, "chemotherapy", "none"),
         "days": cells.Case * random.poisson(9, 200) * (random.random(200) < 0.6),
+        "few days": cells.Case * random.integers(1, 9, 200) * (random.random(200) < 0.4),
     }[kind]
     made = study(cells.assign(Later=later))
     assert not is_used(made, answered(made, must_ask=["Later"]), "Later")

@@ -4,6 +4,7 @@ import pytest
 from scipy.special import logit
 
 from engine.cohort.design import Group, RowFilter
+from engine.data.read import read_pasted
 from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.export.word import write_report
@@ -12,8 +13,10 @@ from engine.job import Job
 from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import OpenQuestion, score
+from engine.prediction.units import unit_question
 from engine.report.model import model_section
 from engine.report.scores import external_sections, prediction_table
+from tests.engine.check.studies import Study, plain
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, PLAIN
 
@@ -145,6 +148,16 @@ def test_a_code_for_missing_is_not_scored_as_a_value(scored):
     assert coded.linear_predictor.tolist() == scored([first | {PLAIN: ""}, *rows]).linear_predictor.tolist()
     assert has_warning(coded, "999 lies far")
     assert scored([first | {PLAIN: "999"}, *rows], factors={PLAIN: 1}).filled[0] == 0
+
+
+def test_a_molar_unit_and_another_coding_are_asked_about():
+    random = np.random.default_rng(0)
+    cells, z = plain(random, 300, 3)
+    cells = cells.assign(Creatinine=np.exp(0.3 * z[:, 0]).round(2), Sex=random.integers(1, 3, 300))
+    cohort = Study(cells).check().cohort
+    new = read_pasted(cells.assign(Creatinine=88.4 * cells.Creatinine, Sex=cells.Sex - 1).to_csv(index=False))
+    assert unit_question(cohort, "Creatinine", new.column("Creatinine")).factor == pytest.approx(1 / 88.4)
+    assert "coded otherwise" in unit_question(cohort, "Sex", new.column("Sex")).text
 
 
 def test_a_sicker_cohort_is_not_taken_for_other_units(scored):

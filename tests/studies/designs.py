@@ -1,0 +1,98 @@
+"""Simulated studies of every kind of outcome, and as many fresh subjects of each as are wanted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from engine.analysis import run_analysis
+from engine.check.study import check_study
+from engine.cohort.design import Design, Outcome
+from engine.data.dataset import Column, Dataset
+from engine.data.reading import Reading
+from engine.job import Job
+from engine.recipe import Recipe, Validation
+
+HORIZON = 0.6
+SHARED_BY_VISITS = 0.6
+
+
+@dataclass(frozen=True)
+class Scenario:
+    family: str
+    name: str
+    people: int
+    markers: int
+    effects: tuple
+    """Of the first markers. Those of a binary outcome are half as large again."""
+    intercept: float = 0.0
+    visits: int = 1
+    covariates: tuple = ()
+    """The effects of always-included columns."""
+    has_heavy_tails: bool = False
+
+    def __str__(self):
+        return f"{self.family}, {self.name}"
+
+    def draw(self, random, people=None, visits=None):
+        people, visits = people or self.people, visits or self.visits
+        count, person = self.markers + len(self.covariates), np.repeat(np.arange(people), visits)
+        X = 0.8**0.5 * random.normal(size=(count, people)) + 0.2**0.5 * random.normal(size=people)
+        signal = self.effects @ X[: len(self.effects)] + self.covariates @ X[self.markers :]
+        named = {name: values[person] for name, values in self._outcome(random, signal).items()}
+        X = X[:, person]
+        if self.visits > 1:
+            X = SHARED_BY_VISITS**0.5 * X + (1 - SHARED_BY_VISITS) ** 0.5 * random.normal(size=X.shape)
+            named["person"] = person.astype(float)
+        named |= {f"marker {at}": values for at, values in enumerate(X[: self.markers])}
+        named |= {f"known {at}": values for at, values in enumerate(X[self.markers :])}
+        status = np.zeros(len(person), np.uint8)
+        return Dataset(
+            "simulated", tuple(Column(name, "numeric", v, status) for name, v in named.items()), Reading()
+        )
+
+    def _outcome(self, random, signal):
+        if self.family == "gaussian":
+            errors = (
+                random.standard_t(5, len(signal)) if self.has_heavy_tails else random.normal(size=len(signal))
+            )
+            return {"y": signal + errors}
+        if self.family == "binomial":
+            return {"y": (random.random(len(signal)) < expit(1.5 * signal + self.intercept)) * 1.0}
+        event, censoring = (
+            random.exponential(np.exp(-signal - self.intercept)),
+            random.uniform(0.2, 2, len(signal)),
+        )
+        return {"y": (event < censoring) * 1.0, "time": np.minimum(event, censoring)}
+
+    def recipe(self, seed=0, **validation):
+        roles = {f"known {at}": "always-included" for at in range(len(self.covariates))}
+        roles |= {"person": "subject"} if self.visits > 1 else {}
+        roles |= {f"marker {at}": "predictor" for at in range(self.markers)}
+        is_timed = self.family == "cox"
+        outcome = Outcome(
+            column="y", time="time" if is_timed else None, event=None if self.family == "gaussian" else "1"
+        )
+        settings = Validation(trees=False, horizon=HORIZON if is_timed else None, **validation)
+        return Recipe(design=Design(outcome=outcome, roles=roles), validation=settings, seed=seed)
+
+    def analysed(self, seed, **validation):
+        check = check_study(self.draw(np.random.default_rng(seed)), self.recipe(seed, **validation))
+        return run_analysis(check.dataset, check.recipe, Job(1))
+
+
+def _scenarios(family):
+    some, few = (0.7, -0.5, 0.5, 0.3), (0.9, -0.7, 0.7)
+    yield Scenario(family, "small", 60, 20, few)
+    yield Scenario(family, "middling", 150, 30, some)
+    yield Scenario(family, "wide", 90, 140, (*few, 0.5))
+    if family == "gaussian":
+        yield Scenario(family, "heavy tails", 300, 30, some, has_heavy_tails=True)
+    else:
+        yield Scenario(family, "rare event", 300, 30, some, -3.2 if family == "binomial" else -2.8)
+    yield Scenario(family, "repeated subjects", 60, 20, few, visits=3)
+    yield Scenario(family, "covariates", 120, 20, some, covariates=(0.5, 0.3, 0.0))
+    yield Scenario(family, "noise", 60, 50, ())
+
+
+SCENARIOS = [scenario for family in ("binomial", "gaussian", "cox") for scenario in _scenarios(family)]
