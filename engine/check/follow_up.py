@@ -9,6 +9,7 @@ from engine.cohort import vocabulary
 from engine.cohort.association import tracks
 from engine.cohort.levels import MOST_CODES
 
+_SHARED_TIMES = 0.1
 _CHANCE, _TELLING_TIME, _TELLING_GAP = 1e-3, 0.65, 0.45
 
 
@@ -38,6 +39,9 @@ def _other_endpoints(survey: Survey) -> list[Suspicion]:
         for duration in durations:
             is_beside = abs(places[name] - places[duration.name]) == 1 and not vocabulary.names_sex(name, ())
             differs = duration.values[survey.rows] != (survey.y[:, 0] if survey.y.ndim == 2 else np.nan)
+            # Endpoints of one study share their times of censoring.
+            if survey.y.ndim == 2 and differs.mean() > 1 - _SHARED_TIMES:
+                continue
             if is_beside or correlation(survey.values[[index]], 1.0 * differs)[0][0] > _TELLING_GAP:
                 evidence = (
                     f"“{name}” looks like the status of another endpoint, whose time is “{duration.name}”."
