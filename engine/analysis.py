@@ -21,6 +21,7 @@ from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe, Validation
 from engine.results import MethodResult, Results
 from engine.software import software_versions
+from engine.solver.sample import Sample
 from engine.tuning.context import Context, single_threaded_blas
 from engine.tuning.settings import Rule
 from engine.validation.horizon import choose_horizon
@@ -210,10 +211,12 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
     )
     if needs_covariates:
         part = for_covariates.part(0, 1, "Validating the always-included columns")
-        done = replace(done, covariates=loop.validate(covariates_alone, [rule], part))
+        done = replace(done, covariates=_validate_covariates(loop, results.sample, part))
         yield replace(results, validation=done)
     for result, part in zip(waiting, parts, strict=True):
-        validated = _validate_method(loop, result, part.part(0, 1, f"Validating {result.method.name}"))
+        validated = _validate_method(
+            loop, result, results.sample, part.part(0, 1, f"Validating {result.method.name}")
+        )
         done = replace(done, methods={**done.methods, result.method.id: validated})
         yield replace(results, validation=done)
     if recipe.grows_trees and done.trees is None:
@@ -222,10 +225,21 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         yield replace(results, validation=replace(done, trees=trees))
 
 
-def _validate_method(loop: OuterLoop, result: MethodResult, job: Job) -> Validated:
+def _validate_method(loop: OuterLoop, result: MethodResult, whole: Sample, job: Job) -> Validated:
     rules: list[Rule] = [loop.recipe.tuning.rule]
     if result.fit.curve is not None:
         rules += [rule for rule in _SWITCHABLE_RULES if rule not in rules]
+    models = {rule: result.with_lambda(rule).model for rule in rules}
+    finals = {rule: loop.scale(model, whole) for rule, model in models.items() if model is not None}
     return loop.validate(
-        lambda sample, context: result.method.run(sample, result.options, context), rules, job
+        lambda sample, context: result.method.run(sample, result.options, context), finals, job
     )
+
+
+def _validate_covariates(loop: OuterLoop, whole: Sample, job: Job) -> Validated:
+    try:
+        model = covariates_alone(whole, loop.context(0, job.quiet())).model
+    except Refusal as refusal:
+        return Validated(problem=str(refusal))
+    assert model is not None
+    return loop.validate(covariates_alone, {loop.recipe.tuning.rule: loop.scale(model, whole)}, job)

@@ -14,7 +14,7 @@ from engine.options import Option
 from engine.preprocess.plan import Plan
 from engine.tuning.settings import Tuning
 
-ThresholdRule = Literal["prevalence", "youden", "specificity"]
+ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]
 
 # One for each field of Validation.
 VALIDATION_OPTIONS = (
@@ -56,18 +56,27 @@ VALIDATION_OPTIONS = (
     Option(
         "threshold",
         "Call a result positive from",
-        "For a binary outcome. The threshold is always chosen without the subjects that it is tested on.",
+        "All but the first are chosen on held-out predictions, and so need the validation.",
         "prevalence",
         choices=(
-            ("prevalence", "A risk equal to the prevalence"),
+            ("prevalence", "A risk equal to the overall risk"),
             ("youden", "The best sensitivity plus specificity (Youden)"),
             ("specificity", "The risk that gives the fixed specificity"),
+            ("sensitivity", "The risk that gives the fixed sensitivity"),
         ),
     ),
     Option(
         "specificity",
         "Fixed specificity",
-        "Sensitivity is also reported at this specificity. Raise it for a screening test.",
+        "For a threshold that is to rule the event in. Raise it for a screening test.",
+        0.9,
+        low=0.5,
+        high=0.999,
+    ),
+    Option(
+        "sensitivity",
+        "Fixed sensitivity",
+        "For a threshold that is to rule the event out.",
         0.9,
         low=0.5,
         high=0.999,
@@ -91,8 +100,9 @@ VALIDATION_OPTIONS = (
 )
 _ONLY_FOR = {
     "horizon": ("cox",),
-    "threshold": ("binomial",),
-    "specificity": ("binomial",),
+    "threshold": ("binomial", "cox"),
+    "specificity": ("binomial", "cox"),
+    "sensitivity": ("binomial", "cox"),
     "prevalence": ("binomial",),
     "trees": ("binomial", "gaussian"),
 }
@@ -110,6 +120,7 @@ class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     horizon: float | None = None
     threshold: ThresholdRule = "prevalence"
     specificity: float = 0.9
+    sensitivity: float = 0.9
     prevalence: float | None = None
     trees: bool = True
 

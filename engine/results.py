@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
 
 from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
@@ -15,16 +14,26 @@ from engine.flags import without_flags
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
-from engine.recipe import Recipe
+from engine.recipe import Recipe, ThresholdRule
 from engine.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule
 from engine.validation.horizon import at_horizon
-from engine.validation.performance import Predictions
+from engine.validation.links import LINKS
+from engine.validation.measures import gain
+from engine.validation.performance import Estimate, Predictions
 from engine.validation.preparation import fitted_values
 from engine.validation.record import HeldOut, NestedValidation
-from engine.validation.thresholds import Confusion, choose_cutoff, confusion, log_odds_shift
+from engine.validation.survival import group_limits
+from engine.validation.thresholds import (
+    Confusion,
+    choose_cutoff,
+    confusion,
+    cutoff_at_prevalence,
+    cutoff_without_evidence,
+    log_odds_shift,
+)
 
 State = Literal["waiting", "running", "done", "failed"]
 Choice = Rule | Literal["hand-picked"]
@@ -144,7 +153,15 @@ class Results:
     def predictions(self, held_out: HeldOut) -> Predictions:
         assert self.validation is not None
         cohort, folds = self.cohort, self.validation.folds
-        return Predictions(cohort.y, held_out.eta, cohort.subjects, folds, self.horizon, self.uneven_batches)
+        return Predictions(
+            cohort.y,
+            held_out.eta,
+            cohort.subjects,
+            folds,
+            self.horizon,
+            self.uneven_batches,
+            held_out.aligned,
+        )
 
     def apparent(self, model: Model) -> Predictions:
         """Predictions for the very rows that the model was fitted to."""
@@ -159,6 +176,10 @@ class Results:
         return None if self.sample.case_mix is None else self.cohort.uneven_batches
 
     @property
+    def target_prevalence(self) -> float | None:
+        return self.recipe.validation.prevalence if self.cohort.family == "binomial" else None
+
+    @property
     def prevalence(self) -> float:
         """Of a binary outcome: that for which risks and predictive values hold."""
         return self.recipe.validation.prevalence or float(self.cohort.y.mean())
@@ -166,23 +187,47 @@ class Results:
     @property
     def log_odds_shift(self) -> float:
         """Added to a model's linear predictor, it gives risks at the target prevalence; 0 without one."""
-        is_binary = self.cohort.family == "binomial"
-        return log_odds_shift(self.cohort.y, self.recipe.validation.prevalence) if is_binary else 0.0
+        return log_odds_shift(self.cohort.y, self.target_prevalence)
 
-    def threshold(self, model: Model) -> float:
-        """The risk from which a result is positive, at the target prevalence if there is one."""
-        if self.moved_threshold is not None:
-            return self.moved_threshold
-        cutoff = choose_cutoff(self.cohort.y, fitted_values(model, self.sample), self.recipe.validation)
-        return float(expit(cutoff + self.log_odds_shift))
+    def threshold_rule(self, method_id: str) -> ThresholdRule:
+        """Only held-out predictions can tell where a sensitivity or specificity is reached."""
+        return "prevalence" if self.held_out(method_id) is None else self.recipe.validation.threshold
 
-    def confusion(self, held_out: HeldOut) -> Confusion:
-        """At each training set's own threshold, unless one was set by hand."""
-        assert self.validation is not None
-        cutoffs = np.take_along_axis(held_out.cutoffs, self.validation.folds, axis=1)
+    def cutoff(self, method_id: str) -> float | None:
+        """The linear predictor from which a result is positive. None where the model gives no risks that differ."""
+        model, held_out = self.methods[method_id].model, self.held_out(method_id)
+        if model is None or self.cohort.events is None or not len(model.selected):
+            return None
         if self.moved_threshold is not None:
-            cutoffs = logit(self.moved_threshold) - self.log_odds_shift
-        return confusion(self.predictions(held_out), cutoffs, self.recipe.validation.prevalence)
+            return float(LINKS[self.cohort.family].linear(self.moved_threshold)) - self.log_odds_shift
+        if held_out is None:
+            return cutoff_at_prevalence(self.apparent(model))
+        if (predictions := self.predictions(held_out)).is_flat:
+            return cutoff_without_evidence(self.apparent(model), self.recipe.validation)
+        return choose_cutoff(predictions, self.recipe.validation)
+
+    def threshold(self, method_id: str) -> float | None:
+        """The cutoff as a risk, at the target prevalence if there is one."""
+        if (cutoff := self.cutoff(method_id)) is None:
+            return None
+        return self.moved_threshold or float(
+            LINKS[self.cohort.family].mean(np.array(cutoff + self.log_odds_shift))
+        )
+
+    def confusion(self, method_id: str) -> Confusion | None:
+        """Of the held-out predictions, at the final model's threshold."""
+        held_out, cutoff = self.held_out(method_id), self.cutoff(method_id)
+        if held_out is None or cutoff is None or (predictions := self.predictions(held_out)).is_flat:
+            return None
+        return confusion(predictions, cutoff, self.target_prevalence)
+
+    def group_limits(self, model: Model) -> Floats:
+        """For a time to event: the linear predictors at which the groups of higher risk begin."""
+        return group_limits(self.apparent(model).eta[0]) if self.cohort.family == "cox" else np.empty(0)
+
+    def gain(self, held_out: HeldOut, over: HeldOut) -> Estimate:
+        first, second = ((each.performance, self.predictions(each)) for each in (held_out, over))
+        return gain(self.cohort.family, first, second)
 
     def with_threshold(self, risk: float | None) -> "Results":
         """None goes back to the recipe's rule. A line dragged past 0 or 1 stops just inside."""

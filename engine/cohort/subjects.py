@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats, Indices, Mask
 from engine.cohort import vocabulary
 from engine.cohort.blocks import evenly_spaced, read_blocks
 from engine.cohort.levels import MOST_CODES
@@ -19,6 +19,7 @@ from engine.wording import counted, in_quotes
 FEWEST_UNNAMED_SUBJECTS = 5
 # More rows than this to a value are a person's only if they share their outcome; otherwise they are a batch's.
 _USUAL_ROWS = 8
+_BY_CHANCE = 0.005
 _USUAL_VISIT = 3.5
 _COLUMNS_HASHED = 50
 _LARGEST_FAMILY_OF_TWINS = 12
@@ -193,19 +194,26 @@ def _copies(predictors: Sequence[Column], rows: Indices, job: Job) -> Indices:
     pairs = _adjacent_equals(order, hashes[order])
     if not pairs.size:
         return pairs
-    log_chance = np.full(pairs.shape[1], 2 * np.log(len(rows)))
-    for block in read_blocks(some, rows, job):
-        for values, is_beyond in zip(block.values, block.beyond, strict=True):
-            _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
-            # Empty and undetected cells come together, so they are no evidence.
-            is_telling = ~(np.isnan(values) | is_beyond)[pairs[0]]
-            log_chance += is_telling * np.log(np.maximum(counts[levels[pairs[0]]] - 2, 0.5) / len(rows))
-    pairs = pairs[:, log_chance < np.log(0.005)]
+    pairs = pairs[:, is_beyond_chance(some, rows, pairs[0], len(rows) ** 2, job)]
     is_copy = np.ones(pairs.shape[1], bool)
     for block in read_blocks(predictors, rows[pairs.ravel()], job) if pairs.size else ():
         one, other = np.split(block.values, 2, axis=1)
         is_copy &= ((one == other) | (np.isnan(one) & np.isnan(other))).all(axis=0)
     return pairs[:, is_copy]
+
+
+def is_beyond_chance(
+    columns: Sequence[Column], rows: Indices, matched: Indices, pairs: int, job: Job
+) -> Mask:
+    """For the `matched` among `rows`: whether so many pairs of strangers would hardly agree as it does."""
+    log_chance = np.full(len(matched), np.log(pairs))
+    for block in read_blocks(columns, rows, job):
+        for values, is_beyond in zip(block.values, block.beyond, strict=True):
+            _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+            # Empty and undetected cells come together, so they are no evidence.
+            is_telling = ~(np.isnan(values) | is_beyond)[matched]
+            log_chance += is_telling * np.log(np.maximum(counts[levels[matched]] - 2, 0.5) / len(rows))
+    return log_chance < np.log(_BY_CHANCE)
 
 
 def _joined(links: Sequence[Indices], rows: int) -> Indices:

@@ -93,7 +93,8 @@ def predict(arguments: Namespace, job: Job) -> str:
     )
     for path in arguments.out:
         write_scores(scores, path, job.part(0.6, 1))
-    blocks = [block for section in score_sections(scores)[1:] for block in section.blocks]
+    predictions, *others = score_sections(scores)
+    blocks = [predictions.blocks[0], *(block for section in others for block in section.blocks)]
     return "\n\n".join(
         as_text(block) if isinstance(block, Table) else block.text
         for block in blocks

@@ -31,7 +31,7 @@ from engine.report.coefficients import coefficient_table
 from engine.report.summary import cautions, notes
 from engine.report.table import Field, Table
 from engine.report.validation import validation_figures
-from engine.report.validation_measures import performance_sentences
+from engine.report.verdict import verdict_on
 from engine.results import Results
 from engine.validation.horizon import at_horizon
 
@@ -80,9 +80,7 @@ def run(arguments: Namespace, job: Job) -> str:
         return as_json(_described(results, remarks))
     parts = []
     for result, _ in results.finished:
-        parts.append(as_text(coefficient_table(results, result)))
-        if (held_out := results.held_out(result.method.id)) is not None:
-            parts.append(f"In nested validation, {performance_sentences(held_out.performance)}")
+        parts += [verdict_on(results, result.method.id).text, as_text(coefficient_table(results, result))]
     return "\n\n".join([*parts, "\n".join(remarks)]).rstrip()
 
 
@@ -173,6 +171,7 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
         if results.recipe.validation.enabled:
             described["validation"] = validation_figures(results, result.method.id)
     return {
+        "verdict": verdict_on(results, results.finished[0][0].method.id).text,
         "rows": len(results.cohort.rows),
         "events": results.cohort.events,
         **({"horizon": results.horizon} if results.cohort.family == "cox" else {}),

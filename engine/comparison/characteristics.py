@@ -23,6 +23,7 @@ class Characteristic:
     """A column for each group. The rows are mean and SD; or median, lower and upper quartile, which are
     infinite where they lie beyond a limit; or the count at each level."""
     missing: int
+    """Rows, also where the other counts are of subjects, since each is filled."""
     below_limit: int = 0
     above_limit: int = 0
     levels: tuple[str, ...] = ()
@@ -73,7 +74,7 @@ def count_levels(column: Column, units: Units) -> Characteristic:
     codes, size = units.commonest(levels.codes, len(levels.labels)), len(levels.labels) + 1
     counts = np.column_stack([np.bincount(codes[group] + 1, minlength=size) for group in units.members])
     test, p = compare_counts(counts[1:]) if len(units.members) == 2 else ("", math.nan)
-    numbers, missing = counts[1:].astype(float), int(counts[0].sum())
+    numbers, missing = counts[1:].astype(float), int(np.count_nonzero(levels.codes < 0))
     return Characteristic(column.name, "counts", numbers, missing, levels=levels.labels, test=test, p=p)
 
 
@@ -96,7 +97,7 @@ def summarise_amount(column: Column, units: Units, is_skewed: bool) -> Character
         column.name,
         "median" if by_rank else "mean",
         np.array([(_quartiles if by_rank else _mean_and_sd)(group) for group in groups]).T,
-        missing=units.count - sum(map(len, groups)),
+        missing=int(np.count_nonzero(status == Status.MISSING.value)),
         below_limit=int(np.count_nonzero(values == -np.inf)),
         above_limit=int(np.count_nonzero(values == np.inf)),
         test="" if math.isnan(p) else name,

@@ -1,16 +1,21 @@
 """New subjects' predictions, as a CSV file or a workbook."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from engine.export.text import save_csv
 from engine.job import Job
 from engine.prediction.scoring import Scores
-from engine.report.scores import prediction_table, score_sections
+from engine.report.scores import prediction_table, score_sections, verdict_of
+from engine.report.table import Field
 
 
 def write_scores(scores: Scores, path: Path, job: Job) -> None:
     if path.suffix.lower() == ".csv":
-        save_csv(prediction_table(scores), path)
+        # Programs expect the header first, so here the verdict stands beside every prediction.
+        table = prediction_table(scores)
+        verdict = Field("Verdict", [verdict_of(scores).label] * table.rows)
+        save_csv(replace(table, fields=(*table.fields, verdict)), path)
     else:
         # Imported here, since matplotlib takes longer to load than most files take to score.
         from engine.export.workbook import write_sections

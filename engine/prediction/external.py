@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,15 +11,14 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design, Group
 from engine.cohort.levels import in_group, levels_of, match_labels
 from engine.cohort.outcome import build_outcome
-from engine.data.dataset import Column, Dataset
+from engine.cohort.subjects import is_beyond_chance
+from engine.data.dataset import Column, Dataset, cell_text
 from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.predictor import Predictor
 from engine.wording import counted
 
 _MOST_COLUMNS_COMPARED = 50
-# Where more training rows than this are alike, a like row may well be another subject.
-_MOST_ALIKE = 0.01
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -117,20 +115,39 @@ def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tupl
 
 
 def in_training(cohort: Cohort, dataset: Dataset, job: Job) -> Mask:
-    """By their predictors' values, since two studies' IDs are often the same numbers."""
+    """By their predictors' values, since two studies' IDs are often the same numbers.
+
+    Strangers can share a few common values, so such a match counts only with the same ID too.
+    """
     names = {column.name for column in dataset.columns}
-    shared = [column.name for column in cohort.predictors if column.name in names]
-    fingerprints = np.zeros(len(cohort.rows) + dataset.rows, np.uint64)
-    pairs = (_comparable(cohort.dataset.column(name), cohort.rows, dataset.column(name)) for name in shared)
-    for values in islice((pair for pair in pairs if pair is not None), _MOST_COLUMNS_COMPARED):
+    fingerprints, compared = np.zeros(len(cohort.rows) + dataset.rows, np.uint64), list[Column]()
+    for column in (column for column in cohort.predictors if column.name in names):
         job.check()
-        # Single precision, because a spreadsheet may have dropped the last digits on the way.
-        rounded = np.nan_to_num(values.clip(-1e38, 1e38), nan=-1e-30).astype(np.float32)
-        fingerprints = fingerprints * np.uint64(0x100000001B3) + rounded.view(np.uint32)
+        if (values := _comparable(column, cohort.rows, dataset.column(column.name))) is not None:
+            # Single precision, because a spreadsheet may have dropped the last digits on the way.
+            rounded = np.nan_to_num(values.clip(-1e38, 1e38), nan=-1e-30).astype(np.float32)
+            fingerprints = fingerprints * np.uint64(0x100000001B3) + rounded.view(np.uint32)
+            compared.append(column)
+        if len(compared) == _MOST_COLUMNS_COMPARED:
+            break
     training, new = np.split(fingerprints, [len(cohort.rows)])
-    if len(np.unique(training)) < (1 - _MOST_ALIKE) * len(training):
+    if not compared or not (is_like := np.isin(new, training)).any():
         return np.zeros(dataset.rows, bool)
-    return np.isin(new, training)
+    everyone = np.arange(len(training))
+    is_telling = is_beyond_chance(compared, cohort.rows, everyone, len(training) * len(new), job)
+    is_same = np.isin(new, training[is_telling])
+    for name in (r.name for r in cohort.roles if r.role in ("identifier", "subject") and r.name in names):
+        ours, theirs = cohort.dataset.column(name), dataset.column(name)
+        known = {
+            (cell_text(ours, row), mark)
+            for row, mark in zip(cohort.rows.tolist(), training.tolist(), strict=True)
+        }
+        for row in np.flatnonzero(is_like & ~is_same).tolist():
+            is_same[row] = bool(label := cell_text(theirs, row)) and (label, int(new[row])) in known
+    # Without IDs, a file that holds the whole study shows itself by matching every one of its rows.
+    return (
+        is_like if np.isin(training, new).all() and len(np.unique(training)) > len(training) / 2 else is_same
+    )
 
 
 def _comparable(training: Column, rows: Indices, new: Column) -> Floats | None:

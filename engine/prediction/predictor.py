@@ -10,11 +10,11 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
-from engine.prediction.links import LINKS, Link, unlogging
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.horizon import at_horizon, choose_horizon
+from engine.validation.links import LINKS, Link, unlogging
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,29 @@ class Predictor:
         return LINKS[cohort.family]
 
     @cached_property
+    def cutoff(self) -> float | None:
+        """The linear predictor from which a result is positive. At any prevalence or horizon, the same people are."""
+        cutoff = self.results.cutoff(self.result.method.id)
+        return None if cutoff is None else cutoff + self._shift
+
+    @property
     def threshold(self) -> float | None:
-        """The risk from which a result is positive, for a binary outcome."""
-        fitted = self.result.model
-        return self.results.threshold(fitted) if fitted and self.results.cohort.family == "binomial" else None
+        """The cutoff as a risk."""
+        return None if self.cutoff is None else float(self.link.mean(np.array(self.cutoff)))
+
+    @cached_property
+    def group_limits(self) -> Floats:
+        """For a time to event: the linear predictors at which the groups of higher risk begin."""
+        assert self.result.model is not None
+        return self.results.group_limits(self.result.model) + self._shift
+
+    @cached_property
+    def _shift(self) -> float:
+        assert self.result.model is not None
+        return (
+            self.model.intercept
+            - at_horizon(self.result.model, self.results.sample, self.results.horizon).intercept
+        )
 
     @cached_property
     def needed(self) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from msgspec import structs
-from scipy.special import logit
 
 from engine.arrays import Floats, Indices, Mask
 from engine.check.values import codes_among
@@ -22,7 +21,7 @@ from engine.prediction.predictor import Predictor
 from engine.prediction.units import converted, unit_question
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.tuning.context import single_threaded_blas
-from engine.validation.thresholds import ROUNDING
+from engine.validation.roc import ROUNDING
 from engine.wording import counted, listed, quoted
 
 _NEW, _ALIGNED, _UNCORRECTED = " (new)", "New batch, aligned", "Not corrected"
@@ -54,8 +53,8 @@ class Scores:
 
     @property
     def positive(self) -> Mask | None:
-        threshold = self.predictor.threshold
-        return None if threshold is None else self.linear_predictor >= logit(threshold) - ROUNDING
+        cutoff = self.predictor.cutoff
+        return None if cutoff is None else self.linear_predictor >= cutoff - ROUNDING
 
 
 class OpenQuestion(Refusal):

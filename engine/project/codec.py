@@ -15,7 +15,7 @@ from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.methods.method import Method
 from engine.project.archive import Damaged
-from engine.project.schema import RECORDS, SHARED, fields_of, fits
+from engine.project.schema import RECORDS, RETIRED, SHARED, fields_of, fits
 from engine.solver.families import FAMILIES, Family
 
 _NAMES = {kind: name for name, kind in RECORDS.items()}
@@ -93,6 +93,8 @@ class Decoder:
         kind = RECORDS[stored["record"]]
         fields, values = fields_of(kind), {}
         for name in stored.keys() - {"record"}:
+            if f"{stored['record']}.{name}" in RETIRED:
+                continue
             field, value = fields[name], self.decode(stored[name])
             if not fits(field.type)(value):
                 raise Damaged(f"{stored['record']}.{name}")

@@ -5,6 +5,7 @@ Files outlive releases, so these names and each record's fields are a promise:
 - A class may be renamed or moved freely. Its name here never changes.
 - A renamed attribute keeps its stored name: `field(metadata={"stored_as": ...})` in a dataclass, and
   `msgspec.field(name=...)` in a struct.
+- A field goes only if other stored fields give what it held. List it in `RETIRED`.
 - A new field needs a default that means what was done before it existed. Raise `archive.VERSION` with it.
 
 tests/engine/project/version-1.txt lists what version 1 stores, and the tests hold the code to it.
@@ -104,9 +105,10 @@ RECORDS: dict[str, type] = {
     "performance": performance.Performance,
     "estimate": performance.Estimate,
     "groups": performance.Groups,
-    "curves": performance.Curves,
-    "at-horizon": performance.AtHorizon,
 }
+
+RETIRED = {"held-out.cutoffs", "performance.by_fold", "performance.curves", "performance.at_horizon"}
+"""Fields of version 1 that are not read, since all that they showed is drawn from the held-out predictions."""
 
 SHARED = (dataset.Dataset, dataset.Column)
 """Stored once however often they are referred to, and one object again when opened."""

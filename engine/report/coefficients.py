@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats, Indices
+from engine.cohort.blocks import is_whole
 from engine.methods.evidence import Agreement, Frequencies
 from engine.report.outcome import what_ratios_are_for
 from engine.report.table import Field, Table, format_cell
@@ -13,6 +14,8 @@ from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.wording import counted
+
+_MOST_POOLED = 3
 
 
 def selection_size(results: Results, model: Model) -> str:
@@ -35,6 +38,18 @@ def order_note(results: Results, markers: Indices) -> str:
     if len(markers) < 2 or all(results.terms[index].per in ("unit", "doubling") for index in markers):
         return ""
     return " The order is by effect per standard deviation, so a rare level ranks low for its effect."
+
+
+def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
+    """What one unit of each term is. The levels that a model leaves out have become part of the reference."""
+    steps, labels = results.preprocessor, dict[int, str]()
+    for category, first in zip(steps.categories, steps.category_terms.tolist(), strict=True):
+        compared = dict(enumerate(category.compared, first))
+        pooled = [category.reference, *(level for place, level in compared.items() if not model.coef[place])]
+        others = " or ".join(pooled) if len(pooled) <= _MOST_POOLED else "the levels not listed"
+        others = "all other levels" if len(pooled) == len(compared) > _MOST_POOLED else others
+        labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.coef[place]}
+    return [labels.get(index, results.terms[index].per) for index in shown.tolist()]
 
 
 def coefficient_table(results: Results, result: MethodResult) -> Table:
@@ -71,7 +86,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
 
 def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
     coefficients, spread = model.coef[shown], results.spread[shown]
-    pers = np.array([results.terms[index].per for index in shown], object)
+    pers = np.array(per_labels(results, model, shown), object)
     per_sd = np.where((pers == "unit") | (pers == "doubling"), coefficients * spread, np.nan)
     per_advice = "The change in the marker that the effect is for."
     sd_advice = "Per standard deviation of the marker, so that markers can be compared."
@@ -84,6 +99,7 @@ def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
         ]
     # A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies.
     steps = np.where((pers == "unit") & (spread > 0), 10 ** np.floor(np.log10(spread + 1e-300) + 0.3), 1.0)
+    steps = np.where(is_whole(results.sample.columns[shown]), np.maximum(steps, 1), steps)
     labels = [per if step == 1 else f"{step:,.15g} units" for per, step in zip(pers, steps, strict=True)]
     ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
     return [

@@ -53,7 +53,7 @@ def manuscript_sections(results: Results) -> tuple[Section, ...]:
 def _summary(results: Results) -> list[Block]:
     """The findings. Their tables come later in full, and so do the cautions."""
     paragraphs = [block for block in summary_section(results).blocks if isinstance(block, Paragraph)]
-    findings = takewhile(lambda each: not each.caution and each.heading != "Notes", paragraphs)
+    findings = takewhile(lambda each: each.heading not in ("Be wary", "Notes"), paragraphs)
     return [Paragraph(each.text) for each in findings]
 
 

@@ -12,7 +12,7 @@ from engine.report.preprocessing_text import preprocessing_sentences
 from engine.report.proportional_hazards import is_checked
 from engine.report.section import Paragraph, Section
 from engine.report.table import format_cell
-from engine.report.validation import design_sentence
+from engine.report.validation import design_sentence, threshold_aim
 from engine.results import MethodResult, Results
 from engine.wording import counted, listed
 
@@ -20,7 +20,7 @@ _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
     "BMC Bioinformatics 2006;7:91."
 )
-_CORRECTED_T = "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281."
+_NARROW_INTERVALS = "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281."
 _DECISION_CURVES = (
     "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Med Decis Making 2006;26:565–574."
@@ -197,36 +197,39 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *prevalence]
     sentences = [cite.after(design_sentence(results), _NESTED)]
-
-    def interval() -> str:
-        return (
-            f"with a 95% interval from the corrected resampled t statistic {cite(_CORRECTED_T)}, widened where "
-            "the sample size required"
+    primary = results.finished[0][0].method.id
+    if results.cohort.events is not None:
+        sentences.append(
+            "To rank rows from different folds together, each fold's predictions were rescaled to the final model's "
+            "mean and standard deviation, by those of its own training rows."
         )
-
     if is_binary:
         sentences += [
-            f"Discrimination was measured by the area under the ROC curve (AUC), averaged over the folds, "
-            f"{interval()}.",
-            "Calibration was assessed by its curve, slope and intercept, overall accuracy by the Brier score, and "
-            f"clinical value by decision curve analysis {cite(_DECISION_CURVES)}.",
-            _threshold(results),
+            "Discrimination was measured by the area under the ROC curve (AUC) of all the held-out predictions.",
+            "Calibration was assessed by its curve, slope and intercept, and overall accuracy by the Brier score.",
         ]
     elif results.cohort.family == "cox":
         sentences += [
-            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}, averaged over the folds, "
-            f"{interval()}.",
-            f"At {moment(results.cohort, results.horizon)}, the time-dependent area under the ROC curve (AUC) and "
-            f"the Brier score were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
-            "predicted risks were compared with Kaplan–Meier estimates.",
+            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}.",
+            f"At {moment(results.cohort, results.horizon)}, the time-dependent area under the ROC curve (AUC), the "
+            "Brier score, sensitivity and specificity were weighted by the inverse probability of censoring "
+            f"{cite(_CENSORING_WEIGHTS)}, and predicted risks were compared with Kaplan–Meier estimates.",
             "The calibration slope came from a Cox regression on the held-out linear predictor.",
-            "Risk groups were thirds of the held-out predictions.",
+            "The limits of the risk groups were the tertiles of the final model's predictions.",
         ]
     else:
         sentences.append(
-            f"Accuracy was measured by R² and the root mean squared error, each {interval()}, and calibration by "
-            "the slope of observed on predicted values."
+            "Accuracy was measured by R² and the root mean squared error, and calibration by the slope of observed on "
+            "predicted values."
         )
+    if results.confusion(primary) is not None:
+        sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
+    if results.threshold(primary) is not None:
+        sentences.append(_threshold(results, primary))
+    sentences.append(
+        "The 95% intervals allow for the sampling of subjects and, since the usual ones are too narrow after "
+        f"cross-validation {cite(_NARROW_INTERVALS)}, were widened by factors calibrated in simulation."
+    )
     if results.covariates_held_out is not None:
         sentences.append("A model of the always-included predictors alone was validated on the same folds.")
     if others := [name for name, each in held_out.items() if each is None]:
@@ -234,16 +237,10 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     return [*sentences, *prevalence]
 
 
-def _threshold(results: Results) -> str:
-    settings = results.recipe.validation
+def _threshold(results: Results, method_id: str) -> str:
     if results.moved_threshold is not None:
         return f"The threshold for a positive result, a risk of {100 * results.moved_threshold:.3g}%, was set by hand."
-    aim = {
-        "prevalence": "a risk equal to the prevalence",
-        "youden": "the risk that maximised Youden's index",
-        "specificity": f"the risk that gave {100 * settings.specificity:.3g}% specificity",
-    }[settings.threshold]
-    return f"The threshold for a positive result was {aim} in each training set."
+    return f"The threshold for a positive result was {threshold_aim(results, method_id)}."
 
 
 def _software(results: Results) -> list[str]:

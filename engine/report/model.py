@@ -60,7 +60,7 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     ]
     caption = [
         effect_meaning(results),
-        "A level's effect is against its reference." * has_levels,
+        "A level's effect is against the levels that are not shown." * has_levels,
         "Penalised estimates have no intervals." * result.fit.is_shrunk,
         f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown." * (len(markers) > _MOST_PLOTTED),
     ]

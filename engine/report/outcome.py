@@ -16,6 +16,10 @@ def endpoint(cohort: Cohort) -> str:
     )
 
 
+def what_is_foretold(cohort: Cohort) -> str:
+    return endpoint(cohort) if cohort.family == "cox" else cohort.outcome
+
+
 def what_rises(cohort: Cohort) -> str:
     """With a positive coefficient."""
     is_flag = str(cohort.event).casefold() in ("1", "y", "yes", "true")

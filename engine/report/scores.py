@@ -5,9 +5,11 @@ import numpy as np
 from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
 from engine.report.equation import prediction_name, what_is_predicted
-from engine.report.external import external_section, external_time_to_event_section
+from engine.report.external import external_section
+from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
+from engine.report.verdict import Verdict, verdict_on
 from engine.validation.performance import Predictions
 from engine.wording import counted
 
@@ -15,7 +17,7 @@ from engine.wording import counted
 def score_sections(scores: Scores) -> tuple[Section, ...]:
     """Unlike every other export, these hold a row for each subject."""
     return (
-        Section("Predictions", (prediction_table(scores),)),
+        Section("Predictions", (verdict_of(scores).paragraph(), prediction_table(scores))),
         scoring_notes(scores),
         *external_sections(scores),
     )
@@ -43,6 +45,9 @@ def prediction_table(scores: Scores) -> Table:
         fields.append(Field("Limits inside the range", scores.vague, "count", advice))
     if scores.batches:
         fields.append(Field("Batch correction", scores.batches))
+    if len(limits := scores.predictor.group_limits):
+        groups = limits.searchsorted(scores.linear_predictor, "right")
+        fields.append(Field("Risk group", np.array(group_names(limits))[groups]))
     return Table("Predictions", tuple(fields), _meaning(scores))
 
 
@@ -59,27 +64,27 @@ def scoring_notes(scores: Scores) -> Section:
 
 def external_sections(scores: Scores) -> tuple[Section, ...]:
     """One, or none where the file has no outcomes to test against."""
-    external, results = scores.external, scores.predictor.results
+    external, predictor = scores.external, scores.predictor
     if external is None:
         return ()
-    eta = scores.linear_predictor[external.rows]
-    if results.cohort.family == "cox":
-        predictions = Predictions(external.y, eta[None], external.subjects, horizon=scores.predictor.horizon)
-        section = external_time_to_event_section(results.cohort, predictions)
-    else:
-        section = external_section(
-            results.cohort.family,
-            external.y,
-            eta,
-            scores.predictor.threshold,
-            subjects=external.subjects,
-            specificity=results.recipe.validation.specificity,
-        )
+    eta = scores.linear_predictor[None, external.rows]
+    section = external_section(
+        predictor, Predictions(external.y, eta, external.subjects, horizon=predictor.horizon)
+    )
     left_out = [Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out]
     return (Section(section.title, (*section.blocks[:1], *left_out, *section.blocks[1:])),)
 
 
+def verdict_of(scores: Scores) -> Verdict:
+    """From the study that made the model."""
+    return verdict_on(scores.predictor.results, scores.predictor.result.method.id)
+
+
 def _meaning(scores: Scores) -> str:
-    threshold = scores.predictor.threshold
-    positive = "" if threshold is None else f" A risk of {threshold:.4g} or more is positive."
-    return what_is_predicted(scores.predictor) + positive
+    predictor = scores.predictor
+    sentences = [what_is_predicted(predictor)]
+    if predictor.threshold is not None:
+        sentences.append(f"A risk of {predictor.threshold:.4g} or more is positive.")
+    if len(predictor.group_limits):
+        sentences.append(limits_sentence(predictor.results.cohort, predictor.horizon, predictor.group_limits))
+    return " ".join(sentences)

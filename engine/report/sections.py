@@ -27,6 +27,13 @@ def headline(results: Results) -> str:
     return size[0].upper() + size[1:]
 
 
+def headline_with_verdict(results: Results) -> str:
+    """Without the gain over any covariates, which takes a pass over the rows."""
+    held_out = results.held_out(results.finished[0][0].method.id)
+    fails = held_out is not None and not held_out.performance.beats_chance
+    return f"Not shown to predict better than chance · {headline(results)}" if fails else headline(results)
+
+
 def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     """One method's evidence so far, over its coefficients. Measurement error is a part of its own."""
     result = results.methods[method_id]

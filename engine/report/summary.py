@@ -4,24 +4,24 @@ from collections import Counter
 
 from engine.check.decisions import answers_given
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
-from engine.report.coefficients import coefficient_table, order_note, selection_size
+from engine.report.coefficients import coefficient_table, order_note, per_labels, selection_size
 from engine.report.follow_up import time_to_event_sentence
 from engine.report.outcome import net_risks, prevalence_sentence, what_rises
 from engine.report.proportional_hazards import hazards_cautions
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table, format_cell
-from engine.report.validation import apparent_score
+from engine.report.validation import apparent_score, threshold_aim
 from engine.report.validation_measures import (
-    beats_chance,
     calibration_cautions,
     decimals,
     estimate_fields,
     measure_name,
     percent,
-    performance_sentences,
+    score_in_words,
     with_interval,
 )
-from engine.report.validation_methods import gain, measured_at, unvalidated_sentences, validated_methods
+from engine.report.validation_methods import measured_at, unvalidated_sentences, validated_methods
+from engine.report.verdict import always_included, verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.performance import Estimate
@@ -38,11 +38,17 @@ def summary_section(results: Results) -> Section:
     blocks: list[Block] = [Paragraph(study, "The study")]
     if results.finished:
         result, model = results.finished[0]
-        blocks.append(Paragraph(_finding(results, result, model), "What was found"))
-        if len(results.markers(model)):
+        verdict, held_out = verdict_on(results, result.method.id), results.held_out(result.method.id)
+        # Markers that failed their validation are no findings, and are not shown off.
+        are_findings = verdict.is_favourable or held_out is None
+        blocks = [verdict.paragraph("Verdict"), *blocks]
+        blocks.append(Paragraph(_finding(results, result, model, are_findings), "What was found"))
+        if are_findings and len(results.markers(model)):
             blocks.append(_top_markers(results, result, model))
-        if (held_out := results.held_out(result.method.id)) is not None:
-            blocks.append(Paragraph(_performance(results, model, held_out), "How well it predicts"))
+        if held_out is not None and held_out.performance.beats_chance and len(model.selected):
+            blocks.append(
+                Paragraph(_performance(results, result.method.id, held_out), "How well it predicts")
+            )
     if len(results.finished) > 1:
         blocks.append(_methods_table(results))
     wary, unsaid = cautions(results), [text for text in notes(results) if text not in study]
@@ -68,7 +74,24 @@ def cautions(results: Results) -> list[str]:
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
     if results.finished:
         sentences += hazards_cautions(results, results.finished[0][1])
-    return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results)]
+    return [
+        *sentences,
+        *_threshold_cautions(results),
+        *unvalidated_sentences(results),
+        *_validation_cautions(results),
+    ]
+
+
+def _threshold_cautions(results: Results) -> list[str]:
+    id = results.finished[0][0].method.id if results.finished else ""
+    if not id or results.moved_threshold is not None or results.threshold(id) is None:
+        return []
+    if results.threshold_rule(id) == results.recipe.validation.threshold:
+        return []
+    return [
+        "The threshold that you asked for is set from held-out predictions. Until the model is validated, it "
+        f"is {threshold_aim(results, id)}."
+    ]
 
 
 def notes(results: Results) -> list[str]:
@@ -95,24 +118,26 @@ def _study(results: Results) -> str:
     outcome = f"The outcome, {cohort.measure}, is continuous." if cohort.events is None else cohort.notes[0]
     if cohort.family == "cox":
         outcome = time_to_event_sentence(cohort)
-    forced = _always_included(results)
+    forced = always_included(results)
     adjusted = f" Every model is adjusted for {forced}." if forced else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
 
-def _always_included(results: Results) -> str:
-    return listed(list(dict.fromkeys(term.column for term in results.terms if term.forced)), 12)
-
-
-def _finding(results: Results, result: MethodResult, model: Model) -> str:
+def _finding(results: Results, result: MethodResult, model: Model, are_findings: bool) -> str:
     opening = f"{result.method.name}: {selection_size(results, model)}."
     markers, cohort = results.markers(model), results.cohort
     if not len(markers):
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
+    if not are_findings:
+        return f"{opening} As the validation does not bear the selection out, it may be due to chance."
     direction = "higher" if model.coef[markers[0]] > 0 else "lower"
     term = results.terms[markers[0]]
     which = "The strongest is" if len(markers) > 1 else "It is"
-    cause = "higher values go" if term.per in ("unit", "doubling") else f"{term.per} goes"
+    cause = (
+        "higher values go"
+        if term.per in ("unit", "doubling")
+        else f"{per_labels(results, model, markers[:1])[0]} goes"
+    )
     return f"{opening} {which} {term.column}, where {cause} with {direction} {what_rises(cohort)}."
 
 
@@ -143,25 +168,21 @@ def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
     return dict(zip((column.name for column in predictors), shares, strict=True))
 
 
-def _performance(results: Results, model: Model, held_out: HeldOut) -> str:
-    performance = held_out.performance
-    sentences = [f"In subjects held out from the whole analysis, {performance_sentences(performance)}"]
-    if performance.curves is not None and beats_chance(performance):
-        counts = results.confusion(held_out)
-        by_hand = " (set by hand)" * (results.moved_threshold is not None)
-        sentences.append(
-            f"With a risk of {percent(results.threshold(model))} or more as positive{by_hand}, where the prevalence is "
-            f"{percent(results.prevalence)}, sensitivity was {counts.sensitivity.value:.0%} and "
-            f"specificity {counts.specificity.value:.0%}."
-        )
-    if performance.at_horizon is not None and (area := performance.estimates["auc_at_horizon"]).value >= 0:
+def _performance(results: Results, method_id: str, held_out: HeldOut) -> str:
+    performance, is_timed = held_out.performance, results.cohort.family == "cox"
+    sentences = [score_in_words(performance)]
+    if is_timed and (area := performance.estimates["auc_at_horizon"]).value >= 0:
         sentences.append(f"For an event by {measured_at(results)}, the AUC was {with_interval(area)}.")
-    if (covariates := results.covariates_held_out) is not None:
-        added = gain(results, held_out, covariates)
-        verdict = "" if added.low > 0 else ", so the markers are not shown to add anything"
+    if (counts := results.confusion(method_id)) is not None and (threshold := results.threshold(method_id)):
+        by_hand = " (set by hand)" if results.moved_threshold is not None else ""
+        where = "" if is_timed else f" where the prevalence is {percent(results.prevalence)},"
+        sensitivity, specificity = (
+            f"{each.value:.0%} (95% CI {each.low:.0%} to {each.high:.0%})"
+            for each in (counts.sensitivity, counts.specificity)
+        )
         sentences.append(
-            f"Against {decimals(covariates.performance.score.value)} for {_always_included(results)} alone, the "
-            f"{measure_name(performance.headline)} changed by {with_interval(added)}{verdict}."
+            f"With a risk of {percent(threshold)} or more as positive{by_hand},{where} sensitivity was {sensitivity} "
+            f"and specificity {specificity}."
         )
     return " ".join(sentences)
 
@@ -201,7 +222,7 @@ def _validation_cautions(results: Results) -> list[str]:
             f"{listed(unstable)} {'was' if len(unstable) == 1 else 'were'} selected in under half of the "
             "validation's training sets, and may well not be selected in another study."
         )
-    if beats_chance(performance):
+    if performance.beats_chance:
         sentences.append(
             "The validation used this study's own subjects; test the model in another cohort before use."
         )

@@ -15,7 +15,7 @@ class AtRisk(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SurvivalCurves(Figure):
-    """In an image, the numbers at risk stand under the axis, as journals ask."""
+    """The numbers at risk stand under the axis, as journals ask."""
 
     times: tuple[float, ...] = ()
     at_risk: tuple[AtRisk, ...] = ()

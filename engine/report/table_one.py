@@ -107,7 +107,10 @@ def _footnote(results: Results) -> str:
     meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}
     sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]
     if cohort.subjects is not None:
-        sentences.append("Counts are of subjects, each with its mean value or its most frequent level.")
+        sentences.append(
+            "Counts are of subjects, each with its mean value or its most frequent level. "
+            "Missing values are counted in records."
+        )
     if described.in_both_groups:
         sentences.append(
             f"Each group includes the {counted(described.in_both_groups, 'subject')} with rows in both."

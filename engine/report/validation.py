@@ -3,22 +3,14 @@
 import math
 from itertools import chain
 
+from engine.report.held_out import Calls, figure_parts
 from engine.report.outcome import net_risks, prevalence_sentence
 from engine.report.proportional_hazards import hazards_table
-from engine.report.risk_groups import risk_group_blocks
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field
 from engine.report.tuning import CHOICE_LABELS
-from engine.report.validation_measures import (
-    confusion_table,
-    measure_format,
-    measures_table,
-    percent,
-    threshold_estimates,
-    threshold_table,
-)
+from engine.report.validation_measures import measure_format, measures_table, percent, threshold_estimates
 from engine.report.validation_methods import (
-    gain,
     measured_at,
     method_blocks,
     series_of,
@@ -26,18 +18,14 @@ from engine.report.validation_methods import (
     unvalidated_sentences,
     validated_methods,
 )
-from engine.report.validation_plots import (
-    calibration_figure,
-    decision_figure,
-    observed_figure,
-    roc_figure,
-    threshold_figure,
-)
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate
 
+_NO_THRESHOLD = (
+    "There are no figures at a threshold, since the model, or that of many a training set, holds no marker."
+)
 _WITHIN_BATCHES = {
     "binomial": "As the batches differed in outcome, held-out rows were weighted so that both groups were spread "
     "alike over them, for the AUC, sensitivity and specificity.",
@@ -66,11 +54,12 @@ def validation_figures(results: Results, method_id: str) -> dict[str, float | st
     performance = held_out.performance
     estimates = dict(performance.estimates)
     numbers = {f"apparent_{performance.headline}": apparent_score(results, model)}
-    if performance.curves is not None:
-        estimates |= threshold_estimates(results.confusion(held_out))
-        numbers["threshold"] = results.threshold(model)
+    if (counts := results.confusion(method_id)) is not None:
+        estimates |= threshold_estimates(counts)
+    if (threshold := results.threshold(method_id)) is not None:
+        numbers["threshold"] = threshold
     if results.covariates_held_out is not None:
-        estimates["gain_over_covariates"] = gain(results, held_out, results.covariates_held_out)
+        estimates["gain_over_covariates"] = results.gain(held_out, results.covariates_held_out)
     flat = {name: end for key, estimate in estimates.items() for name, end in _ends(key, estimate).items()}
     return {key: value if math.isfinite(value) else None for key, value in (flat | numbers).items()}
 
@@ -130,7 +119,7 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
         "On the rows that the model was fitted to, which flatters it.",
     )
     footnote = "Apparent figures are from the rows that the model was fitted to, and flatter it."
-    if performance.curves is not None and settings.prevalence is not None:
+    if results.target_prevalence is not None:
         footnote += " Calibration and the Brier score are at the study's own prevalence."
     blocks: list[Block] = [
         Paragraph(design_sentence(results), "How it was validated"),
@@ -140,28 +129,16 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
             f"{name}: performance", "Validated", performance, measured_at(results), footnote, beside
         ),
     ]
-    series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
-    predictions = results.predictions(held_out)
-    averaged = f"{source} The folds' curves are averaged, which can overstate sensitivity at the left edge."
-    if cohort.family == "gaussian":
-        return {"Performance": [*blocks, observed_figure(series[0], source, predictions, cohort.measure)]}
-    if cohort.family == "cox":
-        at = measured_at(results)
-        blocks += [roc_figure(series, averaged, at=at), calibration_figure(series[0], source, at)]
-        return {"Performance": blocks, "Risk groups": risk_group_blocks(cohort, predictions, source)}
-    counts, threshold, repeats = results.confusion(held_out), results.threshold(model), len(held_out.eta)
-    blocks += [
-        roc_figure(series, averaged, counts),
-        calibration_figure(series[0], source),
-        decision_figure(series, source),
-    ]
-    rounded = f" Counts are means of the {repeats} repeats, rounded." * (repeats > 1)
-    at_threshold: list[Block] = [
-        threshold_figure(series[0], source, threshold, movable=True),
-        confusion_table(counts, cohort.event or "", cohort.reference or "", source + rounded),
-        threshold_table(counts, threshold, _threshold_footnote(results)),
-    ]
-    return {"Performance": blocks, "Threshold": at_threshold}
+    id, source = result.method.id, f"{result.method.name}, on held-out rows."
+    threshold, counts, calls = results.threshold(id), results.confusion(id), None
+    if threshold is not None and counts is not None:
+        calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
+    elif cohort.events is not None:
+        blocks.append(Paragraph(_NO_THRESHOLD))
+    parts = figure_parts(
+        cohort, series_of(results, [(result, held_out)]), source, calls, results.group_limits(model)
+    )
+    return parts | {"Performance": blocks + parts["Performance"]}
 
 
 def _without_noise(value: float, beside: Estimate) -> float:
@@ -169,16 +146,22 @@ def _without_noise(value: float, beside: Estimate) -> float:
     return 0.0 if abs(value) < 1e-5 * (beside.high - beside.low) else value
 
 
-def _threshold_footnote(results: Results) -> str:
-    settings = results.recipe.validation
-    aim = {
-        "prevalence": "its prevalence",
-        "youden": "the risk with the highest sensitivity plus specificity",
-        "specificity": f"the risk that gave {percent(settings.specificity)} specificity",
-    }[settings.threshold]
-    sentence = f"On held-out rows. Each training set chose its own threshold: {aim}."
+def _threshold_footnote(results: Results, method_id: str) -> str:
+    sentence = f"On held-out rows. The threshold is {threshold_aim(results, method_id)}."
     if results.moved_threshold is not None:
         sentence = (
             "On held-out rows. The threshold was set by hand; if these figures guided it, they flatter it."
         )
-    return f"{sentence} {prevalence_sentence(results)}"
+    return f"{sentence} {prevalence_sentence(results)}" if results.cohort.family == "binomial" else sentence
+
+
+def threshold_aim(results: Results, method_id: str) -> str:
+    settings, held_out = results.recipe.validation, "the risk at which the held-out predictions"
+    return {
+        "prevalence": "a risk equal to the prevalence"
+        if results.cohort.family == "binomial"
+        else "the study's overall risk",
+        "youden": f"{held_out}, once smoothed, had the highest sensitivity plus specificity (Youden's index)",
+        "specificity": f"{held_out} reached {percent(settings.specificity)} specificity",
+        "sensitivity": f"{held_out} reached {percent(settings.sensitivity)} sensitivity",
+    }[results.threshold_rule(method_id)]

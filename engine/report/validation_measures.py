@@ -51,22 +51,23 @@ def decimals(score: float) -> str:
     return f"{score:z.{places}f}".replace("-", "−")
 
 
-def beats_chance(performance: Performance) -> bool:
-    return performance.score.low > {"auc": 0.5, "c_index": 0.5, "r2": 0.0}[performance.headline]
-
-
 def performance_sentences(performance: Performance) -> str:
     score = performance.score
     opening = f"the {measure_name(performance.headline)} was {with_interval(score)}"
-    if not beats_chance(performance):
+    if not performance.beats_chance:
         return f"{opening}, so there is no good evidence that the model predicts better than chance."
+    return f"{opening}. {score_in_words(performance)}"
+
+
+def score_in_words(performance: Performance) -> str:
+    score = performance.score
     often = f"the higher risk {percent(round(score.value, 3 if score.value > 0.99 else 2))} of the time"
     if performance.headline == "auc":
-        return f"{opening}: of two subjects, one with the event and one without, the model gives the first {often}."
+        return f"Of two subjects, one with the event and one without, the model gives the first {often}."
     if performance.headline == "c_index":
-        return f"{opening}: of two subjects, the model gives the one who has the event first {often}."
+        return f"Of two subjects, the model gives the one who has the event first {often}."
     return (
-        f"{opening}: the model explains {score.value:.0%} of the variation in the outcome, and is typically "
+        f"The model explains {score.value:.0%} of the variation in the outcome, and is typically "
         f"wrong by {format_cell(performance.estimates['rmse'].value)} (RMSE)."
     )
 
@@ -87,7 +88,7 @@ def _level_cautions(performance: Performance) -> list[str]:
 
 def _slope_cautions(performance: Performance) -> list[str]:
     slope = performance.estimates["calibration_slope"]
-    if not beats_chance(performance) or not (slope.high < 1 or slope.low > 1):
+    if not performance.beats_chance or not (slope.high < 1 or slope.low > 1):
         return []
     fault = "too extreme" if slope.value < 1 else "too close to the average"
     return [
@@ -114,7 +115,9 @@ def measures_table(
 ) -> Table:
     estimates = performance.estimates
     if np.isnan(estimates["calibration_slope"].value):
-        footnote += " There is no calibration slope where predictions do not vary, or part the groups fully."
+        footnote += (
+            " There is no calibration slope where models often hold no marker, or part the groups fully."
+        )
     if "auc_at_horizon" in estimates and np.isnan(estimates["auc_at_horizon"].value):
         footnote += " The AUC needs more rows with an event by the horizon, or more followed beyond it."
     fields = (
@@ -130,11 +133,15 @@ def threshold_estimates(confusion: Confusion) -> dict[str, Estimate]:
     return {key: getattr(confusion, key) for key in _AT_THRESHOLD}
 
 
-def threshold_table(confusion: Confusion, threshold: float, footnote: str) -> Table:
+def threshold_table(confusion: Confusion, threshold: float, footnote: str, at: str = "") -> Table:
     names, meanings = zip(*_AT_THRESHOLD.values(), strict=True)
     estimates = estimate_fields("Value", list(threshold_estimates(confusion).values()), "percent")
     fields = (Field("Measure", names), *estimates, Field("How to read it", meanings, printed=False))
-    return Table(f"Calling a risk of {percent(threshold)} or more positive", fields, footnote)
+    return Table(
+        f"Calling a risk of {percent(threshold)} or more{f' by {at}' if at else ''} positive",
+        fields,
+        footnote,
+    )
 
 
 def confusion_table(confusion: Confusion, event: str, reference: str, footnote: str = "") -> Table:

@@ -10,8 +10,6 @@ from engine.report.tuning import CHOICE_LABELS
 from engine.report.validation_measures import estimate_fields, measure_format, measure_name, percent
 from engine.report.validation_plots import Series, roc_figure
 from engine.results import MethodResult, Results
-from engine.validation.intervals import difference
-from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
 from engine.wording import listed
@@ -29,9 +27,9 @@ def validated_methods(results: Results) -> list[tuple[MethodResult, HeldOut]]:
 
 def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> list[Series]:
     """Followed by the always-included columns, where there are any."""
-    series = [Series(result.method.name, result.method.colour, each.performance) for result, each in methods]
-    covariates = results.covariates_held_out
-    return series + ([Series(COVARIATES, "muted", covariates.performance)] if covariates else [])
+    named = [(result.method.name, result.method.colour, each) for result, each in methods]
+    named += [(COVARIATES, "muted", alone)] if (alone := results.covariates_held_out) else []
+    return [Series(name, colour, each.performance, results.predictions(each)) for name, colour, each in named]
 
 
 def measured_at(results: Results) -> str:
@@ -39,12 +37,6 @@ def measured_at(results: Results) -> str:
     if results.cohort.family == "cox":
         return moment(results.cohort, results.horizon)
     return percent(results.recipe.validation.specificity)
-
-
-def gain(results: Results, held_out: HeldOut, over: HeldOut | None) -> Estimate:
-    if over is None or over is held_out or results.validation is None:
-        return Estimate()
-    return difference(held_out.performance, over.performance, results.validation.folds)
 
 
 def unvalidated_sentences(results: Results) -> list[str]:
@@ -66,7 +58,8 @@ def method_blocks(results: Results, methods: list[tuple[MethodResult, HeldOut]])
     series, blocks = series_of(results, methods), list[Block](side_by_side_tables(results))
     if len(methods) > 1 and results.cohort.family != "gaussian":
         source = "All methods were tested on the same held-out folds."
-        blocks.append(roc_figure(series, source, at=measured_at(results), alone=False))
+        at = measured_at(results) if results.cohort.family == "cox" else ""
+        blocks.append(roc_figure(series, source, at=at, alone=False))
     return [*blocks, *_tree_blocks(results)]
 
 
@@ -109,9 +102,12 @@ def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -
     fields = (
         Field("Method", [pair[0] for pair in pairs]),
         Field("Compared with", [pair[1] for pair in pairs]),
-        *estimate_fields(f"Gain in {name}", [gain(results, *pair[2:]) for pair in pairs]),
+        *estimate_fields(f"Gain in {name}", [results.gain(*pair[2:]) for pair in pairs]),
     )
-    footnote = "Paired by fold. Where an interval includes 0, these data cannot tell the two apart."
+    footnote = (
+        "On the same held-out rows; a model that fell below chance counts as at chance. Where an interval includes 0, "
+        "these data cannot tell the two apart."
+    )
     return Table(f"Differences in validated {name}", fields, footnote)
 
 

@@ -5,29 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.cohort.blocks import evenly_spaced
 from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.validation_measures import decimals, percent
-from engine.validation.performance import AtHorizon, Curves, Groups, Performance, Predictions
-from engine.validation.thresholds import Confusion
+from engine.validation.performance import Groups, Performance, Predictions
+from engine.validation.roc import roc_of
+from engine.validation.thresholds import Confusion, by_threshold
 
 THRESHOLD_KEY = "validation-threshold"
 """The figure whose draggable line is a risk in percent, and not a lambda."""
 
 _MOST_POINTS = 2000
 _PERCENT = (-1.0, 101.0)
-_THRESHOLD_AXIS = "Threshold: predicted risk (%)"
 
 
 class Series(NamedTuple):
     name: str
     colour: str
     performance: Performance
-
-    @property
-    def curves(self) -> Curves:
-        assert self.performance.curves is not None
-        return self.performance.curves
+    predictions: Predictions
 
 
 def roc_figure(
@@ -39,28 +36,28 @@ def roc_figure(
     alone: bool = True,
 ) -> Figure:
     """`at` is the horizon in words, for a time to event."""
-    curves = [each.performance.at_horizon or each.curves for each in series]
-    rates, is_timed = curves[0].false_positive_rates, isinstance(curves[0], AtHorizon)
     layers: list[Layer] = [_diagonal(0, 100, "Chance")]
+    rates, is_known = np.linspace(0, 1, 101), series[0].predictions.has_both_classes
     fields = [Field("Specificity", 1 - rates, "percent")]
-    for each, curve in zip(series, curves, strict=True):
-        area = each.performance.estimates["auc_at_horizon" if is_timed else "auc"].value
-        label = f"{each.name}, AUC {decimals(area)}"
-        layers.append(Line(100 * np.append(0, rates), 100 * np.append(0, curve.roc), each.colour, label))
-        fields.append(Field(f"Sensitivity, {each.name}", curve.roc, "percent"))
+    for each in series if is_known else ():
+        roc, area = roc_of(each.predictions), each.performance.estimates["auc_at_horizon" if at else "auc"]
+        shown = evenly_spaced(len(roc.true_positive), _MOST_POINTS)
+        x, y = 100 * roc.false_positive[shown], 100 * roc.true_positive[shown]
+        layers.append(Line(x, y, each.colour, f"{each.name}, AUC {decimals(area.value)}"))
+        fields.append(Field(f"Sensitivity, {each.name}", roc.sensitivity_at(rates), "percent"))
     if at_threshold is not None:
         x, y = 100 * np.array([[1 - at_threshold.specificity.value], [at_threshold.sensitivity.value]])
         layers.append(Points(x, y, "ink", "At the threshold"))
     name = "ROC curve" if alone else "ROC curves"
-    who = " Those with the event by then are set against those still free of it." * is_timed
+    who = " Those with the event by then are set against those still free of it." * bool(at)
     return Figure(
         "validation-roc" if alone else "validation-roc-methods",
-        name + f" at {at}" * is_timed + " by method" * (not alone),
+        name + f" at {at}" * bool(at) + " by method" * (not alone),
         Axis("False positive rate, 100 − specificity (%)", limits=_PERCENT),
         Axis("Sensitivity (%)", limits=_PERCENT),
-        () if np.isnan(curves[0].roc).any() else tuple(layers),
+        tuple(layers) if is_known else (),
         f"{source}{who} The nearer a curve comes to the top left corner, the better.",
-        Table(name, tuple(fields)),
+        Table(name, tuple(fields)) if is_known else None,
         "Too few rows had an event by the horizon, or were followed beyond it.",
     )
 
@@ -90,33 +87,41 @@ def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
     )
 
 
-def decision_figure(series: Sequence[Series], source: str) -> Figure:
-    curves = series[0].curves
+def decision_figure(series: Sequence[Series], source: str, prevalence: float | None, at: str) -> Figure:
+    """`prevalence` is a target, if there is one."""
+    all_curves = [by_threshold(each.predictions, prevalence) for each in series]
+    curves, named = all_curves[0], list(zip(series, all_curves, strict=True))
     x, prevalence = 100 * curves.thresholds, curves.prevalence
     layers = (
         Line(x, np.zeros(len(x)), "ink", "Act on no one", thin=True),
         Line(x, curves.treat_all, "muted", "Act on everyone", dashed=True),
-        *(Line(x, each.curves.net_benefit, each.colour, each.name) for each in series),
+        *(Line(x, its.net_benefit, each.colour, each.name) for each, its in named),
     )
     fields = (
         Field("Threshold", curves.thresholds, "percent"),
-        *(Field(each.name, each.curves.net_benefit, "number") for each in series),
+        *(Field(each.name, its.net_benefit, "number") for each, its in named),
         Field("Act on everyone", curves.treat_all, "number"),
     )
     return Figure(
         "validation-decision",
-        "Decision curve",
-        Axis(_THRESHOLD_AXIS, limits=(0, float(x[0] + x[-1]))),
+        f"Decision curve at {at}" if at else "Decision curve",
+        Axis(_threshold_axis(at), limits=(0, float(x[0] + x[-1]))),
         Axis("Net benefit", limits=(-0.2 * prevalence, 1.1 * prevalence)),
         layers,
-        f"{source} At a prevalence of {percent(prevalence)}, the model is of use at the thresholds where its "
-        "line lies above the others.",
+        f"{source} At {'an overall risk' if at else 'a prevalence'} of {percent(prevalence)}, the model is of use at "
+        "the thresholds where its line lies above the others.",
         Table("Decision curve", fields, "Net benefit: true positives per subject, less weighted false ones."),
     )
 
 
-def threshold_figure(series: Series, source: str, threshold: float, movable: bool) -> Figure:
-    curves = series.curves
+def threshold_figure(
+    series: Series, source: str, threshold: float, prevalence: float | None, at: str
+) -> Figure:
+    """Only the study's own threshold can be moved, and not in a new cohort."""
+    curves, movable = (
+        by_threshold(series.predictions, prevalence, threshold),
+        series.predictions.folds is not None,
+    )
     x = 100 * curves.thresholds
     layers = (
         Line(x, 100 * curves.sensitivity, "accent", "Sensitivity"),
@@ -131,7 +136,7 @@ def threshold_figure(series: Series, source: str, threshold: float, movable: boo
     return Figure(
         THRESHOLD_KEY,
         "Sensitivity and specificity by threshold",
-        Axis(_THRESHOLD_AXIS, limits=(0, max(float(x[0] + x[-1]), min(100.0, 110 * threshold)))),
+        Axis(_threshold_axis(at), limits=(0, min(100.0, 1.01 * float(x[-1])))),
         Axis("Called rightly (%)", limits=_PERCENT),
         layers,
         f"{source} A lower threshold misses fewer events, and raises more false alarms.",
@@ -139,9 +144,10 @@ def threshold_figure(series: Series, source: str, threshold: float, movable: boo
     )
 
 
-def observed_figure(series: Series, source: str, predictions: Predictions, outcome: str) -> Figure:
+def observed_figure(series: Series, source: str, outcome: str) -> Figure:
+    predictions = series.predictions
     groups, step = series.performance.groups, -(-len(predictions.y) // _MOST_POINTS)
-    predicted, observed = predictions.eta[0, ::step], predictions.y[::step]
+    predicted, observed = predictions.scores[0, ::step], predictions.y[::step]
     ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
     points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
     return Figure(
@@ -162,6 +168,10 @@ def observed_figure(series: Series, source: str, predictions: Predictions, outco
             ),
         ),
     )
+
+
+def _threshold_axis(at: str) -> str:
+    return f"Threshold: predicted risk{f' by {at}' if at else ''} (%)"
 
 
 def _diagonal(low: float, high: float, label: str) -> Line:

@@ -1,7 +1,6 @@
 """Whether predictions can be taken at face value. Folds and repeats are pooled."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,7 +8,7 @@ from scipy.special import expit, logit
 from engine.arrays import Floats
 from engine.comparison.likelihood import Likelihood
 from engine.job import Job
-from engine.validation.intervals import normal
+from engine.validation.intervals import normal, widening
 from engine.validation.performance import Estimate, Groups, Predictions
 
 _MOST_GROUPS = 10
@@ -33,50 +32,45 @@ def grouped(
     for members in (labels == group for group in range(count)):
         size = members.sum() / repeats
         if size >= SMALLEST_GROUP:
-            mean = mean_of(y[members], min(size, predictions.count_units(members.any(axis=0))))
+            subjects = min(size, predictions.count_units(members.any(axis=0)))
+            mean = mean_of(y[members], subjects / widening(predictions, "group") ** 2)
             lines.append((size, predicted[members].mean(), mean.value, mean.low, mean.high))
     return Groups(*np.reshape(lines, (-1, 5)).T.copy())
 
 
 def logistic_intercept(predictions: Predictions) -> Estimate:
     """What must be added to the log odds for the mean risk to be right."""
-    intercept, _, converged = _logistic(predictions, slope_is_fixed=True)
+    intercept, _, converged = _logistic(predictions.y, predictions.eta, slope_is_fixed=True)
     risk = expit(intercept + predictions.eta)
     information = (risk * (1 - risk)).sum()
     if not converged or information < _LEAST_INFORMATION:
         return Estimate()
     influence = (predictions.y - risk).sum(axis=0) / information
-    return normal(intercept, predictions.standard_error(influence))
+    return normal(intercept, predictions.standard_error(influence) * widening(predictions, "level"))
 
 
 def logistic_slope(predictions: Predictions) -> Estimate:
-    predictions = replace(predictions, eta=predictions.eta.clip(-_CERTAIN_LOG_ODDS, _CERTAIN_LOG_ODDS))
-    eta, is_event = predictions.eta, predictions.y == 1
+    eta, is_event = predictions.scores.clip(-_CERTAIN_LOG_ODDS, _CERTAIN_LOG_ODDS), predictions.y == 1
     events, others = eta[:, is_event], eta[:, ~is_event]
-    if is_flat(predictions) or events.min() >= others.max() or events.max() <= others.min():
+    if predictions.is_flat or events.min() >= others.max() or events.max() <= others.min():
         return Estimate()
-    intercept, slope, converged = _logistic(predictions, slope_is_fixed=False)
+    intercept, slope, converged = _logistic(predictions.y, eta, slope_is_fixed=False)
     if not converged:
         return Estimate()
     risk = expit(intercept + slope * eta)
-    return normal(slope, _slope_error(predictions, predictions.y - risk, risk * (1 - risk)))
+    return normal(slope, _slope_error(predictions, eta, predictions.y - risk, risk * (1 - risk)))
 
 
 def linear_slope(predictions: Predictions) -> Estimate:
-    if is_flat(predictions, float(predictions.y.std())):
+    if predictions.is_flat or not np.ptp(predictions.scores):
         return Estimate()
-    eta, y = predictions.eta - predictions.eta.mean(), predictions.y - predictions.y.mean()
+    eta, y = predictions.scores - predictions.scores.mean(), predictions.y - predictions.y.mean()
     slope = float((eta * y).sum() / (eta**2).sum())
-    return normal(slope, _slope_error(predictions, y - slope * eta, np.ones_like(eta)))
+    return normal(slope, _slope_error(predictions, eta, y - slope * eta, np.ones_like(eta)))
 
 
-def is_flat(predictions: Predictions, scale: float = 1.0) -> bool:
-    """Where most models hold no marker, a slope would only trace how their intercepts differ."""
-    return bool(np.mean([np.ptp(eta) < 1e-9 * scale for _, eta in predictions.by_fold()]) > 0.5)
-
-
-def _logistic(predictions: Predictions, slope_is_fixed: bool) -> tuple[float, float, bool]:
-    eta, y = predictions.eta.ravel(), np.tile(predictions.y, len(predictions.eta))
+def _logistic(y: Floats, eta: Floats, slope_is_fixed: bool) -> tuple[float, float, bool]:
+    eta, y = eta.ravel(), np.tile(y, len(eta))
     likelihood = Likelihood(eta[None], y, np.ones(len(y)), Job())
     start = (0.0, 1.0) if slope_is_fixed else (logit(y.mean()), 0.0)
     # With the slope fixed, predictions that never vary have no information on it, and none is needed.
@@ -85,7 +79,8 @@ def _logistic(predictions: Predictions, slope_is_fixed: bool) -> tuple[float, fl
     return float(best.intercept[0]), float(best.slope[0]), bool(converged[0])
 
 
-def _slope_error(predictions: Predictions, residuals: Floats, weights: Floats) -> float:
+def _slope_error(predictions: Predictions, eta: Floats, residuals: Floats, weights: Floats) -> float:
     """The sandwich estimate, in which a row's repeats count as one."""
-    centred = predictions.eta - np.average(predictions.eta, weights=weights)
-    return predictions.standard_error((residuals * centred).sum(axis=0) / (weights * centred**2).sum())
+    centred = eta - np.average(eta, weights=weights)
+    error = predictions.standard_error((residuals * centred).sum(axis=0) / (weights * centred**2).sum())
+    return error * widening(predictions, "slope")

@@ -4,43 +4,35 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.errors import Refusal
-from engine.validation.intervals import across_folds, normal, within
+from engine.validation.intervals import Z, normal, score_interval, widening, within
 from engine.validation.performance import Estimate, Predictions
-from engine.validation.roc import score_interval
+
+_LEAST_SIZE = 0.75
 
 
-def harrell_c(y: Floats, eta: Floats, batches: Indices | None = None) -> float:
+def c_and_influence(predictions: Predictions) -> tuple[float, Floats]:
     """NaN where no pair can be compared. A tie in the prediction counts a half. No pair spans two batches."""
-    members = [slice(None)] if batches is None else [batches == each for each in np.unique(batches)]
-    right, pairs = np.hstack([_as_the_earlier(y[rows], eta[rows]) for rows in members])
-    return float(right.sum() / pairs.sum()) if pairs.any() else np.nan
+    y, batches, counts = predictions.y, predictions.batches, np.zeros((2, len(predictions.y)))
+    for rows in [slice(None)] if batches is None else [batches == each for each in np.unique(batches)]:
+        for scores in predictions.scores[:, rows]:
+            counts[:, rows] += _as_the_earlier(y[rows], scores) + _as_the_later(y[rows], scores)
+    right, pairs = counts
+    value = float(right.sum() / pairs.sum()) if pairs.any() else np.nan
+    return value, (right - value * pairs) / max(pairs.sum() / 2, 1)
 
 
-def concordance(predictions: Predictions) -> tuple[Estimate, Floats]:
-    """The mean of the folds' values, and each of them. Which folds have none depends on the outcome alone."""
-    y, batches, folds = predictions.y, predictions.batches, predictions.rows_by_fold()
-    by_fold = np.array(
-        [harrell_c(y[rows], eta, None if batches is None else batches[rows]) for rows, eta in folds]
-    )
-    by_fold = by_fold[~np.isnan(by_fold)]
-    if len(by_fold) < (1 if predictions.folds is None else 2):
-        raise Refusal("Too few held-out rows were followed beyond an event; use fewer validation folds.")
-    value, is_event = float(by_fold.mean()), predictions.y[:, 1] == 1
-    error = _jackknife_error(predictions, value) if predictions.folds is None and batches is None else 0.0
-    if error > 1e-12:
-        sampling = normal(value, error)
-    else:
-        # As for an AUC in which every subject can be the later of a pair.
-        sampling = score_interval(
-            value, predictions.count_units(is_event), predictions.count_units(np.ones_like(is_event))
-        )
-    return within(across_folds(sampling, by_fold, predictions), 0, 1), by_fold
-
-
-def _jackknife_error(predictions: Predictions, value: float) -> float:
-    y, eta = predictions.y, predictions.eta[0]
-    right, pairs = _as_the_earlier(y, eta) + _as_the_later(y, eta)
-    return predictions.standard_error((right - value * pairs) / (pairs.sum() / 2))
+def concordance(predictions: Predictions) -> Estimate:
+    value, influence = c_and_influence(predictions)
+    if np.isnan(value):
+        raise Refusal("No row was followed beyond another's event, so no two can be compared.")
+    is_event, error = predictions.y[:, 1] == 1, predictions.standard_error(influence)
+    events, everyone = predictions.count_units(is_event), predictions.count_units(np.ones_like(is_event))
+    if (factor := widening(predictions, "score")) == 1 and error > 1e-12:
+        return within(normal(value, error), 0, 1)
+    # Newcombe's interval has the right shape near 1, and the jackknife gives its size, unless most predictions tie.
+    usual = score_interval(value, events, everyone)
+    size = max(_LEAST_SIZE, 2 * Z * error / (usual.high - usual.low))
+    return score_interval(value, events, everyone, size * factor)
 
 
 def _as_the_earlier(y: Floats, eta: Floats) -> Floats:

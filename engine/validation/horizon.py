@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Floats, Mask
 from engine.cohort.cohort import Cohort
 from engine.cohort.vocabulary import time_unit
+from engine.comparison.kaplan_meier import still_followed
 from engine.errors import Refusal
 from engine.solver.families import Cox
 from engine.solver.model import Model
@@ -28,6 +29,12 @@ def status_at(y: Floats, horizon: float) -> tuple[Mask, Mask]:
     """Who has had the event, and who is known to be free of it. One censored just then is free of it."""
     has_event = (y[:, 0] <= horizon) & (y[:, 1] == 1)
     return has_event, (y[:, 0] >= horizon) & ~has_event
+
+
+def censoring_weights(y: Floats, horizon: float) -> Floats:
+    """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
+    has_event, is_free = status_at(y, horizon)
+    return (has_event | is_free) / still_followed(y).just_before(np.minimum(y[:, 0], horizon))
 
 
 def choose_horizon(cohort: Cohort, given: float | None) -> float:

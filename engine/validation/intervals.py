@@ -1,49 +1,65 @@
 """95% intervals."""
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
-from engine.arrays import Floats, Indices
-from engine.validation.performance import Estimate, Performance, Predictions
+from engine.arrays import Floats
+from engine.validation.performance import Estimate, Predictions
 
 Z = float(ndtri(0.975))
+# A held-out row also trains the models that judge the others, and the final model is none of those that were tested.
+# So an estimate strays further than sampling alone would make it, and the more so the less those models agree. Its
+# error grows by a base, and by a slope times their instability. tests/studies/coverage.py checks these figures.
+_WIDENING = {
+    "score": (1.05, 1.55),
+    "error": (1.17, 0.0),
+    "slope": (1.17, 1.6),
+    "level": (1.1, 0.15),
+    "share": (1.13, 0.5),
+    "group": (1.1, 0.25),
+    "gain": (1.3, 1.0),
+}
+# With fewer subjects than this in a class, the usual intervals of one fixed model fall short, by up to this share.
+ENOUGH, _SHORTFALL = 100, 0.2
+_BETWEEN_REPEATS, _WITHOUT_REPEATS = 9.0, 0.6
+
+
+def widening(predictions: Predictions, kind: str) -> float:
+    if predictions.folds is None:
+        return 1 + _SHORTFALL * max(0, 1 - predictions.smaller_class / ENOUGH)
+    base, slope = _WIDENING[kind]
+    return base + slope * predictions.instability
+
+
+def error_of_losses(predictions: Predictions, influence: Floats) -> float:
+    """Of a mean of squared errors, from each row's part in it, with a line for each repeat.
+
+    It is enlarged as by Student's t, with the fewer degrees of freedom the more a few subjects decide it.
+    """
+    by_subject = np.array([np.bincount(predictions.units, line) for line in influence])
+    squares = by_subject.mean(axis=0) ** 2
+    variance = squares.sum() * widening(predictions, "error") ** 2
+    if len(by_subject) > 1:
+        variance += _BETWEEN_REPEATS * by_subject.var(axis=0, ddof=1).sum()
+    elif predictions.folds is not None:
+        variance += _WITHOUT_REPEATS * squares.sum()
+    freedom = max(3, 2 * len(squares) * squares.mean() ** 2 / (squares.var() or np.inf))
+    return float(variance**0.5 * stdtrit(freedom, 0.975) / Z)
 
 
 def normal(value: float, error: float) -> Estimate:
     return Estimate(value, value - Z * error, value + Z * error)
 
 
-def corrected_t(value: float, by_fold: Floats, folds: Indices) -> Estimate:
-    """Nadeau and Bengio (2003): training sets overlap, so the folds vary less than new studies would."""
-    held_out_per_training_row = 1 / int(folds.max())
-    error = np.sqrt((1 / len(by_fold) + held_out_per_training_row) * by_fold.var(ddof=1))
-    margin = float(stdtrit(len(by_fold) - 1, 0.975) * error)
-    return Estimate(value, value - margin, value + margin)
-
-
-def across_folds(sampling: Estimate, by_fold: Floats, predictions: Predictions) -> Estimate:
-    """The corrected t interval, but never narrower than `sampling`, which the study's size alone allows.
-
-    Folds can agree by chance or by design: each has an AUC of 1, or the same spread of outcomes.
-    """
-    if predictions.folds is None:
-        return sampling
-    resampled = corrected_t(sampling.value, by_fold, predictions.folds)
-    return Estimate(sampling.value, min(sampling.low, resampled.low), max(sampling.high, resampled.high))
-
-
 def within(estimate: Estimate, low: float, high: float) -> Estimate:
     return Estimate(estimate.value, max(estimate.low, low), min(estimate.high, high))
 
 
-def mean_squared_error(predictions: Predictions, errors: Floats) -> tuple[Estimate, Floats]:
-    """From errors shaped like the predictions; and its value in each fold."""
-    squares = errors**2
-    mean = float(squares.mean())
-    error = predictions.standard_error((squares.mean(axis=0) - mean) / squares.shape[1])
-    in_folds = Predictions(predictions.y, squares, folds=predictions.folds).by_fold()
-    by_fold = np.array([fold.mean() for _, fold in in_folds])
-    return within(across_folds(log_normal(mean, error), by_fold, predictions), 0, np.inf), by_fold
+def mean_squared_error(predictions: Predictions, errors: Floats) -> Estimate:
+    """From errors shaped like the predictions."""
+    squares, mean = errors**2, float(np.mean(errors**2))
+    return log_normal(mean, error_of_losses(predictions, (squares - mean) / squares.shape[1]))
 
 
 def log_normal(value: float, error: float) -> Estimate:
@@ -62,12 +78,22 @@ def log_log(survival: Floats, variance: Floats) -> tuple[Floats, Floats]:
 def wilson(share: float, count: float) -> Estimate:
     if not count > 0 or np.isnan(share):
         return Estimate()
-    pull = Z**2 / count
+    share, pull = min(max(share, 0), 1), Z**2 / count
     margin = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4))
     low, high = ((share + pull / 2 + sign * margin) / (1 + pull) for sign in (-1, 1))
     return within(Estimate(share, low, high), 0, 1)
 
 
-def difference(first: Performance, second: Performance, folds: Indices) -> Estimate:
-    """In the headline measure, paired by fold."""
-    return corrected_t(first.score.value - second.score.value, first.by_fold - second.by_fold, folds)
+def score_interval(value: float, events: float, others: float, factor: float = 1.0) -> Estimate:
+    """Newcombe (2006): the true AUCs from which this one is no surprise. It has width even at an AUC of 1."""
+
+    def surprise(true: float) -> float:
+        shape = 1 + ((events + others) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        return (value - true) ** 2 - (factor * Z) ** 2 * true * (1 - true) * shape / (events * others)
+
+    value = min(max(value, 0), 1)
+    inside = min(max(value, 1e-9), 1 - 1e-9)
+    low, high = (
+        float(brentq(surprise, inside, end)) if abs(value - end) > 1e-9 else end for end in (0.0, 1.0)
+    )
+    return Estimate(value, low, high)

@@ -1,6 +1,6 @@
 """The whole recipe, preprocessing and tuning included, repeated in each outer training set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -28,7 +28,6 @@ from engine.validation.measures import assess
 from engine.validation.performance import Predictions
 from engine.validation.preparation import fitted_values, held_out_matrix, training_sample
 from engine.validation.record import HeldOut, Validated
-from engine.validation.thresholds import choose_cutoff
 
 Fitter = Callable[[Sample, Context], Fit]
 
@@ -46,10 +45,17 @@ class Prepared(NamedTuple):
     """Each term's column, by its place among the cohort's predictors."""
 
 
+class Scale(NamedTuple):
+    """Of a model's linear predictor in its own rows."""
+
+    centre: float
+    spread: float
+
+
 class FoldResult(NamedTuple):
     panel: Indices
-    cutoff: float
     eta: Floats
+    scale: Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +96,13 @@ class OuterLoop:
         models = (fit.model if fit.curve is None else fit.curve.path.model(fit.curve.index(r)) for r in rules)
         return [self._tested(model, prepared) for model in models if model is not None]
 
-    def validate(self, fitter: Fitter, rules: Sequence[Rule], job: Job) -> Validated:
-        """One failed fold voids the rest, which alone would be the easier ones."""
+    def validate(self, fitter: Fitter, finals: Mapping[Rule, Scale], job: Job) -> Validated:
+        """`finals` has the final model's scale under each rule.
+
+        One failed fold voids the rest, which alone would be the easier ones.
+        """
         total, outcomes = len(self.folds) * self.fold_count, list[list[FoldResult]]()
+        rules = list(finals)
         job.progress(f"fold 1 of {total}", 0)
         try:
             for outcome in job.map(lambda n: self.fit_fold(fitter, rules, n, job.quiet()), range(total)):
@@ -102,35 +112,43 @@ class OuterLoop:
             return Validated(problem=f"It failed in training set {len(outcomes) + 1} of {total}: {failure}")
         by_rule = zip(rules, zip(*outcomes, strict=True), strict=True)
         try:
-            return Validated({rule: self._gathered(folds, job) for rule, folds in by_rule})
+            return Validated({rule: self._gathered(folds, finals[rule], job) for rule, folds in by_rule})
         except Refusal as refusal:
             return Validated(problem=str(refusal))
 
+    def scale(self, model: Model, training: Sample) -> Scale:
+        fitted = fitted_values(at_horizon(model, training, self.horizon), training)
+        return Scale(float(fitted.mean()), float(fitted.std()) if len(model.selected) else 0.0)
+
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
-        training, cutoff = prepared.training, np.nan
-        if self.cohort.family == "binomial":
-            cutoff = choose_cutoff(training.y, fitted_values(model, training), self.recipe.validation)
+        training = prepared.training
         selected = model.selected[~training.forced[model.selected]]
         strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
         columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
         panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
         eta = at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
-        return FoldResult(panel, cutoff, eta)
+        return FoldResult(panel, eta, self.scale(model, training))
 
-    def _gathered(self, outcomes: Sequence[FoldResult], job: Job) -> HeldOut:
+    def _gathered(self, outcomes: Sequence[FoldResult], final: Scale, job: Job) -> HeldOut:
         job.check()
-        cohort, eta = self.cohort, np.empty(self.folds.shape)
+        cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape))
         for number, outcome in enumerate(outcomes):
-            eta[number // self.fold_count, self.is_held_out(number)] = outcome.eta
+            place = number // self.fold_count, self.is_held_out(number)
+            eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final)
         predictions = Predictions(
-            cohort.y, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches
+            cohort.y, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, aligned
         )
-        return HeldOut(
-            eta,
-            np.reshape([outcome.cutoff for outcome in outcomes], (len(eta), -1)),
-            tuple(outcome.panel for outcome in outcomes),
-            assess(cohort.family, predictions, self.recipe.validation),
-        )
+        performance = assess(cohort.family, predictions, self.recipe.validation)
+        return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, aligned)
+
+
+def align(eta: Floats, own: Scale, final: Scale) -> Floats:
+    """Training sets choose different λ, so their predictions can only be ranked together on a common scale.
+
+    Each moves by what its own training rows showed. The final model gives the unit, which changes no rank.
+    """
+    stretch = (final.spread or own.spread) / own.spread if own.spread else 0.0
+    return final.centre + stretch * (eta - own.centre)
 
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:

@@ -8,24 +8,84 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.case_mix import balancing_weights
+from engine.validation.horizon import censoring_weights, status_at
+from engine.validation.links import LINKS, Link
+
+_USUAL_INSTABILITY, _MOST_FLAT = 0.35, 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     y: Floats
     eta: Floats
-    """The linear predictors, with a line for each repeat."""
+    """The linear predictors, with a line for each repeat. For a time to event, log cumulative hazards."""
     subjects: Indices | None = None
     folds: Indices | None = None
     """Shaped like `eta`. None where one model made every prediction, as for an external cohort."""
     horizon: float = np.nan
-    """For a time to event, where `eta` is the log cumulative hazard by this time."""
     batches: Indices | None = None
     """Each row's, where they follow the outcome. No measure of discrimination then credits knowing the batch."""
+    aligned: Floats | None = None
+    """`eta` with each fold's model brought to the final model's centre and spread."""
 
-    def balance(self, is_event: Floats) -> Floats:
-        """Row weights under which a batch says nothing of the event."""
-        return np.ones(len(is_event)) if self.batches is None else balancing_weights(self.batches, is_event)
+    @property
+    def scores(self) -> Floats:
+        """What rows are ranked and called by. Errors are taken from `eta`, since aligning would flatter them."""
+        return self.eta if self.aligned is None else self.aligned
+
+    @property
+    def link(self) -> Link:
+        """Of an outcome with events."""
+        return LINKS["cox" if self.y.ndim == 2 else "binomial"]
+
+    @cached_property
+    def is_event(self) -> Floats:
+        """1 or 0; for a time to event, by the horizon."""
+        return status_at(self.y, self.horizon)[0].astype(np.float64) if self.y.ndim == 2 else self.y
+
+    @cached_property
+    def known(self) -> Floats:
+        """Row weights under which the rows whose status is known stand for all."""
+        return censoring_weights(self.y, self.horizon) if self.y.ndim == 2 else np.ones(len(self.y))
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Under these, too, a batch says nothing of the event."""
+        return (
+            self.known
+            if self.batches is None
+            else self.known * balancing_weights(self.batches, self.is_event)
+        )
+
+    @property
+    def prevalence(self) -> float:
+        return float(self.known @ self.is_event / len(self.y))
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.weights @ self.is_event and self.weights @ (1 - self.is_event))
+
+    @cached_property
+    def instability(self) -> float:
+        """How far a row's scores differ between the repeats, in standard deviations of all the scores."""
+        scores = self.scores
+        if len(scores) == 1 or not np.ptp(scores):
+            return _USUAL_INSTABILITY
+        return min(1.0, float(np.sqrt(scores.var(axis=0, ddof=1).mean() / scores.var())))
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Where many training sets select no marker, their predictions say nothing of the final model's."""
+        flat = [np.ptp(eta) <= 1e-12 * np.abs(eta).max() for _, eta in self.rows_by_fold() if len(eta) > 1]
+        return not flat or bool(np.mean(flat) > _MOST_FLAT)
+
+    @cached_property
+    def smaller_class(self) -> float:
+        """Its subjects. A continuous outcome counts as two equal classes."""
+        events = self.is_event == 1
+        if not (events | (self.is_event == 0)).all():
+            return self.count_units(np.ones_like(events)) / 2
+        return min(self.count_units(events), self.count_units(~events))
 
     @cached_property
     def units(self) -> Indices:
@@ -37,15 +97,22 @@ class Predictions:
 
     def effective_units(self, weights: Floats) -> float:
         """How many subjects the weighted rows are worth, by Kish's formula."""
-        counted = weights[weights > 0]
-        evenness = counted.mean() ** 2 / (counted**2).mean() if len(counted) else 0.0
-        return float(self.count_units(weights > 0) * evenness)
+        if not (rows := weights > 0).any():
+            return 0.0
+        evenness = weights[rows].mean() ** 2 / (weights[rows] ** 2).mean()
+        return float(rows.sum() * evenness / self.design_effect(rows))
 
-    def by_fold(self) -> Iterator[tuple[Floats, Floats]]:
-        """Each fold's outcomes and linear predictors, repeat by repeat."""
-        return ((self.y[rows], eta) for rows, eta in self.rows_by_fold())
+    def design_effect(self, rows: Mask) -> float:
+        """How many of these rows are worth one independent row, by how alike a subject's scores are."""
+        if self.subjects is None:
+            return 1.0
+        sizes, scores = np.bincount(self.subjects[rows]), self.scores[:, rows].mean(axis=0)
+        most, centred = sizes @ sizes / sizes.sum(), scores - scores.mean()
+        sums = np.bincount(self.subjects[rows], centred)
+        return float(np.clip(sums @ sums / (centred @ centred) if np.ptp(scores) else most, 1, most))
 
     def rows_by_fold(self) -> Iterator[tuple[Mask, Floats]]:
+        """Each fold's rows and linear predictors, repeat by repeat."""
         folds = np.zeros(self.eta.shape, np.intp) if self.folds is None else self.folds
         for eta, labels in zip(self.eta, folds, strict=True):
             for fold in range(labels.max() + 1):
@@ -78,40 +145,20 @@ class Groups:
 
 
 @dataclass(frozen=True, eq=False)
-class AtHorizon:
-    """The ROC curve of a time to event: those with the event by the horizon, against those free of it."""
-
-    false_positive_rates: Floats
-    roc: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """Of a binary outcome."""
-
-    false_positive_rates: Floats
-    roc: Floats
-    """The sensitivity at each of `false_positive_rates`."""
-    prevalence: float
-    """That for which the risks below hold."""
-    thresholds: Floats
-    sensitivity: Floats
-    specificity: Floats
-    net_benefit: Floats
-    treat_all: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Performance:
     headline: str
     """The measure by which models are compared."""
     estimates: Mapping[str, Estimate]
-    by_fold: Floats
-    """The headline measure in each fold."""
     groups: Groups
-    curves: Curves | None = None
-    at_horizon: AtHorizon | None = None
 
     @property
     def score(self) -> Estimate:
         return self.estimates[self.headline]
+
+    @property
+    def chance(self) -> float:
+        return 0.0 if self.headline == "r2" else 0.5
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.score.low > self.chance

@@ -15,11 +15,11 @@ class HeldOut:
 
     eta: Floats
     """Each row's linear predictor from the model that never saw it, with a line for each repeat."""
-    cutoffs: Floats
-    """Repeats by folds: the log odds from which a result is positive. NaN unless the outcome is binary."""
     panels: tuple[Indices, ...]
     """For each training set, the selected columns' places among the cohort's predictors, strongest first."""
     performance: Performance
+    aligned: Floats | None = None
+    """`eta` on the final model's scale."""
 
     def selection_shares(self, predictors: int) -> Floats:
         return np.bincount(np.concatenate(self.panels), minlength=predictors) / len(self.panels)

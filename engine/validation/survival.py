@@ -4,55 +4,45 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats, Indices, Mask
 from engine.comparison.cox import by_row, maximised, unbounded
-from engine.comparison.kaplan_meier import kaplan_meier, still_followed
+from engine.comparison.kaplan_meier import kaplan_meier
 from engine.comparison.risk_sums import RiskSums
 from engine.job import Job
 from engine.recipe import Validation
-from engine.tuning.losses import auc
-from engine.validation.calibration import grouped, is_flat
+from engine.validation.calibration import grouped
 from engine.validation.concordance import concordance
 from engine.validation.horizon import risk_from, status_at
 from engine.validation.intervals import (
-    across_folds,
     log_log,
     log_normal,
     mean_squared_error,
     normal,
+    widening,
     wilson,
     within,
 )
-from engine.validation.performance import AtHorizon, Estimate, Performance, Predictions
-from engine.validation.roc import score_interval, sensitivity_at, weighted_folds
+from engine.validation.performance import Estimate, Performance, Predictions
+from engine.validation.roc import area
 
 RISK_GROUPS = 3
 
 
 def time_to_event(predictions: Predictions, settings: Validation) -> Performance:
     y, horizon, risk = predictions.y, predictions.horizon, risk_from(predictions.eta)
-    score, by_fold = concordance(predictions)
-    has_event, weights = status_at(y, horizon)[0].astype(np.float64), censoring_weights(y, horizon)
-    brier = within(mean_squared_error(predictions, weights**0.5 * (has_event - risk))[0], 0, 1)
+    brier = within(
+        mean_squared_error(predictions, predictions.known**0.5 * (predictions.is_event - risk)), 0, 1
+    )
     is_known = _is_known(y, horizon)
-    area, at_horizon = _roc(predictions, has_event, weights * predictions.balance(has_event))
     estimates = {
-        "c_index": score,
-        "auc_at_horizon": area,
+        "c_index": concordance(predictions),
+        "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
         "brier_at_horizon": brier if is_known else Estimate(),
         "calibration_slope": _slope(predictions),
-        "observed_to_expected": _observed_to_expected(predictions, float(risk.mean()))
-        if is_known
-        else Estimate(),
+        "observed_to_expected": _observed_to_expected(predictions, float(risk.mean())),
     }
-    groups = grouped(predictions, risk, partial(observed_risk, horizon=horizon))
-    return Performance("c_index", estimates, by_fold, groups, at_horizon=at_horizon)
-
-
-def censoring_weights(y: Floats, horizon: float) -> Floats:
-    """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
-    has_event, is_free = status_at(y, horizon)
-    return (has_event | is_free) / still_followed(y).just_before(np.minimum(y[:, 0], horizon))
+    groups = grouped(predictions, risk_from(predictions.scores), partial(observed_risk, horizon=horizon))
+    return Performance("c_index", estimates, groups)
 
 
 def observed_risk(y: Floats, count: float, horizon: float) -> Estimate:
@@ -67,16 +57,35 @@ def observed_risk(y: Floats, count: float, horizon: float) -> Estimate:
     return Estimate(1 - float(survival), 1 - float(high), 1 - float(low))
 
 
-def risk_groups(predictions: Predictions) -> Indices:
-    """Each row's third, 0 being the lowest risk; equal predictions stay together.
+def group_limits(fitted: Floats) -> Floats:
+    """The linear predictors that part a model's own rows into thirds, each between two of their values."""
+    distinct, counts = np.unique(fitted.round(12), return_counts=True)
+    if len(distinct) == 1:
+        return np.empty(0)
+    under = counts.cumsum()[:-1] / len(fitted)
+    places = np.unique(np.abs(under - np.arange(1, RISK_GROUPS)[:, None] / RISK_GROUPS).argmin(axis=1))
+    return (distinct[places] + distinct[places + 1]) / 2
 
-    Rows are ranked within their folds. A fold's baseline is low just where its own rows did badly, so
-    ranks across folds would part the groups the wrong way round even for a model of no markers.
-    """
-    standing = np.zeros(len(predictions.y))
-    for rows, eta in predictions.rows_by_fold():
-        standing[rows] += _percentiles(eta)
-    return (RISK_GROUPS * _percentiles(standing.round(12))).astype(np.intp)
+
+def risk_groups(predictions: Predictions, limits: Floats) -> Indices:
+    """Each row's group, 0 being the lowest risk."""
+    return limits.searchsorted(np.median(predictions.scores, axis=0), "right")
+
+
+def group_risks(predictions: Predictions, limits: Floats) -> list[Estimate]:
+    """Each group's observed risk by the horizon."""
+    groups = risk_groups(predictions, limits) == np.arange(len(limits) + 1)[:, None]
+    return [
+        observed_risk(predictions.y[rows], subjects_in(predictions, rows), predictions.horizon)
+        if rows.any()
+        else Estimate()
+        for rows in groups
+    ]
+
+
+def subjects_in(predictions: Predictions, group: Mask) -> float:
+    """How many a group's rows are worth."""
+    return predictions.count_units(group) / widening(predictions, "group") ** 2
 
 
 def _is_known(y: Floats, horizon: float) -> bool:
@@ -84,28 +93,11 @@ def _is_known(y: Floats, horizon: float) -> bool:
     return bool(y[:, 0].max() >= horizon or kaplan_meier(y).at(horizon)[0] == 0)
 
 
-def _percentiles(values: Floats) -> Floats:
-    _, ranks, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[ranks] / len(values)
-
-
-def _roc(predictions: Predictions, has_event: Floats, weights: Floats) -> tuple[Estimate, AtHorizon]:
-    """`has_event` is whether it came by the horizon."""
-    rates, folds = np.linspace(0, 1, 101), weighted_folds(predictions, has_event, weights)
-    if len(folds) < (1 if predictions.folds is None else 2):
-        return Estimate(), AtHorizon(rates, np.full(len(rates), np.nan))
-    areas = np.array([auc(*fold) for fold in folds])
-    events, free = (predictions.count_units((has_event == side) & (weights > 0)) for side in (1, 0))
-    area = across_folds(score_interval(min(float(areas.mean()), 1), events, free), areas, predictions)
-    curves = [sensitivity_at(y, eta, rates, its) for y, eta, its in folds]
-    return within(area, 0, 1), AtHorizon(rates, np.mean(curves, axis=0))
-
-
 def _slope(predictions: Predictions) -> Estimate:
     """Of a Cox regression on the predictions, over all of the follow-up; the mean of the repeats."""
     sums = RiskSums(predictions.y, efron=True)
-    eta = (predictions.eta - predictions.eta.mean()).take(sums.order, axis=1)
-    if is_flat(predictions) or (unbounded(sums, eta) | unbounded(sums, -eta)).any():
+    eta = (predictions.scores - predictions.scores.mean()).take(sums.order, axis=1)
+    if predictions.is_flat or (unbounded(sums, eta) | unbounded(sums, -eta)).any():
         return Estimate()
     # A trial step may go where the likelihood is not a number.
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -113,13 +105,14 @@ def _slope(predictions: Predictions) -> Estimate:
     if not converged.all():
         return Estimate()
     influence = by_row(sums, eta, best.slope)[0] / best.information[:, None]
-    return normal(float(best.slope.mean()), predictions.standard_error(influence.mean(axis=0)))
+    error = predictions.standard_error(influence.mean(axis=0))
+    return normal(float(best.slope.mean()), error * widening(predictions, "slope"))
 
 
 def _observed_to_expected(predictions: Predictions, expected: float) -> Estimate:
     survival, variance = map(float, kaplan_meier(predictions.y).at(predictions.horizon))
-    if not 0 < survival < 1 or not expected > 0:
+    if not (0 < survival < 1 and expected > 0 and _is_known(predictions.y, predictions.horizon)):
         return Estimate()
     rows = len(predictions.y)
     error = survival * (variance * rows / predictions.count_units(np.ones(rows, bool))) ** 0.5
-    return log_normal((1 - survival) / expected, error / expected)
+    return log_normal((1 - survival) / expected, error / expected * widening(predictions, "level"))

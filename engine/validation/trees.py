@@ -11,12 +11,10 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.job import Job
 from engine.tuning.folds import units_of
-from engine.tuning.losses import auc
 from engine.validation.measures import headline_score
 from engine.validation.nested import OuterLoop, Prepared
 from engine.validation.performance import Predictions
 from engine.validation.record import HeldOut, TreeCheck
-from engine.validation.roc import weighted_folds
 
 TREES = 25
 MOST_MARKERS = 20
@@ -83,12 +81,13 @@ def _scored(loop: OuterLoop, folds: list[_Bagged]) -> TreeCheck:
     held_out = np.concatenate([(y[mask], fold.held_out) for mask, fold in zip(masks, folds, strict=True)], 1)
     bagged = np.concatenate([(y[~mask], fold.out_of_bag) for mask, fold in zip(masks, folds, strict=True)], 1)
     pairs = held_out, bagged[:, ~np.isnan(bagged[1])]
-    predicted = np.empty((1, len(y)))
+    predicted, is_binary = np.empty((1, len(y))), loop.cohort.family == "binomial"
     for mask, fold in zip(masks, folds, strict=True):
-        predicted[0, mask] = fold.held_out
+        # A training set has the fewer events, the more were held out, which must not decide the ranking.
+        predicted[0, mask] = (fold.held_out - y[~mask].mean()).round(12) if is_binary else fold.held_out
     predictions = Predictions(y, predicted, folds=loop.folds[:1], batches=loop.cohort.uneven_batches)
-    if loop.cohort.family == "binomial":
-        score = np.mean([auc(*fold) for fold in weighted_folds(predictions, y, predictions.balance(y))])
-        return TreeCheck(float(score), *(float(np.mean((risk > 0.5) != truth)) for truth, risk in pairs))
+    score = headline_score(loop.cohort.family, predictions)
+    if is_binary:
+        return TreeCheck(score, *(float(np.mean((risk > 0.5) != truth)) for truth, risk in pairs))
     errors = [float(np.sqrt(np.mean((guess - truth) ** 2))) for truth, guess in pairs]
-    return TreeCheck(headline_score("gaussian", predictions), *errors)
+    return TreeCheck(score, *errors)

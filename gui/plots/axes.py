@@ -8,7 +8,8 @@ from engine.arrays import Floats
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
-from gui.look.theme import GAP, TIGHT, colours, is_dark
+from engine.report.survival_curves import SurvivalCurves
+from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.diagram import paint_label
 from gui.plots.scale import Scale, Tick, fit_scales
 from gui.widgets.text import on_two_lines
@@ -55,6 +56,9 @@ class Axes:
         is_long = figure.y.reversed and len(figure.y.names) > LONG_LIST and self._labels is None
         self._ticks_on_top = is_long and not self._is_slanted
         below = TICK + 2 + self._x_room + (line + 2 if figure.x.label else 0)
+        self._at_risk = figure.at_risk if isinstance(figure, SurvivalCurves) else ()
+        self._foot = (len(self._at_risk) + 1.3) * line if self._at_risk else 0
+        below += self._foot
         top = GAP + (self._x_room if self._ticks_on_top else 0)
         height = max(size.height() - top - below * (self._labels is None), 1)
 
@@ -63,6 +67,11 @@ class Axes:
         self._y_room = min(max(self._widest(self._y_ticks), 2 * line), size.width() * 0.4)
         self._y_title = _title_lines(figure.y.label, self._metrics, height + 2 * GAP)
         left = len(self._y_title) * line + self._y_room + TICK + 2 * TIGHT
+        if self._at_risk:
+            names, counts = zip(
+                *(((0, each.name), (0, f"{each.counts[0]:,}")) for each in self._at_risk), strict=True
+            )
+            left = max(left, self._widest(list(names)) + self._widest(list(counts)) / 2 + 2 * GAP)
         right = 2 * GAP
         if self._cells is not None:
             self._bar = Scale(
@@ -73,6 +82,8 @@ class Axes:
         self.area = QRectF(round(left), top, max(round(size.width() - left - right), 1), round(height))
         spacing = (1.3 * line if self._is_slanted else 1) if figure.x.names else 3.5 * line
         self._x_ticks = self.x.ticks(int(self.area.width() / spacing))
+        if isinstance(figure, SurvivalCurves):
+            self._x_ticks = [(time, f"{time:,.10g}") for time in figure.times]
 
     def pixel_x(self, position: Floats | float) -> Floats:
         return self.area.left() + self.x.share(position) * self.area.width()
@@ -113,10 +124,23 @@ class Axes:
         if self._cells is not None:
             self._paint_colour_bar(painter, self._cells)
         painter.setPen(QColor(colours().ink))
-        below = QPointF(area.center().x(), self._size.height() - line / 2)
+        below = QPointF(area.center().x(), self._size.height() - self._foot - line / 2)
         self._write(painter, self.x.axis.label, below, area.width() + 4 * GAP)
         for index, text in enumerate(self._y_title):
             self._write_upright(painter, text, (index + 0.5) * line)
+        if self._at_risk:
+            self._paint_at_risk(painter)
+
+    def _paint_at_risk(self, painter: QPainter) -> None:
+        y, room = self._size.height() - (len(self._at_risk) + 0.5) * self._line, self.area.left()
+        self._write(painter, "At risk", QPointF(TIGHT, y), room, _ALIGN.AlignLeft)
+        for group in self._at_risk:
+            y += self._line
+            painter.setPen(figure_colour(group.colour))
+            self._write(painter, group.name, QPointF(TIGHT, y), room, _ALIGN.AlignLeft)
+            painter.setPen(QColor(colours().ink))
+            for (time, _), count in zip(self._x_ticks, group.counts, strict=True):
+                self._write_level(painter, f"{count:,}", float(self.pixel_x(time)), y - self._line / 2)
 
     def _paint_diagram(self, painter: QPainter, labels: tuple[Label, ...]) -> None:
         painter.setPen(QColor(colours().ink))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.report.diagram import Diagram
 from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
+from engine.report.survival_curves import SurvivalCurves
 from engine.report.table import Table
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import clear, column, frame, row, scrolling
@@ -110,7 +111,7 @@ def _kind(block: Block, is_compact: bool) -> Kind:
         return "narrow table" if is_narrow and not is_compact and not len(block.markers) else "table"
     if isinstance(block, Paragraph):
         return "paragraph" if block.heading else "further paragraph"
-    is_wide = isinstance(block, Diagram) or len(block.x.names) > MOST_NAMES_IN_HALF_WIDTH
+    is_wide = isinstance(block, Diagram | SurvivalCurves) or len(block.x.names) > MOST_NAMES_IN_HALF_WIDTH
     return "wide figure" if is_wide else "figure"
 
 

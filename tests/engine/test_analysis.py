@@ -71,7 +71,7 @@ def test_validation_can_be_left_for_later_or_done_anew(results):
     assert later.recipe == RECIPE
     assert_same_validation(results, later)
     anew = run_validation(later, settings=Validation(folds=3, repeats=1, trees=False))
-    assert anew.held_out("lasso").cutoffs.shape == (1, 3) and anew.recipe.validation.folds == 3
+    assert len(anew.held_out("lasso").panels) == 3 and anew.recipe.validation.folds == 3
 
 
 def test_each_rule_for_lambda_has_its_own_predictions(results):
@@ -86,20 +86,22 @@ def test_each_rule_for_lambda_has_its_own_predictions(results):
 
 
 def test_the_threshold_moves_and_comes_back(results):
-    held_out, model, y = results.held_out("lasso"), results.methods["lasso"].model, results.cohort.y
-    assert results.threshold(model) == pytest.approx(y.mean())
+    held_out, y = results.held_out("lasso"), results.cohort.y
+    assert results.threshold("lasso") == pytest.approx(y.mean())
     moved = results.with_threshold(0.5)
-    assert moved.threshold(model) == 0.5
-    assert moved.confusion(held_out).sensitivity.value == pytest.approx(np.mean(held_out.eta[:, y == 1] >= 0))
-    assert moved.with_threshold(None).confusion(held_out) == results.confusion(held_out)
-    assert results.with_threshold(-3).confusion(held_out).sensitivity.value == 1
-    assert np.isnan(results.with_threshold(7).confusion(held_out).ppv.value)
+    assert moved.threshold("lasso") == 0.5
+    assert moved.confusion("lasso").sensitivity.value == pytest.approx(
+        np.mean(held_out.aligned[:, y == 1] >= 0)
+    )
+    assert moved.with_threshold(None).confusion("lasso") == results.confusion("lasso")
+    assert results.with_threshold(-3).confusion("lasso").sensitivity.value == 1
+    assert np.isnan(results.with_threshold(7).confusion("lasso").ppv.value)
 
 
 def test_a_target_prevalence_moves_the_risks_and_not_the_calls():
     plain, rare = validated(DATA), validated(DATA, prevalence=0.02)
-    before, after = (each.confusion(each.held_out("lasso")) for each in (plain, rare))
-    assert rare.threshold(rare.finished[0][1]) == pytest.approx(0.02)
+    before, after = (each.confusion("lasso") for each in (plain, rare))
+    assert rare.threshold("lasso") == pytest.approx(0.02)
     assert after.sensitivity == before.sensitivity and after.ppv.value < 0.15 < before.ppv.value
 
 

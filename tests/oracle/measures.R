@@ -35,9 +35,6 @@ binary <- function(eta, threshold = 0.3) {
 
 etas <- round(replicate(2, 1.4 * signal - 0.4 + rnorm(n, sd = 0.5)), 4)
 folds <- replicate(2, sample(rep(0:4, n / 5)))
-by_fold <- c(sapply(1:2, function(r) sapply(0:4, function(k) {
-  as.numeric(auc(curve(y[folds[, r] == k], etas[folds[, r] == k, r])))
-})))
 stacked <- glm(rep(y, 2) ~ c(etas), binomial, control = tight)
 amount <- round(3 + signal + rnorm(n), 4)
 guess <- 3 + etas[, 1] / 2
@@ -47,8 +44,7 @@ jsonlite::write_json(list(
                   sandwich = as.character(packageVersion("sandwich"))),
   y = y, subject = subject, binary = list(distinct = binary(etas[, 1]), tied = binary(round(etas[, 2]))),
   folded = list(
-    eta = t(etas), folds = t(folds), by_fold = by_fold, calibration_slope = clustered(stacked, 2, rep(1:n, 2)),
-    corrected_t = mean(by_fold) + c(0, -1, 1) * qt(0.975, 9) * sqrt((1 / 10 + 48 / 192) * var(by_fold))
+    eta = t(etas), folds = t(folds), calibration_slope = clustered(stacked, 2, rep(1:n, 2))
   ),
   continuous = list(
     y = amount, eta = guess, r2 = 1 - sum((amount - guess)^2) / deviance(lm(amount ~ 1)),

@@ -92,6 +92,8 @@ def _scenarios(family):
         yield Scenario(family, "rare event", 300, 30, some, -3.2 if family == "binomial" else -2.8)
     yield Scenario(family, "repeated subjects", 60, 20, few, visits=3)
     yield Scenario(family, "covariates", 120, 20, some, covariates=(0.5, 0.3, 0.0))
+    yield Scenario(family, "strong", 80, 20, (2.0, -1.5, 1.5))
+    yield Scenario(family, "large", 600, 20, some)
     yield Scenario(family, "noise", 60, 50, ())
 
 

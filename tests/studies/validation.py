@@ -1,9 +1,8 @@
-"""Whether nested validation is honest: on shuffled outcomes, and against large fresh samples.
+"""Whether nested validation is honest on real data whose outcomes are shuffled.
 
 python -m tests.studies.validation golub FILE.csv.gz
 python -m tests.studies.validation mtbls79 FILE.csv
 python -m tests.studies.validation pbc FILE.csv
-python -m tests.studies.validation simulated [REPLICATES [binary|continuous|time]]
 """
 
 import sys
@@ -11,31 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from engine.analysis import run_analysis
 from engine.cohort.design import Design, Outcome
-from engine.cohort.outcome import build_outcome
-from engine.data.dataset import Column, Dataset
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
-from engine.validation.measures import headline_score
-from engine.validation.performance import Predictions
 
 SHUFFLES = 20
-FRESH_ROWS = 20_000
-# Rows, markers, the effects of the first few, and the intercept of a binary outcome, or "cox".
-SCENARIOS = {
-    "binary, 300 x 50": (300, 50, (0.8, -0.6, 0.6, 0.4, 0.2), -0.5),
-    "binary, 100 x 200": (100, 200, (1.2, -1, 1, 0.8), -0.5),
-    "binary, 60 x 20, strong": (60, 20, (2.5, -2, 2), 0.0),
-    "binary, 500 x 30, rare": (500, 30, (0.8, -0.6, 0.6), -3.0),
-    "continuous, 150 x 50": (150, 50, (0.6, -0.4, 0.4, 0.2), None),
-    "time to event, 200 x 50": (200, 50, (0.6, -0.4, 0.4, 0.2), "cox"),
-}
 
 
 def analysed(dataset, design, seed, method="lasso", repeats=3, **options):
@@ -104,45 +88,5 @@ def pbc(path):
         print_shuffled(method, (analysed(shuffled(seed), design, seed, method) for seed in range(SHUFFLES)))
 
 
-def draw(random, rows, markers, effects, intercept):
-    X = 0.8**0.5 * random.normal(size=(markers, rows)) + 0.2**0.5 * random.normal(size=rows)
-    signal = np.array(effects) @ X[: len(effects)]
-    if intercept is None:
-        named = {"y": signal + random.normal(size=rows)}
-    elif intercept == "cox":
-        event, censoring = random.exponential(np.exp(-signal)), random.uniform(0, 2, rows)
-        named = {"y": (event < censoring) * 1.0, "time": np.minimum(event, censoring)}
-    else:
-        named = {"y": (random.random(rows) < expit(signal + intercept)) * 1.0}
-    named |= {f"marker {index}": values for index, values in enumerate(X)}
-    columns = (Column(name, "numeric", values, np.zeros(rows, np.uint8)) for name, values in named.items())
-    return Dataset("simulated", tuple(columns), Reading())
-
-
-def simulated(replicates=200, kind=""):
-    """The truth is how the model fitted to all of a study's rows does on fresh ones."""
-    print(f"{'Scenario':26}{'Validated':>10}{'Fresh':>8}{'Bias':>8}{'Coverage':>10}{'Width':>8}")
-    for name, (rows, *truth) in SCENARIOS.items():
-        if not name.startswith(kind):
-            continue
-        outcome = Outcome(column="y", time="time" if truth[-1] == "cox" else None)
-        random, found = np.random.default_rng(0), []
-        fresh = draw(random, FRESH_ROWS, *truth)
-        y = build_outcome(fresh, Design(outcome=outcome)).y
-        for seed in range(int(replicates)):
-            results = analysed(draw(random, rows, *truth), Design(outcome=outcome), seed)
-            X = results.preprocessor.apply(fresh, np.arange(FRESH_ROWS))
-            predictions = Predictions(y, results.finished[0][1].linear_predictor(X)[None])
-            score = results.held_out("lasso").performance.score
-            found.append(
-                (score.value, score.low, score.high, headline_score(results.cohort.family, predictions))
-            )
-        value, low, high, true = np.transpose(found)
-        print(
-            f"{name:26}{value.mean():10.3f}{true.mean():8.3f}{(value - true).mean():8.3f}"
-            f"{np.mean((low <= true) & (true <= high)):10.1%}{(high - low).mean():8.3f}"
-        )
-
-
 if __name__ == "__main__":
-    {"golub": golub, "mtbls79": mtbls79, "pbc": pbc, "simulated": simulated}[sys.argv[1]](*sys.argv[2:])
+    {"golub": golub, "mtbls79": mtbls79, "pbc": pbc}[sys.argv[1]](*sys.argv[2:])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
@@ -18,8 +17,10 @@ from engine.export.typesetting import line_count, printable
 from engine.job import Job
 from engine.prediction.equation import QUANTILES, Amount, Equation, Factor
 from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
+from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Section
-from engine.validation.thresholds import ROUNDING
+from engine.report.verdict import verdict_on
+from engine.validation.roc import ROUNDING
 from engine.wording import rounded
 
 # Headers, and widths in points.
@@ -82,10 +83,17 @@ class CalculatorSheet:
         sheet.set_column(_KEY, _LEVELS + max(2 * most_levels, QUANTILES), None, None, {"hidden": True})
         Pages(sheet, sum(width for _, width in _COLUMNS))
         self._prose("Calculator", "title")
-        self._prose(f"{what_is_predicted(predictor)} {_INSTRUCTIONS * bool(inputs)}", "paragraph")
+        verdict = verdict_on(predictor.results, predictor.result.method.id)
+        self._prose(verdict.text, "paragraph" if verdict.is_favourable else "caution")
+        sentences = [what_is_predicted(predictor), *([_INSTRUCTIONS] if inputs else [])]
+        if len(predictor.group_limits):
+            sentences.insert(
+                1, limits_sentence(predictor.results.cohort, predictor.horizon, predictor.group_limits)
+            )
+        self._prose(" ".join(sentences), "paragraph")
         self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")
         self._row += 1
-        first = self._row + 6
+        first = self._row + 6 + bool(len(predictor.group_limits))
         self._answers(first, first + len(inputs))
         self._row = first - 1
         sheet.repeat_rows(self._row)
@@ -137,15 +145,26 @@ class CalculatorSheet:
         filled = "+".join(f'COUNTIF({statuses},"{text}")' for text in (formulas.MISSING, formulas.UNSEEN))
         self._formula(_ENTRY, filled, len(equation.inputs), self._numeric("0"))
         self._row += 1
-        if predictor.threshold is not None:
-            cutoff = float(logit(predictor.threshold)) - ROUNDING
-            self._string(_NAME, f"Result, positive from {predictor.threshold:.1%}")
-            # With nothing entered there is no one to call positive or negative.
-            nothing = f"{xl_rowcol_to_cell(self._row - 1, _ENTRY)}={len(equation.inputs)}"
-            verdict = (
-                f'IF(OR({nothing},NOT(ISNUMBER({total}))),"–",IF({total}>={cutoff!r},"Positive","Negative"))'
+        # With nothing entered there is no one to call positive or negative.
+        nothing = (
+            f"OR({xl_rowcol_to_cell(self._row - 1, _ENTRY)}={len(equation.inputs)},NOT(ISNUMBER({total})))"
+        )
+
+        def called(title: str, limits: list[float], names: list[str]) -> None:
+            place = "+".join(f"({total}>={limit!r})" for limit in limits)
+            choices = ",".join(f'"{name}"' for name in names)
+            self._string(_NAME, title)
+            self._formula(_ENTRY, f'IF({nothing},"–",CHOOSE(1+{place},{choices}))', "–", self._level)
+            self._row += 1
+
+        if predictor.cutoff is not None:
+            called(
+                f"Result, positive from {predictor.threshold:.1%}",
+                [predictor.cutoff - ROUNDING],
+                ["Negative", "Positive"],
             )
-            self._formula(_ENTRY, verdict, "–", self._level)
+        if len(limits := predictor.group_limits):
+            called("Risk group", limits.tolist(), group_names(limits))
 
     def _input(self, each: Amount | Factor) -> None:
         row, sheet, reading = self._row, self._sheet, self._reading

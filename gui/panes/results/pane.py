@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from engine.report.sections import SELECTION, TABS, VALIDATION, headline
+from engine.report.sections import SELECTION, TABS, VALIDATION, headline_with_verdict
 from engine.results import Results
 from gui.look.theme import MARGIN, TIGHT
 from gui.panes.pane import Pane, Shell
@@ -138,7 +138,9 @@ class ResultsPane(Pane):
 
 
 def _subtitle(results: Results) -> str:
-    return f"{results.finished[0][0].method.name}: " * (len(results.methods) > 1) + headline(results)
+    return f"{results.finished[0][0].method.name}: " * (len(results.methods) > 1) + headline_with_verdict(
+        results
+    )
 
 
 def _first_to_show(results: Results) -> str:

@@ -23,7 +23,7 @@ class ValidationTab(ResultsPage):
         self.threshold.setToolTip(tooltip("Type a threshold, or drag the line in the plot."))
         self.threshold.valueChanged.connect(self._move_threshold)
         self.reset = button("Reset", lambda: self._study.move_threshold(None), "link")
-        self.reset.setToolTip(tooltip("Go back to the threshold that each training set chose."))
+        self.reset.setToolTip(tooltip("Go back to the threshold that the Method step asks for."))
         name = label(self.threshold.accessibleName(), "muted")
         self._threshold_controls = frame(row(self.reset, name, self.threshold))
         self._threshold_controls.hide()

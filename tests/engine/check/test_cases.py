@@ -10,7 +10,9 @@ from engine.check.study import check_study
 from engine.cohort.design import Design
 from engine.data.read import read_dataset
 from engine.examples import EXAMPLES
+from engine.project.file import open_project
 from engine.recipe import Recipe
+from engine.report.validation import validation_parts
 from main import main
 from tests.real_data import REAL_FOLDER, REAL_SETS
 
@@ -169,6 +171,20 @@ def test_risks_say_their_prevalence_and_take_another(analysed, lariat):
     assert analysed("case_control", "Group --prevalence 0.011")["validation"]["ppv"] == pytest.approx(
         0.026, abs=0.004
     )
+
+
+def test_noise_is_said_first(analysed, lariat):
+    assert analysed("null", "Y")["verdict"].startswith("The model is not shown to predict Y")
+    assert lariat("run", "@null.csv", "--outcome", "Y").startswith("The model is not shown to predict Y")
+
+
+def test_a_small_studys_curve_claims_little_at_full_specificity(analysed):
+    analysed("roc_small", "Case", None, "--out", "p.lariat")
+    performance = validation_parts(open_project("p.lariat").current_results)[0]
+    numbers = next(
+        block for block in performance.blocks if getattr(block, "key", "") == "validation-roc"
+    ).numbers
+    assert numbers.fields[1].cells[0] < 0.1
 
 
 def test_a_competing_event_leaves_only_net_risks(analysed, scored):

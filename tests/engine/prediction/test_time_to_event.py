@@ -98,7 +98,7 @@ def test_a_new_cohort_gets_risks_at_any_horizon_and_tests_the_model(predict):
     time, died = np.array([(float(row["Months"]), row["Vital"] == "dead") for row in rows]).T
     is_first = (died[:, None] == 1) & ((time[:, None] < time) | ((time[:, None] == time) & (died == 0)))
     assert f"the C-index was {(risks[:, None] > risks)[is_first].mean():.2f}" in said
-    assert "Numbers at risk" in said and "AUC at 24 months" in said
+    assert "Events by 24 months" in said and "AUC at 24 months" in said
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from engine.prediction.scoring import score
 from engine.project import codec
 from engine.project.archive import VERSION
 from engine.project.file import open_project
-from engine.project.schema import RECORDS, fields_of
+from engine.project.schema import RECORDS, RETIRED, fields_of
 from engine.recipe import load_recipe
 from engine.report.manuscript import manuscript_sections
 from engine.report.sections import workbook_sections
@@ -65,6 +65,12 @@ def test_a_recipe_saved_by_version_1_loads():
 def test_what_a_version_stored_is_still_known_and_later_fields_have_defaults(stem):
     lines = (line.split() for line in stem.with_suffix(".txt").read_text("utf-8").splitlines())
     then, now = {field: set(types) for field, *types in lines}, stored_fields()
+    # The records that only retired fields held.
+    then = {
+        key: types
+        for key, types in then.items()
+        if key not in RETIRED and not key.startswith(("curves.", "at-horizon."))
+    }
     assert [field for field, types in then.items() if not types <= now.get(field, set())] == []
     records = {field.partition(".")[0] for field in then}
     added = [field.split(".") for field in now.keys() - then.keys() if field.partition(".")[0] in records]

@@ -7,10 +7,12 @@ import pytest
 from scipy.special import expit, logit
 
 from engine.recipe import Validation
-from engine.validation.intervals import corrected_t
+from engine.validation.intervals import widening
 from engine.validation.measures import assess
+from engine.validation.nested import Scale, align
 from engine.validation.performance import Predictions
-from engine.validation.thresholds import choose_cutoff, confusion, log_odds_shift
+from engine.validation.roc import roc_of
+from engine.validation.thresholds import by_threshold, choose_cutoff, confusion, log_odds_shift
 from tests.oracle.answers import answers
 
 R = answers("measures")
@@ -25,6 +27,7 @@ def measured(predictions, **settings):
     return assess("binomial", predictions, Validation(**settings))
 
 
+@pytest.mark.usefixtures("as_in_a_large_cohort")
 @pytest.mark.parametrize("case", R["binary"].values(), ids=R["binary"])
 def test_binary_measures_agree_with_r(case):
     predictions = Predictions(Y, np.array([case["eta"]], float))
@@ -35,23 +38,27 @@ def test_binary_measures_agree_with_r(case):
         assert performance.estimates[key].value == close(case[key])
     for key in ("sensitivity", "specificity", "ppv", "npv", "accuracy"):
         assert astuple(getattr(counts, key)) == close(case[key])
-    curves = performance.curves
+    curves, roc = by_threshold(predictions, None), roc_of(predictions)
     assert np.interp(case["threshold"], curves.thresholds, curves.net_benefit) == close(case["net_benefit"])
-    assert np.trapezoid(curves.roc, curves.false_positive_rates) == pytest.approx(case["auc"][0], abs=0.006)
-    assert choose_cutoff(Y, predictions.eta[0], Validation(threshold="youden")) == close(case["youden"])
+    assert np.trapezoid(roc.true_positive, roc.false_positive) == close(case["auc"][0])
+    smoothed = choose_cutoff(predictions, Validation(threshold="youden"))
+    assert sum(roc.at(smoothed)) == pytest.approx(sum(roc.at(case["youden"])), abs=0.05)
     clustered = measured(Predictions(Y, predictions.eta, np.array(R["subject"])))
     assert astuple(clustered.estimates["calibration_slope"]) == close(case["clustered_slope"])
 
 
-def test_folds_are_averaged_for_the_auc_and_pooled_for_calibration():
+def test_folds_and_repeats_are_pooled_and_the_intervals_widened():
     case = R["folded"]
-    folds = np.array(case["folds"])
-    performance = measured(Predictions(Y, np.array(case["eta"]), folds=folds))
-    score, (mean, low, high) = performance.score, case["corrected_t"]
-    assert performance.by_fold == close(case["by_fold"]) and score.value == close(mean)
-    assert astuple(corrected_t(score.value, performance.by_fold, folds)) == close(case["corrected_t"])
-    assert score.low <= low + 1e-9 and score.high >= high - 1e-9
-    assert astuple(performance.estimates["calibration_slope"]) == close(case["calibration_slope"])
+    predictions = Predictions(Y, eta := np.array(case["eta"]), folds=np.array(case["folds"]))
+    performance = measured(predictions)
+    pairs = eta[:, Y == 1].reshape(-1, 1) - eta[:, Y == 0].ravel()
+    assert performance.score.value == close((np.sign(pairs).mean() + 1) / 2)
+    slope, (value, _, high) = performance.estimates["calibration_slope"], case["calibration_slope"]
+    assert (slope.value, slope.high) == close(
+        (value, value + (high - value) * widening(predictions, "slope"))
+    )
+    steady = Predictions(Y, eta[[0, 0]], folds=predictions.folds)
+    assert 1 < widening(steady, "slope") < widening(predictions, "slope")
 
 
 def test_the_slope_does_not_depend_on_how_far_a_certain_prediction_ran():
@@ -63,6 +70,7 @@ def test_the_slope_does_not_depend_on_how_far_a_certain_prediction_ran():
     assert slopes[0] == slopes[1] > 0.1
 
 
+@pytest.mark.usefixtures("as_in_a_large_cohort")
 def test_continuous_measures_agree_with_r():
     case = R["continuous"]
     estimates = assess(
@@ -77,14 +85,15 @@ def test_continuous_measures_agree_with_r():
 def test_a_perfect_auc_in_a_small_study_is_not_certain(folds):
     y = np.arange(20) % 2.0
     performance = measured(Predictions(y, (4 * y - 2 + np.linspace(0, 1, 20))[None], folds=folds))
-    assert performance.score.value == performance.score.high == 1 and 0.7 < performance.score.low < 0.9
+    assert performance.score.value == performance.score.high == 1 and 0.5 < performance.score.low < 0.9
     assert np.isnan(performance.estimates["calibration_slope"].value)
 
 
 def test_models_of_no_markers_score_a_half_and_have_no_slope():
     folds = np.array(R["folded"]["folds"])
     eta = np.array([[logit(Y[labels != fold].mean()) for fold in labels] for labels in folds])
-    performance = measured(Predictions(Y, eta, folds=folds))
+    aligned = np.array([[align(each, Scale(each, 0), Scale(0, 0)) for each in line] for line in eta])
+    performance = measured(Predictions(Y, eta, folds=folds, aligned=aligned))
     assert performance.score.value == 0.5 and np.isnan(performance.estimates["calibration_slope"].value)
 
 
@@ -98,13 +107,19 @@ def test_a_target_prevalence_gives_the_figures_of_such_a_population():
     adjusted, true = confusion(study, logit(0.05) - shift, prevalence), confusion(whole, logit(0.05))
     for key in ("ppv", "npv", "accuracy"):
         assert getattr(adjusted, key).value == close(getattr(true, key).value)
-    assert measured(study, prevalence=prevalence).curves.net_benefit == close(
-        measured(whole).curves.net_benefit
-    )
+    assert by_threshold(study, prevalence).net_benefit == close(by_threshold(whole, None).net_benefit)
 
 
-def test_the_cutoff_for_a_fixed_specificity_just_reaches_it():
+def test_the_cutoff_for_a_fixed_specificity_or_sensitivity_just_reaches_it():
     eta = np.array(R["binary"]["distinct"]["eta"])
-    cutoff = choose_cutoff(Y, eta, Validation(threshold="specificity", specificity=0.8))
-    assert 0.8 <= np.mean(eta[Y == 0] < cutoff) < 0.8 + 1 / np.sum(Y == 0)
-    assert expit(choose_cutoff(Y, eta, Validation())) == close(Y.mean())
+
+    def cutoff(**settings):
+        return choose_cutoff(Predictions(Y, eta[None]), Validation(**settings))
+
+    assert (
+        0.8
+        <= np.mean(eta[Y == 0] < cutoff(threshold="specificity", specificity=0.8))
+        < 0.8 + 1 / np.sum(Y == 0)
+    )
+    assert 0.8 <= np.mean(eta[Y == 1] >= cutoff(threshold="sensitivity", sensitivity=0.8)) < 0.8 + 1 / Y.sum()
+    assert expit(cutoff()) == close(Y.mean())

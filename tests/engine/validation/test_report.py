@@ -7,6 +7,7 @@ import pytest
 
 from engine.analysis import prepare
 from engine.job import Job
+from engine.prediction.predictor import predictor_for
 from engine.report.external import external_section
 from engine.report.figure import Figure, Guide
 from engine.report.section import Paragraph, Section
@@ -15,6 +16,7 @@ from engine.report.summary import summary_section
 from engine.report.table import Table
 from engine.report.validation import validation_figures, validation_parts
 from engine.report.validation_plots import THRESHOLD_KEY
+from engine.validation.performance import Predictions
 from tests.engine.cohort.tables import numbers, table
 from tests.engine.validation.studies import recipe, study, validated
 from tests.oracle.answers import answers
@@ -109,13 +111,17 @@ def test_sections_exist_before_anything_has_finished():
     assert "starts when" in text(validation_section(prepare(study(), recipe(), Job())))
 
 
-def test_an_external_cohort_gets_the_same_measures():
+def external(results, y, eta):
+    return external_section(predictor_for(results), Predictions(np.array(y, float), np.array([eta], float)))
+
+
+def test_an_external_cohort_gets_the_same_measures(results):
     r = answers("measures")
-    y, case, continuous = np.array(r["y"]), r["binary"]["distinct"], r["continuous"]
-    section = external_section("binomial", y, np.array(case["eta"]), case["threshold"])
+    case, continuous = r["binary"]["distinct"], r["continuous"]
+    section = external(results.with_threshold(case["threshold"]), r["y"], case["eta"])
     assert columns(section, "Performance")["Value"][0] == pytest.approx(case["auc"][0])
     assert columns(section, "risk of 30%")["Value"][0] == pytest.approx(case["sensitivity"][0])
-    section = external_section("gaussian", np.array(continuous["y"]), np.array(continuous["eta"]), None)
+    section = external(validated(study(binary=False), enabled=False), continuous["y"], continuous["eta"])
     assert columns(section, "Performance")["Value"][0] == pytest.approx(continuous["r2"])
 
 
@@ -128,5 +134,5 @@ def test_an_external_cohort_gets_the_same_measures():
         ([0, 1, 0, 1, 1], [900, -900, 800, -700, 600], "better than chance"),
     ],
 )
-def test_an_awkward_external_cohort_is_explained(y, eta, said):
-    assert said in text(external_section("binomial", np.array(y), np.array(eta), 0.5))
+def test_an_awkward_external_cohort_is_explained(results, y, eta, said):
+    assert said in text(external(results, y, eta))

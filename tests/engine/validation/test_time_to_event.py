@@ -13,12 +13,12 @@ from engine.recipe import Recipe, Validation
 from engine.report.summary import cautions
 from engine.report.validation import validation_parts
 from engine.solver.sample import make_sample
-from engine.validation.concordance import harrell_c
+from engine.validation.concordance import c_and_influence
 from engine.validation.horizon import at_horizon, risk_from
 from engine.validation.intervals import Z
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
-from engine.validation.survival import observed_risk, risk_groups
+from engine.validation.survival import group_limits, observed_risk
 from tests.engine.cohort.tables import numbers, table
 from tests.oracle.answers import answers, survival_case
 
@@ -39,6 +39,7 @@ def analysed(y, x=X, method="lasso", ties="efron", time="t", **settings):
 
 
 @cases
+@pytest.mark.usefixtures("as_in_a_large_cohort")
 def test_the_measures_equal_those_of_survival(case):
     predictions = Predictions(survival_case(case)[0], np.array([R["score"]]), horizon=HORIZON)
     found = assess("cox", predictions, Validation()).estimates
@@ -73,7 +74,9 @@ def test_c_counts_every_pair_once(seed):
     time, event, eta = (random.integers(top, size=30) for top in (2 + seed, 2, 1 + 3 * seed))
     is_first = (event[:, None] == 1) & ((time[:, None] < time) | ((time[:, None] == time) & (event == 0)))
     expected = ((np.sign(eta[:, None] - eta) + 1) / 2)[is_first].mean()
-    assert harrell_c(np.column_stack([time, event]) * 1.0, eta * 1.0) == pytest.approx(expected)
+    assert c_and_influence(Predictions(np.column_stack([time, event]) * 1.0, eta[None] * 1.0))[
+        0
+    ] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("ties", ["efron", "breslow"])
@@ -114,11 +117,11 @@ def test_a_small_study_has_folds_large_enough_to_rank():
     assert results.validation.fold_count == 3 and results.held_out("lasso") is not None
 
 
-def test_folds_baselines_make_no_risk_groups():
-    folds = np.arange(60)[None] % 3
-    assert not np.ptp(risk_groups(Predictions(np.ones((60, 2)), folds * 1.0, folds=folds)))
-    groups = risk_groups(Predictions(np.ones((60, 2)), 100 * folds + np.arange(60), folds=folds))
-    assert (np.diff(groups) >= 0).all() and np.bincount(groups).tolist() == [21, 18, 21]
+def test_the_limits_of_the_risk_groups_lie_between_values_and_keep_ties_together():
+    assert group_limits(np.arange(9.0)).tolist() == [2.5, 5.5]
+    assert group_limits(np.repeat([0.0, 1.0], [80, 20])).tolist() == [0.5] and not len(
+        group_limits(np.ones(9))
+    )
 
 
 def test_the_horizon_is_a_round_time_unless_one_is_given_and_must_lie_in_the_follow_up():
