@@ -19,7 +19,6 @@ from engine.validation.horizon import risk_from
 from engine.validation.intervals import log_log
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.survival import group_risks, risk_groups, subjects_in
-from engine.wording import listed
 
 _LOW, _HIGH = ("Low risk", "accent"), ("High risk", "contrast")
 # By the number of limits.
@@ -44,11 +43,9 @@ def group_names(limits: Floats) -> list[str]:
 def limits_sentence(cohort: Cohort, horizon: float, limits: Floats) -> str:
     if not len(limits):
         return "The model gives everyone the same risk, so there are no groups."
-    names = group_names(limits)[1:]
-    starts = [
-        f"{name.lower()} at {percent(risk)}" for name, risk in zip(names, risk_from(limits), strict=True)
-    ]
-    return f"By the predicted risk at {moment(cohort, horizon)}, the groups begin: {listed(starts)}."
+    first, *last = map(percent, risk_from(limits))
+    begins = f"{group_names(limits)[1]} begins at a predicted risk of {first} by {moment(cohort, horizon)}"
+    return f"{begins}, and high risk at {last[0]}." if last else f"{begins}."
 
 
 def risk_group_blocks(cohort: Cohort, predictions: Predictions, limits: Floats, source: str) -> list[Block]:

@@ -124,7 +124,7 @@ def test_the_threshold_is_dragged_typed_and_reset_beside_its_confusion_matrix(us
     user.qtbot.keyClicks(page.threshold, "90\r")
     user.settle()
     results = user.study.results
-    positive = results.held_out("lasso").eta[0] >= np.log(0.9 / 0.1)
+    positive = results.held_out("lasso").aligned[0] >= np.log(0.9 / 0.1)
     assert tables(user)["Confusion matrix"][1][0] == str(positive[results.cohort.y == 1].sum())
 
     user.click(page.reset)
