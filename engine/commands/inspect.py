@@ -33,6 +33,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
 def _describe_column(column: Column, is_unsettled: bool) -> dict[str, Any]:
     counts = np.bincount(column.status, minlength=len(Status)).tolist()
     described = {"name": column.name, "kind": column.kind, "missing": counts[Status.MISSING]}
+    described |= {key: text for key, text in (("label", column.label), ("unit", column.unit)) if text}
     if is_unsettled:
         described["open_question"] = True
     if column.kind == "numeric":

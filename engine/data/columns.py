@@ -1,6 +1,7 @@
 """Interprets a table's cells, column by column."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -50,7 +51,12 @@ def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
         )
     decimals.report()
     strays.report()
-    return columns
+    return [_annotated(column, table) for column in columns] if table.labels or table.units else columns
+
+
+def _annotated(column: Column, table: Table) -> Column:
+    unit = column.unit or table.units.get(column.name, "")
+    return replace(column, unit=unit, label=table.labels.get(column.name, ""))
 
 
 def _each_column(table: Table, findings: Findings, job: Job) -> Iterator[tuple[int, str, Traits]]:

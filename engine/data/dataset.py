@@ -37,7 +37,9 @@ class Column:
     under_lod: int = 0
     """How many Olink values lie under their limit of detection. They count as measured."""
     unit: str = ""
-    """That which its cells were typed with."""
+    """That which its cells were typed with, or which the file's annotations give."""
+    label: str = ""
+    """A longer name, from the file's annotations."""
 
 
 def cell_text(column: Column, row: int, digits: int = 15) -> str:

@@ -21,6 +21,9 @@ class Table:
     """Rows with the same first cell are replicates."""
     under_lod: dict[str, int] = field(default_factory=dict)
     """For each Olink NPX column, how many values lie under the limit of detection."""
+    labels: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    """Both by column, where the file's annotations give them."""
 
     def find(self, *names: str) -> int | None:
         """The first of these columns that is present. Case, punctuation and a unit in brackets do not count."""

@@ -40,6 +40,11 @@ def with_labels_first(grid: Grid, findings: Findings) -> Grid:
     return grid
 
 
+def is_export(grid: Grid) -> bool:
+    """Whether an instrument wrote it. `grid` has no empty rows or columns."""
+    return any(matches(grid) for matches in _MATCHES.values())
+
+
 def _is_left_open(reading: Reading) -> bool:
     """Whoever sets the header row, transposes or pivots has a plain table in mind."""
     return not (reading.layout or reading.pivot or reading.transpose or reading.header_row is not None)
