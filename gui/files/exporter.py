@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
 from engine.job import Job
@@ -71,10 +71,12 @@ class Exporter(QObject):
         self._saver.ask_and_save(table.title, CSV, partial(_write_table, table))
 
     def copy_table(self, table: Table) -> None:
+        point = QLocale().decimalPoint()
+
         def write(job: Job) -> tuple[str, str]:
             from engine.export.text import table_as_html, table_as_tsv
 
-            return table_as_tsv(table), table_as_html(table)
+            return table_as_tsv(table, point), table_as_html(table, point)
 
         def copy(texts: tuple[str, str]) -> None:
             content = QMimeData()

@@ -4,9 +4,10 @@ import csv
 
 import docx
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
+from engine.report.table import Field, Table
 from tests.gui.user import CONTROL, SHIFT
 
 
@@ -39,3 +40,15 @@ def test_the_report_and_each_figure_and_table_in_view_can_be_exported(user, tmp_
     saved = list(csv.reader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines()))
     assert "bmi" in [row[0] for row in saved]
     assert saved == list(csv.reader(QApplication.clipboard().text().splitlines(), "excel-tab"))
+
+
+def test_copied_numbers_have_the_computers_decimal_mark(user, request):
+    usual = QLocale()
+    request.addfinalizer(lambda: QLocale.setDefault(usual))
+    QLocale.setDefault(QLocale("de_DE"))
+    user.window.exporter.copy_table(Table("", (Field("v1.2", [1.004], "number"),)))
+    user.settle()
+    copied = QApplication.clipboard().mimeData()
+    text, html = copied.text(), copied.html()
+    QApplication.clipboard().clear()
+    assert text.split() == ["v1.2", "1,004"] and ">1,0040<" in html

@@ -86,7 +86,7 @@ def test_a_table_as_csv_and_on_the_clipboard(results, tmp_path):
     table = coefficient_table(results, results.methods["lasso"])
     save_csv(table, tmp_path / "a.csv")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as stream:
-        saved = {row[0].partition(": ")[0] for row in csv.reader(stream, skipinitialspace=True)}
+        saved = {row[0].removeprefix("'").partition(": ")[0] for row in csv.reader(stream)}
     copied = {
         unescape(text).partition(": ")[0] for text in re.findall(r">([^<]*)</td>", table_as_html(table))
     }
