@@ -15,7 +15,7 @@ from engine.errors import Refusal
 from engine.export.blocks import sections_with_jobs
 from engine.export.sheets.calculator import Calculator, CalculatorSheet
 from engine.export.sheets.sheet import Sheet
-from engine.export.sheets.styles import BODY, Styles
+from engine.export.sheets.styles import DEFAULTS, ROW_HEIGHT, Styles
 from engine.export.typesetting import printable
 from engine.files import written_whole
 from engine.job import Job
@@ -54,13 +54,14 @@ def write_sections(sections: Sequence[Section], path: Path | str, job: Job | Non
         archive = _CancellableBuffer(job)
         # Rows go to scratch files as they are written, so memory does not grow with a table.
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        workbook = Workbook(archive, {**options, "default_format_properties": BODY})
+        workbook = Workbook(archive, options | DEFAULTS)
         styles = Styles(workbook)
         # Excel keeps this name for itself.
         taken = {"history"}
         try:
             for index, (section, part) in enumerate(sections_with_jobs(everything, job.part(0, 0.9))):
                 worksheet = workbook.add_worksheet(_sheet_name(section.title, taken))
+                worksheet.set_default_row(ROW_HEIGHT)
                 if index >= len(sections):
                     worksheet.set_tab_color(hex_colour("faint"))
                 if isinstance(section, Calculator):

@@ -11,14 +11,13 @@ from engine.export.cells import is_empty, rows_of
 from engine.export.image import figure_as_png, png_inches
 from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, Column, Grid
 from engine.export.sheets.printing import Pages
-from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
+from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
 from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
 from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Table, format_cell
 
-_ROW_HEIGHT = 15
 _GAP = 12
 _LINE_SPACING = 1.3
 _TALLEST_ROW = 409
@@ -47,7 +46,6 @@ class Sheet:
 
     def write(self, job: Job) -> None:
         self._worksheet.hide_gridlines(2)
-        self._worksheet.set_default_row(_ROW_HEIGHT)
         self._worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for index, width in enumerate(self._grid.widths):
             self._worksheet.set_column_pixels(index, index, math.ceil(width * _PIXELS_PER_POINT))
@@ -74,7 +72,7 @@ class Sheet:
         above, below = self._heading(figure.title), self._prose(figure.caption, "note")
         png = figure_as_png(figure, _FIGURE_DPI, titled=False)
         height = 72 * png_inches(png)[1]
-        words = _height(above + below) + _ROW_HEIGHT
+        words = _height(above + below) + ROW_HEIGHT
         if self._row > 2 and words + _SMALLEST_FIGURE_SCALE * height > self._pages.room:
             self._pages.start_page(self._row)
         scale = min(1, max(0.3, (self._pages.room - words) / height))
@@ -83,8 +81,8 @@ class Sheet:
         self._worksheet.insert_image(
             self._row, 0, "figure.png", {**image, "x_scale": scale, "y_scale": scale}
         )
-        for _ in range(math.ceil((scale * height + 2) / _ROW_HEIGHT)):
-            self._advance(_ROW_HEIGHT)
+        for _ in range(math.ceil((scale * height + 2) / ROW_HEIGHT)):
+            self._advance(ROW_HEIGHT)
         self._write_prose(below)
 
     def _write_table(self, table: Table, job: Job) -> None:
@@ -114,7 +112,7 @@ class Sheet:
         self, cells: Sequence[Any], columns: list[Column], style: str, height: float, last: bool
     ) -> None:
         worksheet, row, styled = self._worksheet, self._row, self._styles.cell
-        if height != _ROW_HEIGHT:
+        if height != ROW_HEIGHT:
             worksheet.set_row(row, height)
         for cell, column in zip(cells, columns, strict=True):
             is_number = isinstance(cell, int | float) and math.isfinite(cell)
@@ -174,7 +172,7 @@ def _row_height(cells: Sequence[Any], columns: list[Column], size: float = BODY_
     for cell, column in zip(cells, columns, strict=True):
         if isinstance(cell, str) and (len(cell) * size > column.room or "\n" in cell):
             lines = max(lines, line_count(cell[:3000], size, column.room))
-    return min(_TALLEST_ROW, _ROW_HEIGHT + (lines - 1) * BODY_SIZE * _LINE_SPACING)
+    return min(_TALLEST_ROW, ROW_HEIGHT + (lines - 1) * BODY_SIZE * _LINE_SPACING)
 
 
 def _cell_text(text: str) -> str:

@@ -10,7 +10,12 @@ from engine.report.palette import hex_colour
 from engine.report.table import Format, decimal_places
 
 BODY_SIZE = 10
-BODY = {"font_name": FONT, "font_size": BODY_SIZE}
+# Under a scheme, Excel shows the theme's Calibri whatever font is named.
+BODY = {"font_name": FONT, "font_size": BODY_SIZE, "font_scheme": "none"}
+# Excel refits any row whose height is not marked as chosen, and XlsxWriter marks only those that differ from
+# the font's own. That is 17 pixels for this font, and not the 20 (15 points) that it assumes.
+DEFAULTS = {"default_format_properties": BODY, "default_row_height": 17}
+ROW_HEIGHT = 15
 _PROSE = {"text_wrap": True, "valign": "top"}
 STYLES: dict[str, dict[str, Any]] = {
     "title": {**_PROSE, "bold": True, "font_size": 14},

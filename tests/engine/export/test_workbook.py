@@ -51,6 +51,14 @@ def test_sections_then_the_numbers_behind_figures(written, sections, curves):
         assert not any(picture.anchor._from.row <= row <= picture.anchor.to.row for row in breaks)
 
 
+def test_excel_is_left_no_font_or_row_height_to_choose(written, sections):
+    for sheet in written(*sections):
+        assert (sheet.sheet_format.defaultRowHeight, sheet.sheet_format.customHeight) == (15, True)
+        cells = [cell for row in sheet for cell in row if cell.value is not None]
+        assert {(cell.font.name, cell.font.scheme) for cell in cells} == {("Arial", None)}
+        assert all(sheet.row_dimensions[cell.row].customHeight for cell in cells)
+
+
 def test_text_stays_text_and_numbers_stay_numbers(written, table, names):
     sheet = written(Section("=2+2", (table, Paragraph("=3+3")))).active
     header = row_of(sheet, "Marker")
