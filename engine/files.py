@@ -14,6 +14,8 @@ from engine.errors import Refusal
 
 # Far longer than any save takes, since another process may be writing in the same folder.
 SECONDS_UNTIL_ABANDONED = 3600
+# On Windows, virus scanners and OneDrive hold a new file for a moment.
+_SECONDS_BETWEEN_RENAMES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 _NO_FOLDER = "its folder does not exist; choose another folder"
 _FOLDER_CLOSED = "you may not write in its folder; choose another folder"
@@ -44,9 +46,18 @@ def written_whole(path: Path | str) -> Iterator[BinaryIO]:
         with suppress(OSError):
             draft.chmod(stat.S_IMODE(target.stat().st_mode))
         try:
-            draft.replace(target)
+            _replace_patiently(draft, target)
         except PermissionError as error:
             raise _refusal(path, _IN_USE) from error
+
+
+def _replace_patiently(draft: Path, target: Path) -> None:
+    for seconds in _SECONDS_BETWEEN_RENAMES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
 
 
 def is_same_file(path: Path, other: Path) -> bool:
@@ -72,7 +83,9 @@ def _draft_beside(path: Path | str) -> Iterator[tuple[Path, Path]]:
         try:
             yield draft, target
         finally:
-            draft.unlink(missing_ok=True)
+            # A scanner may hold it still; a later save then clears it away.
+            with suppress(OSError):
+                draft.unlink()
     except OSError as error:
         other = f"the system reported “{error.strerror or error}”; choose another name or folder"
         raise _refusal(path, _REASONS.get(error.errno or 0, other)) from error

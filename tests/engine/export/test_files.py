@@ -1,6 +1,7 @@
 import errno
 import os
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ def previous(tmp_path):
     path = tmp_path / "results.xlsx"
     path.write_bytes(b"old")
     return path
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
 
 
 def save(path):
@@ -63,6 +69,22 @@ def test_a_failure_is_one_sentence_and_loses_nothing(previous, monkeypatch, owne
     with pytest.raises(Refusal, match=f"results.xlsx.*{words}"):
         save(previous)
     assert contents(previous.parent) == {"results.xlsx": b"old"}
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_saved(previous, monkeypatch):
+    attempts = [Path.replace, *[failing(errno.EACCES)] * 3]
+    monkeypatch.setattr(Path, "replace", lambda *paths: attempts.pop()(*paths))
+    save(previous)
+    assert contents(previous.parent) == {"results.xlsx": b"new"}
+
+
+def test_a_draft_that_stays_held_is_not_blamed_on_the_folder(previous, monkeypatch):
+    for call in ("replace", "unlink"):
+        monkeypatch.setattr(Path, call, failing(errno.EACCES))
+    check_writable(previous)
+    with pytest.raises(Refusal, match="open in another program"):
+        save(previous)
+    assert previous.read_bytes() == b"old"
 
 
 @pytest.mark.parametrize("attempt", [save, check_writable])
