@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import pickle
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -63,6 +65,10 @@ class _UserCacheLocator(caching._CacheLocator):
         usual = platformdirs.user_cache_path("Lariat", appauthor=False) / "kernels"
         return str(Path(os.environ.get("NUMBA_CACHE_DIR") or usual) / self._stamp)
 
+    def ensure_cache_path(self) -> None:
+        # Numba also makes a temporary file, which Python on Windows retries endlessly in a closed folder.
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
     def get_source_stamp(self) -> str:
         return self._stamp
 
@@ -74,16 +80,48 @@ class _UserCacheLocator(caching._CacheLocator):
         return cls(function)
 
 
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Takes whatever is damaged for absent, so that it is compiled and saved again."""
+
+    def save(self, key: Any, data: Any) -> None:
+        # Damaged machine code would crash the process, and a rebuilt index may name another kernel's file.
+        packed = self._dump((key, data))
+        super().save(key, (hashlib.sha256(packed).digest(), packed))
+
+    def load(self, key: Any) -> Any:
+        # Unpickling damaged bytes can raise anything.
+        with suppress(Exception):
+            digest, packed = super().load(key)
+            if digest == hashlib.sha256(packed).digest():
+                saved_key, data = pickle.loads(packed)
+                return data if saved_key == key else None
+        return None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return super()._load_index()
+        return {}
+
+
 class _KernelCache(caching.FunctionCache):
     """Looks among the installer's kernels first, and never writes there."""
 
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes: Any = (_UserCacheLocator,)
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        name, stamp = self._impl.filename_base, self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, name, stamp)
+        self._shipped = _CheckedFiles(str(SHIPPED_KERNELS / stamp), name, stamp)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # A read-only or full disk only means compiling again next time.
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
     def _load_overload(self, signature: Any, context: Any) -> Any:
-        stamp = self._impl.locator.get_source_stamp()
-        shipped = caching.IndexDataCacheFile(str(SHIPPED_KERNELS / stamp), self._impl.filename_base, stamp)
-        if (found := shipped.load(self._index_key(signature, context.codegen()))) is not None:
+        if (found := self._shipped.load(self._index_key(signature, context.codegen()))) is not None:
             return self._impl.rebuild(context, found)
         return super()._load_overload(signature, context)
 
