@@ -24,7 +24,7 @@ EXCLUDED_MODULES = [
 ]
 
 # All under the LGPL. Some of Qt's other modules are offered only under the GPL.
-_QT_MODULES = {"Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test", "DBus", "XcbQpa"}
+QT_MODULES = {"Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test", "DBus", "XcbQpa"}
 _QT_PLUGINS = re.compile(r"q(windows|cocoa|xcb|offscreen|svg|svgicon)\.|(compose|ibus)platforminputcontext")
 _UNWANTED = re.compile(
     # Windows 10 has its own, and the build's copies are only there for Wine.
@@ -42,7 +42,7 @@ def is_wanted(name: str) -> bool:
     if name.startswith("PySide6/") and "/plugins/" in name:
         return bool(_QT_PLUGINS.search(name))
     module = re.match(r"(?:PySide6/(?:Qt/lib/)?)?(?:lib)?Qt6?([A-Z0-9]\w+)", name)
-    return module is None or module[1] in _QT_MODULES
+    return module is None or module[1] in QT_MODULES
 
 
 def licence_problems(modules: Iterable[str], files: Iterable[str], credited: Iterable[str]) -> list[str]:

@@ -51,6 +51,8 @@ def components() -> list[Component]:
         found.append(Component(library.name, library.version, files))
     return [
         *found,
+        Component("Libraries within Qt", "", _texts("Qt-libraries")),
+        Component("ICU (with Qt on Linux)", "", _texts("ICU")),
         Component("libiconv and libquadmath", "", _texts("LGPL-libraries", "LGPL-2.1")),
         Component("Example data", "", tuple(sorted(RESOURCES.glob("examples/LICENSE*")))),
     ]

@@ -18,5 +18,9 @@ def test_about_shows_each_librarys_version_and_licence(qtbot):
     assert "NumPy Developers" in licences[f"numpy {numpy.__version__}"]
     qt = licences[f"pyside6-essentials {PySide6.__version__}"]
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in qt and "GNU GENERAL PUBLIC LICENSE" in qt
+    within = licences["libraries within qt"]
+    assert all(
+        name in within for name in ("The FreeType Project LICENSE", "HarfBuzz", "PCRE2", "XSVG", "Cocoa")
+    )
     qtbot.mouseClick(about.copy_versions, Qt.MouseButton.LeftButton)
     assert QApplication.clipboard().text().startswith(f"Lariat {engine.__version__}\n")
