@@ -1,17 +1,25 @@
 """Turns the frozen app into a setup program and a portable zip.
 
-With LARIAT_SIGN_THUMBPRINT set, signtool signs the programs with that certificate from the user's store.
+A public certificate's key cannot leave its hardware, so signtool reaches it in one of two ways.
+LARIAT_SIGN_THUMBPRINT names a certificate in the user's store, such as a token's. LARIAT_SIGN_LIBRARY and
+LARIAT_SIGN_METADATA are the paths of Azure Artifact Signing's client library and of the account's JSON file.
 """
 
 import os
 import re
+import shutil
+import subprocess
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from workshop import announce, run, version_of
 
 PROGRAMS = ("Lariat.exe", "lariat-cli.exe")
 TIME_SERVER = "http://timestamp.digicert.com"
+AZURE_TIME_SERVER = "http://timestamp.acs.microsoft.com"
+# Windows limits the length of a command.
+_FILES_AT_A_TIME = 50
 
 
 def package(source: Path, out: Path, quick: bool) -> tuple[Path, Path]:
@@ -19,8 +27,12 @@ def package(source: Path, out: Path, quick: bool) -> tuple[Path, Path]:
     app, version = source / "dist/Lariat", version_of(source)
     installer = out / f"Lariat-{version}-windows-setup.exe"
     portable = out / f"Lariat-{version}-windows-portable.zip"
+    makensis: str | Path = "makensis"
     if signer := _signer():
-        run(*signer, *(app / name for name in PROGRAMS))
+        # Setup unpacks and loads NSIS's plug-ins, so a copy of NSIS gets signed ones.
+        nsis = shutil.copytree(Path(str(shutil.which(makensis))).parent, source / "build/nsis")
+        makensis = nsis / "makensis.exe"
+        _sign(signer, [*app.rglob("*"), *(nsis / "Plugins/x86-unicode").iterdir()])
     removals = source / "build/removals.nsh"
     removals.write_text(removal_script(app), "utf-8-sig")
     files = sorted(path for path in app.rglob("*") if path.is_file())
@@ -36,10 +48,10 @@ def package(source: Path, out: Path, quick: bool) -> tuple[Path, Path]:
         # Debian's Wine runs only 64-bit programs, and NSIS for Windows makes only 32-bit ones.
         "TARGET": "x86-unicode" if os.name == "nt" else "amd64-unicode",
         **({"QUICK": 1} if quick else {}),
-        **({"SIGN": " ".join(signer)} if signer else {}),
+        **({"SIGN": subprocess.list2cmdline(signer)} if signer else {}),
     }
     options = (f"-D{name}={value}" for name, value in defines.items())
-    run("makensis", "-V2", "-WX", *options, source / "packaging/installer.nsi")
+    run(makensis, "-V2", "-WX", *options, source / "packaging/installer.nsi")
     with zipfile.ZipFile(portable, "w", zipfile.ZIP_DEFLATED, compresslevel=1 if quick else 6) as archive:
         for file in files:
             archive.write(file, file.relative_to(app.parent))
@@ -62,6 +74,20 @@ def removal_script(app: Path) -> str:
 
 
 def _signer() -> list[str]:
+    sign = ["signtool", "sign", "/fd", "sha256", "/td", "sha256", "/tr"]
+    if library := os.environ.get("LARIAT_SIGN_LIBRARY"):
+        return [*sign, AZURE_TIME_SERVER, "/dlib", library, "/dmdf", os.environ["LARIAT_SIGN_METADATA"]]
     thumbprint = os.environ.get("LARIAT_SIGN_THUMBPRINT")
-    options = ["/fd", "sha256", "/tr", TIME_SERVER, "/td", "sha256"]
-    return ["signtool", "sign", "/sha1", thumbprint, *options] if thumbprint else []
+    return [*sign, TIME_SERVER, "/sha1", thumbprint] if thumbprint else []
+
+
+def _sign(signer: list[str], files: Iterable[Path]) -> None:
+    """Smart App Control checks each library as it loads. Those that their makers signed are left alone."""
+    unsigned = [
+        file
+        for file in files
+        if file.suffix.lower() in (".exe", ".dll", ".pyd")
+        and subprocess.run(["signtool", "verify", "/pa", file], capture_output=True).returncode
+    ]
+    for start in range(0, len(unsigned), _FILES_AT_A_TIME):
+        run(*signer, *unsigned[start : start + _FILES_AT_A_TIME])

@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("LARIAT_BUILD_CACHE") or Path.home() / ".cache" / "lariat-build").resolve()
 # The one that the test suite runs on, so that the installers get the same pins.
 PYTHON_VERSION = "3.11"
-OLDEST_MACOS = "12.0"
+# SciPy's libraries for Apple silicon need this, though their wheel is tagged 12.0.
+OLDEST_MACOS = "12.3"
 
 
 def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None) -> None:

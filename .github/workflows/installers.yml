@@ -18,7 +18,7 @@ jobs:
     runs-on: windows-2025
     timeout-minutes: 60
     env:
-      CAN_SIGN: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
+      CAN_SIGN: ${{ secrets.AZURE_SIGNING_METADATA != '' }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -28,23 +28,24 @@ jobs:
         run: |
           choco install nsis --yes --no-progress
           Add-Content $env:GITHUB_PATH "${env:ProgramFiles(x86)}\NSIS"
-      - name: Load the signing certificate
+      - name: Set up Azure Artifact Signing
         if: env.CAN_SIGN == 'true'
         env:
-          CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
-          PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          METADATA: ${{ secrets.AZURE_SIGNING_METADATA }}
         run: |
-          $file = "$env:RUNNER_TEMP\certificate.pfx"
-          [IO.File]::WriteAllBytes($file, [Convert]::FromBase64String($env:CERTIFICATE))
-          $password = ConvertTo-SecureString $env:PASSWORD -AsPlainText -Force
-          $certificate = Import-PfxCertificate $file Cert:\CurrentUser\My -Password $password |
-            Where-Object HasPrivateKey | Select-Object -First 1
-          Remove-Item $file
-          Add-Content $env:GITHUB_ENV "LARIAT_SIGN_THUMBPRINT=$($certificate.Thumbprint)"
+          nuget install Microsoft.ArtifactSigning.Client -ExcludeVersion -OutputDirectory $env:RUNNER_TEMP
+          $library = Get-Item "$env:RUNNER_TEMP\Microsoft.ArtifactSigning.Client\bin\x64\Azure.CodeSigning.Dlib.dll"
+          Set-Content "$env:RUNNER_TEMP\signing.json" $env:METADATA
+          Add-Content $env:GITHUB_ENV "LARIAT_SIGN_LIBRARY=$($library.FullName)"
+          Add-Content $env:GITHUB_ENV "LARIAT_SIGN_METADATA=$env:RUNNER_TEMP\signing.json"
           $signtool = Get-ChildItem "${env:ProgramFiles(x86)}\Windows Kits\10\bin\*\x64\signtool.exe" |
             Select-Object -Last 1
           Add-Content $env:GITHUB_PATH $signtool.DirectoryName
       - name: Build
+        env:
+          AZURE_TENANT_ID: ${{ secrets.AZURE_TENANT_ID }}
+          AZURE_CLIENT_ID: ${{ secrets.AZURE_CLIENT_ID }}
+          AZURE_CLIENT_SECRET: ${{ secrets.AZURE_CLIENT_SECRET }}
         run: python packaging/build.py
       - name: Install and use
         run: |
@@ -140,7 +141,7 @@ jobs:
           path: macos.png
 
   linux:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5

@@ -1,13 +1,17 @@
 import math
 import re
+import shutil
+import subprocess
 import tomllib
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import windows
 from acceptance import differences
 from contents import is_wanted, licence_problems
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from windows import removal_script, version_numbers
 from workshop import ROOT
 
 
@@ -58,14 +62,39 @@ def test_the_build_stops_at_uncredited_or_gpl_code():
 def test_the_uninstaller_names_each_file_before_its_folder(tmp_path):
     (tmp_path / "_internal").mkdir()
     (tmp_path / "_internal/a$b.dll").touch()
-    assert removal_script(tmp_path).splitlines() == [
+    assert windows.removal_script(tmp_path).splitlines() == [
         r'Delete "$INSTDIR\_internal\a$$b.dll"',
         r'RMDir "$INSTDIR\_internal"',
     ]
 
 
+@pytest.mark.parametrize(("variable", "option"), [("THUMBPRINT", "/sha1"), ("LIBRARY", "/dlib")])
+def test_every_unsigned_program_and_library_is_signed(tmp_path, monkeypatch, variable, option):
+    ours = ["Lariat.exe", "_internal/a.DLL", *(f"_internal/{number}.pyd" for number in range(60))]
+    app = [f"dist/Lariat/{name}" for name in (*ours, "_internal/signed.dll", "notices.txt")]
+    for name in (*app, "NSIS/Plugins/x86-unicode/System.dll", "engine/__init__.py"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text('__version__ = "1.0"')
+    commands = []
+    monkeypatch.setenv(f"LARIAT_SIGN_{variable}", "the key")
+    monkeypatch.setenv("LARIAT_SIGN_METADATA", "account.json")
+    monkeypatch.setattr(shutil, "which", lambda name: tmp_path / "NSIS" / name)
+    monkeypatch.setattr(windows, "run", lambda *command: commands.append(command))
+    monkeypatch.setattr(
+        subprocess, "run", lambda command, **_: SimpleNamespace(returncode=command[-1].stem != "signed")
+    )
+    windows.package(tmp_path, tmp_path, quick=True)
+    *signings, packing = commands
+    assert {word for command in signings for word in command if isinstance(word, Path)} == {
+        *(tmp_path / "dist/Lariat" / name for name in ours),
+        tmp_path / "build/nsis/Plugins/x86-unicode/System.dll",
+    }
+    assert packing[0] == tmp_path / "build/nsis/makensis.exe"
+    assert any(f'{option} "the key"' in str(word) for word in packing)
+
+
 def test_windows_gets_four_version_numbers():
-    assert [version_numbers(each) for each in ("0.1.0", "2.10rc1")] == [(0, 1, 0, 0), (2, 10, 0, 0)]
+    assert [windows.version_numbers(each) for each in ("0.1.0", "2.10rc1")] == [(0, 1, 0, 0), (2, 10, 0, 0)]
 
 
 @pytest.mark.parametrize(
