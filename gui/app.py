@@ -39,7 +39,8 @@ class Application(QApplication):
 
 def application() -> Application:
     running = QApplication.instance()
-    return running if isinstance(running, Application) else Application(sys.argv[:1])
+    # macOS sends each argument again as a file to open, and Qt drops only those that it was given.
+    return running if isinstance(running, Application) else Application(sys.argv)
 
 
 @contextmanager

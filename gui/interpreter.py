@@ -11,7 +11,8 @@ from PySide6.QtCore import QTimer
 from engine.windows_loader import load_plotting_libraries
 
 # One repaint takes the GIL back hundreds of times, and by default each can wait 5 ms for a worker.
-SWITCH_SECONDS = 0.0002
+# Windows waits in whole milliseconds, so anything less is no wait at all, and waiting threads spin.
+SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0002
 MILLISECONDS_BETWEEN_COLLECTIONS = 100
 
 
