@@ -122,7 +122,7 @@ class Grid:
         found = [code for code in words if pattern.fullmatch(fold(self.vocabulary.text(code, np.nan)))]
         return np.flatnonzero(np.isin(self.codes, found).any(axis=1))
 
-    def put(self, column: int, rows: Selection, cells: Sequence[object]) -> None:
+    def put(self, column: int | Indices, rows: Selection, cells: Sequence[object]) -> None:
         self.numbers[column, rows], self.codes[column, rows] = encode(cells, self.vocabulary)
 
 

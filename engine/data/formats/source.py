@@ -8,10 +8,16 @@ from pathlib import Path
 
 from python_calamine import PasswordError
 
-from engine.data.cells import VALUE
 from engine.data.findings import Findings
+from engine.data.formats.archive import Archive
 from engine.data.formats.delimited import Opener
-from engine.data.formats.workbook import Workbook
+from engine.data.formats.ods import survey_ods
+from engine.data.formats.package import Package
+from engine.data.formats.spreadsheet import Spreadsheet
+from engine.data.formats.workbook import Workbook, not_a_table
+from engine.data.formats.xls import survey_xls
+from engine.data.formats.xlsb import Xlsb
+from engine.data.formats.xlsx import Xlsx
 from engine.data.grid import Grid
 from engine.errors import Cancelled, Refusal
 from engine.job import Job
@@ -19,9 +25,6 @@ from engine.wording import listed
 
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml|<!doctype|<html|<table|%pdf|\{\\rtf|\[?\s*\{\s*\")", re.I)
-_ABOUT_THE_DATA = re.compile(
-    r"read ?me|^notes?$|^info|^about|^cover|dictionary|codebook|legend|instruct", re.I
-)
 
 
 @contextmanager
@@ -47,35 +50,41 @@ def open_source(path: Path, findings: Findings, job: Job) -> Workbook | Opener:
     """A workbook, or a way to open a text file's bytes."""
     with path.open("rb") as stream:
         start = stream.read(64)
-    if start.startswith((_ZIP, _OLD_OFFICE)):
-        return Workbook(path, findings, job)
+    if start.startswith(_OLD_OFFICE):
+        return Spreadsheet(path, survey_xls(path.read_bytes(), findings.name, job), False, findings, job)
+    if start.startswith(_ZIP):
+        return _open_zip(path, findings, job)
     if _MARKUP.match(start):
-        raise Refusal(f"{findings.name} is a document, not a table; save its table as CSV or xlsx.")
+        raise not_a_table(findings.name)
     if start.startswith(_GZIP):
         return lambda: gzip.open(path)  # type: ignore[return-value]
     return lambda: path.open("rb")
 
 
+def _open_zip(path: Path, findings: Findings, job: Job) -> Workbook:
+    package = Package(path, findings.name, job)
+    if "content.xml" in package.parts or "encrypted-package" in package.parts:
+        if "mimetype" in package.parts and b"spreadsheet" not in package.read("mimetype"):
+            raise not_a_table(findings.name)
+        return Spreadsheet(path, survey_ods(package, f"A sheet of {findings.name}"), True, findings, job)
+    if (main := package.linked("", "officeDocument", "xl/workbook.xml")) is None:
+        return Archive(package, findings, job)
+    if main.startswith(("word/", "ppt/")):
+        raise not_a_table(findings.name)
+    return Spreadsheet(path, (Xlsb if main.endswith(".bin") else Xlsx)(package, main), False, findings, job)
+
+
 def data_sheet(workbook: Workbook, findings: Findings, first_rows: int | None = None) -> Grid:
-    """The sheet that was asked for, or else the first that holds a table of numbers."""
+    """The sheet that was asked for, or else the likeliest."""
     if findings.reading.sheet is not None:
         return workbook.grid(findings.reading.sheet, first_rows)
-    names = sorted(workbook.visible or workbook.sheets, key=lambda name: bool(_ABOUT_THE_DATA.search(name)))
-    best, most_rows = names[0], -1
-    for name in names:
-        grid = workbook.grid(name, first_rows)
-        rows = int(((grid.traits(slice(1000), slice(1000)) & VALUE) != 0).any(axis=0).sum())
-        if rows >= 3 and grid.width > 1:
-            findings.detected["sheet"] = name
-            return grid
-        if grid.height and rows > most_rows:
-            best, most_rows = name, rows
-    findings.detected["sheet"] = best
-    return workbook.grid(best, first_rows)
+    findings.detected["sheet"], grid = workbook.data_sheet(first_rows)
+    return grid
 
 
 def offer_other_sheets(workbook: Workbook, findings: Findings) -> None:
     sheet = findings.detected.get("sheet")
     if sheet is not None and (others := [name for name in workbook.sheets if name != sheet]):
         answers = [findings.answer(f"Read “{name}”", sheet=name) for name in others]
-        findings.offer(f"Sheet “{sheet}” was read; the workbook also has {listed(others)}.", answers)
+        text = f"{workbook.member} “{sheet}” was read; the {workbook.holder} also has {listed(others)}."
+        findings.offer(text, answers)

@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -54,3 +56,25 @@ def test_cancelling():
     job = Job(on_progress=lambda _: job.cancel())
     with pytest.raises(Cancelled):
         read_pasted("a,b\n1,2\n", job=job)
+
+
+CAPPED = """
+import resource, sys
+from engine.data.read import read_dataset
+from engine.errors import Refusal
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 400 * 2**20,) * 2)
+try:
+    print(read_dataset(sys.argv[1]).rows, "rows")
+except Refusal as refusal:
+    print(refusal)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
+@pytest.mark.parametrize(("rows", "outcome"), [(20, "20 rows"), (20_000, "needs more memory than is free")])
+def test_a_workbook_under_a_memory_cap(rows, outcome, workbook):
+    # Each cell gets its own copy of the text, so a small file needs much memory.
+    path = workbook({"Data": [["x", "note"], *[[1.5, "long " * 6000]] * rows]})
+    run = subprocess.run([sys.executable, "-c", CAPPED, path], capture_output=True, text=True, check=True)
+    assert outcome in run.stdout
