@@ -11,7 +11,11 @@ from gui.preferences import Preferences
 FileType = tuple[str, str]
 """Its name and its suffix; for opening, several suffixes with spaces between them."""
 
-DATA_SUFFIXES = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xls", "ods", "sav", "dta", "sas7bdat", "xpt")
+DATA_SUFFIXES = (
+    *("csv", "tsv", "txt", "adat", "soft", "gz", "zip"),
+    *("xlsx", "xlsm", "xlsb", "xls", "ods"),
+    *("sav", "zsav", "por", "dta", "sas7bdat", "xpt"),
+)
 DATA_FILES = ("Data files", " ".join(DATA_SUFFIXES))
 PROJECT = ("Lariat project", "lariat")
 WORKBOOK = ("Excel workbook", "xlsx")

@@ -5,6 +5,7 @@ import csv
 import io
 import locale
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -34,6 +35,9 @@ _LONGEST_LINE = 1 << 25
 _SAMPLE_LINES = 500
 _MOST_PREVIEWED = 1 << 23
 _QUOTE_INSIDE_CELL = re.compile(rb'"(?:(?<=[^\0\1]")|(?=[^\0\1]))')
+# How SomaScan's and GEO's files begin. Tabs part their cells, however many commas their annotations hold.
+_ANNOTATED = re.compile(r"\s*(\^HEADER\s|\^[A-Z]+ = |![A-Za-z]\w*(\t| = ))")
+_QUOTED_BETWEEN_TABS = re.compile(r'"(?<![^\t\n]")([^\t\n]*)"(?![^\t\n])')
 
 
 def read_delimited(
@@ -77,7 +81,9 @@ def _survey(opener: Opener, name: str, job: Job) -> tuple[int, bytes]:
 
 def _detect_encoding(sample: bytes, name: str) -> str:
     system = codecs.lookup(locale.getencoding()).name
-    legacy = system if system.startswith("cp") else "cp1252"
+    usual = "mac-roman" if sys.platform == "darwin" else "cp1252"
+    # Python's name for code page 936 is gbk.
+    legacy = system if system.startswith(("cp", "gbk")) else usual
     candidates = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", legacy]
     encoding = chardet.detect(sample, include_encodings=candidates, no_match_encoding=legacy)["encoding"]
     if encoding is None:
@@ -113,16 +119,31 @@ class _Text:
 
 def _detect_delimiter(head: str) -> Delimiter:
     """The one that splits most lines, and most alike."""
+    if _ANNOTATED.match(head):
+        return "\t"
     lines = re.sub(r'"[^"]*"', "x", head).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     unquoted = [line for line in lines if line.strip()]
     if len(unquoted) > 1 and re.fullmatch(r"[^,;|\t]+(\n[<>-]?\d+(,\d+)?)+", "\n".join(unquoted)):
         return ";"
+    if _has_spaced_cells(unquoted, is_quoted=head.startswith('"')):
+        return " "
 
     fits = {delimiter: _fit([line.count(delimiter) for line in unquoted]) for delimiter in _DELIMITERS}
     best = max(score for score, _ in fits.values())
     close = [delimiter for delimiter, (score, _) in fits.items() if score > max(0.7 * best, best - 20)]
     # Decimal commas, or a list in every row, split the data as evenly, but not the header above it.
     return min(close, key=lambda delimiter: fits[delimiter][1], default=",")
+
+
+def _has_spaced_cells(lines: list[str], is_quoted: bool) -> bool:
+    """As R's write.table parts them, by one space each. It writes no heading over its row names."""
+    text, counts = "\n".join(lines), [line.count(" ") for line in lines]
+    if re.search(r"[,;|\t]", text) or len(set(counts[1:])) != 1 or counts[1] - counts[0] not in (0, 1):
+        return False
+    if is_quoted:
+        return counts[1] > 0
+    # One column may hold phrases, or numbers such as 1 234; and in aligned columns a gap may be a cell.
+    return counts[0] > 1 and "  " not in text and bool(re.search(r" [-<>]?[\d.]+\s", text + "\n"))
 
 
 def _fit(counts: list[int]) -> tuple[int, int]:
@@ -136,21 +157,26 @@ def _fit(counts: list[int]) -> tuple[int, int]:
 def _blocks(block: str, text: _Text, delimiter: str, strict: bool) -> Iterator[bytes]:
     """Whole rows, unquoted, with the ends of cells and rows marked for the scanner."""
     ends = bytes.maketrans(f"{delimiter}\n".encode(), f"{END_OF_CELL}{END_OF_ROW}".encode())
-    rows_read = 0
+    rows_read, is_annotated = 0, delimiter == "\t" and _ANNOTATED.match(block)
     while block:
         if strict and (END_OF_CELL in block or END_OF_ROW in block):
             raise Refusal(f"{text.name} holds bytes that are not text; pick its encoding, or save it again.")
-        marked = _marked(block.encode(), ends) or _unquoted(block, text, delimiter, rows_read, strict)
+        if is_annotated:
+            # Their writers escape nothing, so any other quotation mark is part of the text.
+            marked = _QUOTED_BETWEEN_TABS.sub(r"\1", block).encode().translate(ends)
+        else:
+            marked = _marked(block.encode(), ends) or _unquoted(block, text, delimiter, rows_read, strict)
         rows_read += int(np.count_nonzero(np.frombuffer(marked, np.uint8) == ord(END_OF_ROW)))
         yield marked
         block = text.block()
 
 
 def _unquoted(block: str, text: _Text, delimiter: str, rows_read: int, strict: bool) -> bytes:
-    lines = io.StringIO(re.sub(rf'" +(?=[{delimiter}\n])', '"', block)).readlines()
+    is_padded = delimiter != " "
+    lines = io.StringIO(re.sub(rf'" +(?=[{delimiter}\n])', '"', block) if is_padded else block).readlines()
     # A quoted cell may run on past the block's last line.
     source = chain(lines, iter(text.line, ""))
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=is_padded, strict=strict)
     rows: list[str] = []
     try:
         while reader.line_num < len(lines):

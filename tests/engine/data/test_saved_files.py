@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -11,11 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.commands.inspect import describe
+from engine.data.findings import Findings
 from engine.data.formats import delimited
 from engine.data.preview import preview
-from engine.data.read import read_dataset, read_pasted
+from engine.data.read import load, read_dataset, read_pasted
 from engine.data.reading import Reading
 from engine.errors import Refusal
+from engine.job import Job
 
 TABLE = {
     "id": ["P1", "P2", "P3", "P4", "P5", "P6"],
@@ -25,6 +28,18 @@ TABLE = {
     "total protein": ["-0.5", "1.25", "2", "0.75", "-3", "1234.5"],
 }
 ROWS = [list(TABLE), *map(list, zip(*TABLE.values(), strict=True))]
+
+
+@pytest.fixture(autouse=True)
+def simulate(monkeypatch):
+    """Sets the system that text is read on, which is Linux unless a test says otherwise."""
+
+    def simulate(platform, encoding):
+        monkeypatch.setattr(delimited, "sys", SimpleNamespace(platform=platform))
+        monkeypatch.setattr(delimited, "locale", SimpleNamespace(getencoding=lambda: encoding))
+
+    simulate("linux", "UTF-8")
+    return simulate
 
 
 def saved(rows=ROWS, **dialect):
@@ -154,7 +169,7 @@ def test_a_file_with_no_header_is_asked_about(read, shown):
         ("a,b\n", "no rows of data"),
         ("a,b,c\n1,2,3\n4,5,5,6\n7,8,9\n", "Row 3 .* has 4 cells but the header has 3"),
         ('a,b\n1,2\n"3,4\n5,6\n', "Row 3 .* quotation mark"),
-        ("a b c\n1 2 3\n4 5 6\n", "spaces between its columns"),
+        ("a   b  c\n1.5 2  3\n4   55 6\n", "spaces between its columns"),
         (bytes(range(256)) * 9, "not a table"),
         ("<html><table>", "is a document"),
         (b"PK\x03\x04 cut short", "damaged"),
@@ -211,6 +226,68 @@ def test_a_level_named_total_is_no_summary(read):
     assert read("Resection,CRP\nTotal,1\nPartial,2\nTotal,3\nPartial,4\nPartial,5\n").rows == 5
 
 
-def test_quoted_cells_between_spaces_are_refused_for_the_spaces(read):
-    with pytest.raises(Refusal, match="spaces between its columns"):
-        read('"id" "group" "CRP"\n"P1" "case" 1.5\n')
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"group" "CRP"\n"1" "a, or b" 1.5\n"2" "c" NA\n"3" "c" 2\n',
+        '"group" "CRP" "note"\n"a, or b" 1.5 "said ""no"""\n"c"  "x"\n"c" 2 "y"\n',
+        "id group CRP\nP1 a 1.5\nP2 c NA\nP3 c 2\n",
+    ],
+)
+def test_spaces_between_cells_as_r_writes_them(text, read, shown):
+    assert shown(read(text))["CRP"] == ["1.5", "", "2"]
+
+
+@pytest.mark.parametrize("text", ["Count\n1 234\n2 345\n", "Cell count\n1 234\n2 345\n"])
+def test_a_space_in_one_column_is_no_delimiter(text, read):
+    assert read(text).columns[0].values.tolist() == [1234, 2345]
+
+
+@pytest.mark.parametrize(
+    ("platform", "system", "encoding", "heading", "levels"),
+    [
+        ("win32", "cp936", "gbk", "性别", ("女", "男")),
+        ("win32", "cp1251", "cp1251", "Пол", ("жен", "муж")),
+        ("win32", "cp65001", "cp1252", "Größe", ("männlich", "weiblich")),
+        ("darwin", "UTF-8", "mac-roman", "Größe", ("männlich", "weiblich")),
+        ("linux", "UTF-8", "cp1252", "Größe", ("männlich", "weiblich")),
+    ],
+)
+def test_the_code_page_is_the_systems(platform, system, encoding, heading, levels, read, simulate):
+    simulate(platform, system)
+    text = f"id,{heading},IL6\n" + "".join(
+        f"S{row},{levels[row % 2]},{row * 1.37:.2f}\n" for row in range(40)
+    )
+    assert read(text.encode(encoding)).column(heading).levels == levels
+    assert read(text.encode()).column(heading).levels == levels
+
+
+@pytest.mark.parametrize(
+    ("name", "platform", "system", "heading", "levels"),
+    [
+        ("excel_cp936.csv", "win32", "cp936", "性别", ("女", "男")),
+        ("excel_mac_roman_de.csv", "darwin", "UTF-8", "Größe", ("männlich", "weiblich")),
+    ],
+)
+def test_what_excel_saves_on_other_systems(name, platform, system, heading, levels, shared, simulate):
+    simulate(platform, system)
+    assert read_dataset(shared / "cases/files" / name).column(heading).levels == levels
+
+
+@pytest.mark.parametrize(
+    ("start", "cells"),
+    [
+        ("^DATABASE = Geo\n" + '!sample_note = a 5" core, fixed, cut\n' * 3001, ("^DATABASE = Geo", "", "")),
+        (
+            '!Series_title\t"A "core", 5" long"\n' + '!Series_note\t"a, b\n' * 3001,
+            ("!Series_title", 'A "core", 5" long', ""),
+        ),
+        ('^HEADER\n!Title\t"Plates 1, 2\n' + "!Plates\t1,2,3\n" * 3000, ("^HEADER", "", "")),
+    ],
+    ids=["soft", "series matrix", "adat"],
+)
+def test_tabs_are_found_under_annotations(start, cells):
+    findings = Findings("data", Reading())
+    grid, _ = load(start + '"ID_REF"\tGSM1\tGSM2\n"1007_s_at"\t1.5\t2\n', findings, Job())
+    assert findings.detected["delimiter"] == "\t"
+    assert (tuple(grid.row(0)), grid.row(3003)) == (cells, ["1007_s_at", "1.5", "2"])
