@@ -14,7 +14,7 @@ def write_scores(scores: Scores, path: Path, job: Job) -> None:
     if path.suffix.lower() == ".csv":
         # Programs expect the header first, so here the verdict stands beside every prediction.
         table = prediction_table(scores)
-        verdict = Field("Verdict", [verdict_of(scores).label] * table.rows)
+        verdict = Field("Verdict", [f"{verdict_of(scores).label} in its own study"] * table.rows)
         save_csv(replace(table, fields=(*table.fields, verdict)), path)
     else:
         # Imported here, since matplotlib takes longer to load than most files take to score.

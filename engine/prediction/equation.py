@@ -73,6 +73,11 @@ class Amount:
         return self._unlogged(fences.low[self._marker]), self._unlogged(fences.high[self._marker])
 
     @property
+    def had_extremes(self) -> bool:
+        fences = self._preprocessor.fences
+        return fences is not None and bool(fences.moved[self._marker])
+
+    @property
     def is_logged(self) -> bool:
         return bool(self._preprocessor.logarithm.logged[self._marker])
 

@@ -130,6 +130,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
                 stand_ins[1:4] = [
                     v if seen else None for v, seen in zip(stand_ins[1:4], each.occurred, strict=True)
                 ]
+                stand_ins[4:] = stand_ins[4:] if each.had_extremes else [None, None]
             rows.append((text, coefficient, *stand_ins))
             markers.append(each.name)
     terms, coefficients, *columns = ([cell(value) for value in column] for column in zip(*rows, strict=True))

@@ -27,7 +27,10 @@ _FEWEST = 3
 _NEEDS = {
     "binomial": ("whose outcomes are not all the same", "subjects with the event and as many without"),
     "gaussian": ("whose outcomes are not all the same", "subjects"),
-    "cox": ("of which one was followed beyond another's event", "events"),
+    "cox": (
+        "of which one was followed beyond another's event",
+        "events by the horizon, and as many followed beyond it",
+    ),
 }
 
 
@@ -44,7 +47,7 @@ def external_section(predictor: Predictor, predictions: Predictions) -> Section:
     events = int(np.count_nonzero(y[:, 1] if family == "cox" else y))
     at = moment(training, predictions.horizon) if family == "cox" else percent(settings.specificity)
     cautions = calibration_cautions(performance)
-    if {"binomial": min(events, rows - events), "gaussian": rows, "cox": events}[family] < ENOUGH:
+    if (rows if family == "gaussian" else predictions.smaller_class) < ENOUGH:
         cautions.append(
             f"The figures are imprecise: an external validation should have at least {ENOUGH} {_NEEDS[family][1]}."
         )

@@ -122,7 +122,7 @@ def _gaps(steps: Preprocessor) -> Iterator[str]:
             "was filled with a value drawn at random from the training rows, which cannot predict it."
         )
     if not gappy:
-        yield "No value of a predictor was missing in the records analysed."
+        yield "No value of a predictor that was kept was missing in the records analysed."
 
 
 def _splits(steps: Preprocessor, cite: Citations) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The predictions for a new file, and their test against its outcomes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.data.dataset import cell_text
@@ -16,11 +18,13 @@ from engine.wording import counted
 
 def score_sections(scores: Scores) -> tuple[Section, ...]:
     """Unlike every other export, these hold a row for each subject."""
-    return (
-        Section("Predictions", (verdict_of(scores).paragraph(), prediction_table(scores))),
-        scoring_notes(scores),
-        *external_sections(scores),
+    tests = external_sections(scores)
+    # The study's verdict, and then what this file's own outcomes say.
+    verdicts = (
+        verdict_of(scores).paragraph(),
+        *(replace(each.blocks[0], heading="") for each in tests if isinstance(each.blocks[0], Paragraph)),
     )
+    return Section("Predictions", (*verdicts, prediction_table(scores))), scoring_notes(scores), *tests
 
 
 def prediction_table(scores: Scores) -> Table:
@@ -87,4 +91,5 @@ def _meaning(scores: Scores) -> str:
         sentences.append(f"A risk of {predictor.threshold:.4g} or more is positive.")
     if len(predictor.group_limits):
         sentences.append(limits_sentence(predictor.results.cohort, predictor.horizon, predictor.group_limits))
+        sentences.append("The groups do not depend on the threshold.")
     return " ".join(sentences)

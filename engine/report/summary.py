@@ -86,6 +86,11 @@ def _threshold_cautions(results: Results) -> list[str]:
     id = results.finished[0][0].method.id if results.finished else ""
     if not id or results.moved_threshold is not None or results.threshold(id) is None:
         return []
+    if (counts := results.confusion(id)) and not (counts.sensitivity.value and counts.specificity.value):
+        everyone = "positive" if counts.sensitivity.value else "negative"
+        return [
+            f"The model reaches the threshold's aim only by calling everyone {everyone}; choose another threshold."
+        ]
     if results.threshold_rule(id) == results.recipe.validation.threshold:
         return []
     return [

@@ -118,7 +118,7 @@ def _held_out_parts(results: Results, result: MethodResult, model: Model) -> dic
         measure_format(*apparent),
         "On the rows that the model was fitted to, which flatters it.",
     )
-    footnote = "Apparent figures are from the rows that the model was fitted to, and flatter it."
+    footnote = "Apparent figures are from the rows that the model was fitted to, and tend to flatter it."
     if results.target_prevalence is not None:
         footnote += " Calibration and the Brier score are at the study's own prevalence."
     blocks: list[Block] = [

@@ -32,8 +32,9 @@ def verdict_on(results: Results, method_id: str) -> Verdict:
         return Verdict("Not validated", f"{why} Nothing yet shows that this model predicts {outcome}.")
     performance, alone = held_out.performance, results.covariates_held_out
     name = measure_name(performance.headline)
+    within = "" if results.uneven_batches is None else ", within batches"
     measured = (
-        f"In subjects held out from the whole analysis, the {name} was {with_interval(performance.score)}"
+        f"In nested cross-validation of the study{within}, the {name} was {with_interval(performance.score)}"
     )
     if not (performance.beats_chance and len(model.selected)):
         why = "" if len(model.selected) else "No marker was selected. "
@@ -57,7 +58,8 @@ def verdict_on(results: Results, method_id: str) -> Verdict:
     if gain.low > 0:
         return Verdict(f"The model predicts {outcome}, and the markers add to {known}", compared, True)
     return Verdict(
-        f"The markers are not shown to add to {known}", f"The model predicts {outcome}. {compared}"
+        f"The markers are not shown to add to {known}",
+        f"As a whole, the model predicts {outcome} better than chance. {compared}",
     )
 
 

@@ -13,6 +13,8 @@ from engine.validation.performance import Estimate, Groups, Predictions
 
 _MOST_GROUPS = 10
 _ROWS_PER_GROUP = 15
+# Ties can leave a group with a handful of rows, which would draw a spike.
+_LEAST_SHARE_OF_A_GROUP = 0.2
 # The means of a smaller group would all but give away single subjects.
 SMALLEST_GROUP = 3
 # Below this every risk is 0 or 1, whatever the intercept.
@@ -31,7 +33,7 @@ def grouped(
     y, lines = np.broadcast_to(predictions.y, (repeats, *predictions.y.shape)), []
     for members in (labels == group for group in range(count)):
         size = members.sum() / repeats
-        if size >= SMALLEST_GROUP:
+        if size >= max(SMALLEST_GROUP, _LEAST_SHARE_OF_A_GROUP * rows / count):
             subjects = min(size, predictions.count_units(members.any(axis=0)))
             mean = mean_of(y[members], subjects / widening(predictions, "group") ** 2)
             lines.append((size, predicted[members].mean(), mean.value, mean.low, mean.high))

@@ -22,7 +22,7 @@ _WIDENING = {
 }
 # With fewer subjects than this in a class, the usual intervals of one fixed model fall short, by up to this share.
 ENOUGH, _SHORTFALL = 100, 0.2
-_BETWEEN_REPEATS, _WITHOUT_REPEATS = 9.0, 0.6
+_BETWEEN_REPEATS, _WITHOUT_REPEATS, _FOR_SKEWED_LOSSES = 9.0, 0.6, 1.12
 
 
 def widening(predictions: Predictions, kind: str) -> float:
@@ -39,7 +39,7 @@ def error_of_losses(predictions: Predictions, influence: Floats) -> float:
     """
     by_subject = np.array([np.bincount(predictions.units, line) for line in influence])
     squares = by_subject.mean(axis=0) ** 2
-    variance = squares.sum() * widening(predictions, "error") ** 2
+    variance = squares.sum() * max(_FOR_SKEWED_LOSSES, widening(predictions, "error")) ** 2
     if len(by_subject) > 1:
         variance += _BETWEEN_REPEATS * by_subject.var(axis=0, ddof=1).sum()
     elif predictions.folds is not None:

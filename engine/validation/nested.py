@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from engine.arrays import Floats, Indices, Mask
+from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.job import Job
@@ -35,6 +36,7 @@ Fitter = Callable[[Sample, Context], Fit]
 _STREAM = 2**31
 # The C-index compares subjects within a fold.
 _FEWEST_TO_RANK = 4
+_QUANTILES, _DECIMALS, _FEW_DISTINCT = 2000, 10, 0.8
 
 
 class Prepared(NamedTuple):
@@ -50,6 +52,12 @@ class Scale(NamedTuple):
 
     centre: float
     spread: float
+    quantiles: Floats
+
+    @classmethod
+    def of(cls, fitted: Floats) -> "Scale":
+        quantiles = np.sort(fitted)[evenly_spaced(len(fitted), _QUANTILES)].round(_DECIMALS)
+        return cls(float(fitted.mean()), float(fitted.std()) if np.ptp(quantiles) else 0.0, quantiles)
 
 
 class FoldResult(NamedTuple):
@@ -117,8 +125,7 @@ class OuterLoop:
             return Validated(problem=str(refusal))
 
     def scale(self, model: Model, training: Sample) -> Scale:
-        fitted = fitted_values(at_horizon(model, training, self.horizon), training)
-        return Scale(float(fitted.mean()), float(fitted.std()) if len(model.selected) else 0.0)
+        return Scale.of(fitted_values(at_horizon(model, training, self.horizon), training))
 
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
         training = prepared.training
@@ -147,6 +154,10 @@ def align(eta: Floats, own: Scale, final: Scale) -> Floats:
 
     Each moves by what its own training rows showed. The final model gives the unit, which changes no rank.
     """
+    if final.spread and own.spread and len(np.unique(final.quantiles)) < _FEW_DISTINCT * len(final.quantiles):
+        # The final model cannot part the subjects that it ties, so each takes its value at the same percentile.
+        places = sum(own.quantiles.searchsorted(eta.round(_DECIMALS), side) for side in ("left", "right"))
+        return final.quantiles.take(places * len(final.quantiles) // (2 * len(own.quantiles)), mode="clip")
     stretch = (final.spread or own.spread) / own.spread if own.spread else 0.0
     return final.centre + stretch * (eta - own.centre)
 

@@ -85,7 +85,7 @@ class Predictions:
         events = self.is_event == 1
         if not (events | (self.is_event == 0)).all():
             return self.count_units(np.ones_like(events)) / 2
-        return min(self.count_units(events), self.count_units(~events))
+        return min(self.count_units(events), self.count_units(~events & (self.known > 0)))
 
     @cached_property
     def units(self) -> Indices:

@@ -10,6 +10,7 @@ from engine.validation.performance import Estimate, Predictions
 
 # A model of no markers predicts the prevalence, and rounding must not decide which side of it that is.
 ROUNDING = 1e-9
+_LEAST_UNTIED = 0.4
 
 
 class Roc(NamedTuple):
@@ -52,6 +53,10 @@ def area(predictions: Predictions) -> Estimate:
     value, influence = area_and_influence(predictions)
     if (factor := widening(predictions, "score")) == 1 and 0 < value < 1:
         return within(normal(value, predictions.standard_error(influence)), 0, 1)
+    if not predictions.is_flat:
+        # Pairs that tie count a half whatever their outcomes, and so add nothing to the error.
+        shares = np.unique(predictions.scores, return_counts=True)[1] / predictions.scores.size
+        factor *= max(1 - float((shares**3).sum()), _LEAST_UNTIED) ** 0.5
     events, others = class_sizes(predictions)
     return score_interval(value, events, others, factor)
 

@@ -132,6 +132,23 @@ def test_the_roc_curve_of_a_small_study_is_not_too_high_at_its_edge():
     assert 0.22 < np.mean(heights) < 0.33 + 0.03
 
 
+@pytest.mark.parametrize("rule", ["prevalence", "specificity", "sensitivity"])
+@pytest.mark.parametrize("kind", ["two values", "a floor"])
+def test_subjects_that_the_model_ties_stay_on_one_side_of_the_cutoff(rule, kind):
+    random = np.random.default_rng(3)
+    z = random.normal(size=300)
+    x = (z > 1.2) * 1.0 if kind == "two values" else np.maximum(z, 0.3).round(3)
+    results = Study(pd.DataFrame({"X": x, "Case": binary(random, 2.5 * x - 1.5)})).results(
+        Validation(threshold=rule, trees=False)
+    )
+    positive, y = score(predictor_for(results), results.cohort.dataset).positive, results.cohort.y == 1
+    counts, figures = results.confusion("lasso"), validation_figures(results, "lasso")
+    stated = counts.sensitivity.value, counts.specificity.value
+    assert stated == pytest.approx((positive[y].mean(), 1 - positive[~y].mean()), abs=0.03)
+    assert figures["auc"] == pytest.approx(figures["apparent_auc"], abs=0.01) and figures["auc_low"] > 0.5
+    assert any("calling everyone positive" in text for text in cautions(results)) == positive.all()
+
+
 def test_without_validation_no_cutoff_comes_from_fitted_values():
     results = validated(study(), enabled=False, threshold="specificity")
     assert results.threshold("lasso") == pytest.approx(results.prevalence)

@@ -92,7 +92,9 @@ def test_a_perfect_auc_in_a_small_study_is_not_certain(folds):
 def test_models_of_no_markers_score_a_half_and_have_no_slope():
     folds = np.array(R["folded"]["folds"])
     eta = np.array([[logit(Y[labels != fold].mean()) for fold in labels] for labels in folds])
-    aligned = np.array([[align(each, Scale(each, 0), Scale(0, 0)) for each in line] for line in eta])
+    aligned = np.array(
+        [[align(each, Scale.of(np.full(9, each)), Scale.of(np.zeros(9))) for each in line] for line in eta]
+    )
     performance = measured(Predictions(Y, eta, folds=folds, aligned=aligned))
     assert performance.score.value == 0.5 and np.isnan(performance.estimates["calibration_slope"].value)
 

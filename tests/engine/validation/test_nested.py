@@ -60,7 +60,9 @@ def first_fold(loop, result):
 
     (outcome,) = loop.fit_fold(fitter, ["min"], 0, Job(1))
     model = fits[0].model.for_measured_values()
-    return np.concatenate([model.coef, [model.intercept], outcome.scale, outcome.panel]), outcome.eta
+    return np.concatenate(
+        [model.coef, [model.intercept], outcome.scale.quantiles, outcome.panel]
+    ), outcome.eta
 
 
 @pytest.mark.parametrize("binary", [True, False])
