@@ -84,6 +84,14 @@ def _undone(recipe: Recipe, topic: Topic, name: str) -> Recipe:
         )
     if topic == "reversed":
         return overriding(below_limit=None)(recipe, name)
+    if topic == "dates":
+        is_its = design.outcome is not None and any(
+            each.name == design.outcome.time for each in reading.intervals
+        )
+        recipe = with_reading(
+            recipe, intervals=tuple(each for each in reading.intervals if each.ends[0] != name)
+        )
+        return setting_outcome(time=name)(recipe, name) if is_its else recipe
     if topic == "records":
         return replace(recipe, reading=replace(reading, record_key=None))
     codes = {column: each for column, each in reading.column_missing_codes.items() if column != name}
@@ -118,6 +126,13 @@ def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
             return "In {}, undetected values were taken to lie at the low end of the scale."
         last = rounded(override.below_limit)
         return f"In {{}}, a higher number means less of the marker, so undetected values were set to {last}."
+    if topic == "dates":
+        used = (
+            each for each in recipe.reading.intervals if design.outcome and each.name == design.outcome.time
+        )
+        return next(
+            (f"Follow-up ran from {each.start} to {' or else '.join(each.ends)}." for each in used), ""
+        )
     if topic == "records":
         merged = "Rows with the same {} were merged into one record, taking each column's first value."
         return merged if recipe.reading.record_key == name else "Rows with the same {} were not merged."

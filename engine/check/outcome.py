@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from engine.arrays import Floats, Indices
+from engine.check import dates
 from engine.check.finding import Finding, Reply, preferring, setting_outcome, with_design
 from engine.check.survey import area_under, has_sharp_end
 from engine.check.values import missing_codes
@@ -39,6 +40,8 @@ def questions(dataset: Dataset, recipe: Recipe, job: Job) -> Iterator[list[Findi
     column, rows = dataset.column(outcome.column), filter_rows(dataset, recipe.design).rows
     are_both_named = isinstance(outcome.event, str) and isinstance(outcome.reference, str)
     yield missing_codes([dataset.column(name) for name in outcome.columns[are_both_named:]], rows, job)
+    if outcome.time is not None and dataset.column(outcome.time).kind == "date":
+        yield dates.start_of_follow_up(dataset, dataset.column(outcome.time))
     yield _blank_class(column, rows, outcome)
     yield _event(dataset, recipe, outcome, rows)
     if outcome.time is not None:
@@ -74,7 +77,7 @@ def _event(dataset: Dataset, recipe: Recipe, outcome: Outcome, rows: Indices) ->
     if not 2 <= len(labels) <= (2 if outcome.time is None else 4):
         return []
     held = listed([f"“{label}” in {counted(count, 'row')}" for label, count in offer.levels])
-    evidence, suggested = f"It holds {held}.", likeliest_event(column.name, labels)
+    evidence, suggested = f"It holds {held}.", offer.event or likeliest_event(column.name, labels)
     ended = _followed_to_the_end(column, dataset.column(outcome.time), rows) if outcome.time else None
     if ended is not None and len(labels) == 2 and suggested in (None, ended):
         suggested = next(label for label in labels if label != ended)

@@ -22,6 +22,7 @@ from engine.cohort.levels import as_batches, levels_of
 from engine.cohort.roles import ColumnRole
 from engine.data.counters import has_thin_tails
 from engine.data.dataset import Column
+from engine.data.stack import origin_of
 from engine.recipe import Recipe
 from engine.wording import counted
 
@@ -53,7 +54,12 @@ def doubtful_roles(cohort: Cohort) -> list[Finding]:
                     "subject", (role.name,), "Does {} say whose row it is?", evidence, (_SUBJECT, _MARKER)
                 )
             ]
-        evidence = f"It is named like one, and parts the rows into {counted(count, 'group')}."
+        why = (
+            "It says which table each row is from"
+            if role.name == origin_of(cohort.dataset)
+            else "It is named like one"
+        )
+        evidence = f"{why}, and parts the rows into {counted(count, 'group')}."
         evidence += _if_uneven(levels.codes, outcome_signal(cohort.y))
         return [Finding("batch", (role.name,), _IS_BATCH, evidence, (_BATCH, _IGNORE))]
     return []

@@ -9,7 +9,7 @@ Ties = Literal["efron", "breslow"]
 # What the study check asks about: the table, the outcome, a column's values, and what a column is for.
 Topic = Literal[
     "records", "sparse",
-    "blank", "event", "time", "competing", "skewed", "far",
+    "blank", "event", "dates", "time", "competing", "skewed", "far",
     "missing-code", "reversed", "codes",
     "subject", "batch", "order", "afterwards",
 ]  # fmt: skip

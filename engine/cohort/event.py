@@ -18,6 +18,8 @@ def is_yes_or_no(labels: Sequence[str]) -> bool:
 def plain_event(name: str, labels: Sequence[str]) -> str | None:
     """Of two levels; or of one, as where everyone had the event."""
     words = [label.casefold() for label in labels]
+    if len(words) == 2 and sorted(word[:2] for word in words) == ["0:", "1:"]:
+        return max(labels)
     is_flag, is_code = set(words) <= _FLAGS, all(word.lstrip("-").isdigit() for word in words)
     if len(labels) > 2 or (is_code and not is_flag) or (is_flag and vocabulary.names_reversal(name)):
         return None

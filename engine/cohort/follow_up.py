@@ -13,7 +13,7 @@ def follow_up_times(column: Column, rows: Indices) -> Floats:
         held = "dates" if column.kind == "date" else "something other than numbers"
         raise Refusal(
             f"“{column.name}” holds {held}; the follow-up time must be a number, such as the days "
-            "from the sample to the event or the last contact."
+            "from the sample to the event or the last contact, or a date that follows another column's."
         )
     times = at_limits(column)
     negative = rows[times[rows] < 0]

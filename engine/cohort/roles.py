@@ -19,6 +19,7 @@ from engine.cohort.outcome import BuiltOutcome, build_outcome
 from engine.cohort.subjects import Grouping, LabelCount, find_subject
 from engine.data.counters import is_counter
 from engine.data.dataset import Column, Dataset
+from engine.data.stack import origin_of
 from engine.errors import Refusal
 from engine.job import Job
 
@@ -83,7 +84,7 @@ def roles_given(
         return [count for count in counts if count.column.name not in decided]
 
     counts = _label_counts(list(filter(is_offered, dataset.columns)), rows, job)
-    decided |= _batches(labelling(), len(rows), "batch" in design.roles.values())
+    decided |= _batches(labelling(), len(rows), "batch" in design.roles.values(), origin_of(dataset))
     counts = [count for count in counts if is_offered(count.column)]
     offered, fixing = list(filter(is_offered, dataset.columns)), set[str]()
     if outcome:
@@ -163,11 +164,15 @@ def _label_counts(columns: Sequence[Column], rows: Indices, job: Job | None) -> 
     return counts
 
 
-def _batches(counts: Sequence[LabelCount], rows: int, has_batch: bool) -> dict[str, ColumnRole]:
+def _batches(counts: Sequence[LabelCount], rows: int, has_batch: bool, origin: str) -> dict[str, ColumnRole]:
     found = {}
     for count in counts:
         name, levels = count.column.name, count.column.levels
-        if not (vocabulary.names_batch(name) or (levels and all(map(_BATCH_LABEL.fullmatch, levels)))):
+        if not (
+            name == origin
+            or vocabulary.names_batch(name)
+            or (levels and all(map(_BATCH_LABEL.fullmatch, levels)))
+        ):
             continue
         if count.distinct < 2:
             found[name] = ColumnRole(name, "ignored", "All rows are from one plate or batch.")

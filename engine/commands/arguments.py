@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from engine.cohort.design import Design, Outcome, Role
 from engine.data.dataset import Dataset
+from engine.data.reading import Part
 from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.preprocess.leftovers import respelled
@@ -18,15 +19,20 @@ def add_data_arguments(parser: ArgumentParser, what: str) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help=what)
     add("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    add_repeating(parser, "--stack", "FILE", "add the rows of another plate or cohort", Path)
+    add_repeating(parser, "--stack-sheet", "NAME", "add the rows of another sheet of the workbook")
     add("--recipe", metavar="FILE.json", type=Path, help="every choice, as the window saves it")
 
 
 def reading_recipe(arguments: Namespace) -> Recipe:
     """From the options that every command with a data file has."""
     recipe = load_recipe(arguments.recipe) if arguments.recipe else Recipe()
-    if arguments.sheet is None:
-        return recipe
-    return replace(recipe, reading=replace(recipe.reading, sheet=arguments.sheet))
+    parts = [Part(sheet=name) for name in arguments.stack_sheet]
+    parts += [Part(path=str(path.absolute())) for path in arguments.stack]
+    sheet = recipe.reading.sheet if arguments.sheet is None else arguments.sheet
+    return replace(
+        recipe, reading=replace(recipe.reading, sheet=sheet, stack=tuple(parts) or recipe.reading.stack)
+    )
 
 
 def add_design_arguments(parser: ArgumentParser) -> None:

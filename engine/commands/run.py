@@ -94,8 +94,13 @@ def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
 
 
 def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
-    if arguments.sheet is not None or arguments.recipe is not None:
-        raise Refusal("A project has its own data and recipe; leave out --sheet and --recipe.")
+    if (
+        arguments.sheet is not None
+        or arguments.recipe is not None
+        or arguments.stack
+        or arguments.stack_sheet
+    ):
+        raise Refusal("A project has its own data and recipe; leave out --sheet, --stack and --recipe.")
     _check_targets(arguments, [arguments.data])
     project = open_project(arguments.data, job.part(0, 0.1))
     recipe = as_spelled_in(project.dataset, _with_options(project.recipe, arguments))

@@ -24,7 +24,8 @@ def check_targets(
 
 
 def files_read(data: Path, reading: Reading) -> list[Path]:
-    """The data file, and those that are joined to it."""
+    """The data file, and those that are stacked under it or joined to it."""
+    own = [data, *(data.parent / part.path for part in reading.stack if part.path)]
     if reading.join is None:
-        return [data]
-    return [data, *files_read(data.parent / (reading.join.path or data.name), reading.join.reading)]
+        return own
+    return [*own, *files_read(data.parent / (reading.join.path or data.name), reading.join.reading)]

@@ -8,11 +8,12 @@ from msgspec import structs
 from engine.arrays import Indices
 from engine.data.cells import NUMBER, parse_cell
 from engine.data.dataset import Column, Dataset, Status
-from engine.data.reading import Reading
+from engine.data.intervals import interval_column
+from engine.data.reading import Interval, Reading
 
 
 def amended(dataset: Dataset, reading: Reading) -> Dataset:
-    """With the missing codes and the record column that `reading` adds to the dataset's own."""
+    """With the missing codes, the record column and the intervals that `reading` adds to the dataset's own."""
     declared, columns = dataset.reading.column_missing_codes, dataset.columns
     added = {
         name: codes for name, codes in reading.column_missing_codes.items() if codes != declared.get(name)
@@ -21,10 +22,21 @@ def amended(dataset: Dataset, reading: Reading) -> Dataset:
         columns = tuple(_without(each, added[each.name]) if each.name in added else each for each in columns)
         now = structs.replace(dataset.reading, column_missing_codes=declared | added)
         dataset = replace(dataset, columns=columns, reading=now)
-    return (
-        dataset
-        if reading.record_key == dataset.reading.record_key
-        else one_row_per_record(dataset, reading.record_key)
+    if reading.record_key != dataset.reading.record_key:
+        dataset = one_row_per_record(dataset, reading.record_key)
+    return with_intervals(dataset, reading.intervals)
+
+
+def with_intervals(dataset: Dataset, intervals: tuple[Interval, ...]) -> Dataset:
+    """With their columns, and with no others' that it had."""
+    names = {column.name for column in dataset.columns} if intervals else set()
+    if intervals == dataset.reading.intervals and all(each.name in names for each in intervals):
+        return dataset
+    earlier = {each.name for each in dataset.reading.intervals}
+    columns = [column for column in dataset.columns if column.name not in earlier]
+    columns += [interval_column(dataset, each) for each in intervals]
+    return replace(
+        dataset, columns=tuple(columns), reading=structs.replace(dataset.reading, intervals=intervals)
     )
 
 

@@ -13,7 +13,7 @@ from engine.data.kinds import kind_of, levels_of, shared_unit
 from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
 from engine.data.reading import Kind, Stars
 from engine.data.table import Table
-from engine.data.vocabulary import FIRST_TEXT, Traits
+from engine.data.vocabulary import FIRST_TEXT, NUMBER_CODE, Traits
 from engine.job import Job
 
 
@@ -74,6 +74,15 @@ def _each_column(table: Table, findings: Findings, job: Job) -> Iterator[tuple[i
                 present = np.unique(codes[codes >= FIRST_TEXT]).tolist()
                 found = [code for code in present if cells.fold(grid.vocabulary.text(code, np.nan)) in texts]
                 traits[np.isin(codes, found)] = cells.MISSING
+        if "delimiter" not in findings.detected and (has_comma := (traits & cells.COMMA) != 0).any():
+            # Among a workbook's whole numbers, the text 1,2 may well be two codes.
+            numbers = grid.numbers[column, grid.codes[column] == NUMBER_CODE]
+            if (
+                len(numbers) > has_comma.sum()
+                and not (numbers % 1).any()
+                and reading.column_decimals.get(name, reading.decimal) != ","
+            ):
+                traits[has_comma & (traits & cells.NUMBER != 0)] = cells.WORDS
         yield column, name, traits
 
 

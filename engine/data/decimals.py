@@ -12,6 +12,7 @@ from engine.data.vocabulary import Traits
 from engine.wording import in_quotes, listed
 
 UNDECIDED = cells.MAYBE_POINT | cells.MAYBE_COMMA
+_FEWEST_TO_TELL = 10
 _PROVEN: dict[int, DecimalMark] = {cells.POINT: ".", cells.COMMA: ","}
 _GROUPING = {".": cells.MAYBE_COMMA, ",": cells.MAYBE_POINT}
 _LABELS: dict[DecimalMark, str] = {".": "The decimal mark is a point", ",": "The decimal mark is a comma"}
@@ -50,6 +51,8 @@ class Decimals:
             return
         if mark is not None and not held & _GROUPING[mark]:
             return
+        if mark is None and self._is_in_every_cell(values, traits, held):
+            return
         rows = (traits & (_GROUPING[mark] if mark else UNDECIDED)) != 0
         # Among 0.5 and 2.25, a 1,234 is more likely a slip of the finger than a thousand.
         is_far_out = proven and not chosen and not (np.abs(values[~rows]) >= 100).any()
@@ -63,6 +66,18 @@ class Decimals:
         else:
             values[rows] = np.round(values[rows] * 1000)
             self._grouped.append(name)
+
+    def _is_in_every_cell(self, values: Floats, traits: Traits, held: int) -> bool:
+        """Thousands would somewhere fall under 1,000, or be round. Three decimals throughout are a number format."""
+        marks = cells.MAYBE_COMMA if self._findings.detected.get("delimiter") == ";" else cells.MAYBE_POINT
+        is_value = (traits & cells.VALUE) != 0
+        if (
+            held & UNDECIDED != marks
+            or is_value.sum() < _FEWEST_TO_TELL
+            or not (traits[is_value] & marks).all()
+        ):
+            return False
+        return bool(np.mean(np.round(values[is_value] * 1000) % 10 == 0) < 0.5)
 
     def report(self) -> None:
         findings = self._findings

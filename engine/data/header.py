@@ -1,18 +1,23 @@
 """Finds the plain table in a grid: its header, its last row and which way round it lies."""
 
 import re
+from itertools import compress
 
 import numpy as np
 
 from engine.arrays import Mask
 from engine.data import limits
-from engine.data.cells import BLANK, DATE, LAB_REMARK, VALUE, WORDS, fold, is_unit
+from engine.data.assays.controls import of_sample_type
+from engine.data.block import mark_technical, table_of
+from engine.data.cells import BLANK, DATE, LAB_REMARK, VALUE, WORDS, fold
 from engine.data.dataset import Question
+from engine.data.edges import block_at_corner, block_of_columns, corner_of, has_samples_in_columns
 from engine.data.findings import Findings
-from engine.data.grid import Grid
+from engine.data.grid import Grid, encode
 from engine.data.kinds import names_an_identifier
 from engine.data.margins import without_margins
 from engine.data.orientation import has_markers_in_rows
+from engine.data.subheadings import without_subheadings
 from engine.data.table import Table, by_row_number, distinct_names
 from engine.errors import Refusal
 from engine.wording import in_quotes, listed
@@ -41,36 +46,91 @@ class _Head:
 
 def find_table(grid: Grid, findings: Findings) -> Table:
     """`grid` has no empty rows or columns."""
+    if (table := _annotated_on_both_edges(grid, findings)) is not None:
+        return table
     reading, head = findings.reading, _Head(grid)
     top = _chosen_row(grid, findings) if reading.header_row else int(head.wide.argmax())
     transpose = reading.transpose
     if transpose is None:
         transpose = not reading.pivot and has_markers_in_rows(grid.take(slice(top, None)))
         if transpose:
-            text = "Markers are in rows and samples in columns, so the table was transposed."
-            findings.offer(text, [findings.answer("Keep it as it lies", transpose=False)])
+            _offer_as_it_lies(findings)
     if reading.header_row is None and not transpose:
         top = _header_row(head)
     has_header = reading.header_row != 0
     findings.detected.update(transpose=transpose, header_row=int(grid.row_numbers[top]) * has_header)
-    if top:
-        findings.notes.append(f"Left out above the table: {in_quotes(' '.join(grid.row(0, slice(20))))}.")
+    _note_titles(grid, top, findings)
     body = without_margins(grid.take(slice(top, None)), findings)
     names = _checked_header(body, findings) if has_header else [""] * grid.width
     if transpose:
-        return _transposed(body, findings)
+        return _transposed(body, names, findings)
     if has_header:
         if top and head.filled[min(top - 1, len(head.filled) - 1)] > 1 and grid.follows(top):
             # Cells merged over two header rows keep their text in the upper one.
             names = [name or above for name, above in zip(names, grid.row(top - 1), strict=True)]
-        body = _without_units(body.take(slice(1, None)), findings)
+        body = body.take(slice(1, None))
     used = body.codes.any(axis=1) | np.array([bool(name) for name in names])
     table = _named(
         [name for name, keep in zip(names, used, strict=True) if keep], body.take(columns=used), findings
     )
     if reading.header_row is None and _looks_like_data(head, top):
         _ask_about_header(table, findings)
+    elif has_header:
+        labels = compress(_labels_above(grid, head, top), used)
+        table.labels = {
+            name: label for name, label in zip(table.names, labels, strict=False) if label != name
+        }
+        if (table := without_subheadings(table, findings)).grid.height < body.height:
+            mark_technical(table := of_sample_type(table, findings))
     return table
+
+
+def _annotated_on_both_edges(grid: Grid, findings: Findings) -> Table | None:
+    reading = findings.reading
+    if reading.pivot or (corner := corner_of(grid)) is None:
+        return None
+    first, header, edge = corner
+    body, row = grid.take(slice(first, None)), int(grid.row_numbers[header])
+    is_transposed = has_samples_in_columns(body, header - first, edge)
+    # With samples in rows and names over the markers, it is a plain table under a second header.
+    is_plain = not is_transposed and grid.codes[edge + 1 :, header].any()
+    if is_plain or reading.header_row not in (None, row) or reading.transpose not in (None, is_transposed):
+        return None
+    findings.detected.update(transpose=is_transposed, header_row=row)
+    _note_titles(grid, first, findings)
+    if is_transposed:
+        _offer_as_it_lies(findings)
+    kept = without_margins(grid.take(slice(header, None)), findings).row_numbers
+    body = body.take((body.row_numbers < row) | np.isin(body.row_numbers, kept))
+    return of_sample_type(
+        table_of(block_at_corner(body, header - first, edge, is_transposed), findings), findings
+    )
+
+
+def _note_titles(grid: Grid, top: int, findings: Findings) -> None:
+    if top:
+        findings.notes.append(f"Left out above the table: {in_quotes(' '.join(grid.row(0, slice(20))))}.")
+
+
+def _offer_as_it_lies(findings: Findings) -> None:
+    text = "Markers are in rows and samples in columns, so the table was transposed."
+    findings.offer(text, [findings.answer("Keep it as it lies", transpose=False)])
+
+
+def _labels_above(grid: Grid, head: _Head, top: int) -> list[str]:
+    """The first of the rows just over the header that has other words for each of its measurements."""
+    first = top
+    while 0 < first < head.grid.height and grid.follows(first):
+        first -= 1
+    for row in range(first, top):
+        if (
+            1
+            < len(set(head.grid.codes[head.numeric, row]))
+            == head.words[head.numeric, row].sum()
+            == head.numeric.sum()
+        ):
+            return [text.removeprefix("#") for text in grid.row(row)]
+    return []
 
 
 def _chosen_row(grid: Grid, findings: Findings) -> int:
@@ -84,6 +144,11 @@ def _header_row(head: _Head) -> int:
     """Of the rows above the first full row of data, the one that names most columns."""
     wide = np.flatnonzero(head.wide).tolist()
     rows = [row for row in wide if not head.grid.text(row, 0).endswith(":")] or wide
+    # A header may begin with #, but several such lines are comments on the one below them.
+    comments = [row for row in rows if head.grid.text(row, 0).startswith("#")]
+    rows = (
+        rows[len(comments) :] if 1 < len(comments) < len(rows) and comments == rows[: len(comments)] else rows
+    )
     full = head.filled >= 0.8 * np.median(head.filled[rows])
     first_data = next((row for row in rows if full[row] and head.is_data(row)), None)
     if first_data is None:
@@ -93,6 +158,9 @@ def _header_row(head: _Head) -> int:
         return int(rows[0] if head.filled[rows[0]] > 2 else first_data)
     named = {row: len(set(head.grid.codes[head.words[:, row], row])) for row in above}
     best = [row for row in above if named[row] >= 0.75 * max(named.values())]
+    # Under a row of long names, the header is that which heads the samples' IDs too.
+    heading_ids = [row for row in best if any(map(names_an_identifier, head.grid.row(row, slice(20))))]
+    best = heading_ids[:1] or best
     # A title that happens to fill its row stands apart from the table.
     return int(max((row for row in best if row and not head.grid.follows(row)), default=best[0]))
 
@@ -123,19 +191,6 @@ def _ask_about_header(table: Table, findings: Findings) -> None:
     findings.questions.append(Question(text, tuple(table.names), answers))
 
 
-def _without_units(body: Grid, findings: Findings) -> Grid:
-    if body.height < 2:
-        return body
-    first = body.traits(slice(1), slice(_SAMPLE))[:, 0]
-    numeric = _Head(body.take(slice(1, None))).numeric[:_SAMPLE]
-    texts = [body.text(0, column) for column in np.flatnonzero(numeric & (first & WORDS != 0)).tolist()]
-    is_rule = not "".join(body.row(0)).strip("-–—_=")
-    if not is_rule and ((first & VALUE).any() or not any(map(is_unit, texts))):
-        return body
-    findings.notes.append(f"Row {body.row_numbers[0]} holds units, not data, and was left out.")
-    return body.take(slice(1, None))
-
-
 def _checked_header(grid: Grid, findings: Findings) -> list[str]:
     """The first row's cells. In a text file, a longer line below it has its cells in the wrong columns."""
     names, counts = grid.row(0), grid.field_counts
@@ -159,7 +214,12 @@ def _checked_header(grid: Grid, findings: Findings) -> list[str]:
     return names
 
 
-def _transposed(grid: Grid, findings: Findings) -> Table:
+def _transposed(grid: Grid, names: list[str], findings: Findings) -> Table:
+    if any(names):
+        # R writes no heading over its row names.
+        grid.numbers[:, 0], grid.codes[:, 0] = encode(names, grid.vocabulary)
+    if (block := block_of_columns(grid.trimmed(), findings)) is not None:
+        return table_of(block, findings)
     turned = grid.trimmed().transposed()
     limits.check_shape(f"{findings.name}, once transposed,", turned.height, turned.width)
     return _named(turned.row(0), turned.take(slice(1, None)), findings, "column")

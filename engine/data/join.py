@@ -114,13 +114,27 @@ def _keys(first: Dataset, second: Dataset, join: Join) -> tuple[Column, Column]:
     pairs = [
         (key, other) for key in candidates(first, join.key) for other in candidates(second, join.other_key)
     ]
-    # Row counters match one another whatever they count, so a shared name weighs more.
+    # Row counters match one another whatever they count.
+    if None in (join.key, join.other_key) and not (
+        pairs := [pair for pair in pairs if not all(map(_counts_rows, pair))]
+    ):
+        raise Refusal(
+            f"The IDs of {first.name} and {second.name} both only count their rows, so would match whoever those "
+            "are; pick the two columns to join by."
+        )
     ids = {column: {_as_number(text) for text in _ids(column)} for pair in pairs for column in pair}
     shared = {(key, other): len(ids[key] & ids[other]) for key, other in pairs}
     key, other = max(pairs, key=lambda pair: (shared[pair] > 0 and _same_name(*pair), shared[pair]))
     first.require_settled([key.name])
     second.require_settled([other.name])
     return key, other
+
+
+def _counts_rows(column: Column) -> bool:
+    first = cell_text(column, 0)
+    return first in ("0", "1") and all(
+        cell_text(column, row) == str(row + int(first)) for row in range(len(column.values))
+    )
 
 
 def _same_name(key: Column, other: Column) -> bool:

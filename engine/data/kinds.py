@@ -15,7 +15,7 @@ _SUBJECT = (
     "subject|subj|sub|patient|pat|pt|participant|person|sample|specimen|record|case|study|donor|animal|mouse"
     "|individual|respondent|child|user|row|obs|lab|hospital|chart|tube|serial|accession"
 )
-_NUMBER = r"(?: ?(?:id|no|nr|num|number|code|name|#))"
+_NUMBER = r"(?: ?(?:id|no|nr|num|number|(?:bar ?)?code|name|#))"
 _CERTAIN_ID = re.compile(
     rf"(?:(?:{_SUBJECT}){_NUMBER}|[epsu]?id|usubjid|ptid|[ru]id|uuid|seqn|mrn|identifier|barcode|编号){_NUMBER}*"
 )

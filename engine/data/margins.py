@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from engine.arrays import Mask
-from engine.data.cells import MISSING, VALUE, WORDS
+from engine.data.cells import LAB_REMARK, MISSING, NUMBER, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.vocabulary import FIRST_TEXT
 from engine.wording import in_quotes, listed
 
-_LAST_ROWS = 200
+_LAST_ROWS = _COLUMNS = 200
+_LONGEST_KEY, _MOST_SUMMARIES = 40, 6
 _SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\W*(\(.*\)|sd|all)?\W*", re.I)
 # These could also be a level or someone's initials, so they count only beside a clear summary.
 _SPREAD = re.compile(
@@ -22,7 +23,8 @@ _SPREAD = re.compile(
 def without_margins(grid: Grid, findings: Findings) -> Grid:
     """The first row of `grid` is the header."""
     keep = np.ones(grid.height, bool)
-    end = _end_of_data(grid)
+    end = _end_of_data(grid.take(slice(_end_before_key(grid))))
+    end = _end_before_averages(grid.take(slice(end), slice(_COLUMNS)))
     keep[end:] = False
     if end < grid.height:
         text = in_quotes(" ".join(grid.row(end, slice(20))))
@@ -73,6 +75,44 @@ def _end_of_data(grid: Grid) -> int:
         else:
             break
     return end
+
+
+def _end_before_key(grid: Grid) -> int:
+    """Rows under a gap are a key or notes if most have words where the table has only numbers, and are shorter."""
+    end = grid.height
+    for start in range(grid.height - 1, max(2 * grid.height // 3, grid.height - _LONGEST_KEY, 3) - 1, -1):
+        if grid.follows(start):
+            continue
+        rows = (slice(max(1, start - _LAST_ROWS), start), slice(start, end))
+        above, below = (grid.traits(each, slice(_COLUMNS)) for each in rows)
+        is_numeric = ((above & VALUE) != 0).mean(axis=1) > 0.5
+        words = ((below[is_numeric] & (WORDS | LAB_REMARK)) == WORDS).any(axis=0)
+        values = ((below[is_numeric] & VALUE) != 0).sum(axis=0)
+        if not (words.any() and (values <= is_numeric.sum() / 2).all()):
+            break
+        end = start
+    return end
+
+
+def _end_before_averages(grid: Grid) -> int:
+    """Last rows whose numbers are the means or sums of those above, however they are labelled; and all under them."""
+    for row in range(max(6, grid.height - _MOST_SUMMARIES), grid.height):
+        is_number = (grid.traits([row - 1, row]) & NUMBER) != 0
+        shapes = {re.sub(r"\d+", "0", grid.text(each, 0)) for each in (row - 1, row)}
+        if not is_number[:, 1].any() or (
+            grid.follows(row) and len(shapes) == 1 and np.equal(*is_number.T).all()
+        ):
+            continue
+        columns = np.flatnonzero(is_number[:, 1])
+        above = np.ma.masked_invalid(grid.numbers[columns, 1:row])
+        last, spread = grid.numbers[columns, row], above.std(axis=1).filled(0)
+        is_near = np.zeros(len(columns), bool)
+        for summary in (above.mean(axis=1), above.sum(axis=1)):
+            is_near |= np.abs(last - summary.filled(np.nan)) < np.maximum(spread / 50, 1e-9)
+        # One sample in 60 lies so near the mean of one column, but hardly any near that of several.
+        if is_near.mean() > 0.8 and np.count_nonzero(is_near & (spread > 0)) >= 2 - (not grid.codes[0, row]):
+            return row
+    return grid.height
 
 
 def _stands_apart(grid: Grid, row: int) -> bool:

@@ -7,11 +7,17 @@ import numpy as np
 from engine.data.cells import EMPTY, LAB_REMARK, NUMBER, WORDS, fold, is_unit
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
+from engine.data.table import heading_key
 
 _SAMPLE = 200
 _MARKER_HEADING = re.compile(
-    r"(gene|(bio)?marker|analyte|protein|probe(set)?|metabolite|feature|variable)s?_?(name|id|symbol)?"
+    r"(gene|(bio)?marker|analyte|protein|probe(set)?|metabolite|feature|variable|compound|mirna|transcript|lipid)s?"
+    r"(names?|ids?|symbol)?|hugosymbol|idref|biochemical|ensembl(gene)?id|proteingroups?"
 )
+
+
+def names_a_marker(heading: str) -> bool:
+    return bool(_MARKER_HEADING.fullmatch(heading_key(heading)))
 
 
 def has_markers_in_rows(grid: Grid) -> bool:
@@ -22,6 +28,8 @@ def has_markers_in_rows(grid: Grid) -> bool:
         return False
     traits = head.traits()
     names, cells = traits[0, 1:], traits[1:, 1:]
+    if names_a_marker(head.text(0, 0)) and _is_matrix(head):
+        return True
     if np.mean((names & WORDS) != 0) < 0.9 or len(set(head.codes[0, 1:])) < 0.9 * len(names):
         return False
     words, present = (cells & (WORDS | LAB_REMARK)) == WORDS, (cells & (EMPTY | LAB_REMARK)) == 0
@@ -30,12 +38,20 @@ def has_markers_in_rows(grid: Grid) -> bool:
         return False
     corner, *header = head.row(0)
     text_rows = [head.row(row + 1)[1:] for row in np.flatnonzero(is_text_row).tolist()]
-    if _MARKER_HEADING.fullmatch(fold(corner)) or any(_are_groups(row, 2) for row in text_rows):
+    if names_a_marker(corner) or any(_are_groups(row, 2) for row in text_rows):
         return True
     if _are_groups(header, 4) and not names_an_identifier(corner):
         # A row of group headings over the real header looks the same, but for what follows it.
         return all(map(_are_numbered, text_rows))
     return _has_outcome_row(head.numbers[1:, 1:], (cells & NUMBER) != 0)
+
+
+def _is_matrix(head: Grid) -> bool:
+    """Whether it names each marker once, and has many columns of numbers, as no list of their properties has."""
+    traits = head.traits(slice(1, None))
+    is_measured = ((traits & NUMBER) != 0).sum(axis=1) > ((traits & WORDS) != 0).sum(axis=1)
+    is_distinct = len(head.take(slice(1, None)).labels(0).texts) > 0.8 * (head.height - 1)
+    return bool(is_distinct and is_measured.sum() >= max(6, head.width / 2))
 
 
 def _are_groups(texts: list[str], members: int) -> bool:
@@ -48,8 +64,8 @@ def _are_numbered(texts: list[str]) -> bool:
 
 
 def _has_outcome_row(numbers: np.ndarray, is_number: np.ndarray) -> bool:
-    """A long row of 0s and 1s, among rows of measurements."""
-    zero, one = is_number & (numbers == 0), is_number & (numbers == 1)
+    """A long row of 0s and 1s, or of 1s and 2s, among rows of measurements."""
+    zero, one = is_number & ((numbers == 0) | (numbers == 2)), is_number & (numbers == 1)
     is_binary = (zero | one).all(axis=0) & (zero.sum(axis=0) > 2) & (one.sum(axis=0) > 2)
     is_measured = (zero | one).mean(axis=0) < 0.1
     return bool(len(numbers) >= 10 and is_binary.any() and is_measured.mean() >= 0.5)

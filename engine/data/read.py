@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from engine.data import limits
-from engine.data.amendments import one_row_per_record
+from engine.data.amendments import one_row_per_record, with_intervals
 from engine.data.assays import bioplex
 from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of, with_labels_first
 from engine.data.columns import build_columns
@@ -13,14 +13,15 @@ from engine.data.dataset import Dataset
 from engine.data.findings import Findings
 from engine.data.formats.delimited import read_delimited, spaced_columns
 from engine.data.formats.source import data_sheet, offer_other_sheets, open_source, refusing_damage
-from engine.data.formats.statistical import READERS, read_statistical
+from engine.data.formats.statistical import read_statistical, statistical_format
 from engine.data.formats.workbook import Workbook
 from engine.data.grid import Grid
 from engine.data.header import find_table
 from engine.data.join import join_datasets, reading_of_second
 from engine.data.pivot import pivot_table
-from engine.data.reading import LAYOUT_NAMES, Join, Reading
+from engine.data.reading import LAYOUT_NAMES, Join, Part, Reading
 from engine.data.replicates import average_replicates
+from engine.data.stack import read_stack
 from engine.data.table import Table
 from engine.errors import Refusal
 from engine.job import Job
@@ -47,7 +48,7 @@ def read_second(source: Path | str, reading: Reading, job: Job) -> Dataset:
     return _read(second_source(source, reading.join), name, reading_of_second(reading, name), job)
 
 
-def second_source(source: Path | str, join: Join) -> Path | str:
+def second_source(source: Path | str, join: Join | Part) -> Path | str:
     folder = source.parent if isinstance(source, Path) else Path()
     return source if join.path is None else folder / join.path
 
@@ -61,7 +62,7 @@ def load(
             data = source.encode(errors="replace")
             return read_delimited(lambda: io.BytesIO(data), findings, job, first_rows, "utf-8"), None
         limits.check_bytes(findings.name, source.stat().st_size)
-        if source.suffix.lower() in READERS:
+        if statistical_format(source):
             return read_statistical(source, findings, job, first_rows), None
         opened = open_source(source, findings, job)
         if isinstance(opened, Workbook):
@@ -72,10 +73,17 @@ def load(
 
 
 def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
-    dataset = _read_one(source, Findings(name, reading), job.part(0, 1 if reading.join is None else 0.5))
+    own = job.part(0, 1 if reading.join is None else 0.5)
+
+    def read_part(part: Part, choices: Reading) -> Dataset:
+        place, count = (reading.stack.index(part) + 1 if part in reading.stack else 0), len(reading.stack) + 1
+        findings = Findings(Path(part.path).name if part.path else name, choices)
+        return _read_one(second_source(source, part), findings, own.part(place / count, (place + 1) / count))
+
+    dataset = read_stack(name, reading, read_part) if reading.stack else read_part(Part(), reading)
     if reading.join is not None:
         dataset = join_datasets(dataset, read_second(source, reading, job.part(0.5, 1)), reading)
-    return one_row_per_record(dataset, reading.record_key)
+    return with_intervals(one_row_per_record(dataset, reading.record_key), reading.intervals)
 
 
 def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:

@@ -6,10 +6,10 @@ import msgspec
 
 Kind = Literal["numeric", "categorical", "identifier", "date", "text"]
 Meaning = Literal["below", "above", "missing", "text"]
-Delimiter = Literal[",", ";", "\t", "|"]
+Delimiter = Literal[",", ";", "\t", "|", " "]
 DecimalMark = Literal[".", ","]
 Stars = Literal["limit", "extrapolated"]
-Layout = Literal["table", "bio-plex", "xponent", "msd", "olink-wide", "olink-long"]
+Layout = Literal["table", "bio-plex", "xponent", "msd", "olink-wide", "olink-long", "geo"]
 
 LAYOUT_NAMES: dict[Layout, str] = {
     "table": "Plain table",
@@ -18,6 +18,7 @@ LAYOUT_NAMES: dict[Layout, str] = {
     "msd": "MSD Discovery Workbench export",
     "olink-wide": "Olink wide export",
     "olink-long": "Olink long export",
+    "geo": "GEO series matrix or SOFT file",
 }
 
 _LOWER_LIMITS = ("LOD", "LLOD", "LOQ", "LLOQ", "DL", "MDL", "LLD", "LQL", "Min")
@@ -39,6 +40,25 @@ class Pivot(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     value: str
 
 
+class Part(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table that is stacked under the first."""
+
+    path: str | None = None
+    """Absolute, or from the first file's folder. None: another sheet of the same workbook."""
+    sheet: str | None = None
+
+
+class Interval(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The days from one column of dates to the first of `ends` that has a date."""
+
+    start: str
+    ends: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return f"Days from {self.start} to {' or '.join(self.ends)}"
+
+
 class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sheet: str | None = None
     header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
@@ -51,6 +71,8 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     layout: Layout | None = None
     keep_controls: bool = False
     """Keep an assay export's standards, blanks and controls as rows."""
+    keep_under_lod: bool = False
+    """Keep the values that lie under the limits which a row of the file gives."""
     pivot: Pivot | None = None
     marks: dict[str, Meaning] = {}
     """Changes to DEFAULT_MARKS; "text" switches a mark off. Case and spaces do not count."""
@@ -60,9 +82,12 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     column_missing_codes: dict[str, tuple[str, ...]] = {}
     column_decimals: dict[str, DecimalMark] = {}
     kinds: dict[str, Kind] = {}
+    stack: tuple[Part, ...] = ()
     join: "Join | None" = None
     record_key: str | None = None
     """The column by which a record's several rows are merged into one."""
+    intervals: tuple[Interval, ...] = ()
+    """Each adds a column."""
 
 
 class Join(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -95,12 +95,18 @@ def read_new_file(
     }
     codes = {found[ours]: each for ours, each in earlier.column_missing_codes.items() if ours in found}
     record = reading.record_key or found.get(earlier.record_key or "")
-    if not kinds and not codes and record == reading.record_key:
+    intervals = reading.intervals or tuple(
+        each
+        for each in earlier.intervals
+        if all(name in names and dataset.column(name).kind == "date" for name in (each.start, *each.ends))
+    )
+    if not kinds and not codes and (record, intervals) == (reading.record_key, reading.intervals):
         return dataset
     reading = replace(
         reading,
         kinds=kinds | reading.kinds,
         column_missing_codes=codes | reading.column_missing_codes,
         record_key=record,
+        intervals=intervals,
     )
     return read_dataset(path, reading, job.part(0.5, 1))

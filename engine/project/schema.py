@@ -53,6 +53,8 @@ RECORDS: dict[str, type] = {
     "reading": reading.Reading,
     "pivot": reading.Pivot,
     "join": reading.Join,
+    "part": reading.Part,
+    "interval": reading.Interval,
     "design": design.Design,
     "outcome": design.Outcome,
     "group": design.Group,

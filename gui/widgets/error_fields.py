@@ -30,7 +30,7 @@ class ErrorFields:
 
     def __init__(self, study: Study, complain: Callable[[str], None]) -> None:
         self._study, self._complain, self._marker = study, complain, ""
-        self.second = ColumnPicker("Measured again in", "No other column", "numeric", 8)
+        self.second = ColumnPicker("Measured again in", "No other column", ("numeric",), 8)
         self.second.picked.connect(self._pick_second)
         self.variance = NumberEdit("Error variance", "Not known", complain)
         self.variance.entered.connect(self._enter_variance)

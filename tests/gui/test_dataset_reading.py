@@ -193,6 +193,20 @@ def test_another_sheet_is_joined(user, tmp_path):
     assert names(user) == ["id", "CRP", "case"]
 
 
+def test_a_sheet_and_a_file_are_stacked_and_one_is_removed(user, tmp_path):
+    table = some_columns("id", "CRP")
+    user.drop(write_workbook(tmp_path / "study.xlsx", First=table, Second=table))
+    page = open_tab(user, "Stack")
+    pick(user, page.sheet, "Second")
+    user.click_button("Add a file…")
+    user.answer_dialog(write_table(tmp_path / "third.csv", table))
+    user.settle()
+    assert user.study.dataset.column("Source").levels == ("study First", "study Second", "third")
+    assert user.study.dataset.rows == 3 * ROWS and not page.sheet.isVisible()
+    press(user, "Remove Second")
+    assert user.study.dataset.column("Source").levels == ("study", "third")
+
+
 def test_an_assay_export_leads_to_the_join(user, tmp_path):
     wells = "".join(f"{row},S{row:03},{'NaN' if row == 0 else row}\n" for row in range(ROWS))
     (tmp_path / "assay.csv").write_text(f"DataType:,Result\nLocation,Sample,IL6\n{wells}")

@@ -6,11 +6,12 @@ from engine.arrays import Mask
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
+from engine.data.table import Table, by_row_number
 from engine.errors import Refusal
 from engine.wording import counted, listed
 
 _REAGENT = re.compile(
-    r"(background|blank|blk|(assay ?)?(buffer|diluent)|standard|std|cal(ibrator)?|qc|ipc)"
+    r"(background|blank|blk|(assay ?)?(buffer|diluent)|standard|std|cal(ibrator)?|qc|ipc|neg|ntc)"
     r"([\W_]*(\d+([\W_].*)?|[a-h]|low|mid|high))?"
     r"|(neg(ative)?|pos(itive)?|low|mid|high|plate|sample|kit|quality)[\W_]*(control|ctrl|qc).*"
     r"|control[\W_]*sample.*",
@@ -26,6 +27,25 @@ def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
     if not numbered_controls or len(controls) > MOST_KIT_CONTROLS:
         controls = set()
     return samples.where(_REAGENT.fullmatch(text) or text in controls for text in samples.texts)
+
+
+def of_sample_type(table: Table, findings: Findings) -> Table:
+    """Where a column says which rows are samples, and which calibrators, blanks and the like."""
+    if (column := table.find("Sample Type")) is None:
+        return table
+    types = table.grid.labels(column)
+    is_sample = types.where(text.casefold() in ("sample", "") for text in types.texts)
+    if (
+        "sample" in map(str.casefold, types.texts)
+        and not is_sample.all()
+        and not findings.reading.keep_controls
+    ):
+        others = [text for text in types.texts if text.casefold() not in ("sample", "")]
+        text = f"Left out {counted(int((~is_sample).sum()), 'row')} of the type {listed(others)}."
+        findings.offer(text, [findings.answer("Keep them as rows", keep_controls=True)])
+        table.grid = table.grid.take(is_sample)
+        table.place = by_row_number(table.grid, table.place(0).partition(" ")[0])
+    return table
 
 
 def without_reagents(wells: Grid, sample: int, reagents: Mask, findings: Findings) -> Grid:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from engine.data.assays import bioplex, msd, olink, xponent
+from engine.data.assays import bioplex, geo, msd, olink, xponent
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.reading import LAYOUT_NAMES, Layout, Reading
@@ -11,6 +11,7 @@ from engine.data.table import Table
 from engine.errors import Refusal
 
 _MATCHES: dict[Layout, Callable[[Grid], bool]] = {
+    "geo": geo.matches,
     "xponent": xponent.matches,
     "bio-plex": bioplex.matches,
     "msd": msd.matches,
@@ -18,6 +19,7 @@ _MATCHES: dict[Layout, Callable[[Grid], bool]] = {
     "olink-long": olink.matches_long,
 }
 SINGLE_SHEET_READERS: dict[Layout, Callable[[Grid, Findings], Table]] = {
+    "geo": geo.read,
     "xponent": xponent.read,
     "msd": msd.read,
     "olink-wide": olink.read_wide,

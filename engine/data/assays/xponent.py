@@ -15,6 +15,7 @@ from engine.errors import Refusal
 BLOCK_START = re.compile("datatype:.*")
 _MEASURES = ("Result", "Avg Result", "Net MFI", "Median")
 _NOT_ANALYTES = {"", "location", "sample", "totalevents", "notes", "dilutionfactor"}
+_HALF_A_LOCATION = re.compile(r"\d+ ?\(\d+")
 _PLATE_OF_WELL = re.compile(r"\d+ ?\((\d+)[,;] ?[A-Z]+\d+\)")
 
 
@@ -28,7 +29,7 @@ def read(grid: Grid, findings: Findings) -> Table:
             f"The blocks of {findings.name} no longer line up, as its “DataType:” lines lie in different "
             "columns; open the export as xPONENT saved it."
         )
-    blocks = _blocks(grid)
+    blocks = _blocks(_with_whole_locations(grid))
     block = _measurements(blocks, findings)
     sample, location = block.find("Sample") or 0, block.find("Location")
     analytes = [column for column, name in enumerate(block.names) if fold(name) not in _NOT_ANALYTES]
@@ -47,6 +48,18 @@ def read(grid: Grid, findings: Findings) -> Table:
     wells = wells.take(columns=[sample, sample, *analytes])
     wells.put(1, slice(None), plates)
     return table_of_wells(["Sample", "Plate", *names], wells)
+
+
+def _with_whole_locations(grid: Grid) -> Grid:
+    """Without quotation marks, the comma in 1(1,A1) parts it, and moves the rest of its row one column on."""
+    firsts = grid.labels(0)
+    rows = np.flatnonzero(firsts.where(_HALF_A_LOCATION.fullmatch(text) for text in firsts.texts))
+    locations = [f"{grid.text(row, 0)},{grid.text(row, 1)}" for row in rows.tolist()]
+    if len(rows):
+        grid.numbers[1:-1, rows], grid.codes[1:-1, rows] = grid.numbers[2:, rows], grid.codes[2:, rows]
+        grid.put(-1, rows, [""])
+        grid.put(0, rows, locations)
+    return grid
 
 
 def _blocks(grid: Grid) -> dict[str, Table]:

@@ -63,7 +63,7 @@ _SETTINGS = {
     "delimiter": _Setting(
         "Delimiter",
         "Change it if the cells are not split into their columns.",
-        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"},
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"},
     ),
     "decimal": _Setting(
         "Decimal mark", "For numbers such as 1,234 that can be read both ways.", {".": "Point", ",": "Comma"}
@@ -163,7 +163,7 @@ class Importer(QDialog):
         self._look()
 
     def _reset(self) -> None:
-        self._reading = Reading(join=self._reading.join)
+        self._reading = Reading(join=self._reading.join, stack=self._reading.stack)
         self.is_long.setChecked(False)
         self._look()
 

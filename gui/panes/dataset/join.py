@@ -19,7 +19,7 @@ from engine.wording import counted
 from gui.files.file_dialogs import DATA_FILES, ask_to_open
 from gui.look.theme import MARGIN
 from gui.panes.dataset.importer import Importer
-from gui.panes.dataset.rereading import reread, source_to_reread
+from gui.panes.dataset.rereading import from_folder, reread, source_to_reread
 from gui.panes.pane import Shell
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
@@ -118,7 +118,7 @@ class JoinPage(Page):
             return
 
         def begin(path: Path) -> None:
-            self._begin(Join(path=_from_folder(path, source)))
+            self._begin(Join(path=from_folder(path, source)))
 
         ask_to_open(self, self._preferences, "Join a table", [DATA_FILES], begin)
 
@@ -180,8 +180,3 @@ class JoinPage(Page):
 
     def _undo(self) -> None:
         reread(self._study, replace(self._study.recipe.reading, join=None))
-
-
-def _from_folder(path: Path, source: Path | str) -> str:
-    """A file beside the first is named alone, so that the recipe still works when their folder moves."""
-    return path.name if isinstance(source, Path) and path.parent == source.absolute().parent else str(path)

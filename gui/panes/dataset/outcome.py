@@ -50,14 +50,17 @@ class OutcomeForm(QFrame):
         self.event_level.picked.connect(partial(self._pick_level, "event"))
         self.reference_level = Picker("Compared with", "Pick a level…", 10)
         self.reference_level.picked.connect(partial(self._pick_level, "reference"))
-        self.time = ColumnPicker("Follow-up time", "None", "numeric", 10)
+        self.time = ColumnPicker("Follow-up time", "None", ("numeric", "date"), 10)
         self.time.picked.connect(self._pick_time)
         self._time_is_wanted = False
         self._levels = (
             titled(self.event_level, "An odds or hazard ratio above 1 means that this is more likely."),
             titled(self.reference_level, "Rows in neither group are left out."),
         )
-        self._time = titled(self.time, "How long each subject was followed, to the event or to censoring.")
+        self._time = titled(
+            self.time,
+            "How long each subject was followed, to the event or to censoring; or the date of that.",
+        )
         self._cut = button("Cut into groups", open_groups, "link")
         self._group = button("Combine levels", open_groups, "link")
         self.continuous = button("Treat as continuous", self._make_continuous, "link")

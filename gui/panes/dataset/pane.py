@@ -17,6 +17,7 @@ from gui.panes.dataset.outcome import OutcomeForm
 from gui.panes.dataset.questions import CHECK, Questions
 from gui.panes.dataset.rereading import source_to_reread
 from gui.panes.dataset.rows import RowsPage
+from gui.panes.dataset.stack import StackPage
 from gui.panes.dataset.variables import VariablesPage
 from gui.panes.pane import Pane, Shell
 from gui.widgets.layout import button, column, frame, scrolling
@@ -30,6 +31,7 @@ PAGES = (
     ("Outcome groups", "Build the outcome from cut points, or from several levels.", OutcomePage),
     ("Row filter", "Analyse a subgroup, and see which rows are left out.", RowsPage),
     ("Marks and codes", "What text such as ND, or a code such as -99, stands for.", MarksPage),
+    ("Stack", "Add the rows of other plates or cohorts.", StackPage),
     ("Join", "Add the columns of a clinical sheet, matched by ID.", JoinPage),
     ("Notes", "Everything that was decided while reading the file.", NotesPage),
 )

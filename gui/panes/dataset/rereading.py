@@ -15,6 +15,11 @@ def source_to_reread(study: Study) -> Path | str | None:
     return study.source
 
 
+def from_folder(path: Path, source: Path | str) -> str:
+    """A file beside the first is named alone, so that the recipe still works when their folder moves."""
+    return path.name if isinstance(source, Path) and path.parent == source.absolute().parent else str(path)
+
+
 def reread(study: Study, reading: Reading) -> None:
     if reading != study.recipe.reading and source_to_reread(study) is not None:
         study.reread(reading)

@@ -48,10 +48,18 @@ def test_refusals(second, cause, join):
         join("id,x\n1,1\n1,2\n", second)
 
 
+def test_two_row_counters_are_never_proposed_as_the_key(join, read):
+    first, second = "id,Sample ID,x\n1,B,5\n2,A,6\n", "id,Barcode,y\n1,A,7\n2,B,8\n"
+    assert join(first, second).column("y").values.tolist() == [8, 7]
+    with pytest.raises(Refusal, match="only count their rows"):
+        join("id,x\n1,5\n2,6\n", "id,y\n1,7\n2,8\n")
+    assert read("id,x\n1,5\n2,6\n", join=Join(path="clinic.csv", key="id", other_key="id")).rows == 2
+
+
 def test_choices_reach_the_second_table(join):
     dataset = join(
-        "id,x\n1,1\n2,2\n",
-        "id,x\n1,99\n2,3\n",
+        "id,x\n4,1\n2,2\n",
+        "id,x\n4,99\n2,3\n",
         kinds={"x (clinic.csv)": "categorical"},
         missing_codes=("99",),
     )

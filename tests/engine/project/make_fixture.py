@@ -91,7 +91,7 @@ def _type_names(annotation):
     """Flat, so that a type that has only been widened holds all the names that it had."""
     origin, arguments = get_origin(annotation), [each for each in get_args(annotation) if each is not ...]
     if origin is Literal:
-        return set(map(json.dumps, arguments))
+        return {json.dumps(each).replace(" ", "\\u0020") for each in arguments}
     if origin in (Union, UnionType):
         return set().union(*map(_type_names, arguments))
     if origin is None:

@@ -1,0 +1,110 @@
+"""Rows between a header and its data that describe the columns: units, classes and limits of detection."""
+
+import re
+
+import numpy as np
+
+from engine.arrays import Mask
+from engine.data.cells import LAB_REMARK, NUMBER, VALUE, WORDS, is_unit
+from engine.data.findings import Findings
+from engine.data.grid import Grid
+from engine.data.table import Table, by_row_number
+from engine.wording import counted, listed
+
+_MOST_ROWS, _SAMPLE = 40, 200
+_LABEL = re.compile(r"units?|success ?(%|rate)?|class|(sub)?group|(l?lo[dq]|uloq)\b.*|.*:", re.I)
+_LIMIT = re.compile(r"l?lod\b\D*(?P<plate>\d{5,})?", re.I)
+
+
+def without_subheadings(table: Table, findings: Findings) -> Table:
+    """The table keeps the units that they give, and a value under its limit of detection is marked so."""
+    grid = table.grid
+    traits = grid.traits(slice(_MOST_ROWS + _SAMPLE), slice(5 * _SAMPLE))
+    values, words = (traits & (VALUE | LAB_REMARK)) != 0, (traits & (WORDS | LAB_REMARK)) == WORDS
+    later = slice(min(_MOST_ROWS, grid.height // 2), None)
+    numeric = values[:, later].sum(axis=1) > words[:, later].sum(axis=1)
+    count, labels = 0, list[str]()
+    for row in range(min(_MOST_ROWS, grid.height - 1) if numeric.any() else 0):
+        labels.append(_label(grid, row, words[:, row] & ~numeric))
+        texts = [grid.text(row, column) for column in np.flatnonzero(words[:, row] & numeric).tolist()]
+        has_values = values[numeric, row].any()
+        # Words may be remarks on a sample that failed, but such a row would name its sample.
+        is_heading = (
+            bool(texts)
+            and not has_values
+            and (any(map(is_unit, texts)) or (2 * len(texts) >= numeric.sum() and _is_no_sample(grid, row)))
+        )
+        if is_heading or _is_annotation(labels[-1], grid) or not "".join(grid.row(row)).strip("-–—_="):
+            count = row + 1
+        elif has_values:
+            break
+    if not count:
+        return table
+    above, body = grid.take(slice(count)), grid.take(slice(count, None))
+    rows = listed(list(map(str, above.row_numbers)))
+    findings.notes.append(
+        f"Row {rows} describes the columns, and was left out."
+        if count == 1
+        else f"Rows {rows} describe the columns, and were left out."
+    )
+    table.grid, table.place = body, by_row_number(body)
+    for row, label in enumerate(labels[:count]):
+        texts = above.row(row)
+        units = [text for text in texts if is_unit(text) and not text[0].isdigit()]
+        if label.casefold().startswith("unit") or 2 * len(units) > sum(map(bool, texts)):
+            pairs = zip(table.names, texts, strict=True)
+            table.units = {name: text.strip("()[]") for name, text in pairs if text != label} | table.units
+    _mark_undetected(table, above, labels[:count], findings)
+    return table
+
+
+def _label(grid: Grid, row: int, holds_words: Mask) -> str:
+    """The nearest to the measurements."""
+    texts = [grid.text(row, column) for column in np.flatnonzero(holds_words).tolist()]
+    return next((text for text in reversed(texts) if _LABEL.fullmatch(text)), "")
+
+
+def _is_annotation(label: str, grid: Grid) -> bool:
+    """A level such as “Group” would recur under its row."""
+    if not label:
+        return False
+    head = grid.codes[:_SAMPLE, : _MOST_ROWS + _SAMPLE]
+    return np.count_nonzero(head == grid.vocabulary[label]) == 1
+
+
+def _is_no_sample(grid: Grid, row: int) -> bool:
+    """Its first cell is empty, or is unlike the samples' own."""
+    first, below = grid.text(row, 0), grid.text(min(grid.height - 1, row + _MOST_ROWS), 0)
+    shapes = [re.sub(r"\d+", "0", text) for text in (first, below)]
+    recurs = np.count_nonzero(grid.codes[0, : _MOST_ROWS + _SAMPLE] == grid.codes[0, row]) > 2
+    return not first or not (shapes[0] == shapes[1] or recurs)
+
+
+def _mark_undetected(table: Table, above: Grid, labels: list[str], findings: Findings) -> None:
+    """A row of limits that names a plate holds for the samples that name it too."""
+    body, limits = (
+        table.grid,
+        np.full(table.grid.numbers.shape, np.nan) if any(map(_LIMIT.match, labels)) else None,
+    )
+    if limits is None:
+        return
+    plates = [body.labels(at) for at, name in enumerate(table.names[:20]) if "plate" in name.casefold()]
+    for row, label in enumerate(labels):
+        if match := _LIMIT.match(label):
+            named = [
+                each.where(match["plate"] in text for text in each.texts) for each in plates if match["plate"]
+            ]
+            rows = np.any(named, axis=0) if named else np.ones(body.height, bool)
+            limits[:, rows] = np.fmax(limits[:, rows], above.numbers[:, [row]])
+    is_below = (body.numbers < limits) & ((body.traits() & NUMBER) != 0)
+    if findings.reading.keep_under_lod or not is_below.any():
+        return
+    distinct, places = np.unique(limits[is_below], return_inverse=True)
+    body.codes[is_below] = np.array(
+        [body.vocabulary[f"<{limit:e}"] for limit in distinct.tolist()], np.int32
+    )[places]
+    body.numbers[is_below] = limits[is_below]
+    text = (
+        f"Values under the file's limits of detection are marked so ({counted(int(is_below.sum()), 'cell')})."
+    )
+    findings.offer(text, [findings.answer("Keep them as numbers", keep_under_lod=True)])
