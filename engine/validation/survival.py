@@ -39,7 +39,7 @@ def time_to_event(predictions: Predictions, settings: Validation) -> Performance
         "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
         "brier_at_horizon": brier if is_known else Estimate(),
         "calibration_slope": _slope(predictions),
-        "observed_to_expected": _observed_to_expected(predictions, float(risk.mean())),
+        "observed_to_expected": _observed_to_expected(predictions, risk.mean(axis=0)),
     }
     groups = grouped(predictions, risk_from(predictions.scores), partial(observed_risk, horizon=horizon))
     return Performance("c_index", estimates, groups)
@@ -109,10 +109,14 @@ def _slope(predictions: Predictions) -> Estimate:
     return normal(float(best.slope.mean()), error * widening(predictions, "slope"))
 
 
-def _observed_to_expected(predictions: Predictions, expected: float) -> Estimate:
+def _observed_to_expected(predictions: Predictions, risk: Floats) -> Estimate:
     survival, variance = map(float, kaplan_meier(predictions.y).at(predictions.horizon))
+    observed, expected, rows = 1 - survival, float(risk.mean()), len(risk)
     if not (0 < survival < 1 and expected > 0 and _is_known(predictions.y, predictions.horizon)):
         return Estimate()
-    rows = len(predictions.y)
-    error = survival * (variance * rows / predictions.count_units(np.ones(rows, bool))) ** 0.5
-    return log_normal((1 - survival) / expected, error / expected * widening(predictions, "level"))
+    # A sample of sicker people raises both risks, and leaves their ratio as it is.
+    spread = np.cov(predictions.known * predictions.is_event / observed, risk / expected, bias=True)
+    of_observed = variance * (survival / observed) ** 2 * rows
+    of_ratio = max(of_observed + spread[1, 1] - 2 * spread[0, 1], of_observed / 4)
+    error = (of_ratio / predictions.count_units(np.ones(rows, bool))) ** 0.5 * widening(predictions, "level")
+    return log_normal(observed / expected, float(error) * observed / expected)
