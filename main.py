@@ -16,7 +16,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         return _start(sys.argv[1:] if words is None else words)
     except Refusal as refusal:
-        print(refusal, file=sys.stderr)
+        print(refusal.with_flags, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

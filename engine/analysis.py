@@ -10,21 +10,24 @@ from msgspec import structs
 
 from engine.check.study import check_study
 from engine.cohort.cohort import Cohort
+from engine.cohort.target import Target
 from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
 from engine.errors import Cancelled, Refusal
 from engine.job import Job
 from engine.methods.catalogue import method_named
 from engine.methods.fit import Fit
+from engine.methods.method import Method
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
-from engine.recipe import Recipe, Validation
+from engine.recipe import Recipe, Validation, grows_trees
 from engine.results import MethodResult, Results
 from engine.software import software_versions
+from engine.solver.family import family_named
 from engine.solver.sample import Sample
 from engine.tuning.context import Context, single_threaded_blas
 from engine.tuning.settings import Rule
-from engine.validation.horizon import choose_horizon
+from engine.validation.measures import measures_for
 from engine.validation.nested import OuterLoop, covariates_alone, outer_folds, with_stated_scales
 from engine.validation.preparation import training_sample
 from engine.validation.record import NestedValidation, Validated
@@ -55,10 +58,11 @@ def run_analysis(dataset: Dataset, recipe: Recipe, job: Job | None = None) -> Re
     job = job or Job()
     with single_threaded_blas():
         results = prepare(dataset, recipe, job.part(0, _PREPARING))
-        fitting, validating = _parts(job.part(_PREPARING, 1), _costs(recipe))
+        fitting, validating = _parts(job.part(_PREPARING, 1), _costs(recipe, results.target))
         results = _follow(results, _fit(results, fitting), job)
     if not results.finished:
-        raise Refusal(next(iter(results.methods.values())).problem)
+        first = next(iter(results.methods.values()))
+        raise _obstacle(first.method, results.cohort, results.preprocessor) or Refusal(first.problem)
     return run_validation(results, validating) if recipe.validation.enabled else results
 
 
@@ -70,7 +74,7 @@ def run_validation(results: Results, job: Job | None = None, settings: Validatio
         results = replace(
             results,
             recipe=structs.replace(results.recipe, validation=settings),
-            horizon=choose_horizon(results.cohort, settings.horizon),
+            horizon=measures_for(results.target).choose_horizon(settings.horizon),
             validation=None,
         )
     results = replace(results, software=tuple(dict.fromkeys(results.software + software_versions())))
@@ -85,7 +89,7 @@ def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
     check.require_answered()
     cohort = check.cohort
     assert cohort is not None
-    horizon = choose_horizon(cohort, recipe.validation.horizon)
+    horizon = measures_for(cohort.target).choose_horizon(recipe.validation.horizon)
     preprocessor = learn(cohort, recipe.preprocessing, None, job.part(0.3, 0.7))
     sample = training_sample(cohort, preprocessor, np.arange(len(cohort.rows)), job.part(0.7, 1))
     spread = np.array([column.std() for column in sample.columns])
@@ -97,15 +101,18 @@ def estimate_stages(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) 
     rows, terms = len(cohort.rows), len(preprocessor.terms)
     in_model = min(rows, terms)
     one_path = 1e-3 + 4e-9 * rows * terms + 6e-11 * in_model**2 * (rows + 20 * in_model)
-    return Seconds(*(one_path * paths / Job().threads for paths in _costs(recipe)))
+    return Seconds(*(one_path * paths / Job().threads for paths in _costs(recipe, cohort.target)))
 
 
 def obstacles(cohort: Cohort, preprocessor: Preprocessor, recipe: Recipe) -> dict[str, str]:
     """For each chosen method that cannot run on these data, the reason."""
+    reasons = {id: _obstacle(result.method, cohort, preprocessor) for id, result in _waiting(recipe).items()}
+    return {id: str(reason) for id, reason in reasons.items() if reason}
+
+
+def _obstacle(method: Method, cohort: Cohort, preprocessor: Preprocessor) -> Refusal | None:
     remeasured = bool(cohort.design.gold or cohort.design.error_variances)
-    methods = (result.method for result in _waiting(recipe).values())
-    reasons = {method.id: method.obstacle(len(preprocessor.terms), remeasured) for method in methods}
-    return {id: reason for id, reason in reasons.items() if reason}
+    return method.obstacle(len(preprocessor.terms), remeasured, family_named(cohort.target.family_name))
 
 
 def _waiting(recipe: Recipe) -> dict[str, MethodResult]:
@@ -126,14 +133,16 @@ def _validation_paths(paths: float, recipe: Recipe) -> float:
     return (paths + _PREPROCESSING_PATHS) * recipe.validation.folds * recipe.validation.repeats
 
 
-def _tree_paths(methods: int, recipe: Recipe) -> float:
-    return _TREE_PATHS * methods * recipe.validation.folds * recipe.grows_trees
+def _tree_paths(methods: int, recipe: Recipe, target: Target) -> float:
+    return _TREE_PATHS * methods * recipe.validation.folds if grows_trees(recipe, target) else 0
 
 
-def _costs(recipe: Recipe) -> tuple[float, float]:
+def _costs(recipe: Recipe, target: Target) -> tuple[float, float]:
     """Of fitting and of validation, in lasso paths."""
     paths = [_paths(result, recipe) for result in _waiting(recipe).values()]
-    validation = sum(_validation_paths(each, recipe) for each in paths) + _tree_paths(len(paths), recipe)
+    validation = sum(_validation_paths(each, recipe) for each in paths) + _tree_paths(
+        len(paths), recipe, target
+    )
     return sum(paths), validation * recipe.validation.enabled
 
 
@@ -206,7 +215,7 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         [
             _validation_paths(0, recipe) * needs_covariates,
             *(_validation_paths(_paths(result, recipe), recipe) for result in waiting),
-            _tree_paths(len(results.finished), recipe),
+            _tree_paths(len(results.finished), recipe, results.target),
         ],
     )
     if needs_covariates:
@@ -219,7 +228,7 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         )
         done = replace(done, methods={**done.methods, result.method.id: validated})
         yield replace(results, validation=done)
-    if recipe.grows_trees and done.trees is None:
+    if grows_trees(recipe, results.target) and done.trees is None:
         panels = {id: each.by_rule[rule] for id, each in done.methods.items() if each.by_rule}
         trees = check_with_trees(loop, panels, for_trees.part(0, 1, "Bagged trees")) if panels else {}
         yield replace(results, validation=replace(done, trees=trees))

@@ -107,7 +107,7 @@ def _decreasing(lambdas: ArrayLike) -> Floats:
 
 
 def _fold_labels(folds: ArrayLike, sample: Sample) -> Indices:
-    given = label_codes(folds, len(sample.all_y), "folds")[sample.rows]
+    given = label_codes(folds, len(sample.target.y), "folds")[sample.rows]
     labels = np.unique(given, return_inverse=True)[1][None]
     if labels.max() == 0:
         raise Refusal("folds must hold at least two different labels.")

@@ -1,11 +1,13 @@
 """Every choice that the user made, and the seed. With the data, it fixes every number."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from engine.cohort.design import Design
+from engine.cohort.target import Target
 from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.json_files import load_json, save_json
@@ -98,19 +100,13 @@ VALIDATION_OPTIONS = (
         True,
     ),
 )
-_ONLY_FOR = {
-    "horizon": ("cox",),
-    "threshold": ("binomial", "cox"),
-    "specificity": ("binomial", "cox"),
-    "sensitivity": ("binomial", "cox"),
-    "prevalence": ("binomial",),
-    "trees": ("binomial", "gaussian"),
-}
 
 
-def validation_options(family: str) -> tuple[Option, ...]:
-    """Those that mean something for this kind of outcome."""
-    return tuple(each for each in VALIDATION_OPTIONS if family in _ONLY_FOR.get(each.name, (family,)))
+def validation_options(settings: Sequence[str]) -> tuple[Option, ...]:
+    """Those that mean something for an outcome with these `Target.settings`."""
+    return tuple(
+        each for each in VALIDATION_OPTIONS if each.name in ("enabled", "folds", "repeats", *settings)
+    )
 
 
 class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -143,11 +139,6 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         if self.seed < 0:
             raise Refusal("The seed must be a whole number, 0 or more.")
 
-    @property
-    def grows_trees(self) -> bool:
-        """The trees cannot take censored times."""
-        return self.validation.trees and (self.design.outcome is None or self.design.outcome.time is None)
-
 
 def save_recipe(recipe: Recipe, path: Path) -> None:
     save_json(recipe, path)
@@ -155,3 +146,7 @@ def save_recipe(recipe: Recipe, path: Path) -> None:
 
 def load_recipe(path: Path) -> Recipe:
     return load_json(path, Recipe, "recipe")
+
+
+def grows_trees(recipe: Recipe, target: Target) -> bool:
+    return recipe.validation.trees and "trees" in target.settings

@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
+from engine.cohort.target import Target
 from engine.comparison.describe import Descriptives
 from engine.errors import Refusal
-from engine.flags import without_flags
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
@@ -19,13 +19,10 @@ from engine.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule
-from engine.validation.horizon import at_horizon
-from engine.validation.links import LINKS
-from engine.validation.measures import gain
+from engine.validation.measures import gain, measures_for
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.preparation import fitted_values
 from engine.validation.record import HeldOut, NestedValidation
-from engine.validation.survival import group_limits
 from engine.validation.thresholds import (
     Confusion,
     choose_cutoff,
@@ -59,11 +56,6 @@ class MethodResult:
         if self.choice is None or self.fit.curve is None:
             return self.fit.model
         return self.fit.curve.path.model(self.index)
-
-    @property
-    def why_failed(self) -> str:
-        """For the window and the exports."""
-        return without_flags(self.problem)
 
     def with_lambda(self, wanted: Rule | float) -> "MethodResult":
         curve = self.fit.curve
@@ -104,6 +96,10 @@ class Results:
         return self.described
 
     @property
+    def target(self) -> Target:
+        return self.cohort.target
+
+    @property
     def terms(self) -> tuple[Term, ...]:
         return self.preprocessor.terms
 
@@ -139,10 +135,7 @@ class Results:
             return "λ was picked by hand; choose the minimum or the 1-SE λ for validated figures."
         if self.validation is None or method_id not in self.validation.methods:
             return "The validation has not finished."
-        return (
-            without_flags(self.validation.methods[method_id].problem)
-            or "The run did not use this rule for λ."
-        )
+        return self.validation.methods[method_id].problem or "The run did not use this rule for λ."
 
     @property
     def covariates_held_out(self) -> HeldOut | None:
@@ -154,7 +147,7 @@ class Results:
         assert self.validation is not None
         cohort, folds = self.cohort, self.validation.folds
         return Predictions(
-            cohort.y,
+            cohort.target,
             held_out.eta,
             cohort.subjects,
             folds,
@@ -163,11 +156,16 @@ class Results:
             held_out.aligned,
         )
 
+    def at_horizon(self, model: Model, horizon: float | None = None) -> Model:
+        return measures_for(self.target).at_horizon(
+            model, self.sample, self.horizon if horizon is None else horizon
+        )
+
     def apparent(self, model: Model) -> Predictions:
         """Predictions for the very rows that the model was fitted to."""
-        eta = fitted_values(at_horizon(model, self.sample, self.horizon), self.sample)
+        eta = fitted_values(self.at_horizon(model), self.sample)
         return Predictions(
-            self.cohort.y, eta[None], self.cohort.subjects, None, self.horizon, self.uneven_batches
+            self.target, eta[None], self.cohort.subjects, None, self.horizon, self.uneven_batches
         )
 
     @property
@@ -177,17 +175,12 @@ class Results:
 
     @property
     def target_prevalence(self) -> float | None:
-        return self.recipe.validation.prevalence if self.cohort.family == "binomial" else None
-
-    @property
-    def prevalence(self) -> float:
-        """Of a binary outcome: that for which risks and predictive values hold."""
-        return self.recipe.validation.prevalence or float(self.cohort.y.mean())
+        return self.recipe.validation.prevalence if "prevalence" in self.target.settings else None
 
     @property
     def log_odds_shift(self) -> float:
         """Added to a model's linear predictor, it gives risks at the target prevalence; 0 without one."""
-        return log_odds_shift(self.cohort.y, self.target_prevalence)
+        return log_odds_shift(self.target.y, self.target_prevalence)
 
     def threshold_rule(self, method_id: str) -> ThresholdRule:
         """Only held-out predictions can tell where a sensitivity or specificity is reached."""
@@ -196,10 +189,10 @@ class Results:
     def cutoff(self, method_id: str) -> float | None:
         """The linear predictor from which a result is positive. None where the model gives no risks that differ."""
         model, held_out = self.methods[method_id].model, self.held_out(method_id)
-        if model is None or self.cohort.events is None or not len(model.selected):
+        if model is None or "threshold" not in self.target.settings or not len(model.selected):
             return None
         if self.moved_threshold is not None:
-            return float(LINKS[self.cohort.family].linear(self.moved_threshold)) - self.log_odds_shift
+            return float(self.target.link.linear(self.moved_threshold)) - self.log_odds_shift
         if held_out is None:
             return cutoff_at_prevalence(self.apparent(model))
         if (predictions := self.predictions(held_out)).is_flat:
@@ -210,9 +203,7 @@ class Results:
         """The cutoff as a risk, at the target prevalence if there is one."""
         if (cutoff := self.cutoff(method_id)) is None:
             return None
-        return self.moved_threshold or float(
-            LINKS[self.cohort.family].mean(np.array(cutoff + self.log_odds_shift))
-        )
+        return self.moved_threshold or float(self.target.link.mean(np.array(cutoff + self.log_odds_shift)))
 
     def confusion(self, method_id: str) -> Confusion | None:
         """Of the held-out predictions, at the final model's threshold."""
@@ -222,12 +213,11 @@ class Results:
         return confusion(predictions, cutoff, self.target_prevalence)
 
     def group_limits(self, model: Model) -> Floats:
-        """For a time to event: the linear predictors at which the groups of higher risk begin."""
-        return group_limits(self.apparent(model).eta[0]) if self.cohort.family == "cox" else np.empty(0)
+        return measures_for(self.target).group_limits(self.apparent(model).eta[0])
 
     def gain(self, held_out: HeldOut, over: HeldOut) -> Estimate:
         first, second = ((each.performance, self.predictions(each)) for each in (held_out, over))
-        return gain(self.cohort.family, first, second)
+        return gain(first, second)
 
     def with_threshold(self, risk: float | None) -> "Results":
         """None goes back to the recipe's rule. A line dragged past 0 or 1 stops just inside."""

@@ -22,8 +22,3 @@ def in_quotes(text: str) -> str:
 
 def quoted(names: Sequence[str], most: int = 5) -> str:
     return listed([f"“{name}”" for name in names], most)
-
-
-def rounded(amount: float) -> str:
-    """To four significant digits, without an exponent at the sizes that assays report."""
-    return f"{float(f'{amount:.4g}'):.15g}"

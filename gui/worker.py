@@ -9,7 +9,6 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
 from engine.errors import Cancelled, Refusal
-from engine.flags import without_flags
 from engine.job import Job, Progress
 
 # A thread's default stack on macOS is too small for the compiler and for deep imports.
@@ -31,7 +30,7 @@ class Task:
 def explain(error: BaseException) -> str:
     """One sentence for the user. A fault of ours also goes to the log, with its traceback."""
     if isinstance(error, Refusal):
-        return without_flags(str(error))
+        return str(error)
     if isinstance(error, MemoryError):
         return "This computer ran out of memory; close other programs or use fewer columns, then try again."
     logging.getLogger("lariat").error("Unexpected error", exc_info=error)

@@ -4,9 +4,10 @@ import numpy as np
 
 from engine.check.finding import Finding, Reply, with_design, with_reading
 from engine.cohort.blocks import evenly_spaced, is_missing, read_blocks
-from engine.cohort.cohort import FEWEST_ROWS, Cohort
+from engine.cohort.cohort import Cohort
 from engine.cohort.design import Group, RowFilter
 from engine.cohort.roles import MOST_MISSING
+from engine.cohort.target import FEWEST_ROWS
 from engine.data.dataset import Dataset, Status
 from engine.job import Job
 from engine.recipe import Recipe

@@ -7,14 +7,7 @@ from engine.arrays import Floats, Indices
 from engine.check.finding import Change, Finding, Reply, preferring, setting_role, with_design
 from engine.check.survey import Survey, codes_of
 from engine.cohort import vocabulary
-from engine.cohort.association import (
-    FALSE_ALARM,
-    NOTICEABLE,
-    explained_by,
-    follows_outcome,
-    outcome_signal,
-    tracks,
-)
+from engine.cohort.association import FALSE_ALARM, NOTICEABLE, explained_by, follows_outcome, tracks
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.cohort.event import is_yes_or_no
@@ -60,16 +53,17 @@ def doubtful_roles(cohort: Cohort) -> list[Finding]:
             else "It is named like one"
         )
         evidence = f"{why}, and parts the rows into {counted(count, 'group')}."
-        evidence += _if_uneven(levels.codes, outcome_signal(cohort.y))
+        evidence += _if_uneven(levels.codes, cohort.target.signal)
         return [Finding("batch", (role.name,), _IS_BATCH, evidence, (_BATCH, _IGNORE))]
     return []
 
 
 def row_order(survey: Survey) -> list[Finding]:
-    classes = [survey.observed == side for side in (0, 1)] if survey.cohort.events is not None else []
     with np.errstate(invalid="ignore"):
-        in_groups = [np.hstack([np.diff(survey.values[:, each]) for each in classes])] if classes else []
-        steps = [np.diff(survey.values), *in_groups]
+        steps = [
+            np.diff(survey.values),
+            np.hstack([np.diff(survey.values[:, each]) for each in survey.target.classes]),
+        ]
     is_ordered = np.zeros(len(survey.columns), bool)
     for each in steps:
         rises, falls = (each > 0).sum(axis=1), (each < 0).sum(axis=1)

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from engine.check import afterwards, follow_up, layout, outcome, purposes, values
+from engine.check import layout, purposes, values
+from engine.check.afterwards import asked_about
 from engine.check.finding import Finding, merged, with_reading
+from engine.check.outcome import outcome_questions, questions_for
 from engine.check.survey import survey_of
 from engine.cohort.cohort import Cohort, build_cohort
 from engine.data.amendments import amended
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.job import Job
 from engine.recipe import Recipe
 from engine.wording import quoted
@@ -35,8 +37,9 @@ class Check:
         columns = list(dict.fromkeys(name for each in later for name in each.columns[:3]))
         others = f" The study check also asks about {quoted(columns, 20)}." if later else ""
         raise Refusal(
-            f"{first.title} {first.evidence}{others} The suggested answer is “{first.replies[0].label}”; give yours "
-            f"in the study check (--answer {replies}, or --accept-suggestions for all)."
+            f"{first.title} {first.evidence}{others} The suggested answer is “{first.replies[0].label}”",
+            "give yours in the study check",
+            Flag(f"--answer {replies}, or --accept-suggestions for all"),
         )
 
 
@@ -104,17 +107,17 @@ def _next_questions(dataset: Dataset, recipe: Recipe, job: Job) -> tuple[Cohort 
 
     def before_the_cohort() -> Iterator[list[Finding]]:
         yield layout.records(dataset, recipe)
-        yield from outcome.questions(dataset, recipe, job)
+        yield from outcome_questions(dataset, recipe.design, job)
 
     def of_the_cohort(cohort: Cohort) -> Iterator[list[Finding]]:
         yield from values.questions(cohort, recipe, job)
         yield layout.sparse_markers(cohort, recipe, job)
         yield purposes.doubtful_roles(cohort)
-        survey = survey_of(cohort, job)
+        survey, questions = survey_of(cohort, job), questions_for(type(cohort.target))
         yield purposes.row_order(survey)
         yield purposes.hidden_batch(survey)
-        yield afterwards.questions(survey.of_people)
-        yield follow_up.questions(survey)
+        yield asked_about(survey, questions.known_afterwards(survey.of_people))
+        yield asked_about(survey, questions.of_follow_up(survey))
         yield purposes.labelling_codes(survey.of_people)
 
     if findings := first_open(before_the_cohort()):

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.association import outcome_signal
 from engine.cohort.blocks import (
     count_distinct,
     evenly_spaced,
@@ -18,6 +17,7 @@ from engine.cohort.blocks import (
 )
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
+from engine.cohort.target import Target
 from engine.data.dataset import Column, Status
 from engine.job import Job
 
@@ -33,7 +33,7 @@ class Survey:
     cohort: Cohort
     rows: Indices
     """Of the dataset, in its order."""
-    y: Floats
+    target: Target
     columns: tuple[Column, ...]
     values: Floats
     """A cell beyond a limit lies beyond all measured ones."""
@@ -53,15 +53,21 @@ class Survey:
         some = self.one_each
         if self.subjects is None or np.ptp(self.observed[some]) == 0:
             return self
-        return replace(self, rows=self.rows[some], y=self.y[some], values=self.values[:, some], subjects=None)
+        return replace(
+            self,
+            rows=self.rows[some],
+            target=self.target.take(some),
+            values=self.values[:, some],
+            subjects=None,
+        )
 
     @property
     def observed(self) -> Floats:
-        return self.y[:, 1] if self.y.ndim == 2 else self.y
+        return self.target.observed
 
-    @cached_property
+    @property
     def signal(self) -> Floats:
-        return outcome_signal(self.y)
+        return self.target.signal
 
     @cached_property
     def distinct(self) -> Indices:
@@ -97,14 +103,14 @@ class Survey:
 
 def survey_of(cohort: Cohort, job: Job) -> Survey:
     classes = [np.arange(len(cohort.rows))]
-    if cohort.events is not None and len(cohort.rows) > _MOST_ROWS:
-        classes = [np.flatnonzero(cohort.observed == side) for side in (0, 1)]
+    if len(cohort.rows) > _MOST_ROWS:
+        classes = list(map(np.flatnonzero, cohort.target.classes))
     some = np.sort(
         np.concatenate([each[evenly_spaced(len(each), _MOST_ROWS // len(classes))] for each in classes])
     )
-    rows, y, columns = cohort.rows[some], cohort.y[some], cohort.predictors
+    rows, target, columns = cohort.rows[some], cohort.target.take(some), cohort.predictors
     if len(columns) > 2 * _AT_EACH_EDGE + _STRONGEST:
-        inner, signal = columns[_AT_EACH_EDGE:-_AT_EACH_EDGE], outcome_signal(y)
+        inner, signal = columns[_AT_EACH_EDGE:-_AT_EACH_EDGE], target.signal
         shares = [
             squared_correlation(b.values, ~np.isnan(b.values), signal) for b in read_blocks(inner, rows, job)
         ]
@@ -121,7 +127,7 @@ def survey_of(cohort: Cohort, job: Job) -> Survey:
     return Survey(
         cohort,
         rows,
-        y,
+        target,
         columns,
         values,
         (below | above).any(axis=1),

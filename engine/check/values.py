@@ -7,16 +7,17 @@ from scipy.special import pdtrc
 
 from engine.arrays import Floats, Indices, Mask
 from engine.check.finding import Finding, Reply, overriding, preferring, with_reading
-from engine.cohort.association import outcome_signal, tracks
+from engine.cohort.association import tracks
 from engine.cohort.blocks import is_whole, read_blocks
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.vocabulary import UNKNOWN_LEVELS, names_cycles
 from engine.data.dataset import Column, Status
 from engine.job import Job
+from engine.numbers import rounded
 from engine.preprocess.summaries import skewness
 from engine.recipe import Recipe
-from engine.wording import counted, listed, rounded
+from engine.wording import counted, listed
 
 _NINES = [99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _OTHERS = [float(digit * length) for digit in "678" for length in range(2, 6)] + [
@@ -113,7 +114,7 @@ def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]
 
 def _unknown_levels(cohort: Cohort) -> list[Finding]:
     """As a level of its own, “unknown” would predict the outcome wherever it follows it."""
-    findings, signal = [], outcome_signal(cohort.y)
+    findings, signal = [], cohort.target.signal
     for column in cohort.predictors:
         codes = [code for code, level in enumerate(column.levels) if level.casefold() in UNKNOWN_LEVELS]
         if codes and tracks(np.isin(column.values[None, cohort.rows], codes), signal)[0]:

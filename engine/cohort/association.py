@@ -12,15 +12,6 @@ FALSE_ALARM = 0.01
 NOTICEABLE = 0.02
 
 
-def outcome_signal(y: Floats) -> Floats:
-    """A centred number for each row. For a time to event it is the event less that expected by the row's time."""
-    if y.ndim == 1:
-        return y - y.mean()
-    _, step, leaving = np.unique(y[:, 0], return_inverse=True, return_counts=True)
-    at_risk = leaving[::-1].cumsum()[::-1]
-    return y[:, 1] - (np.bincount(step, y[:, 1]) / at_risk).cumsum()[step]
-
-
 def tracks(values: Floats | Mask, signal: Floats, used: Mask | None = None) -> Mask:
     """For each line, whether its used cells rise or fall with the signal, noticeably and beyond chance."""
     used = np.ones(values.shape, bool) if used is None else used

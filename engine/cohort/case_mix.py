@@ -3,28 +3,17 @@
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.association import follows_outcome, level_means, outcome_signal
+from engine.cohort.association import follows_outcome, level_means
 from engine.cohort.levels import levels_of
 from engine.data.dataset import Column
 
 
-def uneven_batches(batch: Column | None, rows: Indices, y: Floats) -> Indices | None:
+def uneven_batches(batch: Column | None, rows: Indices, signal: Floats) -> Indices | None:
     """Each row's batch, or -1, if the batches follow the outcome."""
     if batch is None:
         return None
     codes = levels_of(batch, rows).codes
-    return codes if follows_outcome(codes, outcome_signal(y)) else None
-
-
-def case_mix(batches: Indices, y: Floats, family: str) -> Floats:
-    """For each row, its batch's outcome on the model's scale. NaN where the batch holds nothing to compare."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if family == "cox":
-            mix = np.log(level_means(batches, y[:, 1]) / level_means(batches, y[:, 1] - outcome_signal(y)))
-        else:
-            mix = level_means(batches, y)
-            mix = np.log(mix / (1 - mix)) if family == "binomial" else mix
-    return np.where(np.isfinite(mix), mix, np.nan)
+    return codes if follows_outcome(codes, signal) else None
 
 
 def balancing_weights(batches: Indices, is_event: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.cohort.association import follows_outcome, outcome_signal
+from engine.cohort.association import follows_outcome
 from engine.cohort.levels import levels_of
-from engine.cohort.outcome import BuiltOutcome
+from engine.cohort.target import BuiltOutcome
 from engine.data.dataset import Column
 
 FEW_EVENTS = 20
@@ -24,7 +24,7 @@ def too_little_data(count: int, what: str, candidates: int) -> list[str]:
 
 
 def ignored_batch(batch: Column, outcome: BuiltOutcome) -> list[str]:
-    if not follows_outcome(levels_of(batch, outcome.selection.rows).codes, outcome_signal(outcome.y)):
+    if not follows_outcome(levels_of(batch, outcome.selection.rows).codes, outcome.target.signal):
         return []
     return [
         f"The outcome is unevenly spread over “{batch.name}”, which is not allowed for, so a marker may be "

@@ -55,6 +55,10 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """A continuous outcome with `log` is analysed as log2 of its value plus this."""
 
     @property
+    def names_sides(self) -> bool:
+        return self.event is not None or self.reference is not None
+
+    @property
     def columns(self) -> tuple[str, ...]:
         other = self.time_if_missing if isinstance(self.time_if_missing, str) else None
         return (self.column,) if self.time is None else (self.column, *filter(None, (self.time, other)))

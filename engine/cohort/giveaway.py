@@ -7,41 +7,19 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.cohort.association import FALSE_ALARM
-from engine.cohort.blocks import read_blocks, squared_correlation
-from engine.cohort.outcome import BuiltOutcome
-from engine.cohort.vocabulary import names_endpoint
+from engine.cohort.blocks import read_blocks
 from engine.data.dataset import Column
 from engine.job import Job
 
-# No marker explains this share of the follow-up times, which censoring cuts short at random.
-SAME_TIME = 0.9
+
+def parting(categories: Sequence[Column], rows: Indices, is_event: Floats, job: Job) -> set[str]:
+    """The names of those whose every level holds one class only, beyond chance."""
+    return _fixing(categories, rows, is_event, _log_chance_pure, job)
 
 
-def fixing_outcome(categories: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:
-    """The names of those whose value tells the outcome wherever they have one, beyond chance."""
-    rows = outcome.selection.rows
-    log_chance = _log_chance_banded if outcome.family == "gaussian" else _log_chance_pure
-    fixing = _fixing(categories, rows, outcome.observed, log_chance, job)
-    if outcome.times is not None:
-        fixing |= _fixing(categories, rows, outcome.times[rows], _log_chance_banded, job)
-    return fixing
-
-
-def telling_follow_up(columns: Sequence[Column], outcome: BuiltOutcome, job: Job | None = None) -> set[str]:
-    """The names of those that hold the follow-up time in another unit, or another endpoint."""
-    if outcome.times is None:
-        return set()
-    telling = {column.name for column in columns if names_endpoint(column.name)}
-    amounts, rows = [column for column in columns if column.kind == "numeric"], outcome.selection.rows
-    times = outcome.times[rows] - outcome.times[rows].mean()
-    for block in read_blocks(amounts, rows, job):
-        known = ~np.isnan(block.values)
-        share, freedom = squared_correlation(block.values, known, times), known.sum(axis=1) - 2
-        # About the chance of so high a correlation between unrelated columns.
-        chance = (1 - share).clip(0, 1) ** (freedom.clip(0) / 2)
-        for index in np.flatnonzero((share > SAME_TIME) & (chance < FALSE_ALARM / len(amounts))).tolist():
-            telling.add(amounts[block.span.start + index].name)
-    return telling
+def banding(categories: Sequence[Column], rows: Indices, values: Floats, job: Job) -> set[str]:
+    """The names of those whose every level has a range of the values to itself, beyond chance."""
+    return _fixing(categories, rows, values, _log_chance_banded, job)
 
 
 def _fixing(
@@ -49,7 +27,7 @@ def _fixing(
     rows: Indices,
     y: Floats,
     log_chance: Callable[[Indices, Floats, Floats], float],
-    job: Job | None,
+    job: Job,
 ) -> set[str]:
     fixing = set()
     for block in read_blocks(categories, rows, job):

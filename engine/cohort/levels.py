@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from engine.arrays import Indices, Mask
 from engine.cohort.blocks import at_limits
@@ -16,6 +17,10 @@ from engine.wording import quoted
 # Up to this many whole numbers may be codes and not amounts.
 MOST_CODES = 10
 _LAST_PART = re.compile(r"(?<=\w)(?:[T ]\d\d?:\d\d.*|[-_/ .][^\W_]+)$")
+
+
+class UnknownLevel(Refusal):
+    """A value was named that its column lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +74,9 @@ def match_labels(wanted: Sequence[str], labels: Sequence[str]) -> Indices:
 def find_levels(column: Column, wanted: Sequence[str], labels: Sequence[str]) -> Indices:
     found = match_labels(wanted, labels)
     if (found < 0).any():
-        raise Refusal(
-            f"“{column.name}” has no value “{wanted[int(found.argmin())]}”; "
-            f"choose among {quoted(labels, 10) or 'the values of another column'}."
+        raise UnknownLevel(
+            f"“{column.name}” has no value “{wanted[int(found.argmin())]}”",
+            f"choose among {quoted(labels, 10) or 'the values of another column'}",
         )
     return found
 
@@ -104,3 +109,14 @@ def _natural_order(label: str) -> tuple[list[str], str]:
 def _plain(label: str) -> str:
     text = " ".join(label.split()).casefold()
     return f"{float(text):.15g}" if re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", text) else text
+
+
+def narrowed_to(group: Group, column: Column) -> Group:
+    """Without the levels that this file happens to lack, unless that is all of them."""
+    levels = levels_found(group, column)
+    return structs.replace(group, levels=levels) if levels else group
+
+
+def levels_found(group: Group, column: Column) -> tuple[str, ...]:
+    labels = levels_of(column, np.arange(len(column.values))).labels if group.levels else ()
+    return tuple(level for level in group.levels if match_labels([level], labels)[0] >= 0)

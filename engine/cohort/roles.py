@@ -9,14 +9,13 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.cohort import vocabulary
-from engine.cohort.association import outcome_signal
 from engine.cohort.blocks import at_limits, count_distinct, is_whole, read_blocks, squared_correlation
 from engine.cohort.design import Design, Role
-from engine.cohort.giveaway import fixing_outcome, telling_follow_up
 from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.likeness import Likeness
-from engine.cohort.outcome import BuiltOutcome, build_outcome
+from engine.cohort.outcome import build_outcome
 from engine.cohort.subjects import Grouping, LabelCount, find_subject
+from engine.cohort.target import BuiltOutcome, Target
 from engine.data.counters import is_counter
 from engine.data.dataset import Column, Dataset
 from engine.data.stack import origin_of
@@ -65,7 +64,7 @@ def decide_roles(dataset: Dataset, design: Design, job: Job | None = None) -> tu
         outcome = build_outcome(dataset, design)
     except Refusal:
         outcome = None
-    return roles_given(dataset, design, outcome if outcome and len(outcome.y) else None, job).columns
+    return roles_given(dataset, design, outcome if outcome and len(outcome.target.y) else None, job).columns
 
 
 def roles_given(
@@ -91,9 +90,9 @@ def roles_given(
         coded = [
             c for c, n, _ in counts if c.kind == "categorical" or (c.kind == "numeric" and n <= MOST_CODES)
         ]
-        fixing = fixing_outcome(coded, outcome, job) | telling_follow_up(offered, outcome, job)
+        fixing = outcome.target.told_by(coded, offered, rows, job)
     measures = [column for column in offered if column.kind in ("numeric", "categorical")]
-    likeness = Likeness(measures, rows, outcome_signal(outcome.y) if outcome else None)
+    likeness = Likeness(measures, rows, outcome.target.signal if outcome else None)
     searched = _searched(counts, len(rows))
     if subject := next(
         (dataset.column(name) for name, role in design.roles.items() if role == "subject"), None
@@ -105,8 +104,7 @@ def roles_given(
         decided = {grouping.column.name: _subject(grouping, fixing)} | decided
     decided |= _labels(labelling(), fixing, rows)
     decided |= _counters([each for each in searched if each.column.name not in decided], outcome, rows)
-    if outcome and outcome.family == "binomial" and design.outcome:
-        decided |= _follow_up(undecided()) if vocabulary.names_ending(design.outcome.column) else {}
+    decided |= _follow_up(undecided(), outcome.target) if outcome else {}
     for name in fixing:
         suggestion = ColumnRole(name, "ignored", "It gives the outcome away: its value tells the outcome.")
         role = decided.setdefault(name, suggestion)
@@ -239,7 +237,7 @@ def _counters(
     def is_counting(values: Floats) -> bool:
         return is_counter(values[~np.isnan(values)])
 
-    classes = [rows[outcome.observed == side] for side in (0, 1)] if outcome and outcome.event else [rows]
+    classes = [rows[each] for each in outcome.target.classes] if outcome else [rows]
     names = [
         column.name
         for column, distinct, present in counts
@@ -266,12 +264,12 @@ def _repeated_covariates(columns: Sequence[Column], rows: Indices) -> dict[str, 
     return found
 
 
-def _follow_up(columns: Sequence[Column]) -> dict[str, ColumnRole]:
+def _follow_up(columns: Sequence[Column], target: Target) -> dict[str, ColumnRole]:
     reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
     return {
         column.name: ColumnRole(column.name, "ignored", reason, gives_outcome_away=True)
         for column in columns
-        if column.kind == "numeric" and vocabulary.names_follow_up(column.name)
+        if target.is_cut_short(column)
     }
 
 

@@ -19,8 +19,8 @@ from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.project.file import open_project
-from engine.report.scores import score_sections
-from engine.report.section import Paragraph
+from engine.report.scores import score_report
+from engine.report.section import Paragraph, blocks_of
 from engine.report.table import Table
 from engine.results import Results
 
@@ -75,7 +75,7 @@ def predict(arguments: Namespace, job: Job) -> str:
     inputs = [arguments.project, arguments.recipe, *files_read(arguments.data, reading)]
     check_targets(arguments.out, "--out", (".csv", ".xlsx"), inputs)
     results = _saved_results(arguments.project, job.part(0, 0.1))
-    if arguments.horizon is not None and results.cohort.family != "cox":
+    if arguments.horizon is not None and "horizon" not in results.target.settings:
         raise Refusal("This model's outcome is no time to event, so it has no horizon; leave out --horizon.")
     if arguments.prevalence is not None:
         results = _at_prevalence(results, arguments.prevalence)
@@ -93,8 +93,8 @@ def predict(arguments: Namespace, job: Job) -> str:
     )
     for path in arguments.out:
         write_scores(scores, path, job.part(0.6, 1))
-    predictions, *others = score_sections(scores)
-    blocks = [predictions.blocks[0], *(block for section in others for block in section.blocks)]
+    report = score_report(scores)
+    blocks = [report.verdict, *blocks_of(report.remarks)]
     return "\n\n".join(
         as_text(block) if isinstance(block, Table) else block.text
         for block in blocks
@@ -111,7 +111,7 @@ def _factor(text: str, training: Dataset) -> tuple[str, float]:
 
 def _at_prevalence(results: Results, prevalence: float) -> Results:
     """The same subjects stay positive, as a threshold that was set by hand moves with the risks."""
-    if results.cohort.family != "binomial":
+    if "prevalence" not in results.target.settings:
         raise Refusal("Only a binary outcome has a prevalence; leave out --prevalence.")
     validation = structs.replace(results.recipe.validation, prevalence=prevalence)
     moved = replace(results, recipe=structs.replace(results.recipe, validation=validation))

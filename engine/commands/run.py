@@ -20,7 +20,7 @@ from engine.commands.check import answered
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
 from engine.data.read import read_dataset
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
 from engine.job import Job
 from engine.methods.catalogue import METHODS
@@ -28,12 +28,12 @@ from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
 from engine.report.coefficients import coefficient_table
+from engine.report.outcome import wording_for
 from engine.report.summary import cautions, notes
 from engine.report.table import Field, Table
 from engine.report.validation import validation_figures
 from engine.report.verdict import verdict_on
 from engine.results import Results
-from engine.validation.horizon import at_horizon
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -129,7 +129,7 @@ def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     validated = recipe.validation.enabled and not arguments.no_validation
     horizon = recipe.validation.horizon if arguments.horizon is None else arguments.horizon
     if arguments.horizon is not None and recipe.design.outcome and recipe.design.outcome.time is None:
-        raise Refusal("A horizon is for a time to event; give the follow-up time too (--time).")
+        raise Refusal("A horizon is for a time to event", "give the follow-up time too", Flag("--time"))
     prevalence = recipe.validation.prevalence if arguments.prevalence is None else arguments.prevalence
     return replace(
         recipe,
@@ -168,7 +168,7 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
         coefficients = {results.terms[index].name: model.coef[index] for index in model.selected}
         methods[result.method.id] = described = {
             "selected": list(coefficients),
-            "intercept": at_horizon(model, results.sample, results.horizon).intercept,
+            "intercept": results.at_horizon(model).intercept,
             "coefficients": coefficients,
         }
         if result.fit.curve is not None:
@@ -178,9 +178,8 @@ def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
     return {
         "verdict": verdict_on(results, results.finished[0][0].method.id).text,
         "rows": len(results.cohort.rows),
-        "events": results.cohort.events,
-        **({"horizon": results.horizon} if results.cohort.family == "cox" else {}),
-        **({"prevalence": results.prevalence} if results.cohort.family == "binomial" else {}),
+        "events": results.target.events,
+        **wording_for(results).figures_used(),
         "notes": remarks,
         "methods": methods,
     }

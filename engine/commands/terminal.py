@@ -6,7 +6,8 @@ import sys
 from typing import Any
 
 from engine.job import Progress
-from engine.report.table import Table, format_cell
+from engine.numbers import format_cell
+from engine.report.table import Table
 
 
 def as_json(value: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cohort.association import level_means, outcome_signal
+from engine.cohort.association import level_means
 from engine.cohort.cohort import Cohort
 from engine.comparison.table_one import TableOne, make_table_one
 from engine.comparison.univariable import Univariable, regress_each, widened
@@ -20,15 +20,10 @@ class Descriptives:
 
 
 def describe_markers(cohort: Cohort, preprocessor: Preprocessor, sample: Sample, job: Job) -> Descriptives:
-    categories = [
-        np.arange(first, first + len(category.compared))
-        for category, first in zip(preprocessor.categories, preprocessor.category_terms, strict=True)
-        if len(category.compared) > 1
-    ]
-    univariable = regress_each(sample, categories, job.part(0, 0.7))
+    univariable = regress_each(sample, job.part(0, 0.7))
     if (batches := cohort.uneven_batches) is not None and (combat := preprocessor.combat) is not None:
         # A corrected marker keeps its difference within batches, which rests on less than all the rows suggest.
-        signal, factors = outcome_signal(cohort.y), np.ones(sample.variables)
+        signal, factors = cohort.target.signal, np.ones(sample.variables)
         factors[preprocessor.marker_terms[combat.adjusted]] = (
             signal.std() / (signal - level_means(batches, signal)).std()
         )

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort, is_category
 from engine.comparison.characteristics import Characteristic, Units, count_levels, summarise_amount
+from engine.comparison.protocol import comparison_for
 from engine.data.dataset import Column
 from engine.job import Job
 from engine.preprocess.logarithm import MOST_SKEWNESS
 from engine.preprocess.preprocessor import Preprocessor
-from engine.preprocess.summaries import skewness
 
 MOST_PREDICTORS = 500
 
@@ -31,30 +30,17 @@ class TableOne:
 
 def make_table_one(cohort: Cohort, preprocessor: Preprocessor, p: Floats, job: Job) -> TableOne:
     """`p` is each term's univariable p."""
-    labels, group = _groups(cohort)
+    comparison = comparison_for(cohort.target)
+    labels, group = comparison.groups()
     units = _units(cohort, group, len(labels))
     in_both = 0 if cohort.subjects is None else units.count - int(cohort.subjects.max() + 1)
     columns = _chosen_columns(cohort, preprocessor, p)
     characteristics = list(_characteristics(cohort, preprocessor, columns, units, job))
-    if in_both or cohort.family == "cox" or cohort.uneven_batches is not None:
+    if in_both or comparison.needs_regression or cohort.uneven_batches is not None:
         characteristics = _tested_by_regression(characteristics, preprocessor, p)
-    if cohort.time is not None:
-        time = summarise_amount(cohort.dataset.column(cohort.time), units, is_skewed=True)
-        characteristics.insert(0, replace(time, test="", p=np.nan))
-    if cohort.family == "gaussian":
-        outcome = cohort.dataset.column(cohort.outcome)
-        is_skewed = abs(skewness(at_limits(outcome)[None, cohort.rows])[0]) > MOST_SKEWNESS
-        characteristics.insert(0, summarise_amount(outcome, units, is_skewed))
+    characteristics[:0] = comparison.characteristics(cohort.dataset, units)
     sizes, omitted = tuple(map(len, units.members)), len(cohort.predictors) - len(columns)
     return TableOne(labels, sizes, in_both, tuple(characteristics), omitted)
-
-
-def _groups(cohort: Cohort) -> tuple[tuple[str, ...], Indices]:
-    if cohort.family == "binomial":
-        return (str(cohort.reference), str(cohort.event)), cohort.y.astype(np.intp)
-    if cohort.family == "cox" and not cohort.observed.all():
-        return ("Censored", "Event"), cohort.observed.astype(np.intp)
-    return ("Overall",), np.zeros(len(cohort.rows), np.intp)
 
 
 def _units(cohort: Cohort, group: Indices, groups: int) -> Units:

@@ -1,28 +1,17 @@
 """The outcome regressed on each term alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from engine.arrays import Floats, Indices
 from engine.cohort.blocks import CELLS_PER_BLOCK
-from engine.comparison.cox import cox_estimates
 from engine.comparison.estimates import Estimates, Subjects, benjamini_hochberg, not_estimable
-from engine.comparison.linear import linear_estimates
-from engine.comparison.logistic import logistic_estimates
+from engine.comparison.protocol import comparison_for
 from engine.job import Job
 from engine.solver.sample import Sample
-
-# Each family's regression: standardised lines, the outcome, the subjects and the job.
-_REGRESSIONS: dict[str, Callable[[Floats, Floats, Subjects | None, Job], Estimates]] = {
-    "binomial": logistic_estimates,
-    "gaussian": lambda x, y, subjects, job: linear_estimates(x, y, subjects),
-    "cox": partial(cox_estimates, efron=True),
-    "cox-breslow": partial(cox_estimates, efron=False),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +21,9 @@ class Univariable(Estimates):
     q: Floats
 
 
-def regress_each(sample: Sample, categories: Sequence[Indices], job: Job) -> Univariable:
-    """`categories` holds the indicators of each category that has several."""
+def regress_each(sample: Sample, job: Job) -> Univariable:
     estimates, done = not_estimable(sample.variables), 0
-    for terms, found in job.map(lambda task: _regress(*task, job), _tasks(sample, categories)):
+    for terms, found in job.map(lambda task: _regress(*task, job), _tasks(sample)):
         estimates.put(terms, found)
         done += len(terms)
         job.progress("Testing each marker on its own", done / sample.variables)
@@ -54,12 +42,10 @@ def widened(found: Univariable, factors: Floats) -> Univariable:
     return Univariable(found.slope, low, high, p, found.basis, benjamini_hochberg(p))
 
 
-def _tasks(
-    sample: Sample, categories: Sequence[Indices]
-) -> Iterator[tuple[Sample, Subjects | None, Indices]]:
-    alone = np.ones(sample.variables, bool)
-    for indicators in categories:
-        alone[indicators] = False
+def _tasks(sample: Sample) -> Iterator[tuple[Sample, Subjects | None, Indices]]:
+    alone = np.bincount(sample.groups)[sample.groups] == 1
+    for group in np.unique(sample.groups[~alone]):
+        indicators = np.flatnonzero(sample.groups == group)
         levels = sample.values(indicators) == 1
         is_reference = ~levels.any(axis=0)
         # A level is compared with the reference, as its label says, and not with all other rows.
@@ -89,4 +75,6 @@ def _regress(
     x /= scale[:, None]
     # A perfect fit divides by zero, and a trial step may go where the likelihood is not a number.
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return terms[varies], _REGRESSIONS[sample.family.name](x, sample.y, subjects, job).per_unit(scale)
+        return terms[varies], comparison_for(sample.target).regress(x, sample.y, subjects, job).per_unit(
+            scale
+        )

@@ -11,10 +11,10 @@ from msgspec import structs
 from engine.data import limits
 from engine.data.assays.plates import DEFAULT_NAME
 from engine.data.cells import fold
-from engine.data.dataset import Answer, Column, Dataset, Kind, Question, Status
+from engine.data.dataset import Answer, Column, Dataset, Question, Status
 from engine.data.grid import Labels
 from engine.data.kinds import levels_of
-from engine.data.reading import Part, Reading
+from engine.data.reading import Kind, Part, Reading
 from engine.data.table import distinct_names
 from engine.errors import Refusal
 from engine.wording import counted, listed

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.report.table import Field, Table, format_cell
+from engine.numbers import format_cell
+from engine.report.table import Field, Table
 
 _CELLS_AT_A_TIME = 4000
 _SAMPLE = 1000

@@ -38,11 +38,10 @@ _LONGEST_NAME = 31
 
 def write_workbook(results: Results, path: Path | str, job: Job | None = None) -> None:
     """The model sheet and the calculator are the primary method's."""
-    *findings, settings = workbook_sections(results)
     predictor = predictor_for(results)
     calculator = Calculator("Calculator", (), equation_of(predictor))
     model = model_section(results, predictor.result.method.id)
-    write_sections((*findings, model, calculator, methods_section(results), settings), path, job)
+    write_sections(workbook_sections(results, model, calculator, methods_section(results)), path, job)
 
 
 def write_sections(sections: Sequence[Section], path: Path | str, job: Job | None = None) -> None:

@@ -39,7 +39,7 @@ def _maximum_likelihood(data: Standardised, job: Job, *, even_if_separated: bool
     varying = np.count_nonzero(data.Z.any(axis=1))
     if not even_if_separated and (not estimate.exists or len(variables) < varying):
         raise _NoMaximum
-    return likelihood.model(estimate).coef * data.scale / data.response.scale
+    return likelihood.model(variables, estimate.beta).coef * data.scale / data.response.scale
 
 
 def fit_adaptive_lasso(sample: Sample, options: Options, context: Context) -> Fit:

@@ -12,7 +12,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.methods.fit import Fit
-from engine.solver.families import FAMILIES
+from engine.solver.family import family_named
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas, lambdas_down_to
 from engine.solver.penalty import elastic_net, glmnet_factor
 from engine.solver.sample import Sample
@@ -25,9 +25,9 @@ def fit_as_araveeporn(
     sample: Sample, context: Context, alpha: float, weigh: Callable[[Floats], Floats] | None = None
 ) -> Fit:
     """`weigh` turns the first step's coefficients into penalty factors."""
-    if sample.family.is_survival:
+    if not sample.family.rows_stand_alone:
         raise Refusal("Araveeporn's recipe has no form for a time to an event; switch off “As published”.")
-    job, linear = context.job, replace(sample, family=FAMILIES["gaussian"])
+    job, linear = context.job, replace(sample, family=family_named("gaussian"))
     search = Search(fixed(elastic_net(linear, alpha)))
     lam = tune(linear, search, context.stage(0, 0.9, "least squares")).curve.lambda_min
     factor = None

@@ -7,7 +7,7 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit, with_refitted_intercept
 from engine.options import Option
-from engine.solver.families import Family
+from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.resampling import Selection, bootstrap_lassos

@@ -10,7 +10,7 @@ from engine.methods.method import Method, Options
 from engine.methods.papers import PAPERS
 from engine.methods.refit import refit
 from engine.options import Option
-from engine.solver.families import Family
+from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.tuning.context import Context

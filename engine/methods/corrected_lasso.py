@@ -20,7 +20,7 @@ from engine.methods.measurement import EIGENVALUE_FLOOR, Errors, align, floored,
 from engine.methods.method import LARGEST_SQUARE, Method, Options
 from engine.methods.papers import PAPERS
 from engine.options import Option
-from engine.solver.families import Family
+from engine.solver.family import Family
 from engine.solver.model import Calibration, Model, Path
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.methods.fit import Fit
 from engine.methods.papers import PAPERS
 from engine.methods.within_batches import within_batches
 from engine.options import Option, Value
-from engine.solver.families import Family
+from engine.solver.family import Family
+from engine.solver.likelihood import BINOMIAL, COX, GAUSSIAN
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 
@@ -36,6 +37,8 @@ class Method:
     own_options: tuple[Option, ...] = ()
     published: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
     """The papers that use it, each with the values that it gives the options."""
+    serves: tuple[int, ...] = (BINOMIAL, GAUSSIAN, COX)
+    """The likelihoods that it can fit."""
     most_predictors: int | None = None
     needs_remeasured: bool = False
 
@@ -63,27 +66,27 @@ class Method:
             chosen["as_published"] = paper if paper in self.published else None
         return {name: option.checked(chosen.get(name, option.default)) for name, option in known.items()}
 
-    def obstacle(self, predictors: int, has_remeasured: bool) -> str:
+    def obstacle(self, predictors: int, has_remeasured: bool, family: Family | None = None) -> Refusal | None:
         """Why it cannot run, if that can be told beforehand."""
+        if family is not None and family.code not in self.serves:
+            return Refusal(f"{self.name} cannot analyse this kind of outcome", "choose another method")
         if self.most_predictors is not None and predictors > self.most_predictors:
-            return (
-                f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}; "
-                "use the elastic net, or ignore some columns."
-            )
+            cause = f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}"
+            return Refusal(cause, "use the elastic net, or ignore some columns")
         if self.needs_remeasured and not has_remeasured:
-            return (
-                f"{self.name} needs to know a marker's error; pair the marker with a gold standard or a "
-                "replicate (--gold), or give its error variance."
+            remedy = (
+                "pair the marker with a gold standard or a replicate",
+                Flag("--gold"),
+                ", or give its error variance",
             )
-        return ""
+            return Refusal(f"{self.name} needs to know a marker's error", *remedy)
+        return None
 
     def run(self, sample: Sample, options: Options, context: Context) -> Fit:
         remeasured = sample.remeasured is not None and len(sample.remeasured.variables) > 0
-        if obstacle := self.obstacle(sample.variables, remeasured):
-            raise Refusal(obstacle)
+        if obstacle := self.obstacle(sample.variables, remeasured, sample.family):
+            raise obstacle
         fit = within_batches(lambda rows, its: self.fit(rows, options, its), sample, context)
         if options["as_published"] is None:
             return fit
-        return replace(
-            fit, notes=(f"Run as published by {PAPERS[options['as_published']].short}.", *fit.notes)
-        )
+        return replace(fit, notes=(PAPERS[options["as_published"]].note, *fit.notes))

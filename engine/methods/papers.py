@@ -7,6 +7,10 @@ class Paper(NamedTuple):
     short: str
     citation: str
 
+    @property
+    def note(self) -> str:
+        return f"Run as published by {self.short}."
+
 
 PAPERS = {
     "vasquez2016": Paper(

@@ -7,11 +7,9 @@ from engine.job import Job
 from engine.methods.evidence import Evidence
 from engine.methods.fit import Fit
 from engine.solver.model import Model
-from engine.solver.path import PathSolver, lambdas_down_to
-from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
-from engine.solver.unpenalised import Estimate, Likelihood
+from engine.solver.unpenalised import Likelihood
 
 
 def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> Fit:
@@ -24,24 +22,11 @@ def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> F
         notes.append(
             f"The final fit leaves out {redundant} of the terms, which the others determine exactly."
         )
-    estimate = likelihood.maximise(estimable)
-    model = likelihood.model(estimate)
-    if not estimate.exists and sample.family.is_survival:
-        ridge = Penalty(np.zeros(len(variables)), np.ones(len(variables)))
-        model = (
-            PathSolver(likelihood.data, ridge, lambdas_down_to(1 / sample.size, 1), job)
-            .advance()
-            .path()
-            .model(-1)
-        )
-        notes.append(
-            "The selected markers order the events perfectly, so the final fit has a weak ridge penalty."
-        )
-    elif not estimate.exists:
-        model = likelihood.model(likelihood.firth(estimable))
-        notes.append(
-            "The selected markers predict some or all rows perfectly, so the final fit uses Firth's penalty."
-        )
+    maximum = likelihood.maximise(estimable)
+    model = likelihood.model(estimable, maximum.beta)
+    if not maximum.exists:
+        model, note = sample.family.fit_separated(likelihood, estimable)
+        notes.append(note)
     return Fit(model.among(variables, sample.variables), None, evidence, tuple(notes), is_shrunk=False)
 
 
@@ -51,5 +36,4 @@ def with_refitted_intercept(sample: Sample, coef: Floats, job: Job) -> Model:
     likelihood, beta = Likelihood(data, job), coef[variables] * data.scale / data.response.scale
     fitted = likelihood.maximise(likelihood.intercept, offset=beta @ data.Z[:-1])
     everything = np.append(np.arange(len(variables)), fitted.variables)
-    estimate = Estimate(everything, np.append(beta, fitted.beta), fitted.loss, fitted.exists)
-    return likelihood.model(estimate).among(variables, sample.variables)
+    return likelihood.model(everything, np.append(beta, fitted.beta)).among(variables, sample.variables)

@@ -15,7 +15,7 @@ from engine.methods.method import Method, Options
 from engine.methods.refit import refit
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
-from engine.solver.unpenalised import Estimate, Likelihood
+from engine.solver.unpenalised import Likelihood, Maximum
 from engine.tuning.context import Context
 
 _LARGEST_FULL_MODEL = 500
@@ -39,7 +39,7 @@ class _Search:
         deviance = 2 * np.maximum(loss, 1e-14) * self._data.response.scale**2
         return self._data.sample.family.fit_criterion(deviance, self._subjects) + 2 * terms
 
-    def start(self) -> tuple[Estimate, bool]:
+    def start(self) -> tuple[Maximum, bool]:
         """The full model if it can be fitted, else the empty one; and whether it is the full one."""
         likelihood, variables = self._likelihood, self._data.sample.variables
         if variables < min(self._subjects - 1, _LARGEST_FULL_MODEL):
@@ -50,7 +50,7 @@ class _Search:
                     return full, True
         return likelihood.maximise(likelihood.independent(likelihood.always)), False
 
-    def best_neighbour(self, current: Estimate) -> Estimate | None:
+    def best_neighbour(self, current: Maximum) -> Maximum | None:
         """None also once all rows are separated, when only rounding would tell the moves apart."""
         if not current.exists and current.loss * self._subjects < 1:
             return None
@@ -65,7 +65,7 @@ class _Search:
                 best, best_aic = estimate, aic
         return best
 
-    def _moves(self, current: Estimate) -> Iterator[tuple[float, np.ndarray, Floats]]:
+    def _moves(self, current: Maximum) -> Iterator[tuple[float, np.ndarray, Floats]]:
         """The most promising first: the lowest AIC to hope for, the variables, and where to start."""
         likelihood, every, inside = self._likelihood, self._data.Z, current.variables
         likelihood.at(current.beta @ every[inside])

@@ -10,7 +10,7 @@ from engine.job import Job
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import LARGEST_SQUARE, Method, Options
 from engine.options import Option
-from engine.solver.families import Family
+from engine.solver.family import Family
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise

@@ -8,16 +8,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
-from engine.arrays import Floats
 from engine.methods.evidence import Agreement, Evidence, Frequencies, RankedScores
 from engine.methods.fit import Fit
 from engine.solver.model import Calibration, Model, Path
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
-
-_NEWTON_STEPS = 60
 
 
 def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, context: Context) -> Fit:
@@ -28,7 +24,12 @@ def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, contex
     compared = sample.take(~np.isnan(mix[sample.rows]))
     if np.ptp(mix[compared.rows]) > 0:
         columns = np.vstack([sample.columns, np.nan_to_num(mix)])
-        compared = replace(compared, columns=columns, forced=np.append(sample.forced, True))
+        compared = replace(
+            compared,
+            columns=columns,
+            forced=np.append(sample.forced, True),
+            groups=np.append(sample.groups, -1),
+        )
     found = fit(compared, context.showing(lambda partial: _narrowed(partial, sample.variables)))
     return _recentred(_narrowed(found, sample.variables), sample)
 
@@ -78,22 +79,9 @@ def _recentred(fit: Fit, sample: Sample) -> Fit:
     if fit.model is None or not sample.family.has_intercept:
         return fit
     eta = fit.model.linear_predictor(sample.columns.T)[None, sample.rows]
-    fit = replace(fit, model=replace(fit.model, intercept=fit.model.intercept + _shifts(eta, sample).item()))
+    fit = replace(fit, model=fit.model.shifted(sample.family.intercept_shifts(sample.y, eta)))
     if fit.curve is None:
         return fit
     path = fit.curve.path
-    intercept = path.intercept + _shifts(path.linear_predictors(sample), sample)
+    intercept = path.intercept + sample.family.intercept_shifts(sample.y, path.linear_predictors(sample))
     return replace(fit, curve=replace(fit.curve, path=replace(path, intercept=intercept)))
-
-
-def _shifts(eta: Floats, sample: Sample) -> Floats:
-    if sample.family.is_least_squares:
-        return sample.y.mean() - eta.mean(axis=1)
-    shifts = -np.median(eta, axis=1)
-    for _ in range(_NEWTON_STEPS):
-        risk = expit(eta + shifts[:, None])
-        step = (sample.y.mean() - risk.mean(axis=1)) / np.maximum((risk * (1 - risk)).mean(axis=1), 1e-12)
-        shifts += step.clip(-1, 1)
-        if np.abs(step).max() < 1e-10:
-            break
-    return shifts

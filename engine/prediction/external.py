@@ -1,17 +1,17 @@
 """The rows of a new file that can test a model: new to it, from its population, and with an outcome."""
 
 import dataclasses
-import re
 
 import numpy as np
 from msgspec.structs import replace
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.cohort import Cohort
-from engine.cohort.design import Design, Group
-from engine.cohort.levels import in_group, levels_of, match_labels
+from engine.cohort.design import Design
+from engine.cohort.levels import UnknownLevel, in_group, levels_found, levels_of, match_labels, narrowed_to
 from engine.cohort.outcome import build_outcome
 from engine.cohort.subjects import is_beyond_chance
+from engine.cohort.target import Target
 from engine.data.dataset import Column, Dataset, cell_text
 from engine.errors import Refusal
 from engine.job import Job
@@ -24,7 +24,7 @@ _MOST_COLUMNS_COMPARED = 50
 @dataclasses.dataclass(frozen=True, eq=False)
 class External:
     rows: Indices
-    y: Floats
+    target: Target
     subjects: Indices | None
     left_out: tuple[tuple[str, int], ...]
 
@@ -34,30 +34,42 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
     cohort, names = predictor.results.cohort, {column.name for column in dataset.columns}
     try:
         foreign, warnings = _outside_subgroup(cohort.design, dataset, names)
-        if cohort.outcome not in names or np.isnan(dataset.column(cohort.outcome).values).all():
+        if cohort.target.column not in names or np.isnan(dataset.column(cohort.target.column).values).all():
             return None, warnings
-        if cohort.time is not None and cohort.time not in names:
-            raise Refusal(f"The file lacks the follow-up time, “{cohort.time}”.")
-        dataset.require_settled(cohort.design.outcome.columns if cohort.design.outcome else ())
-        outcome = build_outcome(dataset, _outcome_design(cohort, dataset.column(cohort.outcome), names))
+        outcome = build_outcome(dataset, _outcome_design(cohort, dataset, names))
     except Refusal as refusal:
-        why = re.sub(
-            r"; choose among.*", "; code it as in the study, and score the file again.", str(refusal)
+        is_recoded = isinstance(refusal, UnknownLevel)
+        why = (
+            Refusal(refusal.cause, "code it as in the study, and score the file again")
+            if is_recoded
+            else refusal
         )
         return None, [f"There is no external validation. {why}"]
-    selection = outcome.selection.without(foreign, "Outside the subgroup that the model was made for")
+    outcome = outcome.without(foreign, "Outside the subgroup that the model was made for")
     seen = in_training(cohort, dataset, job)
-    if count := int(seen[selection.rows].sum()):
+    if count := int(seen[outcome.selection.rows].sum()):
         warnings.append(
             f"The training data hold {counted(count, 'row')} of this file, which cannot test the model."
         )
-    selection = selection.without(seen, "Also in the training data")
-    y = dataclasses.replace(outcome, selection=selection).y
-    if len(np.unique(y, axis=0)) < 2:
+    selection, target = outcome.without(seen, "Also in the training data")
+    if len(np.unique(target.y, axis=0)) < 2:
         return None, [*warnings, "There is no external validation, as too few rows are left for it."]
     return External(
-        selection.rows, y, _subjects(cohort, dataset, selection.rows), selection.left_out
+        selection.rows, target, _subjects(cohort, dataset, selection.rows), selection.left_out
     ), warnings
+
+
+def _outcome_design(cohort: Cohort, dataset: Dataset, names: set[str]) -> Design:
+    """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
+    outcome = cohort.design.outcome
+    assert outcome is not None
+    if outcome.time is not None and outcome.time not in names:
+        raise Refusal(f"The file lacks the follow-up time, “{outcome.time}”.")
+    dataset.require_settled(outcome.columns)
+    if outcome.time_if_missing not in names:
+        # The end of the training study says nothing of how long this one's subjects were followed.
+        outcome = replace(outcome, time_if_missing=None)
+    return Design(outcome=cohort.target.settled(outcome, dataset.column(outcome.column)))
 
 
 def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None:
@@ -65,36 +77,6 @@ def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None
     columns = [column for column in dataset.columns if column.name in labelling]
     columns += [column for column in dataset.columns if column.kind == "identifier"]
     return np.unique(columns[0].values[rows], return_inverse=True, equal_nan=False)[1] if columns else None
-
-
-def _outcome_design(cohort: Cohort, column: Column, names: set[str]) -> Design:
-    """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
-    outcome = cohort.design.outcome
-    assert outcome is not None
-    # “Censored” is no level of the column.
-    others = outcome.reference if cohort.family == "cox" else cohort.reference
-    event, reference = (
-        _present(given, column) if isinstance(given, Group) else label
-        for given, label in ((outcome.event, cohort.event), (outcome.reference, others))
-    )
-    # The end of the training study says nothing of how long this one's subjects were followed.
-    other_time = outcome.time_if_missing if outcome.time_if_missing in names else None
-    return Design(
-        outcome=replace(
-            outcome, family=cohort.family, event=event, reference=reference, time_if_missing=other_time
-        )
-    )
-
-
-def _present(group: Group, column: Column) -> Group:
-    """Without the levels that this file happens to lack, unless that is all of them."""
-    levels = _levels_found(group, column)
-    return replace(group, levels=levels) if levels else group
-
-
-def _levels_found(group: Group, column: Column) -> tuple[str, ...]:
-    labels = levels_of(column, np.arange(len(column.values))).labels if group.levels else ()
-    return tuple(level for level in group.levels if match_labels([level], labels)[0] >= 0)
 
 
 def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tuple[Mask, list[str]]:
@@ -106,8 +88,8 @@ def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tupl
             warnings.append(f"{made_for}, which this file does not show.")
             continue
         column, inside = dataset.column(name), np.zeros(dataset.rows, bool)
-        if not group.levels or _levels_found(group, column):
-            inside = in_group(column, _present(group, column))
+        if not group.levels or levels_found(group, column):
+            inside = in_group(column, narrowed_to(group, column))
         foreign |= (others := inside != row_filter.keep)
         if others.any():
             warnings.append(f"{made_for}; it may not hold for the other {counted(int(others.sum()), 'row')}.")

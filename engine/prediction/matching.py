@@ -12,7 +12,7 @@ from engine.data.cells import fold
 from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.job import Job
 from engine.prediction.predictor import Predictor
 from engine.wording import counted, listed
@@ -36,7 +36,9 @@ class Matching:
             names += self.missing[len(names) :]
             raise Refusal(
                 f"{file_name} lacks {counted(len(names), 'column')} that the model needs: "
-                f"{listed(names, _MOST_LISTED)}; add each, or say what the file calls it (--map)."
+                f"{listed(names, _MOST_LISTED)}",
+                "add each, or say what the file calls it",
+                Flag("--map"),
             )
 
     def _suggestion(self, name: str) -> str:

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
+from engine.cohort.target import Link
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
-from engine.validation.horizon import at_horizon, choose_horizon
-from engine.validation.links import LINKS, Link, unlogging
+from engine.validation.measures import measures_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,7 @@ class Predictor:
 
     @property
     def link(self) -> Link:
-        cohort = self.results.cohort
-        if cohort.design.outcome is not None and cohort.measure != cohort.outcome:
-            return unlogging(cohort.design.outcome.log_shift)
-        return LINKS[cohort.family]
+        return self.results.target.link
 
     @cached_property
     def cutoff(self) -> float | None:
@@ -52,10 +49,7 @@ class Predictor:
     @cached_property
     def _shift(self) -> float:
         assert self.result.model is not None
-        return (
-            self.model.intercept
-            - at_horizon(self.result.model, self.results.sample, self.results.horizon).intercept
-        )
+        return self.model.intercept - self.results.at_horizon(self.result.model).intercept
 
     @cached_property
     def needed(self) -> tuple[str, ...]:
@@ -94,11 +88,12 @@ class Predictor:
 
 def predictor_for(results: Results, method_id: str | None = None, horizon: float | None = None) -> Predictor:
     """With no method named, the first that has finished; with no horizon, that of the analysis."""
-    horizon = results.horizon if horizon is None else choose_horizon(results.cohort, horizon)
+    horizon = results.horizon if horizon is None else measures_for(results.target).choose_horizon(horizon)
     for result, model in results.finished:
         if method_id in (None, result.method.id):
-            shifted = replace(model, intercept=model.intercept + results.log_odds_shift)
-            return Predictor(results, result, at_horizon(shifted, results.sample, horizon), horizon)
+            return Predictor(
+                results, result, results.at_horizon(model, horizon).shifted(results.log_odds_shift), horizon
+            )
     finished = ", ".join(result.method.id for result, _ in results.finished)
     if not finished:
         raise Refusal("No method has finished, so there is no model yet; run the analysis first.")

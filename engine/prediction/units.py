@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cohort.cohort import Cohort
 from engine.data.dataset import Column, Status
-from engine.wording import rounded
+from engine.numbers import rounded
 
 FEWEST_VALUES = 5
 # Sicker subjects move a median too, so it must lie this far beyond those of the training classes.
@@ -83,7 +83,7 @@ def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None
             f"It holds {rounded(strays[0])}, but the study has {rounded(codes[0])} and {rounded(codes[1])}."
         )
         return UnitQuestion(name, evidence, None, "coded otherwise")
-    is_high = cohort.observed > (0.5 if cohort.events is not None else np.median(cohort.observed))
+    is_high = cohort.target.halves[1]
     classes = [known[is_known & side] for side in (is_high, ~is_high)]
     if (fold := _fold_change(values, known[is_known], classes)) is None:
         return None

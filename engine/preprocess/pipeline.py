@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
-from engine.cohort.association import level_means, outcome_signal, tracks
+from engine.cohort.association import level_means, tracks
 from engine.cohort.blocks import Block, count_distinct, is_whole, read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort, is_category
@@ -60,8 +60,10 @@ class _Choices:
 def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | None = None) -> Preprocessor:
     """`rows` are the training rows among the cohort's; None is all of them."""
     job, design = job or Job(), cohort.design
-    training, y = (cohort.rows, cohort.y) if rows is None else (cohort.rows[rows], cohort.y[rows])
-    signal, uneven = outcome_signal(y), uneven_batches(cohort.batch, training, y)
+    training, target = (
+        (cohort.rows, cohort.target) if rows is None else (cohort.rows[rows], cohort.target.take(rows))
+    )
+    signal, uneven = target.signal, uneven_batches(cohort.batch, training, target.signal)
     # What a known batch tells of the outcome is allowed for in the fit, so only the rest can mislead.
     untold = signal if uneven is None else signal - level_means(uneven, signal)
     forced = {role.name for role in cohort.roles if role.role == "always-included"}

@@ -6,11 +6,11 @@ import msgspec
 import numpy as np
 
 from engine.arrays import Indices, Mask
+from engine.numbers import rounded
 from engine.preprocess.categories import Category
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.preprocessor import Profile, Term
 from engine.preprocess.splitting import Splitting
-from engine.wording import rounded
 
 
 def marker_terms(

@@ -16,7 +16,7 @@ from engine.methods.catalogue import METHODS
 from engine.methods.method import Method
 from engine.project.archive import Damaged
 from engine.project.schema import RECORDS, RETIRED, SHARED, fields_of, fits
-from engine.solver.families import FAMILIES, Family
+from engine.solver.family import Family, families
 
 _NAMES = {kind: name for name, kind in RECORDS.items()}
 
@@ -71,7 +71,7 @@ class Decoder:
 
     def __init__(self, arrays: Sequence[NDArray[Any]], shared: Sequence[Any], job: Job) -> None:
         self._job = job
-        self._known: dict[str, Any] = {"array": arrays, "shared": [], "method": METHODS, "family": FAMILIES}
+        self._known: dict[str, Any] = {"array": arrays, "shared": [], "method": METHODS, "family": families()}
         # Each refers only to those before it.
         for record in shared:
             self._known["shared"].append(self._record(record))

@@ -54,7 +54,7 @@ def _is_coherent(project: Project) -> bool:
     return (
         all(map(_is_rectangular, {project.dataset, results.cohort.dataset}))
         and results.sample.columns.shape == (terms, rows)
-        and len(results.cohort.y) == rows
+        and len(results.target.y) == rows
         and all(model.coef.shape == (terms,) for _, model in results.finished)
     )
 

@@ -22,6 +22,7 @@ import numpy as np
 
 from engine import recipe, results
 from engine.cohort import cohort, design, roles
+from engine.cohort.target import kinds
 from engine.comparison import characteristics, describe, table_one, univariable
 from engine.data import dataset, reading
 from engine.methods import choice, evidence, fit
@@ -67,6 +68,7 @@ RECORDS: dict[str, type] = {
     # The cohort and its preprocessing
     "results": results.Results,
     "cohort": cohort.Cohort,
+    **kinds(),
     "column-role": roles.ColumnRole,
     "preprocessor": preprocessor.Preprocessor,
     "term": preprocessor.Term,

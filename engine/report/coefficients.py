@@ -8,8 +8,9 @@ import numpy as np
 from engine.arrays import Floats, Indices
 from engine.cohort.blocks import is_whole
 from engine.methods.evidence import Agreement, Frequencies
-from engine.report.outcome import what_ratios_are_for
-from engine.report.table import Field, Table, format_cell
+from engine.numbers import format_cell
+from engine.report.outcome import wording_for
+from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
@@ -55,11 +56,14 @@ def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
 def coefficient_table(results: Results, result: MethodResult) -> Table:
     model, name = result.model, result.method.name
     if model is None:
-        waiting = result.why_failed or "The coefficients appear when the method has finished."
+        waiting = result.problem or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
     shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
     names = [results.terms[index].name for index in shown]
-    fields = [Field("Marker", [*names, "(Intercept)"]), *_effects(results, model, shown)]
+    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown)]
+    if ratio := model.family.ratio_label:
+        advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
+        fields.append(Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice))
     for evidence in result.fit.evidence:
         if isinstance(evidence, Frequencies):
             shares = np.where(results.sample.forced, np.nan, evidence.shares)[shown]
@@ -84,7 +88,8 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
     )
 
 
-def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
+def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]:
+    """The effect, what it is per, and that per standard deviation. The last cells are the intercept's."""
     coefficients, spread = model.coef[shown], results.spread[shown]
     pers = np.array(per_labels(results, model, shown), object)
     per_sd = np.where((pers == "unit") | (pers == "doubling"), coefficients * spread, np.nan)
@@ -106,12 +111,6 @@ def _effects(results: Results, model: Model, shown: Indices) -> list[Field]:
         Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
         Field("Per", [*labels, ""], advice=per_advice),
         Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
-        Field(
-            "Coefficient",
-            [*coefficients, model.intercept],
-            "number",
-            f"The natural log of the {ratio.lower()} for one unit, doubling or level.",
-        ),
     ]
 
 
@@ -120,12 +119,10 @@ def _ratios(logs: Floats) -> list[Any]:
 
 
 def _footnote(results: Results, result: MethodResult) -> str:
-    cohort, ratio = results.cohort, results.sample.family.ratio_label
-    sentences = [f"Coefficients are changes in {cohort.measure}."]
+    ratio, meaning = results.sample.family.ratio_label, wording_for(results).effects_are
+    sentences = [f"Coefficients {meaning}."]
     if ratio:
-        sentences = [
-            f"{ratio}s are for {what_ratios_are_for(cohort)}. Coefficients are per single unit, doubling or level."
-        ]
+        sentences = [f"{ratio}s {meaning}. Coefficients are per single unit, doubling or level."]
     if result.fit.is_shrunk:
         sentences.append(
             "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."

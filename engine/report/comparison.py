@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.report.figure import Axis, Cells, Figure, Points
-from engine.report.outcome import what_rises
+from engine.report.outcome import wording_for
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.table_one import table_one
@@ -40,30 +40,24 @@ def selected_names(results: Results) -> list[str]:
     return [results.terms[index].name for index in _ranked(results, _coefficients(results)).tolist()]
 
 
-def compare_section(results: Results) -> Section:
-    if not results.finished or results.described is None:
-        return Section("Compare", (Paragraph("The comparison appears when the first method has finished."),))
-    table = _methods_table(results)
-    return Section("Compare", (*_panel(results), *([table] if table.rows else []), *_heat_maps(results)))
+def consensus_paragraphs(results: Results) -> list[Paragraph]:
+    coefficients, panel = _coefficients(results), consensus(results)
+    cautions = (Paragraph(text, caution=True) for text in _cautions(results, coefficients, panel))
+    return [Paragraph(_finding(results, coefficients, panel), _HEADING), *cautions]
 
 
-def comparison_sections(results: Results) -> tuple[Section, ...]:
-    """Each long table stands alone, so that a sheet can freeze and repeat its header."""
+def consensus_blocks(results: Results) -> tuple[Block, ...]:
+    panel = consensus(results)
+    return *consensus_paragraphs(results), *([_panel_table(results, panel)] if len(panel) else [])
+
+
+def long_tables(results: Results) -> tuple[Section, ...]:
+    """Each stands alone, so that a sheet can freeze and repeat its header."""
     return (
-        Section("Consensus", (*_panel(results), *_heat_maps(results))),
-        Section("Comparison", (_methods_table(results),)),
+        Section("Comparison", (methods_table(results),)),
         Section("Univariable", (univariable_table(results),)),
         Section("Table 1", (table_one(results),)),
     )
-
-
-def _panel(results: Results) -> list[Block]:
-    coefficients, panel = _coefficients(results), consensus(results)
-    return [
-        Paragraph(_finding(results, coefficients, panel), _HEADING),
-        *(Paragraph(text, caution=True) for text in _cautions(results, coefficients, panel)),
-        *([_panel_table(results, panel)] if len(panel) else []),
-    ]
 
 
 def _coefficients(results: Results) -> Floats:
@@ -99,7 +93,7 @@ def _finding(results: Results, coefficients: Floats, panel: Indices) -> str:
     # Elsewhere a category counts as one marker, however many of its levels were selected.
     what = ("marker was", "markers were") if len(columns) == agreed else ("", "markers or levels were")
     selected = f"{counted(agreed, *what)} selected by {by_all}"
-    alone = f"linked to {results.cohort.outcome} in a univariable test (p < {SIGNIFICANT_P})"
+    alone = f"linked to {results.target.column} in a univariable test (p < {SIGNIFICANT_P})"
     if not len(panel):
         none = "it is not" if agreed == 1 else "none is"
         return f"{selected}, but {none} {alone}, so there is no consensus panel."
@@ -147,7 +141,8 @@ def _panel_table(results: Results, panel: Indices) -> Table:
     )
 
 
-def _methods_table(results: Results) -> Table:
+def methods_table(results: Results, narrow: bool = False) -> Table:
+    """If `narrow`, more methods fit across a page."""
     coefficients = _coefficients(results)
     terms = _ranked(results, coefficients)
     shown, effect = terms[:MOST_LISTED], effect_name(results).lower()
@@ -158,7 +153,7 @@ def _methods_table(results: Results) -> Table:
         Field(name, values, "number", advice)
         for name, values in zip(_method_names(results), effects(results, shown, chosen), strict=True)
     ]
-    if len(fields) > 1:
+    if len(fields) > 1 and not narrow:
         votes = np.count_nonzero(coefficients[:, shown], axis=0)
         fields.append(Field("Methods", votes, "count", "How many methods selected the marker."))
     forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
@@ -170,16 +165,16 @@ def _methods_table(results: Results) -> Table:
     )
     return Table(
         f"{effect_name(results)}s of the selected markers, by method",
-        (names, per, *fields, *univariable_fields(results, shown, f"Univariable {effect}")),
+        (names, per, *fields, *univariable_fields(results, shown, f"Univariable {effect}", narrow)),
         " ".join(sentences) + _cut_short(len(terms), MOST_LISTED),
         list(names.cells),
         "No marker was selected.",
     )
 
 
-def _heat_maps(results: Results) -> list[Figure]:
+def heat_maps(results: Results) -> list[Figure]:
     """One, or none where there is nothing to set side by side."""
-    coefficients, cohort = _coefficients(results), results.cohort
+    coefficients = _coefficients(results)
     terms = _ranked(results, coefficients)
     if len(coefficients) < 2 or not len(terms):
         return []
@@ -195,7 +190,7 @@ def _heat_maps(results: Results) -> list[Figure]:
     dots = Points(
         methods.astype(float), rows.astype(float), "muted", "Selected", [names[row] for row in rows]
     )
-    caption = f"Orange goes with higher {what_rises(cohort)}, and blue with lower.{beyond}"
+    caption = f"Orange goes with higher {wording_for(results).rises}, and blue with lower.{beyond}"
     caption += _cut_short(len(terms), MOST_MAPPED)
     x, y = Axis("", names=tuple(_method_names(results))), Axis("", reversed=True, names=names)
     return [Figure("comparison", "Markers selected by each method", x, y, (cells, dots), caption)]

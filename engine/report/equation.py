@@ -2,29 +2,21 @@
 
 import math
 
-import numpy as np
-
-from engine.cohort.vocabulary import time_unit
-from engine.comparison.kaplan_meier import at_risk
+from engine.numbers import significant
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
-from engine.report.outcome import endpoint, moment, net_risks, prevalence_sentence
+from engine.report.outcome import wording_for
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
-from engine.validation.horizon import intercepts, round_times
 from engine.wording import listed, quoted
 
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13
-_MOST_HORIZONS = 8
 _STAND_INS = ("If missing", "If below limit", "If above limit", "If zero or less", "At least", "At most")
 
 
 def prediction_name(predictor: Predictor) -> str:
-    cohort = predictor.results.cohort
-    if cohort.family == "cox":
-        return f"{'Net risk' if cohort.competing else 'Risk'} by {moment(cohort, predictor.horizon)}"
-    return "Predicted risk" if predictor.link.is_probability else "Predicted value"
+    return wording_for(predictor.results, predictor.horizon).prediction_name
 
 
 def prediction_formula(predictor: Predictor) -> str:
@@ -32,21 +24,9 @@ def prediction_formula(predictor: Predictor) -> str:
 
 
 def what_is_predicted(predictor: Predictor) -> str:
-    results, cohort = predictor.results, predictor.results.cohort
-    kind = "expected" if cohort.measure == cohort.outcome else "typical (geometric mean)"
-    meaning, condition = f"the {kind} value of {cohort.outcome}", ""
-    if cohort.family == "cox":
-        risk = "the net risk" if cohort.competing else "the probability"
-        meaning, condition = (
-            f"{risk} of {endpoint(cohort)} by {moment(cohort, predictor.horizon)}",
-            net_risks(cohort),
-        )
-    elif cohort.family == "binomial":
-        meaning = (
-            f"the probability that {cohort.outcome} is “{cohort.event}” rather than “{cohort.reference}”"
-        )
-        condition = prevalence_sentence(results)
-    return f"{predictor.result.method.name} predicts {meaning}. {condition}".rstrip()
+    wording = wording_for(predictor.results, predictor.horizon)
+    meaning = f"{predictor.result.method.name} predicts {wording.prediction_meaning}."
+    return " ".join([meaning, *wording.risk_cautions(), *wording.risk_notes()])
 
 
 def conditions_of_use(predictor: Predictor) -> list[str]:
@@ -68,36 +48,20 @@ def conditions_of_use(predictor: Predictor) -> list[str]:
 
 def equation_paragraph(equation: Equation) -> Paragraph:
     predictor, formula = equation.predictor, prediction_formula(equation.predictor)
-    is_cox = predictor.results.cohort.family == "cox"
     sentences = [
         what_is_predicted(predictor),
         f"{formula}, where the linear predictor LP is the intercept plus each coefficient times its term."
         if equation.inputs
         else f"{formula}. The model holds no marker, so LP is its intercept for everyone.",
-        *["The intercept is the log of the baseline cumulative hazard by that time."] * is_cox,
+        *wording_for(predictor.results).intercept_sentences(),
         *conditions_of_use(predictor),
     ]
     return Paragraph(" ".join(sentences))
 
 
-def baseline_tables(equation: Equation, digits: int | None = None) -> list[Table]:
-    """A Cox model's intercept at other horizons; nothing for other models."""
-    predictor, cohort = equation.predictor, equation.predictor.results.cohort
-    if cohort.family != "cox":
-        return []
-    times = round_times(cohort.y, time_unit(cohort.time or ""))[-_MOST_HORIZONS:]
-    times = np.union1d(times, predictor.horizon)
-    logs = intercepts(predictor.model.for_measured_values(), predictor.results.sample, times).tolist()
-    fields = (
-        Field("Risk by", [moment(cohort, time) for time in times.tolist()]),
-        Field("Intercept", [_number(log, digits) for log in logs] if digits else logs, "number"),
-        Field("Still at risk", at_risk(cohort.y, times), "count", "The fewer, the less certain the risk."),
-    )
-    footnote = (
-        "For the risk by another time, use its intercept in the equation. The baseline survival is "
-        "exp(−exp(intercept))."
-    )
-    return [Table("The baseline hazard", fields, footnote)]
+def baseline_tables(predictor: Predictor, digits: int | None = None) -> list[Table]:
+    wording = wording_for(predictor.results, predictor.horizon)
+    return wording.baseline_tables(predictor.model.for_measured_values(), digits)
 
 
 def written_out(equation: Equation) -> list[Paragraph]:
@@ -105,9 +69,10 @@ def written_out(equation: Equation) -> list[Paragraph]:
     terms = [term for each in equation.inputs for term in _terms(each, _FULL_DIGITS) if term[1]]
     if len(terms) > _MOST_WRITTEN_OUT:
         return []
-    lines = [f"LP = {_number(equation.intercept, _FULL_DIGITS)}"]
+    lines = [f"LP = {significant(equation.intercept, _FULL_DIGITS)}"]
     lines += [
-        f"{'+' if value > 0 else '−'} {_number(abs(value), _FULL_DIGITS)} × {text}" for text, value in terms
+        f"{'+' if value > 0 else '−'} {significant(abs(value), _FULL_DIGITS)} × {text}"
+        for text, value in terms
     ]
     return [Paragraph("\n".join(lines), "The equation in full")]
 
@@ -116,7 +81,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     """With `digits` it is for print: rounded, and silent on limits that no value of the study reached."""
 
     def cell(value: float | str | None) -> float | str | None:
-        return _number(value, digits) if digits and isinstance(value, float) else value
+        return significant(value, digits) if digits and isinstance(value, float) else value
 
     rows: list[tuple[float | str | None, ...]] = [
         ("Intercept", equation.intercept, *[None] * len(_STAND_INS))
@@ -149,7 +114,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
 
 def _term_of(amount: Amount, digits: int) -> str:
     if amount.cut is not None:
-        return f"[{amount.name} {amount.comparison} {_number(amount.cut, digits)}]"
+        return f"[{amount.name} {amount.comparison} {significant(amount.cut, digits)}]"
     return f"log2({amount.name})" if amount.is_logged else amount.name
 
 
@@ -172,7 +137,7 @@ def _footnote(equation: Equation, headers: list[str]) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
     common = [
-        f"{each.name} {side} {_number(limit, _FULL_DIGITS)}"
+        f"{each.name} {side} {significant(limit, _FULL_DIGITS)}"
         for each in amounts
         for side, limit in zip(("under", "over"), each.common_limits, strict=True)
         if not math.isnan(limit)
@@ -193,7 +158,3 @@ def _footnote(equation: Equation, headers: list[str]) -> str:
         (has_factors, "A level that the study did not have counts as missing."),
     )
     return " ".join(sentence for applies, sentence in sentences if applies)
-
-
-def _number(value: float, digits: int) -> str:
-    return f"{value:z.{digits}g}".replace("-", "−", value < 0)

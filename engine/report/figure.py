@@ -109,3 +109,5 @@ class Figure:
     """What is drawn, for the workbook. Never one row per subject."""
     when_empty: str = ""
     """Shown in the plot's place where there are no layers."""
+    printed: bool = True
+    """False for one that a paper would leave out."""

@@ -5,7 +5,6 @@ import numpy as np
 from engine.cohort.cohort import Cohort
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Line
-from engine.report.outcome import endpoint
 
 _TRUNK, _SIDE = 0.4, 0.75
 _BRANCH = 0.2
@@ -23,13 +22,10 @@ def flow_figure(cohort: Cohort) -> Diagram:
     subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects"
     boxes.append(Label(_TRUNK, depth, f"Analysed\nn = {len(cohort.rows):,}{subjects}", "boxed"))
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
-    if cohort.events is not None:
+    if classes := cohort.target.class_names:
         fork, end = depth + _STEP / 2, depth + _STEP
-        names = [f"{cohort.outcome}: {side}" for side in (cohort.event, cohort.reference)]
-        if cohort.family == "cox":
-            names = [f"Event: {endpoint(cohort)}", "Censored"]
-        groups = zip(names, (cohort.events, len(cohort.rows) - cohort.events), strict=True)
-        for x, (name, count) in zip((_TRUNK - _BRANCH, _TRUNK + _BRANCH), groups, strict=True):
+        places = np.linspace(_TRUNK - _BRANCH, _TRUNK + _BRANCH, len(classes)).tolist()
+        for x, (name, _, count) in zip(places, classes, strict=True):
             boxes.append(Label(x, end, f"{name}\nn = {count:,}", "boxed"))
             strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])
         depth = end

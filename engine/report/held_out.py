@@ -1,22 +1,24 @@
-"""The figures and tables of one model, all drawn from one set of predictions: held out, or for a new cohort."""
+"""What one model's figures are drawn from: one set of predictions, held out or for a new cohort."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from engine.arrays import Floats
-from engine.cohort.cohort import Cohort
-from engine.report.outcome import moment
-from engine.report.risk_groups import risk_group_blocks
-from engine.report.section import Block
-from engine.report.validation_measures import confusion_table, threshold_table
-from engine.report.validation_plots import (
-    Series,
-    calibration_figure,
-    decision_figure,
-    observed_figure,
-    roc_figure,
-    threshold_figure,
-)
+import numpy as np
+
+from engine.numbers import Format, decimals
+from engine.report.figure import Layer, Line, Points
+from engine.report.table import Field
+from engine.validation.performance import Estimate, Groups, Performance, Predictions
 from engine.validation.thresholds import Confusion
+
+MOST_POINTS_DRAWN = 2000
+
+
+class Series(NamedTuple):
+    name: str
+    colour: str
+    performance: Performance
+    predictions: Predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,34 +31,30 @@ class Calls:
     target_prevalence: float | None = None
 
 
-def figure_parts(
-    cohort: Cohort, series: list[Series], source: str, calls: Calls | None, limits: Floats
-) -> dict[str, list[Block]]:
-    """`cohort` made the model, which is the first of `series`. `limits` are those of its risk groups."""
-    own, predictions = series[0], series[0].predictions
-    if cohort.family == "gaussian":
-        return {"Performance": [observed_figure(own, source, cohort.measure)]}
-    at = moment(cohort, predictions.horizon) if cohort.family == "cox" else ""
-    parts: dict[str, list[Block]] = {
-        "Performance": [
-            roc_figure(series, source, calls.confusion if calls else None, at=at),
-            calibration_figure(own, source, at),
-        ]
-    }
-    if calls is not None:
-        repeats, target = len(predictions.eta), calls.target_prevalence
-        rounded = f" Counts are means of the {repeats} repeats, rounded." * (repeats > 1)
-        counts = (
-            []
-            if at
-            else [
-                confusion_table(calls.confusion, cohort.event or "", cohort.reference or "", source + rounded)
-            ]
-        )
-        parts["Performance"].append(decision_figure(series, source, target, at))
-        parts["Threshold"] = [
-            threshold_figure(own, source, calls.threshold, target, at),
-            *counts,
-            threshold_table(calls.confusion, calls.threshold, calls.footnote, at),
-        ]
-    return parts | ({"Risk groups": risk_group_blocks(cohort, predictions, limits, source)} if at else {})
+def diagonal(low: float, high: float, label: str) -> Line:
+    ends = np.array([low, high], float)
+    return Line(ends, ends, "muted", label, dashed=True, thin=True)
+
+
+def group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
+    x, y = scale * groups.predicted, scale * groups.observed
+    whiskers = scale * np.column_stack([groups.low, groups.high, np.full(len(x), np.nan)]).ravel()
+    return [
+        Line(x.repeat(3), whiskers, colour, thin=True),
+        Line(x, y, colour),
+        Points(x, y, colour, "Groups, with 95% CI"),
+    ]
+
+
+def estimate_fields(header: str, estimates: list[Estimate], format: Format = "score") -> list[Field]:
+    return [
+        Field(header, [estimate.value for estimate in estimates], format),
+        Field("95% CI from", [estimate.low for estimate in estimates], format),
+        Field("95% CI to", [estimate.high for estimate in estimates], format, ends_interval=True),
+    ]
+
+
+def with_interval(estimate: Estimate) -> str:
+    """For a score, which runs up to 1."""
+    value, low, high = (decimals(end) for end in (estimate.value, estimate.low, estimate.high))
+    return f"{value} (95% CI {low} to {high})"

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import takewhile
 
+from engine.numbers import typeset
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import Predictor, predictor_for
-from engine.report.comparison import compare_section
+from engine.report.comparison import consensus_paragraphs, methods_table
 from engine.report.equation import baseline_tables, equation_paragraph, equation_table
 from engine.report.figure import Figure
 from engine.report.flow import flow_figure
-from engine.report.method import method_figures, method_tables
+from engine.report.method import method_page
 from engine.report.methods_text import methods_text
 from engine.report.model import coefficient_figure
 from engine.report.nomogram import nomogram_figure
 from engine.report.section import Block, Paragraph, Section
-from engine.report.summary import cautions, summary_section
-from engine.report.table import Field, Table, typeset
+from engine.report.summary import cautions, findings
+from engine.report.table import Field, Table
 from engine.report.table_one import table_one
-from engine.report.validation import validation_sheets
+from engine.report.validation import account_of
 from engine.report.validation_methods import side_by_side_tables
-from engine.report.validation_plots import THRESHOLD_KEY
 from engine.results import Results
 
 _PRINTED_DIGITS = 5
@@ -29,17 +28,21 @@ _MOST_NOMOGRAM_SCALES = 25
 
 
 def manuscript_title(results: Results) -> str:
-    return f"Selection of markers to predict {results.cohort.outcome}"
+    return f"Selection of markers to predict {results.target.column}"
 
 
 def manuscript_sections(results: Results) -> tuple[Section, ...]:
     """The primary method in full, and the others beside it."""
     predictor, text = predictor_for(results), methods_text(results)
+    result = predictor.result
     parts: dict[str, Iterable[Block]] = {
-        "Summary": _summary(results),
+        # Their tables come later in full.
+        "Summary": [Paragraph(each.text) for each in findings(results) if isinstance(each, Paragraph)],
         "Methods": text.paragraphs,
         "Participants": (*_flow(results), *_characteristics(predictor)),
-        "Selected markers": _selection(predictor),
+        "Selected markers": method_page(
+            results, result, coefficient_figure(results, result, predictor.model)
+        ),
         "Predictive performance": _performance(results),
         "Comparison of methods": _comparison(results),
         "Prediction model": _model(predictor),
@@ -50,17 +53,10 @@ def manuscript_sections(results: Results) -> tuple[Section, ...]:
     return tuple(section for section in sections if section.blocks)
 
 
-def _summary(results: Results) -> list[Block]:
-    """The findings. Their tables come later in full, and so do the cautions."""
-    paragraphs = [block for block in summary_section(results).blocks if isinstance(block, Paragraph)]
-    findings = takewhile(lambda each: each.heading not in ("Be wary", "Notes"), paragraphs)
-    return [Paragraph(each.text) for each in findings]
-
-
 def _flow(results: Results) -> list[Figure]:
     """None where it would only repeat one number."""
     cohort = results.cohort
-    return [flow_figure(cohort)] if cohort.left_out or cohort.events is not None else []
+    return [flow_figure(cohort)] if cohort.left_out or cohort.target.class_names else []
 
 
 def _characteristics(predictor: Predictor) -> list[Table]:
@@ -70,7 +66,7 @@ def _characteristics(predictor: Predictor) -> list[Table]:
         return []
     table = table_one(results)
     columns = (results.terms[index].column for index in predictor.model.selected)
-    wanted = {results.cohort.outcome, results.cohort.time, *columns}
+    wanted = {*(role.name for role in results.cohort.roles if role.role == "outcome"), *columns}
     rows = [row for row, marker in enumerate(table.markers) if marker in wanted]
     if len(set(table.markers)) <= _MOST_CHARACTERISTICS or len(rows) in (0, table.rows):
         return [table]
@@ -84,17 +80,11 @@ def _characteristics(predictor: Predictor) -> list[Table]:
     ]
 
 
-def _selection(predictor: Predictor) -> list[Block]:
-    results, result = predictor.results, predictor.result
-    figures = [coefficient_figure(results, result, predictor.model), *method_figures(results, result)]
-    return [*method_tables(results, result), *figures]
-
-
 def _performance(results: Results) -> list[Block]:
     """Without the prose, which the methods and the cautions hold."""
-    own = validation_sheets(results)[0]
-    figures = [block for block in own.blocks if isinstance(block, Figure) and block.key != THRESHOLD_KEY]
-    tables = [block for block in own.blocks if isinstance(block, Table) and block.printed]
+    blocks = account_of(results).blocks
+    figures = [block for block in blocks if isinstance(block, Figure) and block.printed]
+    tables = [block for block in blocks if isinstance(block, Table) and block.printed]
     return [*map(_for_print, tables + side_by_side_tables(results)), *figures]
 
 
@@ -114,21 +104,10 @@ def _for_print(table: Table) -> Table:
 
 
 def _comparison(results: Results) -> list[Block]:
-    """The last table, which holds all that the others and the map show, and the consensus in words."""
+    """The table that holds all that the others and the map show, and the consensus in words."""
     if results.described is None or len(results.finished) < 2:
         return []
-    blocks = compare_section(results).blocks
-    tables = [block for block in blocks if isinstance(block, Table)]
-    return [*map(_narrowed, tables[-1:]), *(block for block in blocks if isinstance(block, Paragraph))]
-
-
-def _narrowed(table: Table) -> Table:
-    """So that more methods fit across a page: no count of them, and each note beside its interval."""
-    fields = {field.header: field for field in table.fields if field.header != "Methods"}
-    if (notes := fields.pop("Note", None)) is not None:
-        pairs = zip(fields["95% CI"].cells, notes.cells, strict=True)
-        fields["95% CI"] = Field("95% CI", ["\n".join(filter(None, pair)) for pair in pairs])
-    return replace(table, fields=tuple(fields.values()))
+    return [methods_table(results, narrow=True), *consensus_paragraphs(results)]
 
 
 def _model(predictor: Predictor) -> list[Block]:
@@ -137,7 +116,7 @@ def _model(predictor: Predictor) -> list[Block]:
     return [
         equation_paragraph(equation),
         equation_table(equation, _PRINTED_DIGITS),
-        *baseline_tables(equation, _PRINTED_DIGITS),
+        *baseline_tables(predictor, _PRINTED_DIGITS),
         *drawn,
     ]
 

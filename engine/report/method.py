@@ -2,7 +2,6 @@
 
 from engine.methods.evidence import (
     Agreement,
-    Evidence,
     Frequencies,
     RankedScores,
     StabilityPaths,
@@ -13,6 +12,7 @@ from engine.report.agreement import agreement_figures, agreement_table
 from engine.report.coefficients import coefficient_table
 from engine.report.evidence import frequency_figure, scores_figure, stability_figure, steps_figure
 from engine.report.figure import Figure
+from engine.report.section import Block
 from engine.report.table import Table
 from engine.report.tuning import cv_figure, grid_figure, path_figure
 from engine.results import MethodResult, Results
@@ -21,27 +21,35 @@ from engine.results import MethodResult, Results
 def method_figures(results: Results, result: MethodResult) -> list[Figure]:
     curve = result.fit.curve
     figures = [] if curve is None else [cv_figure(result, curve), path_figure(results, result, curve)]
-    return figures + [
-        figure for evidence in result.fit.evidence for figure in _drawn(results, result, evidence)
-    ]
+    drawn = (_drawn(results, result, part) for part in result.fit.evidence if not isinstance(part, Agreement))
+    return [*figures, *drawn]
 
 
-def method_tables(results: Results, result: MethodResult) -> list[Table]:
-    errors = [agreement_table(results, part) for part in result.fit.evidence if isinstance(part, Agreement)]
-    return [coefficient_table(results, result), *errors]
+def measurement_error(results: Results, result: MethodResult) -> tuple[list[Table], list[Figure]]:
+    parts = [part for part in result.fit.evidence if isinstance(part, Agreement)]
+    figures = [figure for part in parts for figure in agreement_figures(results, result, part)]
+    return [agreement_table(results, part) for part in parts], figures
 
 
-def _drawn(results: Results, result: MethodResult, evidence: Evidence) -> list[Figure]:
+def method_page(results: Results, result: MethodResult, *first: Figure) -> tuple[Block, ...]:
+    """The tables and then the figures, as a page has them."""
+    tables, figures = measurement_error(results, result)
+    return coefficient_table(results, result), *tables, *first, *method_figures(results, result), *figures
+
+
+def _drawn(
+    results: Results,
+    result: MethodResult,
+    evidence: TuningGrid | Frequencies | RankedScores | StabilityPaths | Steps,
+) -> Figure:
     match evidence:
         case TuningGrid():
-            return [grid_figure(result, evidence)]
+            return grid_figure(result, evidence)
         case Frequencies():
-            return [frequency_figure(results, result, evidence)]
+            return frequency_figure(results, result, evidence)
         case RankedScores():
-            return [scores_figure(results, result, evidence)]
+            return scores_figure(results, result, evidence)
         case StabilityPaths():
-            return [stability_figure(results, result, evidence)]
+            return stability_figure(results, result, evidence)
         case Steps():
-            return [steps_figure(results, result, evidence)]
-        case Agreement():
-            return agreement_figures(results, result, evidence)
+            return steps_figure(results, result, evidence)

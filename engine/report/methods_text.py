@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 from engine.check.decisions import answers_given
-from engine.cohort.design import Group
 from engine.methods.papers import PAPERS
+from engine.numbers import format_cell, percent
 from engine.report.citations import Citations
-from engine.report.follow_up import follow_up_sentences, time_to_event_sentence
-from engine.report.outcome import moment, net_risks
+from engine.report.outcome import wording_for
 from engine.report.preprocessing_text import preprocessing_sentences
-from engine.report.proportional_hazards import is_checked
 from engine.report.section import Paragraph, Section
-from engine.report.table import format_cell
 from engine.report.validation import design_sentence, threshold_aim
 from engine.results import MethodResult, Results
 from engine.wording import counted, listed
@@ -29,20 +26,6 @@ _FALSE_DISCOVERY = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
     "multiple testing. J R Stat Soc B 1995;57:289–300."
 )
-_COX = "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220."
-_PROPORTIONAL_HAZARDS = (
-    "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
-    "Biometrika 1994;81:515–526."
-)
-_CONCORDANCE = (
-    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
-    "JAMA 1982;247:2543–2546."
-)
-_CENSORING_WEIGHTS = (
-    "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with censored regression "
-    "models. J Am Stat Assoc 2007;102:527–537."
-)
-_REGRESSIONS = {"binomial": "logistic regression", "gaussian": "linear regression"}
 _RULES = {
     "min": "the value with the lowest error",
     "1se": "the largest value within one standard error of the lowest error",
@@ -87,21 +70,7 @@ def _participants(results: Results) -> list[str]:
     if cohort.left_out:
         reasons = [f"{count:,} where {why[0].lower()}{why[1:]}" for why, count in cohort.left_out]
         sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
-    if cohort.events is None:
-        sentences.append(f"The outcome was {cohort.measure}, a continuous measure.")
-    elif cohort.family == "cox":
-        sentences += [time_to_event_sentence(cohort), *follow_up_sentences(cohort)]
-    else:
-        sides = (
-            (cohort.design.outcome.event, cohort.design.outcome.reference) if cohort.design.outcome else ()
-        )
-        event, reference = (
-            f"{side.describe()}; " if isinstance(side, Group) and side.label else "" for side in sides
-        )
-        sentences.append(
-            f"The outcome was {cohort.outcome}: {cohort.event} ({event}n = {cohort.events:,}) against "
-            f"{cohort.reference} ({reference}n = {len(cohort.rows) - cohort.events:,})."
-        )
+    sentences += wording_for(results).participant_sentences()
     forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
     always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
     return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
@@ -118,25 +87,19 @@ def _study_check(results: Results) -> list[str]:
     return [*unasked, *(each.sentence for each in answers_given(results.recipe))]
 
 
-def _regression(results: Results, cite: Citations) -> str:
-    outcome = results.cohort.design.outcome
-    if outcome is None or outcome.time is None:
-        return _REGRESSIONS[results.cohort.family]
-    return f"Cox regression {cite(_COX)}, with {outcome.ties.capitalize()}'s method for tied times"
-
-
 def _selection(results: Results, cite: Citations) -> list[str]:
-    finished = [result for result, _ in results.finished]
-    sentences = [f"The outcome was modelled by {_regression(results, cite)}."]
+    finished, wording = [result for result, _ in results.finished], wording_for(results)
+    sentences = [f"The outcome was modelled by {wording.regression(cite)}."]
     for result in finished:
         text = result.method.describe(result.options, results.sample.family)
         if result is not finished[0]:
             text = text.replace("Markers were selected", "They were also selected", 1)
         sentences.append(cite.after(text, result.method.citation))
-        # The notes say what happened in this fit. The first names the paper, where one was followed.
+        # The notes say what happened in this fit.
         notes = list(result.fit.notes)
-        if (paper := result.options["as_published"]) is not None:
-            notes[0] = f"This was run as published by {PAPERS[paper].short} {cite(PAPERS[paper].citation)}."
+        if (paper := PAPERS.get(result.options["as_published"])) is not None:
+            notes.remove(paper.note)
+            sentences.append(f"This was run as published by {paper.short} {cite(paper.citation)}.")
         sentences += notes
     if len(finished) > 1:
         sentences.append(f"The primary method was {finished[0].method.name}.")
@@ -145,17 +108,7 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             f"{listed(absent, 12)} {'was' if len(absent) == 1 else 'were'} also chosen, but gave no result."
         )
     sentences += _tuning(results, finished)
-    if results.cohort.family == "cox":
-        if is_checked(results, results.finished[0][1]):
-            sentences.append(
-                "Proportional hazards were tested from the scaled Schoenfeld residuals of an unpenalised fit of "
-                f"the model's terms {cite(_PROPORTIONAL_HAZARDS)}."
-            )
-        sentences.append(
-            f"Risks by {moment(results.cohort, results.horizon)} were computed from the baseline cumulative "
-            "hazard, estimated at the model's coefficients."
-        )
-        sentences += filter(None, [net_risks(results.cohort)])
+    sentences += wording.model_sentences(cite)
     if results.described is not None:
         robust = ", with errors clustered by subject" * (results.cohort.subjects is not None)
         sentences.append(
@@ -184,44 +137,11 @@ def _tuning(results: Results, finished: list[MethodResult]) -> list[str]:
 
 def _validation(results: Results, cite: Citations) -> list[str]:
     held_out = {result.method.name: results.held_out(result.method.id) for result, _ in results.finished}
-    settings, is_binary = results.recipe.validation, results.cohort.family == "binomial"
-    prevalence = []
-    if is_binary:
-        share = f"prevalence of {100 * results.prevalence:.3g}%"
-        adjusted = f"Risks were adjusted to a {share} by moving the intercept."
-        prevalence = [
-            f"Risks and predictive values are for the study's own {share}."
-            if settings.prevalence is None
-            else adjusted
-        ]
+    wording = wording_for(results)
     if not any(held_out.values()):
-        return ["Predictive performance was not validated.", *prevalence]
-    sentences = [cite.after(design_sentence(results), _NESTED)]
+        return ["Predictive performance was not validated.", *wording.risk_sentences()]
+    sentences = [cite.after(design_sentence(results), _NESTED), *wording.measure_sentences(cite)]
     primary = results.finished[0][0].method.id
-    if results.cohort.events is not None:
-        sentences.append(
-            "To rank rows from different folds together, each fold's predictions were rescaled to the final model's "
-            "mean and standard deviation, by those of its own training rows."
-        )
-    if is_binary:
-        sentences += [
-            "Discrimination was measured by the area under the ROC curve (AUC) of all the held-out predictions.",
-            "Calibration was assessed by its curve, slope and intercept, and overall accuracy by the Brier score.",
-        ]
-    elif results.cohort.family == "cox":
-        sentences += [
-            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}.",
-            f"At {moment(results.cohort, results.horizon)}, the time-dependent area under the ROC curve (AUC), the "
-            "Brier score, sensitivity and specificity were weighted by the inverse probability of censoring "
-            f"{cite(_CENSORING_WEIGHTS)}, and predicted risks were compared with Kaplan–Meier estimates.",
-            "The calibration slope came from a Cox regression on the held-out linear predictor.",
-            "The limits of the risk groups were the tertiles of the final model's predictions.",
-        ]
-    else:
-        sentences.append(
-            "Accuracy was measured by R² and the root mean squared error, and calibration by the slope of observed on "
-            "predicted values."
-        )
     if results.confusion(primary) is not None:
         sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
     if results.threshold(primary) is not None:
@@ -234,12 +154,12 @@ def _validation(results: Results, cite: Citations) -> list[str]:
         sentences.append("A model of the always-included predictors alone was validated on the same folds.")
     if others := [name for name, each in held_out.items() if each is None]:
         sentences.append(f"Not validated: {listed(others, 12)}.")
-    return [*sentences, *prevalence]
+    return [*sentences, *wording.risk_sentences()]
 
 
 def _threshold(results: Results, method_id: str) -> str:
     if results.moved_threshold is not None:
-        return f"The threshold for a positive result, a risk of {100 * results.moved_threshold:.3g}%, was set by hand."
+        return f"The threshold for a positive result, a risk of {percent(results.moved_threshold)}, was set by hand."
     return f"The threshold for a positive result was {threshold_aim(results, method_id)}."
 
 

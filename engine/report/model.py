@@ -2,37 +2,48 @@
 
 import numpy as np
 
-from engine.prediction.equation import equation_of
+from engine.prediction.equation import Equation, equation_of
 from engine.prediction.predictor import predictor_for
 from engine.report.equation import baseline_tables, equation_paragraph, equation_table, written_out
 from engine.report.figure import Axis, Bars, Figure, Guide, Layer
 from engine.report.nomogram import nomogram_figure
-from engine.report.section import Paragraph, Section
+from engine.report.section import Block, Paragraph, Section
 from engine.report.univariable import effect_meaning, effect_name, effects
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 
-_TITLE = "Model"
 _MOST_PLOTTED = 40
 
 
-def model_section(results: Results, method_id: str) -> Section:
+def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     result = results.methods[method_id]
     if result.model is None:
-        return Section(
-            _TITLE, (Paragraph(result.why_failed or "The model appears when the method has finished."),)
+        return (
+            Section(
+                "Equation", (Paragraph(result.problem or "The model appears when the method has finished."),)
+            ),
         )
     equation = equation_of(predictor_for(results, method_id))
-    return Section(
-        _TITLE,
-        (
-            equation_paragraph(equation),
-            equation_table(equation),
-            *written_out(equation),
-            *baseline_tables(equation),
-            coefficient_figure(results, result, result.model),
-            nomogram_figure(equation),
-        ),
+    return (
+        Section("Effects", (coefficient_figure(results, result, result.model),)),
+        Section("Nomogram", (nomogram_figure(equation),)),
+        Section("Equation", _equation_blocks(equation)),
+    )
+
+
+def model_section(results: Results, method_id: str) -> Section:
+    predictor = predictor_for(results, method_id)
+    equation = equation_of(predictor)
+    figures = coefficient_figure(results, predictor.result, predictor.model), nomogram_figure(equation)
+    return Section("Model", (*_equation_blocks(equation), *figures))
+
+
+def _equation_blocks(equation: Equation) -> tuple[Block, ...]:
+    return (
+        equation_paragraph(equation),
+        equation_table(equation),
+        *written_out(equation),
+        *baseline_tables(equation.predictor),
     )
 
 

@@ -1,63 +1,203 @@
-"""The outcome as it reads in a sentence."""
+"""How a kind of outcome reads and looks in the results."""
 
-from engine.cohort.cohort import Cohort
-from engine.cohort.vocabulary import EVENT_LEVELS, time_unit
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cohort.target import Target
+from engine.comparison.estimates import Basis
+from engine.numbers import Format, decimals
+from engine.report.citations import Citations
+from engine.report.figure import Figure
+from engine.report.held_out import Calls, Series, estimate_fields
+from engine.report.section import Section
+from engine.report.table import Field, Table
 from engine.results import Results
-from engine.wording import listed
+from engine.solver.model import Model
+from engine.validation.performance import Estimate, Performance, Predictions
 
 
-def endpoint(cohort: Cohort) -> str:
-    """The event of a time to event: “death” for a column of that name that holds 1 or yes."""
-    is_plain = str(cohort.event).casefold() in EVENT_LEVELS and not cohort.competing
-    return (
-        cohort.outcome
-        if is_plain and cohort.outcome.casefold() != "status"
-        else f"{cohort.outcome} = {cohort.event}"
+class Measure(NamedTuple):
+    name: str
+    """With {} for the horizon or the fixed specificity."""
+    reading: str
+    format: Format = "score"
+    compared: bool = True
+    """Whether a printed table of methods has room for it."""
+
+
+FROM_CHANCE = "0.5 is chance, and 1 is perfect"
+SLOPE = Measure("Calibration slope", "1 is ideal; less is too extreme")
+
+
+@dataclass(frozen=True, eq=False)
+class Wording(ABC):
+    """What is not abstract adds nothing to the results."""
+
+    results: Results
+    target: Target
+    horizon: float
+
+    measures: ClassVar[dict[str, Measure]]
+    """By their keys in a Performance, the headline first."""
+    within_batches: ClassVar[str]
+    """How they allow for batches that follow the outcome."""
+    bases: ClassVar[dict[Basis, str]] = {}
+    """Why a univariable estimate was made in an unusual way, where the usual reason does not hold."""
+    table_one_test: ClassVar[str] = ""
+    """Where one test serves all of Table 1: what it is."""
+    tree_error: ClassVar[Measure] = Measure("RMSE", "", "number")
+    test_needs: ClassVar[str] = "whose outcomes are not all the same"
+    precise_test_needs: ClassVar[str] = "subjects"
+
+    @property
+    def foretold(self) -> str:
+        return self.target.column
+
+    @property
+    @abstractmethod
+    def rises(self) -> str:
+        """What does, with a positive coefficient."""
+
+    @property
+    def effects_are(self) -> str:
+        """To follow “coefficients”, “slopes” or “odds ratios”."""
+        return f"are changes in {self.rises}"
+
+    @abstractmethod
+    def outcome_sentence(self) -> str:
+        """For the Summary."""
+
+    @abstractmethod
+    def participant_sentences(self) -> list[str]:
+        """For the methods text, as are the next three."""
+
+    @abstractmethod
+    def regression(self, cite: Citations) -> str: ...
+
+    def model_sentences(self, cite: Citations) -> list[str]:
+        return []
+
+    @abstractmethod
+    def measure_sentences(self, cite: Citations) -> list[str]: ...
+
+    def risk_sentences(self) -> list[str]:
+        """For the end of the methods text: for whom the risks hold."""
+        return []
+
+    def risk_notes(self) -> list[str]:
+        """What stands beside every risk."""
+        return []
+
+    def risk_cautions(self) -> list[str]:
+        return []
+
+    def setting_rows(self) -> list[tuple[str, str]]:
+        return []
+
+    def figures_used(self) -> dict[str, float]:
+        """For JSON."""
+        return {}
+
+    @property
+    def measured_at(self) -> str:
+        """What fills the measures' names."""
+        return self.target.moment(self.horizon)
+
+    def measure_name(self, key: str) -> str:
+        return self.measures[key].name.format(self.measured_at)
+
+    @property
+    def score_name(self) -> str:
+        return self.measure_name(next(iter(self.measures)))
+
+    @property
+    def measure_format(self) -> Format:
+        """Errors are in the outcome's units, and can be of any size."""
+        return "score" if all(each.format == "score" for each in self.measures.values()) else "number"
+
+    @abstractmethod
+    def score_in_words(self, performance: Performance) -> str: ...
+
+    def performance_sentences(self, method_id: str, performance: Performance) -> list[str]:
+        """For the Summary, after the score."""
+        return []
+
+    def calibration_cautions(self, performance: Performance) -> list[str]:
+        slope = performance.estimates.get("calibration_slope", Estimate())
+        if not performance.beats_chance or not (slope.high < 1 or slope.low > 1):
+            return []
+        fault = "too extreme" if slope.value < 1 else "too close to the average"
+        return [
+            f"The predictions are {fault} (calibration slope {decimals(slope.value)}, where 1 is ideal), so they "
+            "rank subjects better than they tell any one subject's outlook."
+        ]
+
+    def why_unmeasured(self, performance: Performance) -> list[str]:
+        if np.isnan(performance.estimates.get("calibration_slope", Estimate(1)).value):
+            return [
+                "There is no calibration slope where models often hold no marker, or part the groups fully."
+            ]
+        return []
+
+    @abstractmethod
+    def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
+        """Of the first of `series`, beside the others. `source` says whose predictions they are."""
+
+    def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
+        """To follow the plots. `limits` are those of the model's risk groups."""
+        return []
+
+    def plots_by_method(self, series: list[Series]) -> list[Figure]:
+        return []
+
+    def assumptions(self, model: Model) -> list[Section]:
+        return []
+
+    def assumption_cautions(self, model: Model) -> list[str]:
+        return []
+
+    def can_test(self, predictions: Predictions) -> bool:
+        """In a new cohort, as are the next two."""
+        return bool(np.ptp(predictions.y))
+
+    def test_size(self, predictions: Predictions) -> float:
+        return len(predictions.y)
+
+    def test_cautions(self, predictions: Predictions) -> list[str]:
+        return []
+
+    @property
+    def prediction_name(self) -> str:
+        return "Predicted risk" if self.target.link.is_probability else "Predicted value"
+
+    @property
+    @abstractmethod
+    def prediction_meaning(self) -> str: ...
+
+    def intercept_sentences(self) -> list[str]:
+        return []
+
+    def baseline_tables(self, model: Model, digits: int | None) -> list[Table]:
+        return []
+
+    def measures_table(
+        self, title: str, header: str, performance: Performance, footnote: str, *beside: Field
+    ) -> Table:
+        estimates = performance.estimates
+        fields = (
+            Field("Measure", list(map(self.measure_name, estimates))),
+            *estimate_fields(header, list(estimates.values()), self.measure_format),
+            *beside,
+            Field("How to read it", [self.measures[key].reading for key in estimates], printed=False),
+        )
+        return Table(title, fields, " ".join([footnote, *self.why_unmeasured(performance)]).strip())
+
+
+def wording_for(results: Results, horizon: float | None = None) -> Wording:
+    return results.target.part("wording")(
+        results, results.target, results.horizon if horizon is None else horizon
     )
-
-
-def what_is_foretold(cohort: Cohort) -> str:
-    return endpoint(cohort) if cohort.family == "cox" else cohort.outcome
-
-
-def what_rises(cohort: Cohort) -> str:
-    """With a positive coefficient."""
-    is_flag = str(cohort.event).casefold() in ("1", "y", "yes", "true")
-    return {
-        "binomial": f"odds of {cohort.outcome if is_flag else cohort.event}",
-        "gaussian": cohort.measure,
-        "cox": f"hazard of {endpoint(cohort)}",
-    }[cohort.family]
-
-
-def what_ratios_are_for(cohort: Cohort) -> str:
-    if cohort.family == "cox":
-        return endpoint(cohort)
-    return f"{cohort.outcome}: {cohort.event} against {cohort.reference}"
-
-
-def net_risks(cohort: Cohort) -> str:
-    """Empty without a competing event."""
-    if not cohort.competing:
-        return ""
-    return (
-        f"A net risk is the risk if the competing event ({cohort.outcome} = {listed(cohort.competing)}) could not "
-        "occur. It ranks subjects, but it is not a patient's own risk, which is lower."
-    )
-
-
-def prevalence_sentence(results: Results) -> str:
-    """Whether cases and controls were sampled apart cannot be seen in the data, so this stands beside every risk."""
-    share = f"{100 * results.prevalence:.3g}%"
-    if results.recipe.validation.prevalence is not None:
-        return f"Risks and predictive values are for a prevalence of {share}."
-    return (
-        f"Risks and predictive values hold where the prevalence is {share}, as in this study; for a case-control "
-        "study or another setting, set the target prevalence."
-    )
-
-
-def moment(cohort: Cohort, time: float) -> str:
-    """“5 years”, or “time 5” where the column's name gives no unit."""
-    unit, number = time_unit(cohort.time or ""), f"{float(f'{time:.6g}'):,.15g}"
-    return f"{number} {unit.removesuffix('s' * (time == 1))}" if unit else f"time {number}"

@@ -1,124 +1,21 @@
-"""Kaplan–Meier curves, with their numbers at risk, for groups of low, middle and high predicted risk."""
+"""The names of the groups of low, middle and high predicted risk."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from engine.arrays import Floats, Mask
-from engine.cohort.cohort import Cohort
-from engine.comparison.kaplan_meier import at_risk, kaplan_meier
-from engine.report.figure import Axis, Band, Guide, Layer, Line
-from engine.report.outcome import endpoint, moment
-from engine.report.section import Block
-from engine.report.survival_curves import AtRisk, SurvivalCurves
-from engine.report.table import Field, Table
-from engine.report.ticks import even_values
-from engine.report.validation_measures import estimate_fields, percent
-from engine.validation.calibration import SMALLEST_GROUP
-from engine.validation.horizon import risk_from
-from engine.validation.intervals import log_log
-from engine.validation.performance import Estimate, Predictions
-from engine.validation.survival import group_risks, risk_groups, subjects_in
+from engine.arrays import Floats
+from engine.cohort.target import Target
+from engine.numbers import percent
 
 _LOW, _HIGH = ("Low risk", "accent"), ("High risk", "contrast")
 # By the number of limits.
-_GROUPS = ((("Everyone", "muted"),), (_LOW, _HIGH), (_LOW, ("Middle risk", "muted"), _HIGH))
-_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK, _ENOUGH_AT_RISK = 5, 0.1, 30
-_MOST_STEPS = 400
-_MOST_TIMES = 8
-
-
-class _Group(NamedTuple):
-    name: str
-    colour: str
-    rows: Mask
-    y: Floats
-    risk: Estimate
+GROUPS = ((("Everyone", "muted"),), (_LOW, _HIGH), (_LOW, ("Middle risk", "muted"), _HIGH))
 
 
 def group_names(limits: Floats) -> list[str]:
-    return [name for name, _ in _GROUPS[len(limits)]]
+    return [name for name, _ in GROUPS[len(limits)]]
 
 
-def limits_sentence(cohort: Cohort, horizon: float, limits: Floats) -> str:
+def limits_sentence(target: Target, horizon: float, limits: Floats) -> str:
     if not len(limits):
         return "The model gives everyone the same risk, so there are no groups."
-    first, *last = map(percent, risk_from(limits))
-    begins = f"{group_names(limits)[1]} begins at a predicted risk of {first} by {moment(cohort, horizon)}"
+    first, *last = map(percent, target.link.mean(limits))
+    begins = f"{group_names(limits)[1]} begins at a predicted risk of {first} by {target.moment(horizon)}"
     return f"{begins}, and high risk at {last[0]}." if last else f"{begins}."
-
-
-def risk_group_blocks(cohort: Cohort, predictions: Predictions, limits: Floats, source: str) -> list[Block]:
-    """`cohort` is the one that the model was made from, and gives the names."""
-    codes, risks = risk_groups(predictions, limits), group_risks(predictions, limits)
-    groups = [
-        _Group(name, colour, rows, predictions.y[rows], risks[code])
-        for code, (name, colour) in enumerate(_GROUPS[len(limits)])
-        if (rows := codes == code).sum() >= SMALLEST_GROUP
-    ]
-    if not groups:
-        return []
-    source = f"{source} {limits_sentence(cohort, predictions.horizon, limits)}"
-    return [_figure(cohort, predictions, groups, source), _risk_table(cohort, predictions, groups, source)]
-
-
-def _last_time(y: Floats) -> float:
-    """Up to which enough remain at risk for the curve to mean something."""
-    remaining = min(
-        max(_FEWEST_AT_RISK, int(_LEAST_SHARE_AT_RISK * len(y))), _ENOUGH_AT_RISK, (len(y) + 1) // 2
-    )
-    return float(np.sort(y[:, 0])[-remaining])
-
-
-def _figure(cohort: Cohort, predictions: Predictions, groups: list[_Group], source: str) -> SurvivalCurves:
-    end = max(_last_time(group.y) for group in groups) or 1.0
-    times = np.array(even_values(0, end))
-    times = times[:: 1 + (len(times) > _MOST_TIMES)]
-    bands: list[Layer] = []
-    lines: list[Layer] = []
-    fields = [Field(str(cohort.time), _labels(times))]
-    for group in groups:
-        curve, last = kaplan_meier(group.y), _last_time(group.y)
-        steps = curve.times[curve.times <= last]
-        steps = steps if len(steps) <= _MOST_STEPS else np.linspace(0, last, _MOST_STEPS)
-        survival, variance = curve.at(np.append(-1, steps))
-        x = np.concatenate([[0], steps.repeat(2), [last]])
-        low, high = log_log(survival, variance * len(group.y) / subjects_in(predictions, group.rows))
-        bands.append(Band(x, 100 * low.repeat(2), 100 * high.repeat(2), group.colour))
-        lines.append(Line(x, 100 * survival.repeat(2), group.colour, f"{group.name} (n = {len(group.y):,})"))
-        fields.append(Field(group.name, np.where(times <= last, curve.at(times)[0], np.nan), "percent"))
-    counts = tuple(AtRisk(group.name, group.colour, at_risk(group.y, times)) for group in groups)
-    fields += [Field(f"At risk: {each.name}", each.counts, "count") for each in counts]
-    return SurvivalCurves(
-        "validation-kaplan-meier",
-        "Kaplan–Meier curves by risk group",
-        Axis(str(cohort.time), limits=(0, 1.02 * end)),
-        Axis("Free of the event (%)", limits=(-1, 101)),
-        (
-            *bands,
-            *lines,
-            *([Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []),
-        ),
-        f"{source} The event is {endpoint(cohort)}, and bands are 95% confidence intervals. Each curve ends where "
-        "few remain at risk.",
-        Table("Free of the event", tuple(fields)),
-        times=tuple(times.tolist()),
-        at_risk=counts,
-    )
-
-
-def _risk_table(cohort: Cohort, predictions: Predictions, groups: list[_Group], source: str) -> Table:
-    risk, at = risk_from(predictions.scores).mean(axis=0), moment(cohort, predictions.horizon)
-    fields = (
-        Field("Group", [group.name for group in groups]),
-        Field("Rows", [len(group.y) for group in groups], "count"),
-        Field(f"Events by {at}", [predictions.is_event[group.rows].sum() for group in groups], "count"),
-        Field("Predicted risk", [risk[group.rows].mean() for group in groups], "percent"),
-        *estimate_fields("Observed risk", [group.risk for group in groups], "percent"),
-    )
-    footnote = f"{source} Observed risks are by Kaplan–Meier, and so allow for those censored earlier."
-    return Table(f"Risk by {at} in each group", fields, footnote)
-
-
-def _labels(times: Floats) -> list[str]:
-    return [f"{time:,.10g}" for time in times]

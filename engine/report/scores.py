@@ -1,30 +1,52 @@
 """The predictions for a new file, and their test against its outcomes."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
 from engine.report.equation import prediction_name, what_is_predicted
-from engine.report.external import external_section
+from engine.report.external import external_test
 from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
-from engine.report.verdict import Verdict, verdict_on
+from engine.report.verdict import verdict_on
 from engine.validation.performance import Predictions
 from engine.wording import counted
 
 
-def score_sections(scores: Scores) -> tuple[Section, ...]:
-    """Unlike every other export, these hold a row for each subject."""
-    tests = external_sections(scores)
-    # The study's verdict, and then what this file's own outcomes say.
-    verdicts = (
-        verdict_of(scores).paragraph(),
-        *(replace(each.blocks[0], heading="") for each in tests if isinstance(each.blocks[0], Paragraph)),
+class ScoreReport(NamedTuple):
+    """Unlike every other export, this holds a row for each subject."""
+
+    verdict: Paragraph
+    """From the study that made the model."""
+    predictions: Section
+    remarks: tuple[Section, ...]
+    """The notes, and the external validation if the file has outcomes."""
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        return self.predictions, *self.remarks
+
+
+def score_report(scores: Scores) -> ScoreReport:
+    predictor, verdicts, remarks = scores.predictor, [], [scoring_notes(scores)]
+    verdict = verdict_on(predictor.results, predictor.result.method.id).paragraph()
+    if (external := scores.external) is not None:
+        eta = scores.linear_predictor[None, external.rows]
+        finding, evidence = external_test(
+            predictor, Predictions(external.target, eta, external.subjects, horizon=predictor.horizon)
+        )
+        left_out = (
+            Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out
+        )
+        verdicts.append(replace(finding, heading=""))
+        remarks.append(Section("External validation", (finding, *left_out, *evidence)))
+    return ScoreReport(
+        verdict, Section("Predictions", (verdict, *verdicts, prediction_table(scores))), tuple(remarks)
     )
-    return Section("Predictions", (*verdicts, prediction_table(scores))), scoring_notes(scores), *tests
 
 
 def prediction_table(scores: Scores) -> Table:
@@ -66,30 +88,12 @@ def scoring_notes(scores: Scores) -> Section:
     return Section("Notes", tuple(blocks))
 
 
-def external_sections(scores: Scores) -> tuple[Section, ...]:
-    """One, or none where the file has no outcomes to test against."""
-    external, predictor = scores.external, scores.predictor
-    if external is None:
-        return ()
-    eta = scores.linear_predictor[None, external.rows]
-    section = external_section(
-        predictor, Predictions(external.y, eta, external.subjects, horizon=predictor.horizon)
-    )
-    left_out = [Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out]
-    return (Section(section.title, (*section.blocks[:1], *left_out, *section.blocks[1:])),)
-
-
-def verdict_of(scores: Scores) -> Verdict:
-    """From the study that made the model."""
-    return verdict_on(scores.predictor.results, scores.predictor.result.method.id)
-
-
 def _meaning(scores: Scores) -> str:
     predictor = scores.predictor
     sentences = [what_is_predicted(predictor)]
     if predictor.threshold is not None:
         sentences.append(f"A risk of {predictor.threshold:.4g} or more is positive.")
     if len(predictor.group_limits):
-        sentences.append(limits_sentence(predictor.results.cohort, predictor.horizon, predictor.group_limits))
+        sentences.append(limits_sentence(predictor.results.target, predictor.horizon, predictor.group_limits))
         sentences.append("The groups do not depend on the threshold.")
     return " ".join(sentences)

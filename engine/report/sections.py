@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine.report.coefficients import selection_size
-from engine.report.comparison import comparison_sections, selected_names
-from engine.report.figure import Figure
+from engine.report.coefficients import coefficient_table, selection_size
+from engine.report.comparison import consensus_blocks, heat_maps, long_tables, selected_names
 from engine.report.flow import flow_figure
-from engine.report.method import method_figures, method_tables
-from engine.report.model import model_section
+from engine.report.method import measurement_error, method_figures, method_page
+from engine.report.model import model_parts
 from engine.report.preprocessing import data_sections
-from engine.report.section import Block, Paragraph, Section
+from engine.report.section import Section, with_blocks
 from engine.report.settings import settings_section
 from engine.report.summary import summary_section
 from engine.report.validation import validation_parts, validation_sheets
@@ -37,12 +36,9 @@ def headline_with_verdict(results: Results) -> str:
 def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     """One method's evidence so far, over its coefficients. Measurement error is a part of its own."""
     result = results.methods[method_id]
-    coefficients, *errors = method_tables(results, result)
-    figures = method_figures(results, result)
-    agreement = [figure for figure in figures if "-agreement-" in figure.key]
-    evidence = (figure for figure in figures if figure not in agreement)
-    beside = [Section(errors[0].title, (*agreement, *errors))] if errors else []
-    return (Section(EVIDENCE, (*evidence, coefficients)), *beside)
+    tables, figures = measurement_error(results, result)
+    evidence = Section(EVIDENCE, (*method_figures(results, result), coefficient_table(results, result)))
+    return with_blocks(evidence, Section("Measurement error", (*figures, *tables)))
 
 
 class Tab(NamedTuple):
@@ -61,37 +57,13 @@ def _summary_parts(results: Results, method_id: str) -> tuple[Section, ...]:
 def _comparison_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     if results.described is None:
         return ()
-    consensus, *tables = comparison_sections(results)
-    maps, panel = _figures_apart(consensus)
-    heat_map = [Section("Heat map", maps)] if maps else []
-    return (Section(consensus.title, panel), *heat_map, *tables)
-
-
-def _validation_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    """On a screen the plots come before the measures, and the account of the design comes last."""
-    first, *others = validation_parts(results, method_id)
-    plots, rest = _figures_apart(first)
-    cautions = [block for block in rest if isinstance(block, Paragraph) and block.caution]
-    measures = sorted(
-        (block for block in rest if block not in cautions), key=lambda b: isinstance(b, Paragraph)
-    )
-    return (Section(first.title, (*cautions, *plots, *measures)), *others)
-
-
-def _model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    figures, equation = _figures_apart(model_section(results, method_id))
-    plots = (Section("Nomogram" if each.key == "nomogram" else "Effects", (each,)) for each in figures)
-    return (*plots, Section("Equation", equation))
+    consensus, maps = consensus_blocks(results), tuple(heat_maps(results))
+    return with_blocks(Section("Consensus", consensus), Section("Heat map", maps), *long_tables(results))
 
 
 def _data_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     _, *others = _data_sections(results)
     return (Section("Flow", (flow_figure(results.cohort),)), *others, settings_section(results))
-
-
-def _figures_apart(section: Section) -> tuple[tuple[Figure, ...], tuple[Block, ...]]:
-    figures = tuple(block for block in section.blocks if isinstance(block, Figure))
-    return figures, tuple(block for block in section.blocks if not isinstance(block, Figure))
 
 
 def _data_sections(results: Results) -> tuple[Section, ...]:
@@ -101,28 +73,32 @@ def _data_sections(results: Results) -> tuple[Section, ...]:
 
 SELECTION = Tab("Selection", "How a method chose its markers, and what it chose.", method_parts, True)
 VALIDATION = Tab(
-    "Validation", "How well a method predicts in subjects that it has not seen.", _validation_parts, True
+    "Validation", "How well a method predicts in subjects that it has not seen.", validation_parts, True
 )
 TABS = (
     SELECTION,
     Tab("Summary", "What was found, how well it predicts, and what to be wary of.", _summary_parts),
     Tab("Compare", "The methods side by side, each marker on its own, and Table 1.", _comparison_parts),
     VALIDATION,
-    Tab("Model", "A method's effects, nomogram and equation.", _model_parts, True),
+    Tab("Model", "A method's effects, nomogram and equation.", model_parts, True),
     Tab("Data", "The rows analysed, what was done to each marker, and the settings.", _data_parts),
 )
 
 
-def workbook_sections(results: Results) -> tuple[Section, ...]:
-    methods = (
-        Section(result.method.name, (*method_tables(results, result), *method_figures(results, result)))
-        for result, _ in results.finished
-    )
+def workbook_sections(results: Results, *before_settings: Section) -> tuple[Section, ...]:
+    methods = (Section(result.method.name, method_page(results, result)) for result, _ in results.finished)
+    compared = []
+    if results.described:
+        compared = [
+            Section("Consensus", (*consensus_blocks(results), *heat_maps(results))),
+            *long_tables(results),
+        ]
     return (
         summary_section(results),
         *methods,
         *validation_sheets(results),
-        *(comparison_sections(results) if results.described else ()),
+        *compared,
         *_data_sections(results),
+        *before_settings,
         settings_section(results),
     )

@@ -7,7 +7,7 @@ import msgspec
 
 from engine.recipe import validation_options
 from engine.report.coefficients import lambda_label
-from engine.report.outcome import moment
+from engine.report.outcome import wording_for
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from engine.results import Results
@@ -19,21 +19,14 @@ def settings_section(results: Results) -> Section:
     rows = [
         ("Exported", date.today().isoformat()),
         ("Data file", cohort.dataset.name),
-        ("Outcome", cohort.outcome),
+        ("Outcome", cohort.target.column),
+        *wording_for(results).setting_rows(),
+        ("Seed", str(recipe.seed)),
     ]
-    if cohort.event is not None and cohort.reference is not None:
-        rows += [("Event", cohort.event), ("Reference", cohort.reference)]
-    if (outcome := cohort.design.outcome) is not None and outcome.time is not None:
-        rows += [
-            ("Follow-up time", outcome.time),
-            ("Tied times", f"{outcome.ties.capitalize()}'s method"),
-            ("Horizon", moment(cohort, results.horizon)),
-        ]
-    rows.append(("Seed", str(recipe.seed)))
     rows += [
         (option.label, option.describe(getattr(recipe.tuning, option.name))) for option in TUNING_OPTIONS
     ]
-    validation = validation_options(cohort.family)[: None if recipe.validation.enabled else 1]
+    validation = validation_options(cohort.target.settings)[: None if recipe.validation.enabled else 1]
     rows += [
         (option.label, option.describe(getattr(recipe.validation, option.name)))
         for option in validation

@@ -1,26 +1,23 @@
 """What was found, how well it predicts and what to be wary of, in plain sentences."""
 
 from collections import Counter
+from dataclasses import replace
 
 from engine.check.decisions import answers_given
+from engine.numbers import decimals, format_cell
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
-from engine.report.coefficients import coefficient_table, order_note, per_labels, selection_size
-from engine.report.follow_up import time_to_event_sentence
-from engine.report.outcome import net_risks, prevalence_sentence, what_rises
-from engine.report.proportional_hazards import hazards_cautions
-from engine.report.section import Block, Paragraph, Section
-from engine.report.table import Field, Table, format_cell
-from engine.report.validation import apparent_score, threshold_aim
-from engine.report.validation_measures import (
-    calibration_cautions,
-    decimals,
-    estimate_fields,
-    measure_name,
-    percent,
-    score_in_words,
-    with_interval,
+from engine.report.coefficients import (
+    effect_fields,
+    order_note,
+    per_labels,
+    selection_size,
 )
-from engine.report.validation_methods import measured_at, unvalidated_sentences, validated_methods
+from engine.report.held_out import estimate_fields
+from engine.report.outcome import wording_for
+from engine.report.section import Block, Paragraph, Section, headed
+from engine.report.table import Field, Table
+from engine.report.validation import apparent_score, threshold_aim
+from engine.report.validation_methods import unvalidated_sentences, validated_methods
 from engine.report.verdict import always_included, verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
@@ -34,8 +31,15 @@ _LARGE_OPTIMISM = 0.05
 
 
 def summary_section(results: Results) -> Section:
-    study = _study(results)
-    blocks: list[Block] = [Paragraph(study, "The study")]
+    unsaid = [text for text in notes(results) if text not in _study(results)]
+    return Section(
+        "Summary",
+        (*findings(results), *headed("Be wary", cautions(results), caution=True), *headed("Notes", unsaid)),
+    )
+
+
+def findings(results: Results) -> list[Block]:
+    blocks: list[Block] = [Paragraph(_study(results), "The study")]
     if results.finished:
         result, model = results.finished[0]
         verdict, held_out = verdict_on(results, result.method.id), results.held_out(result.method.id)
@@ -46,24 +50,24 @@ def summary_section(results: Results) -> Section:
         if are_findings and len(results.markers(model)):
             blocks.append(_top_markers(results, result, model))
         if held_out is not None and held_out.performance.beats_chance and len(model.selected):
-            blocks.append(
-                Paragraph(_performance(results, result.method.id, held_out), "How well it predicts")
+            wording, performance = wording_for(results), held_out.performance
+            sentences = (
+                wording.score_in_words(performance),
+                *wording.performance_sentences(result.method.id, performance),
             )
+            blocks.append(Paragraph(" ".join(sentences), "How well it predicts"))
     if len(results.finished) > 1:
         blocks.append(_methods_table(results))
-    wary, unsaid = cautions(results), [text for text in notes(results) if text not in study]
-    blocks += [Paragraph(text, "Be wary" * (index == 0), caution=True) for index, text in enumerate(wary)]
-    blocks += [Paragraph(text, "Notes" * (index == 0)) for index, text in enumerate(unsaid)]
-    return Section("Summary", tuple(blocks))
+    return blocks
 
 
 def cautions(results: Results) -> list[str]:
-    sentences = [*filter(None, [net_risks(results.cohort)]), *results.cohort.warnings]
+    sentences = [*wording_for(results).risk_cautions(), *results.cohort.warnings]
     sentences += preprocessing_warnings(results.preprocessor)
     for result in results.methods.values():
         name, curve = result.method.name, result.fit.curve
         if result.state == "failed":
-            why = result.why_failed
+            why = result.problem
             why = f"It{why.removeprefix(name)}" if why.startswith(f"{name} ") else why
             sentences.append(f"{name} gave no result. {why}")
         # With validation on, the reason that the method is not validated says this.
@@ -73,7 +77,7 @@ def cautions(results: Results) -> list[str]:
             count = counted(int((~curve.converged).sum()), "value")
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
     if results.finished:
-        sentences += hazards_cautions(results, results.finished[0][1])
+        sentences += wording_for(results).assumption_cautions(results.finished[0][1])
     return [
         *sentences,
         *_threshold_cautions(results),
@@ -104,7 +108,7 @@ def notes(results: Results) -> list[str]:
         *results.cohort.dataset.notes,
         *results.cohort.notes,
         *(each.sentence for each in answers_given(results.recipe)),
-        *([prevalence_sentence(results)] if results.cohort.family == "binomial" else []),
+        *wording_for(results).risk_notes(),
         *preprocessing_notes(results.preprocessor),
     ]
     curves = [result.fit.curve for result, _ in results.finished if result.fit.curve is not None]
@@ -120,17 +124,14 @@ def notes(results: Results) -> list[str]:
 def _study(results: Results) -> str:
     cohort = results.cohort
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
-    outcome = f"The outcome, {cohort.measure}, is continuous." if cohort.events is None else cohort.notes[0]
-    if cohort.family == "cox":
-        outcome = time_to_event_sentence(cohort)
-    forced = always_included(results)
+    outcome, forced = wording_for(results).outcome_sentence(), always_included(results)
     adjusted = f" Every model is adjusted for {forced}." if forced else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
 
 def _finding(results: Results, result: MethodResult, model: Model, are_findings: bool) -> str:
     opening = f"{result.method.name}: {selection_size(results, model)}."
-    markers, cohort = results.markers(model), results.cohort
+    markers = results.markers(model)
     if not len(markers):
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
     if not are_findings:
@@ -143,15 +144,16 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
         if term.per in ("unit", "doubling")
         else f"{per_labels(results, model, markers[:1])[0]} goes"
     )
-    return f"{opening} {which} {term.column}, where {cause} with {direction} {what_rises(cohort)}."
+    return f"{opening} {which} {term.column}, where {cause} with {direction} {wording_for(results).rises}."
 
 
 def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
-    markers, full = results.markers(model), coefficient_table(results, result)
-    shown = markers[:_TOP_MARKERS]
-    # The name, the effect, what it is per, and the effect per standard deviation.
-    fields = [Field(f.header, f.cells[: len(shown)], f.format, f.advice) for f in full.fields[:4]]
-    fields = [field for field in fields if any(map(format_cell, field.cells))]
+    shown = (markers := results.markers(model))[:_TOP_MARKERS]
+    names = [results.terms[index].name for index in shown]
+    effects = (
+        replace(field, cells=field.cells[: len(shown)]) for field in effect_fields(results, model, shown)
+    )
+    fields = [Field("Marker", names), *(field for field in effects if any(map(format_cell, field.cells)))]
     footnote = "Each effect is with the model's other markers held fixed." + order_note(results, shown)
     if (held_out := results.held_out(result.method.id)) is not None:
         shares = _selection_shares(results, held_out)
@@ -164,32 +166,13 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
         if any(columns[results.terms[index].column] > 1 for index in shown):
             footnote += " It counts a category where any of its levels was selected."
     title = f"The {len(shown)} strongest markers" if len(markers) > len(shown) else "The selected markers"
-    return Table(title, tuple(fields), footnote, full.markers[: len(shown)])
+    return Table(title, tuple(fields), footnote, names)
 
 
 def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
     predictors = results.cohort.predictors
     shares = held_out.selection_shares(len(predictors)).tolist()
     return dict(zip((column.name for column in predictors), shares, strict=True))
-
-
-def _performance(results: Results, method_id: str, held_out: HeldOut) -> str:
-    performance, is_timed = held_out.performance, results.cohort.family == "cox"
-    sentences = [score_in_words(performance)]
-    if is_timed and (area := performance.estimates["auc_at_horizon"]).value >= 0:
-        sentences.append(f"For an event by {measured_at(results)}, the AUC was {with_interval(area)}.")
-    if (counts := results.confusion(method_id)) is not None and (threshold := results.threshold(method_id)):
-        by_hand = " (set by hand)" if results.moved_threshold is not None else ""
-        where = "" if is_timed else f" where the prevalence is {percent(results.prevalence)},"
-        sensitivity, specificity = (
-            f"{each.value:.0%} (95% CI {each.low:.0%} to {each.high:.0%})"
-            for each in (counts.sensitivity, counts.specificity)
-        )
-        sentences.append(
-            f"With a risk of {percent(threshold)} or more as positive{by_hand},{where} sensitivity was {sensitivity} "
-            f"and specificity {specificity}."
-        )
-    return " ".join(sentences)
 
 
 def _methods_table(results: Results) -> Table:
@@ -201,9 +184,7 @@ def _methods_table(results: Results) -> Table:
     if validated := {result.method.id: each.performance for result, each in validated_methods(results)}:
         ids = [result.method.id for result, _ in results.finished]
         scores = [validated[id].score if id in validated else Estimate() for id in ids]
-        fields += estimate_fields(
-            f"Validated {measure_name(next(iter(validated.values())).headline)}", scores
-        )
+        fields += estimate_fields(f"Validated {wording_for(results).score_name}", scores)
     footnote = "Choose the method beforehand: the best of several is partly the luckiest." * bool(validated)
     return Table("All methods", tuple(fields), footnote)
 
@@ -213,8 +194,8 @@ def _validation_cautions(results: Results) -> list[str]:
     if not results.finished or (held_out := results.held_out(results.finished[0][0].method.id)) is None:
         return []
     model, performance = results.finished[0][1], held_out.performance
-    sentences = calibration_cautions(performance)
-    apparent, name = apparent_score(results, model), measure_name(performance.headline)
+    sentences = wording_for(results).calibration_cautions(performance)
+    apparent, name = apparent_score(results, model), wording_for(results).score_name
     if apparent - performance.score.value > _LARGE_OPTIMISM:
         sentences.append(
             f"The model fits its own rows better than it predicts new ones (apparent {name} "

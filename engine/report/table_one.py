@@ -8,7 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.comparison.characteristics import Characteristic
-from engine.report.table import Field, Table, format_cell
+from engine.numbers import format_cell
+from engine.report.outcome import wording_for
+from engine.report.table import Field, Table
 from engine.results import Results
 from engine.wording import counted
 
@@ -25,10 +27,6 @@ _TESTS = {
     "Regression": "Regression: the univariable p, which allows for subjects in both groups; "
     "for several levels, the smallest times their number.",
 }
-_BY_COX = (
-    "Follow-up differs between subjects, so p is from a univariable Cox regression; for several levels, it is "
-    "the smallest times their number."
-)
 
 
 class _Row(NamedTuple):
@@ -58,9 +56,9 @@ def table_one(results: Results) -> Table:
     fields += [field for field in optional if any(field.cells)]
     title = "Characteristics of the study sample"
     if len(described.groups) > 1:
-        title += f", by {cohort.outcome}"
+        title += f", by {cohort.target.column}"
         fields.append(Field("p", [row.p for row in rows], "p-value"))
-        if cohort.family != "cox":
+        if not wording_for(results).table_one_test:
             fields.append(Field("Test", [row.test for row in rows]))
     return Table(title, tuple(fields), _footnote(results), [row.marker for row in rows])
 
@@ -116,10 +114,10 @@ def _footnote(results: Results) -> str:
             f"Each group includes the {counted(described.in_both_groups, 'subject')} with rows in both."
         )
     tests = {characteristic.test for characteristic in described.characteristics}
-    if cohort.family != "cox":
+    if not (only_test := wording_for(results).table_one_test):
         sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
     elif len(described.groups) > 1:
-        sentences.append(_BY_COX)
+        sentences.append(only_test)
     if len(described.groups) > 1:
         sentences.append("p is not corrected for the number of tests.")
     if described.omitted:

@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.comparison.estimates import Basis
+from engine.numbers import typeset
 from engine.preprocess.preprocessor import Term
-from engine.report.outcome import what_ratios_are_for
-from engine.report.table import Field, Table, typeset
+from engine.report.outcome import wording_for
+from engine.report.table import Field, Table
 from engine.results import Results
 
 # Each unusual basis's note in a row, and its explanation under the table.
@@ -29,18 +30,6 @@ _BASES = {
     ),
     Basis.NOT_ESTIMABLE: ("Not estimable", "the data hold too little to tell."),
 }
-# Cox regression has no Firth's estimate here.
-_COX_BASES = _BASES | {
-    Basis.SEPARATED: (
-        "Separation",
-        "a level has no event, or each event is at the extreme of those at risk, so there is no finite "
-        "estimate; p and the bound come from the likelihood ratio.",
-    ),
-    Basis.NEARLY_SEPARATED: (
-        "Near separation",
-        "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
-    ),
-}
 # A ratio beyond this is too large for a number, and is left empty.
 _LARGEST_LOG_RATIO = 700
 
@@ -50,10 +39,7 @@ def effect_name(results: Results) -> str:
 
 
 def effect_meaning(results: Results) -> str:
-    cohort = results.cohort
-    what = f"Slopes are changes in {cohort.measure}"
-    if results.sample.family.ratio_label:
-        what = f"{effect_name(results)}s are for {what_ratios_are_for(cohort)}"
+    what = f"{effect_name(results)}s {wording_for(results).effects_are}"
     return f"{what}, per standard deviation (SD) of a continuous marker after preprocessing."
 
 
@@ -73,14 +59,19 @@ def naming_fields(results: Results, terms: Indices) -> tuple[Field, Field]:
     return Field("Marker", [term.name for term in shown]), Field("Per", per, advice=advice)
 
 
-def univariable_fields(results: Results, terms: Indices, header: str) -> list[Field]:
+def univariable_fields(results: Results, terms: Indices, header: str, narrow: bool = False) -> list[Field]:
+    """If `narrow`, each note stands beside its interval."""
     found = results.descriptives.univariable
     effect, low, high = (
         effects(results, terms, values[terms]) for values in (found.slope, found.low, found.high)
     )
+    intervals = list(map(_interval, low.tolist(), high.tolist()))
+    notes = [_BASES[basis][0] if basis else "" for basis in found.basis[terms].tolist()]
+    if narrow:
+        intervals = ["\n".join(filter(None, pair)) for pair in zip(intervals, notes, strict=True)]
     fields = [
         Field(header, effect, "number", "With this marker alone in the model."),
-        Field("95% CI", list(map(_interval, low.tolist(), high.tolist())), advice="Confidence interval."),
+        Field("95% CI", intervals, advice="Confidence interval."),
         Field("p", found.p[terms], "p-value", "With this marker alone in the model."),
         Field(
             "q",
@@ -89,8 +80,7 @@ def univariable_fields(results: Results, terms: Indices, header: str) -> list[Fi
             "The false discovery rate if markers with this p or less are accepted.",
         ),
     ]
-    if found.basis[terms].any():
-        notes = [_BASES[basis][0] if basis else "" for basis in found.basis[terms].tolist()]
+    if any(notes) and not narrow:
         fields.append(Field("Note", notes, advice="Why the usual test was not used; see under the table."))
     return fields
 
@@ -106,8 +96,9 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
     ]
     if results.cohort.subjects is not None:
         sentences.append("Errors are cluster-robust, by subject.")
-    used, bases = found.basis[terms], _COX_BASES if results.cohort.family == "cox" else _BASES
-    return " ".join(sentences + [f"{note}: {why}" for basis, (note, why) in bases.items() if basis in used])
+    used, own = found.basis[terms], wording_for(results).bases
+    sentences += [f"{note}: {own.get(basis, why)}" for basis, (note, why) in _BASES.items() if basis in used]
+    return " ".join(sentences)
 
 
 def univariable_table(results: Results) -> Table:

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from engine.flags import without_flags
-from engine.report.outcome import moment
+from engine.recipe import grows_trees
+from engine.report.held_out import Series, estimate_fields
+from engine.report.outcome import wording_for
 from engine.report.section import Block, Paragraph
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
-from engine.report.validation_measures import estimate_fields, measure_format, measure_name, percent
-from engine.report.validation_plots import Series, roc_figure
 from engine.results import MethodResult, Results
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
@@ -16,8 +15,6 @@ from engine.wording import listed
 
 COVARIATES = "Always-included columns alone"
 _MOST_LISTED = 100
-# With these, the table of methods is too wide for an upright page.
-_UNPRINTED = ("sensitivity_at_specificity", "observed_to_expected")
 
 
 def validated_methods(results: Results) -> list[tuple[MethodResult, HeldOut]]:
@@ -32,13 +29,6 @@ def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> 
     return [Series(name, colour, each.performance, results.predictions(each)) for name, colour, each in named]
 
 
-def measured_at(results: Results) -> str:
-    """What some measures' names need."""
-    if results.cohort.family == "cox":
-        return moment(results.cohort, results.horizon)
-    return percent(results.recipe.validation.specificity)
-
-
 def unvalidated_sentences(results: Results) -> list[str]:
     """Methods with the same reason share a sentence."""
     names: dict[str, list[str]] = {}
@@ -48,19 +38,13 @@ def unvalidated_sentences(results: Results) -> list[str]:
     sentences = [f"Not validated: {listed(methods, 12)}. {reason}" for reason, methods in names.items()]
     covariates = results.validation.covariates if results.validation else None
     if covariates is not None and covariates.problem:
-        sentences.append(
-            f"Not validated: the always-included columns alone. {without_flags(covariates.problem)}"
-        )
+        sentences.append(f"Not validated: the always-included columns alone. {covariates.problem}")
     return sentences
 
 
 def method_blocks(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> list[Block]:
-    series, blocks = series_of(results, methods), list[Block](side_by_side_tables(results))
-    if len(methods) > 1 and results.cohort.family != "gaussian":
-        source = "All methods were tested on the same held-out folds."
-        at = measured_at(results) if results.cohort.family == "cox" else ""
-        blocks.append(roc_figure(series, source, at=at, alone=False))
-    return [*blocks, *_tree_blocks(results)]
+    plots = wording_for(results).plots_by_method(series_of(results, methods)) if len(methods) > 1 else []
+    return [*side_by_side_tables(results), *plots, *_tree_blocks(results)]
 
 
 def side_by_side_tables(results: Results) -> list[Table]:
@@ -72,21 +56,21 @@ def side_by_side_tables(results: Results) -> list[Table]:
 
 def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
     held_out = [each for _, each in methods] + ([c] if (c := results.covariates_held_out) else [])
-    first, at = held_out[0].performance, measured_at(results)
+    first, wording = held_out[0].performance, wording_for(results)
     others = (
         Field(
-            measure_name(key, at),
+            wording.measure_name(key),
             [e.performance.estimates[key].value for e in held_out],
-            measure_format(key),
-            printed=key not in _UNPRINTED,
+            measure.format,
+            printed=measure.compared,
         )
-        for key in first.estimates
+        for key, measure in wording.measures.items()
         if key != first.headline
     )
     fields = (
         Field("Method", [series.name for series in series_of(results, methods)]),
         Field("Markers", [np.median([len(panel) for panel in each.panels]) for each in held_out], "count"),
-        *estimate_fields(measure_name(first.headline), [each.performance.score for each in held_out]),
+        *estimate_fields(wording.score_name, [each.performance.score for each in held_out]),
         *others,
     )
     footnote = "All on the same held-out folds. Markers is the median number selected in a training set."
@@ -98,7 +82,7 @@ def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -
     pairs = [(result.method.name, primary.method.name, each, first) for result, each in methods[1:]]
     if covariates is not None:
         pairs += [(result.method.name, COVARIATES, each, covariates) for result, each in methods]
-    name = measure_name(first.performance.headline)
+    name = wording_for(results).score_name
     fields = (
         Field("Method", [pair[0] for pair in pairs]),
         Field("Compared with", [pair[1] for pair in pairs]),
@@ -139,20 +123,22 @@ def _tree_blocks(results: Results) -> list[Block]:
     checks = results.validation.trees if results.validation else None
     if not checks:
         return (
-            [Paragraph("The check has not finished.", "Bagged trees")] if results.recipe.grows_trees else []
+            [Paragraph("The check has not finished.", "Bagged trees")]
+            if grows_trees(results.recipe, results.target)
+            else []
         )
-    is_binary, rule = results.cohort.family == "binomial", CHOICE_LABELS[results.recipe.tuning.rule]
+    wording, rule = wording_for(results), CHOICE_LABELS[results.recipe.tuning.rule]
     methods = (results.methods[id] for id in results.methods if id in checks)
     rows = {r.method.name + f" ({rule})" * (r.choice is not None): checks[r.method.id] for r in methods}
-    error = "error" if is_binary else "RMSE"
+    error = wording.tree_error
     fields = (
         Field("Panel from", list(rows)),
-        Field(f"Held-out {'AUC' if is_binary else 'R²'}", [row.score for row in rows.values()], "score"),
+        Field(f"Held-out {wording.score_name}", [row.score for row in rows.values()], "score"),
         *(
-            Field(header, errors, "percent" if is_binary else "number")
+            Field(header, errors, error.format)
             for header, errors in (
-                (f"Held-out {error}", [row.held_out_error for row in rows.values()]),
-                (f"Out-of-bag {error} (optimistic)", [row.out_of_bag_error for row in rows.values()]),
+                (f"Held-out {error.name}", [row.held_out_error for row in rows.values()]),
+                (f"Out-of-bag {error.name} (optimistic)", [row.out_of_bag_error for row in rows.values()]),
             )
         ),
     )
@@ -160,7 +146,7 @@ def _tree_blocks(results: Results) -> list[Block]:
         f"After Guo et al. 2015. Each training set of the first repeat grew {TREES} trees on its own panel "
         f"(the {MOST_MARKERS} strongest markers at most) and any always-included columns.",
         f"Each tree drew about {MOST_ROWS:,} rows." * (len(results.cohort.rows) > MOST_ROWS),
-        f"An error is a wrong call at a risk of {percent(0.5)}." * is_binary,
+        error.reading,
         "Report the held-out figures: out-of-bag rows helped to select the markers, and fewer trees judge them.",
     )
     return [Table("Each panel in bagged trees", fields, " ".join(filter(None, sentences)))]

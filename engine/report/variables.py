@@ -11,8 +11,9 @@ from engine.cohort.blocks import at_limits, read_blocks
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.design import Design
 from engine.cohort.levels import levels_of
-from engine.cohort.outcome import BuiltOutcome, build_outcome
+from engine.cohort.outcome import build_outcome
 from engine.cohort.roles import ColumnRole, DecidedRole
+from engine.cohort.target import BuiltOutcome
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.preprocess.logarithm import MOST_SKEWNESS
@@ -20,7 +21,7 @@ from engine.preprocess.summaries import skewness
 from engine.report.distributions import RowGroup, bar_chart, box_plot, histogram
 from engine.report.figure import Axis, Figure, Guide
 from engine.report.table import Field, Table
-from engine.wording import counted, listed, rounded
+from engine.wording import counted, listed
 
 # Each role's label, and what it does.
 ROLES: dict[DecidedRole, tuple[str, str]] = {
@@ -44,23 +45,13 @@ WIDE_RANGE = 20
 def dataset_summary(dataset: Dataset, cohort: Cohort | None = None) -> str:
     if cohort is None:
         return f"{counted(dataset.rows, 'row')}, {counted(len(dataset.columns), 'column')}"
-    rows = counted(len(cohort.rows), "row")
-    return (
-        f"{rows}, continuous outcome"
-        if cohort.events is None
-        else f"{rows}, {counted(cohort.events, 'event')}"
-    )
+    return f"{counted(len(cohort.rows), 'row')}, {cohort.target.brief}"
 
 
 def outcome_summary(outcome: BuiltOutcome) -> str:
     """What the outcome builder has made so far."""
-    y, left_out = outcome.observed, sum(count for _, count in outcome.selection.left_out)
-    if outcome.family != "gaussian":
-        others = "censored" if outcome.times is not None else "without it"
-        made = f"{counted(int(y.sum()), 'row')} with the event, {len(y) - y.sum():,.0f} {others}"
-    else:
-        made = f"Continuous, from {rounded(y.min())} to {rounded(y.max())} in {counted(len(y), 'row')}"
-    return f"{made}; {left_out:,} left out" if left_out else made
+    left_out = sum(count for _, count in outcome.selection.left_out)
+    return f"{outcome.target.summary}; {left_out:,} left out" if left_out else outcome.target.summary
 
 
 def variable_table(dataset: Dataset, roles: Sequence[ColumnRole]) -> Table:
@@ -102,11 +93,8 @@ def row_flow(cohort: Cohort) -> Table:
         ("In the data", cohort.dataset.rows),
         *((f"Left out: {reason}", count) for reason, count in cohort.left_out),
         ("Analysed", len(cohort.rows)),
+        *((f"Of these, {name}", count) for _, name, count in cohort.target.class_names),
     ]
-    if cohort.events is not None:
-        steps.append((f"Of these, {cohort.outcome} {cohort.event} (the event)", cohort.events))
-        others = cohort.reference if cohort.time else f"{cohort.outcome} {cohort.reference}"
-        steps.append((f"Of these, {others}", len(cohort.rows) - cohort.events))
     fields = (
         Field("Stage", [text for text, _ in steps]),
         Field("Rows", [count for _, count in steps], "count"),
@@ -159,17 +147,8 @@ def _by_outcome(dataset: Dataset, design: Design, name: str) -> tuple[str, Indic
         outcome = build_outcome(dataset, design)
     except Refusal:
         return ungrouped
-    if not len(outcome.y):
+    if not len(outcome.target.y):
         return ungrouped
-    if outcome.family != "gaussian":
-        labels, codes = (str(outcome.reference), str(outcome.event)), outcome.observed
-        if outcome.times is not None:
-            labels = "Censored", "Event"
-    else:
-        median = np.quantile(outcome.y, 0.5, method="lower")
-        labels, codes = (
-            (f"Up to {rounded(median)}", f"Over {rounded(median)}"),
-            (outcome.y > median).astype(float),
-        )
+    labels, codes = outcome.target.halves
     groups = [RowGroup(label, np.flatnonzero(codes == code)) for code, label in enumerate(labels)]
     return design.outcome.column, outcome.selection.rows, groups

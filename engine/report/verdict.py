@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from engine.report.outcome import what_is_foretold
+from engine.numbers import decimals
+from engine.report.held_out import with_interval
+from engine.report.outcome import wording_for
 from engine.report.section import Paragraph
-from engine.report.validation_measures import decimals, measure_name, with_interval
 from engine.results import Results
 from engine.wording import listed
 
@@ -26,12 +27,12 @@ class Verdict(NamedTuple):
 
 def verdict_on(results: Results, method_id: str) -> Verdict:
     held_out, model = results.held_out(method_id), results.methods[method_id].model
-    outcome, known = what_is_foretold(results.cohort), always_included(results)
+    wording = wording_for(results)
+    outcome, name, known = wording.foretold, wording.score_name, always_included(results)
     if held_out is None or model is None:
         why = results.why_not_validated(method_id)
         return Verdict("Not validated", f"{why} Nothing yet shows that this model predicts {outcome}.")
     performance, alone = held_out.performance, results.covariates_held_out
-    name = measure_name(performance.headline)
     within = "" if results.uneven_batches is None else ", within batches"
     measured = (
         f"In nested cross-validation of the study{within}, the {name} was {with_interval(performance.score)}"

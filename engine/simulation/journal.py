@@ -58,7 +58,7 @@ def software_stamp() -> str:
 def data_stamp(data: Results) -> str:
     cohort, sample, recipe = data.cohort, data.sample, data.recipe
     digest = hashlib.sha256(msgspec.json.encode([recipe.design, recipe.preprocessing, data.terms]))
-    arrays = [cohort.rows, sample.all_y, *sample.columns]
+    arrays = [cohort.rows, sample.target.y, *sample.columns]
     for column in (*cohort.predictors, *filter(None, [cohort.batch])):
         arrays += [column.values, column.status]
     arrays += [] if cohort.subjects is None else [cohort.subjects]

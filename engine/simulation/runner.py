@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.job import Job
 from engine.results import Results
 from engine.simulation.arms import ARMS
@@ -39,7 +39,9 @@ def run_study(
     if not study.methods:
         raise Refusal("No method is chosen; choose at least one.")
     if study.design.NEEDS_DATA and data is None:
-        raise Refusal(f"“{study.design.TITLE}” starts from a data file and its outcome; give both (--data).")
+        raise Refusal(
+            f"“{study.design.TITLE}” starts from a data file and its outcome", "give both", Flag("--data")
+        )
     with single_threaded_blas():
         population = study.design.population(data, Context(study.tuning, study.seed, job.quiet()))
         _check(study, population)
@@ -73,7 +75,7 @@ def _check(study: Study, population: Population) -> None:
                 f"{arm.name} needs markers that are measured again, and this design has none; leave it out."
             )
         if obstacle := arm.method.obstacle(population.predictors, population.has_gold):
-            raise Refusal(obstacle)
+            raise obstacle
 
 
 class _Run:

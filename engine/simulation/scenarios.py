@@ -144,7 +144,7 @@ def study_of_data(id: str, data: Results) -> Study:
     sample, recipe = data.sample, data.recipe
     subjects = units_of(sample).total
     if id == "like-my-data":
-        design = LikeMyData(effects=suggested_effects(data.terms, data.cohort.family))
+        design = LikeMyData(effects=suggested_effects(data.terms, data.target))
         sizes = [min(max(round(subjects * factor), 30), 10_000) for factor in (0.5, 1, 2, 4)]
         methods = [choice for choice in recipe.methods if not data.methods[choice.id].method.needs_remeasured]
         study = _study(design, sizes, ()).edited(methods=tuple(methods))

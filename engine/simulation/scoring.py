@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
+from engine.arrays import Indices, Mask
 from engine.simulation.designs.design import Draw, Population
+from engine.simulation.designs.like_my_data import planting_for
 from engine.solver.model import Model
-from engine.tuning.losses import auc
 
 
 def selected_markers(model: Model, draw: Draw) -> Indices:
@@ -19,7 +19,7 @@ def score(model: Model, draw: Draw, population: Population) -> dict[str, float]:
     if population.signals is not None:
         scores |= _selection(selected, population.signals, draw.training.forced)
     if draw.new is not None:
-        scores |= _PREDICTION[model.family.name](model, draw, *draw.new)
+        scores |= planting_for(draw.training.target).scores(model, draw.training, *draw.new)
     if draw.coef is not None:
         errors = (model.coef - draw.coef) ** 2
         scores["squared_error"] = errors.sum()
@@ -47,20 +47,3 @@ def _selection(selected: Indices, signals: Mask, forced: Mask) -> dict[str, floa
     if true and noise:
         scores["selection_auc"] = (1 + found / true - false / noise) / 2
     return scores
-
-
-def _classification(model: Model, draw: Draw, X: Floats, y: Floats) -> dict[str, float]:
-    training, eta = draw.training, model.linear_predictor(X)
-    apparent = model.linear_predictor(training.columns.T)[training.rows]
-    scores = {
-        "training_accuracy": float(np.mean((apparent >= 0) == training.y)),
-        "test_accuracy": float(np.mean((eta >= 0) == y)),
-    }
-    return scores | {"auc": auc(y, eta)} if np.ptp(y) else scores
-
-
-def _regression(model: Model, draw: Draw, X: Floats, y: Floats) -> dict[str, float]:
-    return {"r2": float(1 - np.mean((y - model.predict(X)) ** 2) / y.var())} if np.ptp(y) else {}
-
-
-_PREDICTION = {"binomial": _classification, "gaussian": _regression}

@@ -2,8 +2,8 @@
 
 from engine.arrays import Floats
 from engine.compiler import entry_kernel, kernel
+from engine.solver.cox import cox_coupling, cox_loss
 from engine.solver.passes import copy
-from engine.solver.risk_sets import cox_coupling, cox_loss
 from engine.solver.series import exp_of_minus, twice_atanh
 from engine.solver.state import Rows
 

@@ -1,13 +1,13 @@
 """Fitted coefficients, on the predictors' own scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Indices, Mask
 from engine.errors import Refusal
-from engine.solver.families import Family
+from engine.solver.family import Family
 from engine.solver.sample import Sample, numeric_array
 
 
@@ -31,15 +31,25 @@ class Calibration:
 @dataclass(frozen=True, eq=False)
 class Model:
     family: Family
-    intercept: float
+    baseline: Floats
+    """For each stratum, the linear predictor where every term is 0: an intercept, or a log cumulative hazard."""
     coef: Floats
+    """One for each term. With several linear predictors, it and `baseline` have a column for each."""
     calibration: Calibration | None = None
     """Where `coef` is for error-free values, and measured ones must be calibrated before they are used."""
 
     @property
+    def intercept(self) -> float:
+        """Of a model with one stratum and one linear predictor."""
+        return self.baseline.item()
+
+    @property
     def selected(self) -> Indices:
         """The columns in the model, always-included ones among them."""
-        return np.flatnonzero(self.coef)
+        return np.flatnonzero(self.coef.any(axis=tuple(range(1, self.coef.ndim))))
+
+    def shifted(self, amount: Floats | float) -> "Model":
+        return replace(self, baseline=self.baseline + amount)
 
     def for_measured_values(self) -> "Model":
         """The same predictions, from coefficients that apply to the predictors as they are measured."""
@@ -47,18 +57,23 @@ class Model:
             return self
         coef, true = self.coef.copy(), self.coef[self.calibration.variables]
         coef[self.calibration.variables] = 0
-        intercept = self.intercept + float(true @ self.calibration.offsets)
-        return Model(self.family, intercept, coef + true @ self.calibration.slopes)
+        return Model(
+            self.family,
+            self.baseline + self.calibration.offsets @ true,
+            coef + self.calibration.slopes.T @ true,
+        )
 
-    def linear_predictor(self, X: ArrayLike, gold: ArrayLike | None = None) -> Floats:
+    def linear_predictor(
+        self, X: ArrayLike, gold: ArrayLike | None = None, strata: Indices | int = 0
+    ) -> Floats:
         X, plain = numeric_array(X, "X"), self.for_measured_values()
         if X.ndim != 2 or X.shape[1] != len(self.coef) or (gold is not None and np.shape(gold) != X.shape):
             raise Refusal(f"X, and gold if it is given, must have the model's {len(self.coef)} columns.")
         if gold is None or self.calibration is None:
-            return plain.intercept + X[:, plain.selected] @ plain.coef[plain.selected]
+            return plain.baseline[strata] + X[:, plain.selected] @ plain.coef[plain.selected]
         variables, true = self.calibration.variables, X.copy()
         true[:, variables] = self.calibration.true_values(X, np.asarray(gold, np.float64)[:, variables])
-        return self.intercept + true @ self.coef
+        return self.baseline[strata] + true @ self.coef
 
     def predict(self, X: ArrayLike, gold: ArrayLike | None = None) -> Floats:
         """The probability of the event, or the expected value of a continuous outcome."""
@@ -66,9 +81,9 @@ class Model:
 
     def among(self, variables: Indices, total: int) -> "Model":
         """This model of a few variables, as a model of all."""
-        coef = np.zeros(total)
+        coef = np.zeros((total, *self.coef.shape[1:]))
         coef[variables] = self.coef
-        return Model(self.family, self.intercept, coef)
+        return Model(self.family, self.baseline, coef)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +105,7 @@ class Path:
     def model(self, index: int) -> Model:
         coef = np.zeros(len(self.scale))
         coef[self.variables] = self.values[index]
-        return Model(self.family, float(self.intercept[index]), coef, self.calibration)
+        return Model(self.family, self.intercept[[index]], coef, self.calibration)
 
     def dense(self) -> Floats:
         coef = np.zeros((len(self.lambdas), len(self.scale)))

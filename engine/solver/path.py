@@ -160,7 +160,7 @@ class PathSolver:
         rows = self._data.rows
         residual = self._problem.rows.residual[: len(rows)] * self._data.response.scale
         return (
-            sample.columns @ np.bincount(rows, residual, len(sample.all_y)) - centre * residual.sum()
+            sample.columns @ np.bincount(rows, residual, len(sample.target.y)) - centre * residual.sum()
         ) / scale
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.job import Job
-from engine.solver.model import Model, Path
+from engine.solver.model import Path
 from engine.solver.path import PRECISE_TOLERANCE, PathSolver
 from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
@@ -25,7 +25,7 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
     while True:
         variables = np.flatnonzero(in_use)
         rough = path.model(places[0])
-        start = Model(rough.family, rough.intercept, rough.coef[variables])
+        start = replace(rough, coef=rough.coef[variables])
         few = Penalty(penalty.l1[variables], penalty.ridge[variables], penalty.quadratic)
         data = standardise(sample.only(variables), precise=True)
         solver = PathSolver(data, few, lambdas, job, start=start)

@@ -46,7 +46,7 @@ class RowSpace:
         narrow = replace(
             sample,
             columns=columns,
-            all_y=sample.all_y[data.rows],
+            target=sample.target.take(data.rows),
             forced=np.arange(len(columns)) < free,
             rows=np.arange(len(data.rows)),
             weights=data.weights[: len(data.rows)] * sample.size,

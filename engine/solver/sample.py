@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Indices, Mask
+from engine.cohort.target import Target
 from engine.compiler import entry_kernel
 from engine.errors import Refusal
-from engine.solver.families import Family, family_named
+from engine.solver.family import Family, family_named
 
 _LARGEST_VALUE = 1e150
 _CELLS_PER_BLOCK = 1 << 17
@@ -29,10 +30,13 @@ class Remeasured:
 class Sample:
     columns: Floats
     """X transposed, over all rows."""
-    all_y: Floats
+    target: Target
+    """Over all rows."""
     family: Family
     forced: Mask
     """Per variable: always included, and never penalised."""
+    groups: Indices
+    """Per variable: those with one number, such as a category's indicators, belong together."""
     rows: Indices
     weights: Floats
     """One for each of `rows`: how many times it counts."""
@@ -43,7 +47,7 @@ class Sample:
 
     @property
     def y(self) -> Floats:
-        return self.all_y[self.rows]
+        return self.target.y[self.rows]
 
     @property
     def size(self) -> float:
@@ -80,9 +84,10 @@ class Sample:
         rows = self.rows[positions]
         return Sample(
             self.columns,
-            self.all_y,
+            self.target,
             self.family,
             self.forced,
+            self.groups,
             rows,
             weights,
             self.all_subjects,
@@ -94,7 +99,13 @@ class Sample:
         """The sample with just these variables, given in increasing order."""
         if len(variables) == self.variables:
             return self
-        return replace(self, columns=self.columns[variables], forced=self.forced[variables], remeasured=None)
+        return replace(
+            self,
+            columns=self.columns[variables],
+            forced=self.forced[variables],
+            groups=self.groups[variables],
+            remeasured=None,
+        )
 
     def values(self, variables: Indices) -> Floats:
         """One row per variable, over this sample's rows."""
@@ -124,9 +135,7 @@ def make_sample(
     """Check the arrays. `forced` holds column indices, and `subjects` a label for each row."""
     X, y = numeric_array(X, "X"), numeric_array(y, "y")
     kind = family_named(family)
-    if kind.is_survival and y.shape[1:] != (2,):
-        raise Refusal("For a time to an event, y must have two columns: the time, and the event as 0 or 1.")
-    if X.ndim != 2 or y.shape[: 1 if kind.is_survival else None] != (len(X),):
+    if X.ndim != 2 or y.shape[: 1 if kind.entry_shape else None] != (len(X),):
         raise Refusal(
             f"X must be a matrix with a row for each value of y, but they are {X.shape} and {y.shape}."
         )
@@ -145,7 +154,17 @@ def make_sample(
     is_forced[forced.astype(np.intp)] = True
     codes = None if subjects is None else label_codes(subjects, rows, "subjects")
     remeasured = _remeasured(X, gold, error_variances)
-    return Sample(_transposed(X), y, kind, is_forced, counted, weights[counted], codes, remeasured)
+    return Sample(
+        _transposed(X),
+        kind.target(y),
+        kind,
+        is_forced,
+        np.arange(variables),
+        counted,
+        weights[counted],
+        codes,
+        remeasured,
+    )
 
 
 def _remeasured(X: Floats, gold: ArrayLike | None, error_variances: ArrayLike | None) -> Remeasured | None:

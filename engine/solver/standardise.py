@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Floats, Indices
-from engine.solver.families import Response
+from engine.solver.family import Response
 from engine.solver.sample import Sample
 from engine.solver.scaling import scale_columns
 from engine.solver.state import Reals, aligned_empty

@@ -1,24 +1,26 @@
-"""Maximum likelihood on a few variables, with the information matrix that stepwise and Firth's penalty need."""
+"""Maximum likelihood by Newton's method: of one model, or of many small ones at once."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats, Indices, Mask
 from engine.job import Job
 from engine.solver.likelihood import apply_hessian_to_each, evaluate_each
 from engine.solver.model import Model
 from engine.solver.standardise import Standardised
 from engine.solver.state import new_rows
 
-_MOST_STEPS = 25
-_MOST_FIRTH_STEPS = 200
 _MOST_HALVINGS = 20
-_SETTLED = 1e-7
+_MOST_JOINT_STEPS = 300
+# The rise in log-likelihood that one more step promises, which is that step's length squared in errors.
+_TOLERANCE = 1e-13
+_ROUNDING = 1e-12
 
 
-class Estimate(NamedTuple):
+class Maximum(NamedTuple):
     variables: Indices
     """Rows of Z, the intercept among them."""
     beta: Floats
@@ -31,14 +33,14 @@ class Likelihood:
     """The loss as a function of the linear predictor. `data` must be in double precision."""
 
     def __init__(self, data: Standardised, job: Job) -> None:
-        self.data, self._job = data, job
+        self.data, self.job = data, job
         self._rows = new_rows(data.sample.family.code, data.response.parts, data.weights)
         self.intercept = np.array([data.sample.variables] * data.sample.family.has_intercept, np.intp)
         self.always = np.append(self.intercept, np.flatnonzero(data.sample.forced))
 
     def at(self, eta: Floats) -> float:
         """The loss. `residual` and `weigh` then refer to this point."""
-        self._job.check()
+        self.job.check()
         loss = np.empty(1)
         evaluate_each(self._rows, eta[None], loss)
         return float(loss[0])
@@ -66,60 +68,71 @@ class Likelihood:
 
     def maximise(
         self, variables: Indices, start: Floats | None = None, offset: Floats | float = 0.0
-    ) -> Estimate:
-        """Newton's method. Under separation the steps never shrink, which is how it is recognised."""
+    ) -> Maximum:
+        """Under separation the steps never shrink, which is how it is recognised."""
         Z = self.data.Z[variables]
-        beta = np.zeros(len(variables)) if start is None else start
-        loss = self.at(beta @ Z + offset)
-        for _ in range(_MOST_STEPS):
-            step = solve_positive(self.weigh(Z) @ Z.T, Z @ self.residual)
-            if step is None:
-                break
-            length = np.abs(step).max(initial=0.0)
-            for _ in range(_MOST_HALVINGS):
-                new_loss = self.at((beta - step) @ Z + offset)
-                if new_loss <= loss + 1e-12:
-                    break
-                step /= 2
-            else:
-                break
-            beta, loss = beta - step, new_loss
-            # Convergence is quadratic, so what remains is about the square of the last step.
-            if length < 1e-5:
-                return Estimate(variables, beta, loss, True)
-        return Estimate(variables, beta, loss, False)
+        found = newton_descent(
+            lambda beta: self.at(beta @ Z + offset),
+            lambda beta: solve_positive(self.weigh(Z) @ Z.T, Z @ self.residual),
+            np.zeros(len(variables)) if start is None else start,
+        )
+        return Maximum(variables, *found)
 
-    def firth(self, variables: Indices) -> Estimate:
-        """Logistic regression with Firth's (1993) penalty, half the log determinant of the information."""
-        Z, rows = self.data.Z[variables], self.data.sample.size
-
-        def objective(beta: Floats) -> tuple[float, Floats]:
-            loss = self.at(beta @ Z)
-            information = self.weigh(Z) @ Z.T
-            sign, log_determinant = np.linalg.slogdet(information)
-            return loss - log_determinant / (2 * rows) if sign > 0 else np.inf, information
-
-        beta = np.zeros(len(variables))
-        value, information = objective(beta)
-        for _ in range(_MOST_FIRTH_STEPS):
-            leverage = np.sum(self.weigh(Z) * np.linalg.solve(information, Z), axis=0)
-            pull = leverage * (self.data.sample.family.mean(beta @ Z) - 0.5) / rows
-            step = np.linalg.solve(information, Z @ (self.residual + pull))
-            while (trial := objective(beta - step))[0] > value + 1e-14 and np.abs(
-                step
-            ).max() > _SETTLED / 100:
-                step /= 2
-            beta, (value, information) = beta - step, trial
-            if np.abs(step).max() < _SETTLED / 10:
-                break
-        return Estimate(variables, beta, self.at(beta @ Z), True)
-
-    def model(self, estimate: Estimate) -> Model:
+    def model(self, variables: Indices, standardised: Floats) -> Model:
         data, beta = self.data, np.zeros(len(self.data.Z))
-        beta[estimate.variables] = estimate.beta * data.response.scale
-        coef = beta[:-1] / data.scale
-        family, intercept = data.sample.family, float(data.response.shift + beta[-1] - coef @ data.centre)
-        return Model(family, intercept if family.has_intercept else 0.0, coef)
+        beta[variables] = standardised * data.response.scale
+        coef, family = beta[:-1] / data.scale, data.sample.family
+        intercept = data.response.shift + beta[-1] - coef @ data.centre if family.has_intercept else 0.0
+        return Model(family, np.array([intercept]), coef)
+
+
+def newton_descent(
+    loss_at: Callable[[Floats], float],
+    step_at: Callable[[Floats], Floats | None],
+    beta: Floats,
+    most_steps: int = 25,
+    settled: float = 1e-5,
+    rounding: float = _ROUNDING,
+) -> tuple[Floats, float, bool]:
+    """Where it ends, the loss there, and whether a step was under `settled`. `step_at` follows `loss_at` there."""
+    loss = loss_at(beta)
+    for _ in range(most_steps):
+        if (step := step_at(beta)) is None:
+            break
+        length = np.abs(step).max(initial=0.0)
+        for _ in range(_MOST_HALVINGS):
+            if (new_loss := loss_at(beta - step)) <= loss + rounding:
+                break
+            step /= 2
+        else:
+            break
+        beta, loss = beta - step, new_loss
+        if length < settled:
+            return beta, loss, True
+    return beta, loss, False
+
+
+def climb_together(
+    best: Sequence[Floats],
+    promised: Callable[[], Floats],
+    try_step: Callable[[Indices, Floats], Sequence[Floats]],
+) -> Mask:
+    """Moves each of many models uphill, in place, and says which converged. Their heights are the first array.
+
+    `try_step` gives some of them after so much of their Newton steps. One that goes downhill is shortened.
+    """
+    height, stride = best[0], np.ones(len(best[0]))
+    for _ in range(_MOST_JOINT_STEPS):
+        promise = promised()
+        moving = np.flatnonzero((promise > _TOLERANCE) & (stride > _ROUNDING))
+        if not len(moving):
+            break
+        trial = try_step(moving, stride)
+        is_better = trial[0] >= (height - _ROUNDING * np.abs(height))[moving]
+        for values, tried in zip(best, trial, strict=True):
+            values[moving[is_better]] = tried[is_better]
+        stride[moving] = np.where(is_better, np.minimum(1, 2 * stride[moving]), stride[moving] / 4)
+    return promise < np.sqrt(_TOLERANCE)
 
 
 def solve_positive(matrix: Floats, right: Floats) -> Floats | None:

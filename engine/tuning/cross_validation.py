@@ -117,7 +117,7 @@ def _at_once(
     """None where the folds need more than the fold loop gives them, or are large enough not to gain by it."""
     family = sample.family
     # A ridge term is scaled by each training set's own outcome.
-    is_plain = not (family.is_survival or penalty.ridge.any()) and context.tuning.loss == "deviance"
+    is_plain = family.rows_stand_alone and not penalty.ridge.any() and context.tuning.loss == "deviance"
     if not is_plain or len(labels) > 1 or sample.cells > _MOST_CELLS_AT_ONCE:
         return None
     solver = PathSolver(standardise(sample, keep_rows=True), penalty, lambdas, context.job)
@@ -134,7 +134,7 @@ class _Tally:
         self.folds = folds
         self.paths: list[Path] = []
         self._sample, self._rule = sample, context.tuning.rule
-        self._label = loss_label(context.tuning.loss, sample.family)
+        self._label = loss_label(context.tuning.loss, sample)
         self._sizes: list[float] = []
         self._outcomes: list[list[tuple[Floats, Mask]]] = []
         self._bic: list[Floats | None] = []

@@ -35,7 +35,7 @@ class Units(NamedTuple):
 
 def units_of(sample: Sample) -> Units:
     subjects, classes = sample.subjects, sample.family.classes(sample.y)
-    needs_non_events = not sample.family.is_survival
+    needs_non_events = sample.family.needs_non_events
     if subjects is None:
         return Units(np.arange(len(sample.rows)), None if classes is None else 2 * classes, needs_non_events)
     of_row = np.unique(subjects, return_inverse=True)[1]

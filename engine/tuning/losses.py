@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import Refusal
-from engine.solver.families import Family
 from engine.solver.model import Path
 from engine.solver.sample import Sample
 from engine.tuning.settings import Loss
@@ -24,7 +23,7 @@ def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
 
 def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) -> Floats:
     """One value for each lambda."""
-    if held_out.family.is_survival:
+    if not held_out.family.rows_stand_alone:
         # A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows.
         rows, weights = np.append(training.rows, held_out.rows), np.append(training.weights, held_out.weights)
         whole = replace(training, rows=rows, weights=weights)
@@ -42,11 +41,11 @@ def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) ->
     return held_out.family.deviance(y, weights, eta)
 
 
-def loss_label(loss: Loss, family: Family) -> str:
-    """Refuses a loss that has no meaning for the family."""
+def loss_label(loss: Loss, sample: Sample) -> str:
+    """Refuses a loss that has no meaning for the outcome."""
     if loss == "deviance":
-        return family.deviance_label
+        return sample.family.deviance_label
     label = "1 − AUC" if loss == "auc" else "Misclassification rate"
-    if family.name != "binomial":
+    if "loss" not in sample.target.settings:
         raise Refusal(f"{label} can only tune a binary outcome; measure the error by deviance instead.")
     return label

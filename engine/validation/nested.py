@@ -24,8 +24,7 @@ from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds, units_of
 from engine.tuning.settings import Rule
-from engine.validation.horizon import at_horizon
-from engine.validation.measures import assess
+from engine.validation.measures import Measures, assess, measures_for
 from engine.validation.performance import Predictions
 from engine.validation.preparation import fitted_values, held_out_matrix, training_sample
 from engine.validation.record import HeldOut, Validated
@@ -34,8 +33,6 @@ Fitter = Callable[[Sample, Context], Fit]
 
 # Beyond the number of any resample, so that validation shares no random numbers with the fits.
 _STREAM = 2**31
-# The C-index compares subjects within a fold.
-_FEWEST_TO_RANK = 4
 _QUANTILES, _DECIMALS, _FEW_DISTINCT = 2000, 10, 0.8
 
 
@@ -72,6 +69,10 @@ class OuterLoop:
     recipe: Recipe
     folds: Indices
     horizon: float = np.nan
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measures_for(self.cohort.target)
 
     @cached_property
     def fold_count(self) -> int:
@@ -125,7 +126,7 @@ class OuterLoop:
             return Validated(problem=str(refusal))
 
     def scale(self, model: Model, training: Sample) -> Scale:
-        return Scale.of(fitted_values(at_horizon(model, training, self.horizon), training))
+        return Scale.of(fitted_values(self.measures.at_horizon(model, training, self.horizon), training))
 
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
         training = prepared.training
@@ -133,7 +134,7 @@ class OuterLoop:
         strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
         columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
         panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
-        eta = at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
+        eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
         return FoldResult(panel, eta, self.scale(model, training))
 
     def _gathered(self, outcomes: Sequence[FoldResult], final: Scale, job: Job) -> HeldOut:
@@ -143,9 +144,9 @@ class OuterLoop:
             place = number // self.fold_count, self.is_held_out(number)
             eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final)
         predictions = Predictions(
-            cohort.y, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, aligned
+            cohort.target, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, aligned
         )
-        performance = assess(cohort.family, predictions, self.recipe.validation)
+        performance = assess(predictions, self.recipe.validation)
         return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, aligned)
 
 
@@ -164,9 +165,9 @@ def align(eta: Floats, own: Scale, final: Scale) -> Floats:
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:
     random = np.random.default_rng(np.random.SeedSequence(recipe.seed, spawn_key=(_STREAM,)))
-    folds = recipe.validation.folds
-    if sample.family.is_survival:
-        folds = min(folds, max(2, units_of(sample).total // _FEWEST_TO_RANK))
+    folds = min(
+        recipe.validation.folds, max(2, units_of(sample).total // measures_for(sample.target).fewest_in_fold)
+    )
     return assign_folds(sample, folds, recipe.validation.repeats, random)
 
 

@@ -8,17 +8,16 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.case_mix import balancing_weights
-from engine.validation.horizon import censoring_weights, status_at
-from engine.validation.links import LINKS, Link
+from engine.cohort.target import Target
 
 _USUAL_INSTABILITY, _MOST_FLAT = 0.35, 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    y: Floats
+    target: Target
     eta: Floats
-    """The linear predictors, with a line for each repeat. For a time to event, log cumulative hazards."""
+    """The linear predictors, with a line for each repeat."""
     subjects: Indices | None = None
     folds: Indices | None = None
     """Shaped like `eta`. None where one model made every prediction, as for an external cohort."""
@@ -34,19 +33,21 @@ class Predictions:
         return self.eta if self.aligned is None else self.aligned
 
     @property
-    def link(self) -> Link:
-        """Of an outcome with events."""
-        return LINKS["cox" if self.y.ndim == 2 else "binomial"]
+    def y(self) -> Floats:
+        return self.target.y
 
     @cached_property
+    def _by_horizon(self) -> tuple[Floats, Floats]:
+        return self.target.events_by(self.horizon)
+
+    @property
     def is_event(self) -> Floats:
-        """1 or 0; for a time to event, by the horizon."""
-        return status_at(self.y, self.horizon)[0].astype(np.float64) if self.y.ndim == 2 else self.y
+        return self._by_horizon[0]
 
-    @cached_property
+    @property
     def known(self) -> Floats:
         """Row weights under which the rows whose status is known stand for all."""
-        return censoring_weights(self.y, self.horizon) if self.y.ndim == 2 else np.ones(len(self.y))
+        return self._by_horizon[1]
 
     @cached_property
     def weights(self) -> Floats:
@@ -150,14 +151,12 @@ class Performance:
     """The measure by which models are compared."""
     estimates: Mapping[str, Estimate]
     groups: Groups
+    chance: float
+    """The headline measure of a model that knows nothing."""
 
     @property
     def score(self) -> Estimate:
         return self.estimates[self.headline]
-
-    @property
-    def chance(self) -> float:
-        return 0.0 if self.headline == "r2" else 0.5
 
     @property
     def beats_chance(self) -> bool:

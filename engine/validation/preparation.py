@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import is_missing
-from engine.cohort.case_mix import case_mix, uneven_batches
+from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.job import Job
@@ -22,20 +22,25 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
         raise Refusal(
             "Preprocessing dropped every predictor; they are constant, or mostly missing or below limit."
         )
-    rows, y = cohort.rows[training], cohort.y[training]
+    rows, target = cohort.rows[training], cohort.target.take(training)
     prepared = preprocessor.apply(cohort.dataset, rows, job=job)
     _draw_into_gaps(prepared, rows, prepared, rows, cohort, preprocessor)
     sample = make_sample(
         prepared,
-        y,
-        cohort.solver_family,
+        target.y,
+        target.family_name,
         forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
         subjects=None if cohort.subjects is None else cohort.subjects[training],
         gold=preprocessor.apply_gold(cohort.dataset, rows),
         error_variances=_error_variances(cohort, preprocessor),
     )
-    batches = uneven_batches(cohort.batch, rows, y)
-    return sample if batches is None else replace(sample, case_mix=case_mix(batches, y, cohort.family))
+    places: dict[str, int] = {}
+    groups = np.array([places.setdefault(term.column, len(places)) for term in preprocessor.terms], np.intp)
+    mix = None
+    if (batches := uneven_batches(cohort.batch, rows, target.signal)) is not None:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            mix = np.nan_to_num(target.case_mix(batches), nan=np.nan, posinf=np.nan, neginf=np.nan)
+    return replace(sample, target=target, groups=groups, case_mix=mix)
 
 
 def held_out_matrix(

@@ -31,6 +31,10 @@ class Confusion:
     npv: Estimate
     accuracy: Estimate
 
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Estimate)}
+
 
 @dataclass(frozen=True, eq=False)
 class ByThreshold:
@@ -49,7 +53,7 @@ def log_odds_shift(y: Floats, prevalence: float | None) -> float:
 
 
 def cutoff_at_prevalence(predictions: Predictions) -> float:
-    return float(predictions.link.linear(predictions.prevalence))
+    return float(predictions.target.link.linear(predictions.prevalence))
 
 
 def cutoff_without_evidence(fitted: Predictions, settings: Validation) -> float:
@@ -129,7 +133,9 @@ def by_threshold(predictions: Predictions, target: float | None, chosen: float |
     prevalence = predictions.prevalence if target is None else target
     highest = next((top for top in _HIGHEST_THRESHOLDS if top >= _THRESHOLDS_PER_PREVALENCE * prevalence), 1)
     thresholds = np.union1d(highest * np.arange(1, 100) / 100, [] if chosen is None else [chosen])
-    cutoffs = np.array([*map(predictions.link.linear, thresholds)]) - log_odds_shift(predictions.y, target)
+    cutoffs = np.array([*map(predictions.target.link.linear, thresholds)]) - log_odds_shift(
+        predictions.y, target
+    )
     sensitivity, specificity = roc_of(predictions).at(cutoffs)
     # Vickers and Elkin (2006): the odds of the threshold are what a false positive costs.
     cost = (1 - prevalence) * thresholds / (1 - thresholds)

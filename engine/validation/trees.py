@@ -77,17 +77,14 @@ def _bag(prepared: Prepared, panel: Indices, random: np.random.Generator, job: J
 
 
 def _scored(loop: OuterLoop, folds: list[_Bagged]) -> TreeCheck:
-    y, masks = loop.cohort.y, [loop.is_held_out(number) for number in range(len(folds))]
+    y, masks = loop.cohort.target.y, [loop.is_held_out(number) for number in range(len(folds))]
     held_out = np.concatenate([(y[mask], fold.held_out) for mask, fold in zip(masks, folds, strict=True)], 1)
     bagged = np.concatenate([(y[~mask], fold.out_of_bag) for mask, fold in zip(masks, folds, strict=True)], 1)
     pairs = held_out, bagged[:, ~np.isnan(bagged[1])]
-    predicted, is_binary = np.empty((1, len(y))), loop.cohort.family == "binomial"
+    predicted = np.empty((1, len(y)))
     for mask, fold in zip(masks, folds, strict=True):
-        # A training set has the fewer events, the more were held out, which must not decide the ranking.
-        predicted[0, mask] = (fold.held_out - y[~mask].mean()).round(12) if is_binary else fold.held_out
-    predictions = Predictions(y, predicted, folds=loop.folds[:1], batches=loop.cohort.uneven_batches)
-    score = headline_score(loop.cohort.family, predictions)
-    if is_binary:
-        return TreeCheck(score, *(float(np.mean((risk > 0.5) != truth)) for truth, risk in pairs))
-    errors = [float(np.sqrt(np.mean((guess - truth) ** 2))) for truth, guess in pairs]
-    return TreeCheck(score, *errors)
+        predicted[0, mask] = loop.measures.tree_scores(fold.held_out, y[~mask])
+    predictions = Predictions(
+        loop.cohort.target, predicted, folds=loop.folds[:1], batches=loop.cohort.uneven_batches
+    )
+    return TreeCheck(headline_score(predictions), *(loop.measures.tree_error(*pair) for pair in pairs))

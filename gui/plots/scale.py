@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
+from engine.numbers import format_cell
 from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Layer, Line, Points
-from engine.report.table import format_cell
 
 Tick = tuple[float, str]
 

@@ -7,7 +7,8 @@ from engine.check.finding import Finding
 from engine.check.study import check_study
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Outcome, Role
-from engine.cohort.outcome import OutcomeOffer, build_outcome, offer_outcome
+from engine.cohort.offer import OutcomeOffer
+from engine.cohort.outcome import build_outcome, offer_outcome
 from engine.cohort.roles import ColumnRole, decide_roles, likely_outcomes
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
@@ -58,7 +59,7 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
         else:
             preview = replace(preview, offer=offer_outcome(dataset, design, design.outcome.column))
             with suppress(Refusal):
-                if len((outcome := build_outcome(dataset, design)).y):
+                if len((outcome := build_outcome(dataset, design)).target.y):
                     preview = replace(preview, outcome_summary=outcome_summary(outcome))
             check = check_study(dataset, recipe, job)
             preview = replace(preview, findings=check.findings)

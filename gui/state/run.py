@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from engine.data.dataset import Dataset
-from engine.recipe import Recipe
+from engine.recipe import Recipe, grows_trees
 
 if TYPE_CHECKING:
     from engine.results import Results
@@ -41,7 +41,7 @@ class Run:
         return (
             done is None
             or any(result.method.id not in done.methods for result, _ in self.results.finished)
-            or (self.recipe.grows_trees and done.trees is None)
+            or (grows_trees(self.recipe, self.results.target) and done.trees is None)
         )
 
     @property

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from engine.arrays import Floats, Indices
-from engine.report.table import Field, Table, format_cell
+from engine.numbers import format_cell
+from engine.report.table import Field, Table
 from gui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

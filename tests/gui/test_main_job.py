@@ -13,9 +13,9 @@ from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.examples import EXAMPLES
 from engine.job import Job
+from engine.numbers import format_cell
 from engine.recipe import Recipe, Validation
 from engine.report.sections import headline, method_parts
-from engine.report.table import format_cell
 from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS
 from gui.look.theme import is_dark
 from gui.plots.canvas import Canvas

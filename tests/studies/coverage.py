@@ -13,22 +13,22 @@ from dataclasses import astuple, replace
 from functools import partial
 
 import numpy as np
+from engine.report.validation_measures import threshold_estimates
+from engine.validation.horizon import at_horizon
 from msgspec import structs
 
 from engine.cohort.outcome import build_outcome
 from engine.comparison.univariable import regress_each
 from engine.errors import Refusal
 from engine.job import Job
+from engine.outcomes.survival.measures import group_risks, observed_risk
 from engine.recipe import Validation
-from engine.report.validation_measures import threshold_estimates
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
-from engine.validation.horizon import at_horizon
 from engine.validation.measures import assess, headline_score
 from engine.validation.nested import covariates_alone
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.roc import roc_of
-from engine.validation.survival import group_risks, observed_risk
 from engine.validation.thresholds import confusion
 from tests.studies.designs import SCENARIOS
 

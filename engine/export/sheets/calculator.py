@@ -15,13 +15,13 @@ from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
 from engine.job import Job
+from engine.numbers import rounded
 from engine.prediction.equation import QUANTILES, Amount, Equation, Factor
 from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
 from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Section
 from engine.report.verdict import verdict_on
 from engine.validation.roc import ROUNDING
-from engine.wording import rounded
 
 # Headers, and widths in points.
 _COLUMNS = (
@@ -70,7 +70,7 @@ class CalculatorSheet:
         self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
         predictor = equation.predictor
         is_risk = predictor.link.is_probability
-        digits = "0.0%" if is_risk else number_format(float(predictor.results.cohort.y.std()), "number", 0)
+        digits = "0.0%" if is_risk else number_format(float(predictor.results.target.y.std()), "number", 0)
         answer = {"bold": True, "font_size": 14, "align": "right", "valign": "vcenter", "shrink": True}
         self._answer = workbook.add_format({**answer, "num_format": digits})
 
@@ -88,7 +88,7 @@ class CalculatorSheet:
         sentences = [what_is_predicted(predictor), *([_INSTRUCTIONS] if inputs else [])]
         if len(predictor.group_limits):
             sentences.insert(
-                1, limits_sentence(predictor.results.cohort, predictor.horizon, predictor.group_limits)
+                1, limits_sentence(predictor.results.target, predictor.horizon, predictor.group_limits)
             )
         self._prose(" ".join(sentences), "paragraph")
         self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")

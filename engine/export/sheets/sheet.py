@@ -14,9 +14,10 @@ from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
 from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
 from engine.job import Job
+from engine.numbers import format_cell
 from engine.report.figure import Figure
 from engine.report.section import Paragraph, Section
-from engine.report.table import Table, format_cell
+from engine.report.table import Table
 
 _GAP = 12
 _LINE_SPACING = 1.3

@@ -7,13 +7,15 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
+from engine.cohort.target import Target
 from engine.errors import Refusal
 from engine.job import Job
 from engine.options import Option
 from engine.preprocess.preprocessor import Term
 from engine.results import Results
 from engine.simulation.designs.design import NEW_SUBJECTS, Design, Draw, Population, with_both_classes
-from engine.simulation.designs.outcomes import DrawOutcome, intercept_for, linear, logistic
+from engine.simulation.designs.outcomes import DrawOutcome
+from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context
 from engine.wording import listed
@@ -31,49 +33,19 @@ class Planting:
     as_coef: Callable[[float], float]
     outcome: Callable[[Floats, float], DrawOutcome]
     """From the user's outcome and the standard deviation of the sum of effects."""
+    scores: Callable[[Model, Sample, Floats, Floats], dict[str, float]]
+    """Of a model and its training sample, in new subjects and their outcomes."""
 
 
-_PLANTINGS = {
-    "binomial": Planting(
-        Option(
-            "effect",
-            "Odds ratio per SD",
-            "Below 1 protects. 1.5 is modest, 3 strong.",
-            2.0,
-            low=0.05,
-            high=20,
-        ),
-        1.0,
-        (2.5, 2.0, 1.5),
-        np.log,
-        lambda y, spread: logistic(intercept_for(y.mean(), spread)),
-    ),
-    "gaussian": Planting(
-        Option(
-            "effect",
-            "Change per SD",
-            "In the outcome, in SDs of what no marker explains. 0.2 is modest, 0.6 strong.",
-            0.3,
-            low=-10,
-            high=10,
-        ),
-        0.0,
-        (0.5, 0.3, 0.2),
-        float,
-        lambda y, spread: linear(1.0),
-    ),
-}
-
-
-def planting_for(family: str) -> Planting:
-    if family not in _PLANTINGS:
+def planting_for(target: Target) -> Planting:
+    if "simulation" not in target.settings:
         raise Refusal("Only a binary or a continuous outcome can be simulated; choose one of those.")
-    return _PLANTINGS[family]
+    return target.part("simulation")
 
 
-def suggested_effects(terms: Sequence[Term], family: str) -> dict[str, float]:
+def suggested_effects(terms: Sequence[Term], target: Target) -> dict[str, float]:
     """A starting point, on markers that lie far apart in the file."""
-    names, effects = [term.name for term in terms if not term.forced], planting_for(family).suggested
+    names, effects = [term.name for term in terms if not term.forced], planting_for(target).suggested
     return dict(zip(names[:: max(1, len(names) // len(effects))], effects, strict=False))
 
 
@@ -100,7 +72,7 @@ class LikeMyData(Design, frozen=True, kw_only=True, tag="like-my-data"):
     def population(self, data: Results | None, context: Context) -> Population:
         assert data is not None
         sample, names = data.sample, [term.name for term in data.terms]
-        planting = planting_for(sample.family.name)
+        planting = planting_for(sample.target)
         coef = self._coef(names, planting)
         if not (coef != 0)[~sample.forced].any():
             raise Refusal("No effect is planted on a marker that can be selected; plant at least one.")

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace as replace_field
 
 from engine.arrays import Floats, Indices, Mask
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from engine.methods.lasso import LASSO
 from engine.methods.measurement import FEWEST_PAIRS
 from engine.preprocess.pipeline import learn
@@ -29,7 +29,7 @@ def gold_standards(sample: Sample) -> tuple[Indices, Floats, Indices]:
     """The markers that have one, their values, and the rows that have them all."""
     known = sample.remeasured
     if known is None or np.isnan(known.values).all():
-        raise Refusal("This experiment needs a gold standard; pair a marker with one first (--gold).")
+        raise Refusal("This experiment needs a gold standard", "pair a marker with one first", Flag("--gold"))
     paired = ~np.isnan(known.values).all(axis=1)
     complete = np.flatnonzero(~np.isnan(known.values[paired]).any(axis=0))
     if len(complete) < 2 * FEWEST_PAIRS:
@@ -54,7 +54,7 @@ class RandomSubsets(Design, frozen=True, kw_only=True, tag="random-subsets"):
     def population(self, data: Results | None, context: Context) -> Population:
         assert data is not None
         cohort, units = data.cohort, units_of(data.sample)
-        planting_for(cohort.family)
+        planting_for(cohort.target)
         forced = {term.column for term in data.terms if term.forced}
         candidates = list(dict.fromkeys(term.column for term in data.terms if not term.forced))
         if self.predictors > len(candidates):
@@ -63,7 +63,7 @@ class RandomSubsets(Design, frozen=True, kw_only=True, tag="random-subsets"):
         def draw(size: int, random: np.random.Generator) -> Draw:
             def subjects() -> tuple[Mask, Floats]:
                 chosen = _some_subjects(units, size, random)
-                return chosen, cohort.y[chosen]
+                return chosen, cohort.target.y[chosen]
 
             names = forced | {
                 candidates[index] for index in random.choice(len(candidates), self.predictors, False)
@@ -82,11 +82,11 @@ class RandomSubsets(Design, frozen=True, kw_only=True, tag="random-subsets"):
             training = make_sample(
                 X[chosen],
                 y,
-                cohort.family,
+                cohort.target.family_name,
                 forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
                 subjects=None if cohort.subjects is None else cohort.subjects[chosen],
             )
-            return Draw(training, (X[~chosen], cohort.y[~chosen]))
+            return Draw(training, (X[~chosen], cohort.target.y[~chosen]))
 
         return Population(draw, self.predictors, most_subjects=units.total - _FEWEST_LEFT_FOR_TESTING)
 

@@ -3,7 +3,7 @@
 import math
 
 from engine.methods.papers import PAPERS
-from engine.report.table import format_cell
+from engine.numbers import format_cell
 from engine.simulation.findings import Findings
 from engine.simulation.measures import Estimate, Measure, measure_named
 from engine.simulation.study import AS_PUBLISHED

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.cohort.design import Group
-from engine.cohort.outcome import OutcomeOffer
+from engine.cohort.offer import OutcomeOffer
 from engine.errors import Refusal
 from gui.look.theme import ICONS
 from gui.widgets.form import form

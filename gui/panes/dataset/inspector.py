@@ -10,7 +10,8 @@ from engine.cohort.cohort import is_category
 from engine.cohort.design import Design
 from engine.cohort.levels import levels_of
 from engine.cohort.roles import MOST_LEVELS, is_predictor
-from engine.data.dataset import Dataset, Kind
+from engine.data.dataset import Dataset
+from engine.data.reading import Kind
 from engine.report.figure import Figure
 from engine.report.variables import KINDS, ROLES, variable_figure
 from gui.look.theme import TIGHT

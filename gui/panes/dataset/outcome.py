@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from engine.check.decisions import with_another_outcome
 from engine.cohort.design import Group, Outcome
-from engine.cohort.outcome import OutcomeOffer
+from engine.cohort.offer import OutcomeOffer
 from gui.look.theme import GAP, TIGHT, WIDE
 from gui.state.study import Study
 from gui.widgets.choices import Picker
@@ -110,8 +110,7 @@ class OutcomeForm(QFrame):
         if outcome is None:
             self.summary.setText("Which column should the markers predict?" + " Perhaps" * bool(self._likely))
         elif preview and offer and preview.outcome_summary:
-            model = "Cox" if has_time else "Logistic" if is_grouped else "Linear"
-            self.summary.setText(f"{model} regression. {preview.outcome_summary}.")
+            self.summary.setText(f"{preview.outcome_summary}.")
         else:
             self.summary.setText("")
 

@@ -3,7 +3,8 @@
 from functools import partial
 
 from engine.cohort.design import Design, RowFilter
-from engine.cohort.outcome import OutcomeOffer, offer_outcome
+from engine.cohort.offer import OutcomeOffer
+from engine.cohort.outcome import offer_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.variables import row_flow

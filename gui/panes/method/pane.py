@@ -4,7 +4,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from engine.analysis import Seconds, estimate_stages, obstacles
-from engine.flags import without_flags
 from engine.job import Job
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
@@ -111,7 +110,7 @@ class MethodPane(Pane):
         names = listed([METHODS[method_id].name for method_id in reasons]) if reasons else ""
         self.blocked.say(f"{names} cannot run on these data; the list says why." * bool(reasons))
         for method_id, each in self.cards.items():
-            each.obstacle.say(without_flags(reasons.get(method_id, "")))
+            each.obstacle.say(reasons.get(method_id, ""))
 
     def _choose(self, *methods: MethodChoice) -> None:
         self._study.change(methods=methods)

@@ -7,9 +7,8 @@ from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.options import Option, Value
 from engine.recipe import VALIDATION_OPTIONS, validation_options
-from engine.report.outcome import moment
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
-from engine.validation.horizon import choose_horizon
+from engine.validation.measures import measures_for
 from gui.look.theme import WIDE
 from gui.state.study import Study
 from gui.widgets.fold import Fold
@@ -31,6 +30,7 @@ SEED = Option(
     whole=True,
 )
 SWITCH, *_OTHERS = VALIDATION_OPTIONS
+_BEFORE_AN_OUTCOME = ("loss", *(option.name for option in _OTHERS if option.name != "horizon"))
 HORIZON = next(option for option in _OTHERS if option.name == "horizon")
 
 
@@ -71,13 +71,13 @@ class Settings(QWidget):
     def refresh(self) -> None:
         recipe, preview = self._study.recipe, self._study.preview
         cohort = preview.cohort if preview else None
-        family = cohort.family if cohort else "binomial"
+        settings = cohort.target.settings if cohort else _BEFORE_AN_OUTCOME
         self.tuning.show_values(asdict(recipe.tuning) | {SEED.name: recipe.seed})
         # A loss left over from another outcome stays in view, so that it can be put right.
-        self.tuning.show_option("loss", family == "binomial" or recipe.tuning.loss != Tuning().loss)
+        self.tuning.show_option("loss", "loss" in settings or recipe.tuning.loss != Tuning().loss)
         for each in (self.validation, self.details):
             each.show_values(asdict(recipe.validation))
-        applying = [option.name for option in validation_options(family)]
+        applying = [option.name for option in validation_options(settings)]
         for name in self.details.fields:
             self.details.show_option(name, name in applying)
         self._follow_up.setVisible(HORIZON.name in applying)
@@ -93,12 +93,18 @@ class Settings(QWidget):
             self.horizon_problem.say(problem)
 
         def explain(horizon: float) -> None:
+            time = cohort.design.outcome and cohort.design.outcome.time
             show(
-                f"Risks are of an event by {moment(cohort, horizon)}. Type a time in the units of “{cohort.time}”."
+                f"Risks are of an event by {cohort.target.moment(horizon)}. Type a time in the units of “{time}”."
             )
 
         self._checker.start(
-            Task("Checking", lambda job: choose_horizon(cohort, given), explain, lambda text: show("", text))
+            Task(
+                "Checking",
+                lambda job: measures_for(cohort.target).choose_horizon(given),
+                explain,
+                lambda text: show("", text),
+            )
         )
 
     def _change_horizon(self, horizon: float | None) -> None:

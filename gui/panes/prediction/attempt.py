@@ -10,7 +10,7 @@ from engine.job import Job
 from engine.prediction.matching import Matching, match_columns, read_new_file
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.prediction.scoring import OpenQuestion, Scores, score
-from engine.report.scores import score_sections
+from engine.report.scores import score_report
 from engine.report.section import Section
 from engine.results import Results
 from gui.panes.prediction.scorer import Request
@@ -49,7 +49,7 @@ def attempt_scoring(results: Results, request: Request, job: Job) -> Attempt:
             align=request.batches == "align",
             factors=request.factors,
         )
-        return replace(attempt, scores=scores, sections=score_sections(scores))
+        return replace(attempt, scores=scores, sections=score_report(scores).sections)
     except OpenQuestion as question:
         return replace(attempt, problem=explain(question), answers=question.answers)
     except Refusal as refusal:

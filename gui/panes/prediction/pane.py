@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from engine.flags import without_flags
 from engine.report.section import Paragraph, Section
 from engine.wording import counted
 from gui.frame.banner import Banner
@@ -170,6 +169,6 @@ def _with_warnings_first(attempt: Attempt) -> tuple[Section, ...]:
     if attempt.scores is None:
         return ()
     first, *others = attempt.sections
-    warnings = without_flags(" ".join(attempt.scores.warnings))
+    warnings = " ".join(attempt.scores.warnings)
     cautions = (Paragraph(warnings, caution=True),) if warnings else ()
     return Section(first.title, (*cautions, *first.blocks)), *others

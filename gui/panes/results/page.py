@@ -111,7 +111,7 @@ class ResultsPage(QWidget):
     def _explain_unfinished(self, result: MethodResult) -> None:
         name = result.method.name
         if result.state == "failed":
-            self._say(f"{name} could not finish", result.why_failed)
+            self._say(f"{name} could not finish", result.problem)
         elif not self._study.runner.is_busy:
             self._say(f"{name} was stopped", "Run again to see its result.")
         else:

@@ -39,7 +39,7 @@ class StudyForm(QWidget):
         )
         self.planted: PlantedEffects | None = None
         if isinstance(design, LikeMyData) and data is not None:
-            markers, effect = [term.name for term in data.terms], planting_for(data.cohort.family).effect
+            markers, effect = [term.name for term in data.terms], planting_for(data.target).effect
             self.planted = PlantedEffects(markers, effect, design.effects)
             self.planted.changed.connect(self.changed)
             page.addWidget(self.planted)

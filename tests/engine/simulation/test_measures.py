@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from engine.solver.families import FAMILIES
 
 from engine.simulation.designs.design import Draw, Population
 from engine.simulation.measures import summarise
 from engine.simulation.scoring import score
-from engine.solver.families import FAMILIES
 from engine.solver.model import Model
 from engine.solver.sample import make_sample
 

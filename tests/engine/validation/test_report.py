@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from engine.report.validation_plots import THRESHOLD_KEY
 
 from engine.analysis import prepare
 from engine.job import Job
@@ -15,7 +16,6 @@ from engine.report.sections import workbook_sections
 from engine.report.summary import summary_section
 from engine.report.table import Table
 from engine.report.validation import validation_figures, validation_parts
-from engine.report.validation_plots import THRESHOLD_KEY
 from engine.validation.performance import Predictions
 from tests.engine.cohort.tables import numbers, table
 from tests.engine.validation.studies import recipe, study, validated

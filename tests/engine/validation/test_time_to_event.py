@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from engine.validation.horizon import at_horizon, risk_from
+from engine.validation.survival import group_limits
 
 from engine.analysis import run_analysis, run_validation
 from engine.cohort.design import Design, Outcome
@@ -9,16 +11,15 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.methods.refit import refit
+from engine.outcomes.survival.concordance import c_and_influence
+from engine.outcomes.survival.measures import observed_risk
 from engine.recipe import Recipe, Validation
 from engine.report.summary import cautions
 from engine.report.validation import validation_parts
 from engine.solver.sample import make_sample
-from engine.validation.concordance import c_and_influence
-from engine.validation.horizon import at_horizon, risk_from
 from engine.validation.intervals import Z
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
-from engine.validation.survival import group_limits, observed_risk
 from tests.engine.cohort.tables import numbers, table
 from tests.oracle.answers import answers, survival_case
 

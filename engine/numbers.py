@@ -1,0 +1,63 @@
+"""Numbers as people read them."""
+
+import math
+from typing import Any, Literal
+
+Format = Literal["text", "count", "number", "score", "percent", "p-value"]
+
+
+def format_cell(cell: Any, format: Format = "number") -> str:
+    """A cell as people read it. Numbers keep three significant digits, and scores three decimals."""
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    if math.isnan(cell):
+        return ""
+    if format == "count":
+        return f"{cell:,.0f}"
+    if format == "percent":
+        return f"{cell:.1%}"
+    if format == "score":
+        return f"{cell:z.3f}"
+    if format == "p-value":
+        return "<0.001" if cell < 0.001 else f"{cell:.3f}"
+    if format == "text" or cell == 0 or math.isinf(cell):
+        return f"{cell:.15g}"
+    places = decimal_places(cell)
+    return f"{cell:.2e}" if places is None else f"{cell:,.{places}f}"
+
+
+def typeset(cell: Any, format: Format = "number") -> str:
+    """For print, where a number has a true minus sign."""
+    text = format_cell(cell, format)
+    return text if isinstance(cell, str) else text.replace("-", "−")
+
+
+def decimal_places(number: float) -> int | None:
+    """How many show three significant digits; None where scientific notation reads better."""
+    size = abs(number)
+    if not 1e-4 <= size < 1e7:
+        return None
+    # A ratio such as 1.004 per unit must not be rounded to "no effect".
+    if 0 < abs(size - 1) < 0.01:
+        return min(8, 1 - math.floor(math.log10(abs(size - 1))))
+    # By its size once rounded, so that 9.998 is 10.0 and not 10.00.
+    return max(0, 2 - math.floor(math.log10(float(f"{size:.2e}"))))
+
+
+def percent(share: float) -> str:
+    return f"{float(f'{100 * share:.3g}'):.15g}%"
+
+
+def decimals(score: float) -> str:
+    """Two, unless that would pass off a score as perfect, or as nothing."""
+    places = 3 if 0.99 < score < 1 or 0 < abs(score) < 0.005 else 2
+    return f"{score:z.{places}f}".replace("-", "−")
+
+
+def rounded(amount: float) -> str:
+    """To four significant digits, without an exponent at the sizes that assays report."""
+    return f"{float(f'{amount:.4g}'):.15g}"
+
+
+def significant(value: float, digits: int) -> str:
+    return f"{value:z.{digits}g}".replace("-", "−", value < 0)

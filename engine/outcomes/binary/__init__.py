@@ -1,0 +1,1 @@
+"""An event that a subject has, or has not."""

@@ -1,0 +1,127 @@
+"""Odds, risks and the prevalence at which they hold."""
+
+from typing import ClassVar
+
+from engine.arrays import Floats
+from engine.cohort.design import Group
+from engine.numbers import percent
+from engine.outcomes.event_wording import EventWording
+from engine.report.citations import Citations
+from engine.report.held_out import Calls, Series
+from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
+from engine.report.section import Section
+from engine.report.table import Field, Table
+from engine.validation.performance import Performance
+from engine.validation.thresholds import Confusion
+
+
+class BinaryWording(EventWording):
+    measures: ClassVar = {
+        "auc": Measure("AUC", FROM_CHANCE),
+        "sensitivity_at_specificity": Measure(
+            "Sensitivity at {} specificity", "Higher is better", compared=False
+        ),
+        "brier": Measure("Brier score", "Lower is better"),
+        "calibration_slope": SLOPE,
+        "calibration_intercept": Measure("Calibration intercept", "0 is ideal; less overestimates"),
+    }
+    within_batches = (
+        "held-out rows were weighted so that both groups were spread alike over them, for the AUC, sensitivity "
+        "and specificity"
+    )
+    tree_error = Measure("error", "An error is a wrong call at a risk of 50%.", "percent")
+    precise_test_needs = "subjects with the event and as many without"
+    ranking = "Of two subjects, one with the event and one without, the model gives the first"
+
+    @property
+    def prevalence(self) -> float:
+        return self.results.target_prevalence or float(self.target.y.mean())
+
+    @property
+    def rises(self) -> str:
+        is_flag = self.target.event.casefold() in ("1", "y", "yes", "true")
+        return f"odds of {self.target.column if is_flag else self.target.event}"
+
+    @property
+    def effects_are(self) -> str:
+        return f"are for {self.target.column}: {self.target.event} against {self.target.reference}"
+
+    def outcome_sentence(self) -> str:
+        return self.target.definition
+
+    def participant_sentences(self) -> list[str]:
+        target, outcome = self.target, self.results.cohort.design.outcome
+        assert outcome is not None
+        event, reference = (
+            f"{side.describe()}; " if isinstance(side, Group) and side.label else ""
+            for side in (outcome.event, outcome.reference)
+        )
+        return [
+            f"The outcome was {target.column}: {target.event} ({event}n = {target.events:,}) against "
+            f"{target.reference} ({reference}n = {target.others:,})."
+        ]
+
+    def regression(self, cite: Citations) -> str:
+        return "logistic regression"
+
+    def measure_sentences(self, cite: Citations) -> list[str]:
+        return [
+            self.rescaling,
+            "Discrimination was measured by the area under the ROC curve (AUC) of all the held-out predictions.",
+            "Calibration was assessed by its curve, slope and intercept, and overall accuracy by the Brier score.",
+        ]
+
+    def risk_sentences(self) -> list[str]:
+        if self.results.target_prevalence is None:
+            return [
+                f"Risks and predictive values are for the study's own prevalence of {percent(self.prevalence)}."
+            ]
+        return [f"Risks were adjusted to a prevalence of {percent(self.prevalence)} by moving the intercept."]
+
+    def risk_notes(self) -> list[str]:
+        """Whether cases and controls were sampled apart cannot be seen in the data."""
+        if self.results.target_prevalence is not None:
+            return [f"Risks and predictive values are for a prevalence of {percent(self.prevalence)}."]
+        return [
+            f"Risks and predictive values hold where the prevalence is {percent(self.prevalence)}, as in this study; "
+            "for a case-control study or another setting, set the target prevalence."
+        ]
+
+    def figures_used(self) -> dict[str, float]:
+        return {"prevalence": self.prevalence}
+
+    @property
+    def measured_at(self) -> str:
+        return percent(self.results.recipe.validation.specificity)
+
+    def performance_sentences(self, method_id: str, performance: Performance) -> list[str]:
+        return self.threshold_sentences(method_id, f" where the prevalence is {percent(self.prevalence)},")
+
+    def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
+        if calls is None:
+            return []
+        repeats = len(own.predictions.eta)
+        footnote = f"{source} Counts are means of the {repeats} repeats, rounded." if repeats > 1 else source
+        counts = _confusion_table(calls.confusion, self.target.event, self.target.reference, footnote)
+        return self.threshold_sections(own, source, calls, counts)
+
+    @property
+    def prediction_meaning(self) -> str:
+        target = self.target
+        return f"the probability that {target.column} is “{target.event}” rather than “{target.reference}”"
+
+
+def _confusion_table(confusion: Confusion, event: str, reference: str, footnote: str) -> Table:
+    def column(header: str, positive: float, negative: float) -> Field:
+        total = round(positive + negative)
+        return Field(header, [round(positive), total - round(positive), total], "count")
+
+    fields = (
+        Field("Model's result", ["Positive", "Negative", "Total"]),
+        column(f"Observed: {event}", confusion.true_positives, confusion.false_negatives),
+        column(f"Observed: {reference}", confusion.false_positives, confusion.true_negatives),
+    )
+    return Table("Confusion matrix", fields, footnote)
+
+
+PART = BinaryWording

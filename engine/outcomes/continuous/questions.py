@@ -1,0 +1,105 @@
+"""The scale of a continuous outcome, slips in it, and the columns that it was computed from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.check.afterwards import Suspicion, correlation, likeliest_pairs, telling
+from engine.check.finding import Finding, Reply, setting_outcome, with_design
+from engine.check.outcome import Questions
+from engine.check.survey import Survey
+from engine.cohort.blocks import at_limits, midranks
+from engine.cohort.design import Group, Outcome, RowFilter
+from engine.cohort.levels import MOST_CODES
+from engine.cohort.target import BuiltOutcome
+from engine.data.dataset import Column
+from engine.numbers import rounded
+from engine.preprocess.summaries import core_range, skewness
+from engine.recipe import Recipe
+from engine.wording import counted, listed, quoted
+
+_SKEWED = 1.5
+# In widths of the others' range.
+_FAR = 2.0
+
+
+class ContinuousQuestions(Questions):
+    def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
+        if len(np.unique(built.target.y)) > MOST_CODES:
+            yield [] if outcome.log else _skewed(column, built.target.y)
+            yield _far_values(column, built)
+
+    def known_afterwards(self, survey: Survey) -> list[Suspicion]:
+        y = survey.observed
+        found = telling(survey, *correlation(survey.ranks, midranks(y[None])[0]), 0.5)
+        for pair in likeliest_pairs(survey, y, found):
+            values = survey.values[list(pair)]
+            is_known = ~np.isnan(values).any(axis=0)
+            design = np.vstack([values[:, is_known], np.ones(is_known.sum())]).T
+            slopes, alone = np.linalg.lstsq(design, y[is_known])[0], correlation(values, y)[0].max()
+            if (
+                is_known.sum() > 15
+                and alone < 0.95
+                and np.var(y[is_known] - design @ slopes) < 0.02 * y[is_known].var()
+            ):
+                both = quoted([survey.columns[at].name for at in pair])
+                found.append(
+                    Suspicion(pair[int(slopes[:2].argmax())], f"{both} together all but give the outcome.")
+                )
+        return found
+
+
+def _skewed(column: Column, y: Floats) -> list[Finding]:
+    ordered = np.sort(y)
+    if ordered[0] < 0 or ordered[len(y) // 4] == 0:
+        return []
+    shift = float(ordered[ordered > 0][0]) * (ordered[0] == 0)
+    logs = np.log2(ordered + shift)
+    # A slip or two must not pass for a long tail.
+    is_usual = ~_is_far(logs, 1.0)
+    before, after = skewness(np.array([ordered[is_usual], logs[is_usual]]))
+    if not (before > _SKEWED and abs(after) < before / 2):
+        return []
+    evidence = (
+        f"Half of its values are under {rounded(np.median(y))}, and the largest is {rounded(ordered[-1])} (skewness "
+        f"{before:.1f}, and {after:z.1f} as a log). As it is, a few rows would decide the model."
+    )
+    replies = (
+        Reply("log", "Analyse its log", setting_outcome(log=True, log_shift=shift)),
+        Reply("keep", "Keep it as it is"),
+    )
+    return [Finding("skewed", (column.name,), "Should {} be analysed on a log scale?", evidence, replies)]
+
+
+def _far_values(column: Column, built: BuiltOutcome) -> list[Finding]:
+    if not (is_far := _is_far(built.target.y, _FAR)).any():
+        return []
+    values = at_limits(column)[built.selection.rows]
+    far, rest = values[is_far], values[~is_far]
+    under, over = far[far < rest.min()], far[far > rest.max()]
+    ends = (float(rest.min()) if len(under) else None, float(over.min()) if len(over) else None)
+
+    def leave_out(recipe: Recipe, name: str) -> Recipe:
+        return with_design(
+            recipe, filters=(*recipe.design.filters, RowFilter(name, Group(low=ends[0], high=ends[1])))
+        )
+
+    cells = listed(
+        [
+            f"{rounded(values[at])} in data row {built.selection.rows[at] + 1:,}"
+            for at in np.flatnonzero(is_far)
+        ],
+        3,
+    )
+    evidence = f"It is {cells}, while all others lie from {rounded(rest.min())} to {rounded(rest.max())}."
+    replies = Reply("omit", f"Leave out {counted(len(far), 'row')}", leave_out), Reply("keep", "It is right")
+    return [Finding("far", (column.name,), "Is there a slip in {}?", evidence, replies)]
+
+
+def _is_far(values: Floats, widths: float) -> np.ndarray:
+    (low,), (high,) = core_range(np.sort(values)[None])
+    return (high > low) & ((values < low - widths * (high - low)) | (values > high + widths * (high - low)))
+
+
+PART = ContinuousQuestions

@@ -1,0 +1,85 @@
+"""Changes in an amount, and the errors of its predictions."""
+
+from typing import ClassVar
+
+from engine.numbers import format_cell
+from engine.outcomes.continuous.target import Continuous
+from engine.report.citations import Citations
+from engine.report.figure import Axis, Figure, Points
+from engine.report.held_out import MOST_POINTS_DRAWN, Calls, Series, diagonal, group_layers
+from engine.report.outcome import SLOPE, Measure, Wording
+from engine.report.table import Field, Table
+from engine.validation.performance import Performance
+
+
+class ContinuousWording(Wording):
+    target: Continuous
+    measures: ClassVar = {
+        "r2": Measure("R²", "0 is chance, and 1 is perfect"),
+        "rmse": Measure("RMSE", "The typical error", "number"),
+        "calibration_slope": SLOPE,
+        "mean_error": Measure("Mean error", "0 is ideal; less overestimates", "number"),
+    }
+    within_batches = "accuracy was measured within them"
+
+    @property
+    def rises(self) -> str:
+        return self.target.measure
+
+    def outcome_sentence(self) -> str:
+        return f"The outcome, {self.target.measure}, is continuous."
+
+    def participant_sentences(self) -> list[str]:
+        return [f"The outcome was {self.target.measure}, a continuous measure."]
+
+    def regression(self, cite: Citations) -> str:
+        return "linear regression"
+
+    def measure_sentences(self, cite: Citations) -> list[str]:
+        return [
+            "Accuracy was measured by R² and the root mean squared error, and calibration by the slope of observed on "
+            "predicted values."
+        ]
+
+    def score_in_words(self, performance: Performance) -> str:
+        return (
+            f"The model explains {performance.score.value:.0%} of the variation in the outcome, and is typically "
+            f"wrong by {format_cell(performance.estimates['rmse'].value)} (RMSE)."
+        )
+
+    def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
+        return [_observed_figure(series[0], source, self.target.measure)]
+
+    @property
+    def prediction_meaning(self) -> str:
+        kind = "expected" if self.target.log_shift is None else "typical (geometric mean)"
+        return f"the {kind} value of {self.target.column}"
+
+
+def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
+    predictions = series.predictions
+    groups, step = series.performance.groups, -(-len(predictions.y) // MOST_POINTS_DRAWN)
+    predicted, observed = predictions.scores[0, ::step], predictions.y[::step]
+    ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
+    points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
+    return Figure(
+        "validation-observed",
+        "Observed against predicted",
+        Axis(f"Predicted {outcome}"),
+        Axis(f"Observed {outcome}"),
+        (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1)),
+        f"{source} Rows are grouped by prediction; means on the diagonal show that it is unbiased.",
+        Table(
+            "Observed against predicted",
+            (
+                Field("Rows", groups.rows, "count"),
+                Field("Mean predicted", groups.predicted, "number"),
+                Field("Mean observed", groups.observed, "number"),
+                Field("95% CI from", groups.low, "number"),
+                Field("95% CI to", groups.high, "number"),
+            ),
+        ),
+    )
+
+
+PART = ContinuousWording

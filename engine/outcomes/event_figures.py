@@ -1,0 +1,155 @@
+"""The figures and tables of predicted risks. `at` is the horizon in words, where there is one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.cohort.blocks import evenly_spaced
+from engine.numbers import decimals, percent
+from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
+from engine.report.held_out import MOST_POINTS_DRAWN, Series, diagonal, estimate_fields, group_layers
+from engine.report.table import Field, Table
+from engine.validation.roc import roc_of
+from engine.validation.thresholds import Confusion, by_threshold
+
+_PERCENT = (-1.0, 101.0)
+
+_AT_THRESHOLD = {
+    "sensitivity": ("Sensitivity", "Events called positive"),
+    "specificity": ("Specificity", "Non-events called negative"),
+    "ppv": ("Positive predictive value", "Positives with the event"),
+    "npv": ("Negative predictive value", "Negatives without the event"),
+    "accuracy": ("Accuracy", "Rows called rightly"),
+}
+
+
+def roc_figure(
+    series: Sequence[Series],
+    source: str,
+    at_threshold: Confusion | None = None,
+    *,
+    at: str = "",
+    alone: bool = True,
+) -> Figure:
+    layers: list[Layer] = [diagonal(0, 100, "Chance")]
+    rates, is_known = np.linspace(0, 1, 101), series[0].predictions.has_both_classes
+    fields = [Field("Specificity", 1 - rates, "percent")]
+    for each in series if is_known else ():
+        roc, area = roc_of(each.predictions), each.performance.estimates["auc_at_horizon" if at else "auc"]
+        shown = evenly_spaced(len(roc.true_positive), MOST_POINTS_DRAWN)
+        x, y = 100 * roc.false_positive[shown], 100 * roc.true_positive[shown]
+        layers.append(Line(x, y, each.colour, f"{each.name}, AUC {decimals(area.value)}"))
+        fields.append(Field(f"Sensitivity, {each.name}", roc.sensitivity_at(rates), "percent"))
+    if at_threshold is not None:
+        x, y = 100 * np.array([[1 - at_threshold.specificity.value], [at_threshold.sensitivity.value]])
+        layers.append(Points(x, y, "ink", "At the threshold"))
+    name = "ROC curve" if alone else "ROC curves"
+    title = f"{name} at {at}" if at else name
+    who = " Those with the event by then are set against those still free of it." if at else ""
+    return Figure(
+        "validation-roc" if alone else "validation-roc-methods",
+        title if alone else f"{title} by method",
+        Axis("False positive rate, 100 − specificity (%)", limits=_PERCENT),
+        Axis("Sensitivity (%)", limits=_PERCENT),
+        tuple(layers) if is_known else (),
+        f"{source}{who} The nearer a curve comes to the top left corner, the better.",
+        Table(name, tuple(fields)) if is_known else None,
+        "Too few rows had an event by the horizon, or were followed beyond it.",
+    )
+
+
+def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
+    groups = series.performance.groups
+    top = min(100.0, 105 * float(np.max(np.fmax(groups.high, groups.predicted), initial=0.01)))
+    limits = (-top / 100, 1.01 * top)
+    return Figure(
+        "validation-calibration",
+        f"Calibration at {at}" if at else "Calibration",
+        Axis("Predicted risk (%)", limits=limits),
+        Axis(f"Observed {'risk, by Kaplan–Meier' if at else 'share with the event'} (%)", limits=limits),
+        (diagonal(0, top, "Ideal"), *group_layers(groups, series.colour, 100)),
+        f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
+        Table(
+            "Calibration",
+            (
+                Field("Rows", groups.rows, "count"),
+                Field("Mean predicted risk", groups.predicted, "percent"),
+                Field("Observed", groups.observed, "percent"),
+                Field("95% CI from", groups.low, "percent"),
+                Field("95% CI to", groups.high, "percent"),
+            ),
+        ),
+    )
+
+
+def decision_figure(series: Sequence[Series], source: str, prevalence: float | None, at: str) -> Figure:
+    """`prevalence` is a target, if there is one."""
+    all_curves = [by_threshold(each.predictions, prevalence) for each in series]
+    curves, named = all_curves[0], list(zip(series, all_curves, strict=True))
+    x, prevalence = 100 * curves.thresholds, curves.prevalence
+    layers = (
+        Line(x, np.zeros(len(x)), "ink", "Act on no one", thin=True),
+        Line(x, curves.treat_all, "muted", "Act on everyone", dashed=True),
+        *(Line(x, its.net_benefit, each.colour, each.name) for each, its in named),
+    )
+    fields = (
+        Field("Threshold", curves.thresholds, "percent"),
+        *(Field(each.name, its.net_benefit, "number") for each, its in named),
+        Field("Act on everyone", curves.treat_all, "number"),
+    )
+    return Figure(
+        "validation-decision",
+        f"Decision curve at {at}" if at else "Decision curve",
+        Axis(_threshold_axis(at), limits=(0, float(x[0] + x[-1]))),
+        Axis("Net benefit", limits=(-0.2 * prevalence, 1.1 * prevalence)),
+        layers,
+        f"{source} At {'an overall risk' if at else 'a prevalence'} of {percent(prevalence)}, the model is of use at "
+        "the thresholds where its line lies above the others.",
+        Table("Decision curve", fields, "Net benefit: true positives per subject, less weighted false ones."),
+    )
+
+
+def threshold_figure(
+    series: Series, source: str, threshold: float, prevalence: float | None, at: str
+) -> Figure:
+    """Only the study's own threshold can be moved, and not in a new cohort."""
+    curves, movable = (
+        by_threshold(series.predictions, prevalence, threshold),
+        series.predictions.folds is not None,
+    )
+    x = 100 * curves.thresholds
+    layers = (
+        Line(x, 100 * curves.sensitivity, "accent", "Sensitivity"),
+        Line(x, 100 * curves.specificity, "contrast", "Specificity"),
+        Guide(100 * threshold, colour="ink", label=f"Threshold, {percent(threshold)}", draggable=movable),
+    )
+    fields = (
+        Field("Threshold", curves.thresholds, "percent"),
+        Field("Sensitivity", curves.sensitivity, "percent"),
+        Field("Specificity", curves.specificity, "percent"),
+    )
+    return Figure(
+        "validation-threshold",
+        "Sensitivity and specificity by threshold",
+        Axis(_threshold_axis(at), limits=(0, min(100.0, 1.01 * float(x[-1])))),
+        Axis("Called rightly (%)", limits=_PERCENT),
+        layers,
+        f"{source} A lower threshold misses fewer events, and raises more false alarms.",
+        Table("Thresholds", fields),
+        printed=False,
+    )
+
+
+def _threshold_axis(at: str) -> str:
+    return f"Threshold: predicted risk{f' by {at}' if at else ''} (%)"
+
+
+def threshold_table(confusion: Confusion, threshold: float, footnote: str, at: str = "") -> Table:
+    names, meanings = zip(*_AT_THRESHOLD.values(), strict=True)
+    estimates = estimate_fields("Value", list(confusion.estimates.values()), "percent")
+    fields = (Field("Measure", names), *estimates, Field("How to read it", meanings, printed=False))
+    return Table(
+        f"Calling a risk of {percent(threshold)} or more{f' by {at}' if at else ''} positive",
+        fields,
+        footnote,
+    )

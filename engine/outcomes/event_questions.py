@@ -1,0 +1,211 @@
+"""The study check's questions about any outcome that counts events."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.check.afterwards import (
+    CHANCE,
+    MOST_TELLING,
+    Suspicion,
+    correlation,
+    is_test_result,
+    likeliest_pairs,
+    telling,
+)
+from engine.check.finding import Finding, Reply, preferring, setting_outcome
+from engine.check.outcome import Questions
+from engine.check.survey import Survey, area_under, codes_of
+from engine.cohort.association import tracks
+from engine.cohort.blocks import is_missing
+from engine.cohort.design import Design, Outcome
+from engine.cohort.event import likeliest_event
+from engine.cohort.levels import MOST_CODES, levels_of
+from engine.cohort.outcome import offer_outcome
+from engine.cohort.vocabulary import names_later_event, names_reversal, names_sex
+from engine.data.dataset import Column, Dataset
+from engine.outcomes.event_target import EventTarget
+from engine.wording import counted, listed
+
+FEWEST = 5
+_MOST_RULING_OUT, _MOST_LEVELS_OF_A_COUNT, _AT_THE_BORDER, _TELLING_GAP = 12, 4, 5, 0.45
+
+
+class EventQuestions(Questions, ABC):
+    most_levels: int
+    """Among which the check asks for the event."""
+
+    @abstractmethod
+    def durations(self, survey: Survey, values: Floats, names: list[str], by_name: bool) -> list[Suspicion]:
+        """The lines that look like the follow-up time."""
+
+    def timing(self, survey: Survey) -> Floats:
+        """What two columns may tell together, as age and age at exit do."""
+        return survey.observed
+
+    def differs_from_follow_up(self, survey: Survey, duration: Column) -> Mask | None:
+        """In which rows another endpoint's time does; None if it cannot be one."""
+        return np.ones(len(survey.rows), bool)
+
+    def known_afterwards(self, survey: Survey) -> list[Suspicion]:
+        amounts = np.flatnonzero(~survey.is_coded & ~survey.has_limits)
+        names = [f"“{column.name}”" for column in survey.columns]
+        times = (
+            self.durations(survey, survey.values[amounts], [names[at] for at in amounts], True)
+            if len(amounts)
+            else []
+        )
+        area, p = area_under(survey.values, survey.observed == 1)
+        strong = telling(
+            survey,
+            np.nan_to_num(np.abs(2 * area - 1)),
+            p,
+            1,
+            lambda strength: f"tells the outcome with an AUC of {(strength + 1) / 2:.2f}",
+            partial(_is_cut_from, survey),
+        )
+        found = [*(each._replace(line=amounts[each.line]) for each in times), *strong, *_ruling_out(survey)]
+        values, pairs = survey.values, likeliest_pairs(survey, self.timing(survey), found)
+        pairs = [pair if np.nanmean(values[pair[0]] - values[pair[1]]) > 0 else pair[::-1] for pair in pairs]
+        differences = np.array([values[later] - values[earlier] for later, earlier in pairs])
+        said = [f"The difference between {names[later]} and {names[earlier]}" for later, earlier in pairs]
+        for each in self.durations(survey, differences, said, False) if pairs else ():
+            if np.mean(differences[each.line] < 0) < 0.05:
+                found.append(each._replace(line=pairs[each.line][0]))
+        return found
+
+    def of_follow_up(self, survey: Survey) -> list[Suspicion]:
+        """A flag that goes with the outcome, and belongs to a duration that was left out or is named as an ending."""
+        cohort, found = survey.cohort, []
+        flags = np.flatnonzero(survey.distinct == 2)
+        flags = flags[tracks(survey.values[flags], survey.signal, ~np.isnan(survey.values[flags]))]
+        places = {role.name: place for place, role in enumerate(cohort.roles)} if len(flags) else {}
+        left_out = (
+            cohort.dataset.column(role.name)
+            for role in cohort.roles
+            if role.role == "ignored"
+            and (role.gives_outcome_away or "afterwards" in cohort.design.checked.get(role.name, ()))
+        )
+        durations = [
+            each for each in left_out if each.kind == "numeric" and len(np.unique(each.values)) > MOST_CODES
+        ]
+        for index in flags.tolist():
+            name = survey.columns[index].name
+            for duration in durations:
+                is_beside = abs(places[name] - places[duration.name]) == 1 and not names_sex(name, ())
+                if (differs := self.differs_from_follow_up(survey, duration)) is None:
+                    continue
+                if (
+                    is_beside
+                    or correlation(survey.values[[index]], differs.astype(np.float64))[0][0] > _TELLING_GAP
+                ):
+                    evidence = f"“{name}” looks like the status of another endpoint, whose time is “{duration.name}”."
+                    found.append(Suspicion(index, evidence))
+            if names_later_event(name):
+                found.append(
+                    Suspicion(index, f"“{name}” goes with the outcome, and is named like another endpoint.")
+                )
+        return found
+
+    def which_event(
+        self, dataset: Dataset, design: Design, outcome: Outcome, ended: str | None = None
+    ) -> list[Finding]:
+        """`ended` is a level whose rows look censored."""
+        if outcome.names_sides:
+            return []
+        column, offer = dataset.column(outcome.column), offer_outcome(dataset, design, outcome.column)
+        labels = [label for label, _ in offer.levels]
+        if not 2 <= len(labels) <= self.most_levels:
+            return []
+        held = listed([f"“{label}” in {counted(count, 'row')}" for label, count in offer.levels])
+        evidence, suggested = f"It holds {held}.", offer.event or likeliest_event(column.name, labels)
+        if ended is not None and len(labels) == 2 and suggested in (None, ended):
+            suggested = next(label for label in labels if label != ended)
+            evidence += (
+                f" The “{ended}” rows have the longer times, up to the end of the study, as the censored do."
+            )
+        elif offer.event is not None:
+            return []
+        elif names_reversal(column.name):
+            evidence += " Its heading names the absence of an event."
+        replies = (Reply(label, f"The event is “{label}”", setting_outcome(event=label)) for label in labels)
+        # Of several codes, 1 is no likelier than one that is far commoner.
+        endings = {
+            label: count * (1 + (label == "1")) for label, count in offer.levels if label not in (ended, "0")
+        }
+        otherwise = labels[-1] if len(labels) == 2 else max(endings, key=endings.__getitem__)
+        suggested = None if len(labels) > 2 and all(map(str.isdecimal, labels)) else suggested
+        evidence += "" if suggested else " Nothing in the file says which, so check the suggestion."
+        evidence += " The wrong choice reverses every effect."
+        return [
+            Finding(
+                "event",
+                (column.name,),
+                "Which value of {} is the event?",
+                evidence,
+                preferring(suggested or otherwise, *replies),
+            )
+        ]
+
+
+def blank_class(column: Column, rows: Indices, outcome: Outcome) -> list[Finding]:
+    blanks = int(is_missing(column, rows).sum())
+    if outcome.blank_is_reference or blanks < FEWEST or len(labels := levels_of(column, rows).labels) != 1:
+        return []
+    evidence = (
+        f"It is “{labels[0]}” in {counted(len(rows) - blanks, 'row')} and empty in {blanks:,}, so that every row "
+        "without the event would be left out."
+    )
+    replies = (
+        Reply("reference", "Empty means no event", setting_outcome(blank_is_reference=True, event=labels[0])),
+        Reply("keep", "Empty means unknown"),
+    )
+    return [Finding("blank", (column.name,), "What does an empty cell of {} mean?", evidence, replies)]
+
+
+def _is_cut_from(survey: Survey, values: Floats) -> bool:
+    """Whether the two classes meet at one value of this column."""
+    values = np.log(values) if (values[~np.isnan(values)] > 0).all() else values
+    classes = [np.sort(values[(survey.observed == side) & np.isfinite(values)]) for side in (0, 1)]
+    if min(len(np.unique(each)) for each in classes) < _AT_THE_BORDER:
+        return False
+    lower, upper = sorted(classes, key=np.median)
+    # Two bell curves thin out where they meet, and the halves of one that was cut do not.
+    usual_step = sum(np.subtract(*np.quantile(each, [0.75, 0.25])) for each in classes) / (len(values) / 2)
+    return bool(
+        lower[-1] <= upper[0]
+        and upper[_AT_THE_BORDER - 1] - lower[-_AT_THE_BORDER] < 6 * _AT_THE_BORDER * usual_step
+    )
+
+
+def _ruling_out(survey: Survey) -> list[Suspicion]:
+    """A large level in which the event never, or always, occurs."""
+    assert isinstance(survey.target, EventTarget)
+    found, y, lowest = [], survey.observed, np.fmin.reduce(survey.values, axis=1)
+    is_often_none = ~survey.has_limits & (lowest == 0) & ((survey.values == 0).mean(axis=1) > 0.3)
+    is_amount = is_often_none & survey.is_numeric & (survey.distinct > _MOST_LEVELS_OF_A_COUNT)
+    for index in np.flatnonzero(survey.is_coded | is_amount).tolist():
+        column, values = survey.columns[index], survey.values[index]
+        codes = codes_of(np.sign(values) if is_amount[index] else values)
+        sizes, events = np.bincount(codes + 1)[1:], np.bincount(codes + 1, y)[1:]
+        if len(sizes) < 2:
+            continue
+        share = events.sum() / sizes.sum()
+        chances = np.where(
+            events == 0,
+            (1 - share) ** sizes,
+            np.where((events == sizes) & survey.target.can_be_certain, share**sizes, 1),
+        )
+        if chances[level := int(chances.argmin())] < CHANCE / 10 / len(sizes) / len(survey.cohort.predictors):
+            row = survey.rows[np.flatnonzero(codes == level)[:1]]
+            held = f"“{levels_of(column, row).labels[0]}”" if not (is_amount[index] and level) else "over 0"
+            evidence = (
+                f"Where “{column.name}” is {held}, the event {'always' if events[level] else 'never'} occurs."
+            )
+            # Days and doses are counted, while an assay's results have decimals.
+            found.append(
+                Suspicion(index, evidence, bool(survey.is_whole[index]) and not is_test_result(column))
+            )
+    return found if len(found) <= min(_MOST_RULING_OUT, max(MOST_TELLING, len(survey.columns) / 2)) else []

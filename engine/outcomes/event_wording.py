@@ -1,0 +1,83 @@
+"""What the results say of any outcome that counts events."""
+
+from abc import ABC
+from typing import ClassVar
+
+from engine.numbers import percent
+from engine.outcomes.event_figures import (
+    calibration_figure,
+    decision_figure,
+    roc_figure,
+    threshold_figure,
+    threshold_table,
+)
+from engine.outcomes.event_target import EventTarget
+from engine.report.figure import Figure
+from engine.report.held_out import Calls, Series
+from engine.report.outcome import Wording
+from engine.report.section import Section
+from engine.report.table import Table
+from engine.validation.performance import Performance, Predictions
+
+
+class EventWording(Wording, ABC):
+    target: EventTarget
+    rescaling = (
+        "To rank rows from different folds together, each fold's predictions were rescaled to the final model's "
+        "mean and standard deviation, by those of its own training rows."
+    )
+    ranking: ClassVar[str]
+    """What the headline measure counts, up to “the higher risk”."""
+
+    @property
+    def at(self) -> str:
+        return self.target.moment(self.horizon)
+
+    def setting_rows(self) -> list[tuple[str, str]]:
+        return [("Event", self.target.event), ("Reference", self.target.reference)]
+
+    def score_in_words(self, performance: Performance) -> str:
+        score = performance.score.value
+        return (
+            f"{self.ranking} the higher risk {percent(round(score, 3 if score > 0.99 else 2))} of the time."
+        )
+
+    def threshold_sentences(self, method_id: str, where: str = "") -> list[str]:
+        counts, threshold = self.results.confusion(method_id), self.results.threshold(method_id)
+        if counts is None or not threshold:
+            return []
+        by_hand = " (set by hand)" if self.results.moved_threshold is not None else ""
+        sensitivity, specificity = (
+            f"{each.value:.0%} (95% CI {each.low:.0%} to {each.high:.0%})"
+            for each in (counts.sensitivity, counts.specificity)
+        )
+        return [
+            f"With a risk of {percent(threshold)} or more as positive{by_hand},{where} sensitivity was {sensitivity} "
+            f"and specificity {specificity}."
+        ]
+
+    def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
+        roc = roc_figure(series, source, calls.confusion if calls else None, at=self.at)
+        decision = [decision_figure(series, source, calls.target_prevalence, self.at)] if calls else []
+        return [roc, calibration_figure(series[0], source, self.at), *decision]
+
+    def threshold_sections(
+        self, own: Series, source: str, calls: Calls | None, *counts: Table
+    ) -> list[Section]:
+        if calls is None:
+            return []
+        figure = threshold_figure(own, source, calls.threshold, calls.target_prevalence, self.at)
+        return [
+            Section(
+                "Threshold",
+                (figure, *counts, threshold_table(calls.confusion, calls.threshold, calls.footnote, self.at)),
+            )
+        ]
+
+    def plots_by_method(self, series: list[Series]) -> list[Figure]:
+        return [
+            roc_figure(series, "All methods were tested on the same held-out folds.", at=self.at, alone=False)
+        ]
+
+    def test_size(self, predictions: Predictions) -> float:
+        return predictions.smaller_class

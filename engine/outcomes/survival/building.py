@@ -1,0 +1,64 @@
+"""The times and events of a follow-up, from their columns."""
+
+from engine.arrays import Floats, Indices
+from engine.cohort.blocks import at_limits
+from engine.cohort.design import Group, Outcome
+from engine.cohort.event import plain_event
+from engine.cohort.levels import MOST_CODES, levels_of
+from engine.cohort.offer import offer_of
+from engine.cohort.vocabulary import CENSORED_LEVELS
+from engine.data.dataset import Column
+from engine.errors import Flag, Refusal
+from engine.outcomes.event_target import only_other_level
+from engine.wording import counted
+
+
+def follow_up_times(column: Column, rows: Indices) -> Floats:
+    """For every row of the dataset, checked on `rows`."""
+    if column.kind != "numeric":
+        held = "dates" if column.kind == "date" else "something other than numbers"
+        raise Refusal(
+            f"“{column.name}” holds {held}; the follow-up time must be a number, such as the days "
+            "from the sample to the event or the last contact, or a date that follows another column's."
+        )
+    times = at_limits(column)
+    negative = rows[times[rows] < 0]
+    if len(negative):
+        raise Refusal(
+            f"The follow-up time “{column.name}” is negative in {counted(len(negative), 'row')} (the first "
+            f"is {times[negative[0]]:g}, in data row {negative[0] + 1:,}); correct such cells or empty them."
+        )
+    return times
+
+
+def chosen_event(column: Column, rows: Indices, outcome: Outcome) -> str | Group:
+    offer, event = offer_of(column, rows), outcome.event
+    if event is None and outcome.reference is not None:
+        event = only_other_level(column, outcome.reference, rows, offer)
+    elif event is None:
+        event = plain_event(column.name, [label for label, _ in offer.levels])
+    if event is not None:
+        return event
+    whose = "choose the column that says who had the event"
+    if offer.distinct < 2:
+        held = (
+            f"is “{offer.levels[0][0]}” in every row used" if offer.levels else "has no value beside a time"
+        )
+        raise Refusal(f"No row has an event: “{column.name}” {held}", whose)
+    which = "choose which is the event", Flag("--event"), ", and the others count as censored"
+    raise Refusal(
+        f"The event column “{column.name}” has {offer.values_held}", *(which if offer.levels else [whose])
+    )
+
+
+def other_endings(column: Column, outcome: Outcome, rows: Indices) -> tuple[str, ...]:
+    """Of the levels in rows without the event, all but those that say censored, or else all but the commonest."""
+    others = levels_of(column, rows)
+    reference = outcome.reference
+    named = (reference,) if isinstance(reference, str) else reference.levels if reference else ()
+    censored = {label for label in others.labels if label.casefold() in CENSORED_LEVELS or label in named}
+    if len(others.labels) > MOST_CODES or (not censored and len(others.labels) < 2):
+        return ()
+    return tuple(
+        label for label in others.labels if label not in (censored or {others.labels[others.counts.argmax()]})
+    )

@@ -1,0 +1,165 @@
+"""A Cox regression of the outcome on each term, with Wald's test wherever it can be trusted."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from engine.arrays import Floats, Indices, Mask
+from engine.comparison.characteristics import Characteristic, Units, summarise_amount
+from engine.comparison.estimates import (
+    CONFIDENCE,
+    Basis,
+    Estimates,
+    Subjects,
+    is_understated,
+    not_estimable,
+    wald,
+)
+from engine.comparison.protocol import Comparison
+from engine.data.dataset import Dataset
+from engine.job import Job
+from engine.outcomes.survival.risk_sets import RiskSets, latest_first
+from engine.outcomes.survival.target import Survival
+from engine.solver.unpenalised import climb_together
+
+# A log hazard ratio at which the lesser hazard is lost in rounding.
+_AS_IF_INFINITE = 60.0
+
+
+class Slopes(NamedTuple):
+    height: Floats
+    slope: Floats
+    score: Floats
+    information: Floats
+
+
+class SurvivalComparison(Comparison):
+    target: Survival
+    needs_regression = True
+
+    def regress(self, x: Floats, y: Floats, subjects: Subjects | None, job: Job) -> Estimates:
+        estimates = not_estimable(len(x))
+        if not y[:, 1].any():
+            return estimates
+        order = latest_first(y)
+        sums, x = RiskSets(y[order], self.target.ties), x.take(order, axis=1)
+        rises, falls = unbounded(sums, x), unbounded(sums, -x)
+        estimates.basis[rises != falls] = Basis.SEPARATED
+        if (usual := ~rises & ~falls).any():
+            estimates.put(usual, _usual(sums, x[usual], order, subjects, job))
+        weights = subjects.shares[order] if subjects else np.ones(len(y))
+        for line in np.flatnonzero(~np.isin(estimates.basis, (Basis.USUAL, Basis.NOT_ESTIMABLE))).tolist():
+            job.check()
+            one = slice(line, line + 1)
+            estimates.put(
+                one,
+                _profiled(sums, x[line], weights, int(rises[line]) - int(falls[line]), estimates.basis[one]),
+            )
+        return estimates
+
+    def groups(self) -> tuple[tuple[str, ...], Indices]:
+        labels, is_event = self.target.halves
+        return super().groups() if is_event.all() else (labels, is_event.astype(np.intp))
+
+    def characteristics(self, dataset: Dataset, units: Units) -> list[Characteristic]:
+        time = summarise_amount(dataset.column(self.target.time), units, is_skewed=True)
+        return [replace(time, test="", p=np.nan)]
+
+
+def unbounded(sums: RiskSets, x: Floats) -> Mask:
+    """Whether each event has the highest value of those at risk, so that no slope is too steep."""
+    highest = np.maximum.accumulate(x, axis=1).take(sums.after - 1, axis=1)
+    return (x.take(sums.events, axis=1) >= highest).all(axis=1)
+
+
+def maximised(sums: RiskSets, x: Floats, job: Job) -> tuple[Slopes, Mask]:
+    """From no effect. Also, which ones converged."""
+    best = _at(sums, x, np.zeros(len(x)))
+
+    def try_step(moving: Indices, stride: Floats) -> Slopes:
+        job.check()
+        reach = 2 + np.abs(best.slope)
+        step = stride * (best.score / best.information).clip(-reach, reach)
+        trial = _at(sums, x[moving], (best.slope + step)[moving])
+        return trial._replace(height=np.where(trial.information > 0, trial.height, -np.inf))
+
+    converged = climb_together(best, lambda: best.score**2 / best.information, try_step)
+    return best, converged & (best.information > 0)
+
+
+def by_row(sums: RiskSets, x: Floats, order: Indices, slope: Floats) -> tuple[Floats, Floats]:
+    """Each row's part in the score (Lin and Wei 1989) and in the information, as they were before `order`."""
+    _, hazard, total, mean = _risk_set_means(sums, x, slope)
+    exposure, first, second = (hazard * sums.given(mean**power / total) for power in range(3))
+    scores = first - x * exposure
+    scores[:, sums.events] += x.take(sums.events, axis=1) - sums.among_ties(mean)
+    back = np.argsort(order)
+    return scores.take(back, axis=1), (x * x * exposure - 2 * x * first + second).take(back, axis=1)
+
+
+def _risk_set_means(sums: RiskSets, x: Floats, slope: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    eta = x * slope[:, None]
+    eta -= eta.max(axis=1, keepdims=True)
+    hazard = np.exp(eta)
+    total = sums.over(hazard)
+    return eta, hazard, total, sums.over(hazard * x) / total
+
+
+def _at(sums: RiskSets, x: Floats, slope: Floats) -> Slopes:
+    eta, hazard, total, mean = _risk_set_means(sums, x, slope)
+    return Slopes(
+        (eta.take(sums.events, axis=1) - np.log(total)).sum(axis=1),
+        slope,
+        (x.take(sums.events, axis=1) - mean).sum(axis=1),
+        (sums.over(hazard * x * x) / total - mean**2).sum(axis=1),
+    )
+
+
+def _usual(sums: RiskSets, x: Floats, order: Indices, subjects: Subjects | None, job: Job) -> Estimates:
+    best, converged = maximised(sums, x, job)
+    if subjects is None:
+        estimates = wald(best.slope, best.information**-0.5)
+    else:
+        error, too_few = subjects.robust_error(*by_row(sums, x, order, best.slope))
+        estimates = wald(best.slope, error, subjects.count - 1)
+        estimates.basis[too_few] = Basis.FEW_SUBJECTS
+    ratio = 2 * (best.height - _at(sums, x[:1], np.zeros(1)).height)
+    understated = is_understated(best.slope**2 * best.information, ratio, estimates.p)
+    estimates.basis[~converged | understated] = Basis.NEARLY_SEPARATED
+    return estimates
+
+
+def _profiled(sums: RiskSets, x: Floats, weights: Floats, endless: int, basis: Indices) -> Estimates:
+    """The likelihood-ratio test and interval. `endless` is the sign of an infinite slope, or else 0."""
+    own, mass = weights[sums.events], sums.among_ties(weights[sums.events])
+
+    def height(eta: Floats) -> float:
+        return float(own @ eta[sums.events] - mass @ sums.log_over(eta + np.log(weights)))
+
+    if endless:
+        ranks = np.unique(x, return_inverse=True)[1].astype(np.float64)
+        slope, top = endless * np.inf, height(endless * _AS_IF_INFINITE * ranks)
+    else:
+        found = optimize.minimize_scalar(lambda slope: -height(slope * x))
+        slope, top = found.x, -found.fun
+
+    def excess(slope: float) -> float:
+        return 2 * (top - height(slope * x)) - special.chdtri(1, 1 - CONFIDENCE)
+
+    def limit(side: int) -> float:
+        if side == endless:
+            return slope
+        inside, reach = float(endless or slope), 1.0
+        while endless and excess(inside) > 0:
+            inside *= 2
+        while excess(inside + side * reach) < 0:
+            reach *= 2
+        return optimize.brentq(excess, inside, inside + side * reach)
+
+    p = special.chdtrc(1, max(0, 2 * (top - height(0 * x))))
+    return Estimates(np.array([slope]), np.array([limit(-1)]), np.array([limit(1)]), np.array([p]), basis)
+
+
+PART = SurvivalComparison

@@ -1,0 +1,83 @@
+"""Cox regression."""
+
+import numpy as np
+
+from engine.arrays import Floats, Indices
+from engine.cohort.design import Ties
+from engine.errors import Refusal
+from engine.outcomes.survival.risk_sets import RiskSets, latest_first
+from engine.outcomes.survival.target import Survival
+from engine.solver.family import Family, Response
+from engine.solver.likelihood import COX, evaluate_each
+from engine.solver.model import Model
+from engine.solver.path import PathSolver, lambdas_down_to
+from engine.solver.penalty import Penalty
+from engine.solver.state import new_rows
+from engine.solver.unpenalised import Likelihood
+
+
+class Cox(Family):
+    code, deviance_label, ratio_label = COX, "Partial-likelihood deviance", "Hazard ratio"
+    has_intercept = rows_stand_alone = needs_non_events = False
+    entry_shape = (2,)
+
+    def __init__(self, ties: Ties) -> None:
+        self.ties = ties
+        self.name = self.target(np.empty((0, 2))).family_name
+
+    @classmethod
+    def variants(cls) -> list[Family]:
+        return [cls("efron"), cls("breslow")]
+
+    def target(self, y: Floats) -> Survival:
+        return Survival(y, ties=self.ties)
+
+    def checked(self, y: Floats) -> Floats:
+        if y.shape[1:] != self.entry_shape:
+            raise Refusal(
+                "For a time to an event, y must have two columns: the time, and the event as 0 or 1."
+            )
+        if (y[:, 0] < 0).any():
+            raise Refusal("A time to an event cannot be negative.")
+        if not ((y[:, 1] == 0) | (y[:, 1] == 1)).all():
+            raise Refusal(
+                "The event column must be 1 for an event and 0 for a censored row, and nothing else."
+            )
+        if not y[:, 1].any():
+            raise Refusal("No row has an event, so there is nothing to predict.")
+        return y
+
+    def order(self, y: Floats) -> Indices:
+        return latest_first(y)
+
+    def response(self, y: Floats, weights: Floats) -> Response:
+        parts = RiskSets(y, self.ties).parts(weights)
+        return Response(parts, 0.0, float(self._losses(parts, weights, np.zeros((1, len(y))))[0]))
+
+    def mean(self, eta: Floats) -> Floats:
+        """The hazard, relative to that at a linear predictor of zero."""
+        return np.exp(eta.clip(-700, 700))
+
+    def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
+        order = self.order(y)
+        weights = weights[order] / weights.sum()
+        parts = RiskSets(y[order], self.ties).parts(weights)
+        return 2 * self._losses(parts, weights, np.atleast_2d(eta).take(order, axis=1))
+
+    def classes(self, y: Floats) -> Indices:
+        return y[:, 1].astype(np.intp)
+
+    def fit_separated(self, likelihood: Likelihood, variables: Indices) -> tuple[Model, str]:
+        data = likelihood.data
+        ridge = Penalty(np.zeros(data.sample.variables), np.ones(data.sample.variables))
+        solver = PathSolver(data, ridge, lambdas_down_to(1 / data.sample.size, 1), likelihood.job)
+        note = "The selected markers order the events perfectly, so the final fit has a weak ridge penalty."
+        return solver.advance().path().model(-1), note
+
+    def _losses(self, parts: Floats, weights: Floats, etas: Floats) -> Floats:
+        losses = np.empty(len(etas))
+        evaluate_each(new_rows(self.code, parts, weights), etas, losses)
+        return losses
+
+
+PART = Cox

@@ -1,0 +1,68 @@
+"""The time by which the risk of an event is predicted, and the baseline hazard that gives that risk."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.cohort.design import Ties
+from engine.errors import Flag, Refusal
+from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
+from engine.outcomes.survival.target import Survival
+from engine.wording import counted
+
+FEWEST_ON_EACH_SIDE = 3
+_YEARS = np.array([1, 2, 3, 5, 10, 15, 20])
+_CUSTOMARY = {
+    "days": [1, 3, 7, 14, 30, 90, 180, *365 * _YEARS],
+    "weeks": [1, 2, 4, 8, 12, 26, *52 * _YEARS],
+    "months": [1, 3, 6, *12 * _YEARS],
+    "years": [0.25, 0.5, *_YEARS],
+}
+
+
+def choose_horizon(target: Survival, given: float | None) -> float:
+    horizon = _default(target.y, target.unit) if given is None else given
+    events, free = (int(side.sum()) for side in status_at(target.y, horizon))
+    if min(events, free) < FEWEST_ON_EACH_SIDE:
+        raise Refusal(
+            f"A horizon of {horizon:g} leaves {counted(events, 'event')} up to it and {counted(free, 'row')} "
+            f"followed beyond it, but a risk needs {FEWEST_ON_EACH_SIDE} of each",
+            f"“{target.time}” runs from {target.times.min():g} to {target.times.max():g}, so ",
+            *(["add rows"] if given is None else ["choose another", Flag("--horizon")]),
+        )
+    return float(horizon)
+
+
+def log_baseline_hazard(y: Floats, eta: Floats, ties: Ties, times: Floats) -> Floats:
+    """Cumulative by each time, at a linear predictor of zero."""
+    order = latest_first(y)
+    sets = RiskSets(y[order], ties)
+    reached = y[order][sets.events[::-1], 0].searchsorted(times, "right")
+    if not reached.all():
+        raise Refusal("No training row has an event by the horizon", "choose a later one", Flag("--horizon"))
+    return np.logaddexp.accumulate(-sets.log_over(eta[order])[::-1])[reached - 1]
+
+
+def round_times(y: Floats, unit: str) -> Floats:
+    """Times that a paper would name, each with enough events before it and rows followed beyond it."""
+    powers = np.floor(np.log10(y[:, 0].max())) - np.arange(3)
+    plain = [float(f"{multiple}e{power:.0f}") for power in powers for multiple in (1, 1.5, 2, 3, 4, 5, 6, 8)]
+    return np.array([time for time in sorted(_CUSTOMARY.get(unit, plain)) if _has(y, time, 0, 0)], float)
+
+
+def _default(y: Floats, unit: str) -> float:
+    """The round time nearest to the median observed time, if it has a fair share on each side."""
+    for times in (
+        round_times(y, unit),
+        np.unique(np.quantile(y[:, 0], np.arange(1, 20) / 20, method="lower")),
+    ):
+        if sound := [time for time in times.tolist() if _has(y, time, 0.25, 0.1)]:
+            return min(sound, key=lambda time: abs(time - np.median(y[:, 0])))
+    return float(np.sort(y[y[:, 1] == 1, 0])[FEWEST_ON_EACH_SIDE - 1])
+
+
+def _has(y: Floats, time: float, share_of_events: float, share_of_rows: float) -> bool:
+    events, free = (side.sum() for side in status_at(y, time))
+    return bool(
+        events >= max(FEWEST_ON_EACH_SIDE, share_of_events * y[:, 1].sum())
+        and free >= max(FEWEST_ON_EACH_SIDE, share_of_rows * len(y))
+    )

@@ -1,0 +1,51 @@
+"""Kaplan and Meier's (1958) estimate of the share that is still free of the event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats, Indices
+from engine.outcomes.survival.risk_sets import at_risk
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    times: Floats
+    """Those with an event."""
+    survival: Floats
+    variance: Floats
+    """Greenwood's, of the log of `survival`. Both have an entry for the start, and then one for each time."""
+
+    def at(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        """The survival and the variance of its log."""
+        places = self.times.searchsorted(np.asarray(times), "right")
+        return self.survival[places], self.variance[places]
+
+    def just_before(self, times: ArrayLike) -> Floats:
+        return self.survival[self.times.searchsorted(np.asarray(times), "left")]
+
+
+def kaplan_meier(y: Floats) -> Curve:
+    times, events = np.unique(y[y[:, 1] == 1, 0], return_counts=True)
+    return _curve(times, events, at_risk(y, times))
+
+
+def still_followed(y: Floats) -> Curve:
+    """The curve of censoring. At a tie the events come first, and so are not at risk of being censored."""
+    times, censored = np.unique(y[y[:, 1] == 0, 0], return_counts=True)
+    return _curve(times, censored, len(y) - np.sort(y[:, 0]).searchsorted(times, "right") + censored)
+
+
+def median_follow_up(y: Floats) -> float:
+    """By the reverse Kaplan–Meier method (Schemper and Smith 1996). NaN where the curve stays above a half."""
+    curve = kaplan_meier(np.column_stack([y[:, 0], 1 - y[:, 1]]))
+    # Where the curve rests on a half, the median is the middle of that stretch.
+    ends = [curve.times[curve.survival[1:] < 0.5 + nudge][:1] for nudge in (1e-9, -1e-9)]
+    return float(np.concatenate(ends).mean()) if len(ends[0]) else np.nan
+
+
+def _curve(times: Floats, leaving: Indices, exposed: Indices) -> Curve:
+    with np.errstate(divide="ignore"):
+        variance = np.cumsum(leaving / (exposed * (exposed - leaving)))
+    return Curve(times, np.append(1, np.cumprod(1 - leaving / exposed)), np.append(0, variance))

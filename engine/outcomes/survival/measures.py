@@ -1,0 +1,150 @@
+"""How well predictions match a time to event. They are log cumulative hazards by the horizon."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.job import Job
+from engine.outcomes.survival.comparison import by_row, maximised, unbounded
+from engine.outcomes.survival.concordance import c_and_influence, concordance
+from engine.outcomes.survival.horizon import choose_horizon, log_baseline_hazard
+from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
+from engine.outcomes.survival.target import Survival
+from engine.recipe import Validation
+from engine.solver.model import Model
+from engine.solver.sample import Sample
+from engine.validation.calibration import grouped
+from engine.validation.intervals import (
+    log_log,
+    log_normal,
+    mean_squared_error,
+    normal,
+    widening,
+    wilson,
+    within,
+)
+from engine.validation.measures import Measures
+from engine.validation.performance import Estimate, Performance, Predictions
+from engine.validation.preparation import fitted_values
+from engine.validation.roc import area
+
+RISK_GROUPS = 3
+
+
+class SurvivalMeasures(Measures):
+    target: Survival
+    fewest_in_fold = 4
+
+    def assess(self, predictions: Predictions, settings: Validation) -> Performance:
+        y, horizon, risk = predictions.y, predictions.horizon, self.target.link.mean(predictions.eta)
+        brier = within(
+            mean_squared_error(predictions, predictions.known**0.5 * (predictions.is_event - risk)), 0, 1
+        )
+        is_known = _is_known(y, horizon)
+        estimates = {
+            "c_index": concordance(predictions),
+            "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
+            "brier_at_horizon": brier if is_known else Estimate(),
+            "calibration_slope": _slope(predictions),
+            "observed_to_expected": _observed_to_expected(predictions, risk.mean(axis=0)),
+        }
+        groups = grouped(
+            predictions, self.target.link.mean(predictions.scores), partial(observed_risk, horizon=horizon)
+        )
+        return Performance("c_index", estimates, groups, 0.5)
+
+    def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
+        return c_and_influence(predictions)
+
+    def choose_horizon(self, given: float | None) -> float:
+        return choose_horizon(self.target, given)
+
+    def at_horizon(self, model: Model, training: Sample, horizon: float) -> Model:
+        """It then predicts the log cumulative hazard."""
+        eta = fitted_values(model, training) - model.intercept
+        return replace(
+            model, baseline=log_baseline_hazard(training.y, eta, self.target.ties, np.array([horizon]))
+        )
+
+    def group_limits(self, fitted: Floats) -> Floats:
+        """They part a model's own rows into thirds, each between two of their values."""
+        distinct, counts = np.unique(fitted.round(12), return_counts=True)
+        if len(distinct) == 1:
+            return np.empty(0)
+        under = counts.cumsum()[:-1] / len(fitted)
+        places = np.unique(np.abs(under - np.arange(1, RISK_GROUPS)[:, None] / RISK_GROUPS).argmin(axis=1))
+        return (distinct[places] + distinct[places + 1]) / 2
+
+
+def observed_risk(y: Floats, count: float, horizon: float) -> Estimate:
+    """By Kaplan–Meier, from rows that amount to `count` subjects."""
+    survival, variance = kaplan_meier(y).at(horizon)
+    has_event, is_free = status_at(y, horizon)
+    if not _is_known(y, horizon):
+        return Estimate()
+    if not 0 < survival < 1:
+        return wilson(1 - float(survival), count * (has_event | is_free).mean())
+    low, high = log_log(survival, variance * len(y) / count)
+    return Estimate(1 - float(survival), 1 - float(high), 1 - float(low))
+
+
+def risk_groups(predictions: Predictions, limits: Floats) -> Indices:
+    """Each row's group, 0 being the lowest risk."""
+    return limits.searchsorted(np.median(predictions.scores, axis=0), "right")
+
+
+def group_risks(predictions: Predictions, limits: Floats) -> list[Estimate]:
+    """Each group's observed risk by the horizon."""
+    groups = risk_groups(predictions, limits) == np.arange(len(limits) + 1)[:, None]
+    return [
+        observed_risk(predictions.y[rows], subjects_in(predictions, rows), predictions.horizon)
+        if rows.any()
+        else Estimate()
+        for rows in groups
+    ]
+
+
+def subjects_in(predictions: Predictions, group: Mask) -> float:
+    """How many a group's rows are worth."""
+    return predictions.count_units(group) / widening(predictions, "group") ** 2
+
+
+def _is_known(y: Floats, horizon: float) -> bool:
+    """Whether the Kaplan–Meier curve reaches the horizon."""
+    return bool(y[:, 0].max() >= horizon or kaplan_meier(y).at(horizon)[0] == 0)
+
+
+def _slope(predictions: Predictions) -> Estimate:
+    """Of a Cox regression on the predictions, over all of the follow-up; the mean of the repeats."""
+    order = latest_first(predictions.y)
+    sums = RiskSets(predictions.y[order], "efron")
+    eta = (predictions.scores - predictions.scores.mean()).take(order, axis=1)
+    if predictions.is_flat or (unbounded(sums, eta) | unbounded(sums, -eta)).any():
+        return Estimate()
+    # A trial step may go where the likelihood is not a number.
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        best, converged = maximised(sums, eta, Job())
+    if not converged.all():
+        return Estimate()
+    influence = by_row(sums, eta, order, best.slope)[0] / best.information[:, None]
+    error = predictions.standard_error(influence.mean(axis=0))
+    return normal(float(best.slope.mean()), error * widening(predictions, "slope"))
+
+
+def _observed_to_expected(predictions: Predictions, risk: Floats) -> Estimate:
+    survival, variance = map(float, kaplan_meier(predictions.y).at(predictions.horizon))
+    observed, expected, rows = 1 - survival, float(risk.mean()), len(risk)
+    if not (0 < survival < 1 and expected > 0 and _is_known(predictions.y, predictions.horizon)):
+        return Estimate()
+    # A sample of sicker people raises both risks, and leaves their ratio as it is.
+    spread = np.cov(predictions.known * predictions.is_event / observed, risk / expected, bias=True)
+    of_observed = variance * (survival / observed) ** 2 * rows
+    of_ratio = max(of_observed + spread[1, 1] - 2 * spread[0, 1], of_observed / 4)
+    error = (of_ratio / predictions.count_units(np.ones(rows, bool))) ** 0.5 * widening(predictions, "level")
+    return log_normal(observed / expected, float(error) * observed / expected)
+
+
+PART = SurvivalMeasures

@@ -1,0 +1,109 @@
+"""Kaplan–Meier curves, with their numbers at risk, for groups of low, middle and high predicted risk."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Mask
+from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.survival.measures import group_risks, risk_groups, subjects_in
+from engine.outcomes.survival.risk_sets import at_risk
+from engine.outcomes.survival.target import Survival
+from engine.report.figure import Axis, Band, Guide, Layer, Line
+from engine.report.held_out import estimate_fields
+from engine.report.risk_groups import GROUPS, limits_sentence
+from engine.report.section import Block
+from engine.report.survival_curves import AtRisk, SurvivalCurves
+from engine.report.table import Field, Table
+from engine.report.ticks import even_values
+from engine.validation.calibration import SMALLEST_GROUP
+from engine.validation.intervals import log_log
+from engine.validation.performance import Estimate, Predictions
+
+_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK, _ENOUGH_AT_RISK = 5, 0.1, 30
+_MOST_STEPS = 400
+_MOST_TIMES = 8
+
+
+class _Group(NamedTuple):
+    name: str
+    colour: str
+    rows: Mask
+    y: Floats
+    risk: Estimate
+
+
+def risk_group_blocks(target: Survival, predictions: Predictions, limits: Floats, source: str) -> list[Block]:
+    """`target` is the one that the model was made from, and gives the names."""
+    codes, risks = risk_groups(predictions, limits), group_risks(predictions, limits)
+    groups = [
+        _Group(name, colour, rows, predictions.y[rows], risks[code])
+        for code, (name, colour) in enumerate(GROUPS[len(limits)])
+        if (rows := codes == code).sum() >= SMALLEST_GROUP
+    ]
+    if not groups:
+        return []
+    source = f"{source} {limits_sentence(target, predictions.horizon, limits)}"
+    return [_figure(target, predictions, groups, source), _risk_table(target, predictions, groups, source)]
+
+
+def _last_time(y: Floats) -> float:
+    """Up to which enough remain at risk for the curve to mean something."""
+    remaining = min(
+        max(_FEWEST_AT_RISK, int(_LEAST_SHARE_AT_RISK * len(y))), _ENOUGH_AT_RISK, (len(y) + 1) // 2
+    )
+    return float(np.sort(y[:, 0])[-remaining])
+
+
+def _figure(target: Survival, predictions: Predictions, groups: list[_Group], source: str) -> SurvivalCurves:
+    end = max(_last_time(group.y) for group in groups) or 1.0
+    times = np.array(even_values(0, end))
+    times = times[:: 1 + (len(times) > _MOST_TIMES)]
+    bands: list[Layer] = []
+    lines: list[Layer] = []
+    fields = [Field(target.time, _labels(times))]
+    for group in groups:
+        curve, last = kaplan_meier(group.y), _last_time(group.y)
+        steps = curve.times[curve.times <= last]
+        steps = steps if len(steps) <= _MOST_STEPS else np.linspace(0, last, _MOST_STEPS)
+        survival, variance = curve.at(np.append(-1, steps))
+        x = np.concatenate([[0], steps.repeat(2), [last]])
+        low, high = log_log(survival, variance * len(group.y) / subjects_in(predictions, group.rows))
+        bands.append(Band(x, 100 * low.repeat(2), 100 * high.repeat(2), group.colour))
+        lines.append(Line(x, 100 * survival.repeat(2), group.colour, f"{group.name} (n = {len(group.y):,})"))
+        fields.append(Field(group.name, np.where(times <= last, curve.at(times)[0], np.nan), "percent"))
+    counts = tuple(AtRisk(group.name, group.colour, at_risk(group.y, times)) for group in groups)
+    fields += [Field(f"At risk: {each.name}", each.counts, "count") for each in counts]
+    return SurvivalCurves(
+        "validation-kaplan-meier",
+        "Kaplan–Meier curves by risk group",
+        Axis(target.time, limits=(0, 1.02 * end)),
+        Axis("Free of the event (%)", limits=(-1, 101)),
+        (
+            *bands,
+            *lines,
+            *([Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []),
+        ),
+        f"{source} The event is {target.endpoint}, and bands are 95% confidence intervals. Each curve ends where "
+        "few remain at risk.",
+        Table("Free of the event", tuple(fields)),
+        times=tuple(times.tolist()),
+        at_risk=counts,
+    )
+
+
+def _risk_table(target: Survival, predictions: Predictions, groups: list[_Group], source: str) -> Table:
+    risk, at = target.link.mean(predictions.scores).mean(axis=0), target.moment(predictions.horizon)
+    fields = (
+        Field("Group", [group.name for group in groups]),
+        Field("Rows", [len(group.y) for group in groups], "count"),
+        Field(f"Events by {at}", [predictions.is_event[group.rows].sum() for group in groups], "count"),
+        Field("Predicted risk", [risk[group.rows].mean() for group in groups], "percent"),
+        *estimate_fields("Observed risk", [group.risk for group in groups], "percent"),
+    )
+    footnote = f"{source} Observed risks are by Kaplan–Meier, and so allow for those censored earlier."
+    return Table(f"Risk by {at} in each group", fields, footnote)
+
+
+def _labels(times: Floats) -> list[str]:
+    return [f"{time:,.10g}" for time in times]

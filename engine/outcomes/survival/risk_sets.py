@@ -1,0 +1,73 @@
+"""Who is at risk at each event, and sums over them, for many lines of numbers at once."""
+
+import numpy as np
+
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.design import Ties
+
+
+def at_risk(y: Floats, times: Floats) -> Indices:
+    return len(y) - np.sort(y[:, 0]).searchsorted(times, "left")
+
+
+def status_at(y: Floats, horizon: float) -> tuple[Mask, Mask]:
+    """Who has had the event, and who is known to be free of it. One censored just then is free of it."""
+    has_event = (y[:, 0] <= horizon) & (y[:, 1] == 1)
+    return has_event, (y[:, 0] >= horizon) & ~has_event
+
+
+def latest_first(y: Floats) -> Indices:
+    return np.lexsort((y[:, 1], -y[:, 0]))
+
+
+class RiskSets:
+    """Of rows in the order of `latest_first`. An event's set lies between two prefixes of them.
+
+    One ends `after` its tied events, and one `before` them. Under Efron's rule, those leave by the shares `mix`.
+    """
+
+    def __init__(self, y: Floats, ties: Ties) -> None:
+        self.y, self.events = y, np.flatnonzero(y[:, 1])
+        starts_tie = np.diff(y[self.events, 0], prepend=np.nan) != 0
+        self._tie, self._starts = starts_tie.cumsum() - 1, np.flatnonzero(starts_tie)
+        self._count, self.before = np.bincount(self._tie)[self._tie], self.events[starts_tie][self._tie]
+        self.after = self.before + self._count
+        self.mix = (
+            (self.events - self.before) / self._count if ties == "efron" else np.zeros(len(self.events))
+        )
+
+    def parts(self, weights: Floats) -> Floats:
+        """As the solver's kernels take them."""
+        mass, parts = self.among_ties(weights[self.events]), np.zeros((6, len(weights)))
+        parts[0] = weights * self.y[:, 1]
+        parts[1:, : len(mass)] = mass, self.mix, self.after, self.before, mass * self._count * (1 - self.mix)
+        return parts
+
+    def over(self, values: Floats) -> Floats:
+        """For each event, the sum over the rows at risk."""
+        prefix = _running(values)
+        return (1 - self.mix) * prefix.take(self.after, -1) + self.mix * prefix.take(self.before, -1)
+
+    def log_over(self, logs: Floats) -> Floats:
+        """The same for one line, on the log scale throughout, so that it need not be centred."""
+        prefix = np.logaddexp.accumulate(np.append(-np.inf, logs))
+        return prefix[self.after] + np.log1p(self.mix * np.expm1(prefix[self.before] - prefix[self.after]))
+
+    def given(self, values: Floats) -> Floats:
+        """For each row, the sum over the events at which it is at risk."""
+        rows = np.arange(len(self.y))
+        later = (
+            _running((share * values)[..., ::-1]).take(len(ends) - ends.searchsorted(rows, "right"), -1)
+            for share, ends in ((1 - self.mix, self.after), (self.mix, self.before))
+        )
+        return next(later) + next(later)
+
+    def among_ties(self, values: Floats) -> Floats:
+        """For each event, the mean over the events at its time."""
+        return np.add.reduceat(values, self._starts, -1).take(self._tie, -1) / self._count
+
+
+def _running(values: Floats) -> Floats:
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, -1, out=sums[..., 1:])
+    return sums

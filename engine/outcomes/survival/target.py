@@ -1,0 +1,193 @@
+"""Follow-up times, each of which ends in the event or is censored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.association import FALSE_ALARM, level_means
+from engine.cohort.blocks import read_blocks, squared_correlation
+from engine.cohort.design import Group, Outcome, Ties
+from engine.cohort.giveaway import banding, parting
+from engine.cohort.offer import OutcomeOffer
+from engine.cohort.rows import Selection
+from engine.cohort.target import BuiltOutcome, Link
+from engine.cohort.vocabulary import EVENT_LEVELS, names_endpoint, time_unit
+from engine.data.dataset import Column, Dataset
+from engine.errors import Flag, Refusal
+from engine.job import Job
+from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, side_of, two_sides
+from engine.outcomes.survival.building import chosen_event, follow_up_times, other_endings
+from engine.outcomes.survival.kaplan_meier import still_followed
+from engine.outcomes.survival.risk_sets import at_risk, status_at
+from engine.wording import counted
+
+# No marker explains this share of the follow-up times, which censoring cuts short at random.
+_SAME_TIME = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Survival(EventTarget):
+    reference: str = "censored"
+    time: str = "time"
+    """The column of follow-up times; `column` is that of the events."""
+    ties: Ties = "efron"
+    competing: tuple[str, ...] = ()
+    """The statuses that may rule the event out. With any, the model's risks are net risks."""
+
+    name, can_be_certain = "cox", False
+    settings = ("horizon", "threshold", "specificity", "sensitivity")
+
+    @classmethod
+    def claims(cls, outcome: Outcome, offer: OutcomeOffer) -> bool:
+        return outcome.time is not None
+
+    @classmethod
+    def build(cls, dataset: Dataset, column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
+        time, other = dataset.column(outcome.time or ""), outcome.time_if_missing
+        if time.name == column.name:
+            raise Refusal(
+                f"“{time.name}” cannot be both the event and the time",
+                *("the outcome is the column that says who had the event", Flag("--outcome")),
+                *(", and the time is how long each was followed", Flag("--time")),
+            )
+        times = follow_up_times(time, selection.rows)
+        event = chosen_event(column, selection.rows, outcome)
+        is_event, label = side_of(column, event)
+        if isinstance(other, str):
+            times = np.where(np.isnan(times), follow_up_times(dataset.column(other), selection.rows), times)
+        elif other is not None:
+            times[np.isnan(times) & ~is_event] = other
+        selection = selection.without(np.isnan(times), f"“{time.name}” is missing")
+        censored = selection.rows[~is_event[selection.rows]]
+        endings = () if outcome.competing is False else other_endings(column, outcome, censored)
+        if outcome.reference is not None:
+            selection = two_sides(column, selection, event, outcome.reference)[0]
+        y = np.column_stack([times, is_event])[selection.rows]
+        return BuiltOutcome(
+            selection, cls(y, column.name, label, time=time.name, ties=outcome.ties, competing=endings)
+        )
+
+    def settled(self, outcome: Outcome, column: Column) -> Outcome:
+        settled = super().settled(outcome, column)
+        # “Censored” is no level of the column.
+        return (
+            settled
+            if isinstance(outcome.reference, Group)
+            else structs.replace(settled, reference=outcome.reference)
+        )
+
+    @property
+    def family_name(self) -> str:
+        return "cox" if self.ties == "efron" else "cox-breslow"
+
+    @property
+    def link(self) -> Link:
+        """LP is the log cumulative hazard by the horizon."""
+        return Link(
+            lambda eta: -np.expm1(-np.exp(np.minimum(eta, 700))),
+            lambda risk: np.log(-np.log1p(-risk)),
+            "1 − exp(−exp(LP))",
+            "1-EXP(-EXP(MAX(MIN({0},6),-700)))",
+            True,
+        )
+
+    @property
+    def times(self) -> Floats:
+        return self.y[:, 0]
+
+    @property
+    def observed(self) -> Floats:
+        return self.y[:, 1]
+
+    def events_by(self, horizon: float) -> tuple[Floats, Floats]:
+        """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
+        has_event, is_free = status_at(self.y, horizon)
+        followed = still_followed(self.y).just_before(np.minimum(self.times, horizon))
+        return has_event.astype(np.float64), (has_event | is_free) / followed
+
+    @cached_property
+    def signal(self) -> Floats:
+        """The event, less that expected by the row's time."""
+        times, step = np.unique(self.times, return_inverse=True)
+        return self.observed - (np.bincount(step, self.observed) / at_risk(self.y, times)).cumsum()[step]
+
+    @property
+    def halves(self) -> tuple[tuple[str, str], Mask]:
+        return ("Censored", "Event"), self.observed == 1
+
+    def case_mix(self, batches: Indices) -> Floats:
+        return np.log(level_means(batches, self.observed) / level_means(batches, self.observed - self.signal))
+
+    def require_enough(self) -> None:
+        if self.events < FEWEST_IN_CLASS:
+            raise Refusal(
+                f"“{self.column}” is {self.event} in {counted(self.events, 'row')}, but an analysis needs at least "
+                f"{FEWEST_IN_CLASS} events; add rows or choose another event."
+            )
+        self._require_variety(self.times, "The follow-up time")
+
+    def information(self, subjects: Indices | None) -> tuple[int, str]:
+        return self._count(
+            self.observed == 1, subjects
+        ), "events" if subjects is None else "subjects with the event"
+
+    def told_by(
+        self, coded: Sequence[Column], offered: Sequence[Column], rows: Indices, job: Job
+    ) -> set[str]:
+        """Also those that hold the follow-up time in another unit, or another endpoint."""
+        telling = parting(coded, rows, self.observed, job) | banding(coded, rows, self.times, job)
+        amounts, times = (
+            [column for column in offered if column.kind == "numeric"],
+            self.times - self.times.mean(),
+        )
+        for block in read_blocks(amounts, rows, job):
+            known = ~np.isnan(block.values)
+            share, freedom = squared_correlation(block.values, known, times), known.sum(axis=1) - 2
+            # About the chance of so high a correlation between unrelated columns.
+            chance = (1 - share).clip(0, 1) ** (freedom.clip(0) / 2)
+            for index in np.flatnonzero(
+                (share > _SAME_TIME) & (chance < FALSE_ALARM / len(amounts))
+            ).tolist():
+                telling.add(amounts[block.span.start + index].name)
+        return telling | {column.name for column in offered if names_endpoint(column.name)}
+
+    @property
+    def unit(self) -> str:
+        """Empty where the column's name gives none."""
+        return time_unit(self.time)
+
+    def moment(self, time: float) -> str:
+        number, unit = f"{float(f'{time:.6g}'):,.15g}", self.unit[:-1] if time == 1 else self.unit
+        return f"{number} {unit}" if unit else f"time {number}"
+
+    @property
+    def endpoint(self) -> str:
+        """“Death”, for a column of that name that holds 1 or yes."""
+        is_plain = self.event.casefold() in EVENT_LEVELS and not self.competing
+        return (
+            self.column
+            if is_plain and self.column.casefold() != "status"
+            else f"{self.column} = {self.event}"
+        )
+
+    def comparison(self) -> str:
+        verb = "is" if self.others == 1 else "are"
+        return f"after the time in “{self.time}”; {counted(self.others, 'row')} {verb} censored"
+
+    @property
+    def summary(self) -> str:
+        return f"Cox regression. {counted(self.events, 'row')} with the event, {self.others:,} censored"
+
+    @property
+    def class_names(self) -> list[tuple[str, str, int]]:
+        return [
+            (f"Event: {self.endpoint}", f"{self.column} {self.event} (the event)", self.events),
+            ("Censored", self.reference, self.others),
+        ]
+
+
+PART = Survival

@@ -1,0 +1,223 @@
+"""Hazards, follow-up, and risks by a horizon."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.comparison.estimates import Basis
+from engine.numbers import decimals, format_cell, significant
+from engine.outcomes.event_wording import EventWording
+from engine.outcomes.survival.horizon import log_baseline_hazard, round_times
+from engine.outcomes.survival.kaplan_meier import median_follow_up
+from engine.outcomes.survival.proportional_hazards import hazards_cautions, hazards_table, hazards_tests
+from engine.outcomes.survival.risk_groups import risk_group_blocks
+from engine.outcomes.survival.risk_sets import at_risk
+from engine.outcomes.survival.target import Survival
+from engine.report.citations import Citations
+from engine.report.held_out import Calls, Series, with_interval
+from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
+from engine.report.section import Section
+from engine.report.table import Field, Table
+from engine.solver.model import Model
+from engine.validation.measures import headline_score
+from engine.validation.performance import Performance, Predictions
+from engine.validation.preparation import fitted_values
+from engine.wording import counted, listed
+
+_COX = "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220."
+
+_PROPORTIONAL_HAZARDS = (
+    "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
+    "Biometrika 1994;81:515–526."
+)
+
+
+_CONCORDANCE = (
+    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
+    "JAMA 1982;247:2543–2546."
+)
+
+
+_CENSORING_WEIGHTS = (
+    "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with censored regression "
+    "models. J Am Stat Assoc 2007;102:527–537."
+)
+
+_MOST_HORIZONS = 8
+
+
+class SurvivalWording(EventWording):
+    target: Survival
+    measures: ClassVar = {
+        "c_index": Measure("C-index", FROM_CHANCE),
+        "auc_at_horizon": Measure("AUC at {}", FROM_CHANCE),
+        "brier_at_horizon": Measure("Brier score at {}", "Lower is better"),
+        "calibration_slope": SLOPE,
+        "observed_to_expected": Measure(
+            "Observed/expected at {}", "1 is ideal; less overestimates", compared=False
+        ),
+    }
+    within_batches = "the C-index compared only rows of one batch"
+    # Cox regression has no Firth's estimate here.
+    bases: ClassVar = {
+        Basis.SEPARATED: "a level has no event, or each event is at the extreme of those at risk, so there is no "
+        "finite estimate; p and the bound come from the likelihood ratio.",
+        Basis.NEARLY_SEPARATED: "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
+    }
+    table_one_test = (
+        "Follow-up differs between subjects, so p is from a univariable Cox regression; for several levels, it is "
+        "the smallest times their number."
+    )
+    test_needs = "of which one was followed beyond another's event"
+    precise_test_needs = "events by the horizon, and as many followed beyond it"
+    ranking = "Of two subjects, the model gives the one who has the event first"
+
+    @property
+    def foretold(self) -> str:
+        return self.target.endpoint
+
+    @property
+    def rises(self) -> str:
+        return f"hazard of {self.foretold}"
+
+    @property
+    def effects_are(self) -> str:
+        return f"are for {self.foretold}"
+
+    def outcome_sentence(self) -> str:
+        censored = counted(self.target.others, "censored record")
+        return f"The outcome was the time to {self.foretold}, with {self.target.brief} and {censored}."
+
+    def participant_sentences(self) -> list[str]:
+        if np.isnan(median := median_follow_up(self.target.y)):
+            return [self.outcome_sentence()]
+        length = f"{format_cell(median)} {self.target.unit or f'in the units of “{self.target.time}”'}"
+        return [
+            self.outcome_sentence(),
+            f"Median follow-up, by the reverse Kaplan–Meier method, was {length}.",
+        ]
+
+    def regression(self, cite: Citations) -> str:
+        return f"Cox regression {cite(_COX)}, with {self.target.ties.capitalize()}'s method for tied times"
+
+    def model_sentences(self, cite: Citations) -> list[str]:
+        sentences = []
+        if hazards_tests(self.results, self.results.finished[0][1]):
+            sentences.append(
+                "Proportional hazards were tested from the scaled Schoenfeld residuals of an unpenalised fit of "
+                f"the model's terms {cite(_PROPORTIONAL_HAZARDS)}."
+            )
+        baseline = "the baseline cumulative hazard, estimated at the model's coefficients"
+        return [*sentences, f"Risks by {self.at} were computed from {baseline}.", *self.risk_cautions()]
+
+    def measure_sentences(self, cite: Citations) -> list[str]:
+        return [
+            self.rescaling,
+            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}.",
+            f"At {self.at}, the time-dependent area under the ROC curve (AUC), the Brier score, sensitivity and "
+            f"specificity were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
+            "predicted risks were compared with Kaplan–Meier estimates.",
+            "The calibration slope came from a Cox regression on the held-out linear predictor.",
+            "The limits of the risk groups were the tertiles of the final model's predictions.",
+        ]
+
+    def risk_cautions(self) -> list[str]:
+        if not self.target.competing:
+            return []
+        return [
+            f"A net risk is the risk if the competing event ({self.target.column} = {listed(self.target.competing)}) "
+            "could not occur. It ranks subjects, but it is not a patient's own risk, which is lower."
+        ]
+
+    def setting_rows(self) -> list[tuple[str, str]]:
+        ties = f"{self.target.ties.capitalize()}'s method"
+        return [
+            *super().setting_rows(),
+            ("Follow-up time", self.target.time),
+            ("Tied times", ties),
+            ("Horizon", self.at),
+        ]
+
+    def figures_used(self) -> dict[str, float]:
+        return {"horizon": self.horizon}
+
+    def performance_sentences(self, method_id: str, performance: Performance) -> list[str]:
+        area = performance.estimates["auc_at_horizon"]
+        own = [f"For an event by {self.at}, the AUC was {with_interval(area)}."] if area.value >= 0 else []
+        return [*own, *self.threshold_sentences(method_id)]
+
+    def calibration_cautions(self, performance: Performance) -> list[str]:
+        sentences, ratio = (
+            super().calibration_cautions(performance),
+            performance.estimates["observed_to_expected"],
+        )
+        if ratio.high < 1 or ratio.low > 1:
+            sentences.append(
+                f"The risks are too {'high' if ratio.value < 1 else 'low'} on average: by the horizon, the observed "
+                f"risk was {decimals(ratio.value)} times that predicted."
+            )
+        return sentences
+
+    def why_unmeasured(self, performance: Performance) -> list[str]:
+        sentences = super().why_unmeasured(performance)
+        if np.isnan(performance.estimates["auc_at_horizon"].value):
+            sentences.append(
+                "The AUC needs more rows with an event by the horizon, or more followed beyond it."
+            )
+        return sentences
+
+    def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
+        groups = Section(
+            "Risk groups", tuple(risk_group_blocks(self.target, own.predictions, limits, source))
+        )
+        return [*self.threshold_sections(own, source, calls), groups]
+
+    def assumptions(self, model: Model) -> list[Section]:
+        return [Section("Proportional hazards", (hazards_table(self.results, model),))]
+
+    def assumption_cautions(self, model: Model) -> list[str]:
+        return hazards_cautions(self.results, model)
+
+    def can_test(self, predictions: Predictions) -> bool:
+        return not np.isnan(headline_score(predictions))
+
+    def test_cautions(self, predictions: Predictions) -> list[str]:
+        if predictions.y[:, 0].max() >= self.horizon:
+            return []
+        return [
+            f"No one was followed until {self.at}, the model's horizon; check that “{self.target.time}” is in the "
+            "training file's units."
+        ]
+
+    @property
+    def prediction_name(self) -> str:
+        return f"{'Net risk' if self.target.competing else 'Risk'} by {self.at}"
+
+    @property
+    def prediction_meaning(self) -> str:
+        return f"the {'net risk' if self.target.competing else 'probability'} of {self.foretold} by {self.at}"
+
+    def intercept_sentences(self) -> list[str]:
+        return ["The intercept is the log of the baseline cumulative hazard by that time."]
+
+    def baseline_tables(self, model: Model, digits: int | None) -> list[Table]:
+        """The intercept at other horizons."""
+        target, eta = self.target, fitted_values(model, self.results.sample) - model.intercept
+        times = np.union1d(round_times(target.y, target.unit)[-_MOST_HORIZONS:], self.horizon)
+        logs = log_baseline_hazard(target.y, eta, target.ties, times).tolist()
+        fields = (
+            Field("Risk by", list(map(target.moment, times.tolist()))),
+            Field("Intercept", [significant(log, digits) for log in logs] if digits else logs, "number"),
+            Field(
+                "Still at risk", at_risk(target.y, times), "count", "The fewer, the less certain the risk."
+            ),
+        )
+        footnote = (
+            "For the risk by another time, use its intercept in the equation. The baseline survival is "
+            "exp(−exp(intercept))."
+        )
+        return [Table("The baseline hazard", fields, footnote)]
+
+
+PART = SurvivalWording

@@ -1,0 +1,103 @@
+"""Cox's partial likelihood, with Breslow's or Efron's rule for ties.
+
+Rows run from the latest time to the earliest, the censored before the events at each time. A risk set is then
+a prefix of the rows, and under either rule each event's denominator is a mix of two prefix sums of the hazards:
+the one that ends after its tied events, and the one that ends before them.
+"""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiler import kernel
+from engine.solver.series import exp_of_minus
+from engine.solver.state import Rows
+
+# The rows of the response, as `RiskSets.parts` lays them out. The first has an entry per row;
+# the others one per event, and then zeros.
+EVENT_WEIGHT, MASS, MIX, AFTER, BEFORE, SATURATED = range(6)
+# The rows of the scratch space.
+HAZARD, STIFFNESS, PREFIX, SPREAD = range(4)
+
+
+@kernel
+def _start_sums(rows: Rows, values: Floats) -> None:
+    prefix, spread = rows.scratch[PREFIX], rows.scratch[SPREAD]
+    prefix[0] = spread[0] = total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+        prefix[i + 1], spread[i + 1] = total, 0.0
+
+
+@kernel
+def _over_risk_set(rows: Rows, event: int) -> float:
+    parts, prefix = rows.response, rows.scratch[PREFIX]
+    mix = parts[MIX, event]
+    return (1 - mix) * prefix[np.uintp(parts[AFTER, event])] + mix * prefix[np.uintp(parts[BEFORE, event])]
+
+
+@kernel
+def _to_risk_set(rows: Rows, event: int, value: float) -> None:
+    parts, spread = rows.response, rows.scratch[SPREAD]
+    spread[np.uintp(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
+    spread[np.uintp(parts[BEFORE, event])] += parts[MIX, event] * value
+
+
+@kernel
+def _finish_sums(rows: Rows, out: Floats) -> None:
+    """Each row's hazard times all that was given to the risk sets that hold it."""
+    total = 0.0
+    for i in range(len(out) - 1, -1, -1):
+        total += rows.scratch[SPREAD, i + 1]
+        out[i] = rows.scratch[HAZARD, i] * total
+
+
+@kernel
+def cox_loss(rows: Rows) -> float:
+    """Measured from the saturated model's, so that twice it is the deviance."""
+    eta, parts, hazard = rows.eta, rows.response, rows.scratch[HAZARD, : len(rows.eta)]
+    highest, loss = eta[0], 0.0
+    for i in range(len(eta)):
+        highest = max(highest, eta[i])
+    for i in range(len(eta)):
+        # Squaring three times more takes the range to exp(-320), since late risk sets can be that far down.
+        root = exp_of_minus((highest - eta[i]) / 8)
+        root *= root
+        root *= root
+        hazard[i] = rows.weights[i] * root * root
+        loss += parts[EVENT_WEIGHT, i] * min(highest - eta[i], 320.0)
+    _start_sums(rows, hazard)
+    # One log serves a run of events of equal mass, for as long as their product stays in range.
+    product, run_mass = 1.0, 0.0
+    for event in range(len(eta)):
+        mass = parts[MASS, event]
+        if mass == 0:
+            break
+        if mass != run_mass or not 1e-100 < product < 1e100:
+            loss += run_mass * math.log(product)
+            product, run_mass = 1.0, mass
+        denominator = _over_risk_set(rows, event)
+        if denominator < 1e-125:
+            # The hazards span more than can be held. The step is refused, rather than judged on wrong sums.
+            return math.inf
+        product *= denominator / parts[SATURATED, event]
+        rows.scratch[STIFFNESS, event] = mass / denominator / denominator
+        _to_risk_set(rows, event, mass / denominator)
+    _finish_sums(rows, rows.curvature)
+    for i in range(len(eta)):
+        rows.residual[i] = rows.curvature[i] - parts[EVENT_WEIGHT, i]
+    return loss + run_mass * math.log(product)
+
+
+@kernel
+def cox_coupling(rows: Rows, vector: Floats, out: Floats) -> None:
+    """What the Hessian lacks of its diagonal `curvature`, times a vector: rows compete within risk sets."""
+    for i in range(len(out)):
+        out[i] = rows.scratch[HAZARD, i] * vector[i]
+    _start_sums(rows, out)
+    for event in range(len(out)):
+        if rows.response[MASS, event] == 0:
+            break
+        _to_risk_set(rows, event, rows.scratch[STIFFNESS, event] * _over_risk_set(rows, event))
+    _finish_sums(rows, out)
