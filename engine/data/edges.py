@@ -28,6 +28,10 @@ _MEASURES = ("LFQ intensity ", "Reporter intensity corrected ", "Reporter intens
 _DECOYS = ("reverse", "potentialcontaminant", "contaminant", "onlyidentifiedbysite")
 
 
+def is_of_markers(heading: str) -> bool:
+    return names_a_marker(heading) or bool(_OF_A_MARKER.fullmatch(heading_key(heading)))
+
+
 def corner_of(grid: Grid) -> tuple[int, int, int] | None:
     """Where the top left is empty: the first annotated row, the header row, and the column of their labels."""
     head = grid.take(slice(_ROWS), slice(_COLUMNS))
@@ -125,10 +129,12 @@ def _is_sample(grid: Grid, names: list[str]) -> Mask:
 def _of_one_measure(names: list[str], findings: Findings) -> tuple[Mask, list[str]] | None:
     """MaxQuant heads each sample's columns with the name of a measure."""
     for measure in _MEASURES:
-        is_sample = np.array([name.startswith(measure) and name != "iBAQ peptides" for name in names])
+        # R and other tools put dots or underscores for the spaces.
+        start = re.compile("^" + measure.replace(" ", "[ ._]") + "(?!peptides$)")
+        is_sample = np.array([bool(start.match(name)) for name in names])
         if is_sample.sum() > 1:
             findings.notes.append(f"Each sample's “{measure.strip()}” is used.")
-            return is_sample, [name.removeprefix(measure) for name in names]
+            return is_sample, [start.sub("", name) for name in names]
     return None
 
 

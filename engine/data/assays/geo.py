@@ -12,8 +12,10 @@ from engine.data.table import Table
 from engine.data.vocabulary import FIRST_TEXT
 from engine.errors import Refusal
 
-_START = re.compile(r"\^(DATABASE|SERIES|DATASET|SAMPLE) = |!(Series|Sample)_")
-_KEPT = re.compile(r"!Sample_(title|source_name_ch1|characteristics_ch\d|platform_id)")
+_START = re.compile(r"\^(DATABASE|SERIES|DATASET|SAMPLE) = |!(Series|Sample)_", re.I)
+_KEPT = re.compile(r"!sample_(title|source_name_ch1|characteristics_ch\d|platform_id)")
+# The colon of a time or of a web address names nothing.
+_NAMED = re.compile(r"(.+?): (.*)|([^:]*[^\W\d][^:]*?):(?!//|(?<=\d:)\d\d\b)(.*)")
 
 _Facts = dict[str, dict[str, str]]
 """By heading, each sample's text."""
@@ -28,7 +30,7 @@ def read(grid: Grid, findings: Findings) -> Table:
     is_keyword = firsts.where(text.startswith(("!", "^")) for text in firsts.texts) & (
         grid.codes[0] >= FIRST_TEXT
     )
-    lines = {row: grid.text(row, 0) for row in np.flatnonzero(is_keyword).tolist()}
+    lines = {row: _with_lower_key(grid.text(row, 0)) for row in np.flatnonzero(is_keyword).tolist()}
     ends = [*lines, grid.height][1:]
     tables = {
         row: grid.take(slice(row + 1, end))
@@ -56,24 +58,27 @@ def read(grid: Grid, findings: Findings) -> Table:
     return table
 
 
+def _with_lower_key(line: str) -> str:
+    key, equals, text = line.partition(" = ")
+    return key.lower() + equals + text
+
+
 def _facts(grid: Grid, lines: dict[int, str]) -> tuple[_Facts, dict[int, str]]:
     """What is said of the samples; and for each line, the sample under which it stands."""
     facts: _Facts = defaultdict(dict)
     accessions = next(
-        (grid.row(row)[1:] for row, text in lines.items() if text == "!Sample_geo_accession"), []
+        (grid.row(row)[1:] for row, text in lines.items() if text == "!sample_geo_accession"), []
     )
     owners, sample, subset = {}, "", {}
     for row, line in lines.items():
         key, _, text = line.partition(" = ")
-        sample = owners[row] = text if key == "^SAMPLE" else sample
+        sample = owners[row] = text if key == "^sample" else sample
         if match := _KEPT.fullmatch(key):
             for its, cell in [(sample, text)] if text else zip(accessions, grid.row(row)[1:], strict=True):
-                name, colon, value = cell.partition(": ")
-                is_named = bool(colon) and "characteristics" in key
-                if cell:
-                    facts[name if is_named else match[1].removesuffix("_ch1")].setdefault(
-                        its, value if is_named else cell
-                    )
+                if "characteristics" in key and (named := _NAMED.fullmatch(cell)):
+                    facts[(named[1] or named[3]).strip()].setdefault(its, named[2] or named[4] or "")
+                elif cell:
+                    facts[match[1].removesuffix("_ch1")].setdefault(its, cell)
         elif key.startswith("!subset_"):
             subset[key.removeprefix("!subset_")] = text
             if subset.keys() >= {"type", "description", "sample_id"}:

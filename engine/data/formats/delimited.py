@@ -36,7 +36,7 @@ _SAMPLE_LINES = 500
 _MOST_PREVIEWED = 1 << 23
 _QUOTE_INSIDE_CELL = re.compile(rb'"(?:(?<=[^\0\1]")|(?=[^\0\1]))')
 # How SomaScan's and GEO's files begin. Tabs part their cells, however many commas their annotations hold.
-_ANNOTATED = re.compile(r"\s*(\^HEADER\s|\^[A-Z]+ = |![A-Za-z]\w*(\t| = ))")
+_ANNOTATED = re.compile(r"\s*(\^HEADER\s|\^[A-Za-z]+ = |![A-Za-z]\w*(\t| = ))")
 _QUOTED_BETWEEN_TABS = re.compile(r'"(?<![^\t\n]")([^\t\n]*)"(?![^\t\n])')
 
 
