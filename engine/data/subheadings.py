@@ -29,10 +29,11 @@ def without_subheadings(table: Table, findings: Findings) -> Table:
         texts = [grid.text(row, column) for column in np.flatnonzero(words[:, row] & numeric).tolist()]
         has_values = values[numeric, row].any()
         # Words may be remarks on a sample that failed, but such a row would name its sample.
+        is_full = 2 * len(texts) >= numeric.sum() or (count > 0 and not grid.codes[0, row])
         is_heading = (
             bool(texts)
             and not has_values
-            and (any(map(is_unit, texts)) or (2 * len(texts) >= numeric.sum() and _is_no_sample(grid, row)))
+            and (any(map(is_unit, texts)) or (is_full and _is_no_sample(grid, row)))
         )
         if is_heading or _is_annotation(labels[-1], grid) or not "".join(grid.row(row)).strip("-–—_="):
             count = row + 1
@@ -89,13 +90,18 @@ def _mark_undetected(table: Table, above: Grid, labels: list[str], findings: Fin
     if limits is None:
         return
     plates = [body.labels(at) for at, name in enumerate(table.names[:20]) if "plate" in name.casefold()]
+    first_kind = ""
     for row, label in enumerate(labels):
         if match := _LIMIT.match(label):
             named = [
                 each.where(match["plate"] in text for text in each.texts) for each in plates if match["plate"]
             ]
             rows = np.any(named, axis=0) if named else np.ones(body.height, bool)
-            limits[:, rows] = np.fmax(limits[:, rows], above.numbers[:, [row]])
+            known, kind = limits[:, rows], re.sub(r"[\d\W]", "", label)
+            first_kind = first_kind or kind
+            # A second kind of limit, such as the kit's beside the plate's own, only fills gaps.
+            is_open = np.isnan(known) | (kind == first_kind)
+            limits[:, rows] = np.where(is_open, np.fmax(known, above.numbers[:, [row]]), known)
     is_below = (body.numbers < limits) & ((body.traits() & NUMBER) != 0)
     if findings.reading.keep_under_lod or not is_below.any():
         return

@@ -2,7 +2,9 @@
 
 import re
 
-from engine.arrays import Mask
+import numpy as np
+
+from engine.arrays import Floats, Mask
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
@@ -18,7 +20,9 @@ _REAGENT = re.compile(
     re.I,
 )
 _NUMBERED_CONTROL = re.compile(r"(control|ctrl)[\W_]*\d*[\W_]*(low|mid|high)?", re.I)
-MOST_KIT_CONTROLS = 4
+_DILUTED = re.compile(r"(.*(?<![a-z])(?:standard|std|cal(?:ibrator)?))[\W_]*\d+|(.*)\b1 ?[:/] ?\d+", re.I)
+_BESIDE_A_CURVE = ("B", "NC", "PC")
+MOST_KIT_CONTROLS, _FEWEST_STEPS = 4, 5
 
 
 def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
@@ -27,6 +31,26 @@ def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
     if not numbered_controls or len(controls) > MOST_KIT_CONTROLS:
         controls = set()
     return samples.where(_REAGENT.fullmatch(text) or text in controls for text in samples.texts)
+
+
+def in_dilution_series(samples: Labels, signal: Floats) -> Mask:
+    """Wells named as steps, or all alike, whose signal rises or falls in order; and the blanks beside them."""
+    series = samples.renamed(
+        f"{step[1] or step[2]} " if (step := _DILUTED.fullmatch(text)) else text for text in samples.texts
+    )
+    found = np.zeros(len(signal), bool)
+    for each in np.flatnonzero(np.bincount(series.rows) >= _FEWEST_STEPS).tolist():
+        wells = series.rows == each
+        names, levels = samples.rows[wells], signal[wells]
+        if len(steps := np.unique(names)) > 1:
+            levels = np.array([levels[names == step].mean() for step in steps])
+        is_ordered = abs(np.sign(np.diff(levels)).sum()) >= max(_FEWEST_STEPS - 1, 0.6 * (len(levels) - 1))
+        if is_ordered and levels.max() > 5 * levels.min():
+            found |= wells
+    # Where most wells are diluted in steps, it is the study's samples that were titrated.
+    if not 0 < found.mean() <= 0.5:
+        return np.zeros_like(found)
+    return found | samples.where(text.upper() in _BESIDE_A_CURVE for text in samples.texts)
 
 
 def of_sample_type(table: Table, findings: Findings) -> Table:

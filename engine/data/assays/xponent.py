@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine.data.assays.controls import named_as_reagents, without_reagents
+from engine.data.assays.controls import in_dilution_series, named_as_reagents, without_reagents
 from engine.data.cells import VALUE, fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
@@ -39,6 +39,7 @@ def read(grid: Grid, findings: Findings) -> Table:
     lists = [table for name, table in blocks.items() if name.endswith("expectedconcentration")]
     declared = {text for table in lists for text in table.grid.labels(0).texts}
     reagents = named_as_reagents(samples) | samples.where(text in declared for text in samples.texts)
+    reagents |= in_dilution_series(samples, np.nansum(wells.numbers[analytes], axis=0))
     wells = without_reagents(wells, sample, reagents, findings)
     places = [] if location is None else [wells.text(row, location) for row in range(wells.height)]
     plates = [f"Plate {match[1]}" if (match := _PLATE_OF_WELL.fullmatch(place)) else "" for place in places]
