@@ -21,7 +21,8 @@ from python_calamine import (
 from engine.arrays import Floats
 from engine.data import limits
 from engine.data.assays.layouts import is_export
-from engine.data.cells import VALUE
+from engine.data.cells import NUMBER, VALUE, WORDS, fold
+from engine.data.edges import is_of_markers
 from engine.data.findings import Findings
 from engine.data.formats.appearance import Appearance
 from engine.data.formats.survey import Survey
@@ -29,6 +30,7 @@ from engine.data.formats.workbook import ABOUT_THE_DATA, Workbook
 from engine.data.formats.xlsb import Xlsb
 from engine.data.formats.xlsx import Xlsx
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
+from engine.data.kinds import names_an_identifier
 from engine.data.vocabulary import Codes, Vocabulary
 from engine.errors import Refusal
 from engine.job import Job
@@ -36,7 +38,7 @@ from engine.wording import listed
 
 Loaded = TypeVar("Loaded")
 
-_LARGEST_COVER = 2000
+_LARGEST_COVER, _LISTS = 2000, 15
 _TELLING_ROWS, _TELLING_COLUMNS = 100, 60
 
 
@@ -66,13 +68,15 @@ class Spreadsheet(Workbook):
         return self._noted(name, *self._read(name, first_rows))
 
     def data_sheet(self, first_rows: int | None) -> tuple[str, Grid]:
-        """The first that holds a table of numbers, unless it is the cover of an instrument's export."""
+        """The first that holds a table of numbers, unless it is an export's cover or describes another sheet."""
         names = sorted(self.visible or self.sheets, key=lambda name: bool(ABOUT_THE_DATA.search(name)))
         best = None
         for name in names:
             grid, appearance = self._read(name, first_rows)
-            rows = int(((grid.traits(slice(1000), slice(1000)) & VALUE) != 0).any(axis=0).sum())
-            is_table = rows >= 3 and grid.width > 1
+            traits = grid.traits(slice(1000), slice(1000))
+            rows = int((traits & VALUE).any(axis=0).sum())
+            # Ranges such as ≥60 are categories, unless there are numbers beside them.
+            is_table = rows >= 3 and grid.width > 1 and bool((traits & NUMBER).any())
             merit = rows, min(2, np.count_nonzero(grid.codes.any(axis=0))), appearance.has_only_errors
             if best is None or is_table or merit > best[0]:
                 best = merit, name, grid, appearance
@@ -80,13 +84,21 @@ class Spreadsheet(Workbook):
                 break
         assert best is not None
         _, name, grid, appearance = best
-        may_be_cover = len(names) > 1 and appearance.survey.filled <= _LARGEST_COVER and not _is_export(grid)
-        if may_be_cover and (export := self._first_export([other for other in names if other != name])):
-            return export, self.grid(export, first_rows)
+        may_be_cover = appearance.survey.filled <= _LARGEST_COVER or is_of_markers(grid.text(0, 0))
+        others = [other for other in names if other != name]
+        if others and may_be_cover and not _is_export(grid) and (better := self._behind(grid, others)):
+            return better, self.grid(better, first_rows)
         return name, self._noted(name, grid, appearance)
 
-    def _first_export(self, names: list[str]) -> str | None:
-        book = self._book
+    def _behind(self, cover: Grid, names: list[str]) -> str | None:
+        """The first export, or else the table of which `cover` lists most headings."""
+        book, described = self._book, dict[str, int]()
+        # A list of samples is a table of its own, even if they head another's columns.
+        lists = [
+            set(map(fold, cover.labels(at).texts)) - {""}
+            for at, heading in enumerate(cover.row(0, slice(_LISTS)) if cover.height else ())
+            if is_of_markers(heading) or not names_an_identifier(heading)
+        ]
         # A sheet that cannot be read is no reason to refuse another.
         with suppress(Refusal, MemoryError, CalamineError):
             if isinstance(self._contents, Xlsx):
@@ -94,9 +106,13 @@ class Spreadsheet(Workbook):
             for name in names:
                 survey = self._survey(name) if book is self._book else Survey()
                 sheet = self._load(book, name, survey, with_merges=False)
-                if _is_export(self._cells(sheet, _TELLING_ROWS, Appearance(survey))):
+                if _is_export(head := self._cells(sheet, _TELLING_ROWS, Appearance(survey))):
                     return name
-        return None
+                if _share_of_numbers(head) > _share_of_numbers(cover) and (
+                    count := _listed_headings(head, lists)
+                ):
+                    described[name] = count
+        return max(described, key=described.__getitem__, default=None)
 
     def _noted(self, name: str, grid: Grid, appearance: Appearance) -> Grid:
         notes = self._findings.notes
@@ -168,6 +184,21 @@ class Spreadsheet(Workbook):
         while not wait([future], timeout=0.05).done:
             self._job.check()
         return future.result()
+
+
+def _share_of_numbers(grid: Grid) -> float:
+    traits = grid.traits(slice(_TELLING_ROWS))
+    return int(np.count_nonzero(traits & VALUE)) / (np.count_nonzero(traits & (VALUE | WORDS)) or 1)
+
+
+def _listed_headings(grid: Grid, lists: list[set[str]]) -> int:
+    """How many of its headings one of the lists has; 0 unless that is most of them."""
+    grid = grid.trimmed()
+    rows = [
+        set(map(fold, grid.row(row))) for row in range(min(3, grid.height)) if grid.traits([row], 0) & WORDS
+    ]
+    count = max((len(row & each) for row in rows for each in lists), default=0)
+    return count if count > max(3, grid.width / 2) else 0
 
 
 def _is_export(grid: Grid) -> bool:
