@@ -16,7 +16,8 @@ from engine.data.findings import Findings
 from engine.data.grid import Grid, encode
 from engine.data.kinds import names_an_identifier
 from engine.data.margins import without_margins
-from engine.data.orientation import has_markers_in_rows
+from engine.data.orientation import has_markers_in_rows, has_no_row_names, signs_of_samples_in_columns
+from engine.data.sections import between_marks, without_further_blocks
 from engine.data.subheadings import without_subheadings
 from engine.data.table import Table, by_row_number, distinct_names
 from engine.errors import Refusal
@@ -46,21 +47,24 @@ class _Head:
 
 def find_table(grid: Grid, findings: Findings) -> Table:
     """`grid` has no empty rows or columns."""
+    grid = between_marks(grid, findings)
     if (table := _annotated_on_both_edges(grid, findings)) is not None:
         return table
     reading, head = findings.reading, _Head(grid)
-    top = _chosen_row(grid, findings) if reading.header_row else int(head.wide.argmax())
+    top = (
+        _chosen_row(grid, findings)
+        if reading.header_row
+        else _under_comments(head, np.flatnonzero(head.wide).tolist())[0]
+    )
     transpose = reading.transpose
     if transpose is None:
-        transpose = not reading.pivot and has_markers_in_rows(grid.take(slice(top, None)))
-        if transpose:
-            _offer_as_it_lies(findings)
+        transpose = not reading.pivot and _is_transposed(grid.take(slice(top, None)), findings)
     if reading.header_row is None and not transpose:
         top = _header_row(head)
     has_header = reading.header_row != 0
     findings.detected.update(transpose=transpose, header_row=int(grid.row_numbers[top]) * has_header)
     _note_titles(grid, top, findings)
-    body = without_margins(grid.take(slice(top, None)), findings)
+    body = without_margins(without_further_blocks(grid.take(slice(top, None)), findings), findings)
     names = _checked_header(body, findings) if has_header else [""] * grid.width
     if transpose:
         return _transposed(body, names, findings)
@@ -107,6 +111,19 @@ def _annotated_on_both_edges(grid: Grid, findings: Findings) -> Table | None:
     )
 
 
+def _is_transposed(grid: Grid, findings: Findings) -> bool:
+    signs = "plain" if has_markers_in_rows(grid) else signs_of_samples_in_columns(grid)
+    if signs == "plain":
+        _offer_as_it_lies(findings)
+    elif signs == "likely":
+        text = (
+            "The columns are as alike as samples, and the rows differ as markers do. Each row was read as a "
+            "sample; if markers are in rows, transpose the table."
+        )
+        findings.offer(text, [findings.answer("Transpose it", transpose=True)])
+    return signs == "plain"
+
+
 def _note_titles(grid: Grid, top: int, findings: Findings) -> None:
     if top:
         findings.notes.append(f"Left out above the table: {in_quotes(' '.join(grid.row(0, slice(20))))}.")
@@ -140,15 +157,18 @@ def _chosen_row(grid: Grid, findings: Findings) -> int:
     return int(rows[0])
 
 
+def _under_comments(head: _Head, rows: list[int]) -> list[int]:
+    """A header may begin with #, but several such lines are comments on the one below them."""
+    comments = [row for row in rows if head.grid.text(row, 0).startswith("#")]
+    are_leading = 1 < len(comments) < len(rows) and comments == rows[: len(comments)]
+    return rows[len(comments) :] if are_leading else rows
+
+
 def _header_row(head: _Head) -> int:
     """Of the rows above the first full row of data, the one that names most columns."""
     wide = np.flatnonzero(head.wide).tolist()
     rows = [row for row in wide if not head.grid.text(row, 0).endswith(":")] or wide
-    # A header may begin with #, but several such lines are comments on the one below them.
-    comments = [row for row in rows if head.grid.text(row, 0).startswith("#")]
-    rows = (
-        rows[len(comments) :] if 1 < len(comments) < len(rows) and comments == rows[: len(comments)] else rows
-    )
+    rows = _under_comments(head, rows)
     full = head.filled >= 0.8 * np.median(head.filled[rows])
     first_data = next((row for row in rows if full[row] and head.is_data(row)), None)
     if first_data is None:
@@ -218,6 +238,10 @@ def _transposed(grid: Grid, names: list[str], findings: Findings) -> Table:
     if any(names):
         # R writes no heading over its row names.
         grid.numbers[:, 0], grid.codes[:, 0] = encode(names, grid.vocabulary)
+    if has_no_row_names(grid):
+        grid = grid.take(columns=[0, *range(grid.width)])
+        grid.put(0, slice(None), ["Sample", *(f"Row {number}" for number in grid.row_numbers[1:])])
+        findings.notes.append("No column names the markers, so each is named for its row.")
     if (block := block_of_columns(grid.trimmed(), findings)) is not None:
         return table_of(block, findings)
     turned = grid.trimmed().transposed()

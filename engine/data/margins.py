@@ -95,7 +95,7 @@ def _end_before_key(grid: Grid) -> int:
 
 
 def _end_before_averages(grid: Grid) -> int:
-    """Last rows whose numbers are the means or sums of those above, however they are labelled; and all under them."""
+    """Last rows of the means, sums or extremes of those above, however labelled; and all under them."""
     for row in range(max(6, grid.height - _MOST_SUMMARIES), grid.height):
         is_number = (grid.traits([row - 1, row]) & NUMBER) != 0
         shapes = {re.sub(r"\d+", "0", grid.text(each, 0)) for each in (row - 1, row)}
@@ -107,6 +107,8 @@ def _end_before_averages(grid: Grid) -> int:
         above = np.ma.masked_invalid(grid.numbers[columns, 1:row])
         last, spread = grid.numbers[columns, row], above.std(axis=1).filled(0)
         is_near = np.zeros(len(columns), bool)
+        if not grid.follows(row) and not grid.codes[0, row]:
+            is_near |= any((last == each).all() for each in (above.min(axis=1), above.max(axis=1)))
         for summary in (above.mean(axis=1), above.sum(axis=1)):
             is_near |= np.abs(last - summary.filled(np.nan)) < np.maximum(spread / 50, 1e-9)
         # One sample in 60 lies so near the mean of one column, but hardly any near that of several.

@@ -1,15 +1,21 @@
 """Tells a table that has markers in rows and samples in columns."""
 
 import re
+from collections import Counter
+from typing import Literal
 
 import numpy as np
 
+from engine.arrays import Floats, Mask
 from engine.data.cells import EMPTY, LAB_REMARK, NUMBER, WORDS, fold, is_unit
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import heading_key
 
 _SAMPLE = 200
+_FEWEST_MARKERS, _FEWEST_SAMPLES, _MOST_LEVELS = 30, 6, 10
+_STEM = re.compile(r"[^\W\d_]*")
+_MASS = re.compile(r"\D?\d+\.\d\d")
 _MARKER_HEADING = re.compile(
     r"(gene|(bio)?marker|analyte|protein|probe(set)?|metabolite|feature|variable|compound|mirna|transcript|lipid)s?"
     r"(names?|ids?|symbol)?|hugosymbol|idref|biochemical|ensembl(gene)?id|proteingroups?"
@@ -44,6 +50,67 @@ def has_markers_in_rows(grid: Grid) -> bool:
         # A row of group headings over the real header looks the same, but for what follows it.
         return all(map(_are_numbered, text_rows))
     return _has_outcome_row(head.numbers[1:, 1:], (cells & NUMBER) != 0)
+
+
+def signs_of_samples_in_columns(grid: Grid) -> Literal["plain", "likely"] | None:
+    """Where only the values tell. One marker at several visits looks the same, but for the other columns."""
+    head = grid.take(slice(_SAMPLE), slice(_SAMPLE))
+    if head.height <= _FEWEST_MARKERS:
+        return None
+    header, body = head.row(0), head.take(slice(1, None))
+    traits = body.traits()
+    is_numeric = ((traits & NUMBER) != 0).sum(axis=1) > ((traits & WORDS) != 0).sum(axis=1)
+    is_sample = is_numeric & _in_series(header)
+    if is_sample.sum() < max(_FEWEST_SAMPLES, head.width / 2) or not _only_rows_differ(
+        body.numbers[is_sample]
+    ):
+        return None
+    has_outcome = any(
+        is_numeric[at] or 1 < len(body.labels(at).texts) <= _MOST_LEVELS
+        for at in np.flatnonzero(~is_sample).tolist()
+        if at
+    )
+    signs = (
+        not is_numeric[0] and _are_marker_names(body.labels(0).texts),
+        not has_outcome,
+        not names_an_identifier(header[0]),
+    )
+    return "plain" if all(signs) else "likely" if sum(signs) == 2 else None
+
+
+def has_no_row_names(grid: Grid) -> bool:
+    """Its first column is one more sample."""
+    traits = grid.traits(slice(1, _SAMPLE), 0)
+    is_numeric = np.count_nonzero(traits & NUMBER) > np.count_nonzero(traits & WORDS)
+    return bool(is_numeric and _in_series(grid.row(0, slice(_SAMPLE)))[0])
+
+
+def _in_series(texts: list[str]) -> Mask:
+    """Codes with a digit that begin as another does, such as C12, C31 and T4."""
+    stems = [stem[0] if (stem := _STEM.match(text)) and re.search(r"\d", text) else "" for text in texts]
+    counts = Counter(stems)
+    return np.array([bool(stem) and counts[stem] > 1 for stem in stems])
+
+
+def _are_marker_names(texts: list[str]) -> bool:
+    """Samples' codes begin in a few ways or have one length, and are no masses."""
+    if len(texts) < _FEWEST_MARKERS:
+        return False
+    stems = {stem[0] for stem in map(_STEM.match, texts) if stem}
+    return all(map(_MASS.match, texts)) or (len(stems) > len(texts) / 3 and len(set(map(len, texts))) > 3)
+
+
+def _only_rows_differ(numbers: Floats) -> bool:
+    """Whether the row tells much of a value's rank and the column little, so that columns correlate."""
+    present = np.isfinite(numbers)
+    distinct, places, counts = np.unique(numbers[present], return_inverse=True, return_counts=True)
+    # Answers on a scale are alike in every column too.
+    if len(distinct) < 2 * _FEWEST_MARKERS:
+        return False
+    ranks = np.ma.masked_all(numbers.shape)
+    ranks[present] = (counts.cumsum() - counts / 2)[places]
+    of_rows, of_columns = (ranks.mean(axis=axis).var() / ranks.var() for axis in (0, 1))
+    return bool(of_rows > 0.1 + 1 / len(numbers) and of_rows > 3 * of_columns)
 
 
 def _is_matrix(head: Grid) -> bool:

@@ -73,6 +73,8 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """Keep an assay export's standards, blanks and controls as rows."""
     keep_under_lod: bool = False
     """Keep the values that lie under the limits which a row of the file gives."""
+    keep_blocks: bool | None = None
+    """Keep the titled blocks that list the same samples again."""
     pivot: Pivot | None = None
     marks: dict[str, Meaning] = {}
     """Changes to DEFAULT_MARKS; "text" switches a mark off. Case and spaces do not count."""

@@ -65,6 +65,7 @@ def test_a_row_of_limits_marks_the_values_under_it_and_only_samples_are_kept(rea
         [["", *VALUES.mean(axis=0)[:2].round(2)]],
         [[""], ["Mittelwert", *VALUES.mean(axis=0)[:2]], ["Streuung", *VALUES.std(axis=0)[:2]]],
         [["", *VALUES.sum(axis=0)[:2].round(2)]],
+        [[""], ["", *VALUES.min(axis=0)[:2]], ["", *VALUES.max(axis=0)[:2]]],
     ],
 )
 def test_a_key_or_an_average_at_the_foot_is_no_sample(read, foot):
@@ -139,7 +140,8 @@ def test_a_markers_own_numbers_are_no_sample(read):
     assert holds(read(lines(["Hugo_Symbol", "Entrez_Gene_Id", *SAMPLES, "Remark"], *rows)), "GENE0", "GENE1")
 
 
-def test_of_several_measures_one_is_used_without_decoys_and_zero_is_undetected(read):
+@pytest.mark.parametrize("space", " ._")
+def test_of_several_measures_one_is_used_without_decoys_and_zero_is_undetected(read, space):
     header = [
         "Protein IDs",
         "Gene names",
@@ -153,6 +155,7 @@ def test_of_several_measures_one_is_used_without_decoys_and_zero_is_undetected(r
         for at, row in enumerate(VALUES.T)
     ]
     rows[2][16] = 0
+    header = [name.replace(" ", space) for name in header]
     dataset = read(lines(header, *rows, delimiter="\t"))
     assert (
         holds(dataset, "G0", "P1")
@@ -202,7 +205,17 @@ def family():
     )
 
 
-@pytest.mark.parametrize("text", [series_matrix(), curated(), family()], ids=["matrix", "curated", "family"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        series_matrix(),
+        curated(),
+        family(),
+        series_matrix().replace("disease: Case", "disease:Case"),
+        family().replace("^DATABASE", "^database").replace("^SAMPLE", "^sample"),
+    ],
+    ids=["matrix", "curated", "family", "no space", "lower case"],
+)
 def test_geo_files_give_a_row_for_each_sample_with_its_characteristics(read, shown, text):
     dataset = read(gzip.compress(text.encode()), "GSE1.soft.gz")
     assert (
