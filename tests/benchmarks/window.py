@@ -6,7 +6,6 @@ Python must be allowed to cache its bytecode, or each import stalls the window w
 """
 
 import multiprocessing
-import resource
 import statistics
 import subprocess
 import sys
@@ -137,6 +136,8 @@ def measure_window(folder):
 
 
 def peak_megabytes():
+    import resource  # Windows lacks it, and shares the rest of this module.
+
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1024**2 if sys.platform == "darwin" else 1024
     )
