@@ -10,10 +10,10 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 import engine
+from gui import crash
 from gui.interpreter import shared_interpreter
 from gui.look.theme import apply_theme
 from gui.preferences import Preferences
-from gui.support import crash
 from gui.window import Window
 
 # Long enough for the first paint, which the background work would otherwise slow.

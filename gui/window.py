@@ -12,26 +12,26 @@ from engine.examples import EXAMPLES, Example
 from gui.files.document import Document
 from gui.files.exporter import Exporter
 from gui.files.file_dialogs import is_project
-from gui.files.opener import Opener, local_file
+from gui.files.opener import FileOpener, local_file
 from gui.files.recovery import Recovery
 from gui.files.saver import Saver
 from gui.frame.activity_bar import ActivityBar
-from gui.frame.banner import Banner
 from gui.frame.menus import Menus
 from gui.frame.pane_stack import PaneStack
 from gui.frame.rail import Rail
-from gui.frame.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS
-from gui.loading import Loader
+from gui.frame.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS, step_statuses
+from gui.loading import Loader, load_slow_modules
 from gui.look.theme import apply_theme, icon
 from gui.panes.pane import Shell
-from gui.panes.prediction.scorer import Scorer
 from gui.panes.simulation.pane import SimulationPane
 from gui.panes.start import StartScreen
 from gui.preferences import Preferences
+from gui.state.scorer import Scorer
 from gui.state.study import Study
+from gui.support.help import show_help
 from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
-from gui.widgets.notice import Placeholder
+from gui.widgets.notice import Notice, Placeholder
 from gui.worker import stop_workers
 
 if TYPE_CHECKING:
@@ -44,20 +44,20 @@ class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
-        self.study = study = Study(self)
+        self.study = study = Study(self, load_slow_modules)
         self.scorer = Scorer(study)
         self.links = Links(self)
         self.saver = Saver(self, study, preferences)
         self.document = Document(self, study, self.saver)
         self.recovery = Recovery(study, self.document, preferences.recovery_folder)
         self.exporter = Exporter(study, self.document, self.saver)
-        self.opener = Opener(self)
         self.loader = Loader(self, study.warmup, study.failed.emit)
         self.step = DATASET
         self._may_close = False
 
         self.rail = Rail([step.title for step in STEPS], numbered=PREDICTION)
-        self.problem, self.leftover = Banner("problem", closable=True), Banner("caution")
+        self.problem, self.leftover = Notice("problem", closable=True), Notice("caution")
+        self.opener = FileOpener(self, study, preferences, self.problem)
         self.start = StartScreen()
         self._needs_data = Placeholder()
         self._stack = PaneStack(lambda: self.shell, self.start, self._needs_data)
@@ -65,7 +65,8 @@ class Window(QMainWindow):
         self.activity = ActivityBar(self._workers)
         page = column(self.leftover, self.problem, self._stack, self.activity, gap=0, grow=self._stack)
         self.setCentralWidget(frame(row(self.rail, page, gap=0, grow=page)))
-        self.menus = menus = Menus(self)
+        files = self.opener, self.document, self.exporter
+        self.menus = menus = Menus(self, study, self.scorer, *files, preferences)
         services = study, self.links, self.scorer, self.saver, preferences
         commands = menus.run, menus.export, menus.report, menus.score, menus.export_scores
         self.shell = Shell(*services, *commands)
@@ -209,19 +210,28 @@ class Window(QMainWindow):
         self.close()
 
     def _connect(self) -> None:
-        study, exporter, opener = self.study, self.exporter, self.opener
+        study, exporter, opener, menus = self.study, self.exporter, self.opener, self.menus
         self.rail.step_picked.connect(self.show_step)
-        self.rail.run_button.clicked.connect(self.menus.run.trigger)
+        self.rail.run_button.clicked.connect(menus.run.trigger)
+        menus.run.triggered.connect(self.run)
+        menus.cancel.triggered.connect(self.cancel)
+        menus.export.triggered.connect(self.export_workbook)
+        menus.help.triggered.connect(lambda: show_help(self, STEPS[self.step].page))
+        menus.step_picked.connect(self.go_to)
+        menus.recent_cleared.connect(self.forget_recent)
+        opener.began.connect(self.clear_messages)
+        opener.picked_to_score.connect(self.score_file)
         self.start.browse.connect(opener.browse)
         self.start.paste.connect(opener.paste)
-        self.start.file_picked.connect(self.open_file)
-        self.start.example_picked.connect(self.open_example)
+        for signal in (self.start.file_picked, menus.file_picked, opener.file_picked):
+            signal.connect(self.open_file)
+        for signal in (self.start.example_picked, menus.example_picked):
+            signal.connect(self.open_example)
         self.links.copy_table.connect(exporter.copy_table)
         self.links.save_table.connect(exporter.ask_for_table)
         self.links.save_figure.connect(exporter.ask_for_figure)
         exporter.copied.connect(self.activity.tell)
         self.saver.saved.connect(self._show_saved)
-        self.saver.failed.connect(self.problem.say)
         self.document.changed.connect(self._show_title)
         self.document.used.connect(self._remember)
         self.recovery.leftovers_changed.connect(self._offer_leftover)
@@ -250,8 +260,8 @@ class Window(QMainWindow):
         self._show_recent()
 
     def _show_recent(self) -> None:
-        self.start.show_recent(self.preferences.recent_files())
-        self.menus.show_recent()
+        for view in (self.start, self.menus):
+            view.show_recent(self.preferences.recent_files())
 
     def _show_title(self) -> None:
         # Qt puts the system's own mark of unsaved work in place of [*], and shows a doubled one as it is.
@@ -273,7 +283,9 @@ class Window(QMainWindow):
         )
 
     def _show_status(self) -> None:
-        for step, step_button in zip(STEPS, self.rail.steps, strict=True):
-            step_button.show_status(step.status(self))
-        self.menus.show_state()
+        statuses = step_statuses(self.study, self.scorer, self.simulation.is_running)
+        for step_button, status in zip(self.rail.steps, statuses, strict=True):
+            step_button.show_status(status)
+        simulation = self.simulation if self.step == SIMULATION else None
+        self.menus.show_state(simulation, is_busy=self.activity.busy_worker is not None)
         self.rail.run_button.setEnabled(self.menus.run.isEnabled())

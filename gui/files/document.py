@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from engine.job import Job
 from gui.files.file_dialogs import PROJECT
 from gui.files.saver import Saver
-from gui.loading import load_slow_modules
 from gui.state.study import Study, Work
 from gui.widgets.layout import set_kind
 from gui.worker import Task
@@ -22,13 +21,6 @@ if TYPE_CHECKING:
 
 Button = QMessageBox.StandardButton
 Act = Callable[[], object]
-
-
-def read_project(path: Path, job: Job) -> "Project":
-    load_slow_modules()
-    from engine.project.file import open_project
-
-    return open_project(path, job)
 
 
 def write_project(work: Work, path: Path, job: Job) -> None:
@@ -91,12 +83,6 @@ class Document(QObject):
 
         self._read(copy, "the unsaved work", adopt)
 
-    def save(self) -> None:
-        self.save_to(self.path)
-
-    def save_as(self) -> None:
-        self.save_to(None)
-
     def guard(self, proceed: Act, again: Act | None = None) -> None:
         """Do `proceed` once the work is safe or given up. After a save, `again` is done in its place."""
         retry = again or partial(self.guard, proceed)
@@ -110,11 +96,16 @@ class Document(QObject):
     def _read(
         self, path: Path, name: str, adopt: Callable[["Project"], None], again: Act | None = None
     ) -> None:
+        def read(job: Job) -> "Project":
+            self._study.load_modules()
+            from engine.project.file import open_project
+
+            return open_project(path, job)
+
         def offer(project: "Project") -> None:
             self.guard(partial(adopt, project), again)
 
-        study = self._study
-        study.reader.start(Task(f"Opening {name}", partial(read_project, path), offer, study.failed.emit))
+        self._study.reader.start(Task(f"Opening {name}", read, offer, self._study.failed.emit))
 
     def save_to(self, path: Path | None, leave: Act | None = None) -> None:
         """With no path, it asks for one. `leave` is done once the file is written."""

@@ -12,11 +12,12 @@ from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
 from engine.job import Job
+from engine.recipe import save_recipe
 from engine.report.figure import Figure
 from engine.report.table import Table
 from engine.wording import counted
 from gui.files.document import Document
-from gui.files.file_dialogs import CSV, WORKBOOK
+from gui.files.file_dialogs import CSV, RECIPE, WORKBOOK
 from gui.files.saver import Saver
 from gui.state.study import Study
 from gui.worker import Task
@@ -43,32 +44,56 @@ class Exporter(QObject):
         self._study, self._document, self._saver = study, document, saver
 
     def ask_for_workbook(self) -> None:
-        self._saver.ask(
-            f"{self._document.stem} results", [WORKBOOK], lambda path, _: self.save_workbook(path)
-        )
+        name = f"{self._document.stem} results"
+        self._saver.ask(name, [WORKBOOK], lambda path, _: self.save_workbook(path))
 
     def ask_for_report(self) -> None:
-        types = [("Word document", "docx")]
-        self._saver.ask(f"{self._document.stem} report", types, lambda path, _: self.save_report(path))
+        def write(results: "Results", path: Path, job: Job) -> None:
+            from engine.export.word import write_report
+
+            write_report(results, path, job)
+
+        name, types = f"{self._document.stem} report", [("Word document", "docx")]
+        self._saver.ask(name, types, lambda path, _: self._save_results(path, write))
 
     def save_workbook(self, path: Path) -> None:
-        self._save_results(path, _write_workbook)
+        def write(results: "Results", path: Path, job: Job) -> None:
+            from engine.export.workbook import write_workbook
 
-    def save_report(self, path: Path) -> None:
-        self._save_results(path, _write_report)
+            write_workbook(results, path, job)
+
+        self._save_results(path, write)
+
+    def ask_for_recipe(self) -> None:
+        name, recipe = f"{self._document.stem} recipe", self._study.recipe
+        self._saver.ask_and_save(name, [RECIPE], lambda path, job: save_recipe(recipe, path))
 
     def ask_for_scores(self, scores: "Scores") -> None:
-        name, write = f"{Path(scores.dataset.name).stem} predictions", partial(_write_scores, scores)
-        self._saver.ask(name, [WORKBOOK, CSV], lambda path, _: self._saver.save(path, write))
+        def write(path: Path, job: Job) -> None:
+            from engine.export.scores import write_scores
+
+            write_scores(scores, path, job)
+
+        self._saver.ask_and_save(f"{Path(scores.dataset.name).stem} predictions", [WORKBOOK, CSV], write)
 
     def ask_for_figure(self, figure: Figure) -> None:
+        def write(dpi: int, path: Path, job: Job) -> None:
+            from engine.export.image import save_figure
+
+            save_figure(figure, path, dpi)
+
         def save(path: Path, chosen: int) -> None:
-            self._saver.save(path, partial(_write_figure, figure, IMAGE_TYPES[chosen][2]))
+            self._saver.save(path, partial(write, IMAGE_TYPES[chosen][2]))
 
         self._saver.ask(figure.title, [(title, suffix) for title, suffix, _ in IMAGE_TYPES], save)
 
     def ask_for_table(self, table: Table) -> None:
-        self._saver.ask_and_save(table.title, CSV, partial(_write_table, table))
+        def write(path: Path, job: Job) -> None:
+            from engine.export.text import save_csv
+
+            save_csv(table, path)
+
+        self._saver.ask_and_save(table.title, [CSV], write)
 
     def copy_table(self, table: Table) -> None:
         point = QLocale().decimalPoint()
@@ -85,43 +110,13 @@ class Exporter(QObject):
             QApplication.clipboard().setMimeData(content)
             self.copied.emit(f"Copied {counted(table.rows, 'row')}, ready to paste into Excel or Word")
 
-        self._saver.worker.enqueue(Task("Copying", write, copy, self._saver.failed.emit))
+        self._saver.worker.enqueue(Task("Copying", write, copy, self._study.failed.emit))
 
     def _save_results(self, path: Path, write: Callable[["Results", Path, Job], None]) -> None:
         results = self._study.results
         if results is None or not self._study.can_export:
-            self._saver.failed.emit(
+            self._study.failed.emit(
                 "There are no finished results for these settings; run the analysis first."
             )
         else:
             self._saver.save(path, partial(write, results))
-
-
-def _write_workbook(results: "Results", path: Path, job: Job) -> None:
-    from engine.export.workbook import write_workbook
-
-    write_workbook(results, path, job)
-
-
-def _write_report(results: "Results", path: Path, job: Job) -> None:
-    from engine.export.word import write_report
-
-    write_report(results, path, job)
-
-
-def _write_scores(scores: "Scores", path: Path, job: Job) -> None:
-    from engine.export.scores import write_scores
-
-    write_scores(scores, path, job)
-
-
-def _write_figure(figure: Figure, dpi: int, path: Path, job: Job) -> None:
-    from engine.export.image import save_figure
-
-    save_figure(figure, path, dpi)
-
-
-def _write_table(table: Table, path: Path, job: Job) -> None:
-    from engine.export.text import save_csv
-
-    save_csv(table, path)

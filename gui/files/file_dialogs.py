@@ -18,6 +18,7 @@ DATA_SUFFIXES = (
 )
 DATA_FILES = ("Data files", " ".join(DATA_SUFFIXES))
 PROJECT = ("Lariat project", "lariat")
+RECIPE = ("Recipe", "json")
 WORKBOOK = ("Excel workbook", "xlsx")
 CSV = ("CSV file", "csv")
 _OTHER_SPELLINGS = {"tif": "tiff"}

@@ -20,7 +20,6 @@ Write = Callable[[Path, Job], None]
 
 class Saver(QObject):
     saved = Signal(Path)
-    failed = Signal(str)
 
     def __init__(self, window: QWidget, study: Study, preferences: Preferences) -> None:
         super().__init__(window)
@@ -36,8 +35,8 @@ class Saver(QObject):
     def ask(self, name: str, types: Sequence[FileType], on_chosen: Callable[[Path, int], None]) -> None:
         ask_to_save(self._window, self._preferences, name, types, on_chosen)
 
-    def ask_and_save(self, name: str, kind: FileType, write: Write) -> None:
-        self.ask(name, [kind], lambda path, _: self.save(path, write))
+    def ask_and_save(self, name: str, types: Sequence[FileType], write: Write) -> None:
+        self.ask(name, types, lambda path, _: self.save(path, write))
 
     def save(self, path: Path, write: Write, then: Callable[[], object] = lambda: None) -> None:
         inputs = tuple(self._inputs)
@@ -61,11 +60,11 @@ class Saver(QObject):
             if self._failures == failures:
                 act()
 
-        self.worker.enqueue(Task("Saving", lambda job: None, done, self.failed.emit))
+        self.worker.enqueue(Task("Saving", lambda job: None, done, self._study.failed.emit))
 
     def _fail(self, problem: str) -> None:
         self._failures += 1
-        self.failed.emit(problem)
+        self._study.failed.emit(problem)
 
     def _protect_data(self) -> None:
         if (path := self._study.path) is not None:

@@ -2,36 +2,43 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QGraphicsView, QMainWindow, QMenu, QWidget
 
 from engine.examples import EXAMPLES
-from gui.files.in_view import what_is_in_view
-from gui.files.recipes import ask_to_save_recipe
-from gui.frame.steps import SIMULATION, STEPS
+from engine.report.figure import Figure
+from engine.report.table import Table
+from gui.files.document import Document
+from gui.files.exporter import Exporter
+from gui.files.opener import FileOpener
+from gui.frame.steps import STEPS
 from gui.look.theme import Appearance, apply_theme
+from gui.panes.simulation.pane import SimulationPane
+from gui.preferences import Preferences
+from gui.state.scorer import Scorer
+from gui.state.study import Study
 from gui.support.about import show_about
 from gui.support.help import show_help
+from gui.widgets.notice import Offer
+from gui.widgets.table_view import TableView
 from gui.widgets.text import without_shortcut
-
-if TYPE_CHECKING:
-    from gui.window import Window
 
 APPEARANCES: dict[Appearance, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 Standard = QKeySequence.StandardKey
-Item = tuple[str, Callable[[], object]]
 
 
-def _add(menu: QMenu, text: str, act: Callable[[], object], keys: Standard | str = "") -> QAction:
+def _add(menu: QMenu, text: str, act: Callable[[], object] | None, keys: Standard | str = "") -> QAction:
     action = menu.addAction(text)
     action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: act())
+    if act is not None:
+        action.triggered.connect(lambda: act())
     return action
 
 
-def _fill(menu: QMenu, items: Sequence[Item]) -> None:
+def _fill(menu: QMenu, items: Sequence[Offer]) -> None:
     """With names that come from the user's files."""
     for action in menu.actions():
         menu.removeAction(action)
@@ -41,114 +48,129 @@ def _fill(menu: QMenu, items: Sequence[Item]) -> None:
     menu.setEnabled(bool(items))
 
 
-class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+class Menus(QObject):
+    """`run`, `cancel`, `export` and `help` depend on the step in view, so the window connects them."""
+
+    file_picked = Signal(Path)
+    example_picked = Signal(object)
+    recent_cleared = Signal()
+    step_picked = Signal(int)
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        study: Study,
+        scorer: Scorer,
+        opener: FileOpener,
+        document: Document,
+        exporter: Exporter,
+        preferences: Preferences,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._study, self._scorer = window, study, scorer
+        self._exporter, self._preferences = exporter, preferences
         bar = window.menuBar()
-        self._make_file(bar.addMenu("&File"))
-        self.paste = _add(bar.addMenu("&Edit"), "&Paste a table as new data", window.opener.paste)
-        self._make_analysis(bar.addMenu("&Analysis"))
+        self._make_file(bar.addMenu("&File"), opener, document)
+        self.paste = _add(bar.addMenu("&Edit"), "&Paste a table as new data", opener.paste)
+        self._make_analysis(bar.addMenu("&Analysis"), opener)
         self._make_export(bar.addMenu("E&xport"))
         self._make_view(bar.addMenu("&View"))
         self._make_help(bar.addMenu("&Help"))
 
-    def show_recent(self) -> None:
-        window = self._window
-        paths = window.preferences.recent_files()
-        _fill(self._recent, [(path.name, partial(window.open_file, path)) for path in paths])
+    def show_recent(self, paths: list[Path]) -> None:
+        _fill(self._recent, [(path.name, partial(self.file_picked.emit, path)) for path in paths])
         self._recent.addSeparator()
-        _add(self._recent, "&Clear this list", window.forget_recent)
+        _add(self._recent, "&Clear this list", self.recent_cleared.emit)
 
-    def show_state(self) -> None:
-        window, study = self._window, self._window.study
-        has_data, attempt = study.dataset is not None, window.scorer.attempt
-        simulation = window.simulation if window.step == SIMULATION else None
+    def show_state(self, simulation: SimulationPane | None, is_busy: bool) -> None:
+        """`simulation` is given while it is the pane in view."""
+        study, has_data = self._study, self._study.dataset is not None
         for action in self._needing_data:
             action.setEnabled(has_data)
         # With data open, a stray Ctrl+V must not replace them.
         self.paste.setShortcut(QKeySequence() if has_data else QKeySequence(Standard.Paste))
         self.run.setEnabled(simulation.can_run if simulation else has_data)
-        self.cancel.setEnabled(
-            window.activity.busy_worker is not None or bool(simulation and simulation.is_running)
-        )
+        self.cancel.setEnabled(is_busy or bool(simulation and simulation.is_running))
         self.export.setEnabled(simulation.can_export if simulation else study.can_export)
         self.report.setEnabled(study.can_export and simulation is None)
         self.validate.setEnabled(study.can_validate)
         self.score.setEnabled(study.can_export)
-        self.export_scores.setEnabled(attempt is not None and attempt.scores is not None)
+        self.export_scores.setEnabled(self._scorer.scores is not None)
 
-    def _make_file(self, menu: QMenu) -> None:
-        window = self._window
-        opener, document = window.opener, window.document
+    def _make_file(self, menu: QMenu, opener: FileOpener, document: Document) -> None:
         _add(menu, "&Open…", opener.browse, Standard.Open)
         _add(menu, "Open with &import options…", opener.browse_with_options, "Ctrl+Shift+O")
         self._recent = menu.addMenu("Open &recent")
-        examples = [(example.title, partial(window.open_example, example)) for example in EXAMPLES]
+        examples = [(example.title, partial(self.example_picked.emit, example)) for example in EXAMPLES]
         _fill(menu.addMenu("Open e&xample"), examples)
         reread = _add(menu, "Read the &data file again…", opener.browse_to_reread)
         menu.addSeparator()
-        save = _add(menu, "&Save project", document.save, Standard.Save)
-        save_as = _add(menu, "Save project &as…", document.save_as, "Ctrl+Shift+S")
+        save = _add(menu, "&Save project", lambda: document.save_to(document.path), Standard.Save)
+        save_as = _add(menu, "Save project &as…", lambda: document.save_to(None), "Ctrl+Shift+S")
         menu.addSeparator()
-        recipes = (
-            _add(
-                menu, "Save re&cipe…", lambda: ask_to_save_recipe(window.study, window.saver, document.stem)
-            ),
-            _add(menu, "&Load recipe…", opener.browse_for_recipe),
-        )
+        save_recipe = _add(menu, "Save re&cipe…", self._exporter.ask_for_recipe)
+        load_recipe = _add(menu, "&Load recipe…", opener.browse_for_recipe)
         menu.addSeparator()
-        _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
-        self._needing_data = (reread, save, save_as, *recipes)
+        _add(menu, "&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        self._needing_data = (reread, save, save_as, save_recipe, load_recipe)
 
-    def _make_analysis(self, menu: QMenu) -> None:
-        window = self._window
-        self.run = _add(menu, "&Run", window.run, "Ctrl+R")
-        self.cancel = _add(menu, "&Cancel", window.cancel, "Ctrl+.")
-        self.validate = _add(menu, "&Validate now", window.study.validate, "Ctrl+Shift+R")
+    def _make_analysis(self, menu: QMenu, opener: FileOpener) -> None:
+        self.run = _add(menu, "&Run", None, "Ctrl+R")
+        self.cancel = _add(menu, "&Cancel", None, "Ctrl+.")
+        self.validate = _add(menu, "&Validate now", self._study.validate, "Ctrl+Shift+R")
         menu.addSeparator()
-        self.score = _add(menu, "&Score a new file…", window.opener.browse_to_score)
+        self.score = _add(menu, "&Score a new file…", opener.browse_to_score)
 
     def _make_export(self, menu: QMenu) -> None:
-        window = self._window
-        self.export = _add(menu, "Excel &workbook…", window.export_workbook, "Ctrl+E")
-        self.report = _add(menu, "Word &report…", window.exporter.ask_for_report, "Ctrl+Shift+E")
+        self.export = _add(menu, "Excel &workbook…", None, "Ctrl+E")
+        self.report = _add(menu, "Word &report…", self._exporter.ask_for_report, "Ctrl+Shift+E")
         self.export_scores = _add(menu, "&Predictions…", self._export_scores)
         menu.addSeparator()
         self._in_view = [menu.addMenu(text) for text in ("Save a &figure", "Save a &table", "&Copy a table")]
         menu.aboutToShow.connect(self._list_what_is_in_view)
 
     def _make_view(self, menu: QMenu) -> None:
-        window = self._window
         for index, step in enumerate(STEPS):
-            _add(menu, step.title, partial(window.go_to, index), f"Ctrl+{index + 1}")
+            _add(menu, step.title, partial(self.step_picked.emit, index), f"Ctrl+{index + 1}")
         menu.addSeparator()
-        appearance, group = menu.addMenu("&Appearance"), QActionGroup(window)
+        appearance, group = menu.addMenu("&Appearance"), QActionGroup(self)
         self.appearances: dict[Appearance, QAction] = {}
         for choice, text in APPEARANCES.items():
             action = self.appearances[choice] = _add(appearance, text, partial(self._set_appearance, choice))
             action.setCheckable(True)
-            action.setChecked(choice == window.preferences.appearance)
+            action.setChecked(choice == self._preferences.appearance)
             group.addAction(action)
 
     def _make_help(self, menu: QMenu) -> None:
-        window = self._window
-        _add(menu, "Help on this &pane", lambda: show_help(window, STEPS[window.step].page), "F1")
-        _add(menu, "&Menus and keys", partial(show_help, window, "window.md#menus-and-keys"))
-        _add(menu, "&About Lariat", partial(show_about, window)).setMenuRole(QAction.MenuRole.AboutRole)
+        self.help = _add(menu, "Help on this &pane", None, "F1")
+        _add(menu, "&Menus and keys", partial(show_help, self._window, "window.md#menus-and-keys"))
+        _add(menu, "&About Lariat", partial(show_about, self._window)).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _list_what_is_in_view(self) -> None:
         """Those in the pane's open tab, so that each can be exported from the keyboard."""
-        exporter, (save_figure, save_table, copy_table) = self._window.exporter, self._in_view
-        figures, tables = what_is_in_view(self._window.pane)
+        exporter, (save_figure, save_table, copy_table) = self._exporter, self._in_view
+        figures, tables = what_is_in_view(self._window)
         _fill(save_figure, [(f"{each.title}…", partial(exporter.ask_for_figure, each)) for each in figures])
         _fill(save_table, [(f"{each.title}…", partial(exporter.ask_for_table, each)) for each in tables])
         _fill(copy_table, [(each.title, partial(exporter.copy_table, each)) for each in tables])
 
     def _export_scores(self) -> None:
-        attempt = self._window.scorer.attempt
-        assert attempt is not None and attempt.scores is not None
-        self._window.exporter.ask_for_scores(attempt.scores)
+        assert self._scorer.scores is not None
+        self._exporter.ask_for_scores(self._scorer.scores)
 
     def _set_appearance(self, appearance: Appearance) -> None:
-        self._window.preferences.appearance = appearance
+        self._preferences.appearance = appearance
         apply_theme(appearance)
+
+
+def what_is_in_view(parent: QWidget) -> tuple[list[Figure], list[Table]]:
+    """A table comes as it is sorted and filtered."""
+    views = parent.findChildren(TableView)
+    tables = [view.model.excerpt() for view in views if view.isVisible() and view.model.table.rows]
+    # A window with no plots must not wait for the plotting library.
+    if not parent.findChildren(QGraphicsView):
+        return [], tables
+    from gui.plots.canvas import Canvas
+
+    canvases = parent.findChildren(Canvas)
+    return [each.figure for each in canvases if each.isVisible() and each.figure.layers], tables

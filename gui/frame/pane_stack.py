@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from gui.frame.steps import STEPS
+from gui.frame.steps import SIMULATION, STEPS
 from gui.panes.pane import Shell
+from gui.panes.simulation.pane import SimulationPane
 
 
 class PaneStack(QStackedWidget):
@@ -36,5 +37,18 @@ class PaneStack(QStackedWidget):
 
     def _made(self, step: int) -> QWidget:
         if step not in self._panes:
-            self._panes[step] = STEPS[step].make_pane(self._shell())
+            self._panes[step] = _pane_class(step)(self._shell())
         return self._panes[step]
+
+
+def _pane_class(step: int) -> Callable[[Shell], QWidget]:
+    if step == SIMULATION:
+        return SimulationPane
+    # The others import the slow half of the engine, so they are made after it has loaded.
+    from gui.panes.dataset.pane import DatasetPane
+    from gui.panes.method.pane import MethodPane
+    from gui.panes.prediction.pane import PredictionPane
+    from gui.panes.preprocessing.pane import PreprocessingPane
+    from gui.panes.results.pane import ResultsPane
+
+    return (DatasetPane, PreprocessingPane, MethodPane, ResultsPane, PredictionPane)[step]

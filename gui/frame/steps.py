@@ -1,33 +1,44 @@
-"""The steps of an analysis: each one's title, its line in the rail and its pane.
+"""The steps of an analysis, and each one's line in the rail."""
 
-Panes import the slow half of the engine, so they are made after it has loaded.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from engine.wording import counted
 from gui.frame.rail import Status
-from gui.panes.pane import Pane, Shell
-from gui.panes.simulation.pane import PURPOSE, SimulationPane
-
-if TYPE_CHECKING:
-    from gui.window import Window
+from gui.panes.simulation.pane import PURPOSE
+from gui.state.scorer import Scorer
+from gui.state.study import Study
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     title: str
     purpose: str
-    status: Callable[["Window"], Status]
     page: str
     """Its page in the manual."""
-    make_pane: Callable[[Shell], Pane]
 
 
-def _dataset_status(window: "Window") -> Status:
-    study = window.study
+STEPS = (
+    Step("Dataset", "Here you will pick the outcome.", "study-check.md"),
+    Step("Preprocessing", "Here you will see how each marker is prepared, and why.", "preprocessing.md"),
+    Step("Method", "Here you will choose how markers are selected.", "methods.md"),
+    Step("Results", "Here you will see the selected markers, and export them.", "validation.md"),
+    Step("Prediction", "Here you will use the model on new subjects.", "window.md#scoring-a-new-file"),
+    Step("Simulation", PURPOSE, "simulation.md"),
+)
+DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
+
+
+def step_statuses(study: Study, scorer: Scorer, is_simulating: bool) -> tuple[Status, ...]:
+    return (
+        _dataset_status(study),
+        _preprocessing_status(study),
+        _method_status(study),
+        _results_status(study),
+        _prediction_status(scorer),
+        Status("Running…" if is_simulating else "Plan a study"),
+    )
+
+
+def _dataset_status(study: Study) -> Status:
     if study.dataset is None:
         return Status("Open a file")
     if study.recipe.design.outcome is None:
@@ -43,8 +54,7 @@ def _dataset_status(window: "Window") -> Status:
     return Status(dataset_summary(study.dataset, cohort), "ready")
 
 
-def _preprocessing_status(window: "Window") -> Status:
-    study = window.study
+def _preprocessing_status(study: Study) -> Status:
     preview = study.preview
     if preview is None or preview.cohort is None:
         return Status("Automatic")
@@ -55,8 +65,7 @@ def _preprocessing_status(window: "Window") -> Status:
     return Status(preview.summary, "ready")
 
 
-def _method_status(window: "Window") -> Status:
-    study = window.study
+def _method_status(study: Study) -> Status:
     if study.dataset is None:
         return Status("Lasso, or others")
     from engine.methods.catalogue import METHODS
@@ -67,8 +76,7 @@ def _method_status(window: "Window") -> Status:
     return Status(METHODS[chosen[0].id].name if len(chosen) == 1 else counted(len(chosen), "method"), "ready")
 
 
-def _results_status(window: "Window") -> Status:
-    study = window.study
+def _results_status(study: Study) -> Status:
     if study.is_out_of_date:
         return Status("Out of date", "attention")
     if study.runner.is_busy:
@@ -86,75 +94,9 @@ def _results_status(window: "Window") -> Status:
     return Status(headline(study.results).removesuffix(" selected"), "ready")
 
 
-def _prediction_status(window: "Window") -> Status:
-    attempt = window.scorer.attempt
-    if attempt is None:
-        return Status("Scoring…" if window.scorer.worker.is_busy else "Score new subjects")
-    if attempt.scores is None:
+def _prediction_status(scorer: Scorer) -> Status:
+    if scorer.attempt is None:
+        return Status("Scoring…" if scorer.worker.is_busy else "Score new subjects")
+    if scorer.scores is None:
         return Status("Needs a decision", "attention")
-    return Status(f"{counted(attempt.scores.dataset.rows, 'row')} scored", "ready")
-
-
-def _simulation_status(window: "Window") -> Status:
-    return Status("Running…" if window.simulation.is_running else "Plan a study")
-
-
-def _dataset_pane(shell: Shell) -> Pane:
-    from gui.panes.dataset.pane import DatasetPane
-
-    return DatasetPane(shell)
-
-
-def _preprocessing_pane(shell: Shell) -> Pane:
-    from gui.panes.preprocessing.pane import PreprocessingPane
-
-    return PreprocessingPane(shell)
-
-
-def _method_pane(shell: Shell) -> Pane:
-    from gui.panes.method.pane import MethodPane
-
-    return MethodPane(shell)
-
-
-def _results_pane(shell: Shell) -> Pane:
-    from gui.panes.results.pane import ResultsPane
-
-    return ResultsPane(shell)
-
-
-def _prediction_pane(shell: Shell) -> Pane:
-    from gui.panes.prediction.pane import PredictionPane
-
-    return PredictionPane(shell)
-
-
-STEPS = (
-    Step("Dataset", "Here you will pick the outcome.", _dataset_status, "study-check.md", _dataset_pane),
-    Step(
-        "Preprocessing",
-        "Here you will see how each marker is prepared, and why.",
-        _preprocessing_status,
-        "preprocessing.md",
-        _preprocessing_pane,
-    ),
-    Step(
-        "Method", "Here you will choose how markers are selected.", _method_status, "methods.md", _method_pane
-    ),
-    Step(
-        "Results",
-        "Here you will see the selected markers, and export them.",
-        _results_status,
-        "validation.md",
-        _results_pane,
-    ),
-    Step(
-        "Prediction",
-        "Here you will use the model on new subjects.",
-        _prediction_status,
-        "window.md#scoring-a-new-file",
-        _prediction_pane,
-    ),
-    Step("Simulation", PURPOSE, _simulation_status, "simulation.md", SimulationPane),
-)
-DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
+    return Status(f"{counted(scorer.scores.dataset.rows, 'row')} scored", "ready")

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gui.files.saver import Saver
 from gui.look.theme import MARGIN, WIDE
-from gui.panes.prediction.scorer import Scorer
 from gui.preferences import Preferences
+from gui.state.scorer import Scorer
 from gui.state.study import Study
 from gui.widgets.focus_order import order_focus
 from gui.widgets.layout import Part, row

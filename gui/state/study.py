@@ -18,9 +18,7 @@ from engine.job import Job
 from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
 from engine.warmup import Warmup
-from gui.loading import load_slow_modules
-from gui.state.run import Lambda as Lambda
-from gui.state.run import Run
+from gui.state.run import Lambda, Run
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
@@ -55,8 +53,10 @@ class Study(QObject):
     failed = Signal(str)
     """Something could not be done, and nothing was lost by it."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, load_modules: Callable[[], None]) -> None:
         super().__init__(parent)
+        self.load_modules = load_modules
+        """Imports the slow half of the program. Whatever opens a file calls it first, on its worker."""
         self.source: Path | str | None = None
         """The data file, or pasted text. None for a project, which holds the cells only as they were read."""
         self.dataset: Dataset | None = None
@@ -161,7 +161,9 @@ class Study(QObject):
         def work(dataset: Dataset, job: Job) -> tuple[Dataset, Recipe]:
             now = recipe
             if source is not None:
-                dataset, now = with_suggested_reading(dataset, now, partial(_read_source, source, job=job))
+                dataset, now = with_suggested_reading(
+                    dataset, now, partial(self._read_source, source, job=job)
+                )
             with suppress(Refusal):
                 check = check_study(dataset, now, job)
                 return check.dataset, check.recipe
@@ -242,7 +244,15 @@ class Study(QObject):
         give_up: Callable[[str], None],
     ) -> None:
         title = f"Opening {source.name}" if isinstance(source, Path) else "Reading the pasted table"
-        self.reader.start(Task(title, partial(_read_source, source, reading), adopt, give_up))
+        self.reader.start(Task(title, partial(self._read_source, source, reading), adopt, give_up))
+
+    def _read_source(self, source: Path | str, reading: Reading, job: Job) -> Dataset:
+        self.load_modules()
+        from engine.data.read import read_dataset, read_pasted
+
+        if isinstance(source, str):
+            return read_pasted(source, reading, job)
+        return read_dataset(source, reading, job)
 
     def _amend(self, work: Callable[[Dataset, Job], tuple[Dataset, Recipe]]) -> None:
         def adopt(answered: tuple[Dataset, Recipe]) -> None:
@@ -298,12 +308,3 @@ class Study(QObject):
             Task("Checking the data", lambda job: build_preview(dataset, recipe, job), adopt, give_up)
         )
         self.preview_changed.emit()
-
-
-def _read_source(source: Path | str, reading: Reading, job: Job) -> Dataset:
-    load_slow_modules()
-    from engine.data.read import read_dataset, read_pasted
-
-    return (
-        read_pasted(source, reading, job) if isinstance(source, str) else read_dataset(source, reading, job)
-    )

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gui.look.theme import GAP, MARGIN, WIDE
+from gui.widgets.form import named_button
 from gui.widgets.layout import button, clear, column, icon_button, row
 from gui.widgets.text import label
 
@@ -22,7 +23,8 @@ class Notice(QFrame):
         self.setProperty("kind", kind)
         self._label = label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self._label, margins=(12, GAP, GAP, GAP), grow=self._label)
+        self._buttons = row()
+        layout = row(self._label, self._buttons, margins=(12, GAP, GAP, GAP), grow=self._label)
         if closable:
             close = icon_button("close", "Dismiss this message")
             close.clicked.connect(lambda: self.say(""))
@@ -34,7 +36,11 @@ class Notice(QFrame):
     def text(self) -> str:
         return self._label.text()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, *offers: Offer) -> None:
+        """`offers` are the ways out."""
+        clear(self._buttons)
+        for title, act in offers:
+            self._buttons.addWidget(named_button(title, act))
         is_news = text not in ("", self.text)
         self._label.setText(text)
         self.setVisible(bool(text))

@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMainWindow, QPushButton
 
 from engine.errors import Refusal
+from gui import crash
 from gui.preferences import Preferences
-from gui.support import crash
 from gui.widgets.notice import Notice
 from gui.worker import explain
 

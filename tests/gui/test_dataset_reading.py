@@ -12,7 +12,7 @@ from engine.data.declarations import declared
 from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.preprocess.plan import Plan
-from gui.panes.dataset.importer import open_importer
+from gui.files.importer import open_importer
 from tests.gui.test_dataset import (
     ROWS,
     click_row,

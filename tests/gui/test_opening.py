@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from gui.files.importer import Importer
 from gui.frame.steps import METHOD, STEPS
-from gui.panes.dataset.importer import Importer
 from gui.support.about import AboutDialog
 from gui.support.help import HelpWindow
 from gui.support.manual import FOLDER

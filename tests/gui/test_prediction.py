@@ -6,7 +6,7 @@ import pytest
 
 from engine.examples import EXAMPLES
 from engine.recipe import Validation
-from gui.files.in_view import what_is_in_view
+from gui.frame.menus import what_is_in_view
 from gui.frame.steps import PREDICTION, RESULTS
 from main import main
 

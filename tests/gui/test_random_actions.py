@@ -12,7 +12,7 @@ from engine.analysis import run_analysis
 from engine.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
-from gui.files.in_view import what_is_in_view
+from gui.frame.menus import what_is_in_view
 from gui.frame.steps import METHOD, PREDICTION, RESULTS, STEPS
 from tests.gui.user import CONTROL
 

@@ -19,12 +19,12 @@ from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from gui.app import application
 from gui.look.theme import apply_theme
+from gui.panes.section_view import SectionView
 from gui.plots.figure_view import FigureView
 from gui.plots.layers import distinct
 from gui.plots.scale import Scale, fit_scales
 from gui.widgets.links import Links
 from gui.widgets.option_form import OptionForm
-from gui.widgets.section_view import SectionView
 from gui.widgets.table_view import TableView
 
 LEFT = Qt.MouseButton.LeftButton

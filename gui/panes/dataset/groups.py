@@ -16,7 +16,6 @@ from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
 from gui.widgets.choices import Picker
 from gui.widgets.form import form
@@ -24,6 +23,7 @@ from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.tabs import Page
 from gui.widgets.text import label
+from gui.worker import Builder
 
 SIDES = ("Event", "Compared with")
 

@@ -15,15 +15,15 @@ from engine.report.figure import Figure
 from engine.report.variables import KINDS, ROLES, variable_figure
 from gui.look.theme import TIGHT
 from gui.panes.dataset.rereading import reread
+from gui.panes.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields, choose_for_column
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
 from gui.widgets.choices import Picker, Segments
-from gui.widgets.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields, choose_for_column
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import OneLine, label, tooltip
+from gui.worker import Builder
 
 Style = Literal["histogram", "box"]
 

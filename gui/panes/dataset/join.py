@@ -17,8 +17,8 @@ from engine.job import Job
 from engine.report.table import Field, Table
 from engine.wording import counted
 from gui.files.file_dialogs import DATA_FILES, ask_to_open
+from gui.files.importer import Importer
 from gui.look.theme import MARGIN
-from gui.panes.dataset.importer import Importer
 from gui.panes.dataset.rereading import from_folder, reread, source_to_reread
 from gui.panes.pane import Shell
 from gui.widgets.choices import Picker

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtGui import QFocusEvent
 
 from engine.report.variables import dataset_summary
+from gui.files.importer import open_importer
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.dataset.cells import CellsPage
 from gui.panes.dataset.check import CheckPage
 from gui.panes.dataset.groups import OutcomePage
-from gui.panes.dataset.importer import open_importer
 from gui.panes.dataset.join import JoinPage
 from gui.panes.dataset.marks import MarksPage
 from gui.panes.dataset.notes import NotesPage

@@ -10,7 +10,6 @@ from engine.report.variables import row_flow
 from gui.look.theme import MARGIN, TIGHT
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.layout import button, clear, column, frame, icon_button, row
@@ -18,6 +17,7 @@ from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.table_view import TableView
 from gui.widgets.tabs import Page
 from gui.widgets.text import OneLine, label
+from gui.worker import Builder
 
 ACTIONS = {True: "Keep only rows where", False: "Leave out rows where"}
 

@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from engine.methods.method import LARGEST_SQUARE
 from gui.look.theme import GAP, TIGHT
+from gui.panes.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields
 from gui.state.study import Study
 from gui.widgets.choices import Picker
-from gui.widgets.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields
 from gui.widgets.layout import clear, column, icon_button, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import OneLine, label, tooltip

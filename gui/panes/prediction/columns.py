@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.wording import counted
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
-from gui.panes.prediction.attempt import Attempt
-from gui.panes.prediction.scorer import Scorer
+from gui.state.attempt import Attempt
+from gui.state.scorer import Scorer
 from gui.widgets.choices import Picker
 from gui.widgets.layout import clear, column, frame, scrolling
 from gui.widgets.text import OneLine, label

@@ -8,16 +8,15 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from engine.flags import without_flags
 from engine.report.section import Paragraph, Section
 from engine.wording import counted
-from gui.frame.banner import Banner
+from gui.files.importer import Importer
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
-from gui.panes.dataset.importer import Importer
 from gui.panes.pane import Pane, Shell
-from gui.panes.prediction.attempt import Attempt
 from gui.panes.prediction.columns import ColumnsPage
+from gui.panes.section_view import SectionView
+from gui.state.attempt import Attempt
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row
-from gui.widgets.notice import Placeholder
-from gui.widgets.section_view import SectionView
+from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.tabs import TAB_PADDING
 from gui.widgets.text import label, tooltip
 
@@ -49,7 +48,7 @@ class PredictionPane(Pane):
         self.batches.picked.connect(lambda choice: scorer.change(batches=choice))
         self.ask_again = button("Ask about units again", lambda: scorer.change(factors={}), "link")
         self.import_button = button("Import options…", self._import_again, "link")
-        self.problem = Banner("problem")
+        self.problem = Notice("problem")
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.setAccessibleName("Parts of the predictions")
         self.tabs.currentChanged.connect(self._show_tab)

@@ -8,12 +8,12 @@ from engine.report.preprocessing import marker_figures
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.pane import Shell
 from gui.panes.preprocessing.overrides import OverrideForm
-from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
 from gui.widgets.layout import column, row
 from gui.widgets.marker_table import MarkerTable
 from gui.widgets.tabs import Page
 from gui.widgets.text import label
+from gui.worker import Builder
 
 FORM_CHARACTERS = 38
 

@@ -6,10 +6,10 @@ from engine.report.sections import EVIDENCE, Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage, state_of
-from gui.state.study import Lambda
+from gui.panes.section_view import SectionView
+from gui.state.run import Lambda
 from gui.widgets.choices import Segments
 from gui.widgets.layout import frame, row
-from gui.widgets.section_view import SectionView
 from gui.widgets.text import OneLine, label
 
 RULES = (

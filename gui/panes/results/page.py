@@ -8,11 +8,11 @@ from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
+from gui.panes.section_view import SectionView
 from gui.widgets.choices import Segments
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder
-from gui.widgets.section_view import SectionView
+from gui.worker import Builder
 
 # A shorter wait passes unnoticed, and a word about it would only flicker.
 MILLISECONDS_UNNOTICED = 300

@@ -6,9 +6,9 @@ from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage
+from gui.panes.section_view import SectionView
 from gui.widgets.layout import button, frame, row
 from gui.widgets.option_form import NumberBox
-from gui.widgets.section_view import SectionView
 from gui.widgets.text import label, tooltip
 
 PERCENT = 100

@@ -1,15 +1,19 @@
 """The pane's content: the study's settings on the left, and its findings on the right."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import Refusal
 from engine.methods.papers import PAPERS
+from engine.simulation.report.workbook import write_studies
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenario_of, scenarios_matching
-from engine.simulation.study import Study
+from engine.simulation.study import Study, load_study, save_study
+from gui.files.file_dialogs import WORKBOOK, ask_to_open
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
-from gui.panes.simulation.files import Files
 from gui.panes.simulation.findings_view import FindingsView
 from gui.panes.simulation.form import StudyForm
 from gui.panes.simulation.lab import Lab
@@ -17,14 +21,16 @@ from gui.widgets.choices import Picker
 from gui.widgets.layout import button, clear, column, frame, row, scrolling
 from gui.widgets.notice import Notice
 from gui.widgets.text import label
-from gui.worker import explain
+from gui.worker import Task, Worker, explain
+
+DESIGN = ("Simulation design", "json")
 
 
 class Bench(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.lab = lab = Lab(shell.study, self)
-        self.files = Files(self, lab, shell)
+        self._shell, self._reader = shell, Worker(self)
         self.source = Picker("Start from")
         papers = [(id, paper.short) for id, paper in PAPERS.items()]
         self.source.offer([*((id, design.TITLE) for id, design in DATA_DESIGNS.items()), *papers])
@@ -35,8 +41,8 @@ class Bench(QWidget):
         self.form: StudyForm | None = None
         self._last_preset: Study | None = None
         self._form_place = column()
-        self._save = button("Save design…", self.files.ask_to_save_design, "link")
-        links = row(button("Open design…", self.files.ask_to_open_design, "link"), self._save, None)
+        self._save = button("Save design…", self._ask_to_save_design, "link")
+        links = row(button("Open design…", self._ask_to_open_design, "link"), self._save, None)
         settings = scrolling(frame(column(self._form_place, links, None, margins=(MARGIN, TIGHT, GAP, GAP))))
         settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         start = column(label("Start from", "strong"), self.source, self.scenario, self.problem)
@@ -48,6 +54,23 @@ class Bench(QWidget):
         lab.replaced.connect(self._make_form)
         lab.changed.connect(self._show_state)
         self._make_form()
+
+    def ask_for_workbook(self) -> None:
+        if (findings := self.lab.findings) is not None and self.lab.can_export:
+            self._shell.saver.ask_and_save(
+                "Simulation results", [WORKBOOK], partial(write_studies, [findings])
+            )
+
+    def _ask_to_save_design(self) -> None:
+        if (study := self.lab.study) is not None:
+            self._shell.saver.ask_and_save(DESIGN[0], [DESIGN], lambda path, job: save_study(study, path))
+
+    def _ask_to_open_design(self) -> None:
+        def read(path: Path) -> None:
+            complain = self._shell.study.failed.emit
+            self._reader.enqueue(Task("Opening", lambda job: load_study(path), self.lab.adopt, complain))
+
+        ask_to_open(self, self._shell.preferences, "Open a design", [DESIGN], read)
 
     def _make_form(self) -> None:
         lab = self.lab

@@ -9,11 +9,11 @@ from engine.simulation.findings import Findings
 from engine.simulation.report.sections import section, section_titles
 from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
+from gui.panes.section_view import SectionView
 from gui.panes.simulation.lab import Lab
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder
-from gui.widgets.section_view import SectionView
+from gui.worker import Builder
 
 # Drawing takes the interpreter from the replicates, so it is done less often than they report.
 MILLISECONDS_BETWEEN_DRAWINGS = 250

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from engine.job import Job
-from gui.loading import load_slow_modules
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.widgets.layout import button, column
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
     from gui.panes.simulation.bench import Bench
 
 PURPOSE = "Which method, and how many subjects?"
-
-
-def _load(job: Job) -> None:
-    load_slow_modules()
-    import gui.panes.simulation.bench  # noqa: F401
 
 
 class SimulationPane(Pane):
@@ -63,7 +57,7 @@ class SimulationPane(Pane):
         if self.bench is not None:
             self.bench.lab.follow_data()
         elif not self._loader.is_busy:
-            self._loader.start(Task("Loading", _load, lambda _: self._open(), self._loading.say))
+            self._loader.start(Task("Loading", self._load, lambda _: self._open(), self._loading.say))
 
     def run(self) -> None:
         if self.bench is not None:
@@ -75,7 +69,11 @@ class SimulationPane(Pane):
 
     def export(self) -> None:
         if self.bench is not None:
-            self.bench.files.ask_for_workbook()
+            self.bench.ask_for_workbook()
+
+    def _load(self, job: Job) -> None:
+        self._shell.study.load_modules()
+        import gui.panes.simulation.bench  # noqa: F401
 
     def _open(self) -> None:
         from gui.panes.simulation.bench import Bench

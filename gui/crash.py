@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QFontDatabase, QKeySequence
@@ -24,17 +23,15 @@ from gui.support.notices import system_description
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import label
+from gui.window import Window
 from gui.worker import explain
-
-if TYPE_CHECKING:
-    from gui.window import Window
 
 # A fault in painting comes back as soon as its dialog closes, and would never let the user go.
 QUIET_SECONDS = 3.0
 MOST_FAULTS_LOGGED = 10
 
 
-def install(window: "Window") -> None:
+def install(window: Window) -> None:
     """Until the window is destroyed, errors that nothing caught come to it."""
     earlier = sys.excepthook
 

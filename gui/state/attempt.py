@@ -1,10 +1,12 @@
 """Scores a new file as far as it can be scored, on the worker's thread."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
 
 from engine.data.dataset import Dataset
+from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.job import Job
 from engine.prediction.matching import Matching, match_columns, read_new_file
@@ -13,8 +15,19 @@ from engine.prediction.scoring import OpenQuestion, Scores, score
 from engine.report.scores import score_sections
 from engine.report.section import Section
 from engine.results import Results
-from gui.panes.prediction.scorer import Request
 from gui.worker import explain
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    reading: Reading = field(default_factory=Reading)
+    mapping: dict[str, str] = field(default_factory=dict)
+    """From a training column to the new file's."""
+    method: str | None = None
+    batches: Literal["new", "same", "align"] = "new"
+    factors: dict[str, float] = field(default_factory=dict)
+    """For markers in other units."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import astuple, replace
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, Preview, preview
 from engine.data.read import PASTED_NAME
 from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
 from engine.wording import listed
-from gui.look.theme import MARGIN, WIDE
-from gui.panes.dataset.typed_rows import TypedRows
+from gui.look.theme import MARGIN, WIDE, colours
 from gui.state.study import Study
 from gui.widgets.cell_grid import CellGrid
 from gui.widgets.choices import Picker
@@ -23,6 +23,7 @@ from gui.widgets.focus_order import order_focus
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice
+from gui.widgets.table_model import Index
 from gui.widgets.text import OneLine, label, tooltip
 from gui.worker import Task, Worker
 
@@ -119,7 +120,7 @@ class Importer(QDialog):
         for picker in self.pivot:
             picker.picked.connect(self._choose_pivot)
         self._pivot_form = frame(form(*zip(self.pivot, (advice for _, advice in _PIVOT), strict=True)))
-        self._rows = TypedRows()
+        self._rows = _TypedRows()
         self.grid = CellGrid("The first rows, as typed", self._rows)
         self.grid.horizontalHeader().hide()
         self.grid.verticalHeader().sectionClicked.connect(self._click_row)
@@ -240,3 +241,40 @@ def _describe(seen: Preview) -> str:
     if not seen.names:
         return shown
     return f"{shown} Columns: {listed(seen.names, 4)}."
+
+
+_TOP_LEVEL = QModelIndex()
+
+
+class _TypedRows(QAbstractTableModel):
+    """The first rows, with the header row marked and the rows above it faded."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: tuple[tuple[str, ...], ...] = ()
+        self._header_row = 0
+
+    def set_rows(self, rows: tuple[tuple[str, ...], ...], header_row: int) -> None:
+        self.beginResetModel()
+        self._rows, self._header_row = rows, header_row
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP_LEVEL) -> int:
+        return 0 if parent.isValid() else len(self._rows)
+
+    def columnCount(self, parent: Index = _TOP_LEVEL) -> int:
+        return 0 if parent.isValid() or not self._rows else len(self._rows[0])
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        text, number = self._rows[index.row()][index.column()], index.row() + 1
+        if role == Qt.ItemDataRole.DisplayRole:
+            return text
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(text)
+        if role == Qt.ItemDataRole.ForegroundRole and number <= self._header_row:
+            return QColor(colours().accent if number == self._header_row else colours().disabled)
+        if role == Qt.ItemDataRole.FontRole and number == self._header_row:
+            bold = QFont()
+            bold.setWeight(QFont.Weight.DemiBold)
+            return bold
+        return None

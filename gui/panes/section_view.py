@@ -1,7 +1,7 @@
 """An engine Section on screen. A newer Section with the same kinds of block is drawn in the same widgets."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -12,14 +12,12 @@ from engine.report.section import Block, Paragraph, Section
 from engine.report.survival_curves import SurvivalCurves
 from engine.report.table import Table
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.plots.figure_view import FigureView
 from gui.widgets.layout import clear, column, frame, row, scrolling
 from gui.widgets.links import Links
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import TableView
 from gui.widgets.text import label
-
-if TYPE_CHECKING:
-    from gui.plots.figure_view import FigureView
 
 MOST_ROWS_IN_VIEW = 14
 FEWEST_ROWS_IN_VIEW = 4
@@ -68,7 +66,7 @@ class SectionView(QWidget):
             elif isinstance(view, TableView) and isinstance(block, Table):
                 view.set_table(block)
                 self._size_table(view, place)
-            elif not isinstance(view, ParagraphView | TableView) and isinstance(block, Figure):
+            elif isinstance(view, FigureView) and isinstance(block, Figure):
                 view.set_figure(block)
 
     def _build(self, kinds: list[Kind]) -> None:
@@ -85,10 +83,9 @@ class SectionView(QWidget):
             )
         self._page.addStretch(int(self._filler is None and not self._compact))
 
-    def _make_view(self, kind: Kind) -> "ParagraphView | TableView | FigureView":
+    def _make_view(self, kind: Kind) -> ParagraphView | TableView | FigureView:
         if "figure" not in kind:
             return ParagraphView() if "paragraph" in kind else TableView(self._links)
-        from gui.plots.figure_view import FigureView
 
         view = FigureView(self._links, compact=self._compact, in_page=not self._compact)
         view.canvas.guide_moved.connect(self.guide_moved)

@@ -1,31 +1,19 @@
 """The new file, the choices about it, and the scores that follow from them and the study's results."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.data.reading import Reading
 from gui.state.study import Study
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
+    from engine.prediction.scoring import Scores
     from engine.results import Results
-    from gui.panes.prediction.attempt import Attempt
-
-
-@dataclass(frozen=True)
-class Request:
-    path: Path
-    reading: Reading = field(default_factory=Reading)
-    mapping: dict[str, str] = field(default_factory=dict)
-    """From a training column to the new file's."""
-    method: str | None = None
-    batches: Literal["new", "same", "align"] = "new"
-    factors: dict[str, float] = field(default_factory=dict)
-    """For markers in other units."""
+    from gui.state.attempt import Attempt, Request
 
 
 class Scorer(QObject):
@@ -42,7 +30,13 @@ class Scorer(QObject):
         study.opened.connect(partial(self._set_request, None))
         study.results_changed.connect(self._drop_if_stale)
 
+    @property
+    def scores(self) -> "Scores | None":
+        return self.attempt.scores if self.attempt else None
+
     def open(self, path: Path) -> None:
+        from gui.state.attempt import Request
+
         self._set_request(Request(path, method=self.request.method if self.request else None))
         self.score()
 
@@ -64,7 +58,7 @@ class Scorer(QObject):
             self.score()
 
     def score(self) -> None:
-        from gui.panes.prediction.attempt import Attempt, attempt_scoring
+        from gui.state.attempt import Attempt, attempt_scoring
 
         request, results = self.request, self._study.results
         if request is None or results is None or not self._study.can_export:
@@ -82,7 +76,7 @@ class Scorer(QObject):
         self.worker.start(Task(f"Scoring {request.path.name}", work, show, give_up, None, self.changed.emit))
         self.changed.emit()
 
-    def _set_request(self, request: Request | None) -> None:
+    def _set_request(self, request: "Request | None") -> None:
         self.request = request
         self._drop_if_stale()
 
