@@ -6,7 +6,7 @@ from typing import cast
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
-from gui.look.theme import Appearance
+from gui.look.theme import ThemeChoice
 
 RECENT_FILES = 6
 
@@ -42,11 +42,11 @@ class Preferences:
         self._settings.setValue("folder", str(folder))
 
     @property
-    def appearance(self) -> Appearance:
-        return cast(Appearance, self._settings.value("appearance", "system"))
+    def appearance(self) -> ThemeChoice:
+        return cast(ThemeChoice, self._settings.value("appearance", "system"))
 
     @appearance.setter
-    def appearance(self, appearance: Appearance) -> None:
+    def appearance(self, appearance: ThemeChoice) -> None:
         self._settings.setValue("appearance", appearance)
 
     @property

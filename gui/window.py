@@ -26,7 +26,7 @@ from gui.panes.pane import Shell
 from gui.panes.simulation.pane import SimulationPane
 from gui.panes.start import StartScreen
 from gui.preferences import Preferences
-from gui.state.scorer import Scorer
+from gui.state.scorer import FileScorer
 from gui.state.study import Study
 from gui.support.help import show_help
 from gui.widgets.layout import column, frame, row, set_kind
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = preferences
         self.study = study = Study(self, load_slow_modules)
-        self.scorer = Scorer(study)
+        self.scorer = FileScorer(study)
         self.links = Links(self)
         self.saver = Saver(self, study, preferences)
         self.document = Document(self, study, self.saver)

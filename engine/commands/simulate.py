@@ -15,7 +15,7 @@ from engine.files import check_writable
 from engine.job import Job
 from engine.results import Results
 from engine.simulation.designs.like_my_data import LikeMyData
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings as Findings
 from engine.simulation.journal import usual_folder
 from engine.simulation.number_list import NumberList
 from engine.simulation.published import published
@@ -25,7 +25,8 @@ from engine.simulation.report.tables import headline_table, subjects_needed
 from engine.simulation.report.workbook import write_studies
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenarios_matching, study_of_data
-from engine.simulation.study import SIZES, AnyDesign, Study, load_study, save_study
+from engine.simulation.study import SIZES, AnyDesign, load_study, save_study
+from engine.simulation.study import SimulationStudy as Study
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
 
-Item = TypeVar("Item")
+SectionOrBlock = TypeVar("Item")
 
 _CELLS_PER_FIGURE = 30_000
 
@@ -28,7 +28,9 @@ def marked_text(paragraph: Paragraph) -> str:
     return f"Caution: {paragraph.text}" if paragraph.caution and not paragraph.heading else paragraph.text
 
 
-def _share(items: Sequence[Item], efforts: list[int], job: Job) -> Iterator[tuple[Item, Job]]:
+def _share(
+    items: Sequence[SectionOrBlock], efforts: list[int], job: Job
+) -> Iterator[tuple[SectionOrBlock, Job]]:
     done, total = 0, sum(efforts)
     for item, effort in zip(items, efforts, strict=True):
         yield item, job.part(done / total, (done + effort) / total)

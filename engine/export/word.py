@@ -45,7 +45,7 @@ def write_sections(
 ) -> None:
     job = job or Job()
     with written_whole(path) as stream:
-        report = _Report(printable(title))
+        report = _WordReport(printable(title))
         for section, part in sections_with_jobs(sections, job):
             report.add_section(section, part)
         job.check()
@@ -54,7 +54,7 @@ def write_sections(
         stream.write(archive.getvalue())
 
 
-class _Report:
+class _WordReport:
     def __init__(self, title: str) -> None:
         self.document = new_document(title)
         self._numbers: Counter[str] = Counter()

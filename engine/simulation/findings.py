@@ -9,12 +9,12 @@ from engine.arrays import Floats, Indices
 from engine.simulation.arms import ARMS, Arm
 from engine.simulation.designs.design import Population
 from engine.simulation.journal import Record
-from engine.simulation.measures import Estimate, summarise
-from engine.simulation.study import Study
+from engine.simulation.measures import MonteCarloEstimate, summarise
+from engine.simulation.study import SimulationStudy
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class ArmResult:
     """One method at one sample size."""
 
     scores: Mapping[str, Floats]
@@ -29,14 +29,14 @@ class Cell:
     def fitted(self) -> int:
         return self.done - self.failed
 
-    def estimate(self, key: str) -> Estimate:
+    def estimate(self, key: str) -> MonteCarloEstimate:
         """`key` is a statistic and a measure, such as "median_auc"."""
         statistic, measure = key.split("_", 1)
         values = self.scores.get(measure, np.empty(0))
         return summarise(statistic, values[~np.isnan(values)])
 
 
-class Tally:
+class ArmTally:
     """Takes a cell's replicates in order."""
 
     def __init__(self, replicates: int, markers: int) -> None:
@@ -55,17 +55,17 @@ class Tally:
             self._failed, self._problem = self._failed + 1, record.problem
         self.done += 1
 
-    def cell(self) -> Cell:
+    def cell(self) -> ArmResult:
         # Finished replicates never change, so views of them are safe on another thread.
         scores = {key: values[: self.done] for key, values in self._scores.items()}
-        return Cell(scores, self._times_selected.copy(), self.done, self._failed, self._problem)
+        return ArmResult(scores, self._times_selected.copy(), self.done, self._failed, self._problem)
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
-    study: Study
+class SimulationFindings:
+    study: SimulationStudy
     population: Population
-    cells: Mapping[tuple[int, str], Cell]
+    cells: Mapping[tuple[int, str], ArmResult]
     """By sample size and the arm's id."""
     data_name: str = ""
     cautions: tuple[str, ...] = ()

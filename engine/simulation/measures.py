@@ -50,21 +50,21 @@ def measure_named(key: str, population: Population) -> Measure:
     return Measure(f"Squared error, {marker}", "Of this marker's coefficient.")
 
 
-class Estimate(NamedTuple):
+class MonteCarloEstimate(NamedTuple):
     value: float
     error: float = np.nan
     """The Monte Carlo standard error: how far the value would move with another seed."""
 
 
-def summarise(statistic: str, values: Floats) -> Estimate:
+def summarise(statistic: str, values: Floats) -> MonteCarloEstimate:
     """`statistic` is mean, median, min or max."""
     count = len(values)
     if count == 0:
-        return Estimate(np.nan)
+        return MonteCarloEstimate(np.nan)
     value = float(getattr(np, statistic)(values))
     if count == 1 or statistic in ("min", "max"):
-        return Estimate(value)
-    return Estimate(
+        return MonteCarloEstimate(value)
+    return MonteCarloEstimate(
         value, values.std(ddof=1) / np.sqrt(count) if statistic == "mean" else _median_error(values)
     )
 

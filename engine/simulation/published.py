@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import resources
-from engine.simulation.designs.design import Design
+from engine.simulation.designs.design import SimulationDesign
 from engine.simulation.scenarios import scenario_of
 
 _FOLDER = Path(resources.__file__).parent / "published"
@@ -17,7 +17,7 @@ def _rows(paper: str) -> dict[tuple[str, str], dict[str, str]]:
         return {(row.pop("scenario", ""), row.pop("method")): row for row in csv.DictReader(stream)}
 
 
-def printed(design: Design, size: int, arm: str) -> dict[str, str]:
+def printed(design: SimulationDesign, size: int, arm: str) -> dict[str, str]:
     """By statistic, such as "median_auc". Empty unless the design and the size are the paper's own."""
     scenario = scenario_of(design, size)
     if scenario is None or design.PAPER is None:
@@ -25,7 +25,7 @@ def printed(design: Design, size: int, arm: str) -> dict[str, str]:
     return {key: text for key, text in _rows(design.PAPER).get((scenario.id, arm), {}).items() if text}
 
 
-def published(design: Design, size: int, arm: str) -> dict[str, float]:
+def published(design: SimulationDesign, size: int, arm: str) -> dict[str, float]:
     return {key: float(text) for key, text in printed(design, size, arm).items()}
 
 

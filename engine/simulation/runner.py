@@ -10,10 +10,10 @@ from engine.job import Job
 from engine.results import Results
 from engine.simulation.arms import ARMS
 from engine.simulation.designs.design import NEW_SUBJECTS, Population
-from engine.simulation.findings import Findings, Tally
+from engine.simulation.findings import ArmTally, SimulationFindings
 from engine.simulation.journal import Journal, Record, data_stamp, forget_old
 from engine.simulation.scoring import score, selected_markers
-from engine.simulation.study import Study
+from engine.simulation.study import SimulationStudy
 from engine.tuning.context import Context, single_threaded_blas
 
 _MOST_VALUES = 25_000_000
@@ -28,9 +28,9 @@ class _Replicate(NamedTuple):
 
 
 def run_study(
-    study: Study, data: Results | None = None, job: Job | None = None, folder: Path | None = None
-) -> Findings:
-    """Publishes partial Findings as it goes. Replicates are kept in `folder`, and those found there are reused.
+    study: SimulationStudy, data: Results | None = None, job: Job | None = None, folder: Path | None = None
+) -> SimulationFindings:
+    """Publishes partial findings as it goes. Replicates are kept in `folder`, and those found there are reused.
 
     A replicate's random numbers follow from the seed, the sample size and its own number alone. So neither the
     threads, nor the other methods and sizes, nor an interruption can change it.
@@ -45,7 +45,7 @@ def run_study(
         _check(study, population)
         # Each thread holds a data set, and a few copies of it.
         job.threads = min(job.threads, _MOST_VALUES_AT_ONCE // _values(study, population))
-        run = _Run(study, population, data if study.design.NEEDS_DATA else None, job)
+        run = _StudyRunner(study, population, data if study.design.NEEDS_DATA else None, job)
         if folder is not None:
             run.resume_from(folder)
         findings = run.finish()
@@ -54,11 +54,11 @@ def run_study(
     return findings
 
 
-def _values(study: Study, population: Population) -> int:
+def _values(study: SimulationStudy, population: Population) -> int:
     return (study.sizes[-1] + NEW_SUBJECTS) * population.predictors
 
 
-def _check(study: Study, population: Population) -> None:
+def _check(study: SimulationStudy, population: Population) -> None:
     largest, most = study.sizes[-1], population.most_subjects
     if most is not None and largest > most:
         raise Refusal(f"These data allow subsets of up to {most:,} subjects, not {largest:,}; ask for fewer.")
@@ -76,12 +76,14 @@ def _check(study: Study, population: Population) -> None:
             raise Refusal(obstacle)
 
 
-class _Run:
-    def __init__(self, study: Study, population: Population, data: Results | None, job: Job) -> None:
+class _StudyRunner:
+    def __init__(
+        self, study: SimulationStudy, population: Population, data: Results | None, job: Job
+    ) -> None:
         self._study, self._population, self._data, self._job = study, population, data, job
         self._options = {choice.id: study.options(choice) for choice in study.methods}
         self._tallies = {
-            (size, id): Tally(study.replicates, len(population.markers))
+            (size, id): ArmTally(study.replicates, len(population.markers))
             for size in study.sizes
             for id in self._options
         }
@@ -106,7 +108,7 @@ class _Run:
                 self._job.check()
                 tally.add(record)
 
-    def finish(self) -> Findings:
+    def finish(self) -> SimulationFindings:
         job = self._job
         self._report()
         job.publish(self._findings, always=True)
@@ -165,7 +167,7 @@ class _Run:
         done, total = min(tally.done for tally in self._tallies.values()), self._study.replicates
         self._job.progress(f"Replicate {min(done + 1, total):,} of {total:,}", done / total)
 
-    def _findings(self) -> Findings:
+    def _findings(self) -> SimulationFindings:
         cells = {key: tally.cell() for key, tally in self._tallies.items()}
         name = self._data.cohort.dataset.name if self._data else ""
-        return Findings(self._study, self._population, cells, name, self._cautions)
+        return SimulationFindings(self._study, self._population, cells, name, self._cautions)

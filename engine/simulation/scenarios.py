@@ -9,13 +9,13 @@ from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.results import Results
 from engine.simulation.designs.araveeporn2021 import FewSubjects
-from engine.simulation.designs.design import Design
-from engine.simulation.designs.guo2015 import Survey
+from engine.simulation.designs.design import SimulationDesign
+from engine.simulation.designs.guo2015 import MixedPredictors
 from engine.simulation.designs.like_my_data import LikeMyData, suggested_effects
 from engine.simulation.designs.real_data import RandomSubsets, ValidationSubsets, gold_standards
 from engine.simulation.designs.vasquez2016 import SerumPanel
 from engine.simulation.designs.vasquez2019 import NoisyAssay
-from engine.simulation.study import AnyDesign, Study
+from engine.simulation.study import AnyDesign, SimulationStudy
 from engine.tuning.folds import units_of
 
 _VASQUEZ_2016 = ("lasso", "adaptive-lasso", "elastic-net", "iterated-lasso", "bolasso", "weighted-fusion")
@@ -38,11 +38,13 @@ class Scenario:
     row: str
     column: str
     """Where the paper's tables put it."""
-    study: Study
+    study: SimulationStudy
 
 
-def _study(design: AnyDesign, sizes: Sequence[int], methods: Sequence[str]) -> Study:
-    return Study(design=design, sizes=tuple(sorted(set(sizes))), methods=tuple(map(MethodChoice, methods)))
+def _study(design: AnyDesign, sizes: Sequence[int], methods: Sequence[str]) -> SimulationStudy:
+    return SimulationStudy(
+        design=design, sizes=tuple(sorted(set(sizes))), methods=tuple(map(MethodChoice, methods))
+    )
 
 
 def _vasquez_2016() -> Iterator[Scenario]:
@@ -75,7 +77,7 @@ def _vasquez_2016() -> Iterator[Scenario]:
 def _guo_2015() -> Iterator[Scenario]:
     sets = ((100, "", 2, 2), (200, "", 2, 2), (100, "small", 1.5, 0.75), (100, "smaller", 1, 0.25))
     for (predictors, name, correlated, independent), signals in product(sets, (8, 12, 16, 20)):
-        design = Survey.having(
+        design = MixedPredictors.having(
             predictors=predictors,
             signals=signals,
             correlated_effect=correlated,
@@ -116,11 +118,11 @@ SCENARIOS = {
     for scenario in (*_vasquez_2016(), *_guo_2015(), *_vasquez_2019(), *_araveeporn_2021())
 }
 
-_BY_DESIGN: dict[tuple[Design, int], Scenario] = {
+_BY_DESIGN: dict[tuple[SimulationDesign, int], Scenario] = {
     (each.study.design, each.study.sizes[0]): each for each in SCENARIOS.values()
 }
 
-DATA_DESIGNS: dict[str, type[Design]] = {
+DATA_DESIGNS: dict[str, type[SimulationDesign]] = {
     "like-my-data": LikeMyData,
     "random-subsets": RandomSubsets,
     "validation-subsets": ValidationSubsets,
@@ -134,12 +136,12 @@ def scenarios_matching(pattern: str) -> list[Scenario]:
     return matching
 
 
-def scenario_of(design: Design, size: int) -> Scenario | None:
+def scenario_of(design: SimulationDesign, size: int) -> Scenario | None:
     """None once a design has been edited, since the paper's numbers then no longer apply."""
     return None if design.NEEDS_DATA else _BY_DESIGN.get((design, size))
 
 
-def study_of_data(id: str, data: Results) -> Study:
+def study_of_data(id: str, data: Results) -> SimulationStudy:
     """One of DATA_DESIGNS, at sizes that suit these data."""
     sample, recipe = data.sample, data.recipe
     subjects = units_of(sample).total

@@ -12,7 +12,7 @@ from engine.methods.choice import MethodChoice
 from engine.options import Option, Value
 from engine.simulation.arms import arm_named
 from engine.simulation.designs.araveeporn2021 import FewSubjects
-from engine.simulation.designs.guo2015 import Survey
+from engine.simulation.designs.guo2015 import MixedPredictors
 from engine.simulation.designs.like_my_data import LikeMyData
 from engine.simulation.designs.real_data import RandomSubsets, ValidationSubsets
 from engine.simulation.designs.vasquez2016 import SerumPanel
@@ -20,7 +20,9 @@ from engine.simulation.designs.vasquez2019 import NoisyAssay
 from engine.simulation.number_list import NumberList
 from engine.tuning.settings import Tuning
 
-AnyDesign = SerumPanel | Survey | NoisyAssay | FewSubjects | LikeMyData | RandomSubsets | ValidationSubsets
+AnyDesign = (
+    SerumPanel | MixedPredictors | NoisyAssay | FewSubjects | LikeMyData | RandomSubsets | ValidationSubsets
+)
 
 SIZES = NumberList(
     "subjects",
@@ -51,7 +53,7 @@ AS_PUBLISHED = Option(
 SEED = Option("seed", "Random seed", "The same seed gives the same data sets.", 0, high=2**31 - 1, whole=True)
 
 
-class Study(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class SimulationStudy(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     design: AnyDesign
     sizes: tuple[int, ...]
     methods: tuple[MethodChoice, ...]
@@ -74,12 +76,12 @@ class Study(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         for choice in self.methods:
             self.options(choice)
 
-    def edited(self, **changes: Any) -> "Study":
+    def edited(self, **changes: Any) -> "SimulationStudy":
         if "sizes" in changes:
             changes["sizes"] = tuple(sorted(set(changes["sizes"])))
-        return Study(**{**asdict(self), **changes})
+        return SimulationStudy(**{**asdict(self), **changes})
 
-    def comparing(self, *ids: str) -> "Study":
+    def comparing(self, *ids: str) -> "SimulationStudy":
         """Methods that it had already keep their options."""
         kept = {choice.id: choice for choice in self.methods}
         return self.edited(methods=tuple(kept.get(id, MethodChoice(id)) for id in dict.fromkeys(ids)))
@@ -89,9 +91,9 @@ class Study(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         return arm.method.with_defaults({"as_published": paper, **choice.options, **arm.options})
 
 
-def save_study(study: Study, path: Path) -> None:
+def save_study(study: SimulationStudy, path: Path) -> None:
     save_json(study, path)
 
 
-def load_study(path: Path) -> Study:
-    return load_json(path, Study, "design")
+def load_study(path: Path) -> SimulationStudy:
+    return load_json(path, SimulationStudy, "design")

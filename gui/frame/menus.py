@@ -15,10 +15,10 @@ from gui.files.document import Document
 from gui.files.exporter import Exporter
 from gui.files.opener import FileOpener
 from gui.frame.steps import STEPS
-from gui.look.theme import Appearance, apply_theme
+from gui.look.theme import ThemeChoice, apply_theme
 from gui.panes.simulation.pane import SimulationPane
 from gui.preferences import Preferences
-from gui.state.scorer import Scorer
+from gui.state.scorer import FileScorer
 from gui.state.study import Study
 from gui.support.about import show_about
 from gui.support.help import show_help
@@ -26,7 +26,7 @@ from gui.widgets.notice import Offer
 from gui.widgets.table_view import TableView
 from gui.widgets.text import without_shortcut
 
-APPEARANCES: dict[Appearance, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+APPEARANCES: dict[ThemeChoice, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 Standard = QKeySequence.StandardKey
 
 
@@ -60,7 +60,7 @@ class Menus(QObject):
         self,
         window: QMainWindow,
         study: Study,
-        scorer: Scorer,
+        scorer: FileScorer,
         opener: FileOpener,
         document: Document,
         exporter: Exporter,
@@ -134,7 +134,7 @@ class Menus(QObject):
             _add(menu, step.title, partial(self.step_picked.emit, index), f"Ctrl+{index + 1}")
         menu.addSeparator()
         appearance, group = menu.addMenu("&Appearance"), QActionGroup(self)
-        self.appearances: dict[Appearance, QAction] = {}
+        self.appearances: dict[ThemeChoice, QAction] = {}
         for choice, text in APPEARANCES.items():
             action = self.appearances[choice] = _add(appearance, text, partial(self._set_appearance, choice))
             action.setCheckable(True)
@@ -158,7 +158,7 @@ class Menus(QObject):
         assert self._scorer.scores is not None
         self._exporter.ask_for_scores(self._scorer.scores)
 
-    def _set_appearance(self, appearance: Appearance) -> None:
+    def _set_appearance(self, appearance: ThemeChoice) -> None:
         self._preferences.appearance = appearance
         apply_theme(appearance)
 

@@ -17,7 +17,7 @@ Mark = Literal["waiting", "ready", "attention"]
 
 
 @dataclass(frozen=True)
-class Status:
+class StepStatus:
     summary: str
     mark: Mark = "waiting"
 
@@ -57,10 +57,10 @@ class StepButton(Tile):
         texts = column(label(title, "strong"), summary, gap=0)
         super().__init__(title, row(badge, texts, gap=10, margins=GAP, grow=texts), "step")
         self._badge, self._summary = badge, summary
-        self.status = Status("")
+        self.status = StepStatus("")
         self.setCheckable(True)
 
-    def show_status(self, status: Status) -> None:
+    def show_status(self, status: StepStatus) -> None:
         if status == self.status:
             return
         self.status = status

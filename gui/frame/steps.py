@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from engine.wording import counted
-from gui.frame.rail import Status
+from gui.frame.rail import StepStatus
 from gui.panes.simulation.pane import PURPOSE
-from gui.state.scorer import Scorer
+from gui.state.scorer import FileScorer
 from gui.state.study import Study
 
 
@@ -27,76 +27,78 @@ STEPS = (
 DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
 
 
-def step_statuses(study: Study, scorer: Scorer, is_simulating: bool) -> tuple[Status, ...]:
+def step_statuses(study: Study, scorer: FileScorer, is_simulating: bool) -> tuple[StepStatus, ...]:
     return (
         _dataset_status(study),
         _preprocessing_status(study),
         _method_status(study),
         _results_status(study),
         _prediction_status(scorer),
-        Status("Running…" if is_simulating else "Plan a study"),
+        StepStatus("Running…" if is_simulating else "Plan a study"),
     )
 
 
-def _dataset_status(study: Study) -> Status:
+def _dataset_status(study: Study) -> StepStatus:
     if study.dataset is None:
-        return Status("Open a file")
+        return StepStatus("Open a file")
     if study.recipe.design.outcome is None:
-        return Status("Pick the outcome", "attention")
+        return StepStatus("Pick the outcome", "attention")
     if study.preview is None or study.previewer.is_busy:
-        return Status("Checking…")
+        return StepStatus("Checking…")
     if findings := study.preview.findings:
-        return Status(counted(len(findings), "question"), "attention")
+        return StepStatus(counted(len(findings), "question"), "attention")
     if (cohort := study.preview.cohort) is None:
-        return Status("Needs a decision", "attention")
+        return StepStatus("Needs a decision", "attention")
     from engine.report.variables import dataset_summary
 
-    return Status(dataset_summary(study.dataset, cohort), "ready")
+    return StepStatus(dataset_summary(study.dataset, cohort), "ready")
 
 
-def _preprocessing_status(study: Study) -> Status:
+def _preprocessing_status(study: Study) -> StepStatus:
     preview = study.preview
     if preview is None or preview.cohort is None:
-        return Status("Automatic")
+        return StepStatus("Automatic")
     if preview.preprocessor is None:
-        return Status("Needs a decision", "attention")
+        return StepStatus("Needs a decision", "attention")
     if preview.warnings:
-        return Status(counted(len(preview.warnings), "warning"), "attention")
-    return Status(preview.summary, "ready")
+        return StepStatus(counted(len(preview.warnings), "warning"), "attention")
+    return StepStatus(preview.summary, "ready")
 
 
-def _method_status(study: Study) -> Status:
+def _method_status(study: Study) -> StepStatus:
     if study.dataset is None:
-        return Status("Lasso, or others")
+        return StepStatus("Lasso, or others")
     from engine.methods.catalogue import METHODS
 
     chosen = study.recipe.methods
     if not chosen:
-        return Status("Tick a method", "attention")
-    return Status(METHODS[chosen[0].id].name if len(chosen) == 1 else counted(len(chosen), "method"), "ready")
+        return StepStatus("Tick a method", "attention")
+    return StepStatus(
+        METHODS[chosen[0].id].name if len(chosen) == 1 else counted(len(chosen), "method"), "ready"
+    )
 
 
-def _results_status(study: Study) -> Status:
+def _results_status(study: Study) -> StepStatus:
     if study.is_out_of_date:
-        return Status("Out of date", "attention")
+        return StepStatus("Out of date", "attention")
     if study.runner.is_busy:
-        return Status("Running…")
+        return StepStatus("Running…")
     if study.run_problem:
-        return Status("Could not finish", "attention")
+        return StepStatus("Could not finish", "attention")
     if study.results is None:
-        return Status("Not run yet")
+        return StepStatus("Not run yet")
     if study.is_stopped:
-        return Status("Stopped early", "attention")
+        return StepStatus("Stopped early", "attention")
     if failed := sum(each.state == "failed" for each in study.results.methods.values()):
-        return Status(counted(failed, "method") + " failed", "attention")
+        return StepStatus(counted(failed, "method") + " failed", "attention")
     from engine.report.sections import headline
 
-    return Status(headline(study.results).removesuffix(" selected"), "ready")
+    return StepStatus(headline(study.results).removesuffix(" selected"), "ready")
 
 
-def _prediction_status(scorer: Scorer) -> Status:
+def _prediction_status(scorer: FileScorer) -> StepStatus:
     if scorer.attempt is None:
-        return Status("Scoring…" if scorer.worker.is_busy else "Score new subjects")
+        return StepStatus("Scoring…" if scorer.worker.is_busy else "Score new subjects")
     if scorer.scores is None:
-        return Status("Needs a decision", "attention")
-    return Status(f"{counted(scorer.scores.dataset.rows, 'row')} scored", "ready")
+        return StepStatus("Needs a decision", "attention")
+    return StepStatus(f"{counted(scorer.scores.dataset.rows, 'row')} scored", "ready")

@@ -12,7 +12,7 @@ import resources
 from engine.report.palette import hex_colour
 from gui.look.stylesheet import STYLESHEET
 
-Appearance = Literal["system", "light", "dark"]
+ThemeChoice = Literal["system", "light", "dark"]
 
 ICONS = Path(resources.__file__).parent / "icons"
 TIGHT, GAP, WIDE, MARGIN = 4, 8, 16, 24
@@ -94,7 +94,7 @@ def icon(name: str) -> QIcon:
     return QIcon(str(ICONS / f"{name}.svg"))
 
 
-def apply_theme(appearance: Appearance) -> None:
+def apply_theme(appearance: ThemeChoice) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     hints = application.styleHints()

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from gui.files.saver import Saver
 from gui.look.theme import MARGIN, WIDE
 from gui.preferences import Preferences
-from gui.state.scorer import Scorer
+from gui.state.scorer import FileScorer
 from gui.state.study import Study
 from gui.widgets.focus_order import order_focus
-from gui.widgets.layout import Part, row
+from gui.widgets.layout import LayoutPart, row
 from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label
 
@@ -23,7 +23,7 @@ class Shell:
 
     study: Study
     links: Links
-    scorer: Scorer
+    scorer: FileScorer
     saver: Saver
     preferences: Preferences
     run: QAction
@@ -41,7 +41,7 @@ class Pane(QWidget):
         self.subtitle = OneLine(kind="muted")
         self._is_behind = True
 
-    def header(self, *controls: Part) -> QHBoxLayout:
+    def header(self, *controls: LayoutPart) -> QHBoxLayout:
         title = label(self.accessibleName(), "title")
         margins = (MARGIN, WIDE, MARGIN, 0)
         return row(title, self.subtitle, *controls, gap=WIDE, margins=margins, grow=self.subtitle)

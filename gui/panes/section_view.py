@@ -24,7 +24,7 @@ FEWEST_ROWS_IN_VIEW = 4
 MOST_NAMES_IN_HALF_WIDTH = 14
 MOST_FIELDS_BESIDE = 3
 
-Kind = Literal["paragraph", "further paragraph", "table", "narrow table", "figure", "wide figure"]
+BlockKind = Literal["paragraph", "further paragraph", "table", "narrow table", "figure", "wide figure"]
 
 
 class ParagraphView(QWidget):
@@ -51,7 +51,7 @@ class SectionView(QWidget):
         """A compact view shares its height among the blocks, and keeps captions in tooltips."""
         super().__init__()
         self._links, self._compact = links, compact
-        self._kinds: list[Kind] = []
+        self._kinds: list[BlockKind] = []
         self._filler: int | None = None
         self.views: list[ParagraphView | TableView | FigureView] = []
         self._page = column(gap=12 if compact else WIDE, margins=(MARGIN, GAP, MARGIN, 12))
@@ -69,7 +69,7 @@ class SectionView(QWidget):
             elif isinstance(view, FigureView) and isinstance(block, Figure):
                 view.set_figure(block)
 
-    def _build(self, kinds: list[Kind]) -> None:
+    def _build(self, kinds: list[BlockKind]) -> None:
         clear(self._page)
         self._kinds, self.views = kinds, [self._make_view(kind) for kind in kinds]
         self._filler = _filler(kinds, self._compact)
@@ -83,7 +83,7 @@ class SectionView(QWidget):
             )
         self._page.addStretch(int(self._filler is None and not self._compact))
 
-    def _make_view(self, kind: Kind) -> ParagraphView | TableView | FigureView:
+    def _make_view(self, kind: BlockKind) -> ParagraphView | TableView | FigureView:
         if "figure" not in kind:
             return ParagraphView() if "paragraph" in kind else TableView(self._links)
 
@@ -102,7 +102,7 @@ class SectionView(QWidget):
             view.keep_in_view(min(rows, FEWEST_ROWS_IN_VIEW), rows)
 
 
-def _kind(block: Block, is_compact: bool) -> Kind:
+def _kind(block: Block, is_compact: bool) -> BlockKind:
     if isinstance(block, Table):
         is_narrow = len(block.fields) <= MOST_FIELDS_BESIDE and block.rows <= MOST_ROWS_IN_VIEW
         return "narrow table" if is_narrow and not is_compact and not len(block.markers) else "table"
@@ -112,7 +112,7 @@ def _kind(block: Block, is_compact: bool) -> Kind:
     return "wide figure" if is_wide else "figure"
 
 
-def _lines(kinds: list[Kind]) -> list[list[int]]:
+def _lines(kinds: list[BlockKind]) -> list[list[int]]:
     """The blocks that go together: paragraphs under a heading, two or three figures, or one and its table."""
     lines: list[list[int]] = []
     for kind, run in groupby(range(len(kinds)), kinds.__getitem__):
@@ -128,7 +128,7 @@ def _lines(kinds: list[Kind]) -> list[list[int]]:
     return lines
 
 
-def _filler(kinds: list[Kind], is_compact: bool) -> int | None:
+def _filler(kinds: list[BlockKind], is_compact: bool) -> int | None:
     """The place of a last table that takes the height that is left, so that only it has to scroll."""
     fit_above = all("paragraph" in kind or (is_compact and "figure" in kind) for kind in kinds[:-1])
     is_filling = kinds and "table" in kinds[-1] and fit_above

@@ -11,7 +11,7 @@ from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SE
 from engine.report.survival_curves import SurvivalCurves
 from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.diagram import paint_label
-from gui.plots.scale import Scale, Tick, fit_scales
+from gui.plots.scale import AxisScale, AxisTick, fit_scales
 from gui.widgets.text import on_two_lines
 
 TICK = 4
@@ -74,7 +74,7 @@ class Axes:
             left = max(left, self._widest(list(names)) + self._widest(list(counts)) / 2 + 2 * GAP)
         right = 2 * GAP
         if self._cells is not None:
-            self._bar = Scale(
+            self._bar = AxisScale(
                 Axis(self._cells.label), self._cells.low, max(self._cells.high, self._cells.low + 1e-9)
             )
             self._bar_ticks = self._bar.ticks(int(height / (3 * line)))
@@ -189,5 +189,5 @@ class Axes:
         painter.drawText(QRectF(), int(align | _ALIGN.AlignVCenter) | Qt.TextFlag.TextDontClip, shown)
         painter.restore()
 
-    def _widest(self, ticks: list[Tick]) -> int:
+    def _widest(self, ticks: list[AxisTick]) -> int:
         return max((self._metrics.horizontalAdvance(text) for _, text in ticks), default=0)

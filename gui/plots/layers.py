@@ -15,7 +15,7 @@ from engine.arrays import Floats, Indices
 from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
 from gui.look.theme import colours, figure_colour
 from gui.plots.axes import ramp
-from gui.plots.scale import Scale, bar_edges
+from gui.plots.scale import AxisScale, bar_edges
 
 BAND_OPACITY = 0.18
 TRANSLUCENT = 0.45
@@ -99,7 +99,7 @@ class LayerItems:
         self._items: dict[type, list[Any]] = defaultdict(list)
         self._used: dict[type, int] = defaultdict(int)
 
-    def draw(self, layers: tuple[Layer, ...], x: Scale, y: Scale, marker: str) -> None:
+    def draw(self, layers: tuple[Layer, ...], x: AxisScale, y: AxisScale, marker: str) -> None:
         """Where the figure shows `marker`, the other markers fade."""
         chosen = [part for layer in layers if marker and (part := part_for(marker, layer)) is not None]
         layers = tuple(_joined(layers))
@@ -120,7 +120,7 @@ class LayerItems:
         self._used[kind] += 1
         return self._items[kind][self._used[kind] - 1]
 
-    def _draw_layer(self, layer: Layer, x: Scale, y: Scale, opacity: float) -> Any:
+    def _draw_layer(self, layer: Layer, x: AxisScale, y: AxisScale, opacity: float) -> Any:
         ratio = self._box.getViewWidget().devicePixelRatioF()
         match layer:
             case Line():

@@ -11,7 +11,7 @@ from gui.look.theme import TIGHT, colours, figure_colour
 from gui.plots.layers import fill, stroke
 from gui.widgets.text import tooltip
 
-Entry = Line | Band | Points | Bars | Guide
+LegendLayer = Line | Band | Points | Bars | Guide
 
 SWATCH = 16
 BETWEEN = 12
@@ -22,7 +22,7 @@ class Legend(QWidget):
         """A steady legend always takes all its rows, so that a live plot does not jump."""
         super().__init__()
         self._rows, self._is_steady = rows, is_steady
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, LegendLayer] = {}
         policy = QSizePolicy(
             QSizePolicy.Policy.Ignored,
             QSizePolicy.Policy.Fixed if is_steady else QSizePolicy.Policy.Preferred,
@@ -47,7 +47,7 @@ class Legend(QWidget):
             return self._rows * self.fontMetrics().height()
         return max((int(box.bottom()) for box, _, _ in self._placed(width)), default=0)
 
-    def _placed(self, width: int) -> Iterator[tuple[QRectF, str, Entry | None]]:
+    def _placed(self, width: int) -> Iterator[tuple[QRectF, str, LegendLayer | None]]:
         metrics, line = self.fontMetrics(), self.fontMetrics().height()
         room = int(width * (0.7 if self._is_steady else 1)) - SWATCH - TIGHT
         x = row = 0
@@ -76,7 +76,7 @@ class Legend(QWidget):
                 painter.drawText(box.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-def _paint_swatch(painter: QPainter, entry: Entry, centre: QPointF) -> None:
+def _paint_swatch(painter: QPainter, entry: LegendLayer, centre: QPointF) -> None:
     if isinstance(entry, Line | Guide):
         is_upright = isinstance(entry, Guide) and entry.vertical
         half = QPointF(0, 6) if is_upright else QPointF(SWATCH / 2 - 1, 0)

@@ -11,7 +11,7 @@ from engine.arrays import Floats
 from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.table import format_cell
 
-Tick = tuple[float, str]
+AxisTick = tuple[float, str]
 
 PADDING = 0.04
 MOST_TICKS = 9
@@ -26,7 +26,7 @@ def positions(axis: Axis, values: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True)
-class Scale:
+class AxisScale:
     axis: Axis
     low: float
     high: float
@@ -50,7 +50,7 @@ class Scale:
             return self.axis.names[min(max(round(value), 0), len(self.axis.names) - 1)]
         return format_cell(value, "count" if float(value).is_integer() and abs(value) < 1e7 else "number")
 
-    def ticks(self, most: int) -> list[Tick]:
+    def ticks(self, most: int) -> list[AxisTick]:
         most = max(most, 2)
         if self.axis.names:
             stride = math.ceil(len(self.axis.names) / most)
@@ -63,7 +63,7 @@ class Scale:
         return [tick for tick in ticks if self.low - slack <= tick[0] <= self.high + slack]
 
 
-def _round_ticks(low: float, high: float, most: int) -> list[Tick]:
+def _round_ticks(low: float, high: float, most: int) -> list[AxisTick]:
     rough = (high - low) / most
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough)
@@ -77,7 +77,7 @@ def _round_ticks(low: float, high: float, most: int) -> list[Tick]:
     return [(value, format(value, style).replace("-", "−")) for value in values]
 
 
-def _log_ticks(low: float, high: float, most: int) -> list[Tick]:
+def _log_ticks(low: float, high: float, most: int) -> list[AxisTick]:
     if high - low < 0.8:
         return [(math.log10(value), text) for value, text in _round_ticks(10**low, 10**high, most)]
     powers = range(math.floor(low), math.ceil(high) + 1)
@@ -121,7 +121,7 @@ def _extent(layer: Layer) -> Iterator[tuple[ArrayLike, ArrayLike]]:
             yield ([layer.value], []) if layer.vertical else ([], [layer.value])
 
 
-def fit_scales(figure: Figure) -> tuple[Scale, Scale]:
+def fit_scales(figure: Figure) -> tuple[AxisScale, AxisScale]:
     extents = [pair for layer in figure.layers for pair in _extent(layer)]
     padding = 0 if any(isinstance(layer, Cells) for layer in figure.layers) else PADDING
     horizontal = {layer.horizontal for layer in figure.layers if isinstance(layer, Bars)}
@@ -131,15 +131,15 @@ def fit_scales(figure: Figure) -> tuple[Scale, Scale]:
     )
 
 
-def _fit(axis: Axis, values: list[ArrayLike], padding: float, *, has_bars: bool) -> Scale:
+def _fit(axis: Axis, values: list[ArrayLike], padding: float, *, has_bars: bool) -> AxisScale:
     if axis.limits is not None:
         values, padding = [axis.limits], 0
     elif axis.names:
-        return Scale(axis, -0.5, len(axis.names) - 0.5)
+        return AxisScale(axis, -0.5, len(axis.names) - 0.5)
     placed = positions(axis, np.concatenate([[], *values]))
     placed = placed[~np.isnan(placed)]
     low, high = (float(placed.min()), float(placed.max())) if len(placed) else (0.0, 1.0)
     is_point = high - low <= 1e-12 * max(abs(low), abs(high))
     margin = max(0.5, abs(low) / 10) if is_point else padding * (high - low)
     stands_on_axis = has_bars and low == 0 and not axis.log
-    return Scale(axis, low if stands_on_axis else low - margin, high + margin)
+    return AxisScale(axis, low if stands_on_axis else low - margin, high + margin)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gui.state.attempt import Attempt, Request
 
 
-class Scorer(QObject):
+class FileScorer(QObject):
     changed = Signal()
 
     def __init__(self, study: Study) -> None:

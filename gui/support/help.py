@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from gui.look.theme import WIDE, icon
-from gui.support.manual import FOLDER, Page, find_heading, read_pages, typeset
+from gui.support.manual import FOLDER, ManualPage, find_heading, read_pages, typeset
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Notice
 
@@ -58,7 +58,7 @@ class HelpWindow(QWidget):
         self.contents.setCurrentRow(0)
 
     @property
-    def page(self) -> Page:
+    def page(self) -> ManualPage:
         return self._pages[self.contents.currentRow()]
 
     def follow(self, link: QUrl) -> None:
@@ -109,5 +109,5 @@ class HelpWindow(QWidget):
                 self.contents.setCurrentRow(index)
 
 
-def _holds(page: Page, words: str) -> bool:
+def _holds(page: ManualPage, words: str) -> bool:
     return words.strip().casefold() in " ".join(page.text.split()).casefold()

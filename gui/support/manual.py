@@ -46,7 +46,7 @@ _WIDEST_IMAGE = 640
 
 
 @dataclass(frozen=True)
-class Page:
+class ManualPage:
     path: Path
     text: str
 
@@ -56,11 +56,11 @@ class Page:
         return heading[1].replace("`", "") if heading else self.path.stem
 
 
-def read_pages(folder: Path) -> list[Page]:
+def read_pages(folder: Path) -> list[ManualPage]:
     def place(path: Path) -> tuple[int, Path]:
         return _LEADING.index(path.stem) if path.stem in _LEADING else len(_LEADING), path
 
-    return [Page(path, path.read_text("utf-8")) for path in sorted(folder.rglob("*.md"), key=place)]
+    return [ManualPage(path, path.read_text("utf-8")) for path in sorted(folder.rglob("*.md"), key=place)]
 
 
 def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
@@ -72,7 +72,7 @@ def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
     return None
 
 
-def typeset(page: Page, document: QTextDocument) -> None:
+def typeset(page: ManualPage, document: QTextDocument) -> None:
     """Qt applies no style sheet to Markdown, so the formats are set one by one."""
     document.setMarkdown(page.text)
     document.setDocumentMargin(MARGIN)

@@ -9,12 +9,9 @@ from gui.look.theme import TIGHT
 from gui.widgets.layout import button, column, frame
 from gui.widgets.text import label, tooltip, without_shortcut
 
-Entry = tuple[QWidget, str]
-"""A control, whose accessible name is its label, and when to change it."""
 
-
-def form(*entries: Entry) -> QFormLayout:
-    """Labels on the left."""
+def form(*entries: tuple[QWidget, str]) -> QFormLayout:
+    """Each control, whose accessible name is its label on the left, with when to change it."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setHorizontalSpacing(12)

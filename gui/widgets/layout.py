@@ -21,20 +21,20 @@ from gui.look.theme import GAP, icon
 from gui.widgets.text import tooltip
 
 Box = TypeVar("Box", bound=QBoxLayout)
-Part = QWidget | QLayout | None
+LayoutPart = QWidget | QLayout | None
 """None is empty space that stretches."""
 Margins = int | tuple[int, int, int, int]
 
 
-def row(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None) -> QHBoxLayout:
+def row(*parts: LayoutPart, gap: int = GAP, margins: Margins = 0, grow: LayoutPart = None) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, gap, margins, grow)
 
 
-def column(*parts: Part, gap: int = GAP, margins: Margins = 0, grow: Part = None) -> QVBoxLayout:
+def column(*parts: LayoutPart, gap: int = GAP, margins: Margins = 0, grow: LayoutPart = None) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, gap, margins, grow)
 
 
-def _filled(box: Box, parts: tuple[Part, ...], gap: int, margins: Margins, grow: Part) -> Box:
+def _filled(box: Box, parts: tuple[LayoutPart, ...], gap: int, margins: Margins, grow: LayoutPart) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for part in parts:

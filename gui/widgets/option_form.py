@@ -12,11 +12,11 @@ from gui.widgets.choices import Picker
 from gui.widgets.layout import row
 from gui.widgets.text import label, tooltip, without_shortcut
 
-Report = Callable[[Value], None]
+OnValue = Callable[[Value], None]
 
 
-class _Switch(QCheckBox):
-    def __init__(self, option: Option, report: Report) -> None:
+class _SwitchField(QCheckBox):
+    def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__()
         self.setAccessibleName(option.label)
         self.clicked.connect(lambda: report(self.isChecked()))
@@ -25,8 +25,8 @@ class _Switch(QCheckBox):
         self.setChecked(bool(value))
 
 
-class _Choice(Picker):
-    def __init__(self, option: Option, report: Report) -> None:
+class _ChoiceField(Picker):
+    def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__(option.label, characters=8)
         self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.offer(option.choices)
@@ -58,10 +58,10 @@ class NumberBox(QDoubleSpinBox):
         event.ignore()
 
 
-class _Number(QWidget):
+class _NumberField(QWidget):
     """A number in its range, with a tick box where the engine can choose it."""
 
-    def __init__(self, option: Option, report: Report) -> None:
+    def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__()
         self._option, self._report = option, report
         self.box = NumberBox(option.label, option.low, option.high, 0 if option.whole else 6)
@@ -119,10 +119,12 @@ class OptionForm(QWidget):
         for option in self._options:
             self.fields[option.name].show_value(values.get(option.name, option.default))
 
-    def _field(self, option: Option) -> _Switch | _Choice | _Number:
+    def _field(self, option: Option) -> _SwitchField | _ChoiceField | _NumberField:
         def report(value: Value) -> None:
             self.changed.emit(option.name, value)
 
         if option.choices:
-            return _Choice(option, report)
-        return _Switch(option, report) if isinstance(option.default, bool) else _Number(option, report)
+            return _ChoiceField(option, report)
+        return (
+            _SwitchField(option, report) if isinstance(option.default, bool) else _NumberField(option, report)
+        )

@@ -21,7 +21,7 @@ CELL_PADDING = 28
 TALLEST = 10_000
 
 
-class _Grid(QTableView):
+class _PinningGrid(QTableView):
     pinned: PinnedColumn | None = None
     """Made at the first scroll sideways, which most tables never have."""
 
@@ -111,8 +111,8 @@ class TableView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()
 
-    def _make_grid(self) -> _Grid:
-        grid = _Grid(showGrid=False, wordWrap=False)
+    def _make_grid(self) -> _PinningGrid:
+        grid = _PinningGrid(showGrid=False, wordWrap=False)
         grid.setModel(self.model)
         grid.setTabKeyNavigation(False)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

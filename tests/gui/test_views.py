@@ -22,7 +22,7 @@ from gui.look.theme import apply_theme
 from gui.panes.section_view import SectionView
 from gui.plots.figure_view import FigureView
 from gui.plots.layers import distinct
-from gui.plots.scale import Scale, fit_scales
+from gui.plots.scale import AxisScale, fit_scales
 from gui.widgets.links import Links
 from gui.widgets.option_form import OptionForm
 from gui.widgets.table_view import TableView
@@ -139,14 +139,14 @@ def test_hovering_names_a_marker_and_clicking_selects_it_everywhere(show, qtbot)
 
 
 def test_log_ticks_are_round_numbers():
-    assert [text for _, text in Scale(Axis("", log=True), -3.2, -0.6).ticks(6)] == [
+    assert [text for _, text in AxisScale(Axis("", log=True), -3.2, -0.6).ticks(6)] == [
         "0.001",
         "0.003",
         "0.01",
         "0.03",
         "0.1",
     ]
-    assert [text for _, text in Scale(Axis("", log=True), -9, -7).ticks(3)] == ["10⁻⁹", "10⁻⁸", "10⁻⁷"]
+    assert [text for _, text in AxisScale(Axis("", log=True), -9, -7).ticks(3)] == ["10⁻⁹", "10⁻⁸", "10⁻⁷"]
 
 
 @given(st.floats(-9, 9), st.floats(0.001, 12), st.booleans(), st.integers(1, 20))

@@ -23,7 +23,7 @@ _RULE = 'w:val="single" w:sz="{}" w:space="0" w:color="000000"'
 
 
 @dataclass(frozen=True)
-class Column:
+class MeasuredColumn:
     header: str
     texts: list[str]
     indents: list[float] | None
@@ -32,7 +32,7 @@ class Column:
     natural: float
 
 
-def measure(field: Field, rows: int) -> Column:
+def measure(field: Field, rows: int) -> MeasuredColumn:
     texts = [printable(typeset(cell, field.format)) for cell in field.cells[:rows]]
     header = printable(field.header)
     bold = TABLE_SIZE * BOLD_WIDTH
@@ -49,14 +49,14 @@ def measure(field: Field, rows: int) -> Column:
         widest = max(text_width(text, TABLE_SIZE) + gap for text, gap in zip(texts, indents, strict=True))
         least = min(_WIDEST_WORD, max([widest, *words]))
     natural = max(least, min(_WIDEST_TEXT, max(widest, text_width(header, bold))))
-    return Column(header, texts, indents, least + _PADDING, natural + _PADDING)
+    return MeasuredColumn(header, texts, indents, least + _PADDING, natural + _PADDING)
 
 
-def least_width(columns: Sequence[Column]) -> float:
+def least_width(columns: Sequence[MeasuredColumn]) -> float:
     return sum(column.least for column in columns)
 
 
-def split(columns: Sequence[Column], room: float) -> list[list[Column]]:
+def split(columns: Sequence[MeasuredColumn], room: float) -> list[list[MeasuredColumn]]:
     """Parts that each fit `room`. All begin with the first column, which names the rows."""
     parts = [[columns[0]]]
     for column in columns[1:]:
@@ -66,7 +66,7 @@ def split(columns: Sequence[Column], room: float) -> list[list[Column]]:
     return parts
 
 
-def build_table(columns: Sequence[Column], room: float, has_note: bool, job: Job) -> Any:
+def build_table(columns: Sequence[MeasuredColumn], room: float, has_note: bool, job: Job) -> Any:
     """Written as XML a row at a time: python-docx's own cell access slows with the square of the size."""
     widths = [_twips(width) for width in _widths(columns, room)]
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
@@ -96,7 +96,7 @@ def _heads_a_group(names: Sequence[str], row: int) -> bool:
     return names[row + 1][:1].isspace() and not names[row][:1].isspace()
 
 
-def _widths(columns: Sequence[Column], room: float) -> list[float]:
+def _widths(columns: Sequence[MeasuredColumn], room: float) -> list[float]:
     least, natural = least_width(columns), sum(column.natural for column in columns)
     if natural <= room:
         stretched = min(room, max(natural, PORTRAIT_WIDTH), 1.6 * natural)
@@ -113,13 +113,13 @@ def _after_point(text: str) -> float | None:
     return text_width(text[whole.end() :], TABLE_SIZE)
 
 
-def _header_cell(column: Column, width: int) -> str:
+def _header_cell(column: MeasuredColumn, width: int) -> str:
     cell = f'<w:tcBorders><w:bottom {_RULE.format(4)}/></w:tcBorders><w:vAlign w:val="bottom"/>'
     align = "" if column.indents is None else '<w:jc w:val="right"/>'
     return _cell(column.header, width, cell, f'<w:pStyle w:val="TableHeading"/>{align}')
 
 
-def _body_cell(column: Column, width: int, row: int, with_next: bool) -> str:
+def _body_cell(column: MeasuredColumn, width: int, row: int, with_next: bool) -> str:
     paragraph = '<w:pStyle w:val="TableText"/>' + "<w:keepNext/>" * with_next
     if column.indents is not None:
         paragraph += f'<w:ind w:right="{_twips(column.indents[row])}"/><w:jc w:val="right"/>'

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
-from matplotlib.figure import Figure as Page
+from matplotlib.figure import Figure as DrawnFigure
 from matplotlib.ticker import NullFormatter
 
 from engine.export.plot.at_risk import draw_at_risk
@@ -51,7 +51,7 @@ _LABEL_PLACES = {
 
 
 @dataclass(frozen=True)
-class _Legend:
+class _LegendEntries:
     handles: list[Any]
     texts: list[str]
     columns: int
@@ -62,9 +62,9 @@ class _Legend:
         return 10 + 1.6 * TICK_SIZE * lines
 
 
-def lay_out(figure: Figure, titled: bool) -> Page:
+def lay_out(figure: Figure, titled: bool) -> DrawnFigure:
     """The page grows with its names and its legend, so that they never squeeze or cover the data."""
-    page = Page(figsize=(WIDTH / 72, 1.2), layout="constrained")
+    page = DrawnFigure(figsize=(WIDTH / 72, 1.2), layout="constrained")
     height = 0.0
     if titled and figure.title:
         title = shortened(figure.title, _TITLE_SIZE, WIDTH - 20, 3)
@@ -97,7 +97,7 @@ def lay_out(figure: Figure, titled: bool) -> Page:
     return page
 
 
-def _draw_layers(axes: Axes, figure: Figure) -> _Legend:
+def _draw_layers(axes: Axes, figure: Figure) -> _LegendEntries:
     """Layers with one label, such as a line and its band, share an entry of the legend."""
     entries: dict[str, tuple[Artist, ...]] = {}
     for order, layer in enumerate(figure.layers):
@@ -111,7 +111,7 @@ def _draw_layers(axes: Axes, figure: Figure) -> _Legend:
     if len(texts) > room:
         handles[room - 1 :] = [(axes.plot([], [], ls="")[0],)]
         texts[room - 1 :] = [f"and {len(texts) - room + 1:,} more"]
-    return _Legend(handles, texts, columns)
+    return _LegendEntries(handles, texts, columns)
 
 
 def _draw_labels(axes: Axes, diagram: Diagram) -> None:

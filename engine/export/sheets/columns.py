@@ -24,7 +24,7 @@ _NARROWEST = 40
 
 
 @dataclass(frozen=True)
-class Column:
+class SheetColumn:
     """Where a field lies on its sheet."""
 
     field: Field
@@ -40,7 +40,7 @@ class Column:
         return "left" if self.field.format == "text" else "right"
 
 
-class Grid:
+class SheetGrid:
     """Where tables share a sheet, one's closing text runs on over the columns that it does not use.
 
     So a list of settings does not stretch the numbers of the table under it.
@@ -62,13 +62,15 @@ class Grid:
         if needed > sum(self.widths):
             self.widths.append(max(1, needed - sum(self.widths)))
 
-    def columns(self, table: Table) -> list[Column]:
+    def columns(self, table: Table) -> list[SheetColumn]:
         columns = []
         for index, field in enumerate(table.fields):
             last = self.last_of_prose(index) if self._runs_on(table, index) else index
             indented = _is_indented(table, index)
             room = sum(self.widths[index : last + 1]) - PADDING - INDENT * indented
-            columns.append(Column(field, index, last, room, indented, _places(field, longest_texts(field))))
+            columns.append(
+                SheetColumn(field, index, last, room, indented, _places(field, longest_texts(field)))
+            )
         return columns
 
     def last_of_prose(self, first: int = 0) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from engine.export.blocks import blocks_with_jobs, marked_text
 from engine.export.cells import is_empty, rows_of
 from engine.export.image import figure_as_png, png_inches
-from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, Column, Grid
+from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, SheetColumn, SheetGrid
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
 from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
@@ -38,7 +38,7 @@ class Sheet:
     def __init__(self, worksheet: Any, styles: Styles, section: Section, job: Job) -> None:
         self._worksheet, self._styles, self._section = worksheet, styles, section
         self._tables = [block for block in section.blocks if isinstance(block, Table) and block.rows]
-        self._grid = Grid(self._tables, job)
+        self._grid = SheetGrid(self._tables, job)
         self._pages = Pages(worksheet, sum(self._grid.widths))
         self._last_column = self._grid.last_of_prose()
         self._row = 0
@@ -109,7 +109,7 @@ class Sheet:
             self._write_prose(below)
 
     def _write_cells(
-        self, cells: Sequence[Any], columns: list[Column], style: str, height: float, last: bool
+        self, cells: Sequence[Any], columns: list[SheetColumn], style: str, height: float, last: bool
     ) -> None:
         worksheet, row, styled = self._worksheet, self._row, self._styles.cell
         if height != ROW_HEIGHT:
@@ -167,7 +167,7 @@ def _height(rows: list[_Prose]) -> float:
     return sum(height for _, _, height in rows)
 
 
-def _row_height(cells: Sequence[Any], columns: list[Column], size: float = BODY_SIZE) -> float:
+def _row_height(cells: Sequence[Any], columns: list[SheetColumn], size: float = BODY_SIZE) -> float:
     lines, size = 1, size * SCREEN_WIDTH
     for cell, column in zip(cells, columns, strict=True):
         if isinstance(cell, str) and (len(cell) * size > column.room or "\n" in cell):

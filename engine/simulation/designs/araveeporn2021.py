@@ -11,9 +11,9 @@ from engine.results import Results
 from engine.simulation.designs.design import (
     NEW_SUBJECTS,
     PREDICTORS,
-    Design,
     Draw,
     Population,
+    SimulationDesign,
     numbered,
     with_both_classes,
 )
@@ -23,7 +23,7 @@ from engine.tuning.context import Context
 ACCURACIES = ("mean_training_accuracy", "mean_test_accuracy", "mean_selected", "median_auc")
 
 
-class FewSubjects(Design, frozen=True, kw_only=True, tag="few-subjects"):
+class FewSubjects(SimulationDesign, frozen=True, kw_only=True, tag="few-subjects"):
     predictors: int
     variance: float
 

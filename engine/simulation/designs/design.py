@@ -59,7 +59,9 @@ class Population:
     cautions: tuple[str, ...] = ()
 
 
-class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"):
+class SimulationDesign(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"
+):
     TITLE: ClassVar[str]
     PAPER: ClassVar[str | None] = None
     """The paper whose recipes “as published” follows."""

@@ -5,14 +5,14 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.options import Option
-from engine.simulation.designs.design import PREDICTORS, Design, check_room
+from engine.simulation.designs.design import PREDICTORS, SimulationDesign, check_room
 from engine.simulation.number_list import NumberList
 from engine.wording import counted
 
 _RANGE = "Further effects are drawn evenly between these two values."
 
 
-class RandomEffects(Design, frozen=True, kw_only=True):
+class RandomEffects(SimulationDesign, frozen=True, kw_only=True):
     predictors: int
     effects: tuple[float, ...]
     random_effects: int

@@ -12,9 +12,9 @@ from engine.results import Results
 from engine.simulation.designs.design import (
     NEW_SUBJECTS,
     PREDICTORS,
-    Design,
     Draw,
     Population,
+    SimulationDesign,
     numbered,
     with_both_classes,
 )
@@ -51,7 +51,7 @@ def _continuous(count: int, size: int, random: np.random.Generator) -> Floats:
     return cnt
 
 
-class Survey(Design, frozen=True, kw_only=True, tag="survey"):
+class MixedPredictors(SimulationDesign, frozen=True, kw_only=True, tag="survey"):
     predictors: int
     signals: int
     correlated_effect: float

@@ -12,7 +12,8 @@ from engine.job import Job
 from engine.options import Option
 from engine.preprocess.preprocessor import Term
 from engine.results import Results
-from engine.simulation.designs.design import NEW_SUBJECTS, Design, Draw, Population, with_both_classes
+from engine.simulation.designs.design import NEW_SUBJECTS, Draw, Population, with_both_classes
+from engine.simulation.designs.design import SimulationDesign as Design
 from engine.simulation.designs.outcomes import DrawOutcome, intercept_for, linear, logistic
 from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context

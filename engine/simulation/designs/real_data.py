@@ -12,7 +12,8 @@ from engine.methods.measurement import FEWEST_PAIRS
 from engine.preprocess.pipeline import learn
 from engine.results import Results
 from engine.simulation.designs.araveeporn2021 import ACCURACIES
-from engine.simulation.designs.design import PREDICTORS, Design, Draw, Population, with_both_classes
+from engine.simulation.designs.design import PREDICTORS, Draw, Population, with_both_classes
+from engine.simulation.designs.design import SimulationDesign as Design
 from engine.simulation.designs.like_my_data import planting_for
 from engine.solver.sample import Remeasured, Sample, make_sample
 from engine.tuning.context import Context

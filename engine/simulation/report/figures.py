@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.report.figure import Axis, Band, Bars, Figure, Guide, Layer, Line, Points
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import published
 from engine.simulation.report.wording import measure_of
 
@@ -16,7 +16,7 @@ _MOST_MARKERS_DRAWN = 200
 
 
 def _estimates(
-    findings: Findings, key: str, cells: list[tuple[int, str]]
+    findings: SimulationFindings, key: str, cells: list[tuple[int, str]]
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The values, the ends of their 95% Monte Carlo intervals, and the published values."""
     design, is_share = findings.study.design, measure_of(key, findings).is_share
@@ -37,7 +37,7 @@ def _published(x: Floats, y: Floats) -> list[Layer]:
     return [Points(x[known], y[known], "ink", "Published", hollow=True)] if known.any() else []
 
 
-def _side_by_side(findings: Findings, key: str) -> list[Layer]:
+def _side_by_side(findings: SimulationFindings, key: str) -> list[Layer]:
     arms, (size,) = findings.arms, findings.study.sizes
     value, low, high, paper = _estimates(findings, key, [(size, arm.id) for arm in arms])
     places, layers = np.arange(len(arms), dtype=float), list[Layer]()
@@ -49,7 +49,7 @@ def _side_by_side(findings: Findings, key: str) -> list[Layer]:
     return layers + _published(paper, places + 0.25)
 
 
-def _against_size(findings: Findings, key: str) -> list[Layer]:
+def _against_size(findings: SimulationFindings, key: str) -> list[Layer]:
     sizes, layers = np.array(findings.study.sizes, float), list[Layer]()
     for arm in findings.arms:
         value, low, high, _ = _estimates(findings, key, [(size, arm.id) for size in findings.study.sizes])
@@ -64,7 +64,7 @@ def _against_size(findings: Findings, key: str) -> list[Layer]:
     return layers
 
 
-def headline_figure(findings: Findings, key: str) -> Figure:
+def headline_figure(findings: SimulationFindings, key: str) -> Figure:
     study, measure = findings.study, measure_of(key, findings)
     amount = Axis(key.split("_")[0].capitalize() + (", %" if measure.is_share else ""))
     if len(study.sizes) == 1:
@@ -76,12 +76,12 @@ def headline_figure(findings: Findings, key: str) -> Figure:
     return Figure(f"simulation-{key}", measure.label, x, y, tuple(layers), caption, when_empty=_NOTHING_YET)
 
 
-def frequencies(findings: Findings, size: int, arm: str) -> Floats:
+def frequencies(findings: SimulationFindings, size: int, arm: str) -> Floats:
     cell = findings.cells[size, arm]
     return cell.times_selected / (cell.fitted or np.nan)
 
 
-def frequency_figures(findings: Findings) -> list[Figure]:
+def frequency_figures(findings: SimulationFindings) -> list[Figure]:
     """One for each method, at the largest sample size."""
     population, size, figures = findings.population, findings.study.sizes[-1], []
     signals = np.zeros(population.predictors, bool) if population.signals is None else population.signals

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.report.table import Field, Table
 from engine.simulation.arms import Arm
-from engine.simulation.findings import Cell, Findings
+from engine.simulation.findings import ArmResult, SimulationFindings
 from engine.simulation.published import guo_false_positives, printed
 from engine.simulation.report.wording import credit, measure_of
 from engine.simulation.scenarios import scenario_of
@@ -16,28 +16,28 @@ _OURS, _THEIRS = "Lariat", "Published"
 
 
 @dataclass(frozen=True, eq=False)
-class _Entry:
+class _ArmInScenario:
     """A method in one scenario."""
 
-    findings: Findings
+    findings: SimulationFindings
     row: str
     column: str
     arm: Arm
-    cell: Cell
+    cell: ArmResult
     printed: dict[str, str]
 
     def value(self, key: str) -> float:
         return self.cell.estimate(key).value
 
 
-def _entries(studies: Sequence[Findings]) -> Iterator[_Entry]:
+def _entries(studies: Sequence[SimulationFindings]) -> Iterator[_ArmInScenario]:
     for findings in studies:
         design = findings.study.design
         for size in findings.study.sizes:
             scenario = scenario_of(design, size)
             row, column = (scenario.row, scenario.column) if scenario else ("Custom design", f"n = {size}")
             for arm in findings.arms:
-                yield _Entry(
+                yield _ArmInScenario(
                     findings, row, column, arm, findings.cells[size, arm.id], printed(design, size, arm.id)
                 )
 
@@ -56,11 +56,11 @@ def _table(title: str, rows: Iterable[Mapping[str, object]], footnote: str) -> T
     return Table(title, tuple(fields), footnote)
 
 
-def _scenario(entry: _Entry) -> str:
+def _scenario(entry: _ArmInScenario) -> str:
     return ", ".join(filter(None, [entry.row, entry.column]))
 
 
-def _vasquez_2016(entries: list[_Entry], note: str) -> list[Table]:
+def _vasquez_2016(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Methods down, scenarios across."""
     tables, statistics, form = [], ("median", "min", "max"), "{} ({}, {})"
     is_single = len({entry.column for entry in entries}) == 1
@@ -91,7 +91,7 @@ def _vasquez_2016(entries: list[_Entry], note: str) -> list[Table]:
     return tables
 
 
-def _vasquez_2019(entries: list[_Entry], note: str) -> list[Table]:
+def _vasquez_2019(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Scenarios and methods down, measures across."""
     rows = []
     for entry in entries:
@@ -114,7 +114,7 @@ def _vasquez_2019(entries: list[_Entry], note: str) -> list[Table]:
     return [_table("Errors (Tables 2 to 6)", rows, footnote)]
 
 
-def _araveeporn_2021(entries: list[_Entry], note: str) -> list[Table]:
+def _araveeporn_2021(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Scenarios down, methods across."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for entry in entries:
@@ -141,7 +141,7 @@ def _araveeporn_2021(entries: list[_Entry], note: str) -> list[Table]:
     return [_table("Accuracy (Tables 2 to 10)", rows.values(), footnote)] if rows else []
 
 
-def _guo_2015(entries: list[_Entry], note: str) -> list[Table]:
+def _guo_2015(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Within each scenario, from the fewest false positives to the most."""
     rows = []
     for scenario in dict.fromkeys(map(_scenario, entries)):
@@ -166,7 +166,7 @@ def _guo_2015(entries: list[_Entry], note: str) -> list[Table]:
     return [_table("Selection (Figures 1 to 3)", rows, footnote)]
 
 
-_LAYOUTS: dict[str | None, Callable[[list[_Entry], str], list[Table]]] = {
+_LAYOUTS: dict[str | None, Callable[[list[_ArmInScenario], str], list[Table]]] = {
     "vasquez2016": _vasquez_2016,
     "guo2015": _guo_2015,
     "vasquez2019": _vasquez_2019,
@@ -174,7 +174,7 @@ _LAYOUTS: dict[str | None, Callable[[list[_Entry], str], list[Table]]] = {
 }
 
 
-def paper_tables(studies: Sequence[Findings]) -> list[Table]:
+def paper_tables(studies: Sequence[SimulationFindings]) -> list[Table]:
     entries, tables = list(_entries(studies)), []
     for paper, layout in _LAYOUTS.items():
         if own := [entry for entry in entries if paper == entry.findings.study.design.PAPER]:

@@ -8,7 +8,7 @@ import engine
 from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import printed
 from engine.simulation.report.figures import frequency_figures, headline_figure
 from engine.simulation.report.layouts import paper_tables
@@ -21,12 +21,12 @@ from engine.wording import counted
 _FEW_REPLICATES = 50
 
 
-def progress_text(findings: Findings) -> str:
+def progress_text(findings: SimulationFindings) -> str:
     total = counted(findings.study.replicates, "replicate")
     return total if findings.is_complete else f"{findings.replicates:,} of {total}"
 
 
-def cautions(findings: Findings) -> list[str]:
+def cautions(findings: SimulationFindings) -> list[str]:
     names = {arm.id: arm.name for arm in findings.arms}
     failures = [
         f"{names[id]} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, and its "
@@ -42,7 +42,7 @@ def cautions(findings: Findings) -> list[str]:
     return [*findings.cautions, *failures, *([rough] if is_rough else [])]
 
 
-def _summary(findings: Findings) -> list[Block]:
+def _summary(findings: SimulationFindings) -> list[Block]:
     needed = subjects_needed(findings)
     has_published = any(printed(findings.study.design, *cell) for cell in findings.cells)
     return [
@@ -55,7 +55,7 @@ def _summary(findings: Findings) -> list[Block]:
     ]
 
 
-def _settings(findings: Findings) -> list[Block]:
+def _settings(findings: SimulationFindings) -> list[Block]:
     study, design = findings.study, findings.study.design
     rows = [("Design", design.TITLE), *([("Data file", findings.data_name)] if findings.data_name else [])]
     rows += [(setting.label, setting.describe(getattr(design, setting.name))) for setting in design.SETTINGS]
@@ -79,7 +79,7 @@ def _settings(findings: Findings) -> list[Block]:
     ]
 
 
-_PARTS: dict[str, Callable[[Findings], Sequence[Block]]] = {
+_PARTS: dict[str, Callable[[SimulationFindings], Sequence[Block]]] = {
     "Summary": _summary,
     "As in the paper": lambda findings: paper_tables([findings]),
     "Markers": lambda findings: [*frequency_figures(findings), frequency_table(findings)],
@@ -88,7 +88,7 @@ _PARTS: dict[str, Callable[[Findings], Sequence[Block]]] = {
 }
 
 
-def section_titles(findings: Findings) -> list[str]:
+def section_titles(findings: SimulationFindings) -> list[str]:
     has = {
         "As in the paper": findings.study.design.PAPER is not None and bool(paper_tables([findings])),
         "Markers": bool(findings.population.markers),
@@ -96,11 +96,11 @@ def section_titles(findings: Findings) -> list[str]:
     return [title for title in _PARTS if has.get(title, True)]
 
 
-def section(findings: Findings, title: str) -> Section:
+def section(findings: SimulationFindings, title: str) -> Section:
     return Section(title, tuple(_PARTS[title](findings)))
 
 
-def study_sections(studies: Sequence[Findings]) -> list[Section]:
+def study_sections(studies: Sequence[SimulationFindings]) -> list[Section]:
     """Several studies are scenarios that were run alike, and share the papers' tables."""
     first = studies[0]
     if len(studies) == 1:

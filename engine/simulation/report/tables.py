@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.report.table import Field, Table
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.measures import measure_named
 from engine.simulation.published import published
 from engine.simulation.report.figures import ENOUGH, frequencies
@@ -16,7 +16,7 @@ _ERROR_ADVICE = "The standard error from simulating: how far the value would mov
 _MOST_MARKERS_LISTED = 500
 
 
-def headline_table(findings: Findings) -> Table:
+def headline_table(findings: SimulationFindings) -> Table:
     study, cells = findings.study, findings.cells
     names = {arm.id: arm.name for arm in findings.arms}
     fields = [Field("Method", [names[id] for _, id in cells])]
@@ -32,7 +32,7 @@ def headline_table(findings: Findings) -> Table:
     return Table("Main results", tuple(fields), f"{kind} ± their Monte Carlo standard error.")
 
 
-def subjects_needed(findings: Findings) -> Table | None:
+def subjects_needed(findings: SimulationFindings) -> Table | None:
     sizes, needed, found, false = findings.study.sizes, [], [], []
     if len(sizes) == 1 or "mean_all_found" not in findings.headlines:
         return None
@@ -62,7 +62,7 @@ def subjects_needed(findings: Findings) -> Table | None:
     )
 
 
-def frequency_table(findings: Findings) -> Table:
+def frequency_table(findings: SimulationFindings) -> Table:
     population, study = findings.population, findings.study
     shares = np.array(
         [[frequencies(findings, size, arm.id) for arm in findings.arms] for size in study.sizes]
@@ -91,7 +91,7 @@ def frequency_table(findings: Findings) -> Table:
     )
 
 
-def measure_table(studies: Sequence[Findings]) -> Table:
+def measure_table(studies: Sequence[SimulationFindings]) -> Table:
     rows = []
     for findings in studies:
         design, names = findings.study.design, {arm.id: arm.name for arm in findings.arms}

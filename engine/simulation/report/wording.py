@@ -4,16 +4,16 @@ import math
 
 from engine.methods.papers import PAPERS
 from engine.report.table import format_cell
-from engine.simulation.findings import Findings
-from engine.simulation.measures import Estimate, Measure, measure_named
+from engine.simulation.findings import SimulationFindings
+from engine.simulation.measures import Measure, MonteCarloEstimate, measure_named
 from engine.simulation.study import AS_PUBLISHED
 
 
-def measure_of(key: str, findings: Findings) -> Measure:
+def measure_of(key: str, findings: SimulationFindings) -> Measure:
     return measure_named(key.split("_", 1)[1], findings.population)
 
 
-def with_error(estimate: Estimate, measure: Measure) -> str:
+def with_error(estimate: MonteCarloEstimate, measure: Measure) -> str:
     scale, unit = (100, "%") if measure.is_share else (1, "")
     value, error = scale * estimate.value, scale * estimate.error
     if math.isnan(value):
@@ -24,7 +24,7 @@ def with_error(estimate: Estimate, measure: Measure) -> str:
     return f"{value:,.{places}f}{unit}" + ("" if math.isnan(error) else f" ± {error:,.{places}f}")
 
 
-def credit(findings: Findings) -> str:
+def credit(findings: SimulationFindings) -> str:
     paper = findings.study.design.PAPER
     assert paper is not None
     how = (

@@ -14,7 +14,8 @@ from gui.look.theme import WIDE
 from gui.state.study import Study
 from gui.widgets.fold import Fold
 from gui.widgets.form import form
-from gui.widgets.layout import Part, column, frame
+from gui.widgets.layout import LayoutPart as Part
+from gui.widgets.layout import column, frame
 from gui.widgets.notice import Notice
 from gui.widgets.number_edit import NumberEdit
 from gui.widgets.option_form import OptionForm

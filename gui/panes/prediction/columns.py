@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from engine.wording import counted
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.state.attempt import Attempt
-from gui.state.scorer import Scorer
+from gui.state.scorer import FileScorer
 from gui.widgets.choices import Picker
 from gui.widgets.layout import clear, column, frame, scrolling
 from gui.widgets.text import OneLine, label
@@ -16,7 +16,7 @@ MOST_ROWS = 40
 
 
 class ColumnsPage(QWidget):
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: FileScorer) -> None:
         super().__init__()
         self._scorer = scorer
         self.pickers: dict[str, Picker] = {}

@@ -10,7 +10,7 @@ from engine.errors import Refusal
 from engine.methods.papers import PAPERS
 from engine.simulation.report.workbook import write_studies
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenario_of, scenarios_matching
-from engine.simulation.study import Study, load_study, save_study
+from engine.simulation.study import SimulationStudy, load_study, save_study
 from gui.files.file_dialogs import WORKBOOK, ask_to_open
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
@@ -39,7 +39,7 @@ class Bench(QWidget):
         self.scenario.picked.connect(self._pick_scenario)
         self.problem = Notice("problem")
         self.form: StudyForm | None = None
-        self._last_preset: Study | None = None
+        self._last_preset: SimulationStudy | None = None
         self._form_place = column()
         self._save = button("Save design…", self._ask_to_save_design, "link")
         links = row(button("Open design…", self._ask_to_open_design, "link"), self._save, None)

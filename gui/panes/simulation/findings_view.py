@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from engine.report.section import Section
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.report.sections import section, section_titles
 from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
@@ -23,7 +23,7 @@ class FindingsView(QStackedWidget):
     def __init__(self, lab: Lab, shell: Shell) -> None:
         super().__init__()
         self._lab, self._links = lab, shell.links
-        self._asked: tuple[Findings, str] | None = None
+        self._asked: tuple[SimulationFindings, str] | None = None
         self._builder = Builder(self)
         self._builder.built.connect(self._show_section)
         self._builder.failed.connect(shell.study.failed)

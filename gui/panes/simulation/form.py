@@ -11,7 +11,7 @@ from engine.options import Option
 from engine.results import Results
 from engine.simulation.arms import ARMS, arms_for
 from engine.simulation.designs.like_my_data import LikeMyData, planting_for
-from engine.simulation.study import AS_PUBLISHED, REPLICATES, SEED, SIZES, Study
+from engine.simulation.study import AS_PUBLISHED, REPLICATES, SEED, SIZES, SimulationStudy
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
 from gui.look.theme import TIGHT
 from gui.panes.simulation.fields import NumberListField, PlantedEffects
@@ -25,7 +25,7 @@ from gui.widgets.text import label, tooltip, without_shortcut
 class StudyForm(QWidget):
     changed = Signal()
 
-    def __init__(self, study: Study, data: Results | None) -> None:
+    def __init__(self, study: SimulationStudy, data: Results | None) -> None:
         super().__init__()
         self._study, design = study, study.design
         self._values, self._design, self._tuning = asdict(study), asdict(design), asdict(study.tuning)
@@ -51,7 +51,7 @@ class StudyForm(QWidget):
         self.design_fold.setVisible(bool(design.SETTINGS))
         self.setLayout(page)
 
-    def study(self) -> Study:
+    def study(self) -> SimulationStudy:
         """Raises a Refusal that names the setting at fault."""
         design = self._design | {name: field.numbers() for name, field in self._lists.items()}
         if self.planted is not None:

@@ -10,13 +10,13 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.recipe import Recipe
 from engine.results import Results
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.journal import usual_folder
 from engine.simulation.report.sections import progress_text
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, study_of_data
-from engine.simulation.study import Study, load_study, save_study
-from gui.state.study import Study as Analysis
+from engine.simulation.study import SimulationStudy, load_study, save_study
+from gui.state.study import Study
 from gui.worker import Task, Worker
 
 FIRST_SCENARIO = "vasquez2016-3-overweight-1000"
@@ -27,25 +27,25 @@ class Lab(QObject):
     replaced = Signal()
     """The study is another one, not an edit: its form must be made anew."""
 
-    def __init__(self, analysis: Analysis, parent: QObject) -> None:
+    def __init__(self, analysis: Study, parent: QObject) -> None:
         super().__init__(parent)
         self._analysis = analysis
         self._last_run = usual_folder() / "last-study.json"
         self.runner, self.preparer = Worker(self), Worker(self)
         self.runner.changed.connect(self.changed)
-        self.study: Study | None = SCENARIOS[FIRST_SCENARIO].study
+        self.study: SimulationStudy | None = SCENARIOS[FIRST_SCENARIO].study
         """None while the settings cannot be used, and `problem` says why."""
         self.problem = ""
         self.data_design: str | None = None
         self.data: Results | None = None
         self._prepared_from: object = None
-        self._found: tuple[Findings, Results | None] | None = None
+        self._found: tuple[SimulationFindings, Results | None] | None = None
         # So that a study that was running when Lariat closed is one click from going on.
         with suppress(Refusal):
             self.study = load_study(self._last_run)
 
     @property
-    def findings(self) -> Findings | None:
+    def findings(self) -> SimulationFindings | None:
         """Never those that other settings or other data gave."""
         if self._found is None:
             return None
@@ -66,14 +66,14 @@ class Lab(QObject):
             return ""
         return ("" if findings.is_complete else "Stopped after ") + progress_text(findings)
 
-    def edit(self, study: Study | None, problem: str = "") -> None:
+    def edit(self, study: SimulationStudy | None, problem: str = "") -> None:
         """A run stops when its settings change. Nothing is lost, since it can resume."""
         if study != self.study:
             self.runner.cancel()
         self.study, self.problem = study, problem
         self.changed.emit()
 
-    def adopt(self, study: Study) -> None:
+    def adopt(self, study: SimulationStudy) -> None:
         if study.design.NEEDS_DATA:
             self.start_from_data(
                 next(id for id, kind in DATA_DESIGNS.items() if type(study.design) is kind), study
@@ -83,7 +83,7 @@ class Lab(QObject):
         self.data_design = self.data = self._prepared_from = None
         self._replace(study)
 
-    def start_from_data(self, design: str, keep: Study | None = None) -> None:
+    def start_from_data(self, design: str, keep: SimulationStudy | None = None) -> None:
         self.preparer.cancel()
         dataset, recipe = self._analysis.dataset, self._analysis.recipe
         self.data_design, self.data, self._prepared_from = design, None, self._source()
@@ -92,11 +92,11 @@ class Lab(QObject):
             return
         recipe = replace(recipe, methods=recipe.methods or Recipe().methods)
 
-        def work(job: Job) -> tuple[Results, Study]:
+        def work(job: Job) -> tuple[Results, SimulationStudy]:
             data = prepare(dataset, recipe, job)
             return data, keep or study_of_data(design, data)
 
-        def adopt(prepared: tuple[Results, Study]) -> None:
+        def adopt(prepared: tuple[Results, SimulationStudy]) -> None:
             self.data = prepared[0]
             self._replace(prepared[1])
 
@@ -119,7 +119,7 @@ class Lab(QObject):
         if study is None or self.runner.is_busy:
             return
 
-        def work(job: Job) -> Findings:
+        def work(job: Job) -> SimulationFindings:
             if data is None:
                 # The study itself says so if its folder cannot be written.
                 with suppress(OSError, Refusal):
@@ -127,7 +127,7 @@ class Lab(QObject):
                     save_study(study, last_run)
             return run_study(study, data, job, last_run.parent)
 
-        def show(findings: Findings) -> None:
+        def show(findings: SimulationFindings) -> None:
             self._found = findings, data
             self.changed.emit()
 
@@ -142,6 +142,6 @@ class Lab(QObject):
         analysis = self._analysis
         return analysis.dataset, analysis.recipe.design, analysis.recipe.preprocessing
 
-    def _replace(self, study: Study | None, problem: str = "") -> None:
+    def _replace(self, study: SimulationStudy | None, problem: str = "") -> None:
         self.edit(study, problem)
         self.replaced.emit()

@@ -7,12 +7,12 @@ from scipy import integrate, special, stats
 
 from engine.errors import Refusal
 from engine.job import Job
-from engine.simulation.designs.guo2015 import Survey
+from engine.simulation.designs.guo2015 import MixedPredictors
 from engine.simulation.designs.outcomes import intercept_for
 from engine.simulation.designs.vasquez2016 import SerumPanel
 from engine.simulation.designs.vasquez2019 import NoisyAssay
 from engine.simulation.scenarios import SCENARIOS, scenario_of, scenarios_matching
-from engine.simulation.study import SIZES, Study
+from engine.simulation.study import SIZES, SimulationStudy
 from engine.tuning.context import Context
 from engine.tuning.settings import Tuning
 
@@ -26,7 +26,7 @@ def test_every_scenario_is_there_and_survives_being_saved():
     papers = {"vasquez2016": 20, "guo2015": 80, "vasquez2019": 48, "araveeporn2021": 39}
     assert {paper: len(scenarios_matching(f"{paper}-*")) for paper in papers} == papers
     for scenario in SCENARIOS.values():
-        study = msgspec.json.decode(msgspec.json.encode(scenario.study), type=Study)
+        study = msgspec.json.decode(msgspec.json.encode(scenario.study), type=SimulationStudy)
         assert study == scenario.study and scenario_of(study.design, *study.sizes) is scenario
 
 
@@ -63,7 +63,7 @@ def test_random_effects_are_drawn_anew_within_their_range():
 
 
 def test_guos_predictors_agree_as_the_paper_describes():
-    design = Survey.having(predictors=30, signals=20)
+    design = MixedPredictors.having(predictors=30, signals=20)
     sample = draw(design, 60_000).training
     cat, cnt = sample.columns[:15], sample.columns[15:]
     same = cat[0] == cat[1]
@@ -73,7 +73,7 @@ def test_guos_predictors_agree_as_the_paper_describes():
     np.testing.assert_allclose(np.mean(shares, axis=1), expected, atol=0.008)
     np.testing.assert_allclose(cnt[:6].mean(axis=1), [0, 0, 0, -3, -3, 0], atol=0.02)
     np.testing.assert_allclose(np.cov(cnt[3:6]), [[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]], atol=0.02)
-    assert np.flatnonzero(Survey.having().coef).tolist() == [0, 1, 10, 11, 50, 51, 60, 61]
+    assert np.flatnonzero(MixedPredictors.having().coef).tolist() == [0, 1, 10, 11, 50, 51, 60, 61]
     assert (sample.y == (special.expit(2 + design.coef @ sample.columns) > 0.5)).all()
 
 
@@ -109,7 +109,7 @@ def test_a_rare_event_is_drawn_again_until_it_can_be_cross_validated():
         (SerumPanel, {"event_rate": float("nan")}, "event_rate"),
         (SerumPanel, {"random_effects": 2, "smallest_effect": 3}, "swap"),
         (NoisyAssay, {"effects": ()}, "never varies"),
-        (Survey, {"predictors": 31}, "even"),
+        (MixedPredictors, {"predictors": 31}, "even"),
     ],
 )
 def test_impossible_designs_are_refused(design, changes, words):

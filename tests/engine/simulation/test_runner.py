@@ -11,10 +11,10 @@ from engine.simulation.designs.vasquez2016 import SerumPanel
 from engine.simulation.report.sections import cautions
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import SCENARIOS
-from engine.simulation.study import Study
+from engine.simulation.study import SimulationStudy
 from engine.tuning.settings import Tuning
 
-STUDY = Study(
+STUDY = SimulationStudy(
     design=SerumPanel.having(predictors=8),
     sizes=(40, 60),
     methods=(MethodChoice("lasso"), MethodChoice("iterated-lasso")),
