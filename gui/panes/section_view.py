@@ -78,9 +78,8 @@ class SectionView(QWidget):
             line = column(gap=GAP) if "paragraph" in kind else row(gap=MARGIN)
             for place in places:
                 line.addWidget(self.views[place], int("paragraph" not in kind))
-            self._page.addLayout(
-                line, 6 if self._compact and "figure" in kind else 4 * (self._filler in places)
-            )
+            stretch = 6 if self._compact and "figure" in kind else 4 if self._filler in places else 0
+            self._page.addLayout(line, stretch)
         self._page.addStretch(int(self._filler is None and not self._compact))
 
     def _make_view(self, kind: BlockKind) -> ParagraphView | TableView | FigureView:
@@ -94,7 +93,7 @@ class SectionView(QWidget):
     def _size_table(self, view: TableView, place: int) -> None:
         rows = view.model.table.rows or 2
         if place != self._filler:
-            view.keep_in_view(*[min(rows, MOST_ROWS_IN_VIEW)] * 2)
+            view.keep_in_view(min(rows, MOST_ROWS_IN_VIEW), min(rows, MOST_ROWS_IN_VIEW))
         elif self._compact:
             # The plots above hold still while a dragged line changes the number of rows.
             view.keep_in_view(FEWEST_ROWS_IN_VIEW, max(rows, 3 * MOST_ROWS_IN_VIEW))

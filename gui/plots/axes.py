@@ -1,5 +1,7 @@
 """Lays out and paints the axes and colour bar. pyqtgraph's read titles as HTML and cannot slant names."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen
@@ -11,7 +13,7 @@ from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SE
 from engine.report.survival_curves import SurvivalCurves
 from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.diagram import paint_label
-from gui.plots.scale import AxisScale, AxisTick, fit_scales
+from gui.plots.scale import AxisScale, fit_scales
 from gui.widgets.text import on_two_lines
 
 TICK = 4
@@ -45,13 +47,13 @@ class Axes:
         self._labels = figure.labels if isinstance(figure, Diagram) else None
 
         longest = sorted(figure.x.names, key=len)[-3:]
-        names_width = self._widest([(0, name) for name in longest])
+        names_width = self._widest(longest)
         pitch = size.width() * 0.7 / max(len(figure.x.names), 1) - GAP
         self._is_wrapped = pitch > 0 and names_width > pitch
-        halves = [(0.0, half) for name in figure.x.names * self._is_wrapped for half in on_two_lines(name)]
+        halves = [half for name in figure.x.names for half in on_two_lines(name)] if self._is_wrapped else []
         self._is_slanted = names_width > pitch and not 0 < self._widest(halves) <= pitch + GAP
         slant_height = min(names_width * SLANT + line / 2, size.height() * 0.3, SLANTED_LINES * line)
-        self._x_room = slant_height if self._is_slanted else line * (1 + self._is_wrapped)
+        self._x_room = slant_height if self._is_slanted else 2 * line if self._is_wrapped else line
         # A long list is read from the top, and its foot is out of view.
         is_long = figure.y.reversed and len(figure.y.names) > LONG_LIST and self._labels is None
         self._ticks_on_top = is_long and not self._is_slanted
@@ -60,25 +62,24 @@ class Axes:
         self._foot = (len(self._at_risk) + 1.3) * line if self._at_risk else 0
         below += self._foot
         top = GAP + (self._x_room if self._ticks_on_top else 0)
-        height = max(size.height() - top - below * (self._labels is None), 1)
+        height = max(size.height() - top - (below if self._labels is None else 0), 1)
 
         self._y_ticks = self.y.ticks(int(height / (line * (0.9 if figure.y.names else 1.6))))
         # A floor on the width keeps the plot still while live ticks change.
-        self._y_room = min(max(self._widest(self._y_ticks), 2 * line), size.width() * 0.4)
+        self._y_room = min(max(self._widest(text for _, text in self._y_ticks), 2 * line), size.width() * 0.4)
         self._y_title = _title_lines(figure.y.label, self._metrics, height + 2 * GAP)
         left = len(self._y_title) * line + self._y_room + TICK + 2 * TIGHT
         if self._at_risk:
-            names, counts = zip(
-                *(((0, each.name), (0, f"{each.counts[0]:,}")) for each in self._at_risk), strict=True
-            )
-            left = max(left, self._widest(list(names)) + self._widest(list(counts)) / 2 + 2 * GAP)
+            names = self._widest(each.name for each in self._at_risk)
+            counts = self._widest(f"{each.counts[0]:,}" for each in self._at_risk)
+            left = max(left, names + counts / 2 + 2 * GAP)
         right = 2 * GAP
         if self._cells is not None:
             self._bar = AxisScale(
                 Axis(self._cells.label), self._cells.low, max(self._cells.high, self._cells.low + 1e-9)
             )
             self._bar_ticks = self._bar.ticks(int(height / (3 * line)))
-            right = GAP + BAR_WIDTH + 2 * TIGHT + self._widest(self._bar_ticks) + line
+            right = GAP + BAR_WIDTH + 2 * TIGHT + self._widest(text for _, text in self._bar_ticks) + line
         self.area = QRectF(round(left), top, max(round(size.width() - left - right), 1), round(height))
         spacing = (1.3 * line if self._is_slanted else 1) if figure.x.names else 3.5 * line
         self._x_ticks = self.x.ticks(int(self.area.width() / spacing))
@@ -189,5 +190,5 @@ class Axes:
         painter.drawText(QRectF(), int(align | _ALIGN.AlignVCenter) | Qt.TextFlag.TextDontClip, shown)
         painter.restore()
 
-    def _widest(self, ticks: list[AxisTick]) -> int:
-        return max((self._metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+    def _widest(self, texts: Iterable[str]) -> int:
+        return max(map(self._metrics.horizontalAdvance, texts), default=0)

@@ -59,7 +59,8 @@ class Legend(QWidget):
             left_out = len(self.entries) - index
             more = f"and {left_out} more"
             more_length = metrics.horizontalAdvance(more)
-            if row + 1 == self._rows and x + length + (left_out > 1) * (BETWEEN + more_length) > width:
+            reserved = BETWEEN + more_length if left_out > 1 else 0
+            if row + 1 == self._rows and x + length + reserved > width:
                 yield QRectF(x, row * line, more_length + 2, line), more, None
                 return
             yield QRectF(x, row * line, length + 2, line), text, entry

@@ -120,7 +120,7 @@ def _header_cell(column: MeasuredColumn, width: int) -> str:
 
 
 def _body_cell(column: MeasuredColumn, width: int, row: int, with_next: bool) -> str:
-    paragraph = '<w:pStyle w:val="TableText"/>' + "<w:keepNext/>" * with_next
+    paragraph = '<w:pStyle w:val="TableText"/>' + ("<w:keepNext/>" if with_next else "")
     if column.indents is not None:
         paragraph += f'<w:ind w:right="{_twips(column.indents[row])}"/><w:jc w:val="right"/>'
     return _cell(column.texts[row], width, "", paragraph)

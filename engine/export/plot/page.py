@@ -142,7 +142,7 @@ def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
     """Returns the height that the plot and its labels need."""
     height = float(_PLOT_HEIGHT)
     is_map = any(isinstance(layer, Cells) for layer in figure.layers)
-    width = WIDTH - 55 - 65 * is_map
+    width = WIDTH - 55 - (65 if is_map else 0)
     if figure.y.names:
         uncrowded = stacked_names(figure.y.names[:200], math.inf)
         lowest = _PLOT_HEIGHT if is_map else _LOWEST_PLOT

@@ -67,7 +67,7 @@ class SheetGrid:
         for index, field in enumerate(table.fields):
             last = self.last_of_prose(index) if self._runs_on(table, index) else index
             indented = _is_indented(table, index)
-            room = sum(self.widths[index : last + 1]) - PADDING - INDENT * indented
+            room = sum(self.widths[index : last + 1]) - PADDING - (INDENT if indented else 0)
             columns.append(
                 SheetColumn(field, index, last, room, indented, _places(field, longest_texts(field)))
             )
@@ -113,5 +113,5 @@ def _natural_width(table: Table, index: int) -> float:
     if places := _places(field, texts):
         needs += [text_width(f"{text[:200].partition('.')[0]}.{'0' * places}", BODY_SIZE) for text in texts]
     widest = _WIDEST_LAST_COLUMN if index == len(table.fields) - 1 else _WIDEST_COLUMN
-    width = SCREEN_WIDTH * max(needs) + PADDING + INDENT * _is_indented(table, index) + 2
+    width = SCREEN_WIDTH * max(needs) + PADDING + (INDENT if _is_indented(table, index) else 0) + 2
     return min(widest, max(_NARROWEST, width))

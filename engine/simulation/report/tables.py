@@ -22,13 +22,12 @@ def headline_table(findings: SimulationFindings) -> Table:
     fields = [Field("Method", [names[id] for _, id in cells])]
     if len(study.sizes) > 1:
         fields.insert(0, Field(study.design.SIZE_LABEL, [size for size, _ in cells], "count"))
-    medians = []
     for key in findings.headlines:
-        measure = measure_of(key, findings)
+        measure, star = measure_of(key, findings), "*" if key.startswith("median") else ""
         texts = [with_error(cell.estimate(key), measure) for cell in cells.values()]
-        fields.append(Field(measure.label + "*" * key.startswith("median"), texts, advice=measure.advice))
-        medians.append(key.startswith("median"))
-    kind = "Means, or medians where marked *," if any(medians) else "Means"
+        fields.append(Field(measure.label + star, texts, advice=measure.advice))
+    has_medians = any(key.startswith("median") for key in findings.headlines)
+    kind = "Means, or medians where marked *," if has_medians else "Means"
     return Table("Main results", tuple(fields), f"{kind} ± their Monte Carlo standard error.")
 
 

@@ -73,7 +73,7 @@ class CheckPage(Page):
             again.setAccessibleDescription(each.sentence)
             self._decided.addLayout(row(text, again, grow=text))
         if unasked:
-            self._decided.addSpacing(GAP * bool(given))
+            self._decided.addSpacing(GAP if given else 0)
             self._decided.addWidget(label("Decided without asking", "strong"))
             self._decided.addWidget(label("\n".join(unasked), wrap=True))
 

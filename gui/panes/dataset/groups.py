@@ -111,7 +111,7 @@ def _distribution(dataset: Dataset, outcome: Outcome) -> Figure:
     cuts = sorted({end for group in groups for end in (group.low, group.high) if end is not None})
     key = "Cut at " + listed([f"{cut:.15g}" for cut in cuts])
     drawn = [cut for cut in cuts if cut > 0 or not figure.x.log]
-    guides = [Guide(cut, vertical=True, label=key * (cut == drawn[0])) for cut in drawn]
+    guides = [Guide(cut, vertical=True, label=key if cut == drawn[0] else "") for cut in drawn]
     return dataclasses.replace(figure, layers=(*figure.layers, *guides)) if figure.layers else figure
 
 

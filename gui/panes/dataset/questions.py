@@ -80,7 +80,7 @@ class Questions(QWidget):
     def refresh(self, are_all_in_view: bool) -> None:
         dataset, preview = self._study.dataset, self._study.preview or Preview()
         assert dataset is not None
-        blocking = next((each for each in dataset.questions if preview.problem in _wordings(each)), None)
+        blocking = next((q for q in dataset.questions if preview.problem in (q.text, *q.refusals)), None)
         is_asked = preview.absent or preview.findings or blocking is not None
         self.problem.say("" if is_asked or preview.cohort is not None else preview.problem)
         if (state := (dataset, preview.absent, preview.findings, blocking, are_all_in_view)) != self._shown:
@@ -105,11 +105,11 @@ class Questions(QWidget):
         if are_all_in_view:
             return []
         if findings:
-            text = findings[0].title + f" ({len(findings) - 1:,} more to answer.)" * (len(findings) > 1)
+            text = _first_of(len(findings), findings[0].title)
             return [asking(text, [("Open the study check", partial(self._open_tab, CHECK))])]
         if dataset.questions:
-            question, waiting = blocking or dataset.questions[0], len(dataset.questions) - 1
-            text = question.text + f" ({waiting:,} more to answer.)" * bool(waiting)
+            question = blocking or dataset.questions[0]
+            text = _first_of(len(dataset.questions), question.text)
             return [asking(text, answers(self._study, question))]
         lines: list[QWidget] = []
         # What changes a column's numbers comes first.
@@ -125,5 +125,5 @@ class Questions(QWidget):
         self._study.change(design=design, preprocessing=plan)
 
 
-def _wordings(question: Question) -> tuple[str, ...]:
-    return (question.text, *question.refusals)
+def _first_of(questions: int, text: str) -> str:
+    return f"{text} ({questions - 1:,} more to answer.)" if questions > 1 else text

@@ -62,7 +62,7 @@ class MethodCard(QFrame):
         self._details.setVisible(choice is not None)
         values = self._method.with_defaults(self._choice.options)
         changes = sum(values[option.name] != option.default for option in self._method.options)
-        self.fold.toggle.setText("Options" + f" ({changes} changed)" * bool(changes))
+        self.fold.toggle.setText(f"Options ({changes} changed)" if changes else "Options")
         paper = PAPERS.get(str(values[PAPER]))
         self.published.say(
             f"Runs as published by {paper.short}; use this only to reproduce it." if paper else ""

@@ -29,7 +29,7 @@ class MethodPane(Pane):
         self.subtitle.setText("Tick one, or several to compare")
         self.pairs = Pairs(study)
         self.cards = {
-            method_id: MethodCard(method, *[self.pairs] * method.needs_remeasured)
+            method_id: MethodCard(method, self.pairs) if method.needs_remeasured else MethodCard(method)
             for method_id, method in METHODS.items()
         }
         for each in self.cards.values():
@@ -109,7 +109,7 @@ class MethodPane(Pane):
 
     def _show_obstacles(self, reasons: dict[str, str]) -> None:
         names = listed([METHODS[method_id].name for method_id in reasons]) if reasons else ""
-        self.blocked.say(f"{names} cannot run on these data; the list says why." * bool(reasons))
+        self.blocked.say(f"{names} cannot run on these data; the list says why." if reasons else "")
         for method_id, each in self.cards.items():
             each.obstacle.say(without_flags(reasons.get(method_id, "")))
 

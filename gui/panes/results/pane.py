@@ -138,9 +138,8 @@ class ResultsPane(Pane):
 
 
 def _subtitle(results: Results) -> str:
-    return f"{results.finished[0][0].method.name}: " * (len(results.methods) > 1) + headline_with_verdict(
-        results
-    )
+    method = f"{results.finished[0][0].method.name}: " if len(results.methods) > 1 else ""
+    return method + headline_with_verdict(results)
 
 
 def _first_to_show(results: Results) -> str:
