@@ -8,7 +8,7 @@ from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
 
-SectionOrBlock = TypeVar("Item")
+SectionOrBlock = TypeVar("SectionOrBlock")
 
 _CELLS_PER_FIGURE = 30_000
 

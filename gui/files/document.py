@@ -13,14 +13,13 @@ from engine.job import Job
 from gui.files.file_dialogs import PROJECT
 from gui.files.saver import Saver
 from gui.state.study import Study, Work
-from gui.widgets.layout import set_kind
+from gui.widgets.layout import Act, set_kind
 from gui.worker import Task
 
 if TYPE_CHECKING:
     from engine.project.project import Project
 
 Button = QMessageBox.StandardButton
-Act = Callable[[], object]
 
 
 def write_project(work: Work, path: Path, job: Job) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import astuple, replace
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt, QTimer
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
@@ -19,11 +19,10 @@ from gui.look.theme import MARGIN, WIDE, colours
 from gui.state.study import Study
 from gui.widgets.cell_grid import CellGrid
 from gui.widgets.choices import Picker
-from gui.widgets.focus_order import order_focus
 from gui.widgets.form import form
-from gui.widgets.layout import button, column, frame, row
+from gui.widgets.layout import button, column, frame, order_focus, row
 from gui.widgets.notice import Notice
-from gui.widgets.table_model import Index
+from gui.widgets.table_model import TOP_LEVEL, Index
 from gui.widgets.text import OneLine, label, tooltip
 from gui.worker import Task, Worker
 
@@ -243,9 +242,6 @@ def _describe(seen: Preview) -> str:
     return f"{shown} Columns: {listed(seen.names, 4)}."
 
 
-_TOP_LEVEL = QModelIndex()
-
-
 class _TypedRows(QAbstractTableModel):
     """The first rows, with the header row marked and the rows above it faded."""
 
@@ -259,10 +255,10 @@ class _TypedRows(QAbstractTableModel):
         self._rows, self._header_row = rows, header_row
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def rowCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() else len(self._rows)
 
-    def columnCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def columnCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() or not self._rows else len(self._rows[0])
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

@@ -1,6 +1,6 @@
 """The menu bar, and with it every keyboard shortcut."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from gui.state.scorer import FileScorer
 from gui.state.study import Study
 from gui.support.about import show_about
 from gui.support.help import show_help
+from gui.widgets.layout import Act
 from gui.widgets.notice import Offer
 from gui.widgets.table_view import TableView
 from gui.widgets.text import without_shortcut
@@ -30,7 +31,7 @@ APPEARANCES: dict[ThemeChoice, str] = {"system": "Follow the &system", "light": 
 Standard = QKeySequence.StandardKey
 
 
-def _add(menu: QMenu, text: str, act: Callable[[], object] | None, keys: Standard | str = "") -> QAction:
+def _add(menu: QMenu, text: str, act: Act | None, keys: Standard | str = "") -> QAction:
     action = menu.addAction(text)
     action.setShortcut(QKeySequence(keys))
     if act is not None:

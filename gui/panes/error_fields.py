@@ -12,17 +12,11 @@ VARIANCE_ADVICE = "If it is known, on the scale analysed: in log2 units for a lo
 
 def choose_for_column(study: Study, name: str, **entries: str | float | None) -> None:
     """Sets a column's entry in some of the design's dictionaries; None removes it."""
-    design = study.recipe.design
-    study.change_design(
-        **{
-            field: {
-                key: each
-                for key, each in (getattr(design, field) | {name: entry}).items()
-                if each is not None
-            }
-            for field, entry in entries.items()
-        }
-    )
+    changes = {}
+    for field, entry in entries.items():
+        merged = getattr(study.recipe.design, field) | {name: entry}
+        changes[field] = {key: each for key, each in merged.items() if each is not None}
+    study.change_design(**changes)
 
 
 class ErrorFields:

@@ -11,8 +11,7 @@ from gui.look.theme import MARGIN, WIDE
 from gui.preferences import Preferences
 from gui.state.scorer import FileScorer
 from gui.state.study import Study
-from gui.widgets.focus_order import order_focus
-from gui.widgets.layout import LayoutPart, row
+from gui.widgets.layout import LayoutPart, order_focus, row
 from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label
 

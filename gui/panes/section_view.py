@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Literal
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.report.diagram import Diagram
@@ -17,7 +17,7 @@ from gui.widgets.layout import clear, column, frame, row, scrolling
 from gui.widgets.links import Links
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import TableView
-from gui.widgets.text import label
+from gui.widgets.text import label, show_text
 
 MOST_ROWS_IN_VIEW = 14
 FEWEST_ROWS_IN_VIEW = 4
@@ -31,14 +31,12 @@ class ParagraphView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._heading = label(kind="heading", wrap=True)
-        self._text = label(wrap=True)
-        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._text = label(wrap=True, selectable=True)
         self._caution = Notice("caution")
         self.setLayout(column(self._heading, self._text, self._caution, gap=TIGHT))
 
     def set_paragraph(self, paragraph: Paragraph) -> None:
-        self._heading.setText(paragraph.heading)
-        self._heading.setVisible(bool(paragraph.heading))
+        show_text(self._heading, paragraph.heading)
         self._text.setText(paragraph.text)
         self._text.setVisible(not paragraph.caution)
         self._caution.say(paragraph.text if paragraph.caution else "")

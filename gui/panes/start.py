@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.examples import EXAMPLES, Example
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE, icon
-from gui.widgets.layout import button, clear, column, frame, row, scrolling
+from gui.widgets.layout import button, clear, column, frame, grid, row, scrolling
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile
 
@@ -39,13 +39,9 @@ class StartScreen(QWidget):
         self.recent_tiles: list[Tile] = []
         self._recent_list = column(gap=0)
         self._recent = frame(column(label("Recent files", "heading"), self._recent_list, None, gap=TIGHT))
-        top = row(self.drop_zone, self._recent, gap=MARGIN)
-        top.setStretch(0, 2)
-        top.setStretch(1, 1)
-
+        top = row(self.drop_zone, self._recent, gap=MARGIN, grow=(2, 1))
         self.example_tiles = {example.id: self._example_tile(example) for example in EXAMPLES}
-        examples = QGridLayout()
-        examples.setSpacing(12)
+        examples = grid(across=12, down=12)
         abreast = 2 if len(EXAMPLES) == EXAMPLES_ABREAST + 1 else EXAMPLES_ABREAST
         for index, tile in enumerate(self.example_tiles.values()):
             examples.addWidget(tile, *divmod(index, abreast))

@@ -12,7 +12,7 @@ from gui.plots.canvas import Canvas
 from gui.plots.legend import Legend
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
-from gui.widgets.text import OneLine, label, tooltip
+from gui.widgets.text import OneLine, label, show_text, tooltip
 
 COMPACT_HEIGHT, USUAL_HEIGHT = 190, 280
 MOST_NAMED_ROWS = 40
@@ -40,15 +40,13 @@ class FigureView(QWidget):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._more = icon_button("more", "Copy or save this plot", self.menu)
         heading = row(self.title, self._more, grow=self.title)
-        layout = column(heading, self.canvas, self.legend, self._caption, gap=TIGHT, grow=self.canvas)
-        layout.addStretch(0)
-        self.setLayout(layout)
+        parts = heading, self.canvas, self.legend, self._caption, None
+        self.setLayout(column(*parts, gap=TIGHT, grow=(0, 1, 0, 0, 0)))
 
     def set_figure(self, figure: Figure) -> None:
         self.title.setText(figure.title)
         self.title.setToolTip(tooltip(f"{figure.title}\n{figure.caption}".strip()))
-        self._caption.setText(figure.caption)
-        self._caption.setVisible(bool(figure.caption) and not self._compact)
+        show_text(self._caption, "" if self._compact else figure.caption)
         for action in self.menu.actions():
             action.setEnabled(bool(figure.layers))
         self._copy_numbers.setEnabled(figure.numbers is not None)

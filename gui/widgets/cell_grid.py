@@ -1,4 +1,4 @@
-"""A spreadsheet-like grid that stays quick with 100,000 rows or columns."""
+"""Grids that stay quick with 100,000 rows or columns."""
 
 from collections.abc import Sequence
 
@@ -11,29 +11,40 @@ NARROWEST, WIDEST = 14, 24
 """Columns, in characters."""
 
 
-class CellGrid(QTableView):
+class QuickGrid(QTableView):
+    def __init__(self, model: QAbstractTableModel) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setModel(model)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # Left to itself, a header asks the model about every cell to see whether a section is selected.
+            header.setSelectionModel(QItemSelectionModel(model, header))
+            header.setHighlightSections(False)
+
+    def sizeHint(self) -> QSize:
+        """A scrolling page grants every hint, and Qt's own would push a table that fits out of view."""
+        return self.minimumSize()
+
+
+class CellGrid(QuickGrid):
+    """Like a spreadsheet."""
+
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False, cornerButtonEnabled=False)
+        super().__init__(model)
         self.setAccessibleName(name)
+        self.setCornerButtonEnabled(False)
         self.setStyleSheet(
             "QTableCornerButton::section { background: palette(alternate-base); border: none; }"
             "QAbstractScrollArea::corner { background: transparent; border: none; }"
         )
-        self.setModel(model)
-        self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        metrics, across, down = self.fontMetrics(), self.horizontalHeader(), self.verticalHeader()
         self.fit_names(())
         # A heading is shortened to fit in the header's own font, whatever the style sheet draws it in.
-        across.setStyleSheet("QHeaderView { font-weight: 600; }")
-        across.setTextElideMode(self.textElideMode())
-        down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        down.setDefaultSectionSize(metrics.height() + GAP)
-        down.setStyleSheet("QHeaderView::section { padding: 0 8px; font-weight: 400; }")
-        for header in (across, down):
-            # Left to itself, a header asks the model about every cell to see whether a section is selected.
-            header.setSelectionModel(QItemSelectionModel(model, header))
-            header.setHighlightSections(False)
+        self.horizontalHeader().setStyleSheet("QHeaderView { font-weight: 600; }")
+        self.horizontalHeader().setTextElideMode(self.textElideMode())
+        self.verticalHeader().setStyleSheet("QHeaderView::section { padding: 0 8px; font-weight: 400; }")
 
     def fit_names(self, names: Sequence[str]) -> None:
         """One width for all columns, which suits most of these headings."""
@@ -46,6 +57,3 @@ class CellGrid(QTableView):
         characters = min(max(map(len, texts), default=0) + 4, WIDEST)
         width = characters * self.fontMetrics().horizontalAdvance("0")
         self.setColumnWidth(column, max(width, self.columnWidth(column)))
-
-    def sizeHint(self) -> QSize:
-        return self.minimumSize()

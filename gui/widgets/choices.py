@@ -1,6 +1,6 @@
 """Controls for picking one of several values. `picked` is only sent when the user does it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
@@ -17,13 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from gui.widgets.layout import button, clear, row
-from gui.widgets.text import tooltip, without_shortcut
+from gui.widgets.text import without_shortcut
 
 
 class Picker(QComboBox):
     picked = Signal(object)
 
-    def __init__(self, name: str, prompt: str = "", characters: int = 16) -> None:
+    def __init__(
+        self, name: str, prompt: str = "", characters: int = 16, *, choices: Iterable[tuple[Any, str]] = ()
+    ) -> None:
         super().__init__(placeholderText=prompt, maxVisibleItems=16, minimumContentsLength=characters)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -35,11 +37,12 @@ class Picker(QComboBox):
         self._labels = QStringListModel(self)
         self.setModel(self._labels)
         self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
+        self.offer(choices)
 
-    def offer(self, choices: Sequence[tuple[Any, str]]) -> None:
+    def offer(self, choices: Iterable[tuple[Any, str]]) -> None:
         """Each value with its label."""
-        if list(choices) != self._choices:
-            self._choices = list(choices)
+        if (choices := list(choices)) != self._choices:
+            self._choices = choices
             self._labels.setStringList([text for _, text in choices])
 
     def show_value(self, value: Any) -> None:
@@ -81,18 +84,16 @@ class Segments(QFrame):
     def offer(self, *choices: tuple[str, str, str]) -> None:
         if [value for value, _, _ in choices] != list(self.buttons):
             clear(self._row)
-            self.buttons = {value: self._segment(value, text, advice) for value, text, advice in choices}
-            for segment in self.buttons.values():
-                self._row.addWidget(segment)
+            self.buttons = {value: self._add_segment(value, text, advice) for value, text, advice in choices}
 
     def show_value(self, value: str | None) -> None:
         for each, segment in self.buttons.items():
             segment.setChecked(each == value)
 
-    def _segment(self, value: str, text: str, advice: str) -> QPushButton:
-        segment = button(without_shortcut(text), lambda: self._pick(value), "segment")
+    def _add_segment(self, value: str, text: str, advice: str) -> QPushButton:
+        segment = button(without_shortcut(text), lambda: self._pick(value), "segment", advice)
         segment.setCheckable(True)
-        segment.setToolTip(tooltip(advice))
+        self._row.addWidget(segment)
         return segment
 
     def _pick(self, value: str) -> None:

@@ -1,12 +1,10 @@
 """Controls with their labels and advice."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from gui.look.theme import TIGHT
-from gui.widgets.layout import button, column, frame
+from gui.widgets.layout import Act, button, column, frame
 from gui.widgets.text import label, tooltip, without_shortcut
 
 
@@ -32,9 +30,7 @@ def titled(control: QWidget, advice: str) -> QWidget:
     return frame(column(label(control.accessibleName(), "strong"), control, gap=TIGHT))
 
 
-def named_button(
-    text: str, on_click: Callable[[], object], kind: str = "", characters: int = 36
-) -> QPushButton:
+def named_button(text: str, on_click: Act, kind: str = "", characters: int = 36) -> QPushButton:
     """For text from the user's file, which may be of any length."""
     widget = button("", on_click, kind)
     metrics = widget.fontMetrics()

@@ -1,6 +1,5 @@
 """Messages that stand in the page: a problem beside its cause, or what to do in an empty pane."""
 
-from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -9,10 +8,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from gui.look.theme import GAP, MARGIN, WIDE
 from gui.widgets.form import named_button
-from gui.widgets.layout import button, clear, column, icon_button, row
+from gui.widgets.layout import Act, button, clear, column, icon_button, row
 from gui.widgets.text import label
 
-Offer = tuple[str, Callable[[], object]]
+Offer = tuple[str, Act]
 
 
 class Notice(QFrame):
@@ -21,14 +20,11 @@ class Notice(QFrame):
     def __init__(self, kind: Literal["problem", "caution"], *, closable: bool = False) -> None:
         super().__init__()
         self.setProperty("kind", kind)
-        self._label = label(wrap=True)
-        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._label = label(wrap=True, selectable=True)
         self._buttons = row()
         layout = row(self._label, self._buttons, margins=(12, GAP, GAP, GAP), grow=self._label)
         if closable:
-            close = icon_button("close", "Dismiss this message")
-            close.clicked.connect(lambda: self.say(""))
-            layout.addWidget(close)
+            layout.addWidget(icon_button("close", "Dismiss this message", lambda: self.say("")))
         self.setLayout(layout)
         self.hide()
 
@@ -60,9 +56,7 @@ class Placeholder(QWidget):
         self._buttons = row(margins=(0, WIDE - GAP, 0, 0))
         self._offered: list[str] = []
         middle = column(None, self.title, self.detail, row(None, self._buttons, None), None)
-        layout = row(None, middle, None, margins=MARGIN)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        self.setLayout(row(None, middle, None, margins=MARGIN, grow=(1, 3, 1)))
 
     def say(self, title: str, detail: str = "", *offers: Offer) -> None:
         self.title.setText(title)

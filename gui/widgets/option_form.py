@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from engine.options import Option, Value
-from gui.look.theme import GAP, WIDE
+from gui.look.theme import GAP
 from gui.widgets.choices import Picker
-from gui.widgets.layout import row
+from gui.widgets.layout import grid, row
 from gui.widgets.text import label, tooltip, without_shortcut
 
 OnValue = Callable[[Value], None]
@@ -27,9 +27,8 @@ class _SwitchField(QCheckBox):
 
 class _ChoiceField(Picker):
     def __init__(self, option: Option, report: OnValue) -> None:
-        super().__init__(option.label, characters=8)
+        super().__init__(option.label, characters=8, choices=option.choices)
         self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
-        self.offer(option.choices)
         self.picked.connect(report)
 
 
@@ -93,22 +92,19 @@ class OptionForm(QWidget):
         super().__init__()
         self._options = options
         self.fields = {option.name: self._field(option) for option in options}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(WIDE)
-        grid.setVerticalSpacing(GAP)
-        grid.setColumnStretch(0, 1)
+        cells = grid(1, down=GAP)
+        self.setLayout(cells)
         self._labels = {option.name: label(option.label, wrap=True) for option in options}
         for option in options:
-            line, title, field = grid.rowCount(), self._labels[option.name], self.fields[option.name]
+            line, title, field = cells.rowCount(), self._labels[option.name], self.fields[option.name]
             for widget in (title, field):
                 widget.setToolTip(tooltip(option.advice))
             if stacks_choices and option.choices:
-                grid.addWidget(title, line, 0, 1, 2)
-                grid.addWidget(field, line + 1, 0, 1, 2)
+                cells.addWidget(title, line, 0, 1, 2)
+                cells.addWidget(field, line + 1, 0, 1, 2)
             else:
-                grid.addWidget(title, line, 0)
-                grid.addWidget(field, line, 1)
+                cells.addWidget(title, line, 0)
+                cells.addWidget(field, line, 1)
 
     def show_option(self, name: str, is_shown: bool) -> None:
         for widget in (self._labels[name], self.fields[name]):

@@ -16,9 +16,9 @@ Index = QModelIndex | QPersistentModelIndex
 # Looked up once: a view asks for several roles of every cell at each repaint.
 _DISPLAY, _TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
 _ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
-_LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-_RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-_TOP_LEVEL = QModelIndex()
+LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+TOP_LEVEL = QModelIndex()
 LONG_TEXT = 24
 
 
@@ -79,10 +79,10 @@ class TableModel(QAbstractTableModel):
         field = self.table.fields[column]
         return format_cell(field.cells[self.order[position]], field.format)
 
-    def rowCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def rowCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() else len(self.order)
 
-    def columnCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def columnCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() else len(self.table.fields)
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
@@ -104,7 +104,7 @@ class TableModel(QAbstractTableModel):
         return tooltip(self.table.fields[section].advice) if role == _TOOLTIP else None
 
     def _alignment(self, column: int) -> int:
-        return _LEFT if self.table.fields[column].format == "text" else _RIGHT
+        return LEFT if self.table.fields[column].format == "text" else RIGHT
 
     def _folded_text(self, column: int) -> list[str]:
         if column not in self._folded:

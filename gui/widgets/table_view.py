@@ -1,18 +1,19 @@
 """An engine Table on screen, with its title, filter, footnote and menu."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QTableView, QWidget
 
 from engine.report.table import Table
 from engine.wording import counted
 from gui.look.theme import GAP, TIGHT, icon
+from gui.widgets.cell_grid import QuickGrid
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
 from gui.widgets.pinned_column import PinnedColumn
 from gui.widgets.table_model import TableModel
-from gui.widgets.text import OneLine, label, on_two_lines
+from gui.widgets.text import OneLine, label, on_two_lines, show_text
 
 ROWS_MEASURED = 40
 ROWS_WITHOUT_FILTER = 12
@@ -21,7 +22,7 @@ CELL_PADDING = 28
 TALLEST = 10_000
 
 
-class _PinningGrid(QTableView):
+class _PinningGrid(QuickGrid):
     pinned: PinnedColumn | None = None
     """Made at the first scroll sideways, which most tables never have."""
 
@@ -35,10 +36,6 @@ class _PinningGrid(QTableView):
         super().updateGeometries()
         if self.pinned is not None:
             self.pinned.follow()
-
-    def sizeHint(self) -> QSize:
-        """A scrolling page grants every hint, and Qt's own would push a table that fits out of view."""
-        return self.minimumSize()
 
 
 class TableView(QWidget):
@@ -65,9 +62,7 @@ class TableView(QWidget):
         self.menu = self._make_menu()
         more = icon_button("more", "Copy or save this table", self.menu)
         self._heading = row(self.title, self._count, None, self.filter, more)
-        layout = column(self._heading, self.grid, self._footnote, gap=TIGHT, grow=self.grid)
-        layout.addStretch(0)
-        self.setLayout(layout)
+        self.setLayout(column(self._heading, self.grid, self._footnote, None, gap=TIGHT, grow=(0, 1, 0, 0)))
         self.model.modelReset.connect(self._show_rows)
         links.marker_changed.connect(self._follow_marker)
         links.study_opened.connect(self.filter.clear)
@@ -85,8 +80,7 @@ class TableView(QWidget):
         self.title.setText(table.title)
         self.grid.setAccessibleName(table.title)
         self.filter.setAccessibleName(f"Filter {table.title}")
-        self._footnote.setText(table.footnote)
-        self._footnote.setVisible(bool(table.footnote))
+        show_text(self._footnote, table.footnote)
         self._measure_columns()
 
     def keep_in_view(self, fewest: int, most: int) -> None:
@@ -112,21 +106,14 @@ class TableView(QWidget):
         self._fit_columns()
 
     def _make_grid(self) -> _PinningGrid:
-        grid = _PinningGrid(showGrid=False, wordWrap=False)
-        grid.setModel(self.model)
-        grid.setTabKeyNavigation(False)
+        grid = _PinningGrid(self.model)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         grid.verticalHeader().hide()
-        grid.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)
         header = grid.horizontalHeader()
         header.setStretchLastSection(True)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        # Left to itself, a header asks the model about every row to see whether its column is selected.
-        header.setSelectionModel(QItemSelectionModel(self.model, header))
-        header.setHighlightSections(False)
         grid.setSortingEnabled(True)
         grid.selectionModel().selectionChanged.connect(self._select_marker)
         return grid

@@ -1,15 +1,36 @@
 """Tabs whose pages are made when first opened, and redrawn only while in view."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from gui.look.theme import MARGIN
 from gui.widgets.layout import column, frame, row
 from gui.widgets.text import tooltip
 
-TAB_PADDING = 12
+_TAB_PADDING = 12
+STRIP_MARGINS = (MARGIN - _TAB_PADDING, 0, MARGIN, 0)
+"""Of the line that tabs are in, so that the first title lines up with the page."""
+
+
+class TabBar(QTabBar):
+    def __init__(self, name: str, tabs: Iterable[tuple[str, str]] = ()) -> None:
+        """Each tab's title, and what it is for."""
+        super().__init__(expanding=False, drawBase=False)
+        self.setAccessibleName(name)
+        for title, purpose in tabs:
+            self.setTabToolTip(self.addTab(title), tooltip(purpose))
+
+    def set_titles(self, titles: list[str], current: int = 0) -> None:
+        """Sends no signal, and changes nothing if these are its titles already."""
+        if titles != [self.tabText(index) for index in range(self.count())]:
+            with QSignalBlocker(self):
+                while self.count():
+                    self.removeTab(0)
+                for title in titles:
+                    self.addTab(title)
+                self.setCurrentIndex(current)
 
 
 class Page(QWidget):
@@ -25,12 +46,9 @@ class Tabs(QWidget):
         self._titles = [title for title, _, _ in pages]
         self._makers = [make for _, _, make in pages]
         self._pages: dict[int, Page] = {}
-        self.bar = QTabBar(expanding=False, drawBase=False)
-        self.bar.setAccessibleName(name)
-        for title, purpose, _ in pages:
-            self.bar.setTabToolTip(self.bar.addTab(title), tooltip(purpose))
+        self.bar = TabBar(name, ((title, purpose) for title, purpose, _ in pages))
         self._body = column(margins=(MARGIN, 12, MARGIN, 12))
-        self.strip = row(self.bar, gap=MARGIN, margins=(MARGIN - TAB_PADDING, 0, MARGIN, 0))
+        self.strip = row(self.bar, gap=MARGIN, margins=STRIP_MARGINS)
         """The line that the tabs are in, which has room beside them."""
         self.setLayout(column(frame(self.strip, "row"), self._body, gap=0, grow=self._body))
         self.bar.currentChanged.connect(self.refresh)

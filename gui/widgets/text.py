@@ -7,11 +7,19 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
 
-def label(text: str = "", kind: str = "", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", kind: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setText(text)
     widget.setProperty("kind", kind)
+    if selectable:
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """With no text, the label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
 
 
 def tooltip(text: str) -> str:

@@ -15,7 +15,7 @@ from gui.panes.pane import Shell
 from gui.widgets.cell_grid import CellGrid
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.layout import column, row
-from gui.widgets.table_model import Index
+from gui.widgets.table_model import LEFT, RIGHT, TOP_LEVEL, Index
 from gui.widgets.tabs import Page
 from gui.widgets.text import tooltip
 
@@ -30,10 +30,7 @@ KEY = {
 WASH = 0.22
 FEWER_DIGITS = (7, 4)
 NAMES_MEASURED, LEVELS_MEASURED = 200, 20
-_TOP_LEVEL = QModelIndex()
 _ROLE = Qt.ItemDataRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class CellModel(QAbstractTableModel):
@@ -64,13 +61,13 @@ class CellModel(QAbstractTableModel):
         variable, position = self.columns[index.column()], self._order[index.row()]
         return cell_text(variable, position, digits) or MISSING_SIGN, Status(variable.status[position])
 
-    def alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _RIGHT if self.columns[column].kind == "numeric" else _LEFT
+    def alignment(self, column: int) -> int:
+        return RIGHT if self.columns[column].kind == "numeric" else LEFT
 
-    def rowCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def rowCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() else len(self._order)
 
-    def columnCount(self, parent: Index = _TOP_LEVEL) -> int:
+    def columnCount(self, parent: Index = TOP_LEVEL) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
@@ -88,7 +85,7 @@ class CellModel(QAbstractTableModel):
         if not 0 <= section < len(self.columns):
             return None
         if role == _ROLE.TextAlignmentRole:
-            return int(self.alignment(section))
+            return self.alignment(section)
         name = self.columns[section].name
         return name if role == _ROLE.DisplayRole else tooltip(name) if role == _ROLE.ToolTipRole else None
 
@@ -117,7 +114,7 @@ class _CellPainter(QStyledItemDelegate):
             if option.fontMetrics.horizontalAdvance(text) > inner.width():
                 text = self._model.cell(index, digits)[0]
         shown = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, inner.width())
-        painter.drawText(inner, int(self._model.alignment(index.column())), shown)
+        painter.drawText(inner, self._model.alignment(index.column()), shown)
 
 
 class _KeyEntry(QLabel):

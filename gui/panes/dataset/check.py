@@ -2,10 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
-
 from engine.check.decisions import Answered, answers_given, reopened
-from engine.check.finding import Finding
 from engine.wording import counted
 from gui.look.theme import GAP, TIGHT, WIDE
 from gui.panes.dataset.questions import answers, asking, replies
@@ -43,7 +40,7 @@ class CheckPage(Page):
         for question in about_cells[:MOST_QUESTIONS]:
             self._open.addWidget(asking(question.text, answers(self._study, question)))
         for finding in findings[:MOST_QUESTIONS]:
-            self._open.addWidget(self._card(finding))
+            self._open.addWidget(asking(finding.evidence, replies(self._study, finding), finding.title))
         self._list_decisions(preview.cohort.decided if preview and preview.cohort else ())
 
     def _verdict(self, questions: int) -> str:
@@ -52,24 +49,17 @@ class CheckPage(Page):
             return f"{counted(questions, 'question')} to answer. Your answers go into the methods text."
         if preview is None or preview.outcome is None:
             return "Pick the outcome, and the study is checked for anything that could give a wrong result."
-        return (
-            "Nothing is left to ask."
-            if preview.cohort
-            else "The check goes on once the problem above is settled."
-        )
-
-    def _card(self, finding: Finding) -> QWidget:
-        return asking(finding.evidence, replies(self._study, finding), finding.title)
+        if preview.cohort:
+            return "Nothing is left to ask."
+        return "The check goes on once the problem above is settled."
 
     def _list_decisions(self, unasked: tuple[str, ...]) -> None:
         clear(self._decided)
         if given := answers_given(self._study.recipe):
             self._decided.addWidget(label("Your answers", "strong"))
         for each in given:
-            text, again = (
-                label(each.sentence, wrap=True),
-                button("Ask again", partial(self._reopen, each), "link"),
-            )
+            text = label(each.sentence, wrap=True)
+            again = button("Ask again", partial(self._reopen, each), "link")
             again.setAccessibleDescription(each.sentence)
             self._decided.addLayout(row(text, again, grow=text))
         if unasked:

@@ -25,6 +25,7 @@ from gui.widgets.tabs import Page
 from gui.widgets.text import label
 from gui.worker import Builder
 
+TIES = (("efron", "Efron's method"), ("breslow", "Breslow's method"))
 SIDES = ("Event", "Compared with")
 
 
@@ -46,8 +47,7 @@ class OutcomePage(Page):
             for field in (name, editor.low, editor.high):
                 field.returnPressed.connect(self._apply)
             groups.addLayout(column(label(side, "strong"), editor, called, None), 1)
-        self.ties = Picker("Tied event times")
-        self.ties.offer([("efron", "Efron's method"), ("breslow", "Breslow's method")])
+        self.ties = Picker("Tied event times", choices=TIES)
         self.ties.picked.connect(self._pick_ties)
         self._ties = frame(form((self.ties, "Efron's is more exact. Breslow's matches SAS and Stata.")))
         advice = label("Rows in neither group are left out, and counted.", "muted", wrap=True)
@@ -56,11 +56,9 @@ class OutcomePage(Page):
         self._builder = Builder(self)
         self._builder.built.connect(self.figure.set_figure)
         self._builder.failed.connect(self.problem.say)
-        choices = column(groups, row(self.apply, advice, gap=12, grow=advice), self.problem, self._ties, None)
-        choices.setSpacing(12)
-        body = row(choices, self.figure, gap=MARGIN)
-        body.setStretch(0, 5)
-        body.setStretch(1, 4)
+        applying = row(self.apply, advice, gap=12, grow=advice)
+        choices = column(groups, applying, self.problem, self._ties, None, gap=12)
+        body = row(choices, self.figure, gap=MARGIN, grow=(5, 4))
         self._body, self._placeholder = frame(body), Placeholder()
         self.setLayout(column(self._body, self._placeholder))
 

@@ -22,7 +22,7 @@ from gui.widgets.choices import Picker, Segments
 from gui.widgets.form import form
 from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
-from gui.widgets.text import OneLine, label, tooltip
+from gui.widgets.text import OneLine, label, show_text
 from gui.worker import Builder
 
 Style = Literal["histogram", "box"]
@@ -50,8 +50,7 @@ class Inspector(QWidget):
         self.styles.show_value(self._style)
         self.styles.picked.connect(self._pick_style)
         self.reason = label(kind="small", wrap=True)
-        self.kind = Picker("Kind", characters=8)
-        self.kind.offer(list(KINDS.items()))
+        self.kind = Picker("Kind", characters=8, choices=KINDS.items())
         self.kind.picked.connect(self._pick_kind)
         self.reference = Picker("Reference level", characters=8)
         self.reference.picked.connect(
@@ -65,8 +64,8 @@ class Inspector(QWidget):
             (self.gold, SECOND_ADVICE),
             (self.variance, VARIANCE_ADVICE),
         )
-        self._pair = button("Measurement error…", self._start_pairing, "link")
-        self._pair.setToolTip(tooltip("For the corrected lasso: pair this marker with a second measurement."))
+        advice = "For the corrected lasso: pair this marker with a second measurement."
+        self._pair = button("Measurement error…", self._start_pairing, "link", advice)
         parts = self._counts, row(self.styles, None, self._pair), self._form, self.problem, self.reason
         self.setLayout(column(self.figure, *parts, gap=TIGHT, grow=self.figure))
         for control in (self.reference, self.gold, self.variance):
@@ -84,10 +83,8 @@ class Inspector(QWidget):
         variable, role = dataset.column(name), preview.roles[name]
         is_amount = not is_category(variable, design)
         title, why = ROLES[role.role][0], role.reason or ROLES[role.role][1]
-        self.reason.setText(
-            "" if role.role == "predictor" else why if role.needs_decision else f"{title}. {why}"
-        )
-        self.reason.setVisible(bool(self.reason.text()))
+        reason = why if role.needs_decision else f"{title}. {why}"
+        show_text(self.reason, "" if role.role == "predictor" else reason)
         self.styles.setVisible(is_amount)
         self.kind.show_value(variable.kind)
         has_reference = name in design.references or (not is_amount and is_predictor(role))
@@ -109,8 +106,7 @@ class Inspector(QWidget):
     def _show_figure(self, built: tuple[tuple[Any, ...], Figure, tuple[str, ...]]) -> None:
         wanted, figure, levels = built
         self.figure.set_figure(figure)
-        self._counts.setText(figure.caption)
-        self._counts.setVisible(bool(figure.caption))
+        show_text(self._counts, figure.caption)
         if wanted is self._drawn:
             self._levels = levels
             self._offer_references()

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 
 from engine.data.dataset import Dataset
 from engine.data.join import Matching, join_notes, match_ids
@@ -16,10 +15,9 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.report.table import Field, Table
 from engine.wording import counted
-from gui.files.file_dialogs import DATA_FILES, ask_to_open
 from gui.files.importer import Importer
 from gui.look.theme import MARGIN
-from gui.panes.dataset.rereading import from_folder, reread, source_to_reread
+from gui.panes.dataset.rereading import ask_for_table, reread, source_to_reread
 from gui.panes.pane import Shell
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
@@ -59,7 +57,7 @@ def _try_join(source: Path | str, first: Dataset, reading: Reading, job: Job) ->
 class JoinPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._study, self._preferences = shell.study, shell.preferences
+        self._shell, self._study = shell, shell.study
         self._dataset: Dataset | None = None
         self._join: Join | None = None
         """The one that is being set up."""
@@ -83,14 +81,9 @@ class JoinPage(Page):
         self.remarks.grid.setMinimumHeight(self.remarks.height_for(5))
         heading = row(self._name, button("Import options…", self._choose_reading, "link"), grow=self._name)
         buttons = row(self.confirm, button("Cancel", self._forget), None)
-        draft = row(
-            column(heading, self._form, self.problem, self.summary, buttons, None), self.remarks, gap=MARGIN
-        )
-        draft.setStretch(0, 1)
-        draft.setStretch(1, 1)
-        self._draft = frame(draft)
-        self.notes = label(wrap=True)
-        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        choices = column(heading, self._form, self.problem, self.summary, buttons, None)
+        self._draft = frame(row(choices, self.remarks, gap=MARGIN, grow=(1, 1)))
+        self.notes = label(wrap=True, selectable=True)
         self._joined = frame(column(self.notes, row(button("Undo the join", self._undo), None), None))
         self.setLayout(column(self._invitation, self._draft, self._joined))
 
@@ -114,13 +107,7 @@ class JoinPage(Page):
         )
 
     def _browse(self) -> None:
-        if (source := source_to_reread(self._study)) is None:
-            return
-
-        def begin(path: Path) -> None:
-            self._begin(Join(path=from_folder(path, source)))
-
-        ask_to_open(self, self._preferences, "Join a table", [DATA_FILES], begin)
+        ask_for_table(self, self._shell, "Join a table", lambda path: self._begin(Join(path=path)))
 
     def _begin(self, join: Join) -> None:
         self._join = join

@@ -41,13 +41,11 @@ class MarksPage(Page):
         self.text = QLineEdit(placeholderText="Such as ND or -99")
         self.text.setAccessibleName("A cell that says")
         self.text.returnPressed.connect(self._declare)
-        self.meaning = Picker("Is read as")
-        self.meaning.offer(list(MEANINGS.items()))
+        self.meaning = Picker("Is read as", choices=MEANINGS.items())
         self.meaning.show_value("missing")
         self.column = ColumnPicker("In", EVERY_COLUMN)
         self.remove = button("Remove the selected", self._remove)
-        self.stars = Picker("Starred numbers")
-        self.stars.offer(STARS)
+        self.stars = Picker("Starred numbers", choices=STARS)
         self.stars.picked.connect(lambda stars: self._read(replace(self._study.recipe.reading, stars=stars)))
         self.problem = Notice("problem")
         fields = form(
@@ -66,10 +64,7 @@ class MarksPage(Page):
             ),
             None,
         )
-        layout = row(self.table, editor, gap=MARGIN)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        self.setLayout(row(self.table, editor, gap=MARGIN, grow=(5, 3)))
 
     def refresh(self) -> None:
         dataset, reading = self._study.dataset, self._study.recipe.reading

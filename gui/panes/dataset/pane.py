@@ -22,7 +22,6 @@ from gui.panes.dataset.variables import VariablesPage
 from gui.panes.pane import Pane, Shell
 from gui.widgets.layout import button, column, frame, scrolling
 from gui.widgets.tabs import Tabs
-from gui.widgets.text import tooltip
 
 PAGES = (
     ("Variables", "Each column's role, kind and distribution.", VariablesPage),
@@ -41,8 +40,8 @@ class DatasetPane(Pane):
     def __init__(self, shell: Shell) -> None:
         super().__init__("Dataset")
         self._study = study = shell.study
-        self.import_button = button("Import options…", self._import_again)
-        self.import_button.setToolTip(tooltip("Read the file with another sheet, header row or layout."))
+        advice = "Read the file with another sheet, header row or layout."
+        self.import_button = button("Import options…", self._import_again, advice=advice)
         self.tabs = Tabs("Parts of the dataset", *((t, why, partial(page, shell)) for t, why, page in PAGES))
         self.outcome = OutcomeForm(study, self.tabs.open)
         self.questions = Questions(study, self.tabs.open)
@@ -69,12 +68,8 @@ class DatasetPane(Pane):
         preview = self._study.preview
         findings = preview.findings if preview else ()
         # Once for each outcome, so that the tab does not come forward while the user works in another.
-        if (
-            findings
-            and preview
-            and preview.outcome
-            and (asked := (dataset.name, preview.outcome.columns)) != self._asked_of
-        ):
+        asked = (dataset.name, preview.outcome.columns) if findings and preview and preview.outcome else None
+        if asked is not None and asked != self._asked_of:
             self._asked_of = asked
             self.tabs.bar.setCurrentIndex(1)
         self._show_questions()

@@ -30,8 +30,7 @@ class RowsPage(Page):
         self._filters: tuple[RowFilter, ...] = ()
         self._listed = column(gap=TIGHT)
         self.problem = Notice("problem")
-        self.action = Picker("Keep or leave out")
-        self.action.offer(list(ACTIONS.items()))
+        self.action = Picker("Keep or leave out", choices=ACTIONS.items())
         self.action.show_value(True)
         self.column = ColumnPicker("Column to filter by")
         self.column.picked.connect(self._pick_column)
@@ -50,10 +49,7 @@ class RowsPage(Page):
         filters = column(
             label("Filters", "strong"), advice, self._listed, choosing, self._draft, self.problem, None
         )
-        layout = row(filters, column(self.flow, self._placeholder), gap=MARGIN)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(filters, column(self.flow, self._placeholder), gap=MARGIN, grow=(1, 1)))
 
     def refresh(self) -> None:
         dataset, preview = self._study.dataset, self._study.preview
@@ -80,12 +76,9 @@ class RowsPage(Page):
         clear(self._listed)
         for each in self._filters:
             text = f"{ACTIONS[each.keep]} “{each.column}” is {each.group.describe()}"
-            remove = icon_button("close", f"Remove the filter: {text}")
-            remove.clicked.connect(partial(self._remove, each))
-            line = OneLine(text)
-            self._listed.addWidget(
-                frame(row(line, remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=line), "card")
-            )
+            remove = icon_button("close", f"Remove the filter: {text}", partial(self._remove, each))
+            line = row(OneLine(text), remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=(1, 0))
+            self._listed.addWidget(frame(line, "card"))
 
     def _pick_column(self, name: str) -> None:
         self._draft.hide()

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview, preview
 from engine.data.reading import Part
-from gui.files.file_dialogs import DATA_FILES, ask_to_open
-from gui.panes.dataset.rereading import from_folder, reread, source_to_reread
+from gui.panes.dataset.rereading import ask_for_table, reread
 from gui.panes.pane import Shell
 from gui.widgets.choices import Picker
 from gui.widgets.form import named_button
@@ -27,11 +26,11 @@ _PURPOSE = (
 class StackPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._study, self._preferences = shell.study, shell.preferences
+        self._shell, self._study = shell, shell.study
         self._dataset: Dataset | None = None
         self._worker = Worker(self)
         self.sheet = Picker("Sheet to add", "Add a sheet…")
-        self.sheet.picked.connect(lambda sheet: self._stack(*self._parts, Part(sheet=sheet)))
+        self.sheet.picked.connect(lambda sheet: self._add(Part(sheet=sheet)))
         self._list = column()
         adding = row(button("Add a file…", self._browse), self.sheet, None)
         self.setLayout(column(label(_PURPOSE, wrap=True), adding, self._list, None))
@@ -49,9 +48,8 @@ class StackPage(Page):
         for part in self._parts:
             name = ": ".join(filter(None, [part.path and Path(part.path).name, part.sheet]))
             others = (each for each in self._parts if each is not part)
-            self._list.addWidget(
-                frame(row(named_button(f"Remove {name}", partial(self._stack, *others), "link", 60), None))
-            )
+            remove = named_button(f"Remove {name}", partial(self._stack, *others), "link", 60)
+            self._list.addWidget(frame(row(remove, None)))
         self.sheet.hide()
         if source is not None and dataset.reading.sheet is not None:
             work = partial(preview, source, self._study.recipe.reading)
@@ -64,13 +62,10 @@ class StackPage(Page):
         self.sheet.setVisible(self.sheet.count() > 0)
 
     def _browse(self) -> None:
-        if (source := source_to_reread(self._study)) is None:
-            return
+        ask_for_table(self, self._shell, "Stack a table", lambda path: self._add(Part(path=path)))
 
-        def add(path: Path) -> None:
-            self._stack(*self._parts, Part(path=from_folder(path, source)))
-
-        ask_to_open(self, self._preferences, "Stack a table", [DATA_FILES], add)
+    def _add(self, part: Part) -> None:
+        self._stack(*self._parts, part)
 
     def _stack(self, *parts: Part) -> None:
         reread(self._study, replace(self._study.recipe.reading, stack=parts))

@@ -60,10 +60,7 @@ class VariablesPage(Page):
         self.table = VariableList(shell)
         self.inspector = Inspector(shell)
         self.table.selection_changed.connect(self._inspect)
-        layout = row(self.table, self.inspector, gap=MARGIN)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.table, self.inspector, gap=MARGIN, grow=(2, 1)))
 
     def refresh(self) -> None:
         preview = self._study.preview

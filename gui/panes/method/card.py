@@ -1,6 +1,6 @@
 """One method in the list: its tick box and advice and, once ticked, its citation and options."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from engine.methods.choice import MethodChoice
@@ -43,8 +43,7 @@ class MethodCard(QFrame):
         self.obstacle, self.published = Notice("problem"), Notice("caution")
         self.form: OptionForm | None = None
         self.fold = Fold("Options", self._make_form)
-        citation = label(method.citation, "small", wrap=True)
-        citation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        citation = label(method.citation, "small", wrap=True, selectable=True)
         self._details = frame(column(citation, self.obstacle, self.published, *needs, self.fold, gap=TIGHT))
         heading = row(self.tick, Swatch(method.colour), None, self._primary, self.make_primary)
         heading.addStrut(self.fontMetrics().height() + GAP)

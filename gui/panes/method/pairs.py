@@ -1,13 +1,13 @@
 """The markers whose measurement error is known: each with a second measurement, or a typed variance."""
 
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame
 
 from engine.methods.method import LARGEST_SQUARE
-from gui.look.theme import GAP, TIGHT
+from gui.look.theme import GAP
 from gui.panes.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields
 from gui.state.study import Study
 from gui.widgets.choices import Picker
-from gui.widgets.layout import clear, column, icon_button, row
+from gui.widgets.layout import clear, column, grid, icon_button, row
 from gui.widgets.notice import Notice
 from gui.widgets.text import OneLine, label, tooltip
 
@@ -25,11 +25,7 @@ class Pairs(QFrame):
         self.add = Picker("Add a marker", "Add a marker…", 18)
         self.add.picked.connect(self._add)
         self.problem = Notice("problem")
-        self._grid = QGridLayout()
-        self._grid.setHorizontalSpacing(GAP)
-        self._grid.setVerticalSpacing(TIGHT)
-        for side, share in enumerate((3, 4, 3)):
-            self._grid.setColumnStretch(side, share)
+        self._grid = grid(3, 4, 3, across=GAP)
         title = label("Markers measured with error", "strong")
         self.setLayout(column(title, self._grid, self.problem, row(self.add, None), margins=12))
         study.dataset_changed.connect(self._listed.clear)
@@ -61,8 +57,7 @@ class Pairs(QFrame):
         fields = ErrorFields(self._study, self.problem.say)
         fields.second.setAccessibleName(f"Second measurement of {marker}")
         fields.variance.setAccessibleName(f"Error variance of {marker}")
-        remove = icon_button("close", f"Remove {marker}")
-        remove.clicked.connect(lambda: self._remove(marker))
+        remove = icon_button("close", f"Remove {marker}", lambda: self._remove(marker))
         for side, widget in enumerate((OneLine(marker), fields.second, fields.variance, remove)):
             self._grid.addWidget(widget, line, side)
             widget.show()

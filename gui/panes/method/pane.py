@@ -45,17 +45,10 @@ class MethodPane(Pane):
 
         # Each side scrolls alone, so that the run time stays in view while methods are ticked.
         methods = column(*self.cards.values(), None, gap=0, margins=(MARGIN, 0, GAP, WIDE))
-        side = column(
-            card("Run time", self.estimate, self.blocked),
-            self.settings,
-            None,
-            gap=12,
-            margins=(0, 0, MARGIN, WIDE),
-        )
+        run_time = card("Run time", self.estimate, self.blocked)
+        side = column(run_time, self.settings, None, gap=12, margins=(0, 0, MARGIN, WIDE))
         self._list = scrolling(frame(methods))
-        page = row(self._list, scrolling(frame(side)))
-        page.setStretch(0, 4)
-        page.setStretch(1, 3)
+        page = row(self._list, scrolling(frame(side)), grow=(4, 3))
         self.setLayout(column(self.header(self.presets), page, gap=12))
         self.setFocusProxy(next(iter(self.cards.values())).tick)
         self.follow(study.recipe_changed, study.preview_changed)

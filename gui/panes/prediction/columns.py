@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.wording import counted
-from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.look.theme import GAP, MARGIN, WIDE
 from gui.state.attempt import Attempt
 from gui.state.scorer import FileScorer
 from gui.widgets.choices import Picker
-from gui.widgets.layout import clear, column, frame, scrolling
+from gui.widgets.layout import clear, column, frame, grid, scrolling
 from gui.widgets.text import OneLine, label
 
 MOST_ROWS = 40
@@ -21,11 +21,7 @@ class ColumnsPage(QWidget):
         self._scorer = scorer
         self.pickers: dict[str, Picker] = {}
         self._states: dict[str, OneLine] = {}
-        self._grid = QGridLayout()
-        self._grid.setHorizontalSpacing(WIDE)
-        self._grid.setVerticalSpacing(TIGHT)
-        for place, stretch in enumerate((2, 3, 4)):
-            self._grid.setColumnStretch(place, stretch)
+        self._grid = grid(2, 3, 4)
         advice = "Each column must hold the same measurement, in the same units, as in your study."
         self._rest = label(kind="small", wrap=True)
         parts = label(advice, "muted", wrap=True), self._grid, self._rest, None

@@ -2,9 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
-
 from engine.flags import without_flags
 from engine.report.section import Paragraph, Section
 from engine.wording import counted
@@ -15,9 +12,9 @@ from gui.panes.prediction.columns import ColumnsPage
 from gui.panes.section_view import SectionView
 from gui.state.attempt import Attempt
 from gui.widgets.choices import Picker
-from gui.widgets.layout import button, column, frame, row
+from gui.widgets.layout import button, column, frame, row, stacked
 from gui.widgets.notice import Notice, Placeholder
-from gui.widgets.tabs import TAB_PADDING
+from gui.widgets.tabs import STRIP_MARGINS, TabBar
 from gui.widgets.text import label, tooltip
 
 COLUMNS = "Columns"
@@ -49,19 +46,18 @@ class PredictionPane(Pane):
         self.ask_again = button("Ask about units again", lambda: scorer.change(factors={}), "link")
         self.import_button = button("Import options…", self._import_again, "link")
         self.problem = Notice("problem")
-        self.tabs = QTabBar(expanding=False, drawBase=False)
-        self.tabs.setAccessibleName("Parts of the predictions")
+        self.tabs = TabBar("Parts of the predictions")
         self.tabs.currentChanged.connect(self._show_tab)
         self.columns, self.section = ColumnsPage(scorer), SectionView(shell.links)
         self.placeholder, self._waiting = Placeholder(), Placeholder()
-        self._pages = _stacked(self._waiting, self.columns, self.section)
+        self._pages = stacked(self._waiting, self.columns, self.section)
         choices = row(
             label("Model"), self.method, self.batches, None, self.ask_again, self.import_button, gap=WIDE
         )
         top = column(choices, self.problem, margins=(MARGIN, GAP, MARGIN, 0))
-        strip = frame(row(self.tabs, None, margins=(MARGIN - TAB_PADDING, 0, MARGIN, 0)), "row")
+        strip = frame(row(self.tabs, None, margins=STRIP_MARGINS), "row")
         self._content = frame(column(top, strip, self._pages, gap=TIGHT, grow=self._pages))
-        self._stack = _stacked(self.placeholder, self._content)
+        self._stack = stacked(self.placeholder, self._content)
         header = self.header(self.open_button, self.export_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self.follow(scorer.changed, self._study.results_changed)
@@ -69,7 +65,7 @@ class PredictionPane(Pane):
     def refresh(self) -> None:
         self._scorer.catch_up()
         request, attempt, results = self._scorer.request, self._scorer.attempt, self._study.results
-        scores = attempt.scores if attempt else None
+        scores = self._scorer.scores
         self.open_button.setEnabled(self._study.can_export)
         self.export_button.setEnabled(scores is not None)
         rows = f": {counted(scores.dataset.rows, 'row')} scored" if scores else ""
@@ -127,14 +123,7 @@ class PredictionPane(Pane):
         self._sections = {section.title: section for section in _with_warnings_first(attempt)}
         if attempt.matching is not None:
             self.columns.show_attempt(attempt)
-        titles = [*self._sections, *([COLUMNS] if attempt.matching else [])]
-        before = [self.tabs.tabText(index) for index in range(self.tabs.count())]
-        if titles != before:
-            with QSignalBlocker(self.tabs):
-                while self.tabs.count():
-                    self.tabs.removeTab(0)
-                for title in titles:
-                    self.tabs.addTab(title)
+        self.tabs.set_titles([*self._sections, *([COLUMNS] if attempt.matching else [])])
         self._show_tab()
 
     def _show_tab(self) -> None:
@@ -155,13 +144,6 @@ class PredictionPane(Pane):
         Importer(
             self, request.path, request.reading, lambda read: self._scorer.change(reading=read, mapping={})
         )
-
-
-def _stacked(*pages: QWidget) -> QStackedWidget:
-    stack = QStackedWidget()
-    for page in pages:
-        stack.addWidget(page)
-    return stack
 
 
 def _with_warnings_first(attempt: Attempt) -> tuple[Section, ...]:

@@ -10,7 +10,7 @@ from gui.panes.section_view import SectionView
 from gui.state.run import Lambda
 from gui.widgets.choices import Segments
 from gui.widgets.layout import frame, row
-from gui.widgets.text import OneLine, label
+from gui.widgets.text import OneLine, label, show_text
 
 RULES = (
     ("min", "Minimum", "The penalty with the least cross-validated error. It tends to keep more markers."),
@@ -39,8 +39,7 @@ class MethodTab(ResultsPage):
         self._lambda_controls.setVisible(has_curve and (self._is_running or result.state == "done"))
         self._lambda_controls.setEnabled(result.choice is not None)
         self.rule.show_value(result.choice)
-        self.choice_note.setText(CHOICE_NOTES.get(result.choice or "", ""))
-        self.choice_note.setVisible(bool(self.choice_note.text()))
+        show_text(self.choice_note, CHOICE_NOTES.get(result.choice or "", ""))
         if self._is_running or result.state == "done":
             self._build(results, *state_of(result))
         else:

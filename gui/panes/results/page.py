@@ -1,7 +1,7 @@
 """One tab of the results. It is built on a worker, draws only the part in view, and never shows stale content."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.report.section import Section
 from engine.report.sections import Tab
@@ -10,7 +10,7 @@ from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.pane import Shell
 from gui.panes.section_view import SectionView
 from gui.widgets.choices import Segments
-from gui.widgets.layout import column, frame, row
+from gui.widgets.layout import column, frame, row, stacked
 from gui.widgets.notice import Placeholder
 from gui.worker import Builder
 
@@ -39,8 +39,7 @@ class ResultsPage(QWidget):
         self.parts = Segments()
         self.parts.setAccessibleName(f"Parts of {tab.title}")
         self.parts.picked.connect(self._pick_part)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.placeholder)
+        self._stack = stacked(self.placeholder)
         self._controls = row(self.parts, None, gap=MARGIN, margins=(MARGIN, GAP, MARGIN, TIGHT))
         self.setLayout(column(frame(self._controls), self._stack, gap=0, grow=self._stack))
         self.parts.hide()

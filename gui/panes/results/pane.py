@@ -1,19 +1,16 @@
 """The results: the tabs that the engine describes, and the choice of the method that they show."""
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
-
 from engine.report.sections import SELECTION, TABS, VALIDATION, headline_with_verdict
 from engine.results import Results
-from gui.look.theme import MARGIN, TIGHT
+from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.panes.results.method_tab import MethodTab
 from gui.panes.results.page import ResultsPage
 from gui.panes.results.validation_tab import ValidationTab
 from gui.widgets.choices import Picker
-from gui.widgets.layout import button, column, frame, row
+from gui.widgets.layout import button, column, frame, row, stacked
 from gui.widgets.notice import Placeholder
-from gui.widgets.tabs import TAB_PADDING
-from gui.widgets.text import tooltip
+from gui.widgets.tabs import STRIP_MARGINS, TabBar
 
 STATE_NOTES = {"waiting": " (waiting)", "running": " (running)", "failed": " (failed)", "done": ""}
 STOPPED_NOTES = STATE_NOTES | dict.fromkeys(("waiting", "running"), " (stopped)")
@@ -26,30 +23,20 @@ class ResultsPane(Pane):
         self._wanted = ""
         self.export_button = button("Export workbook…", shell.export.trigger)
         self.report_button = button("Word report…", shell.report.trigger)
-        self.validate_button = button("Validate now", self._study.validate)
-        self.validate_button.setToolTip(
-            tooltip("Test these methods on held-out subjects. The fits are kept.")
-        )
+        advice = "Test these methods on held-out subjects. The fits are kept."
+        self.validate_button = button("Validate now", self._study.validate, advice=advice)
         self.method_tab = MethodTab(shell, SELECTION)
         self._pages: dict[int, ResultsPage] = {0: self.method_tab}
-        self._page_stack = QStackedWidget()
-        self._page_stack.addWidget(self.method_tab)
-        self.tabs = QTabBar(expanding=False, drawBase=False)
-        self.tabs.setAccessibleName("Parts of the results")
-        for tab in TABS:
-            self.tabs.setTabToolTip(self.tabs.addTab(tab.title), tooltip(tab.purpose))
+        self._page_stack = stacked(self.method_tab)
+        self.tabs = TabBar("Parts of the results", ((tab.title, tab.purpose) for tab in TABS))
         self.tabs.currentChanged.connect(self._show_tab)
-        self.watch = button("Watch live", self._watch_running, "link")
-        self.watch.setToolTip(tooltip("Show the method that is running now."))
+        self.watch = button("Watch live", self._watch_running, "link", "Show the method that is running now.")
         self.picker = Picker("Method shown", characters=22)
         self.picker.picked.connect(self._pick_method)
-        margins = (MARGIN - TAB_PADDING, 0, MARGIN, 0)
-        strip = frame(row(self.tabs, self.watch, self.picker, margins=margins, grow=self.tabs), "row")
+        strip = frame(row(self.tabs, self.watch, self.picker, margins=STRIP_MARGINS, grow=self.tabs), "row")
         self._content = frame(column(strip, self._page_stack, gap=0, grow=self._page_stack))
         self.placeholder = Placeholder()
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.placeholder)
-        self._stack.addWidget(self._content)
+        self._stack = stacked(self.placeholder, self._content)
         header = self.header(row(self.validate_button, self.report_button, self.export_button))
         self.setFocusProxy(self.tabs)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
@@ -116,7 +103,7 @@ class ResultsPane(Pane):
         method_id = self._wanted if self._wanted in results.methods else _first_to_show(results)
         notes = STOPPED_NOTES if self._study.is_stopped else STATE_NOTES
         self.picker.offer(
-            [(key, each.method.name + notes[each.state]) for key, each in results.methods.items()]
+            (key, each.method.name + notes[each.state]) for key, each in results.methods.items()
         )
         self.picker.show_value(method_id)
         self.picker.setVisible(self.page.tab.is_by_method and len(results.methods) > 1)

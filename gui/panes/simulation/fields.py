@@ -1,6 +1,7 @@
 """The two kinds of setting that an option form has no field for: lists of numbers, and planted effects."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -60,8 +61,7 @@ class PlantedEffects(QWidget):
             form = OptionForm([Option(marker, name, effect.advice, value, low=effect.low, high=effect.high)])
             form.show_values({})
             form.changed.connect(self._set)
-            remove = icon_button("close", f"Remove the effect of {marker}")
-            remove.clicked.connect(lambda *_, marker=marker: self._remove(marker))
+            remove = icon_button("close", f"Remove the effect of {marker}", partial(self._remove, marker))
             self.forms[marker], self.remove_buttons[marker] = form, remove
             self._rows.addLayout(row(form, remove, gap=TIGHT, grow=form))
 

@@ -1,18 +1,18 @@
 """What a study has found, a tab for each section, redrawn as replicates come in."""
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget
 
 from engine.report.section import Section
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.report.sections import section, section_titles
-from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
 from gui.panes.section_view import SectionView
 from gui.panes.simulation.lab import Lab
 from gui.widgets.layout import column, frame, row
 from gui.widgets.notice import Placeholder
+from gui.widgets.tabs import STRIP_MARGINS, TabBar
 from gui.worker import Builder
 
 # Drawing takes the interpreter from the replicates, so it is done less often than they report.
@@ -30,12 +30,11 @@ class FindingsView(QStackedWidget):
         self._pause = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_DRAWINGS)
         self._pause.timeout.connect(self._draw)
         self.placeholder = Placeholder()
-        self.tabs = QTabBar(expanding=False, drawBase=False)
-        self.tabs.setAccessibleName("Parts of the simulation's results")
+        self.tabs = TabBar("Parts of the simulation's results")
         self.tabs.currentChanged.connect(self._draw)
         self.pages = QStackedWidget()
         self._views: dict[str, SectionView] = {}
-        strip = frame(row(self.tabs, margins=(MARGIN - 12, 0, MARGIN, 0)), "row")
+        strip = frame(row(self.tabs, margins=STRIP_MARGINS), "row")
         self._content = frame(column(strip, self.pages, gap=0, grow=self.pages))
         self.addWidget(self.placeholder)
         self.addWidget(self._content)
@@ -74,12 +73,7 @@ class FindingsView(QStackedWidget):
 
     def _draw(self) -> None:
         findings, title = self._lab.findings, self.tabs.tabText(self.tabs.currentIndex())
-        if (
-            findings is None
-            or not findings.measures
-            or not self.isVisible()
-            or self._asked == (findings, title)
-        ):
+        if not (findings and findings.measures and self.isVisible()) or self._asked == (findings, title):
             return
         self._asked = findings, title
         self._pause.start()
@@ -92,13 +86,7 @@ class FindingsView(QStackedWidget):
 
     def _show_section(self, built: tuple[list[str], Section]) -> None:
         titles, shown = built
-        if titles != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
-            with QSignalBlocker(self.tabs):
-                while self.tabs.count():
-                    self.tabs.removeTab(0)
-                for title in titles:
-                    self.tabs.addTab(title)
-                self.tabs.setCurrentIndex(titles.index(shown.title))
+        self.tabs.set_titles(titles, titles.index(shown.title))
         if shown.title not in self._views:
             self._views[shown.title] = SectionView(self._links)
             self.pages.addWidget(self._views[shown.title])

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QProgressBar
 
 from engine.job import Job
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
-from gui.widgets.layout import button, column
+from gui.widgets.layout import button, column, stacked
 from gui.widgets.notice import Placeholder
 from gui.widgets.text import duration
 from gui.worker import Task, Worker
@@ -34,8 +34,7 @@ class SimulationPane(Pane):
         self.run_button = button("Simulate", self._run_or_stop, "primary")
         self._loading = Placeholder()
         self._loading.say("Getting ready")
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._loading)
+        self._stack = stacked(self._loading)
         header = self.header(self.bar, self.export_button, self.run_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self.follow(shell.study.dataset_changed, shell.study.recipe_changed)
