@@ -58,7 +58,7 @@ class Window(QMainWindow):
         self.rail = Rail([step.title for step in STEPS], numbered=PREDICTION)
         self.problem, self.leftover = Notice("problem", closable=True), Notice("caution")
         self.opener = FileOpener(self, study, preferences, self.problem)
-        self.start = StartScreen()
+        self.start = StartScreen(self.opener)
         self._needs_data = Placeholder()
         self._stack = PaneStack(lambda: self.shell, self.start, self._needs_data)
         self._workers = (self.saver.worker, study.reader, study.runner, self.scorer.worker)
@@ -221,12 +221,8 @@ class Window(QMainWindow):
         menus.recent_cleared.connect(self.forget_recent)
         opener.began.connect(self.clear_messages)
         opener.picked_to_score.connect(self.score_file)
-        self.start.browse.connect(opener.browse)
-        self.start.paste.connect(opener.paste)
-        for signal in (self.start.file_picked, menus.file_picked, opener.file_picked):
-            signal.connect(self.open_file)
-        for signal in (self.start.example_picked, menus.example_picked):
-            signal.connect(self.open_example)
+        opener.file_picked.connect(self.open_file)
+        opener.example_picked.connect(self.open_example)
         self.links.copy_table.connect(exporter.copy_table)
         self.links.save_table.connect(exporter.ask_for_table)
         self.links.save_figure.connect(exporter.ask_for_figure)

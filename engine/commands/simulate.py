@@ -20,9 +20,8 @@ from engine.simulation.journal import usual_folder
 from engine.simulation.number_list import NumberList
 from engine.simulation.published import published
 from engine.simulation.report.layouts import paper_tables
-from engine.simulation.report.sections import cautions
+from engine.simulation.report.sections import cautions, write_studies
 from engine.simulation.report.tables import headline_table, subjects_needed
-from engine.simulation.report.workbook import write_studies
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenarios_matching, study_of_data
 from engine.simulation.study import SIZES, AnyDesign, load_study, save_study

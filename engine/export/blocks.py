@@ -18,8 +18,11 @@ def sections_with_jobs(sections: Sequence[Section], job: Job) -> Iterator[tuple[
 
 
 def blocks_with_jobs(section: Section, job: Job) -> Iterator[tuple[Block, Job]]:
+    """A table or figure with nothing in it comes as a paragraph that says so."""
     for block, part in _share(section.blocks, [_effort(block) for block in section.blocks], job):
         part.progress(f"Writing {section.title}", 0)
+        if (isinstance(block, Table) and not block.rows) or (isinstance(block, Figure) and not block.layers):
+            block = Paragraph(block.when_empty, block.title)
         yield block, part
 
 

@@ -69,12 +69,10 @@ class _WordReport:
             match block:
                 case Paragraph():
                     self._add_paragraph(block)
-                case Table() if block.rows:
+                case Table():
                     self._add_table(block, part)
-                case Figure() if block.layers:
+                case Figure():
                     self._add_figure(block)
-                case Table() | Figure():
-                    self._add_paragraph(Paragraph(block.when_empty, block.title))
         if self._headings:
             self._begin_block(landscape=False)
 

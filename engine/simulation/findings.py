@@ -29,6 +29,10 @@ class ArmResult:
     def fitted(self) -> int:
         return self.done - self.failed
 
+    @property
+    def frequencies(self) -> Floats:
+        return self.times_selected / (self.fitted or np.nan)
+
     def estimate(self, key: str) -> MonteCarloEstimate:
         """`key` is a statistic and a measure, such as "median_auc"."""
         statistic, measure = key.split("_", 1)

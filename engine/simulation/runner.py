@@ -94,15 +94,8 @@ class _StudyRunner:
         study, stamp = self._study, self._data and data_stamp(self._data)
         forget_old(folder)
         for (size, id), tally in self._tallies.items():
-            identity = [
-                study.design,
-                stamp,
-                size,
-                ARMS[id].method.id,
-                self._options[id],
-                study.tuning,
-                study.seed,
-            ]
+            method, options = ARMS[id].method.id, self._options[id]
+            identity = [study.design, stamp, size, method, options, study.tuning, study.seed]
             journal = self._journals[size, id] = Journal(folder, identity)
             for record in islice(journal.records(), study.replicates):
                 self._job.check()

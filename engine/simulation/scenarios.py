@@ -150,11 +150,8 @@ def study_of_data(id: str, data: Results) -> SimulationStudy:
         sizes = [min(max(round(subjects * factor), 30), 10_000) for factor in (0.5, 1, 2, 4)]
         methods = [choice for choice in recipe.methods if not data.methods[choice.id].method.needs_remeasured]
         study = _study(design, sizes, ()).edited(methods=tuple(methods))
-        study = (
-            study
-            if len(methods) > 1
-            else study.comparing(*(c.id for c in methods), "lasso", "iterated-lasso")
-        )
+        if len(methods) <= 1:
+            study = study.comparing(*(choice.id for choice in methods), "lasso", "iterated-lasso")
     elif id == "random-subsets":
         sizes = [size for size in (15, 25, 40) if size <= 0.8 * subjects] or [10]
         study = _study(RandomSubsets.having(predictors=min(50, data.candidates)), sizes, _ARAVEEPORN_2021)

@@ -1,7 +1,6 @@
 """The import dialog: a file's first rows as they were typed, beside the choices about how to read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,9 @@ from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
 from engine.wording import listed
 from gui.look.theme import MARGIN, WIDE, colours
 from gui.state.study import Study
-from gui.widgets.cell_grid import CellGrid
 from gui.widgets.choices import Picker
 from gui.widgets.form import form
+from gui.widgets.grids import CellGrid
 from gui.widgets.layout import button, column, frame, order_focus, row
 from gui.widgets.notice import Notice
 from gui.widgets.table_model import TOP_LEVEL, Index
@@ -44,31 +43,27 @@ _ENCODINGS = {
 }
 
 
-@dataclass(frozen=True)
-class _Setting:
-    title: str
-    advice: str
-    choices: dict[Any, str]
-
-
-_SETTINGS = {
-    "sheet": _Setting("Sheet", "The sheet that holds the data.", {}),
-    "layout": _Setting("Layout", "An instrument's export becomes one row for each sample.", {**LAYOUT_NAMES}),
-    "header_row": _Setting("Header row", "The row with the column names. You can also click its number.", {}),
-    "transpose": _Setting(
+# Each field of the Reading, with its title, advice and choices.
+_SETTINGS: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "sheet": ("Sheet", "The sheet that holds the data.", {}),
+    "layout": ("Layout", "An instrument's export becomes one row for each sample.", {**LAYOUT_NAMES}),
+    "header_row": ("Header row", "The row with the column names. You can also click its number.", {}),
+    "transpose": (
         "Samples are in",
         "Choose columns to transpose a table that has a row for each marker.",
         {False: "Rows", True: "Columns"},
     ),
-    "delimiter": _Setting(
+    "delimiter": (
         "Delimiter",
         "Change it if the cells are not split into their columns.",
         {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"},
     ),
-    "decimal": _Setting(
-        "Decimal mark", "For numbers such as 1,234 that can be read both ways.", {".": "Point", ",": "Comma"}
+    "decimal": (
+        "Decimal mark",
+        "For numbers such as 1,234 that can be read both ways.",
+        {".": "Point", ",": "Comma"},
     ),
-    "encoding": _Setting("Encoding", "Change it if letters such as µ or é look wrong.", _ENCODINGS),
+    "encoding": ("Encoding", "Change it if letters such as µ or é look wrong.", _ENCODINGS),
 }
 _PIVOT = (
     ("Sample column", "It says whose measurement the row is."),
@@ -104,10 +99,11 @@ class Importer(QDialog):
         self.setWindowTitle("Import options")
         self._source, self._reading = source, reading
         self._worker = Worker(self)
-        self.pickers = {field: Picker(each.title, characters=27) for field, each in _SETTINGS.items()}
-        for field, picker in self.pickers.items():
-            picker.picked.connect(partial(self._choose, field))
-        self._form = form(*((self.pickers[field], each.advice) for field, each in _SETTINGS.items()))
+        self.pickers = {
+            field: Picker(title, characters=27, on_pick=partial(self._choose, field))
+            for field, (title, _, _) in _SETTINGS.items()
+        }
+        self._form = form(*((self.pickers[field], advice) for field, (_, advice, _) in _SETTINGS.items()))
         self.controls = QCheckBox("Keep standards, blanks and controls")
         self.controls.setToolTip(tooltip("Tick it if your own control subjects were left out."))
         self.controls.clicked.connect(partial(self._choose, "keep_controls"))
@@ -115,9 +111,7 @@ class Importer(QDialog):
         self.is_long.setToolTip(tooltip("Tick it if one column names the markers and one holds all values."))
         self.is_long.setChecked(reading.pivot is not None)
         self.is_long.clicked.connect(self._choose_pivot)
-        self.pivot = [Picker(title, "Pick a column…") for title, _ in _PIVOT]
-        for picker in self.pivot:
-            picker.picked.connect(self._choose_pivot)
+        self.pivot = [Picker(title, "Pick a column…", on_pick=self._choose_pivot) for title, _ in _PIVOT]
         self._pivot_form = frame(form(*zip(self.pivot, (advice for _, advice in _PIVOT), strict=True)))
         self._rows = _TypedRows()
         self.grid = CellGrid("The first rows, as typed", self._rows)
@@ -188,9 +182,9 @@ class Importer(QDialog):
             "decimal": has_grid,
             "encoding": is_text and isinstance(self._source, Path),
         }
-        for field, picker in self.pickers.items():
-            self._offer(field, own.get(field, _SETTINGS[field].choices), getattr(found, field))
-            self._form.setRowVisible(picker, applies[field])
+        for field, (_, _, choices) in _SETTINGS.items():
+            self._offer(field, own.get(field, choices), getattr(found, field))
+            self._form.setRowVisible(self.pickers[field], applies[field])
         self.controls.setVisible(is_assay)
         self.controls.setChecked(found.keep_controls)
         self.is_long.setVisible(bool(seen.names) or self.is_long.isChecked())

@@ -25,9 +25,12 @@ def local_file(content: QMimeData) -> Path | None:
 
 
 class FileOpener(QObject):
+    """Whatever offers a file or an example sends it through these signals, and the window opens it."""
+
     began = Signal()
     """The user has turned to something new, so the last messages can go."""
     file_picked = Signal(Path)
+    example_picked = Signal(object)
     picked_to_score = Signal(Path)
 
     def __init__(self, window: QWidget, study: Study, preferences: Preferences, problem: Notice) -> None:

@@ -52,8 +52,6 @@ def _fill(menu: QMenu, items: Sequence[Offer]) -> None:
 class Menus(QObject):
     """`run`, `cancel`, `export` and `help` depend on the step in view, so the window connects them."""
 
-    file_picked = Signal(Path)
-    example_picked = Signal(object)
     recent_cleared = Signal()
     step_picked = Signal(int)
 
@@ -69,7 +67,7 @@ class Menus(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._study, self._scorer = window, study, scorer
-        self._exporter, self._preferences = exporter, preferences
+        self._opener, self._exporter, self._preferences = opener, exporter, preferences
         bar = window.menuBar()
         self._make_file(bar.addMenu("&File"), opener, document)
         self.paste = _add(bar.addMenu("&Edit"), "&Paste a table as new data", opener.paste)
@@ -79,7 +77,7 @@ class Menus(QObject):
         self._make_help(bar.addMenu("&Help"))
 
     def show_recent(self, paths: list[Path]) -> None:
-        _fill(self._recent, [(path.name, partial(self.file_picked.emit, path)) for path in paths])
+        _fill(self._recent, [(path.name, partial(self._opener.file_picked.emit, path)) for path in paths])
         self._recent.addSeparator()
         _add(self._recent, "&Clear this list", self.recent_cleared.emit)
 
@@ -102,7 +100,7 @@ class Menus(QObject):
         _add(menu, "&Open…", opener.browse, Standard.Open)
         _add(menu, "Open with &import options…", opener.browse_with_options, "Ctrl+Shift+O")
         self._recent = menu.addMenu("Open &recent")
-        examples = [(example.title, partial(self.example_picked.emit, example)) for example in EXAMPLES]
+        examples = [(example.title, partial(opener.example_picked.emit, example)) for example in EXAMPLES]
         _fill(menu.addMenu("Open e&xample"), examples)
         reread = _add(menu, "Read the &data file again…", opener.browse_to_reread)
         menu.addSeparator()

@@ -6,10 +6,10 @@ from typing import Literal
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 
-from gui.look.theme import GAP, TIGHT, WIDE, colours, icon
-from gui.widgets.layout import button, column, row
+from gui.look.theme import GAP, TIGHT, WIDE, colours
+from gui.widgets.layout import button, column, picture, row
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile
 
@@ -89,9 +89,9 @@ class Rail(QFrame):
             group.addButton(step, index)
         group.idClicked.connect(self.step_picked)
         self.run_button = button("Run", kind="primary")
-        logo = QLabel()
-        logo.setPixmap(icon("lariat").pixmap(24, 24))
-        brand = row(logo, label("Lariat", "heading"), None, gap=10, margins=(GAP, GAP, GAP, WIDE))
+        brand = row(
+            picture("lariat", 24), label("Lariat", "heading"), None, gap=10, margins=(GAP, GAP, GAP, WIDE)
+        )
         tools = column(*self.steps[numbered:], gap=TIGHT, margins=(0, WIDE, 0, 0))
         self.setLayout(
             column(brand, *self.steps[:numbered], tools, None, self.run_button, gap=TIGHT, margins=12)

@@ -1,6 +1,5 @@
 """The window's colours, spacing and icons, light and dark."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -18,62 +17,27 @@ ICONS = Path(resources.__file__).parent / "icons"
 TIGHT, GAP, WIDE, MARGIN = 4, 8, 16, 24
 
 
-@dataclass(frozen=True)
 class Colours:
-    page: str
-    panel: str
-    hover: str
-    line: str
-    outline: str
-    ink: str
-    muted: str
-    disabled: str
-    accent: str
-    accent_fill: str
-    accent_pressed: str
-    accent_wash: str
-    caution: str
-    caution_wash: str
-    problem: str
-    problem_wash: str
+    def __init__(self, *, dark: bool) -> None:
+        self.page = "#1b2128" if dark else "#ffffff"
+        self.panel = "#232a33" if dark else "#f4f6f9"
+        self.hover = "#2d3641" if dark else "#e9edf2"
+        self.line = "#303944" if dark else "#e2e7ed"
+        self.outline = "#4a5561" if dark else "#c3ccd6"
+        self.ink = hex_colour("ink", dark)
+        self.muted = hex_colour("muted", dark=True) if dark else "#5c6875"
+        self.disabled = "#66727f" if dark else "#9aa5b1"
+        self.accent = "#6cbcec" if dark else "#0b6aa8"
+        self.accent_fill = "#1b76b4" if dark else "#0b6aa8"
+        self.accent_pressed = "#155f92" if dark else "#085688"
+        self.accent_wash = "#213c51" if dark else "#e0eef8"
+        self.caution = "#f0c24b" if dark else "#a86400"
+        self.caution_wash = "#3a3220" if dark else "#fdf4e1"
+        self.problem = "#f4978e" if dark else "#b3261e"
+        self.problem_wash = "#412728" if dark else "#fceceb"
 
 
-LIGHT = Colours(
-    page="#ffffff",
-    panel="#f4f6f9",
-    hover="#e9edf2",
-    line="#e2e7ed",
-    outline="#c3ccd6",
-    ink=hex_colour("ink"),
-    muted="#5c6875",
-    disabled="#9aa5b1",
-    accent="#0b6aa8",
-    accent_fill="#0b6aa8",
-    accent_pressed="#085688",
-    accent_wash="#e0eef8",
-    caution="#a86400",
-    caution_wash="#fdf4e1",
-    problem="#b3261e",
-    problem_wash="#fceceb",
-)
-DARK = Colours(
-    page="#1b2128",
-    panel="#232a33",
-    hover="#2d3641",
-    line="#303944",
-    outline="#4a5561",
-    ink=hex_colour("ink", dark=True),
-    muted=hex_colour("muted", dark=True),
-    disabled="#66727f",
-    accent="#6cbcec",
-    accent_fill="#1b76b4",
-    accent_pressed="#155f92",
-    accent_wash="#213c51",
-    caution="#f0c24b",
-    caution_wash="#3a3220",
-    problem="#f4978e",
-    problem_wash="#412728",
-)
+LIGHT, DARK = Colours(dark=False), Colours(dark=True)
 
 
 def is_dark() -> bool:
@@ -105,7 +69,7 @@ def apply_theme(appearance: ThemeChoice) -> None:
     size = application.font().pointSizeF()
     sizes = {"small": 0.92, "heading": 1.12, "title": 1.6, "brand": 2.4}
     points = {name: f"{size * ratio:.1f}pt" for name, ratio in sizes.items()}
-    sheet = STYLESHEET.substitute(asdict(chosen), icons=ICONS.as_posix(), **points)
+    sheet = STYLESHEET.substitute(vars(chosen), icons=ICONS.as_posix(), **points)
     # Setting it restyles every widget.
     if sheet != application.styleSheet():
         application.setPalette(_palette(chosen))

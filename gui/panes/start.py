@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from engine.examples import EXAMPLES, Example
-from gui.look.theme import GAP, MARGIN, TIGHT, WIDE, icon
-from gui.widgets.layout import button, clear, column, frame, grid, row, scrolling
+from gui.files.opener import FileOpener
+from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
+from gui.widgets.layout import button, clear, column, frame, grid, picture, row, scrolling
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile
 
@@ -16,20 +17,19 @@ GREATEST_WIDTH = 1000
 
 
 class StartScreen(QWidget):
-    browse = Signal()
-    paste = Signal()
-    file_picked = Signal(Path)
-    example_picked = Signal(object)
-
-    def __init__(self) -> None:
+    def __init__(self, opener: FileOpener) -> None:
         super().__init__()
-        self.open_button = button("Open a file…", self.browse.emit, "primary")
-        self.paste_button = button("Paste a table", self.paste.emit)
+        self._opener = opener
+        self.open_button = button("Open a file…", opener.browse, "primary")
+        self.paste_button = button("Paste a table", opener.paste)
         buttons = frame(row(self.open_button, self.paste_button))
-        picture = QLabel()
-        picture.setPixmap(icon("sheet").pixmap(44, 44))
         formats = label("Excel, CSV, SPSS, Stata or SAS, or an assay's own export", "muted")
-        parts = picture, label("Drop your data file or project here", "heading"), formats, buttons
+        parts = (
+            picture("sheet", 44),
+            label("Drop your data file or project here", "heading"),
+            formats,
+            buttons,
+        )
         zone = column(None, *parts, None, margins=WIDE)
         for part in parts:
             zone.setAlignment(part, Qt.AlignmentFlag.AlignHCenter)
@@ -68,7 +68,7 @@ class StartScreen(QWidget):
     def _recent_tile(self, path: Path) -> Tile:
         texts = OneLine(path.name, "strong"), OneLine(str(path.parent), "small")
         tile = Tile(path.name, column(*texts, gap=0, margins=(GAP, 6, GAP, 6)), "step")
-        tile.clicked.connect(lambda: self.file_picked.emit(path))
+        tile.clicked.connect(lambda: self._opener.file_picked.emit(path))
         return tile
 
     def _example_tile(self, example: Example) -> Tile:
@@ -76,5 +76,5 @@ class StartScreen(QWidget):
         credit = label(example.credit, "small", wrap=True)
         tile = Tile(example.title, column(title, description, None, credit, gap=6, margins=WIDE))
         tile.setAccessibleDescription(example.description)
-        tile.clicked.connect(lambda: self.example_picked.emit(example))
+        tile.clicked.connect(lambda: self._opener.example_picked.emit(example))
         return tile

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QPlainTextEdit, QWidget
 
 import engine
-from gui.look.theme import MARGIN, TIGHT, WIDE, icon
+from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.support.notices import components, system_description
-from gui.widgets.layout import button, column, row
+from gui.widgets.layout import button, column, picture, row
 from gui.widgets.text import label
 
 ICON_SIZE = 72
@@ -24,8 +24,6 @@ class AboutDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle("About Lariat")
         self._components = components()
-        picture = label()
-        picture.setPixmap(icon("lariat").pixmap(ICON_SIZE))
         words = column(
             label(f"Lariat {engine.__version__}", "title"),
             label("Chooses biomarkers with the lasso and its relatives."),
@@ -48,7 +46,7 @@ class AboutDialog(QDialog):
         browser = row(self.names, self.licence, grow=self.licence)
         self.setLayout(
             column(
-                row(picture, words, None, gap=WIDE),
+                row(picture("lariat", ICON_SIZE), words, None, gap=WIDE),
                 label(credit, wrap=True),
                 browser,
                 row(self.copy_versions, None, close),

@@ -29,16 +29,8 @@ FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
 _LEADING = (
     *("guide", "window", "files", "study-check", "preprocessing", "methods", "comparison", "validation"),
-    *(
-        "prediction",
-        "survival",
-        "projects",
-        "simulation",
-        "reproduction",
-        "statistics",
-        "command-line",
-        "install",
-    ),
+    *("prediction", "survival", "projects", "simulation", "reproduction", "statistics"),
+    *("command-line", "install"),
 )
 _HEADING_SIZES = {1: 1.6, 2: 1.25}
 _LINE_PERCENT = 120

@@ -1,6 +1,6 @@
 """Controls for picking one of several values. `picked` is only sent when the user does it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
@@ -24,7 +24,13 @@ class Picker(QComboBox):
     picked = Signal(object)
 
     def __init__(
-        self, name: str, prompt: str = "", characters: int = 16, *, choices: Iterable[tuple[Any, str]] = ()
+        self,
+        name: str,
+        prompt: str = "",
+        characters: int = 16,
+        *,
+        choices: Iterable[tuple[Any, str]] = (),
+        on_pick: Callable[..., object] | None = None,
     ) -> None:
         super().__init__(placeholderText=prompt, maxVisibleItems=16, minimumContentsLength=characters)
         self.setAccessibleName(name)
@@ -38,6 +44,8 @@ class Picker(QComboBox):
         self.setModel(self._labels)
         self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
         self.offer(choices)
+        if on_pick is not None:
+            self.picked.connect(on_pick)
 
     def offer(self, choices: Iterable[tuple[Any, str]]) -> None:
         """Each value with its label."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
     QHBoxLayout,
+    QLabel,
     QLayout,
     QMenu,
     QPushButton,
@@ -102,6 +103,10 @@ def set_kind(widget: QWidget, kind: str) -> None:
     widget.setProperty("kind", kind)
     widget.style().polish(widget)
     widget.update()
+
+
+def picture(icon_name: str, size: int) -> QLabel:
+    return QLabel(pixmap=icon(icon_name).pixmap(size))
 
 
 def button(text: str, on_click: Act | None = None, kind: str = "", advice: str = "") -> QPushButton:

@@ -47,10 +47,9 @@ class Notice(QFrame):
 class Placeholder(QWidget):
     """Fills a pane that has nothing to show yet, and offers the next step."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str = "", detail: str = "") -> None:
         super().__init__()
-        self.title = label(kind="heading")
-        self.detail = label(kind="muted", wrap=True)
+        self.title, self.detail = label(title, "heading"), label(detail, "muted", wrap=True)
         for text in (self.title, self.detail):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._buttons = row(margins=(0, WIDE - GAP, 0, 0))

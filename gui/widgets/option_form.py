@@ -25,13 +25,6 @@ class _SwitchField(QCheckBox):
         self.setChecked(bool(value))
 
 
-class _ChoiceField(Picker):
-    def __init__(self, option: Option, report: OnValue) -> None:
-        super().__init__(option.label, characters=8, choices=option.choices)
-        self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
-        self.picked.connect(report)
-
-
 class NumberBox(QDoubleSpinBox):
     def __init__(self, name: str, low: float, high: float, decimals: int) -> None:
         super().__init__(decimals=decimals)
@@ -115,12 +108,14 @@ class OptionForm(QWidget):
         for option in self._options:
             self.fields[option.name].show_value(values.get(option.name, option.default))
 
-    def _field(self, option: Option) -> _SwitchField | _ChoiceField | _NumberField:
+    def _field(self, option: Option) -> _SwitchField | Picker | _NumberField:
         def report(value: Value) -> None:
             self.changed.emit(option.name, value)
 
         if option.choices:
-            return _ChoiceField(option, report)
+            picker = Picker(option.label, characters=8, choices=option.choices, on_pick=report)
+            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+            return picker
         return (
             _SwitchField(option, report) if isinstance(option.default, bool) else _NumberField(option, report)
         )

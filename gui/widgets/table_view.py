@@ -2,16 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtGui import QAction, QFont, QFontMetrics, QKeySequence, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QTableView, QWidget
 
 from engine.report.table import Table
 from engine.wording import counted
 from gui.look.theme import GAP, TIGHT, icon
-from gui.widgets.cell_grid import QuickGrid
+from gui.widgets.grids import PinningGrid
 from gui.widgets.layout import column, icon_button, row
 from gui.widgets.links import Links
-from gui.widgets.pinned_column import PinnedColumn
 from gui.widgets.table_model import TableModel
 from gui.widgets.text import OneLine, label, on_two_lines, show_text
 
@@ -20,22 +19,6 @@ ROWS_WITHOUT_FILTER = 12
 WIDEST_COLUMN = 460
 CELL_PADDING = 28
 TALLEST = 10_000
-
-
-class _PinningGrid(QuickGrid):
-    pinned: PinnedColumn | None = None
-    """Made at the first scroll sideways, which most tables never have."""
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        super().scrollContentsBy(dx, dy)
-        if dx:
-            self.pinned = self.pinned or PinnedColumn(self)
-            self.pinned.follow()
-
-    def updateGeometries(self) -> None:
-        super().updateGeometries()
-        if self.pinned is not None:
-            self.pinned.follow()
 
 
 class TableView(QWidget):
@@ -105,8 +88,8 @@ class TableView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()
 
-    def _make_grid(self) -> _PinningGrid:
-        grid = _PinningGrid(self.model)
+    def _make_grid(self) -> PinningGrid:
+        grid = PinningGrid(self.model)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         grid.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         grid.verticalHeader().hide()
@@ -120,11 +103,10 @@ class TableView(QWidget):
 
     def _make_menu(self) -> QMenu:
         menu = QMenu(self)
-        copy = QAction("Copy", self)
+        copy = self.grid.addAction("Copy")
         copy.setShortcut(QKeySequence.StandardKey.Copy)
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         copy.triggered.connect(self._copy_selection)
-        self.grid.addAction(copy)
         menu.addAction("Copy table", lambda: self._links.copy_table.emit(self.model.excerpt()))
         menu.addAction("Save as CSV…", lambda: self._links.save_table.emit(self.model.excerpt()))
         self.grid.addActions(menu.actions())

@@ -15,14 +15,7 @@ _DASHES = (0, (4, 2.5))
 _MOST_VECTOR_SHAPES = 5000
 
 
-def draw_layer(axes: Axes, layer: Layer, order: int) -> Artist:
-    """Later layers lie on top, whatever their kind."""
-    artist = _draw(axes, layer)
-    artist.set_zorder(1 + order / (order + 1))
-    return artist
-
-
-def _draw(axes: Axes, layer: Layer) -> Artist:
+def draw_layer(axes: Axes, layer: Layer) -> Artist:
     if isinstance(layer, Cells):
         return _draw_cells(axes, layer)
     colour = hex_colour(layer.colour)

@@ -10,7 +10,6 @@ from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure as DrawnFigure
 from matplotlib.ticker import NullFormatter
 
-from engine.export.plot.at_risk import draw_at_risk
 from engine.export.plot.labels import (
     LABEL_SIZE,
     LINE_SPACING,
@@ -41,6 +40,7 @@ _DIAGRAM_SIZE = 7
 _DIAGRAM_PITCH = 27
 _WIDEST_DIAGRAM_LABEL = 130
 _WIDEST_BOX = 160
+_AT_RISK_DROP, _AT_RISK_PITCH, _AT_RISK_GAP = 44, 12, 18
 _BOX = {"boxstyle": "square,pad=0.5", "facecolor": "white", "edgecolor": hex_colour("ink"), "linewidth": 0.7}
 _LABEL_PLACES = {
     "above": ((0, 1), "center", "baseline"),
@@ -92,7 +92,7 @@ def lay_out(figure: Figure, titled: bool) -> DrawnFigure:
         height += legend.height
     height += _label_axes(axes, figure, _TALLEST_PAGE - height)
     if isinstance(figure, SurvivalCurves):
-        height += draw_at_risk(axes, figure)
+        height += _draw_at_risk(axes, figure)
     page.set_figheight(height / 72)
     return page
 
@@ -101,7 +101,9 @@ def _draw_layers(axes: Axes, figure: Figure) -> _LegendEntries:
     """Layers with one label, such as a line and its band, share an entry of the legend."""
     entries: dict[str, tuple[Artist, ...]] = {}
     for order, layer in enumerate(figure.layers):
-        artist = draw_layer(axes, layer, order)
+        artist = draw_layer(axes, layer)
+        # Later layers lie on top, whatever their kind.
+        artist.set_zorder(1 + order / (order + 1))
         if layer.label and not isinstance(layer, Cells):
             entries[layer.label] = (*entries.get(layer.label, ()), artist)
     handles = list(entries.values())
@@ -182,3 +184,27 @@ def _mark_axis(drawn: DrawnAxis, axis: Axis, names: Names | None) -> tuple[float
         drawn.set_ticks(*log_ticks(low, high), parse_math=True)
         drawn.set_minor_formatter(NullFormatter())
     return (high, low) if axis.reversed else (low, high)
+
+
+def _draw_at_risk(axes: Axes, curves: SurvivalCurves) -> float:
+    """The numbers at risk, under the time axis. Returns the height that they take."""
+
+    def write(text: str, time: float, line: int, across: float = 0, **look: Any) -> None:
+        axes.annotate(
+            text,
+            (time, 0),
+            (across, -_AT_RISK_DROP - _AT_RISK_PITCH * line),
+            xycoords=axes.get_xaxis_transform(),
+            textcoords="offset points",
+            size=TICK_SIZE,
+            annotation_clip=False,
+            **look,
+        )
+
+    axes.set_xticks(curves.times, [f"{time:,.10g}" for time in curves.times])
+    write("At risk", 0, 0, -_AT_RISK_GAP, ha="right", weight="bold")
+    for line, group in enumerate(curves.at_risk, 1):
+        write(group.name, 0, line, -_AT_RISK_GAP, ha="right", color=hex_colour(group.colour))
+        for time, count in zip(curves.times, group.counts, strict=True):
+            write(f"{count:,}", time, line, ha="center")
+    return _AT_RISK_PITCH * (len(curves.at_risk) + 1.5)

@@ -1,7 +1,9 @@
 """The column widths of a sheet, which all its tables share. Lengths are in points."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from engine.export.cells import longest_texts
 from engine.export.sheets.styles import BODY_SIZE
@@ -76,12 +78,7 @@ class SheetGrid:
     def last_of_prose(self, first: int = 0) -> int:
         """The column where lines of text end: far enough to fill a page, and no further."""
         reach = max(PAGE_WIDTH, sum(self.widths[:first]) + _WIDEST_LAST_COLUMN)
-        edge = 0.0
-        for index, width in enumerate(self.widths):
-            edge += width
-            if edge >= reach - 1:
-                return index
-        return len(self.widths) - 1
+        return min(bisect_left(list(accumulate(self.widths)), reach - 1), len(self.widths) - 1)
 
     def _runs_on(self, table: Table, index: int) -> bool:
         field = table.fields[index]

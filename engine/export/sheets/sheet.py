@@ -55,12 +55,10 @@ class Sheet:
             match block:
                 case Paragraph():
                     self._write_paragraph(block)
-                case Table() if block.rows:
+                case Table():
                     self._write_table(block, part)
-                case Figure() if block.layers:
+                case Figure():
                     self._write_figure(block)
-                case Table() | Figure():
-                    self._write_paragraph(Paragraph(block.when_empty, block.title))
 
     def _write_paragraph(self, paragraph: Paragraph) -> None:
         rows = self._heading(paragraph.heading)

@@ -8,16 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.options import Option
 from engine.results import Results
-from engine.simulation.designs.design import (
-    NEW_SUBJECTS,
-    PREDICTORS,
-    Draw,
-    Population,
-    SimulationDesign,
-    numbered,
-    with_both_classes,
-)
-from engine.solver.sample import make_sample
+from engine.simulation.designs.design import PREDICTORS, Population, SimulationDesign, binary_draw, numbered
 from engine.tuning.context import Context
 
 ACCURACIES = ("mean_training_accuracy", "mean_test_accuracy", "mean_selected", "median_auc")
@@ -43,9 +34,8 @@ class FewSubjects(SimulationDesign, frozen=True, kw_only=True, tag="few-subjects
     )
 
     def population(self, data: Results | None, context: Context) -> Population:
-        return Population(
-            self._draw, self.predictors, numbered("X", self.predictors), np.ones(self.predictors, bool)
-        )
+        names, signals = numbered("X", self.predictors), np.ones(self.predictors, bool)
+        return Population(partial(binary_draw, self._subjects), self.predictors, names, signals)
 
     def describe(self) -> str:
         return (
@@ -56,7 +46,3 @@ class FewSubjects(SimulationDesign, frozen=True, kw_only=True, tag="few-subjects
     def _subjects(self, size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
         X = np.sqrt(self.variance) * random.standard_normal((size, self.predictors))
         return X, (X.sum(axis=1) >= 0).astype(float)
-
-    def _draw(self, size: int, random: np.random.Generator) -> Draw:
-        training, new = (with_both_classes(partial(self._subjects, n, random)) for n in (size, NEW_SUBJECTS))
-        return Draw(make_sample(*training, "binomial"), new)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -13,7 +14,7 @@ from engine.errors import Refusal
 from engine.options import Option
 from engine.results import Results
 from engine.simulation.number_list import NumberList
-from engine.solver.sample import Sample
+from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context
 
 NEW_SUBJECTS = 1000
@@ -57,6 +58,10 @@ class Population:
     has_gold: bool = False
     most_subjects: int | None = None
     cautions: tuple[str, ...] = ()
+
+    @property
+    def known_signals(self) -> Mask:
+        return np.zeros(self.predictors, bool) if self.signals is None else self.signals
 
 
 class SimulationDesign(
@@ -102,11 +107,6 @@ def first_of(signals: int, predictors: int) -> Mask:
     return np.arange(predictors) < signals
 
 
-def check_room(signals: int, predictors: int) -> None:
-    if signals > predictors:
-        raise Refusal(f"There are {signals} true effects but only {predictors} markers; allow more markers.")
-
-
 def with_both_classes(draw: Callable[[], tuple[Any, Floats]]) -> tuple[Any, Floats]:
     """Draws again until the outcome, which comes second, could be cross-validated."""
     for _ in range(_MOST_DRAWS):
@@ -116,3 +116,13 @@ def with_both_classes(draw: Callable[[], tuple[Any, Floats]]) -> tuple[Any, Floa
     raise Refusal(
         "Hardly any data set of this size has both outcomes; use more subjects or a commoner event."
     )
+
+
+def binary_draw(
+    subjects: Callable[[int, np.random.Generator], tuple[Floats, Floats]],
+    size: int,
+    random: np.random.Generator,
+) -> Draw:
+    """`subjects` gives X and a binary y for so many of them."""
+    training, new = (with_both_classes(partial(subjects, n, random)) for n in (size, NEW_SUBJECTS))
+    return Draw(make_sample(*training, "binomial"), new)

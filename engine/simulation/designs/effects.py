@@ -5,7 +5,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.options import Option
-from engine.simulation.designs.design import PREDICTORS, SimulationDesign, check_room
+from engine.simulation.designs.design import PREDICTORS, SimulationDesign
 from engine.simulation.number_list import NumberList
 from engine.wording import counted
 
@@ -21,7 +21,10 @@ class RandomEffects(SimulationDesign, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_room(self.signals, self.predictors)
+        if (signals := self.signals) > self.predictors:
+            raise Refusal(
+                f"There are {signals} true effects but only {self.predictors} markers; allow more markers."
+            )
         if self.random_effects and self.smallest_effect > self.largest_effect:
             raise Refusal("The smallest further effect is above the largest; swap them.")
 

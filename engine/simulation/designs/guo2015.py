@@ -9,19 +9,12 @@ from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.options import Option
 from engine.results import Results
-from engine.simulation.designs.design import (
-    NEW_SUBJECTS,
-    PREDICTORS,
-    Draw,
-    Population,
-    SimulationDesign,
-    numbered,
-    with_both_classes,
-)
-from engine.solver.sample import make_sample
+from engine.simulation.designs.design import PREDICTORS, Population, SimulationDesign, binary_draw, numbered
 from engine.tuning.context import Context
 
 _FIRST_INDEPENDENT = 10
+# Each of these binary predictors, the one that it follows, and how often they agree.
+_COPIES = ((1, 0, 0.8), (2, 1, 0.7), (3, 2, 0.6), (7, 6, 0.9), (8, 6, 0.8), (9, 6, 0.7))
 _CONTINUOUS_MEANS = np.array([0, 0, 0, -3, -3])
 _CONTINUOUS_CORRELATION = 0.8
 
@@ -30,14 +23,7 @@ def _binary(count: int, size: int, random: np.random.Generator) -> Floats:
     chance = random.random((count, size))
     cat = chance < 0.5
     cat[0] = chance[0] < 0.7
-    for index, parent, agreement in (
-        (1, 0, 0.8),
-        (2, 1, 0.7),
-        (3, 2, 0.6),
-        (7, 6, 0.9),
-        (8, 6, 0.8),
-        (9, 6, 0.7),
-    ):
+    for index, parent, agreement in _COPIES:
         cat[index] = cat[parent] == (chance[index] < agreement)
     for index, agreement in ((4, 0.95), (5, 0.75)):
         cat[index] = (cat[0] == cat[1]) == (chance[index] < agreement)
@@ -104,10 +90,8 @@ class MixedPredictors(SimulationDesign, frozen=True, kw_only=True, tag="survey")
         return np.concatenate([2 * continuous, continuous])
 
     def population(self, data: Results | None, context: Context) -> Population:
-        half = self.predictors // 2
-        return Population(
-            self._draw, self.predictors, numbered("cat", half) + numbered("cnt", half), self.coef != 0
-        )
+        names = numbered("cat", self.predictors // 2) + numbered("cnt", self.predictors // 2)
+        return Population(partial(binary_draw, self._subjects), self.predictors, names, self.coef != 0)
 
     def describe(self) -> str:
         return (
@@ -120,7 +104,3 @@ class MixedPredictors(SimulationDesign, frozen=True, kw_only=True, tag="survey")
         half = self.predictors // 2
         X = np.vstack([_binary(half, size, random), _continuous(half, size, random)]).T
         return X, (self.intercept + X @ self.coef > 0).astype(float)
-
-    def _draw(self, size: int, random: np.random.Generator) -> Draw:
-        training, new = (with_both_classes(partial(self._subjects, n, random)) for n in (size, NEW_SUBJECTS))
-        return Draw(make_sample(*training, "binomial"), new)

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats, Indices
 from engine.report.figure import Axis, Band, Bars, Figure, Guide, Layer, Line, Points
+from engine.simulation.arms import Arm
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import published
 from engine.simulation.report.wording import measure_of
@@ -76,43 +77,19 @@ def headline_figure(findings: SimulationFindings, key: str) -> Figure:
     return Figure(f"simulation-{key}", measure.label, x, y, tuple(layers), caption, when_empty=_NOTHING_YET)
 
 
-def frequencies(findings: SimulationFindings, size: int, arm: str) -> Floats:
-    cell = findings.cells[size, arm]
-    return cell.times_selected / (cell.fitted or np.nan)
-
-
-def frequency_figures(findings: SimulationFindings) -> list[Figure]:
-    """One for each method, at the largest sample size."""
-    population, size, figures = findings.population, findings.study.sizes[-1], []
-    signals = np.zeros(population.predictors, bool) if population.signals is None else population.signals
-    for arm in findings.arms:
-        percent = 100 * frequencies(findings, size, arm.id)
-        drawn: Indices = np.sort(np.lexsort((-percent, ~signals))[:_MOST_MARKERS_DRAWN])
-        groups = [(False, "muted", "No effect"), (True, arm.colour, "True marker")]
-        layers = []
-        for is_signal, colour, label in [(False, arm.colour, "")] if population.signals is None else groups:
-            places = np.flatnonzero((signals[drawn] == is_signal) & ~np.isnan(percent[drawn]))
-            names = [population.markers[index] for index in drawn[places]]
-            if names:
-                layers.append(
-                    Bars(
-                        places.astype(float) + 1,
-                        percent[drawn[places]],
-                        colour=colour,
-                        label=label,
-                        markers=names,
-                    )
-                )
-        which = "Markers" if len(drawn) == len(percent) else f"{len(drawn)} leading markers"
-        figures.append(
-            Figure(
-                f"simulation-frequency-{arm.id}",
-                arm.name,
-                Axis(f"{which}, in order"),
-                Axis("Selected in % of replicates", limits=(0, 100)),
-                tuple(layers),
-                f"{findings.study.design.SIZE_LABEL}: {size:,}.",
-                when_empty=_NOTHING_YET,
-            )
-        )
-    return figures
+def frequency_figure(findings: SimulationFindings, arm: Arm) -> Figure:
+    """At the largest sample size."""
+    population, size = findings.population, findings.study.sizes[-1]
+    signals, percent = population.known_signals, 100 * findings.cells[size, arm.id].frequencies
+    drawn: Indices = np.sort(np.lexsort((-percent, ~signals))[:_MOST_MARKERS_DRAWN])
+    groups = [(False, "muted", "No effect"), (True, arm.colour, "True marker")]
+    layers = []
+    for is_signal, colour, label in [(False, arm.colour, "")] if population.signals is None else groups:
+        places = np.flatnonzero((signals[drawn] == is_signal) & ~np.isnan(percent[drawn]))
+        if names := [population.markers[index] for index in drawn[places]]:
+            positions, ends = places.astype(float) + 1, percent[drawn[places]]
+            layers.append(Bars(positions, ends, colour=colour, label=label, markers=names))
+    which = "Markers" if len(drawn) == len(percent) else f"{len(drawn)} leading markers"
+    x, y = Axis(f"{which}, in order"), Axis("Selected in % of replicates", limits=(0, 100))
+    key, caption = f"simulation-frequency-{arm.id}", f"{findings.study.design.SIZE_LABEL}: {size:,}."
+    return Figure(key, arm.name, x, y, tuple(layers), caption, when_empty=_NOTHING_YET)

@@ -26,6 +26,12 @@ class _ArmInScenario:
     cell: ArmResult
     printed: dict[str, str]
 
+    @property
+    def scenario(self) -> str:
+        if self.findings.study.design.NEEDS_DATA:
+            return self.column
+        return ", ".join(filter(None, [self.row, self.column]))
+
     def value(self, key: str) -> float:
         return self.cell.estimate(key).value
 
@@ -56,10 +62,6 @@ def _table(title: str, rows: Iterable[Mapping[str, object]], footnote: str) -> T
     return Table(title, tuple(fields), footnote)
 
 
-def _scenario(entry: _ArmInScenario) -> str:
-    return ", ".join(filter(None, [entry.row, entry.column]))
-
-
 def _vasquez_2016(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Methods down, scenarios across."""
     tables, statistics, form = [], ("median", "min", "max"), "{} ({}, {})"
@@ -70,10 +72,8 @@ def _vasquez_2016(entries: list[_ArmInScenario], note: str) -> list[Table]:
         ("true_negatives", "Markers without an effect left out (Tables 3 and 4)", "g"),
         ("auc", "AUC on new subjects (Table 5)", ".3f"),
     ):
-        keys, rows = (
-            [f"{statistic}_{measure}" for statistic in statistics],
-            dict[tuple[str, ...], dict[str, str]](),
-        )
+        keys = [f"{statistic}_{measure}" for statistic in statistics]
+        rows: dict[tuple[str, ...], dict[str, str]] = {}
         for entry in entries:
             ours = (
                 form.format(*(format(entry.value(key), places) for key in keys)) if entry.cell.fitted else ""
@@ -104,8 +104,7 @@ def _vasquez_2019(entries: list[_ArmInScenario], note: str) -> list[Table]:
         keys["All markers"] = "median_squared_error"
         counts = ("true_positives", "false_positives") if population.signals is not None else ("selected",)
         keys |= {measure_of(f"mean_{count}", entry.findings).label: f"mean_{count}" for count in counts}
-        scenario = entry.column if entry.findings.study.design.NEEDS_DATA else _scenario(entry)
-        labels: dict[str, object] = {"Scenario": scenario, "Method": entry.arm.name}
+        labels: dict[str, object] = {"Scenario": entry.scenario, "Method": entry.arm.name}
         rows.append(labels | {"Source": _OURS} | {header: entry.value(key) for header, key in keys.items()})
         if entry.printed:
             theirs = {header: float(entry.printed[key]) for header, key in keys.items()}
@@ -120,20 +119,17 @@ def _araveeporn_2021(entries: list[_ArmInScenario], note: str) -> list[Table]:
     for entry in entries:
         if "test_accuracy" not in entry.cell.scores:
             continue
-        scenario = entry.column if entry.findings.study.design.NEEDS_DATA else _scenario(entry)
         texts = {
             "Training rows": f"{entry.value('mean_training_accuracy'):.2%} ({entry.value('mean_selected'):.1f})",
             "New subjects": f"{entry.value('mean_test_accuracy'):.2%}",
         }
         if entry.printed:
-            accuracy, count = (
-                float(entry.printed["mean_training_accuracy"]),
-                entry.printed.get("mean_selected"),
-            )
+            accuracy = float(entry.printed["mean_training_accuracy"])
+            count = entry.printed.get("mean_selected")
             texts = {"Training rows, published": f"{accuracy:.2%}" + (f" ({count})" if count else "")} | texts
         for judged_on, text in texts.items():
-            labels = {"Scenario": scenario, "Judged on": judged_on}
-            rows.setdefault((scenario, judged_on), labels)[entry.arm.name] = text
+            labels = {"Scenario": entry.scenario, "Judged on": judged_on}
+            rows.setdefault((entry.scenario, judged_on), labels)[entry.arm.name] = text
     footnote = (
         "Mean accuracy (mean number of markers selected). Accuracy on the training rows is apparent: it says "
         f"little about new subjects. {note}"
@@ -144,8 +140,8 @@ def _araveeporn_2021(entries: list[_ArmInScenario], note: str) -> list[Table]:
 def _guo_2015(entries: list[_ArmInScenario], note: str) -> list[Table]:
     """Within each scenario, from the fewest false positives to the most."""
     rows = []
-    for scenario in dict.fromkeys(map(_scenario, entries)):
-        rivals = [entry for entry in entries if _scenario(entry) == scenario]
+    for scenario in dict.fromkeys(entry.scenario for entry in entries):
+        rivals = [entry for entry in entries if entry.scenario == scenario]
         counts = np.array([entry.value("mean_false_positives") for entry in rivals])
         for index in np.argsort(counts, kind="stable"):
             entry = rivals[index]

@@ -1,16 +1,19 @@
 """A study's results as sections: the tabs of its pane, and the sheets of its workbook."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import msgspec
 
 import engine
+from engine.job import Job
 from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
+from engine.simulation.arms import ARMS
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import printed
-from engine.simulation.report.figures import frequency_figures, headline_figure
+from engine.simulation.report.figures import frequency_figure, headline_figure
 from engine.simulation.report.layouts import paper_tables
 from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
 from engine.simulation.report.wording import credit
@@ -27,10 +30,9 @@ def progress_text(findings: SimulationFindings) -> str:
 
 
 def cautions(findings: SimulationFindings) -> list[str]:
-    names = {arm.id: arm.name for arm in findings.arms}
     failures = [
-        f"{names[id]} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, and its "
-        f"figures leave those out. {cell.problem}"
+        f"{ARMS[id].name} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, "
+        f"and its figures leave those out. {cell.problem}"
         for (size, id), cell in findings.cells.items()
         if cell.failed
     ]
@@ -53,6 +55,10 @@ def _summary(findings: SimulationFindings) -> list[Block]:
         headline_table(findings),
         Paragraph(f"{findings.study.design.describe()} From {progress_text(findings)}."),
     ]
+
+
+def _markers(findings: SimulationFindings) -> list[Block]:
+    return [*(frequency_figure(findings, arm) for arm in findings.arms), frequency_table(findings)]
 
 
 def _settings(findings: SimulationFindings) -> list[Block]:
@@ -82,7 +88,7 @@ def _settings(findings: SimulationFindings) -> list[Block]:
 _PARTS: dict[str, Callable[[SimulationFindings], Sequence[Block]]] = {
     "Summary": _summary,
     "As in the paper": lambda findings: paper_tables([findings]),
-    "Markers": lambda findings: [*frequency_figures(findings), frequency_table(findings)],
+    "Markers": _markers,
     "All measures": lambda findings: [measure_table([findings])],
     "Settings": _settings,
 }
@@ -113,3 +119,10 @@ def study_sections(studies: Sequence[SimulationFindings]) -> list[Section]:
         Section("As in the paper", (run, *notes, *paper_tables(studies))),
         Section("All measures", (measure_table(studies),)),
     ]
+
+
+def write_studies(studies: Sequence[SimulationFindings], path: Path, job: Job) -> None:
+    # Imported here, since matplotlib is slow to load.
+    from engine.export.workbook import write_sections
+
+    write_sections(study_sections(studies), path, job)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.report.table import Field, Table
+from engine.simulation.arms import ARMS
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.measures import measure_named
 from engine.simulation.published import published
-from engine.simulation.report.figures import ENOUGH, frequencies
+from engine.simulation.report.figures import ENOUGH
 from engine.simulation.report.wording import measure_of, with_error
 from engine.simulation.scenarios import scenario_of
 
@@ -18,8 +19,7 @@ _MOST_MARKERS_LISTED = 500
 
 def headline_table(findings: SimulationFindings) -> Table:
     study, cells = findings.study, findings.cells
-    names = {arm.id: arm.name for arm in findings.arms}
-    fields = [Field("Method", [names[id] for _, id in cells])]
+    fields = [Field("Method", [ARMS[id].name for _, id in cells])]
     if len(study.sizes) > 1:
         fields.insert(0, Field(study.design.SIZE_LABEL, [size for size, _ in cells], "count"))
     for key in findings.headlines:
@@ -42,10 +42,10 @@ def subjects_needed(findings: SimulationFindings) -> Table | None:
         first = next((index for index in range(len(sizes)) if min(shares[index:]) >= ENOUGH), None)
         if first is None:
             needed.append(f"Not reached at {sizes[-1]:,}")
+        elif first == 0:
+            needed.append(f"{sizes[0]:,} or fewer")
         else:
-            needed.append(
-                f"{sizes[first]:,} or fewer" if first == 0 else f"{sizes[first - 1]:,} to {sizes[first]:,}"
-            )
+            needed.append(f"{sizes[first - 1]:,} to {sizes[first]:,}")
         place = -1 if first is None else first
         found.append(shares[place])
         false.append(cells[place].estimate("mean_false_positives").value)
@@ -63,10 +63,10 @@ def subjects_needed(findings: SimulationFindings) -> Table | None:
 
 def frequency_table(findings: SimulationFindings) -> Table:
     population, study = findings.population, findings.study
-    shares = np.array(
-        [[frequencies(findings, size, arm.id) for arm in findings.arms] for size in study.sizes]
-    )
-    signals = np.zeros(population.predictors, bool) if population.signals is None else population.signals
+    cells = [[findings.cells[size, arm.id] for arm in findings.arms] for size in study.sizes]
+    shares = np.array([[cell.frequencies for cell in row] for row in cells])
+    fitted = np.array([[[cell.fitted or np.nan] for cell in row] for row in cells])
+    signals = population.known_signals
     listed = np.lexsort((-np.nan_to_num(shares).mean(axis=(0, 1)), ~signals))[:_MOST_MARKERS_LISTED]
     names = [population.markers[index] for index in listed for _ in study.sizes]
     fields = [Field("Marker", names)]
@@ -78,9 +78,6 @@ def frequency_table(findings: SimulationFindings) -> Table:
         fields.append(Field(study.design.SIZE_LABEL, list(study.sizes) * len(listed), "count"))
     for index, arm in enumerate(findings.arms):
         fields.append(Field(arm.name, shares[:, index, listed].T.ravel(), "percent"))
-    fitted = np.array([cell.fitted or np.nan for cell in findings.cells.values()]).reshape(
-        *shares.shape[:2], 1
-    )
     errors = np.fmax.reduce(np.sqrt(shares * (1 - shares) / fitted), axis=1)
     advice = f"{_ERROR_ADVICE} The largest in the row."
     fields.append(Field("Monte Carlo error", errors[:, listed].T.ravel(), "percent", advice))
@@ -93,14 +90,14 @@ def frequency_table(findings: SimulationFindings) -> Table:
 def measure_table(studies: Sequence[SimulationFindings]) -> Table:
     rows = []
     for findings in studies:
-        design, names = findings.study.design, {arm.id: arm.name for arm in findings.arms}
+        design = findings.study.design
         for (size, id), cell in findings.cells.items():
-            paper, scenario = published(design, size, id), scenario_of(design, size)
+            paper, scenario, name = published(design, size, id), scenario_of(design, size), ARMS[id].name
             for measure in cell.scores:
                 label = measure_named(measure, findings.population).label
                 for statistic in ("mean", "median"):
                     key = f"{statistic}_{measure}"
-                    labels = scenario.id if scenario else "", size, names[id], label, statistic.capitalize()
+                    labels = scenario.id if scenario else "", size, name, label, statistic.capitalize()
                     rows.append((*labels, *cell.estimate(key), paper.get(key), cell.fitted))
     columns = list(zip(*rows, strict=True)) or [()] * 9
     fields = (

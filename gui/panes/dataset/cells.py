@@ -12,8 +12,8 @@ from engine.data.dataset import Column, Dataset, Status, cell_text
 from engine.report import palette
 from gui.look.theme import GAP, TIGHT, colours, figure_colour
 from gui.panes.pane import Shell
-from gui.widgets.cell_grid import CellGrid
 from gui.widgets.column_picker import ColumnPicker
+from gui.widgets.grids import CellGrid
 from gui.widgets.layout import column, row
 from gui.widgets.table_model import LEFT, RIGHT, TOP_LEVEL, Index
 from gui.widgets.tabs import Page

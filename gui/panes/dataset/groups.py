@@ -47,8 +47,7 @@ class OutcomePage(Page):
             for field in (name, editor.low, editor.high):
                 field.returnPressed.connect(self._apply)
             groups.addLayout(column(label(side, "strong"), editor, called, None), 1)
-        self.ties = Picker("Tied event times", choices=TIES)
-        self.ties.picked.connect(self._pick_ties)
+        self.ties = Picker("Tied event times", choices=TIES, on_pick=self._pick_ties)
         self._ties = frame(form((self.ties, "Efron's is more exact. Breslow's matches SAS and Stata.")))
         advice = label("Rows in neither group are left out, and counted.", "muted", wrap=True)
         self.apply = button("Use these groups", self._apply)

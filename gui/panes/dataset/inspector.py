@@ -50,8 +50,7 @@ class Inspector(QWidget):
         self.styles.show_value(self._style)
         self.styles.picked.connect(self._pick_style)
         self.reason = label(kind="small", wrap=True)
-        self.kind = Picker("Kind", characters=8, choices=KINDS.items())
-        self.kind.picked.connect(self._pick_kind)
+        self.kind = Picker("Kind", characters=8, choices=KINDS.items(), on_pick=self._pick_kind)
         self.reference = Picker("Reference level", characters=8)
         self.reference.picked.connect(
             lambda level: choose_for_column(self._study, self.name, references=level)

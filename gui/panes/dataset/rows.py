@@ -42,8 +42,9 @@ class RowsPage(Page):
         self._builder.built.connect(self._offer_values)
         self._builder.failed.connect(self.problem.say)
         self.flow = TableView(shell.links)
-        self._placeholder = Placeholder()
-        self._placeholder.say("No count yet", "The rows are counted once the choices above are settled.")
+        self._placeholder = Placeholder(
+            "No count yet", "The rows are counted once the choices above are settled."
+        )
         choosing = row(self.action, self.column, grow=self.column)
         advice = label("To study a subgroup, or to leave out rows such as QC samples.", "muted", wrap=True)
         filters = column(

@@ -22,8 +22,7 @@ class Pairs(QFrame):
         self._listed: list[str] = []
         """A marker keeps its row while nothing is entered for it."""
         self.rows: dict[str, ErrorFields] = {}
-        self.add = Picker("Add a marker", "Add a marker…", 18)
-        self.add.picked.connect(self._add)
+        self.add = Picker("Add a marker", "Add a marker…", 18, on_pick=self._add)
         self.problem = Notice("problem")
         self._grid = grid(3, 4, 3, across=GAP)
         title = label("Markers measured with error", "strong")

@@ -37,8 +37,7 @@ class PredictionPane(Pane):
         self._sections: dict[str, Section] = {}
         self.open_button = button("Score a new file…", shell.score.trigger)
         self.export_button = button("Export predictions…", shell.export_scores.trigger)
-        self.method = Picker("Model", characters=22)
-        self.method.picked.connect(lambda method: scorer.change(method=method))
+        self.method = Picker("Model", characters=22, on_pick=lambda method: scorer.change(method=method))
         self.batches = Picker("This file's batches", characters=20)
         self.batches.offer([(choice, text) for choice, text, _ in BATCHES])
         self.batches.setToolTip(tooltip("\n".join(f"{text}: {advice}" for _, text, advice in BATCHES)))

@@ -30,9 +30,9 @@ class ResultsPane(Pane):
         self._page_stack = stacked(self.method_tab)
         self.tabs = TabBar("Parts of the results", ((tab.title, tab.purpose) for tab in TABS))
         self.tabs.currentChanged.connect(self._show_tab)
-        self.watch = button("Watch live", self._watch_running, "link", "Show the method that is running now.")
-        self.picker = Picker("Method shown", characters=22)
-        self.picker.picked.connect(self._pick_method)
+        advice = "Show the method that is running now."
+        self.watch = button("Watch live", lambda: self._pick_method(self._running()), "link", advice)
+        self.picker = Picker("Method shown", characters=22, on_pick=self._pick_method)
         strip = frame(row(self.tabs, self.watch, self.picker, margins=STRIP_MARGINS, grow=self.tabs), "row")
         self._content = frame(column(strip, self._page_stack, gap=0, grow=self._page_stack))
         self.placeholder = Placeholder()
@@ -115,9 +115,6 @@ class ResultsPane(Pane):
         results = self._study.results
         methods = results.methods if results and self._study.runner.is_busy else {}
         return next((key for key, each in methods.items() if each.state == "running"), "")
-
-    def _watch_running(self) -> None:
-        self._pick_method(self._running())
 
     def _pick_method(self, method_id: str) -> None:
         self._wanted = method_id

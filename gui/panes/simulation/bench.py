@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import Refusal
 from engine.methods.papers import PAPERS
-from engine.simulation.report.workbook import write_studies
+from engine.simulation.report.sections import write_studies
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenario_of, scenarios_matching
 from engine.simulation.study import SimulationStudy, load_study, save_study
 from gui.files.file_dialogs import WORKBOOK, ask_to_open
@@ -35,8 +35,7 @@ class Bench(QWidget):
         papers = [(id, paper.short) for id, paper in PAPERS.items()]
         self.source.offer([*((id, design.TITLE) for id, design in DATA_DESIGNS.items()), *papers])
         self.source.picked.connect(self._pick_source)
-        self.scenario = Picker("Scenario", "Custom design")
-        self.scenario.picked.connect(self._pick_scenario)
+        self.scenario = Picker("Scenario", "Custom design", on_pick=self._pick_scenario)
         self.problem = Notice("problem")
         self.form: StudyForm | None = None
         self._last_preset: SimulationStudy | None = None

@@ -41,8 +41,7 @@ class PlantedEffects(QWidget):
         self.forms: dict[str, OptionForm] = {}
         self.remove_buttons: dict[str, QWidget] = {}
         self._markers = markers
-        self.marker = Picker("Marker to plant an effect on", "Add a marker…", 10)
-        self.marker.picked.connect(self._add)
+        self.marker = Picker("Marker to plant an effect on", "Add a marker…", 10, on_pick=self._add)
         self._rows = column(gap=TIGHT)
         heading = label(f"Planted effects ({effect.label[0].lower()}{effect.label[1:]})", "strong", wrap=True)
         advice = label("Not estimated from your data: enter those that you expect.", "small", wrap=True)
