@@ -15,17 +15,16 @@ from engine.files import check_writable
 from engine.job import Job
 from engine.results import Results
 from engine.simulation.designs.like_my_data import LikeMyData
-from engine.simulation.findings import Findings
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.journal import usual_folder
 from engine.simulation.number_list import NumberList
 from engine.simulation.published import published
 from engine.simulation.report.layouts import paper_tables
-from engine.simulation.report.sections import cautions
+from engine.simulation.report.sections import cautions, write_studies
 from engine.simulation.report.tables import headline_table, subjects_needed
-from engine.simulation.report.workbook import write_studies
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import DATA_DESIGNS, SCENARIOS, scenarios_matching, study_of_data
-from engine.simulation.study import SIZES, AnyDesign, Study, load_study, save_study
+from engine.simulation.study import SIZES, AnyDesign, SimulationStudy, load_study, save_study
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -108,7 +107,7 @@ def _data(arguments: Namespace, job: Job) -> Results | None:
     return prepare(read_dataset(arguments.data, recipe.reading, job), recipe, job)
 
 
-def _studies(name: str, data: Results | None) -> dict[str, Study]:
+def _studies(name: str, data: Results | None) -> dict[str, SimulationStudy]:
     if name.lower().endswith(".json"):
         return {name: load_study(Path(name))}
     if name not in DATA_DESIGNS:
@@ -120,7 +119,7 @@ def _studies(name: str, data: Results | None) -> dict[str, Study]:
     return {name: study_of_data(name, data)}
 
 
-def _edited(study: Study, arguments: Namespace) -> Study:
+def _edited(study: SimulationStudy, arguments: Namespace) -> SimulationStudy:
     changes = {
         "design": _edited_design(study.design, arguments),
         "sizes": None if arguments.sizes is None else SIZES.parsed(arguments.sizes),
@@ -159,7 +158,7 @@ def _planted(text: str) -> tuple[str, float]:
     return marker, number
 
 
-def _check(arguments: Namespace, studies: list[Study]) -> None:
+def _check(arguments: Namespace, studies: list[SimulationStudy]) -> None:
     if arguments.data is not None and not studies[0].design.NEEDS_DATA:
         raise Refusal(
             f"This scenario uses no data file; leave out --data, or choose {' or '.join(DATA_DESIGNS)}."
@@ -178,14 +177,14 @@ def _check(arguments: Namespace, studies: list[Study]) -> None:
         check_writable(path)
 
 
-def _as_text(studies: list[Findings]) -> str:
+def _as_text(studies: list[SimulationFindings]) -> str:
     own = [subjects_needed(studies[0]), headline_table(studies[0])] if len(studies) == 1 else []
     notes = [text for findings in studies for text in cautions(findings)]
     opening = [studies[0].study.design.describe()] if own else []
     return "\n\n".join([*opening, *map(as_text, filter(None, [*own, *paper_tables(studies)])), *notes])
 
 
-def _described(findings: Findings) -> dict[str, Any]:
+def _described(findings: SimulationFindings) -> dict[str, Any]:
     """`methods` is for the largest sample size; with several, `sizes` has each."""
     study = findings.study
     sizes = {size: {arm.id: _cell(findings, size, arm.id) for arm in findings.arms} for size in study.sizes}
@@ -200,7 +199,7 @@ def _described(findings: Findings) -> dict[str, Any]:
     return described | {"sizes": sizes} if len(sizes) > 1 else described
 
 
-def _cell(findings: Findings, size: int, arm: str) -> dict[str, Any]:
+def _cell(findings: SimulationFindings, size: int, arm: str) -> dict[str, Any]:
     cell = findings.cells[size, arm]
     keys = [
         f"{statistic}_{measure}" for measure in cell.scores for statistic in ("median", "mean", "min", "max")

@@ -8,7 +8,7 @@ from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
 
-Item = TypeVar("Item")
+SectionOrBlock = TypeVar("SectionOrBlock")
 
 _CELLS_PER_FIGURE = 30_000
 
@@ -18,8 +18,11 @@ def sections_with_jobs(sections: Sequence[Section], job: Job) -> Iterator[tuple[
 
 
 def blocks_with_jobs(section: Section, job: Job) -> Iterator[tuple[Block, Job]]:
+    """A table or figure with nothing in it comes as a paragraph that says so."""
     for block, part in _share(section.blocks, [_effort(block) for block in section.blocks], job):
         part.progress(f"Writing {section.title}", 0)
+        if (isinstance(block, Table) and not block.rows) or (isinstance(block, Figure) and not block.layers):
+            block = Paragraph(block.when_empty, block.title)
         yield block, part
 
 
@@ -28,7 +31,9 @@ def marked_text(paragraph: Paragraph) -> str:
     return f"Caution: {paragraph.text}" if paragraph.caution and not paragraph.heading else paragraph.text
 
 
-def _share(items: Sequence[Item], efforts: list[int], job: Job) -> Iterator[tuple[Item, Job]]:
+def _share(
+    items: Sequence[SectionOrBlock], efforts: list[int], job: Job
+) -> Iterator[tuple[SectionOrBlock, Job]]:
     done, total = 0, sum(efforts)
     for item, effort in zip(items, efforts, strict=True):
         yield item, job.part(done / total, (done + effort) / total)

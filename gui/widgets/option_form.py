@@ -4,33 +4,25 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from engine.options import Option, Value
-from gui.look.theme import GAP, WIDE
+from gui.look.theme import GAP
 from gui.widgets.choices import Picker
-from gui.widgets.layout import row
+from gui.widgets.layout import grid, row
 from gui.widgets.text import label, tooltip, without_shortcut
 
-Report = Callable[[Value], None]
+OnValue = Callable[[Value], None]
 
 
-class _Switch(QCheckBox):
-    def __init__(self, option: Option, report: Report) -> None:
+class _SwitchField(QCheckBox):
+    def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__()
         self.setAccessibleName(option.label)
         self.clicked.connect(lambda: report(self.isChecked()))
 
     def show_value(self, value: Value) -> None:
         self.setChecked(bool(value))
-
-
-class _Choice(Picker):
-    def __init__(self, option: Option, report: Report) -> None:
-        super().__init__(option.label, characters=8)
-        self.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
-        self.offer(option.choices)
-        self.picked.connect(report)
 
 
 class NumberBox(QDoubleSpinBox):
@@ -58,10 +50,10 @@ class NumberBox(QDoubleSpinBox):
         event.ignore()
 
 
-class _Number(QWidget):
+class _NumberField(QWidget):
     """A number in its range, with a tick box where the engine can choose it."""
 
-    def __init__(self, option: Option, report: Report) -> None:
+    def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__()
         self._option, self._report = option, report
         self.box = NumberBox(option.label, option.low, option.high, 0 if option.whole else 6)
@@ -93,22 +85,19 @@ class OptionForm(QWidget):
         super().__init__()
         self._options = options
         self.fields = {option.name: self._field(option) for option in options}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(WIDE)
-        grid.setVerticalSpacing(GAP)
-        grid.setColumnStretch(0, 1)
+        cells = grid(1, down=GAP)
+        self.setLayout(cells)
         self._labels = {option.name: label(option.label, wrap=True) for option in options}
         for option in options:
-            line, title, field = grid.rowCount(), self._labels[option.name], self.fields[option.name]
+            line, title, field = cells.rowCount(), self._labels[option.name], self.fields[option.name]
             for widget in (title, field):
                 widget.setToolTip(tooltip(option.advice))
             if stacks_choices and option.choices:
-                grid.addWidget(title, line, 0, 1, 2)
-                grid.addWidget(field, line + 1, 0, 1, 2)
+                cells.addWidget(title, line, 0, 1, 2)
+                cells.addWidget(field, line + 1, 0, 1, 2)
             else:
-                grid.addWidget(title, line, 0)
-                grid.addWidget(field, line, 1)
+                cells.addWidget(title, line, 0)
+                cells.addWidget(field, line, 1)
 
     def show_option(self, name: str, is_shown: bool) -> None:
         for widget in (self._labels[name], self.fields[name]):
@@ -119,10 +108,14 @@ class OptionForm(QWidget):
         for option in self._options:
             self.fields[option.name].show_value(values.get(option.name, option.default))
 
-    def _field(self, option: Option) -> _Switch | _Choice | _Number:
+    def _field(self, option: Option) -> _SwitchField | Picker | _NumberField:
         def report(value: Value) -> None:
             self.changed.emit(option.name, value)
 
         if option.choices:
-            return _Choice(option, report)
-        return _Switch(option, report) if isinstance(option.default, bool) else _Number(option, report)
+            picker = Picker(option.label, characters=8, choices=option.choices, on_pick=report)
+            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+            return picker
+        return (
+            _SwitchField(option, report) if isinstance(option.default, bool) else _NumberField(option, report)
+        )

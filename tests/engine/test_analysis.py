@@ -86,7 +86,7 @@ def test_each_rule_for_lambda_has_its_own_predictions(results):
 
 
 def test_the_threshold_moves_and_comes_back(results):
-    held_out, y = results.held_out("lasso"), results.cohort.y
+    held_out, y = results.held_out("lasso"), results.cohort.target.y
     assert results.threshold("lasso") == pytest.approx(y.mean())
     moved = results.with_threshold(0.5)
     assert moved.threshold("lasso") == 0.5

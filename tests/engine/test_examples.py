@@ -36,7 +36,7 @@ def prepared(example):
 def test_each_example_is_ready_to_run(example):
     cohort, preprocessor = prepared(example)
     matrix = preprocessor.apply(cohort.dataset, cohort.rows)
-    assert (len(matrix), cohort.events, matrix.shape[1]) == SHAPES[example.id]
+    assert (len(matrix), cohort.target.events, matrix.shape[1]) == SHAPES[example.id]
     assert np.isfinite(matrix).all()
 
 

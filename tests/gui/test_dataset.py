@@ -119,7 +119,7 @@ def assert_keyboard_reaches_everything(user):
 
 def test_cut_points_make_the_outcome_and_leave_the_rest_out(user, tmp_path):
     start(user, tmp_path, "BMI")
-    assert user.study.preview.cohort.family == "gaussian"
+    assert user.study.preview.cohort.target.name == "gaussian"
     press(user, "Cut into groups")
     page = user.pane.tabs.page("Outcome groups")
     event, reference = page.editors
@@ -132,7 +132,9 @@ def test_cut_points_make_the_outcome_and_leave_the_rest_out(user, tmp_path):
     enter(user, reference.high, "25")
     cohort, bmi = user.study.preview.cohort, np.array(study_columns()["BMI"])
     assert cohort.rows.tolist() == np.flatnonzero(bmi >= 18.5).tolist()
-    assert cohort.y.tolist() == (bmi[bmi >= 18.5] >= 25).tolist() and cohort.event == "Overweight"
+    assert (
+        cohort.target.y.tolist() == (bmi[bmi >= 18.5] >= 25).tolist() and cohort.target.event == "Overweight"
+    )
     assert "9 left out" in user.pane.outcome.summary.text()
     press(user, "Treat as continuous")
     assert len(user.study.preview.cohort.rows) == ROWS
@@ -147,7 +149,7 @@ def test_levels_are_combined_and_none_is_in_both_groups(user, tmp_path):
     press(user, "Use these groups")
     outcome, cohort = user.study.recipe.design.outcome, user.study.preview.cohort
     assert (outcome.event, outcome.reference) == (Group(levels=("II", "III")), "I")
-    assert (len(cohort.rows), cohort.events) == (45, 30) and not user.pane.problem.isVisible()
+    assert (len(cohort.rows), cohort.target.events) == (45, 30) and not user.pane.problem.isVisible()
 
 
 def test_a_follow_up_time_makes_a_time_to_event(user, tmp_path):
@@ -155,11 +157,11 @@ def test_a_follow_up_time_makes_a_time_to_event(user, tmp_path):
     press(user, "Add follow-up time")
     pick(user, form.time, "months")
     cohort = user.study.preview.cohort
-    assert cohort.family == "cox" and cohort.y[:2].tolist() == [[3.5, 1], [10.5, 0]]
+    assert cohort.target.name == "cox" and cohort.target.y[:2].tolist() == [[3.5, 1], [10.5, 0]]
     pick(user, open_tab(user, "Outcome groups").ties, "Breslow")
     assert user.study.recipe.design.outcome.ties == "breslow"
     pick(user, form.time, "None")
-    assert user.study.preview.cohort.family == "binomial"
+    assert user.study.preview.cohort.target.name == "binomial"
 
 
 def test_filters_are_added_counted_and_removed(user, tmp_path):
@@ -274,7 +276,10 @@ def test_the_one_control_level_is_offered_as_the_reference(user, tmp_path):
     pane = start(user, tmp_path, "tumour", tumour=["Lung", "Normal", "Ovary"] * (ROWS // 3))
     assert user.study.preview.cohort is None
     pick(user, pane.outcome.event_level, "Ovary")
-    assert (user.study.preview.cohort.event, user.study.preview.cohort.reference) == ("Ovary", "Normal")
+    assert (user.study.preview.cohort.target.event, user.study.preview.cohort.target.reference) == (
+        "Ovary",
+        "Normal",
+    )
 
 
 def test_another_file_opens_on_its_variables(user, tmp_path):

@@ -36,7 +36,7 @@ def test_all_questions_show_with_their_evidence_and_one_click_answers_them(user,
     assert user.pane.tabs.current == "Study check" and not user.study.runner.is_busy
     press(user, ACCEPT)
     cohort = user.study.preview.cohort
-    assert (cohort.event, cohort.batch.name, np.nanmax(cohort.dataset.column("Age").values)) == (
+    assert (cohort.target.event, cohort.batch.name, np.nanmax(cohort.dataset.column("Age").values)) == (
         "2",
         "Day",
         79,
@@ -57,7 +57,7 @@ def test_one_answer_is_given_and_taken_back(user, tmp_path):
     press(user, "It is a real value")
     press(user, "The event is “1”")
     press(user, "Ignore it")
-    assert user.study.preview.cohort.event == "1" and "between batches alone" in " ".join(
+    assert user.study.preview.cohort.target.event == "1" and "between batches alone" in " ".join(
         user.study.preview.warnings
     )
 

@@ -5,7 +5,7 @@ import time
 import pytest
 from PySide6.QtCore import QObject
 
-from engine.errors import Refusal
+from engine.errors import Flag, Refusal
 from gui.interpreter import shared_interpreter
 from gui.worker import Task, Worker, stop_workers
 
@@ -58,7 +58,10 @@ def test_a_busy_window_gets_only_the_newest_partial_result(worker, qtbot):
 @pytest.mark.parametrize(
     ("error", "said"),
     [
-        (Refusal("Choose the event (--event, --reference)."), "Choose the event."),
+        (
+            Refusal("There are three", "choose the event", Flag("--event")),
+            "There are three; choose the event.",
+        ),
         (
             KeyError("x"),
             "Lariat met an unexpected error (KeyError: 'x'), but your data and settings are unchanged.",

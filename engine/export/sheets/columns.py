@@ -1,7 +1,9 @@
 """The column widths of a sheet, which all its tables share. Lengths are in points."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from engine.export.cells import longest_texts
 from engine.export.sheets.styles import BODY_SIZE
@@ -24,7 +26,7 @@ _NARROWEST = 40
 
 
 @dataclass(frozen=True)
-class Column:
+class SheetColumn:
     """Where a field lies on its sheet."""
 
     field: Field
@@ -40,7 +42,7 @@ class Column:
         return "left" if self.field.format == "text" else "right"
 
 
-class Grid:
+class SheetGrid:
     """Where tables share a sheet, one's closing text runs on over the columns that it does not use.
 
     So a list of settings does not stretch the numbers of the table under it.
@@ -62,24 +64,21 @@ class Grid:
         if needed > sum(self.widths):
             self.widths.append(max(1, needed - sum(self.widths)))
 
-    def columns(self, table: Table) -> list[Column]:
+    def columns(self, table: Table) -> list[SheetColumn]:
         columns = []
         for index, field in enumerate(table.fields):
             last = self.last_of_prose(index) if self._runs_on(table, index) else index
             indented = _is_indented(table, index)
-            room = sum(self.widths[index : last + 1]) - PADDING - INDENT * indented
-            columns.append(Column(field, index, last, room, indented, _places(field, longest_texts(field))))
+            room = sum(self.widths[index : last + 1]) - PADDING - (INDENT if indented else 0)
+            columns.append(
+                SheetColumn(field, index, last, room, indented, _places(field, longest_texts(field)))
+            )
         return columns
 
     def last_of_prose(self, first: int = 0) -> int:
         """The column where lines of text end: far enough to fill a page, and no further."""
         reach = max(PAGE_WIDTH, sum(self.widths[:first]) + _WIDEST_LAST_COLUMN)
-        edge = 0.0
-        for index, width in enumerate(self.widths):
-            edge += width
-            if edge >= reach - 1:
-                return index
-        return len(self.widths) - 1
+        return min(bisect_left(list(accumulate(self.widths)), reach - 1), len(self.widths) - 1)
 
     def _runs_on(self, table: Table, index: int) -> bool:
         field = table.fields[index]
@@ -111,5 +110,5 @@ def _natural_width(table: Table, index: int) -> float:
     if places := _places(field, texts):
         needs += [text_width(f"{text[:200].partition('.')[0]}.{'0' * places}", BODY_SIZE) for text in texts]
     widest = _WIDEST_LAST_COLUMN if index == len(table.fields) - 1 else _WIDEST_COLUMN
-    width = SCREEN_WIDTH * max(needs) + PADDING + INDENT * _is_indented(table, index) + 2
+    width = SCREEN_WIDTH * max(needs) + PADDING + (INDENT if _is_indented(table, index) else 0) + 2
     return min(widest, max(_NARROWEST, width))

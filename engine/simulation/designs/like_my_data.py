@@ -13,7 +13,13 @@ from engine.job import Job
 from engine.options import Option
 from engine.preprocess.preprocessor import Term
 from engine.results import Results
-from engine.simulation.designs.design import NEW_SUBJECTS, Design, Draw, Population, with_both_classes
+from engine.simulation.designs.design import (
+    NEW_SUBJECTS,
+    Draw,
+    Population,
+    SimulationDesign,
+    with_both_classes,
+)
 from engine.simulation.designs.outcomes import DrawOutcome
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
@@ -61,7 +67,7 @@ def correlation_root(sample: Sample, job: Job) -> Floats:
     return root / np.maximum(np.linalg.norm(root, axis=0), 1e-300)
 
 
-class LikeMyData(Design, frozen=True, kw_only=True, tag="like-my-data"):
+class LikeMyData(SimulationDesign, frozen=True, kw_only=True, tag="like-my-data"):
     effects: dict[str, float]
     """By marker, in the unit of the outcome's Planting."""
 

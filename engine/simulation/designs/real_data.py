@@ -12,7 +12,7 @@ from engine.methods.measurement import FEWEST_PAIRS
 from engine.preprocess.pipeline import learn
 from engine.results import Results
 from engine.simulation.designs.araveeporn2021 import ACCURACIES
-from engine.simulation.designs.design import PREDICTORS, Design, Draw, Population, with_both_classes
+from engine.simulation.designs.design import PREDICTORS, Draw, Population, SimulationDesign, with_both_classes
 from engine.simulation.designs.like_my_data import planting_for
 from engine.solver.sample import Remeasured, Sample, make_sample
 from engine.tuning.context import Context
@@ -40,7 +40,7 @@ def gold_standards(sample: Sample) -> tuple[Indices, Floats, Indices]:
     return known.variables[paired], known.values[paired], complete
 
 
-class RandomSubsets(Design, frozen=True, kw_only=True, tag="random-subsets"):
+class RandomSubsets(SimulationDesign, frozen=True, kw_only=True, tag="random-subsets"):
     """Araveeporn 2021, section 4."""
 
     predictors: int
@@ -97,7 +97,7 @@ class RandomSubsets(Design, frozen=True, kw_only=True, tag="random-subsets"):
         )
 
 
-class ValidationSubsets(Design, frozen=True, kw_only=True, tag="validation-subsets"):
+class ValidationSubsets(SimulationDesign, frozen=True, kw_only=True, tag="validation-subsets"):
     """Vasquez et al. 2019, section 4."""
 
     TITLE = "Random validation subsets of my data"

@@ -1,16 +1,19 @@
 """A study's results as sections: the tabs of its pane, and the sheets of its workbook."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import msgspec
 
 import engine
+from engine.job import Job
 from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
-from engine.simulation.findings import Findings
+from engine.simulation.arms import ARMS
+from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import printed
-from engine.simulation.report.figures import frequency_figures, headline_figure
+from engine.simulation.report.figures import frequency_figure, headline_figure
 from engine.simulation.report.layouts import paper_tables
 from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
 from engine.simulation.report.wording import credit
@@ -21,16 +24,15 @@ from engine.wording import counted
 _FEW_REPLICATES = 50
 
 
-def progress_text(findings: Findings) -> str:
+def progress_text(findings: SimulationFindings) -> str:
     total = counted(findings.study.replicates, "replicate")
     return total if findings.is_complete else f"{findings.replicates:,} of {total}"
 
 
-def cautions(findings: Findings) -> list[str]:
-    names = {arm.id: arm.name for arm in findings.arms}
+def cautions(findings: SimulationFindings) -> list[str]:
     failures = [
-        f"{names[id]} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, and its "
-        f"figures leave those out. {cell.problem}"
+        f"{ARMS[id].name} failed in {cell.failed:,} of {counted(cell.done, 'replicate')} with {size:,} subjects, "
+        f"and its figures leave those out. {cell.problem}"
         for (size, id), cell in findings.cells.items()
         if cell.failed
     ]
@@ -42,7 +44,7 @@ def cautions(findings: Findings) -> list[str]:
     return [*findings.cautions, *failures, *([rough] if is_rough else [])]
 
 
-def _summary(findings: Findings) -> list[Block]:
+def _summary(findings: SimulationFindings) -> list[Block]:
     needed = subjects_needed(findings)
     has_published = any(printed(findings.study.design, *cell) for cell in findings.cells)
     return [
@@ -55,7 +57,11 @@ def _summary(findings: Findings) -> list[Block]:
     ]
 
 
-def _settings(findings: Findings) -> list[Block]:
+def _markers(findings: SimulationFindings) -> list[Block]:
+    return [*(frequency_figure(findings, arm) for arm in findings.arms), frequency_table(findings)]
+
+
+def _settings(findings: SimulationFindings) -> list[Block]:
     study, design = findings.study, findings.study.design
     rows = [("Design", design.TITLE), *([("Data file", findings.data_name)] if findings.data_name else [])]
     rows += [(setting.label, setting.describe(getattr(design, setting.name))) for setting in design.SETTINGS]
@@ -79,16 +85,16 @@ def _settings(findings: Findings) -> list[Block]:
     ]
 
 
-_PARTS: dict[str, Callable[[Findings], Sequence[Block]]] = {
+_PARTS: dict[str, Callable[[SimulationFindings], Sequence[Block]]] = {
     "Summary": _summary,
     "As in the paper": lambda findings: paper_tables([findings]),
-    "Markers": lambda findings: [*frequency_figures(findings), frequency_table(findings)],
+    "Markers": _markers,
     "All measures": lambda findings: [measure_table([findings])],
     "Settings": _settings,
 }
 
 
-def section_titles(findings: Findings) -> list[str]:
+def section_titles(findings: SimulationFindings) -> list[str]:
     has = {
         "As in the paper": findings.study.design.PAPER is not None and bool(paper_tables([findings])),
         "Markers": bool(findings.population.markers),
@@ -96,11 +102,11 @@ def section_titles(findings: Findings) -> list[str]:
     return [title for title in _PARTS if has.get(title, True)]
 
 
-def section(findings: Findings, title: str) -> Section:
+def section(findings: SimulationFindings, title: str) -> Section:
     return Section(title, tuple(_PARTS[title](findings)))
 
 
-def study_sections(studies: Sequence[Findings]) -> list[Section]:
+def study_sections(studies: Sequence[SimulationFindings]) -> list[Section]:
     """Several studies are scenarios that were run alike, and share the papers' tables."""
     first = studies[0]
     if len(studies) == 1:
@@ -113,3 +119,10 @@ def study_sections(studies: Sequence[Findings]) -> list[Section]:
         Section("As in the paper", (run, *notes, *paper_tables(studies))),
         Section("All measures", (measure_table(studies),)),
     ]
+
+
+def write_studies(studies: Sequence[SimulationFindings], path: Path, job: Job) -> None:
+    # Imported here, since matplotlib is slow to load.
+    from engine.export.workbook import write_sections
+
+    write_sections(study_sections(studies), path, job)

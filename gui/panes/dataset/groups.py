@@ -16,7 +16,6 @@ from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
 from gui.plots.figure_view import FigureView
 from gui.widgets.choices import Picker
 from gui.widgets.form import form
@@ -24,7 +23,9 @@ from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.tabs import Page
 from gui.widgets.text import label
+from gui.worker import Builder
 
+TIES = (("efron", "Efron's method"), ("breslow", "Breslow's method"))
 SIDES = ("Event", "Compared with")
 
 
@@ -46,9 +47,7 @@ class OutcomePage(Page):
             for field in (name, editor.low, editor.high):
                 field.returnPressed.connect(self._apply)
             groups.addLayout(column(label(side, "strong"), editor, called, None), 1)
-        self.ties = Picker("Tied event times")
-        self.ties.offer([("efron", "Efron's method"), ("breslow", "Breslow's method")])
-        self.ties.picked.connect(self._pick_ties)
+        self.ties = Picker("Tied event times", choices=TIES, on_pick=self._pick_ties)
         self._ties = frame(form((self.ties, "Efron's is more exact. Breslow's matches SAS and Stata.")))
         advice = label("Rows in neither group are left out, and counted.", "muted", wrap=True)
         self.apply = button("Use these groups", self._apply)
@@ -56,11 +55,9 @@ class OutcomePage(Page):
         self._builder = Builder(self)
         self._builder.built.connect(self.figure.set_figure)
         self._builder.failed.connect(self.problem.say)
-        choices = column(groups, row(self.apply, advice, gap=12, grow=advice), self.problem, self._ties, None)
-        choices.setSpacing(12)
-        body = row(choices, self.figure, gap=MARGIN)
-        body.setStretch(0, 5)
-        body.setStretch(1, 4)
+        applying = row(self.apply, advice, gap=12, grow=advice)
+        choices = column(groups, applying, self.problem, self._ties, None, gap=12)
+        body = row(choices, self.figure, gap=MARGIN, grow=(5, 4))
         self._body, self._placeholder = frame(body), Placeholder()
         self.setLayout(column(self._body, self._placeholder))
 
@@ -111,7 +108,7 @@ def _distribution(dataset: Dataset, outcome: Outcome) -> Figure:
     cuts = sorted({end for group in groups for end in (group.low, group.high) if end is not None})
     key = "Cut at " + listed([f"{cut:.15g}" for cut in cuts])
     drawn = [cut for cut in cuts if cut > 0 or not figure.x.log]
-    guides = [Guide(cut, vertical=True, label=key * (cut == drawn[0])) for cut in drawn]
+    guides = [Guide(cut, vertical=True, label=key if cut == drawn[0] else "") for cut in drawn]
     return dataclasses.replace(figure, layers=(*figure.layers, *guides)) if figure.layers else figure
 
 

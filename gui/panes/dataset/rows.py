@@ -11,7 +11,6 @@ from engine.report.variables import row_flow
 from gui.look.theme import MARGIN, TIGHT
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.pane import Shell
-from gui.panes.results.builder import Builder
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
 from gui.widgets.layout import button, clear, column, frame, icon_button, row
@@ -19,6 +18,7 @@ from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.table_view import TableView
 from gui.widgets.tabs import Page
 from gui.widgets.text import OneLine, label
+from gui.worker import Builder
 
 ACTIONS = {True: "Keep only rows where", False: "Leave out rows where"}
 
@@ -31,8 +31,7 @@ class RowsPage(Page):
         self._filters: tuple[RowFilter, ...] = ()
         self._listed = column(gap=TIGHT)
         self.problem = Notice("problem")
-        self.action = Picker("Keep or leave out")
-        self.action.offer(list(ACTIONS.items()))
+        self.action = Picker("Keep or leave out", choices=ACTIONS.items())
         self.action.show_value(True)
         self.column = ColumnPicker("Column to filter by")
         self.column.picked.connect(self._pick_column)
@@ -44,17 +43,15 @@ class RowsPage(Page):
         self._builder.built.connect(self._offer_values)
         self._builder.failed.connect(self.problem.say)
         self.flow = TableView(shell.links)
-        self._placeholder = Placeholder()
-        self._placeholder.say("No count yet", "The rows are counted once the choices above are settled.")
+        self._placeholder = Placeholder(
+            "No count yet", "The rows are counted once the choices above are settled."
+        )
         choosing = row(self.action, self.column, grow=self.column)
         advice = label("To study a subgroup, or to leave out rows such as QC samples.", "muted", wrap=True)
         filters = column(
             label("Filters", "strong"), advice, self._listed, choosing, self._draft, self.problem, None
         )
-        layout = row(filters, column(self.flow, self._placeholder), gap=MARGIN)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(filters, column(self.flow, self._placeholder), gap=MARGIN, grow=(1, 1)))
 
     def refresh(self) -> None:
         dataset, preview = self._study.dataset, self._study.preview
@@ -81,12 +78,9 @@ class RowsPage(Page):
         clear(self._listed)
         for each in self._filters:
             text = f"{ACTIONS[each.keep]} “{each.column}” is {each.group.describe()}"
-            remove = icon_button("close", f"Remove the filter: {text}")
-            remove.clicked.connect(partial(self._remove, each))
-            line = OneLine(text)
-            self._listed.addWidget(
-                frame(row(line, remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=line), "card")
-            )
+            remove = icon_button("close", f"Remove the filter: {text}", partial(self._remove, each))
+            line = row(OneLine(text), remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=(1, 0))
+            self._listed.addWidget(frame(line, "card"))
 
     def _pick_column(self, name: str) -> None:
         self._draft.hide()

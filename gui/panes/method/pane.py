@@ -28,7 +28,7 @@ class MethodPane(Pane):
         self.subtitle.setText("Tick one, or several to compare")
         self.pairs = Pairs(study)
         self.cards = {
-            method_id: MethodCard(method, *[self.pairs] * method.needs_remeasured)
+            method_id: MethodCard(method, self.pairs) if method.needs_remeasured else MethodCard(method)
             for method_id, method in METHODS.items()
         }
         for each in self.cards.values():
@@ -44,17 +44,10 @@ class MethodPane(Pane):
 
         # Each side scrolls alone, so that the run time stays in view while methods are ticked.
         methods = column(*self.cards.values(), None, gap=0, margins=(MARGIN, 0, GAP, WIDE))
-        side = column(
-            card("Run time", self.estimate, self.blocked),
-            self.settings,
-            None,
-            gap=12,
-            margins=(0, 0, MARGIN, WIDE),
-        )
+        run_time = card("Run time", self.estimate, self.blocked)
+        side = column(run_time, self.settings, None, gap=12, margins=(0, 0, MARGIN, WIDE))
         self._list = scrolling(frame(methods))
-        page = row(self._list, scrolling(frame(side)))
-        page.setStretch(0, 4)
-        page.setStretch(1, 3)
+        page = row(self._list, scrolling(frame(side)), grow=(4, 3))
         self.setLayout(column(self.header(self.presets), page, gap=12))
         self.setFocusProxy(next(iter(self.cards.values())).tick)
         self.follow(study.recipe_changed, study.preview_changed)
@@ -108,7 +101,7 @@ class MethodPane(Pane):
 
     def _show_obstacles(self, reasons: dict[str, str]) -> None:
         names = listed([METHODS[method_id].name for method_id in reasons]) if reasons else ""
-        self.blocked.say(f"{names} cannot run on these data; the list says why." * bool(reasons))
+        self.blocked.say(f"{names} cannot run on these data; the list says why." if reasons else "")
         for method_id, each in self.cards.items():
             each.obstacle.say(reasons.get(method_id, ""))
 

@@ -13,7 +13,7 @@ from gui.look.theme import WIDE
 from gui.state.study import Study
 from gui.widgets.fold import Fold
 from gui.widgets.form import form
-from gui.widgets.layout import Part, column, frame
+from gui.widgets.layout import LayoutPart, column, frame
 from gui.widgets.notice import Notice
 from gui.widgets.number_edit import NumberEdit
 from gui.widgets.option_form import OptionForm
@@ -34,7 +34,7 @@ _BEFORE_AN_OUTCOME = ("loss", *(option.name for option in _OTHERS if option.name
 HORIZON = next(option for option in _OTHERS if option.name == "horizon")
 
 
-def card(title: str, *parts: Part) -> QFrame:
+def card(title: str, *parts: LayoutPart) -> QFrame:
     return frame(column(label(title, "heading"), *parts, margins=(WIDE, 12, WIDE, 12)), "card")
 
 

@@ -1,6 +1,7 @@
 """The two kinds of setting that an option form has no field for: lists of numbers, and planted effects."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -40,8 +41,7 @@ class PlantedEffects(QWidget):
         self.forms: dict[str, OptionForm] = {}
         self.remove_buttons: dict[str, QWidget] = {}
         self._markers = markers
-        self.marker = Picker("Marker to plant an effect on", "Add a marker…", 10)
-        self.marker.picked.connect(self._add)
+        self.marker = Picker("Marker to plant an effect on", "Add a marker…", 10, on_pick=self._add)
         self._rows = column(gap=TIGHT)
         heading = label(f"Planted effects ({effect.label[0].lower()}{effect.label[1:]})", "strong", wrap=True)
         advice = label("Not estimated from your data: enter those that you expect.", "small", wrap=True)
@@ -60,8 +60,7 @@ class PlantedEffects(QWidget):
             form = OptionForm([Option(marker, name, effect.advice, value, low=effect.low, high=effect.high)])
             form.show_values({})
             form.changed.connect(self._set)
-            remove = icon_button("close", f"Remove the effect of {marker}")
-            remove.clicked.connect(lambda *_, marker=marker: self._remove(marker))
+            remove = icon_button("close", f"Remove the effect of {marker}", partial(self._remove, marker))
             self.forms[marker], self.remove_buttons[marker] = form, remove
             self._rows.addLayout(row(form, remove, gap=TIGHT, grow=form))
 

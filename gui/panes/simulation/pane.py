@@ -3,13 +3,12 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QProgressBar
 
 from engine.job import Job
-from gui.loading import load_slow_modules
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
-from gui.widgets.layout import button, column
+from gui.widgets.layout import button, column, stacked
 from gui.widgets.notice import Placeholder
 from gui.widgets.text import duration
 from gui.worker import Task, Worker
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
     from gui.panes.simulation.bench import Bench
 
 PURPOSE = "Which method, and how many subjects?"
-
-
-def _load(job: Job) -> None:
-    load_slow_modules()
-    import gui.panes.simulation.bench  # noqa: F401
 
 
 class SimulationPane(Pane):
@@ -38,10 +32,8 @@ class SimulationPane(Pane):
         self.bar.setFixedWidth(140)
         self.export_button = button("Export workbook…", self.export)
         self.run_button = button("Simulate", self._run_or_stop, "primary")
-        self._loading = Placeholder()
-        self._loading.say("Getting ready")
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._loading)
+        self._loading = Placeholder("Getting ready")
+        self._stack = stacked(self._loading)
         header = self.header(self.bar, self.export_button, self.run_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self.follow(shell.study.dataset_changed, shell.study.recipe_changed)
@@ -63,7 +55,7 @@ class SimulationPane(Pane):
         if self.bench is not None:
             self.bench.lab.follow_data()
         elif not self._loader.is_busy:
-            self._loader.start(Task("Loading", _load, lambda _: self._open(), self._loading.say))
+            self._loader.start(Task("Loading", self._load, lambda _: self._open(), self._loading.say))
 
     def run(self) -> None:
         if self.bench is not None:
@@ -75,7 +67,11 @@ class SimulationPane(Pane):
 
     def export(self) -> None:
         if self.bench is not None:
-            self.bench.files.ask_for_workbook()
+            self.bench.ask_for_workbook()
+
+    def _load(self, job: Job) -> None:
+        self._shell.study.load_modules()
+        import gui.panes.simulation.bench  # noqa: F401
 
     def _open(self) -> None:
         from gui.panes.simulation.bench import Bench

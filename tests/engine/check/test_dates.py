@@ -31,7 +31,7 @@ def test_two_dates_give_the_days_between_them(form):
     cells, days = dated(form)
     check = Study(cells, "Death", "Seen").check()
     assert [reply.id for reply in check.findings[0].replies] == ["Sampled", "Born"]
-    assert check.cohort.y[:, 0].tolist() == days
+    assert check.cohort.target.y[:, 0].tolist() == days
     (answer,) = answers_given(check.recipe)
     assert answer.sentence == "Follow-up ran from Sampled to Seen."
     before = reopened(check.recipe, answer.topic, answer.columns)
@@ -44,7 +44,7 @@ def test_two_dates_give_the_days_between_them(form):
 def test_the_living_are_followed_to_their_last_contact():
     cells, days = dated()
     cells = cells.assign(Died=cells.Seen.where(cells.Death == 1), Seen=cells.Seen.where(cells.Death == 0))
-    assert Study(cells, "Death", "Died").check().cohort.y[:, 0].tolist() == days
+    assert Study(cells, "Death", "Died").check().cohort.target.y[:, 0].tolist() == days
 
 
 def test_dates_that_could_be_read_both_ways_are_refused():
@@ -74,7 +74,7 @@ def test_a_status_that_begins_with_its_code_is_not_asked_about():
         "Death",
         "Years",
     ).check()
-    assert not check.findings and check.cohort.events == cells.Death.sum()
+    assert not check.findings and check.cohort.target.events == cells.Death.sum()
 
 
 @pytest.mark.parametrize(

@@ -390,7 +390,9 @@ def test_the_censored_are_not_lost_for_want_of_a_time(study, random):
         cells.Years.tolist()
     )
     cohort = answered(study(split.drop(columns="Contact"), "Death", "Years"), must_ask=["Years"])
-    assert len(cohort.rows) == 400 and set(cohort.y[cohort.y[:, 1] == 0, 0]) == {cohort.y[:, 0].max()}
+    assert len(cohort.rows) == 400 and set(cohort.target.y[cohort.target.y[:, 1] == 0, 0]) == {
+        cohort.target.y[:, 0].max()
+    }
 
 
 @pytest.mark.parametrize("time", ["Years", None])
@@ -400,7 +402,7 @@ def test_a_class_is_not_lost_for_being_left_blank(study, random, time):
     cohort = answered(
         study(blanked if time else blanked.drop(columns="Years"), "Death", time), must_ask=["Death"]
     )
-    assert cohort.observed.tolist() == cells.Death.tolist()
+    assert cohort.target.observed.tolist() == cells.Death.tolist()
 
 
 def test_a_record_over_several_rows_becomes_one(study, random):
@@ -409,7 +411,7 @@ def test_a_record_over_several_rows_becomes_one(study, random):
     made = study(pd.concat(rows).sort_values("record_id", kind="stable"))
     cohort = answered(made, must_ask=["record_id"])
     assert cohort.dataset.column(made.name("M2")).values.tolist() == cells.M2.tolist()
-    assert cohort.y.tolist() == cells.Case.tolist()
+    assert cohort.target.y.tolist() == cells.Case.tolist()
 
 
 def test_markers_of_a_substudy_are_not_dropped(study, random):
@@ -537,7 +539,7 @@ def test_a_third_status_is_asked_about_and_gives_net_risks(study, random):
     cells = followed(random)
     made = study(cells.assign(Death=cells.Death * random.integers(1, 3, 400)), "Death", "Years", "1")
     assert answered(made, must_ask=["Death"]).competing == ("2",)
-    assert replace(made, event=None).check().cohort.event == "1"
+    assert replace(made, event=None).check().cohort.target.event == "1"
 
 
 def test_clean_studies_are_seldom_asked_anything(draw):

@@ -30,8 +30,8 @@ def study(outcome):
 def test_the_event_is_the_level_that_says_so(common, rare, event):
     make = labels if isinstance(common, str) else numbers
     cohort = build_cohort(study(make("y", [common] * 12 + [rare] * 8)), design())
-    assert cohort.event == event
-    assert cohort.y.tolist() == [float(str(cell) == event) for cell in [common] * 12 + [rare] * 8]
+    assert cohort.target.event == event
+    assert cohort.target.y.tolist() == [float(str(cell) == event) for cell in [common] * 12 + [rare] * 8]
     assert event in cohort.notes[0]
 
 
@@ -54,13 +54,17 @@ def test_a_pair_that_could_be_read_either_way_has_no_event_until_one_is_chosen(n
 @pytest.mark.parametrize("choice", [{"event": "no "}, {"reference": "YES"}])
 def test_naming_one_of_two_levels_settles_the_other(choice):
     cohort = build_cohort(study(labels("y", ["Yes", "No"] * 6)), design(Outcome(column="y", **choice)))
-    assert (cohort.event, cohort.reference, cohort.y[:2].tolist()) == ("No", "Yes", [0, 1])
+    assert (cohort.target.event, cohort.target.reference, cohort.target.y[:2].tolist()) == (
+        "No",
+        "Yes",
+        [0, 1],
+    )
 
 
 @pytest.mark.parametrize("choice", [{}, {"event": "case"}])
 def test_qc_rows_never_become_controls(choice):
     dataset = study(labels("y", ["case", "control", "QC"] * 8))
-    with pytest.raises(Refusal, match=r"“QC” \(8\).*--event, --reference"):
+    with pytest.raises(Refusal, match=r"“QC” \(8\).*which is the event"):
         build_cohort(dataset, design(Outcome(column="y", **choice)))
     cohort = build_cohort(dataset, design(Outcome(column="y", event="case", reference="control")))
     assert cohort.left_out == (("“y” is neither case nor control", 8),)
@@ -70,13 +74,14 @@ def test_qc_rows_never_become_controls(choice):
 def test_a_few_whole_numbers_need_a_choice_and_may_be_continuous():
     dataset = study(numbers("y", [1, 2, 9] * 8))
     offer = offer_outcome(dataset, Design(), "y")
-    assert offer.family is None
+    assert not offer.is_amount
     assert (offer.levels, offer.span) == ((("1", 8), ("2", 8), ("9", 8)), (1, 9))
-    with pytest.raises(Refusal, match="--family gaussian"):
+    with pytest.raises(Refusal, match="treat it as continuous") as refusal:
         build_cohort(dataset, design())
+    assert refusal.value.with_flags.endswith("continuous (--family gaussian).")
     assert build_cohort(dataset, design(Outcome(column="y", family="gaussian"))).y[:3].tolist() == [1, 2, 9]
     assert build_cohort(dataset, design(Outcome(column="y", event="2.0", reference="1"))).event == "2"
-    assert build_cohort(study(numbers("y", np.arange(11))), design()).family == "gaussian"
+    assert build_cohort(study(numbers("y", np.arange(11))), design()).target.name == "gaussian"
 
 
 def test_cut_points_include_their_lower_end_and_count_who_is_left_out():
@@ -85,14 +90,14 @@ def test_cut_points_include_their_lower_end_and_count_who_is_left_out():
         column="BMI", event=Group(low=25, high=30), reference=Group(low=18.5, high=25, label="Normal")
     )
     cohort = build_cohort(dataset, design(outcome))
-    assert (cohort.rows[:4].tolist(), cohort.y[:4].tolist()) == ([1, 2, 3, 4], [0, 0, 1, 1])
+    assert (cohort.rows[:4].tolist(), cohort.target.y[:4].tolist()) == ([1, 2, 3, 4], [0, 0, 1, 1])
     assert cohort.left_out == (("“BMI” is missing", 3), ("“BMI” is neither 25 to under 30 nor Normal", 6))
 
 
 def test_levels_can_be_grouped():
     outcome = Outcome(column="y", event=Group(levels=("III", "IV")), reference="I")
     cohort = build_cohort(study(labels("y", ["I", "II", "III", "IV"] * 5)), design(outcome))
-    assert (cohort.event, cohort.events, len(cohort.rows)) == ("III or IV", 10, 15)
+    assert (cohort.target.event, cohort.target.events, len(cohort.rows)) == ("III or IV", 10, 15)
 
 
 def test_a_cell_beyond_a_limit_is_in_a_range_only_if_it_must_be():
@@ -104,7 +109,7 @@ def test_a_cell_beyond_a_limit_is_in_a_range_only_if_it_must_be():
 
 def test_a_continuous_outcome_keeps_its_rows_beyond_a_limit():
     cohort = build_cohort(study(numbers("y", ["<1", "<", ">50", *range(2, 12)])), design())
-    assert cohort.y[:3].tolist() == [1, 1, 50]
+    assert cohort.target.y[:3].tolist() == [1, 1, 50]
     assert "3 rows" in cohort.notes[0]
 
 
@@ -151,7 +156,7 @@ def test_refusals_name_the_cause(column, choice, message):
 
 def test_seven_events_in_66_rows_run_with_a_warning():
     cohort = build_cohort(study(numbers("y", [1] * 7 + [0] * 59)), design())
-    assert cohort.events == 7
+    assert cohort.target.events == 7
     assert "only 7 “1” rows" in cohort.warnings[0]
 
 

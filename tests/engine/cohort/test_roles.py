@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from engine.analysis import prepare
 from engine.check.study import check_study
 from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Design
 from engine.cohort.roles import decide_roles, likely_outcomes
 from engine.errors import Refusal
+from engine.job import Job
 from engine.recipe import Recipe
-from engine.report.outcome import what_rises
+from engine.report.outcome import wording_for
 from tests.engine.cohort.tables import alternating, design, labels, noise, numbers, table
 
 ROWS = 60
@@ -232,4 +234,7 @@ def test_a_level_and_its_abbreviation_are_pointed_out():
 @pytest.mark.parametrize(("levels", "odds"), [(["no", "yes"], "cancer"), (["Normal", "Ovary"], "Ovary")])
 def test_the_odds_are_of_something_that_has_a_name(levels, odds):
     dataset = table(labels("cancer", levels * (ROWS // 2)), noise("x", ROWS))
-    assert what_rises(build_cohort(dataset, design("cancer"))) == f"odds of {odds}"
+    assert (
+        wording_for(prepare(dataset, Recipe(design=design("cancer", event=levels[1])), Job())).rises
+        == f"odds of {odds}"
+    )

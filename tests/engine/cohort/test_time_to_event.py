@@ -21,9 +21,9 @@ def cohort(column=None, times=TIMES, others=(), **choices):
 
 def test_the_outcome_is_the_time_and_the_event_and_rows_without_either_are_counted():
     made = cohort(numbers("y", [None, *EVENTS[1:] * 1.0]), [None, None, None, 0, *TIMES[4:]], ties="breslow")
-    assert made.y.tolist() == np.column_stack([[0, *TIMES[4:]], EVENTS[3:]]).tolist()
+    assert made.target.y.tolist() == np.column_stack([[0, *TIMES[4:]], EVENTS[3:]]).tolist()
     assert made.left_out == (("“y” is missing", 1), ("“t” is missing", 2))
-    assert (made.family, made.solver_family, made.events) == ("cox", "cox-breslow", 19)
+    assert (made.target.name, made.target.family_name, made.target.events) == ("cox", "cox-breslow", 19)
     assert [column.name for column in made.predictors] == ["marker"]
 
 
@@ -33,7 +33,7 @@ def test_the_outcome_is_the_time_and_the_event_and_rows_without_either_are_count
 )
 def test_plain_words_say_which_is_the_event_even_where_it_is_the_commoner(censored, event):
     made = cohort(labels("y", np.where(EVENTS, censored, event).tolist()))
-    assert (made.event, made.events) == (event, 40)
+    assert (made.target.event, made.target.events) == (event, 40)
 
 
 @pytest.mark.parametrize(
@@ -48,12 +48,12 @@ def test_codes_that_are_used_both_ways_round_need_a_choice(column):
     with pytest.raises(Refusal, match="choose which is the event"):
         cohort(column)
     outcome = Outcome(column=column.name, time="t")
-    assert offer_outcome(table(column, numbers("t", TIMES)), design(outcome), column.name).family is None
+    assert offer_outcome(table(column, numbers("t", TIMES)), design(outcome), column.name).event is None
 
 
 def test_of_three_values_one_is_the_event_and_the_rest_are_censored_unless_the_censored_are_named():
     status = labels("y", STATUS)
-    with pytest.raises(Refusal, match=r"has 3 different values.*--event"):
+    with pytest.raises(Refusal, match="has 3 different values.*which is the event"):
         cohort(status)
     assert cohort(status, event="dead").observed.tolist() == EVENTS.tolist()
     assert cohort(status, event=Group(levels=("dead", "transplant"))).events == 40

@@ -122,7 +122,7 @@ def test_a_time_makes_the_outcome_a_time_to_event(lariat):
     printed = lariat(*QUICK, *options, "--out", "a.lariat")
     lasso = json.loads(printed)["methods"]["lasso"]
     assert lasso["coefficients"][LOGGED] > 0 and PLAIN not in lasso["selected"]
-    assert open_project("a.lariat").results.cohort.family == "cox"
+    assert open_project("a.lariat").results.cohort.target.name == "cox"
     assert lariat("run", "a.lariat", "--json") == printed
 
 

@@ -9,6 +9,7 @@ from engine.methods.refit import refit
 from engine.outcomes.survival.kaplan_meier import kaplan_meier, median_follow_up
 from engine.outcomes.survival.proportional_hazards import drift_tests
 from engine.outcomes.survival.risk_sets import at_risk
+from engine.solver.family import family_named
 from engine.solver.sample import make_sample
 from tests.oracle.answers import answers, survival_case
 
@@ -18,7 +19,7 @@ cases = pytest.mark.parametrize("case", R["cases"], ids=lambda case: f"{case['ti
 
 
 def alone(x, y, family="cox", **options):
-    return regress_each(make_sample(x, y, family, **options), [], Job())
+    return regress_each(make_sample(x, y, family, **options), Job())
 
 
 @cases
@@ -61,7 +62,7 @@ def test_the_check_of_proportional_hazards_equals_cox_zph(case):
     y, family = survival_case(case)
     coef = refit(make_sample(X, y, family), np.arange(4), Job()).model.coef
     groups = [np.array(group) for group in ([0], [1, 3], [2], [0, 1, 2, 3])]
-    found = drift_tests(X.T.copy(), coef, y, family == "cox", groups)
+    found = drift_tests(X.T.copy(), coef, y, family_named(family).ties, groups)
     assert np.array(found) == pytest.approx(np.array(case["drift"]), rel=1e-6)
 
 

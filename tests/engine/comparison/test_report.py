@@ -8,7 +8,7 @@ from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.methods.fit import Fit
 from engine.report import comparison
-from engine.report.comparison import compare_section, comparison_sections, consensus, selected_names
+from engine.report.comparison import consensus, consensus_blocks, heat_maps, methods_table, selected_names
 from engine.report.manuscript import manuscript_sections
 from engine.report.table_one import table_one
 from engine.report.univariable import univariable_table
@@ -23,6 +23,10 @@ LASSO, RIDGE = MethodChoice("lasso"), MethodChoice("elastic-net", {"alpha": 0.0}
 
 def run(y, columns, methods=(LASSO,), roles=None):
     return run_analysis(dataset(y, columns), recipe(columns, roles=roles, methods=methods))
+
+
+def compared(results):
+    return *consensus_blocks(results), methods_table(results), *heat_maps(results)
 
 
 def row_of(table, marker):
@@ -56,7 +60,7 @@ def test_the_consensus_needs_every_method_and_a_small_p(results):
     lasso = results.methods["lasso"].model.selected
     assert 0 < len(consensus(results)) < len(lasso)
     assert consensus(results).tolist() == sorted(lasso[p[lasso] < 0.05], key=p.__getitem__)
-    finding, *_, table, figure = compare_section(results).blocks
+    finding, *_, table, figure = compared(results)
     assert "not validated" in finding.heading and "both methods" in finding.text
     assert row_of(table, "stable")["Methods"] == 2
     assert figure.y.names == tuple(table.markers) == tuple(selected_names(results))
@@ -64,7 +68,7 @@ def test_the_consensus_needs_every_method_and_a_small_p(results):
 
 def test_it_follows_a_changed_lambda(results):
     emptied = results.with_lambda("lasso", 1e9)
-    finding, caution, table, figure = compare_section(emptied).blocks
+    finding, caution, table, figure = compared(emptied)
     assert not len(consensus(emptied)) and "Lasso selected none" in finding.text and "by hand" in caution.text
     assert np.isnan(row_of(table, "stable")["Lasso"]) and np.isnan(figure.layers[0].values[:, 0]).all()
 
@@ -72,7 +76,7 @@ def test_it_follows_a_changed_lambda(results):
 def test_one_extreme_fit_does_not_set_the_maps_scale(results):
     result = results.methods["lasso"]
     extreme = replace(result, choice=None, fit=Fit(model=replace(result.model, coef=100 * result.model.coef)))
-    figure = compare_section(results.with_method(extreme)).blocks[-1]
+    figure = compared(results.with_method(extreme))[-1]
     cells = figure.layers[0]
     assert (
         cells.high == pytest.approx(2 * np.nanmax(np.abs(cells.values[:, 1]))) and "beyond" in figure.caption
@@ -81,16 +85,15 @@ def test_one_extreme_fit_does_not_set_the_maps_scale(results):
 
 def test_partial_results_say_who_is_missing(results):
     waiting = prepare(results.cohort.dataset, results.recipe, Job())
-    assert not len(consensus(waiting)) and "appears when" in compare_section(waiting).blocks[0].text
+    assert not len(consensus(waiting))
     partial = waiting.with_method(results.methods["lasso"])
-    assert "appears when" in compare_section(partial).blocks[0].text
     partial = replace(partial, described=results.described)
-    assert compare_section(partial).blocks[1].text == "Not counted yet, being unfinished: Elastic net."
+    assert compared(partial)[1].text == "Not counted yet, being unfinished: Elastic net."
     failed = partial.with_method(replace(partial.methods["elastic-net"], state="failed"))
-    assert "no result: Elastic net" in compare_section(failed).blocks[1].text
-    nothing = compare_section(partial.with_lambda("lasso", 1e9))
-    assert nothing.blocks[0].text.startswith("No marker was selected,")
-    assert comparison_sections(partial.with_lambda("lasso", 1e9))[1].blocks[0].rows == 0
+    assert "no result: Elastic net" in compared(failed)[1].text
+    nothing = compared(partial.with_lambda("lasso", 1e9))
+    assert nothing[0].text.startswith("No marker was selected,")
+    assert methods_table(partial.with_lambda("lasso", 1e9)).rows == 0
 
 
 def test_an_always_included_term_is_not_selected():
@@ -102,15 +105,14 @@ def test_a_separating_marker_stays_in_the_consensus():
     case = R["separated"]
     found = run(case["y"], {"apart": case["x"]["apart"], "noise": np.sin(np.arange(30))})
     assert names(found, consensus(found)) == ["apart"]
-    row = row_of(compare_section(found).blocks[1], "apart")
+    row = row_of(compared(found)[1], "apart")
     assert np.isnan(row["Odds ratio"]) and row["95% CI"].endswith(" or more") and row["Note"] == "Separation"
 
 
 def test_long_tables_are_cut_short_and_say_so(results, monkeypatch):
     monkeypatch.setattr(comparison, "MOST_LISTED", 4)
     monkeypatch.setattr(comparison, "MOST_MAPPED", 3)
-    sections = comparison_sections(results)
-    figure, table, everything = (section.blocks[-1] for section in sections[:3])
+    (figure,), table, everything = heat_maps(results), methods_table(results), univariable_table(results)
     assert (table.rows, len(figure.y.names), everything.rows) == (4, 3, 6)
     assert "first 4 of 6" in table.footnote and "first 3 of 6" in figure.caption
 
@@ -137,7 +139,7 @@ def test_table_one_reads_as_a_journal_prints_it():
 def test_without_a_consensus_the_most_agreed_markers_are_named():
     found = run(R["outcomes"]["binary"], R["x"], (LASSO, RIDGE, MethodChoice("stepwise")))
     shared = np.intersect1d(*(found.methods[id].model.selected for id in ("stepwise", "elastic-net")))
-    finding = compare_section(found.with_lambda("lasso", 1e9)).blocks[0].text
+    finding = compared(found.with_lambda("lasso", 1e9))[0].text
     named = finding.partition("Nearest, with 2 of the 3: ")[2].removesuffix(".").replace(" and ", ", ")
     assert sorted(named.split(", ")) == sorted(names(found, shared))
 

@@ -21,7 +21,7 @@ def columns(found):
 
 
 def regress(lines, y, family="binomial", subjects=None, job=None):
-    return regress_each(make_sample(np.transpose(lines), y, family, subjects=subjects), [], job or Job())
+    return regress_each(make_sample(np.transpose(lines), y, family, subjects=subjects), job or Job())
 
 
 @pytest.mark.parametrize("case", R["cases"])

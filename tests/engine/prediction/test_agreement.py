@@ -84,9 +84,9 @@ def kind_of(cell):
 
 
 def on_its_scale(results, linear):
-    if results.cohort.family == "cox":
+    if results.cohort.target.name == "cox":
         return 1 - math.exp(-math.exp(linear))
-    return 1 / (1 + math.exp(-linear)) if results.cohort.family == "binomial" else linear
+    return 1 / (1 + math.exp(-linear)) if results.cohort.target.name == "binomial" else linear
 
 
 def term_value(term, row, table):

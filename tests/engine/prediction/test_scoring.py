@@ -15,7 +15,7 @@ from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import OpenQuestion, score
 from engine.prediction.units import unit_question
 from engine.report.model import model_section
-from engine.report.scores import external_sections, prediction_table
+from engine.report.scores import prediction_table, score_report
 from tests.engine.check.studies import Study, plain
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, PLAIN
@@ -199,12 +199,12 @@ def test_external_validation_keeps_the_training_event_and_leaves_out_other_rows(
     rows = [row for place, row in enumerate(rows) if row["Status"] == "ill" or place % 4 == 0]
     rows[0]["Status"], rows[1]["Status"] = "", "QC"
     scores = scored([*rows, *studies.subjects(240)[:3]])
-    y = np.array([row["Status"] == results.cohort.event for row in rows[2:]])
-    assert results.cohort.event == "ill" and y.mean() > 0.5
+    y = np.array([row["Status"] == results.cohort.target.event for row in rows[2:]])
+    assert results.cohort.target.event == "ill" and y.mean() > 0.5
     assert scores.external.y.tolist() == y.tolist()
     assert [count for _, count in scores.external.left_out] == [1, 1, 3]
     risks = scores.predictions[2 : len(rows)]
-    measures = next(block for block in external_sections(scores)[0].blocks if hasattr(block, "fields"))
+    measures = next(block for block in score_report(scores).remarks[1].blocks if hasattr(block, "fields"))
     assert measures.fields[1].cells[0] == pytest.approx((risks[y][:, None] > risks[~y]).mean())
     assert prediction_table(scores).rows == len(rows) + 3
 
@@ -225,7 +225,7 @@ def test_rows_outside_the_models_subgroup_are_scored_but_do_not_test_it(scored, 
 def test_a_target_prevalence_moves_the_risks_and_not_who_is_positive(results, scored, tmp_path):
     rows, adjusted = studies.subjects(40, 1), studies.analysed(tmp_path, studies.recipe(prevalence=0.02))
     plain, rare = scored(rows, method="lasso"), scored(rows, method="lasso", results=adjusted)
-    shift = logit(0.02) - logit(results.cohort.y.mean())
+    shift = logit(0.02) - logit(results.cohort.target.y.mean())
     assert rare.linear_predictor == pytest.approx(plain.linear_predictor + shift)
     assert rare.positive.tolist() == plain.positive.tolist() == (rare.predictions >= 0.02).tolist()
 
@@ -233,7 +233,7 @@ def test_a_target_prevalence_moves_the_risks_and_not_who_is_positive(results, sc
 def test_a_model_of_no_markers_predicts_and_exports(results, scored, tmp_path):
     empty = results.with_lambda("lasso", 1e9)
     scores = scored([{"Anything": "1"}, {"Anything": "2"}], method="lasso", results=empty)
-    assert scores.predictions == pytest.approx([results.cohort.y.mean()] * 2)
+    assert scores.predictions == pytest.approx([results.cohort.target.y.mean()] * 2)
     assert "holds no marker" in model_section(empty, "lasso").blocks[0].text
     write_report(empty, tmp_path / "report.docx")
     write_workbook(empty, tmp_path / "book.xlsx")

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from engine.solver.families import FAMILIES
 
 from engine.simulation.designs.design import Draw, Population
 from engine.simulation.measures import summarise
@@ -16,7 +15,7 @@ def test_scores_of_a_worked_example():
     truth, estimate = np.array([1.0, 2, 0, 0, 0, 0, 0]), np.array([0.5, 0, 3, 0, 0, 0, 1])
     drawn = Draw(training, (X, np.array([0.0, 1, 0, 1])), truth)
     population = Population(None, 7, list("abcdefg"), truth != 0, np.array([1]))
-    assert score(Model(FAMILIES["binomial"], 0.0, estimate), drawn, population) == {
+    assert score(Model(training.family, np.zeros(1), estimate), drawn, population) == {
         "selected": 2,
         "true_positives": 1,
         "false_positives": 1,

@@ -8,6 +8,7 @@ import engine
 from engine.errors import Refusal
 from engine.job import Job
 from engine.methods.refit import refit
+from engine.outcomes.survival.horizon import log_baseline_hazard
 from engine.solver.sample import make_sample
 from tests.oracle.answers import answers
 from tests.oracle.optimality import kkt_violation
@@ -50,7 +51,9 @@ def test_unpenalised_fit_baseline_and_stepwise_agree_with_survival(case):
     X, y, family, expected = case
     model = refit(make_sample(X, y, family), np.arange(X.shape[1]), Job()).model
     np.testing.assert_allclose(model.coef, expected["unpenalised"], rtol=1e-6)
-    _, log_hazard = model.family.log_baseline_hazard(y, model.linear_predictor(X))
+    log_hazard = log_baseline_hazard(
+        y, model.linear_predictor(X), model.family.ties, np.unique(y[y[:, 1] == 1, 0])
+    )
     np.testing.assert_allclose(np.exp(log_hazard), expected["hazard"], rtol=1e-6)
     assert engine.select(X, y, "stepwise", family).selected.tolist() == sorted(expected["stepwise"])
 

@@ -20,7 +20,7 @@ from engine.recipe import Validation
 from engine.report.coefficients import per_labels
 from engine.report.figure import Figure, Guide, Line, Points
 from engine.report.manuscript import manuscript_sections
-from engine.report.scores import external_sections, prediction_table
+from engine.report.scores import prediction_table, score_report
 from engine.report.summary import cautions, summary_section
 from engine.report.table import Table
 from engine.report.table_one import table_one
@@ -141,7 +141,7 @@ def test_subjects_that_the_model_ties_stay_on_one_side_of_the_cutoff(rule, kind)
     results = Study(pd.DataFrame({"X": x, "Case": binary(random, 2.5 * x - 1.5)})).results(
         Validation(threshold=rule, trees=False)
     )
-    positive, y = score(predictor_for(results), results.cohort.dataset).positive, results.cohort.y == 1
+    positive, y = score(predictor_for(results), results.cohort.dataset).positive, results.cohort.target.y == 1
     counts, figures = results.confusion("lasso"), validation_figures(results, "lasso")
     stated = counts.sensitivity.value, counts.specificity.value
     assert stated == pytest.approx((positive[y].mean(), 1 - positive[~y].mean()), abs=0.03)
@@ -222,7 +222,7 @@ def test_risk_groups_keep_their_limits_in_a_sicker_cohort():
         column(prediction_table(score(predictor_for(results, horizon=1.0), sicker)), "Risk group") == groups
     )
 
-    blocks = external_sections(scores)[0].blocks
+    blocks = score_report(scores).remarks[1].blocks
     table, plot = found(blocks, Table, "in each group"), found(blocks, Figure, "Kaplan")
     time, event = scores.external.y.T
     assert column(table, "Rows") == [groups.count(name) for name in column(table, "Group")]

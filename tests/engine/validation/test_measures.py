@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
+from engine.outcomes.binary.target import Binary
+from engine.outcomes.continuous.target import Continuous
 from engine.recipe import Validation
 from engine.validation.intervals import widening
 from engine.validation.measures import assess
@@ -24,13 +26,13 @@ def close(expected):
 
 
 def measured(predictions, **settings):
-    return assess("binomial", predictions, Validation(**settings))
+    return assess(predictions, Validation(**settings))
 
 
 @pytest.mark.usefixtures("as_in_a_large_cohort")
 @pytest.mark.parametrize("case", R["binary"].values(), ids=R["binary"])
 def test_binary_measures_agree_with_r(case):
-    predictions = Predictions(Y, np.array([case["eta"]], float))
+    predictions = Predictions(Binary(Y), np.array([case["eta"]], float))
     performance, counts = measured(predictions), confusion(predictions, logit(case["threshold"]))
     for key in ("auc", "calibration_slope", "calibration_intercept"):
         assert astuple(performance.estimates[key]) == close(case[key])
@@ -43,13 +45,13 @@ def test_binary_measures_agree_with_r(case):
     assert np.trapezoid(roc.true_positive, roc.false_positive) == close(case["auc"][0])
     smoothed = choose_cutoff(predictions, Validation(threshold="youden"))
     assert sum(roc.at(smoothed)) == pytest.approx(sum(roc.at(case["youden"])), abs=0.05)
-    clustered = measured(Predictions(Y, predictions.eta, np.array(R["subject"])))
+    clustered = measured(Predictions(Binary(Y), predictions.eta, np.array(R["subject"])))
     assert astuple(clustered.estimates["calibration_slope"]) == close(case["clustered_slope"])
 
 
 def test_folds_and_repeats_are_pooled_and_the_intervals_widened():
     case = R["folded"]
-    predictions = Predictions(Y, eta := np.array(case["eta"]), folds=np.array(case["folds"]))
+    predictions = Predictions(Binary(Y), eta := np.array(case["eta"]), folds=np.array(case["folds"]))
     performance = measured(predictions)
     pairs = eta[:, Y == 1].reshape(-1, 1) - eta[:, Y == 0].ravel()
     assert performance.score.value == close((np.sign(pairs).mean() + 1) / 2)
@@ -57,7 +59,7 @@ def test_folds_and_repeats_are_pooled_and_the_intervals_widened():
     assert (slope.value, slope.high) == close(
         (value, value + (high - value) * widening(predictions, "slope"))
     )
-    steady = Predictions(Y, eta[[0, 0]], folds=predictions.folds)
+    steady = Predictions(Binary(Y), eta[[0, 0]], folds=predictions.folds)
     assert 1 < widening(steady, "slope") < widening(predictions, "slope")
 
 
@@ -66,7 +68,7 @@ def test_the_slope_does_not_depend_on_how_far_a_certain_prediction_ran():
     slopes = []
     for runaway in (-40, -4000):
         eta[0, np.argmax(Y)] = runaway
-        slopes.append(measured(Predictions(Y, eta.copy())).estimates["calibration_slope"].value)
+        slopes.append(measured(Predictions(Binary(Y), eta.copy())).estimates["calibration_slope"].value)
     assert slopes[0] == slopes[1] > 0.1
 
 
@@ -74,7 +76,7 @@ def test_the_slope_does_not_depend_on_how_far_a_certain_prediction_ran():
 def test_continuous_measures_agree_with_r():
     case = R["continuous"]
     estimates = assess(
-        "gaussian", Predictions(np.array(case["y"]), np.array([case["eta"]])), Validation()
+        Predictions(Continuous(np.array(case["y"])), np.array([case["eta"]])), Validation()
     ).estimates
     assert (estimates["r2"].value, estimates["rmse"].value) == close((case["r2"], case["rmse"]))
     for key in ("calibration_slope", "mean_error"):
@@ -84,7 +86,7 @@ def test_continuous_measures_agree_with_r():
 @pytest.mark.parametrize("folds", [None, np.arange(20)[None] // 4])
 def test_a_perfect_auc_in_a_small_study_is_not_certain(folds):
     y = np.arange(20) % 2.0
-    performance = measured(Predictions(y, (4 * y - 2 + np.linspace(0, 1, 20))[None], folds=folds))
+    performance = measured(Predictions(Binary(y), (4 * y - 2 + np.linspace(0, 1, 20))[None], folds=folds))
     assert performance.score.value == performance.score.high == 1 and 0.5 < performance.score.low < 0.9
     assert np.isnan(performance.estimates["calibration_slope"].value)
 
@@ -95,7 +97,7 @@ def test_models_of_no_markers_score_a_half_and_have_no_slope():
     aligned = np.array(
         [[align(each, Scale.of(np.full(9, each)), Scale.of(np.zeros(9))) for each in line] for line in eta]
     )
-    performance = measured(Predictions(Y, eta, folds=folds, aligned=aligned))
+    performance = measured(Predictions(Binary(Y), eta, folds=folds, aligned=aligned))
     assert performance.score.value == 0.5 and np.isnan(performance.estimates["calibration_slope"].value)
 
 
@@ -105,7 +107,10 @@ def test_a_target_prevalence_gives_the_figures_of_such_a_population():
     prevalence = Y[population].mean()
     shift = log_odds_shift(Y, prevalence)
     assert shift == close(-np.log(9))
-    study, whole = Predictions(Y, eta[None]), Predictions(Y[population], eta[None, population] + shift)
+    study, whole = (
+        Predictions(Binary(Y), eta[None]),
+        Predictions(Binary(Y[population]), eta[None, population] + shift),
+    )
     adjusted, true = confusion(study, logit(0.05) - shift, prevalence), confusion(whole, logit(0.05))
     for key in ("ppv", "npv", "accuracy"):
         assert getattr(adjusted, key).value == close(getattr(true, key).value)
@@ -116,7 +121,7 @@ def test_the_cutoff_for_a_fixed_specificity_or_sensitivity_just_reaches_it():
     eta = np.array(R["binary"]["distinct"]["eta"])
 
     def cutoff(**settings):
-        return choose_cutoff(Predictions(Y, eta[None]), Validation(**settings))
+        return choose_cutoff(Predictions(Binary(Y), eta[None]), Validation(**settings))
 
     assert (
         0.8

@@ -4,12 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from engine.report.validation_plots import THRESHOLD_KEY
 
 from engine.analysis import prepare
 from engine.job import Job
 from engine.prediction.predictor import predictor_for
-from engine.report.external import external_section
+from engine.report.external import external_test
 from engine.report.figure import Figure, Guide
 from engine.report.section import Paragraph, Section
 from engine.report.sections import workbook_sections
@@ -69,9 +68,9 @@ def test_only_the_threshold_can_be_dragged_and_its_tables_follow(results):
     section = validation_section(results.with_threshold(0.6))
     figures = [block for block in section.blocks if isinstance(block, Figure)]
     guides = {f.key: g.value for f in figures for g in f.layers if isinstance(g, Guide) and g.draggable}
-    assert guides == {THRESHOLD_KEY: 60} and len({figure.key for figure in figures}) == len(figures)
+    assert guides == {"validation-threshold": 60} and len({figure.key for figure in figures}) == len(figures)
     positive, negative, total = columns(section, "Confusion")["Observed: 1"]
-    assert positive + negative == total == results.cohort.events
+    assert positive + negative == total == results.cohort.target.events
     assert columns(section, "risk of 60% or more")["Value"][0] == pytest.approx(
         positive / total, abs=0.5 / total + 1e-9
     )
@@ -112,7 +111,9 @@ def test_sections_exist_before_anything_has_finished():
 
 
 def external(results, y, eta):
-    return external_section(predictor_for(results), Predictions(np.array(y, float), np.array([eta], float)))
+    predictions = Predictions(type(results.target)(np.array(y, float)), np.array([eta], float))
+    finding, evidence = external_test(predictor_for(results), predictions)
+    return Section("External validation", (finding, *evidence))
 
 
 def test_an_external_cohort_gets_the_same_measures(results):

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from engine.validation.horizon import at_horizon, risk_from
-from engine.validation.survival import group_limits
 
 from engine.analysis import run_analysis, run_validation
 from engine.cohort.design import Design, Outcome
@@ -13,12 +11,13 @@ from engine.methods.choice import MethodChoice
 from engine.methods.refit import refit
 from engine.outcomes.survival.concordance import c_and_influence
 from engine.outcomes.survival.measures import observed_risk
+from engine.outcomes.survival.target import Survival
 from engine.recipe import Recipe, Validation
 from engine.report.summary import cautions
 from engine.report.validation import validation_parts
 from engine.solver.sample import make_sample
 from engine.validation.intervals import Z
-from engine.validation.measures import assess
+from engine.validation.measures import assess, measures_for
 from engine.validation.performance import Predictions
 from tests.engine.cohort.tables import numbers, table
 from tests.oracle.answers import answers, survival_case
@@ -42,8 +41,8 @@ def analysed(y, x=X, method="lasso", ties="efron", time="t", **settings):
 @cases
 @pytest.mark.usefixtures("as_in_a_large_cohort")
 def test_the_measures_equal_those_of_survival(case):
-    predictions = Predictions(survival_case(case)[0], np.array([R["score"]]), horizon=HORIZON)
-    found = assess("cox", predictions, Validation()).estimates
+    predictions = Predictions(Survival(survival_case(case)[0]), np.array([R["score"]]), horizon=HORIZON)
+    found = assess(predictions, Validation()).estimates
     index, slope = found["c_index"], found["calibration_slope"]
     assert [index.value, (index.high - index.value) / Z] == pytest.approx(
         [case["c_index"], case["c_error"]], abs=1e-9
@@ -65,8 +64,8 @@ def test_observed_risks_and_their_intervals_equal_survfit(case):
 @cases
 def test_risks_from_the_baseline_equal_survfit_of_coxph(case):
     sample = make_sample(X, *survival_case(case))
-    model = at_horizon(refit(sample, np.arange(4), Job()).model, sample, HORIZON)
-    assert risk_from(model.linear_predictor(X)) == pytest.approx(case["model_risk"], abs=1e-6)
+    model = measures_for(sample.target).at_horizon(refit(sample, np.arange(4), Job()).model, sample, HORIZON)
+    assert sample.target.link.mean(model.linear_predictor(X)) == pytest.approx(case["model_risk"], abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -75,7 +74,7 @@ def test_c_counts_every_pair_once(seed):
     time, event, eta = (random.integers(top, size=30) for top in (2 + seed, 2, 1 + 3 * seed))
     is_first = (event[:, None] == 1) & ((time[:, None] < time) | ((time[:, None] == time) & (event == 0)))
     expected = ((np.sign(eta[:, None] - eta) + 1) / 2)[is_first].mean()
-    assert c_and_influence(Predictions(np.column_stack([time, event]) * 1.0, eta[None] * 1.0))[
+    assert c_and_influence(Predictions(Survival(np.column_stack([time, event]) * 1.0), eta[None] * 1.0))[
         0
     ] == pytest.approx(expected)
 
@@ -119,6 +118,7 @@ def test_a_small_study_has_folds_large_enough_to_rank():
 
 
 def test_the_limits_of_the_risk_groups_lie_between_values_and_keep_ties_together():
+    group_limits = measures_for(Survival(np.empty((0, 2)))).group_limits
     assert group_limits(np.arange(9.0)).tolist() == [2.5, 5.5]
     assert group_limits(np.repeat([0.0, 1.0], [80, 20])).tolist() == [0.5] and not len(
         group_limits(np.ones(9))
