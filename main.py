@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.commands.parser import COMMANDS, window_parser
 from engine.errors import Refusal
-from engine.warmup import COMPILE_FLAG, compile_kernels_aloud
+from engine.runtime.warmup import COMPILE_FLAG, compile_kernels_aloud
 
 
 def main(words: Sequence[str] | None = None) -> int:

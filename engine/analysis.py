@@ -14,7 +14,6 @@ from engine.cohort.target import Target
 from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
 from engine.methods.catalogue import method_named
 from engine.methods.fit import Fit
 from engine.methods.method import Method
@@ -22,7 +21,8 @@ from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe, Validation, grows_trees
 from engine.results import MethodResult, Results
-from engine.software import software_versions
+from engine.runtime.job import Job
+from engine.runtime.software import software_versions
 from engine.solver.family import family_named
 from engine.solver.sample import Sample
 from engine.tuning.context import Context, single_threaded_blas

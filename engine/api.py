@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Indices
 from engine.errors import Refusal
-from engine.job import Job
 from engine.methods.catalogue import method_named
-from engine.options import Option
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.model import Model
 from engine.solver.penalty import elastic_net, glmnet_factor
 from engine.solver.sample import Sample, label_codes, make_sample, numeric_array

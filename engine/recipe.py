@@ -10,10 +10,10 @@ from engine.cohort.design import Design
 from engine.cohort.target import Target
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.json_files import load_json, save_json
 from engine.methods.choice import MethodChoice
-from engine.options import Option
 from engine.preprocess.plan import Plan
+from engine.runtime.files import load_json, save_json
+from engine.runtime.options import Option
 from engine.tuning.settings import Tuning
 
 ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort
 from engine.cohort.target import Target
 from engine.comparison.describe import Descriptives
@@ -15,7 +14,8 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
 from engine.recipe import Recipe, ThresholdRule
-from engine.software import Versions
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule

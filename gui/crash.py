@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
 from engine.errors import Refusal
-from engine.files import written_whole
+from engine.runtime.files import written_whole
 from gui.files.file_dialogs import ask_to_save
 from gui.look.theme import MARGIN, WIDE
 from gui.preferences import Preferences

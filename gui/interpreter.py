@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 
-from engine.windows_loader import load_plotting_libraries
+from engine.runtime.windows_loader import load_plotting_libraries
 
 # One repaint takes the GIL back hundreds of times, and by default each can wait 5 ms for a worker.
 # Windows waits in whole milliseconds, so anything less is no wait at all, and waiting threads spin.

@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from engine.job import Job
-from engine.warmup import Warmup, compile_kernels
+from engine.runtime.job import Job
+from engine.runtime.warmup import Warmup, compile_kernels
 from gui.worker import Task, Worker
 
 MILLISECONDS_BETWEEN_TURNS = 10

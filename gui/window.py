@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from engine.examples import EXAMPLES, Example
+from engine.cohort.examples import EXAMPLES, Example
 from gui.files.document import Document
 from gui.files.exporter import Exporter
 from gui.files.file_dialogs import is_project

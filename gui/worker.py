@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
 from engine.errors import Cancelled, Refusal
-from engine.job import Job, Progress
+from engine.runtime.job import Job, Progress
 
 # A thread's default stack on macOS is too small for the compiler and for deep imports.
 STACK_BYTES = 16 * 2**20

@@ -20,7 +20,7 @@ from workshop import ROOT
 
 sys.path.insert(0, str(ROOT))
 from engine.methods.catalogue import METHODS
-from engine.processor import common_model
+from engine.runtime.processor import common_model
 
 # Systems' libraries round differently, and cross-validation's paths are solved only to about 1e-5.
 TOLERANCE = 1e-4

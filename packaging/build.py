@@ -32,9 +32,10 @@ def freeze(source: Path, python: Callable[..., object]) -> None:
     # The folder's presence makes the engine compile for the common processor rather than for this one.
     (source / "engine/kernels").mkdir()
     python(
-        "-c", "from engine.processor import shipped_processor as p; assert p(), 'This processor lacks AVX2.'"
+        "-c",
+        "from engine.runtime.processor import shipped_processor as p; assert p(), 'This processor lacks AVX2.'",
     )
-    python("-m", "engine.warmup", env={"NUMBA_CACHE_DIR": "engine/kernels"})
+    python("-m", "engine.runtime.warmup", env={"NUMBA_CACHE_DIR": "engine/kernels"})
     announce("Freezing")
     python("-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", "packaging/lariat.spec")
 

@@ -17,7 +17,7 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from gui.app import application, open_window

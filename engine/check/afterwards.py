@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from engine.arrays import Floats
 from engine.check.finding import Finding, Reply, preferring, setting_role
 from engine.check.survey import Survey
 from engine.cohort import vocabulary
 from engine.cohort.association import explained_by
 from engine.cohort.blocks import squared_correlation
 from engine.data.dataset import Column
+from engine.runtime.arrays import Floats
 
 CHANCE = 1e-3
 # Where more columns than this tell the outcome, they are its markers.

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from engine.check.finding import overriding, setting_outcome, with_design, with_reading
 from engine.cohort.design import Group, Outcome, Topic
-from engine.numbers import rounded
 from engine.recipe import Recipe
-from engine.wording import listed
+from engine.text.numbers import rounded
+from engine.text.wording import listed
 
 _ROLES_CHOSEN: tuple[Topic, ...] = ("subject", "batch", "order", "afterwards")
 _OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from engine.cohort.design import Role, Topic
 from engine.recipe import Recipe
-from engine.wording import quoted
+from engine.text.wording import quoted
 
 Change = Callable[[Recipe, str], Recipe]
 _PLURAL = {"Was": "Were", "Is": "Are", "Does": "Do"}

@@ -9,9 +9,9 @@ from engine.cohort.design import Group, RowFilter
 from engine.cohort.roles import MOST_MISSING
 from engine.cohort.target import FEWEST_ROWS
 from engine.data.dataset import Dataset, Status
-from engine.job import Job
 from engine.recipe import Recipe
-from engine.wording import counted, quoted
+from engine.runtime.job import Job
+from engine.text.wording import counted, quoted
 
 _COLUMNS_SAMPLED = 200
 _KEYS_TRIED = 10

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from engine.arrays import Indices
 from engine.check.afterwards import Suspicion
 from engine.check.finding import Finding
 from engine.check.survey import Survey
@@ -12,7 +11,8 @@ from engine.cohort.outcome import build_outcome, kind_of
 from engine.cohort.rows import filter_rows
 from engine.cohort.target import BuiltOutcome, Target
 from engine.data.dataset import Column, Dataset
-from engine.job import Job
+from engine.runtime.arrays import Indices
+from engine.runtime.job import Job
 
 
 class Questions:

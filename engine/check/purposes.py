@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.special import bdtrc, chdtrc
 
-from engine.arrays import Floats, Indices
 from engine.check.finding import Change, Finding, Reply, preferring, setting_role, with_design
 from engine.check.survey import Survey, codes_of
 from engine.cohort import vocabulary
@@ -17,7 +16,8 @@ from engine.data.counters import has_thin_tails
 from engine.data.dataset import Column
 from engine.data.stack import origin_of
 from engine.recipe import Recipe
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices
+from engine.text.wording import counted
 
 _IN_ORDER, _CHANCE_OF_ORDER = 0.9, 1e-7
 _MOST_BATCHES, _FEWEST_ROWS_TO_A_BATCH, _MOST_MARKERS, _MOST_COLUMNS_TRIED = 100, 4, 100, 60

@@ -13,9 +13,9 @@ from engine.data.amendments import amended
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
 from engine.errors import Flag, Refusal
-from engine.job import Job
 from engine.recipe import Recipe
-from engine.wording import quoted
+from engine.runtime.job import Job
+from engine.text.wording import quoted
 
 _NO_ANSWERS: Mapping[str, Collection[str]] = {}
 

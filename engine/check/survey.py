@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import (
     count_distinct,
     evenly_spaced,
@@ -19,7 +18,8 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.target import Target
 from engine.data.dataset import Column, Status
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 
 _MOST_ROWS = 3000
 # Of a wide table: the columns at each edge, where the clinical ones are, and those closest to the outcome.

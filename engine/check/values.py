@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import pdtrc
 
-from engine.arrays import Floats, Indices, Mask
 from engine.check.finding import Finding, Reply, overriding, preferring, with_reading
 from engine.cohort.association import tracks
 from engine.cohort.blocks import is_whole, read_blocks
@@ -13,11 +12,12 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.vocabulary import UNKNOWN_LEVELS, names_cycles
 from engine.data.dataset import Column, Status
-from engine.job import Job
-from engine.numbers import rounded
 from engine.preprocess.summaries import skewness
 from engine.recipe import Recipe
-from engine.wording import counted, listed
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.numbers import rounded
+from engine.text.wording import counted, listed
 
 _NINES = [99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _OTHERS = [float(digit * length) for digit in "678" for length in range(2, 6)] + [

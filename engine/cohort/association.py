@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import squared_correlation
 from engine.cohort.chance import special
+from engine.runtime.arrays import Floats, Indices, Mask
 
 # The accepted chance of taking an unrelated column to be tied to the outcome.
 FALSE_ALARM = 0.01

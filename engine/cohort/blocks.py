@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.data.dataset import Column, Status
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 
 # Few enough to stay in the processor's cache.
 CELLS_PER_BLOCK = 65_536

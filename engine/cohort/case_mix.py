@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.association import follows_outcome, level_means
 from engine.cohort.levels import levels_of
 from engine.data.dataset import Column
+from engine.runtime.arrays import Floats, Indices
 
 
 def uneven_batches(batch: Column | None, rows: Indices, signal: Floats) -> Indices | None:

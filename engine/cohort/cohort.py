@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.cohort import cautions
 from engine.cohort.blocks import read_blocks
 from engine.cohort.case_mix import uneven_batches
@@ -21,8 +20,9 @@ from engine.cohort.target import FEWEST_ROWS, BuiltOutcome, Target
 from engine.cohort.vocabulary import names_batch
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
-from engine.job import Job
-from engine.wording import counted, quoted
+from engine.runtime.arrays import Indices
+from engine.runtime.job import Job
+from engine.text.wording import counted, quoted
 
 FEWEST_SUBJECTS = 3
 

@@ -5,11 +5,11 @@ from math import inf, lgamma, log
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.association import FALSE_ALARM
 from engine.cohort.blocks import read_blocks
 from engine.data.dataset import Column
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 
 def parting(categories: Sequence[Column], rows: Indices, is_event: Floats, job: Job) -> set[str]:

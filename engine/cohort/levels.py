@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Indices, Mask
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
-from engine.wording import quoted
+from engine.runtime.arrays import Indices, Mask
+from engine.text.wording import quoted
 
 # Up to this many whole numbers may be codes and not amounts.
 MOST_CODES = 10

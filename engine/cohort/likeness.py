@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import evenly_spaced, midranks
 from engine.cohort.chance import special
 from engine.data.dataset import Column
+from engine.runtime.arrays import Floats, Indices, Mask
 
 FEWEST_VALUES = FEWEST_REPEATS = 8
 LEAST_LIKENESS = 0.7

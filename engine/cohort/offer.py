@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.cohort.blocks import is_missing, is_whole
 from engine.cohort.design import Outcome
 from engine.cohort.event import plain_event
@@ -12,7 +11,8 @@ from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.vocabulary import REFERENCE_LEVELS
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
-from engine.wording import counted, listed
+from engine.runtime.arrays import Indices
+from engine.text.wording import counted, listed
 
 MOST_LEVELS_OFFERED = 100
 BLANK = "empty"

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort import vocabulary
 from engine.cohort.blocks import at_limits, count_distinct, is_whole, read_blocks, squared_correlation
 from engine.cohort.design import Design, Role
@@ -20,7 +19,8 @@ from engine.data.counters import is_counter
 from engine.data.dataset import Column, Dataset
 from engine.data.stack import origin_of
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 DecidedRole = Role | Literal["outcome", "gold-standard"]
 

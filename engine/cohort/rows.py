@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Mask
 from engine.cohort.design import Design
 from engine.cohort.levels import in_group
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
+from engine.runtime.arrays import Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)

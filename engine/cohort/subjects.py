@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort import vocabulary
 from engine.cohort.blocks import evenly_spaced, read_blocks
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.likeness import CHANCE, FEWEST_VALUES, Likeness
 from engine.data.dataset import Column
-from engine.job import Job
-from engine.wording import counted, in_quotes
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted, in_quotes
 
 FEWEST_UNNAMED_SUBJECTS = 5
 # More rows than this to a value are a person's only if they share their outcome; otherwise they are a batch's.

@@ -15,7 +15,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import level_means
 from engine.cohort.design import Outcome
 from engine.cohort.giveaway import banding
@@ -23,9 +22,10 @@ from engine.cohort.offer import OutcomeOffer
 from engine.cohort.rows import Selection
 from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
-from engine.job import Job
-from engine.numbers import rounded
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.numbers import rounded
+from engine.text.wording import counted
 
 FEWEST_ROWS = 10
 _HOME = "engine.outcomes"

@@ -16,8 +16,8 @@ from engine.commands.terminal import as_json
 from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.job import Job
 from engine.recipe import Recipe
+from engine.runtime.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from engine.commands.parser import command_parser
 from engine.commands.terminal import show_progress, show_status
-from engine.job import Job
+from engine.runtime.job import Job
 
 
 def run_command(words: Sequence[str]) -> int:

@@ -9,7 +9,7 @@ from engine.commands.arguments import add_data_arguments, reading_recipe
 from engine.commands.terminal import as_json
 from engine.data.dataset import Column, Dataset, Status
 from engine.data.read import read_dataset
-from engine.job import Job
+from engine.runtime.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,7 +14,6 @@ from engine.data.cells import typed_number
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.export.scores import write_scores
-from engine.job import Job
 from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
@@ -23,6 +22,7 @@ from engine.report.scores import score_report
 from engine.report.section import Paragraph, blocks_of
 from engine.report.table import Table
 from engine.results import Results
+from engine.runtime.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

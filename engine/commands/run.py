@@ -22,7 +22,6 @@ from engine.commands.terminal import as_json, as_text
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
-from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
@@ -34,6 +33,7 @@ from engine.report.table import Field, Table
 from engine.report.validation import validation_figures
 from engine.report.verdict import verdict_on
 from engine.results import Results
+from engine.runtime.job import Job
 
 
 def add_arguments(parser: ArgumentParser) -> None:

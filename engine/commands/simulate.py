@@ -11,9 +11,9 @@ from engine.commands.arguments import reading_recipe, with_analysis_options
 from engine.commands.terminal import as_json, as_text
 from engine.data.read import read_dataset
 from engine.errors import Refusal
-from engine.files import check_writable
-from engine.job import Job
 from engine.results import Results
+from engine.runtime.files import check_writable
+from engine.runtime.job import Job
 from engine.simulation.designs.like_my_data import LikeMyData
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.journal import usual_folder

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.files import check_writable, is_same_file
+from engine.runtime.files import check_writable, is_same_file
 
 
 def check_targets(

@@ -5,9 +5,9 @@ import shutil
 import sys
 from typing import Any
 
-from engine.job import Progress
-from engine.numbers import format_cell
 from engine.report.table import Table
+from engine.runtime.job import Progress
+from engine.text.numbers import format_cell
 
 
 def as_json(value: Any) -> str:

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import at_limits
 from engine.cohort.levels import levels_of
 from engine.comparison.two_groups import compare_counts, welch, wilcoxon
 from engine.data.dataset import Column, Status
+from engine.runtime.arrays import Floats, Indices, Mask
 
 _QUARTILES = np.array([0.5, 0.25, 0.75])
 

@@ -8,8 +8,8 @@ from engine.cohort.association import level_means
 from engine.cohort.cohort import Cohort
 from engine.comparison.table_one import TableOne, make_table_one
 from engine.comparison.univariable import Univariable, regress_each, widened
-from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
+from engine.runtime.job import Job
 from engine.solver.sample import Sample
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Indices, Mask
+from engine.runtime.arrays import Floats, Indices, Mask
 
 CONFIDENCE = 0.95
 # A robust error that rests on fewer subjects than this can be far too small.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.target import Target
 from engine.comparison.characteristics import Characteristic, Units
 from engine.comparison.estimates import Estimates, Subjects
 from engine.data.dataset import Dataset
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 
 @dataclass(frozen=True)

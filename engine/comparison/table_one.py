@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.cohort import Cohort, is_category
 from engine.comparison.characteristics import Characteristic, Units, count_levels, summarise_amount
 from engine.comparison.protocol import comparison_for
 from engine.data.dataset import Column
-from engine.job import Job
 from engine.preprocess.logarithm import MOST_SKEWNESS
 from engine.preprocess.preprocessor import Preprocessor
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 MOST_PREDICTORS = 500
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 
 FEWEST_EXPECTED = 5
 EXACT_WILCOXON_UNDER = 50

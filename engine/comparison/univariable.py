@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import CELLS_PER_BLOCK
 from engine.comparison.estimates import Estimates, Subjects, benjamini_hochberg, not_estimable
 from engine.comparison.protocol import comparison_for
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.solver.sample import Sample
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Indices
 from engine.data.cells import NUMBER, parse_cell
 from engine.data.dataset import Column, Dataset, Status
 from engine.data.intervals import interval_column
 from engine.data.reading import Interval, Reading
+from engine.runtime.arrays import Indices
 
 
 def amended(dataset: Dataset, reading: Reading) -> Dataset:

@@ -12,7 +12,7 @@ from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import Table, by_row_number, distinct_names, heading_key
-from engine.wording import listed
+from engine.text.wording import listed
 
 # Headings of the markers' annotations, the best first.
 _NAMES = (

@@ -14,7 +14,7 @@ from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
 from engine.data.reading import Kind, Stars
 from engine.data.table import Table
 from engine.data.vocabulary import FIRST_TEXT, NUMBER_CODE, Traits
-from engine.job import Job
+from engine.runtime.job import Job
 
 
 def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:

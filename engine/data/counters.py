@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 
 _FEWEST_IN_A_RUN = 8
 _REACH = 5

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
 from engine.data.cells import fold
 from engine.data.reading import Kind as Kind
 from engine.data.reading import Reading
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats
 
 
 class Status(IntEnum):

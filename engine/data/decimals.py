@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.data import cells
 from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.reading import DecimalMark
 from engine.data.table import Table
 from engine.data.vocabulary import Traits
-from engine.wording import in_quotes, listed
+from engine.runtime.arrays import Floats
+from engine.text.wording import in_quotes, listed
 
 UNDECIDED = cells.MAYBE_POINT | cells.MAYBE_COMMA
 _FEWEST_TO_TELL = 10

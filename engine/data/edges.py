@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data.block import Block, sample_first
 from engine.data.cells import BLANK, LAB_REMARK, NUMBER, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.orientation import names_a_marker
 from engine.data.table import heading_key
-from engine.wording import counted, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, listed
 
 _ROWS, _COLUMNS, _SAMPLE = 400, 400, 200
 _OF_A_SAMPLE = re.compile(

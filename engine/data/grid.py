@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.data.cells import WORDS, fold
 from engine.data.vocabulary import BLANK_CODE, FIRST_TEXT, NUMBER_CODE, Codes, Traits, Vocabulary
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 
 Selection = slice | Indices | Mask | list[int] | np.bool_
 ALL = slice(None)

@@ -5,7 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data import limits
 from engine.data.assays.controls import of_sample_type
 from engine.data.block import mark_technical, table_of
@@ -21,7 +20,8 @@ from engine.data.sections import between_marks, without_further_blocks
 from engine.data.subheadings import without_subheadings
 from engine.data.table import Table, by_row_number, distinct_names
 from engine.errors import Refusal
-from engine.wording import in_quotes, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import in_quotes, listed
 
 _SAMPLE = 200
 

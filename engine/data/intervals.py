@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.data.dataset import Column, Dataset, Status
 from engine.data.reading import Interval
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats
 
 _IN_NUMBERS = re.compile(r"(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{1,4})")
 # The day from which a spreadsheet counts, in days from 1970.

@@ -8,13 +8,13 @@ from itertools import dropwhile
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Mask
 from engine.data import limits
 from engine.data.cells import fold
 from engine.data.dataset import Answer, Column, Dataset, Question, Status, cell_text
 from engine.data.reading import Join, Reading
 from engine.errors import Refusal
-from engine.wording import counted, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, listed
 
 _MOST_LISTED = 50
 _FIRST_NOTE = "Joined "

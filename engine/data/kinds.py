@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.data import cells
 from engine.data.counters import looks_measured
 from engine.data.grid import Grid, Labels
 from engine.data.reading import Kind
 from engine.data.vocabulary import Traits
+from engine.runtime.arrays import Floats, Mask
 
 _SUBJECT = (
     "subject|subj|sub|patient|pat|pt|participant|person|sample|specimen|record|case|study|donor|animal|mouse"

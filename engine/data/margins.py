@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data.cells import LAB_REMARK, MISSING, NUMBER, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.vocabulary import FIRST_TEXT
-from engine.wording import in_quotes, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import in_quotes, listed
 
 _LAST_ROWS = _COLUMNS = 200
 _LONGEST_KEY, _MOST_SUMMARIES = 40, 6

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data import cells
 from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.reading import Kind, Stars
 from engine.data.table import Table
-from engine.wording import counted, in_quotes, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, in_quotes, listed
 
 STARRED = cells.STAR | cells.TWO_STARS
 _STAR_LABELS: dict[Stars, str] = {

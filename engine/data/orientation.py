@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.data.cells import EMPTY, LAB_REMARK, NUMBER, WORDS, fold, is_unit
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import heading_key
+from engine.runtime.arrays import Floats, Mask
 
 _SAMPLE = 200
 _FEWEST_MARKERS, _FEWEST_SAMPLES, _MOST_LEVELS = 30, 6, 10

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.data import cells, limits
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels, encode
 from engine.data.reading import Pivot
 from engine.data.table import Table, distinct_names
 from engine.errors import Refusal
-from engine.wording import counted, listed
+from engine.runtime.arrays import Indices
+from engine.text.wording import counted, listed
 
 _PLATE = re.compile(r"plate|batch", re.I)
 

@@ -10,7 +10,7 @@ from engine.data.header import find_table
 from engine.data.read import PASTED_NAME, load
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 
 SHOWN_ROWS, SHOWN_COLUMNS = 100, 200
 _ROWS_READ = 500

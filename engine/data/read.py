@@ -24,7 +24,7 @@ from engine.data.replicates import average_replicates
 from engine.data.stack import read_stack
 from engine.data.table import Table
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 
 PASTED_NAME = "Pasted data"
 _AS_FOUND = Reading()

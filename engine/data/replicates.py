@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.data.dataset import Column, Status
 from engine.data.findings import Findings
 from engine.data.substitution import below_limit_value
-from engine.job import Job
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted
 
 
 def average_replicates(columns: list[Column], findings: Findings, job: Job) -> list[Column]:

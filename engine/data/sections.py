@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data.cells import VALUE, WORDS
 from engine.data.dataset import Question
 from engine.data.findings import Findings
@@ -13,7 +12,8 @@ from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import distinct_names
 from engine.data.vocabulary import FIRST_TEXT
-from engine.wording import counted, in_quotes, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, in_quotes, listed
 
 _START = re.compile(r"(\w+_)(START|BEGIN)")
 _COLUMNS, _SAMPLE = 50, 200

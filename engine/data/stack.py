@@ -17,7 +17,7 @@ from engine.data.kinds import levels_of
 from engine.data.reading import Kind, Part, Reading
 from engine.data.table import distinct_names
 from engine.errors import Refusal
-from engine.wording import counted, listed
+from engine.text.wording import counted, listed
 
 _ORIGIN = "Source"
 

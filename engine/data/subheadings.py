@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data.cells import LAB_REMARK, NUMBER, VALUE, WORDS, is_unit
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.table import Table, by_row_number
-from engine.wording import counted, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, listed
 
 _MOST_ROWS, _SAMPLE = 40, 200
 _LABEL = re.compile(r"units?|success ?(%|rate)?|class|(sub)?group|(l?lo[dq]|uloq)\b.*|.*:", re.I)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 
 
 def below_limit_value(lower: ArrayLike, is_stated: ArrayLike, is_log2: ArrayLike) -> Floats:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
 from engine.data.cells import Cell, clean, mark_table, parse_cell
 from engine.data.reading import Meaning
+from engine.runtime.arrays import Floats
 
 Codes = NDArray[np.int32]
 Traits = NDArray[np.uint16]

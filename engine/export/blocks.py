@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Table
+from engine.runtime.job import Job
 
 SectionOrBlock = TypeVar("SectionOrBlock")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.numbers import format_cell
 from engine.report.table import Field, Table
+from engine.text.numbers import format_cell
 
 _CELLS_AT_A_TIME = 4000
 _SAMPLE = 1000

@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.export.text import save_csv
-from engine.job import Job
 from engine.prediction.scoring import Scores
 from engine.report.scores import prediction_table, score_report
 from engine.report.table import Field
 from engine.report.verdict import verdict_on
+from engine.runtime.job import Job
 
 
 def write_scores(scores: Scores, path: Path, job: Job) -> None:

@@ -12,9 +12,9 @@ from typing import Any
 
 from engine.export.cells import is_empty, rows_of
 from engine.export.typesetting import FONT
-from engine.files import written_whole
-from engine.numbers import format_cell
 from engine.report.table import Field, Table
+from engine.runtime.files import written_whole
+from engine.text.numbers import format_cell
 
 # A sign starts a formula too, unless the whole text is a number.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\Z)", re.ASCII)

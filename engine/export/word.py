@@ -21,13 +21,13 @@ from engine.export.document.styles import (
 )
 from engine.export.image import figure_as_png, png_inches
 from engine.export.typesetting import BOLD_WIDTH, line_count, printable
-from engine.files import written_whole
-from engine.job import Job
 from engine.report.figure import Figure
 from engine.report.manuscript import manuscript_sections, manuscript_title
 from engine.report.section import Paragraph, Section
 from engine.report.table import Table
 from engine.results import Results
+from engine.runtime.files import written_whole
+from engine.runtime.job import Job
 
 # A report is for reading. A larger table is cut, and its note says so.
 MOST_ROWS = 1000

@@ -17,8 +17,6 @@ from engine.export.sheets.calculator import Calculator, CalculatorSheet
 from engine.export.sheets.sheet import Sheet
 from engine.export.sheets.styles import DEFAULTS, ROW_HEIGHT, Styles
 from engine.export.typesetting import printable
-from engine.files import written_whole
-from engine.job import Job
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.report.figure import Figure
@@ -29,6 +27,8 @@ from engine.report.section import Section
 from engine.report.sections import workbook_sections
 from engine.report.table import Table
 from engine.results import Results
+from engine.runtime.files import written_whole
+from engine.runtime.job import Job
 
 # Excel's limits, less room for the titles, notes and figures around the tables.
 _MOST_ROWS = 1_040_000

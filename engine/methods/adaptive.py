@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.job import Job
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import Options
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.path import PathSolver, lambdas_down_to
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample

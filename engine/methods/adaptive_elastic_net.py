@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.methods.adaptive import GAMMA, SecondStage, describe_weights, gammas, penalised_estimate
 from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context

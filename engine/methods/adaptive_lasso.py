@@ -4,8 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.job import Job
 from engine.methods.adaptive import (
     GAMMA,
     SecondStage,
@@ -17,7 +15,9 @@ from engine.methods.adaptive import (
 from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit
 from engine.methods.method import LARGEST_SQUARE, Method, Options
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 from engine.solver.unpenalised import Likelihood

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.methods.fit import Fit
+from engine.runtime.arrays import Floats
 from engine.solver.family import family_named
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas, lambdas_down_to
 from engine.solver.penalty import elastic_net, glmnet_factor

@@ -6,7 +6,7 @@ from engine.methods.evidence import Frequencies
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit, with_refitted_intercept
-from engine.options import Option
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context

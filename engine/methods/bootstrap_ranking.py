@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.methods.bolasso import SAMPLES, describe_folds
 from engine.methods.evidence import Frequencies, RankedScores
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.papers import PAPERS
 from engine.methods.refit import refit
-from engine.options import Option
+from engine.runtime.arrays import Floats, Mask
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from engine.options import Value
+from engine.runtime.options import Value
 
 
 class MethodChoice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -12,14 +12,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.job import Job
 from engine.methods.evidence import Agreement
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.measurement import EIGENVALUE_FLOOR, Errors, align, floored, regression_calibration
 from engine.methods.method import LARGEST_SQUARE, Method, Options
 from engine.methods.papers import PAPERS
-from engine.options import Option
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.model import Calibration, Model, Path
 from engine.solver.penalty import Penalty, elastic_net

@@ -3,7 +3,7 @@
 from engine.methods.araveeporn import fit_as_araveeporn
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import Method, Options
-from engine.options import Option
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample

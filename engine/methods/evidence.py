@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 
 

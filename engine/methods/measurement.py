@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.arrays import Floats, Indices
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Calibration
 from engine.solver.sample import Remeasured, Sample
 

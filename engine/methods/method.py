@@ -9,7 +9,7 @@ from engine.errors import Flag, Refusal
 from engine.methods.fit import Fit
 from engine.methods.papers import PAPERS
 from engine.methods.within_batches import within_batches
-from engine.options import Option, Value
+from engine.runtime.options import Option, Value
 from engine.solver.family import Family
 from engine.solver.likelihood import BINOMIAL, COX, GAUSSIAN
 from engine.solver.sample import Sample

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.job import Job
 from engine.methods.evidence import Evidence
 from engine.methods.fit import Fit
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from engine.arrays import Indices
-from engine.job import Job
 from engine.methods.evidence import Frequencies, StabilityPaths
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit
-from engine.options import Option
+from engine.runtime.arrays import Indices
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
+from engine.text.wording import counted
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds
-from engine.wording import counted
 
 _LAMBDAS_AT_A_TIME = 10
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.methods.evidence import Steps
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit
+from engine.runtime.arrays import Floats
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.solver.unpenalised import Likelihood, Maximum

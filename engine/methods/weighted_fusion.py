@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.job import Job
 from engine.methods.fit import Fit, tuned_fit
 from engine.methods.method import LARGEST_SQUARE, Method, Options
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.cohort.blocks import evenly_spaced
-from engine.numbers import decimals, percent
 from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
 from engine.report.held_out import MOST_POINTS_DRAWN, Series, diagonal, estimate_fields, group_layers
 from engine.report.table import Field, Table
+from engine.text.numbers import decimals, percent
 from engine.validation.roc import roc_of
 from engine.validation.thresholds import Confusion, by_threshold
 

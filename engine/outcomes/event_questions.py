@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.check.afterwards import (
     CHANCE,
     MOST_TELLING,
@@ -27,7 +26,8 @@ from engine.cohort.outcome import offer_outcome
 from engine.cohort.vocabulary import names_later_event, names_reversal, names_sex
 from engine.data.dataset import Column, Dataset
 from engine.outcomes.event_target import EventTarget
-from engine.wording import counted, listed
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.text.wording import counted, listed
 
 FEWEST = 5
 _MOST_RULING_OUT, _MOST_LEVELS_OF_A_COUNT, _AT_THE_BORDER, _TELLING_GAP = 12, 4, 5, 0.45

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group, Outcome
 from engine.cohort.giveaway import parting
@@ -18,8 +17,9 @@ from engine.cohort.rows import Selection
 from engine.cohort.target import Target
 from engine.data.dataset import Column
 from engine.errors import Refusal
-from engine.job import Job
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted
 
 FEWEST_IN_CLASS = 5
 

@@ -3,7 +3,6 @@
 from abc import ABC
 from typing import ClassVar
 
-from engine.numbers import percent
 from engine.outcomes.event_figures import (
     calibration_figure,
     decision_figure,
@@ -17,6 +16,7 @@ from engine.report.held_out import Calls, Series
 from engine.report.outcome import Wording
 from engine.report.section import Section
 from engine.report.table import Table
+from engine.text.numbers import percent
 from engine.validation.performance import Performance, Predictions
 
 

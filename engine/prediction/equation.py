@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
 from engine.cohort.blocks import Block, read_blocks
 from engine.cohort.cohort import Cohort
 from engine.prediction.predictor import Predictor
 from engine.preprocess.categories import Category
 from engine.preprocess.preprocessor import Preprocessor
+from engine.runtime.arrays import Floats
 
 QUANTILES = 50
 

@@ -5,7 +5,6 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design
 from engine.cohort.levels import UnknownLevel, in_group, levels_found, levels_of, match_labels, narrowed_to
@@ -14,9 +13,10 @@ from engine.cohort.subjects import is_beyond_chance
 from engine.cohort.target import Target
 from engine.data.dataset import Column, Dataset, cell_text
 from engine.errors import Refusal
-from engine.job import Job
 from engine.prediction.predictor import Predictor
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted
 
 _MOST_COLUMNS_COMPARED = 50
 

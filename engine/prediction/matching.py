@@ -13,9 +13,9 @@ from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.errors import Flag, Refusal
-from engine.job import Job
 from engine.prediction.predictor import Predictor
-from engine.wording import counted, listed
+from engine.runtime.job import Job
+from engine.text.wording import counted, listed
 
 _MOST_LISTED = 30
 _MOST_SEARCHED = 2000

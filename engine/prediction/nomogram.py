@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
 from engine.prediction.equation import Equation, Factor, Input
+from engine.runtime.arrays import Floats
 
 MOST_POINTS = 100
 

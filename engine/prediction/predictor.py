@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.target import Link
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.validation.measures import measures_for
 

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Floats, Indices, Mask
 from engine.check.values import codes_among
 from engine.cohort.levels import as_batches, levels_of, match_labels
 from engine.data.amendments import amended
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
-from engine.job import Job
 from engine.prediction.equation import Amount, Equation, Input, equation_of
 from engine.prediction.external import External, external_rows, in_training
 from engine.prediction.matching import match_columns
 from engine.prediction.predictor import Predictor
 from engine.prediction.units import converted, unit_question
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted, listed, quoted
 from engine.tuning.context import single_threaded_blas
 from engine.validation.roc import ROUNDING
-from engine.wording import counted, listed, quoted
 
 _NEW, _ALIGNED, _UNCORRECTED = " (new)", "New batch, aligned", "Not corrected"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.cohort import Cohort
 from engine.data.dataset import Column, Status
-from engine.numbers import rounded
+from engine.runtime.arrays import Floats
+from engine.text.numbers import rounded
 
 FEWEST_VALUES = 5
 # Sicker subjects move a median too, so it must lie this far beyond those of the training classes.

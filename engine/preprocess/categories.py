@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Mask
 from engine.cohort.levels import find_levels, levels_of, match_labels
 from engine.cohort.vocabulary import REFERENCE_LEVELS
 from engine.data.dataset import Column
 from engine.preprocess import screening
 from engine.preprocess.plan import Override
+from engine.runtime.arrays import Indices, Mask
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.preprocess.summaries import deviations
+from engine.runtime.arrays import Floats, Indices, Mask
 
 FEWEST_ROWS = 2
 FEWEST_ROWS_IF_NEW = 10

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from engine.arrays import Mask
 from engine.cohort.vocabulary import names_logarithm
-from engine.numbers import rounded
 from engine.preprocess import screening
 from engine.preprocess.categories import Category
 from engine.preprocess.logarithm import FEW_VALUES, LEAST_SPAN, MOST_SKEWNESS
 from engine.preprocess.plan import Override
 from engine.preprocess.preprocessor import Preprocessor
-from engine.wording import counted, listed, quoted
+from engine.runtime.arrays import Mask
+from engine.text.numbers import rounded
+from engine.text.wording import counted, listed, quoted
 
 _CHOSEN = "your choice"
 _DRAWN = ("missing → drawn from the other rows", "whether it is missing follows the outcome")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.levels import MOST_CODES
+from engine.runtime.arrays import Floats, Indices, Mask
 
 # In widths of the core range: a value further out than the second is isolated, and none is moved in past the first.
 WIDENING, ISOLATION = 0.25, 0.75

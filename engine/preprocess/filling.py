@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.plan import Override, overridden
+from engine.runtime.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import tracks
 from engine.cohort.blocks import Block
 from engine.data.substitution import below_limit_value
 from engine.preprocess.plan import Override, overridden
 from engine.preprocess.summaries import count_present, median
+from engine.runtime.arrays import Floats, Indices, Mask
 
 # A limit that only a few cells state, as for a diluted sample, must not hide everyone else's values.
 _COMMON_QUANTILE = 0.9

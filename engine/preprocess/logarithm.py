@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.preprocess.plan import Override, overridden
 from engine.preprocess.summaries import core_range, skewness
+from engine.runtime.arrays import Floats, Indices, Mask
 
 MOST_SKEWNESS = 1.0
 FEW_VALUES = 10

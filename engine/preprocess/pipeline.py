@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import level_means, tracks
 from engine.cohort.blocks import Block, count_distinct, is_whole, read_blocks
 from engine.cohort.case_mix import uneven_batches
@@ -18,7 +17,6 @@ from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.vocabulary import names_clinical_measure, names_logarithm
 from engine.data.dataset import Column
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess import screening, terms
 from engine.preprocess.categories import learn_category
 from engine.preprocess.combat import (
@@ -37,6 +35,8 @@ from engine.preprocess.plan import Override, Plan, overridden
 from engine.preprocess.preprocessor import Gold, Preprocessor, Profile
 from engine.preprocess.splitting import choose_splits, learn_splitting
 from engine.preprocess.summaries import core_range, joined, middle_values, outer_values
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 
 
 @dataclass(frozen=True, eq=False)

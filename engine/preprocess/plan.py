@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.options import Option
+from engine.runtime.options import Option
 
 Preset = Literal["continuous", "vasquez2016"]
 Split = Literal["none", "median", "limit"]

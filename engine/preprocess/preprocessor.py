@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block, read_blocks
 from engine.cohort.levels import as_batches, levels_of, match_labels
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess.categories import Category
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batch_effects, batch_moments
 from engine.preprocess.fences import Fences
@@ -22,7 +20,9 @@ from engine.preprocess.plan import Plan
 from engine.preprocess.screening import MOST_BELOW_LIMIT
 from engine.preprocess.splitting import Splitting
 from engine.preprocess.summaries import joined
-from engine.wording import counted, quoted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted, quoted
 
 
 class Term(msgspec.Struct, frozen=True):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.preprocess.plan import Override, Preset, overridden
+from engine.runtime.arrays import Floats, Indices, Mask
 
 SPLIT_AT_MEDIAN_FROM = 0.15
 SPLIT_AT_LIMIT_OVER = 0.5

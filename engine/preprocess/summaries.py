@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 
 Part = TypeVar("Part")
 

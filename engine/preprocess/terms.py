@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 import msgspec
 import numpy as np
 
-from engine.arrays import Indices, Mask
-from engine.numbers import rounded
 from engine.preprocess.categories import Category
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.preprocessor import Profile, Term
 from engine.preprocess.splitting import Splitting
+from engine.runtime.arrays import Indices, Mask
+from engine.text.numbers import rounded
 
 
 def marker_terms(

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 import engine
 from engine.errors import Refusal
-from engine.files import written_whole
-from engine.job import Job
+from engine.runtime.files import written_whole
+from engine.runtime.job import Job
 
 VERSION = 2
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.methods.method import Method
 from engine.project.archive import Damaged
 from engine.project.schema import RECORDS, RETIRED, SHARED, fields_of, fits
+from engine.runtime.job import Job
 from engine.solver.family import Family, families
 
 _NAMES = {kind: name for name, kind in RECORDS.items()}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
-from engine.job import Job
 from engine.project.archive import Damaged, read_archive, write_archive
 from engine.project.codec import Decoder, Encoder
 from engine.project.project import Project
 from engine.recipe import Recipe
 from engine.results import Results
+from engine.runtime.job import Job
 
 
 def save_project(

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import levels_of
@@ -15,6 +14,7 @@ from engine.report import palette
 from engine.report.distributions import RowGroup, box_plot
 from engine.report.figure import Axis, Figure, Points
 from engine.report.table import Field, Table
+from engine.runtime.arrays import Floats, Indices
 
 MOST_MARKERS = 300
 MOST_ROWS = 2000

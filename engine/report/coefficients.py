@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import is_whole
 from engine.methods.evidence import Agreement, Frequencies
-from engine.numbers import format_cell
 from engine.report.outcome import wording_for
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
-from engine.wording import counted
+from engine.text.numbers import format_cell
+from engine.text.wording import counted
 
 _MOST_POOLED = 3
 

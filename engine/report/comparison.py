@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.report.figure import Axis, Cells, Figure, Points
 from engine.report.outcome import wording_for
 from engine.report.section import Block, Paragraph, Section
@@ -18,7 +17,8 @@ from engine.report.univariable import (
     univariable_table,
 )
 from engine.results import Results
-from engine.wording import counted, listed
+from engine.runtime.arrays import Floats, Indices
+from engine.text.wording import counted, listed
 
 SIGNIFICANT_P = 0.05
 MOST_LISTED = 500

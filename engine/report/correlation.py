@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
-from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.table import Field, Table
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 MOST_SHOWN = 150
 # As many as a page can label when the names are long.

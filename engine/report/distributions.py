@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.levels import Levels
 from engine.report import palette
 from engine.report.figure import Axis, Bars, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
+from engine.runtime.arrays import Floats, Indices
 
 MOST_BINS = 40
 MOST_OUTLIERS_DRAWN = 200

@@ -2,13 +2,13 @@
 
 import math
 
-from engine.numbers import significant
 from engine.prediction.equation import Amount, Equation, Factor, Input
 from engine.prediction.predictor import Predictor
 from engine.report.outcome import wording_for
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
-from engine.wording import listed, quoted
+from engine.text.numbers import significant
+from engine.text.wording import listed, quoted
 
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.methods.evidence import Frequencies, RankedScores, StabilityPaths, Steps
 from engine.report.figure import Axis, Bars, Figure, Guide, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.tuning import marker_lines
 from engine.results import MethodResult, Results
+from engine.runtime.arrays import Floats, Indices
 
 _BARS = 15
 _RANKS = 60

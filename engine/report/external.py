@@ -1,15 +1,15 @@
 """How well one fixed model predicts in a new cohort."""
 
-from engine.numbers import percent
 from engine.prediction.predictor import Predictor
 from engine.report.held_out import Calls, Series, with_interval
 from engine.report.outcome import wording_for
 from engine.report.section import Block, Paragraph, blocks_of, headed
+from engine.text.numbers import percent
+from engine.text.wording import counted
 from engine.validation.intervals import ENOUGH
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
 from engine.validation.thresholds import confusion
-from engine.wording import counted
 
 _SOURCE, _FEWEST = "The new cohort.", 3
 

@@ -8,8 +8,8 @@ biomarker that an element stands for: hovering names it, and selecting it highli
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.arrays import Floats
 from engine.report.table import Table
+from engine.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

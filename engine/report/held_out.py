@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.numbers import Format, decimals
 from engine.report.figure import Layer, Line, Points
 from engine.report.table import Field
+from engine.text.numbers import Format, decimals
 from engine.validation.performance import Estimate, Groups, Performance, Predictions
 from engine.validation.thresholds import Confusion
 

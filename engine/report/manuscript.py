@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from engine.numbers import typeset
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.report.comparison import consensus_paragraphs, methods_table
@@ -21,6 +20,7 @@ from engine.report.table_one import table_one
 from engine.report.validation import account_of
 from engine.report.validation_methods import side_by_side_tables
 from engine.results import Results
+from engine.text.numbers import typeset
 
 _PRINTED_DIGITS = 5
 _MOST_CHARACTERISTICS = 30

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from engine.check.decisions import answers_given
 from engine.methods.papers import PAPERS
-from engine.numbers import format_cell, percent
 from engine.report.citations import Citations
 from engine.report.outcome import wording_for
 from engine.report.preprocessing_text import preprocessing_sentences
 from engine.report.section import Paragraph, Section
 from engine.report.validation import design_sentence, threshold_aim
 from engine.results import MethodResult, Results
-from engine.wording import counted, listed
+from engine.text.numbers import format_cell, percent
+from engine.text.wording import counted, listed
 
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.numbers import rounded
 from engine.prediction.equation import Amount, Equation, Factor
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
@@ -15,6 +13,8 @@ from engine.report.equation import conditions_of_use, prediction_formula, predic
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.ticks import even_values, round_step
+from engine.runtime.arrays import Floats
+from engine.text.numbers import rounded
 
 _MOST_SCALES = 45
 _TITLE = "Nomogram"

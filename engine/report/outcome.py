@@ -6,17 +6,17 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.target import Target
 from engine.comparison.estimates import Basis
-from engine.numbers import Format, decimals
 from engine.report.citations import Citations
 from engine.report.figure import Figure
 from engine.report.held_out import Calls, Series, estimate_fields
 from engine.report.section import Section
 from engine.report.table import Field, Table
 from engine.results import Results
+from engine.runtime.arrays import Floats
 from engine.solver.model import Model
+from engine.text.numbers import Format, decimals
 from engine.validation.performance import Estimate, Performance, Predictions
 
 

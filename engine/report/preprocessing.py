@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import Levels, levels_of
@@ -19,7 +18,8 @@ from engine.report.figure import Axis, Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.variables import cell_counts, other_variables, row_flow
-from engine.wording import counted
+from engine.runtime.arrays import Indices
+from engine.text.wording import counted
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:

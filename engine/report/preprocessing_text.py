@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.cohort.roles import MOST_MISSING
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
@@ -13,7 +12,8 @@ from engine.preprocess.preprocessor import Preprocessor
 from engine.preprocess.screening import MOST_BELOW_LIMIT
 from engine.report.citations import Citations
 from engine.results import Results
-from engine.wording import counted, listed
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted, listed
 
 _LIMITS = (
     "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "

@@ -1,8 +1,8 @@
 """The names of the groups of low, middle and high predicted risk."""
 
-from engine.arrays import Floats
 from engine.cohort.target import Target
-from engine.numbers import percent
+from engine.runtime.arrays import Floats
+from engine.text.numbers import percent
 
 _LOW, _HIGH = ("Low risk", "accent"), ("High risk", "contrast")
 # By the number of limits.

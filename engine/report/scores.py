@@ -13,8 +13,8 @@ from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
 from engine.report.verdict import verdict_on
+from engine.text.wording import counted
 from engine.validation.performance import Predictions
-from engine.wording import counted
 
 
 class ScoreReport(NamedTuple):

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 
 from engine.check.decisions import answers_given
-from engine.numbers import decimals, format_cell
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.coefficients import (
     effect_fields,
@@ -21,9 +20,10 @@ from engine.report.validation_methods import unvalidated_sentences, validated_me
 from engine.report.verdict import always_included, verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.text.numbers import decimals, format_cell
+from engine.text.wording import counted, listed
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
-from engine.wording import counted, listed
 
 _TOP_MARKERS = 8
 _UNSTABLE_SHARE = 0.5

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.arrays import Indices
 from engine.report.figure import Figure
+from engine.runtime.arrays import Indices
 
 
 class AtRisk(NamedTuple):

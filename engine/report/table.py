@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from engine.numbers import Format
+from engine.text.numbers import Format
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.comparison.characteristics import Characteristic
-from engine.numbers import format_cell
 from engine.report.outcome import wording_for
 from engine.report.table import Field, Table
 from engine.results import Results
-from engine.wording import counted
+from engine.runtime.arrays import Floats
+from engine.text.numbers import format_cell
+from engine.text.wording import counted
 
 # No-break spaces, which neither Word nor Excel trims.
 _INDENT = "\u00a0" * 4

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.methods.evidence import TuningGrid
 from engine.report.figure import Axis, Band, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.palette import series
 from engine.report.table import Field, Table
 from engine.results import Choice, MethodResult, Results
+from engine.runtime.arrays import Floats
 from engine.tuning.curve import CrossValidation
 
 CHOICE_LABELS: dict[Choice, str] = {

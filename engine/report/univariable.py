@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.comparison.estimates import Basis
-from engine.numbers import typeset
 from engine.preprocess.preprocessor import Term
 from engine.report.outcome import wording_for
 from engine.report.table import Field, Table
 from engine.results import Results
+from engine.runtime.arrays import Floats, Indices
+from engine.text.numbers import typeset
 
 # Each unusual basis's note in a row, and its explanation under the table.
 _BASES = {

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.numbers import percent
 from engine.report.figure import Figure
 from engine.report.held_out import Calls
 from engine.report.outcome import Wording, wording_for
@@ -20,6 +19,7 @@ from engine.report.validation_methods import (
 )
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.text.numbers import percent
 from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate, Performance
 

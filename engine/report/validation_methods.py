@@ -9,9 +9,9 @@ from engine.report.section import Block, Paragraph
 from engine.report.table import Field, Table
 from engine.report.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
+from engine.text.wording import listed
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
-from engine.wording import listed
 
 COVARIATES = "Always-included columns alone"
 _MOST_LISTED = 100

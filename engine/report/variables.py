@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.cohort.blocks import at_limits, read_blocks
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.design import Design
@@ -21,7 +20,8 @@ from engine.preprocess.summaries import skewness
 from engine.report.distributions import RowGroup, bar_chart, box_plot, histogram
 from engine.report.figure import Axis, Figure, Guide
 from engine.report.table import Field, Table
-from engine.wording import counted, listed
+from engine.runtime.arrays import Indices
+from engine.text.wording import counted, listed
 
 # Each role's label, and what it does.
 ROLES: dict[DecidedRole, tuple[str, str]] = {

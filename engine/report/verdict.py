@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from engine.numbers import decimals
 from engine.report.held_out import with_interval
 from engine.report.outcome import wording_for
 from engine.report.section import Paragraph
 from engine.results import Results
-from engine.wording import listed
+from engine.text.numbers import decimals
+from engine.text.wording import listed
 
 
 class Verdict(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from engine.errors import Refusal
 from engine.methods.catalogue import METHODS
 from engine.methods.method import Method
-from engine.options import Value
+from engine.runtime.options import Value
 
 
 @dataclass(frozen=True, eq=False)

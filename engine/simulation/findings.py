@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 from engine.simulation.arms import ARMS, Arm
 from engine.simulation.designs.design import Population
 from engine.simulation.journal import Record

@@ -18,8 +18,8 @@ import numpy as np
 import platformdirs
 
 import engine
-from engine.compiler import ENGINE_FOLDER
 from engine.results import Results
+from engine.runtime.compiler import ENGINE_FOLDER
 
 _DAYS_KEPT = 90
 _CODE_BEHIND_THE_NUMBERS = (

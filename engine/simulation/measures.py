@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.simulation.designs.design import Population
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.errors import Flag, Refusal
-from engine.job import Job
 from engine.results import Results
+from engine.runtime.job import Job
 from engine.simulation.arms import ARMS
 from engine.simulation.designs.design import NEW_SUBJECTS, Population
 from engine.simulation.findings import ArmTally, SimulationFindings

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Indices, Mask
+from engine.runtime.arrays import Indices, Mask
 from engine.simulation.designs.design import Draw, Population
 from engine.simulation.designs.like_my_data import planting_for
 from engine.solver.model import Model

@@ -7,9 +7,9 @@ import msgspec
 from msgspec.structs import asdict
 
 from engine.errors import Refusal
-from engine.json_files import load_json, save_json
 from engine.methods.choice import MethodChoice
-from engine.options import Option, Value
+from engine.runtime.files import load_json, save_json
+from engine.runtime.options import Option, Value
 from engine.simulation.arms import arm_named
 from engine.simulation.designs.araveeporn2021 import FewSubjects
 from engine.simulation.designs.guo2015 import MixedPredictors

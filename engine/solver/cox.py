@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.compiler import kernel
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import kernel
 from engine.solver.series import exp_of_minus
 from engine.solver.state import Rows
 

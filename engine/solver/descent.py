@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Indices
-from engine.compiler import kernel
+from engine.runtime.arrays import Indices
+from engine.runtime.compiler import kernel
 from engine.solver.passes import dot, load
 from engine.solver.state import Problem, State
 

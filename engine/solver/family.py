@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.target import Target, kinds
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices
 
 
 class Response(NamedTuple):

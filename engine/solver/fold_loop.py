@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.compiler import kernel
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.compiler import kernel
 from engine.solver.inverse import discard
 from engine.solver.passes import add_multiple, copy
 from engine.solver.scaling import scale_columns

@@ -4,8 +4,8 @@ It only shapes the steps: optimality is always judged on the true gradient, so a
 costs time and never accuracy.
 """
 
-from engine.arrays import Floats
-from engine.compiler import inlined, kernel
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import inlined, kernel
 from engine.solver.likelihood import apply_hessian
 from engine.solver.passes import add_multiple, combine, correlate, dot, load
 from engine.solver.state import HISTORY, Problem, State

@@ -1,7 +1,7 @@
 """Each outcome family's loss, gradient and curvature in the rows. No other kernel knows the family."""
 
-from engine.arrays import Floats
-from engine.compiler import entry_kernel, kernel
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import entry_kernel, kernel
 from engine.solver.cox import cox_coupling, cox_loss
 from engine.solver.passes import copy
 from engine.solver.series import exp_of_minus, twice_atanh

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Indices, Mask
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.solver.family import Family
 from engine.solver.sample import Sample, numeric_array
 

@@ -1,7 +1,7 @@
 """One active-set Newton step: admit violators, aim at the model's minimum, and drop what changes sign."""
 
-from engine.arrays import Floats
-from engine.compiler import inlined
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import inlined
 from engine.solver.inverse import extend, multiply, remove
 from engine.solver.state import Problem, State
 

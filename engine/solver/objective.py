@@ -1,7 +1,7 @@
 """The objective, its gradient and the distance from optimality, over the candidate variables."""
 
-from engine.arrays import Floats
-from engine.compiler import kernel
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import kernel
 from engine.solver.likelihood import evaluate_rows
 from engine.solver.passes import combine, correlate, dot
 from engine.solver.state import Problem, State

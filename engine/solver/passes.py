@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.compiler import kernel
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.compiler import kernel
 from engine.solver.state import Matrix, Reals
 
 # Sums in single precision are carried over into double this often, so that rounding does not grow with n.

@@ -13,8 +13,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.fold_loop import NO_FOLDS, new_folds
 from engine.solver.model import Model, Path
 from engine.solver.penalty import Penalty

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.solver.sample import Sample
 
 

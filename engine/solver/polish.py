@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.solver.model import Path
 from engine.solver.path import PRECISE_TOLERANCE, PathSolver
 from engine.solver.penalty import Penalty

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.solver.model import Path
 from engine.solver.penalty import Penalty
 from engine.solver.standardise import Standardised, standardise

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.target import Target
-from engine.compiler import entry_kernel
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.compiler import entry_kernel
 from engine.solver.family import Family, family_named
 
 _LARGEST_VALUE = 1e150

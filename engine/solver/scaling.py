@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.compiler import entry_kernel
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.compiler import entry_kernel
 from engine.solver.state import Reals
 
 

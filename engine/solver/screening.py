@@ -2,7 +2,7 @@
 
 import math
 
-from engine.compiler import kernel
+from engine.runtime.compiler import kernel
 from engine.solver.passes import copy, correlate, dot
 from engine.solver.state import HISTORY, Problem, State
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.compiler import kernel
+from engine.runtime.compiler import kernel
 
 _EXP_SERIES = np.array([1 / math.factorial(k) for k in range(13, -1, -1)])
 _ATANH_SERIES = np.array([2 / (2 * k + 1) for k in range(12, -1, -1)])

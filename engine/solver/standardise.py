@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import Response
 from engine.solver.sample import Sample
 from engine.solver.scaling import scale_columns

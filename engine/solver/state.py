@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from engine.arrays import Floats, Indices, Mask
+from engine.runtime.arrays import Floats, Indices, Mask
 
 Reals = NDArray[Any]
 """Single or double precision."""

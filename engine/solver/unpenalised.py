@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from engine.arrays import Floats, Indices, Mask
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.likelihood import apply_hessian_to_each, evaluate_each
 from engine.solver.model import Model
 from engine.solver.standardise import Standardised

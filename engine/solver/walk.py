@@ -2,7 +2,7 @@
 
 import math
 
-from engine.compiler import entry_kernel, inlined, kernel
+from engine.runtime.compiler import entry_kernel, inlined, kernel
 from engine.solver.descent import descent_step
 from engine.solver.fold_loop import Folds, predict_fold, start_fold
 from engine.solver.inverse import discard, learn_from_step

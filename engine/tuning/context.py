@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace as replace_field
 from threadpoolctl import ThreadpoolController
 
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.tuning.settings import Tuning
 
 Polish = Literal["none", "chosen", "all"]

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.model import Path
 from engine.solver.path import End, PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import Penalty

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Mask
 from engine.solver.model import Path
 from engine.tuning.settings import Rule
 

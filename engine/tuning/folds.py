@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Indices
 from engine.errors import Refusal
+from engine.runtime.arrays import Indices
 from engine.solver.sample import Sample
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats
 from engine.solver.model import Path
 from engine.solver.sample import Sample
 from engine.tuning.settings import Loss

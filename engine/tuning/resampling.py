@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
 from engine.tuning.context import Context

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from engine.options import Option
+from engine.runtime.options import Option
 
 Loss = Literal["deviance", "auc", "misclassification"]
 Rule = Literal["min", "1se", "bic"]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.validation.intervals import widening
 from engine.validation.performance import Estimate, Groups, Predictions
 

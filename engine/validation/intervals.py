@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri, stdtrit
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.validation.performance import Estimate, Predictions
 
 Z = float(ndtri(0.975))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.target import Target
 from engine.recipe import Validation
+from engine.runtime.arrays import Floats
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.validation.intervals import normal, widening

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
-from engine.job import Job
 from engine.methods.fit import Fit
 from engine.methods.refit import refit
 from engine.methods.within_batches import within_batches
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.context import Context

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.case_mix import balancing_weights
 from engine.cohort.target import Target
+from engine.runtime.arrays import Floats, Indices, Mask
 
 _USUAL_INSTABILITY, _MOST_FLAT = 0.35, 0.1
 

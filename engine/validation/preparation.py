@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import is_missing
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess.preprocessor import Preprocessor
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices
 from engine.validation.performance import Performance
 
 

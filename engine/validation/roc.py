@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 from engine.validation.intervals import normal, score_interval, widening, wilson, within
 from engine.validation.performance import Estimate, Predictions
 

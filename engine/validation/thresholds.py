@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit, ndtr
 
-from engine.arrays import Floats
 from engine.recipe import Validation
+from engine.runtime.arrays import Floats
 from engine.validation.intervals import widening, wilson
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.roc import ROUNDING, Roc, class_sizes, roc_of

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.tuning.folds import units_of
 from engine.validation.measures import headline_score
 from engine.validation.nested import OuterLoop, Prepared

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.job import Job
+from engine.runtime.job import Job
 from gui.files.file_dialogs import PROJECT
 from gui.files.saver import Saver
 from gui.state.study import Study, Work

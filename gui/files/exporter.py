@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from engine.job import Job
 from engine.recipe import save_recipe
 from engine.report.figure import Figure
 from engine.report.table import Table
-from engine.wording import counted
+from engine.runtime.job import Job
+from engine.text.wording import counted
 from gui.files.document import Document
 from gui.files.file_dialogs import CSV, RECIPE, WORKBOOK
 from gui.files.saver import Saver

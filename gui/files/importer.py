@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, Preview, preview
 from engine.data.read import PASTED_NAME
 from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
-from engine.wording import listed
+from engine.text.wording import listed
 from gui.look.theme import MARGIN, WIDE, colours
 from gui.state.study import Study
 from gui.widgets.choices import Picker

@@ -9,8 +9,8 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.data.reading import Reading
-from engine.job import Job
 from engine.recipe import Recipe, load_recipe
+from engine.runtime.job import Job
 from gui.files.file_dialogs import DATA_FILES, PROJECT, RECIPE, FileType, ask_to_open
 from gui.preferences import Preferences
 from gui.state.study import Study

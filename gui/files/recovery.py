@@ -15,8 +15,8 @@ import msgspec
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from engine.errors import Refusal
-from engine.job import Job
-from engine.json_files import load_json, save_json
+from engine.runtime.files import load_json, save_json
+from engine.runtime.job import Job
 from gui.files.document import Document, write_project
 from gui.state.study import Study, Work
 from gui.worker import Task, Worker

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.commands.targets import files_read
 from engine.errors import Refusal
-from engine.files import is_same_file
-from engine.job import Job
+from engine.runtime.files import is_same_file
+from engine.runtime.job import Job
 from gui.files.file_dialogs import FileType, ask_to_save
 from gui.preferences import Preferences
 from gui.state.study import Study

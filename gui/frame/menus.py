@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QGraphicsView, QMainWindow, QMenu, QWidget
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.report.figure import Figure
 from engine.report.table import Table
 from gui.files.document import Document

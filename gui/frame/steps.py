@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.wording import counted
+from engine.text.wording import counted
 from gui.frame.rail import StepStatus
 from gui.panes.simulation.pane import PURPOSE
 from gui.state.scorer import FileScorer

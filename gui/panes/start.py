@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.examples import EXAMPLES, Example
+from engine.cohort.examples import EXAMPLES, Example
 from gui.files.opener import FileOpener
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import button, clear, column, frame, grid, picture, row, scrolling

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen
 
-from engine.arrays import Floats
 from engine.report.diagram import Diagram, Label
 from engine.report.figure import Axis, Cells, Figure
 from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
 from engine.report.survival_curves import SurvivalCurves
+from engine.runtime.arrays import Floats
 from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.scale import AxisScale, fit_scales
 from gui.widgets.text import on_two_lines

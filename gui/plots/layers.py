@@ -11,8 +11,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from engine.arrays import Floats, Indices
 from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
+from engine.runtime.arrays import Floats, Indices
 from gui.look.theme import colours, figure_colour
 from gui.plots.axes import ramp
 from gui.plots.scale import AxisScale, bar_edges

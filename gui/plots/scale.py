@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.numbers import format_cell
 from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Layer, Line, Points
+from engine.runtime.arrays import Floats
+from engine.text.numbers import format_cell
 
 AxisTick = tuple[float, str]
 

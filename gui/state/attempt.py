@@ -8,13 +8,13 @@ from typing import Any, Literal
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.job import Job
 from engine.prediction.matching import Matching, match_columns, read_new_file
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.prediction.scoring import OpenQuestion, Scores, score
 from engine.report.scores import score_report
 from engine.report.section import Section
 from engine.results import Results
+from engine.runtime.job import Job
 from gui.worker import explain
 
 

@@ -12,7 +12,6 @@ from engine.cohort.outcome import build_outcome, offer_outcome
 from engine.cohort.roles import ColumnRole, decide_roles, likely_outcomes
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess.decisions import preprocessing_warnings
 from engine.preprocess.leftovers import absent_columns
 from engine.preprocess.pipeline import learn
@@ -21,6 +20,7 @@ from engine.recipe import Recipe
 from engine.report.preprocessing import marker_log, preprocessing_summary
 from engine.report.table import Table
 from engine.report.variables import outcome_summary, variable_table
+from engine.runtime.job import Job
 from gui.worker import explain
 
 

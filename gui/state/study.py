@@ -14,10 +14,10 @@ from engine.cohort.design import Design
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.job import Job
 from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
-from engine.warmup import Warmup
+from engine.runtime.job import Job
+from engine.runtime.warmup import Warmup
 from gui.state.run import Lambda, Run
 from gui.worker import Task, Worker
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QTableView, QWidget
 
 from engine.report.table import Table
-from engine.wording import counted
+from engine.text.wording import counted
 from gui.look.theme import GAP, TIGHT, icon
 from gui.widgets.grids import PinningGrid
 from gui.widgets.layout import column, icon_button, row

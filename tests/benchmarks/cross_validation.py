@@ -15,9 +15,9 @@ import numpy as np
 import engine
 from engine.analysis import prepare
 from engine.data.read import read_dataset
-from engine.job import Job
 from engine.recipe import Recipe
-from engine.warmup import compile_kernels
+from engine.runtime.job import Job
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.cases import CASES, Case
 from tests.benchmarks.timing import geometric_mean, r_seconds, seconds
 from tests.oracle.optimality import kkt_violation
@@ -71,14 +71,14 @@ def print_compile_time():
         for state in ("Compiling the kernels", "Loading them from the cache"):
             began = time.perf_counter()
             environment = {**os.environ, "XDG_CACHE_HOME": empty}
-            subprocess.run([sys.executable, "-m", "engine.warmup"], env=environment, check=True)
+            subprocess.run([sys.executable, "-m", "engine.runtime.warmup"], env=environment, check=True)
             print(f"{state}, in a new process: {time.perf_counter() - began:.1f} s")
 
 
 def main(seed=0):
     if sys.platform == "linux":
         print_compile_time()
-        subprocess.run([sys.executable, "-m", "engine.warmup"], check=True)
+        subprocess.run([sys.executable, "-m", "engine.runtime.warmup"], check=True)
         print_peak_memory()
     print(f"{'Case':30}{'Shape':>14}{'glmnet, s':>11}{'Lariat, s':>10}{'Ratio':>8}{'Violation':>12}")
     compare_all((name, *case.draw(int(seed))) for name, case in CASES.items())

@@ -17,12 +17,12 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
-from engine.job import Job
 from engine.project.file import save_project
 from engine.recipe import Recipe, Validation
+from engine.runtime.job import Job
 
 PATIENCE = 120
 

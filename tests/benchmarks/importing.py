@@ -22,7 +22,7 @@ import xlsxwriter
 
 from engine.data.read import read_dataset
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 
 # Rows, columns, the format of a number, and whether each row starts with a quoted ID.
 TABLES = (

@@ -10,7 +10,7 @@ import numpy as np
 
 import engine
 from engine.methods.catalogue import METHODS, PRESETS
-from engine.warmup import compile_kernels
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.cases import CASES
 from tests.benchmarks.timing import r_seconds, seconds
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import engine
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.solver.path import PathSolver
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample

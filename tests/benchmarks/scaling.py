@@ -8,7 +8,7 @@ from functools import partial
 
 import engine
 from engine.methods.catalogue import METHODS
-from engine.warmup import compile_kernels
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.cases import Case
 from tests.benchmarks.timing import seconds
 

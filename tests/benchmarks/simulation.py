@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.simulation.designs.outcomes import intercept_for
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import SCENARIOS

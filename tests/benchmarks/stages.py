@@ -22,10 +22,10 @@ from engine.cohort.design import Design, Outcome
 from engine.data.read import read_dataset
 from engine.export.word import write_report
 from engine.export.workbook import write_workbook
-from engine.job import Job
 from engine.project.file import open_project, save_project
 from engine.recipe import Recipe, Validation
-from engine.warmup import compile_kernels
+from engine.runtime.job import Job
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.cases import Case
 
 SHAPES = ("300x60", "10000x200", "100000x200", "200x5000", "200x50000")

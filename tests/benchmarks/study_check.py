@@ -18,7 +18,7 @@ from engine.check.study import check_study
 from engine.cohort.vocabulary import words_of
 from engine.data.read import read_dataset
 from engine.recipe import Validation
-from engine.warmup import compile_kernels
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.stages import RECIPE, write_assay_file
 from tests.benchmarks.timing import seconds
 

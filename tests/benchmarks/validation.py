@@ -9,14 +9,14 @@ import importlib
 import time
 
 from engine.analysis import run_analysis
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
-from engine.job import Job
 from engine.recipe import Recipe, Validation
 from engine.report.summary import summary_section
 from engine.report.validation import validation_parts
-from engine.warmup import compile_kernels
+from engine.runtime.job import Job
+from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.timing import r_seconds, seconds
 
 NESTED_LOOP = """

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from engine.analysis import Stopped, estimate_stages, run_analysis, run_validation
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.recipe import Validation
+from engine.runtime.job import Job
 from engine.tuning.settings import Tuning
 from tests.engine.validation.studies import recipe, study, validated
 

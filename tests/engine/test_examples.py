@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 from engine.cohort.cohort import build_cohort
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
-from engine.job import Job
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.pipeline import learn
 from engine.preprocess.plan import Plan
+from engine.runtime.job import Job
 
 PROJECT = Path(__file__).parents[2]
 BY_ID = {example.id: example for example in EXAMPLES}
@@ -73,7 +73,7 @@ def test_the_real_examples_equal_an_independent_export(example, copy, shared):
 
 def test_examples_and_their_descriptions_load_no_heavy_library():
     script = (
-        "import sys, engine.examples, engine.report.preprocessing;"
+        "import sys, engine.cohort.examples, engine.report.preprocessing;"
         "print(*{'numba', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT).strip()

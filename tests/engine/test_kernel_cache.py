@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from engine import compiler
+from engine.runtime import compiler
 
 
 def double(x):

@@ -13,13 +13,13 @@ from llvmlite import binding
 from numba.core.dispatcher import Dispatcher
 
 import engine
-from engine import processor, warmup
-from engine.compiler import ENGINE_FOLDER, _KernelCache
-from engine.job import Job
 from engine.methods.catalogue import METHODS
+from engine.runtime import processor, warmup
+from engine.runtime.compiler import ENGINE_FOLDER, _KernelCache
+from engine.runtime.job import Job
 
 KERNEL = """
-from engine.compiler import entry_kernel
+from engine.runtime.compiler import entry_kernel
 
 @entry_kernel
 def double(x):

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent
 
 from engine.recipe import Validation
-from engine.warmup import compile_kernels
+from engine.runtime.warmup import compile_kernels
 from gui.app import Application, open_window
 from gui.loading import load_slow_modules
 from gui.preferences import Preferences
@@ -28,7 +28,7 @@ def kernels():
 def user(qtbot, tmp_path, monkeypatch, kernels):
     """Someone at a freshly opened window, whose preferences are kept in a temporary folder."""
     # A child process for every window would double the suite's time; the self-test starts the real one.
-    monkeypatch.setattr("engine.warmup.Warmup.start", lambda warmup: None)
+    monkeypatch.setattr("engine.runtime.warmup.Warmup.start", lambda warmup: None)
     with open_window(Preferences(tmp_path / "preferences.ini")) as window:
         window.resize(1280, 720)
         # Validation repeats each run thirty times; the tests that need it tick it again.

@@ -22,7 +22,7 @@ from tests.gui.user import CONTROL, SHIFT
 def hold_run(monkeypatch):
     """Makes the real analysis pause at its first partial result that passes a test, until it is released."""
     real, released = engine.analysis.run_analysis, []
-    monkeypatch.setattr("engine.job.SECONDS_BETWEEN_UPDATES", 0)
+    monkeypatch.setattr("engine.runtime.job.SECONDS_BETWEEN_UPDATES", 0)
 
     def hold(is_far_enough):
         def held(dataset, recipe, job):

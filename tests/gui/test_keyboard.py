@@ -4,7 +4,7 @@ import openpyxl
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.project.file import open_project
 from tests.gui.user import CONTROL
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis import run_analysis
 from engine.cohort.design import Design, Outcome
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
-from engine.job import Job
-from engine.numbers import format_cell
 from engine.recipe import Recipe, Validation
 from engine.report.sections import headline, method_parts
+from engine.runtime.job import Job
+from engine.text.numbers import format_cell
 from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS
 from gui.look.theme import is_dark
 from gui.plots.canvas import Canvas

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.methods.catalogue import PRESETS
 from engine.methods.choice import MethodChoice
 from gui.frame.steps import METHOD

@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.recipe import Validation
 from gui.frame.menus import what_is_in_view
 from gui.frame.steps import PREDICTION, RESULTS

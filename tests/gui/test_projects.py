@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication
 
 import engine.analysis
 import engine.project.file
-from engine.examples import EXAMPLES
-from engine.files import written_whole
+from engine.cohort.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import load_recipe, save_recipe
+from engine.runtime.files import written_whole
 from gui.frame.steps import METHOD, RESULTS
 from tests.gui.user import CONTROL, SHIFT
 

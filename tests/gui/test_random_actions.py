@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from engine.analysis import run_analysis
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
 from gui.frame.menus import what_is_in_view

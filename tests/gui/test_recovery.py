@@ -17,7 +17,7 @@ import os, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 import gui.files.recovery
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from gui.app import application, run_window
 from gui.preferences import Preferences
 from gui.window import Window

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.cohort.design import Design, Outcome
 from engine.methods.choice import MethodChoice
-from engine.numbers import format_cell
 from engine.recipe import Validation
 from engine.report.diagram import Diagram
 from engine.report.figure import Figure
 from engine.report.sections import TABS
 from engine.report.table import Table
+from engine.text.numbers import format_cell
 from gui.plots.canvas import Canvas
 from gui.widgets.table_view import TableView
 from tests.gui.test_interruptions import hold_run, start_held_run  # noqa: F401

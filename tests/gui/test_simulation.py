@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
-from engine.examples import EXAMPLES
+from engine.cohort.examples import EXAMPLES
 from engine.simulation.runner import run_study
 from engine.simulation.scenarios import SCENARIOS
 from gui.frame.steps import SIMULATION

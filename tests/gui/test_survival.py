@@ -3,7 +3,7 @@
 import docx
 import pytest
 
-from engine.examples import FOLDER
+from engine.cohort.examples import FOLDER
 from gui.frame.steps import METHOD
 from tests.gui.test_dataset import pick, press
 from tests.gui.test_method import type_in

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.examples import FOLDER
+from engine.cohort.examples import FOLDER
 
 _SETS = {
     "alzheimer": ("Class", "Impaired"),

@@ -2,9 +2,9 @@ import contextlib
 
 import pytest
 
-from engine import warmup
 from engine.errors import Cancelled
-from engine.job import Job
+from engine.runtime import warmup
+from engine.runtime.job import Job
 
 
 def texts_shown_while_waiting():

@@ -18,9 +18,9 @@ from msgspec import structs
 from engine.cohort.outcome import build_outcome
 from engine.comparison.univariable import regress_each
 from engine.errors import Refusal
-from engine.job import Job
 from engine.outcomes.survival.measures import group_risks, observed_risk
 from engine.recipe import Validation
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
 from engine.validation.measures import assess, headline_score

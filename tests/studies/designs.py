@@ -10,8 +10,8 @@ from engine.check.study import check_study
 from engine.cohort.design import Design, Outcome
 from engine.data.dataset import Column, Dataset
 from engine.data.reading import Reading
-from engine.job import Job
 from engine.recipe import Recipe, Validation
+from engine.runtime.job import Job
 
 HORIZON = 0.6
 SHARED_BY_VISITS = 0.6

@@ -12,10 +12,10 @@ import pandas as pd
 import engine
 from engine.analysis import run_analysis
 from engine.data.read import read_dataset
-from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
+from engine.runtime.job import Job
 from tests.real_data import REAL_FOLDER, REAL_SETS
 
 FEWER = {"bolasso": {"samples": 40}, "bootstrap-ranking": {"samples": 20, "rounds": 2}}

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from engine.api import cross_validate, select
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.simulation.arms import ARMS
 from engine.simulation.journal import usual_folder
 from engine.simulation.published import guo_false_positives, printed, published

@@ -15,9 +15,9 @@ from engine.analysis import run_analysis
 from engine.cohort.design import Design, Outcome
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
+from engine.runtime.job import Job
 
 SHUFFLES = 20
 

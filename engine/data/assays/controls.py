@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
 from engine.data.table import Table, by_row_number
 from engine.errors import Refusal
-from engine.wording import counted, listed
+from engine.runtime.arrays import Floats, Mask
+from engine.text.wording import counted, listed
 
 _REAGENT = re.compile(
     r"(background|blank|blk|(assay ?)?(buffer|diluent)|standard|std|cal(ibrator)?|qc|ipc|neg|ntc)"

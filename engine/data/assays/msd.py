@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Mask
 from engine.data.assays.controls import MOST_KIT_CONTROLS, named_as_reagents, without_reagents
 from engine.data.assays.plates import name_by_plate
 from engine.data.cells import MISSING, fold
@@ -13,7 +12,8 @@ from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
 from engine.data.table import Table, below_header
-from engine.wording import counted
+from engine.runtime.arrays import Mask
+from engine.text.wording import counted
 
 _CONCENTRATIONS = ("Calc. Concentration", "Calc. Conc.", "Calc. Conc. Mean")
 _REAGENT_GROUP = re.compile(r"standard|std|calibrator|blank|qc", re.I)

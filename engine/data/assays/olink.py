@@ -12,7 +12,7 @@ from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.pivot import spread, table_of_wells
 from engine.data.table import Table, below_header, heading_key
-from engine.wording import listed
+from engine.text.wording import listed
 
 _VALUES = ("NPX", "Quantified_value", "Quantified")
 _LIMITS = ("LOD", "Plate LOD", "Max LOD")

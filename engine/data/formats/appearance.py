@@ -15,7 +15,7 @@ from engine.data.formats.xlsx import column_letters
 from engine.data.grid import Grid
 from engine.data.vocabulary import NUMBER_CODE
 from engine.errors import Refusal
-from engine.wording import in_quotes, listed
+from engine.text.wording import in_quotes, listed
 
 # How calamine spells a time in an ods: as a time of day, or as it is stored where it is longer.
 _LONG_TIME = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")

@@ -10,8 +10,8 @@ from engine.data.formats.package import Package
 from engine.data.formats.workbook import ABOUT_THE_DATA, Workbook
 from engine.data.grid import Grid
 from engine.errors import Refusal
-from engine.job import Job
-from engine.wording import quoted
+from engine.runtime.job import Job
+from engine.text.wording import quoted
 
 _TABLES = (".csv", ".tsv", ".adat", ".soft")
 _TO_UNPACK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".xpt", ".gz")

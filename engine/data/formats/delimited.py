@@ -15,7 +15,6 @@ from typing import IO
 import chardet
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.data import limits
 from engine.data.findings import Findings
 from engine.data.formats.scanner import END_OF_CELL, END_OF_ROW, scan
@@ -23,7 +22,8 @@ from engine.data.grid import Grid, assemble
 from engine.data.reading import Delimiter
 from engine.data.vocabulary import Codes, Vocabulary
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 
 Opener = Callable[[], IO[bytes]]
 

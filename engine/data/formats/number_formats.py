@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
+from engine.runtime.arrays import Floats, Mask
 
 _BUILT_IN = {9: "0%", 10: "0.00%"}
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|.', re.I | re.S)

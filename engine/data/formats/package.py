@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from engine.data import limits
-from engine.job import Job
+from engine.runtime.job import Job
 
 _BLOCK_BYTES = 1 << 18
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Indices
 from engine.data.vocabulary import BLANK_CODE, MAX_DECIMALS, NUMBER_CODE, SHAPES, Codes, Vocabulary
+from engine.runtime.arrays import Floats, Indices
 
 END_OF_CELL, END_OF_ROW = "\x00", "\x01"
 

@@ -20,8 +20,8 @@ from engine.data.formats.xlsb import Xlsb
 from engine.data.formats.xlsx import Xlsx
 from engine.data.grid import Grid
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
-from engine.wording import listed
+from engine.runtime.job import Job
+from engine.text.wording import listed
 
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml|<!doctype|<html|<table|%pdf|\{\\rtf|\[?\s*\{\s*\")", re.I)

@@ -18,7 +18,6 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from engine.arrays import Floats
 from engine.data import limits
 from engine.data.assays.layouts import is_export
 from engine.data.cells import NUMBER, VALUE, WORDS, fold
@@ -33,8 +32,9 @@ from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
 from engine.data.kinds import names_an_identifier
 from engine.data.vocabulary import Codes, Vocabulary
 from engine.errors import Refusal
-from engine.job import Job
-from engine.wording import listed
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
+from engine.text.wording import listed
 
 Loaded = TypeVar("Loaded")
 

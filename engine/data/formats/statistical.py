@@ -15,8 +15,8 @@ from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
 from engine.data.table import Table, by_row_number
 from engine.data.vocabulary import Vocabulary
 from engine.errors import Refusal
-from engine.job import Job
-from engine.wording import listed
+from engine.runtime.job import Job
+from engine.text.wording import listed
 
 Reader = Callable[..., tuple[dict[str, list[Any]], Any]]
 

@@ -9,7 +9,7 @@ from engine.data.formats.compound import Compound
 from engine.data.formats.number_formats import telling_styles
 from engine.data.formats.survey import TEXT_OVERHEAD, Survey
 from engine.data.formats.workbook import not_a_table
-from engine.job import Job
+from engine.runtime.job import Job
 
 _BEGIN, _END, _PASSWORD, _SHEET, _STYLE, _FORMAT = 0x809, 0xA, 0x2F, 0x85, 0xE0, 0x41E
 _ROW, _NUMBERS, _SHARED_TEXTS, _SHARED_TEXT = 0x208, 0xBD, 0xFC, 0xFD

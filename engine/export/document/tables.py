@@ -8,9 +8,9 @@ from xml.sax.saxutils import escape
 
 from engine.export.document.styles import PORTRAIT_WIDTH, TABLE_SIZE, element
 from engine.export.typesetting import BOLD_WIDTH, printable, text_width
-from engine.job import Job
-from engine.numbers import typeset
 from engine.report.table import Field
+from engine.runtime.job import Job
+from engine.text.numbers import typeset
 
 _MARGIN = 5
 _PADDING = 2 * _MARGIN + 2

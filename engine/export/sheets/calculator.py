@@ -14,13 +14,13 @@ from engine.export.sheets.columns import PADDING, SCREEN_WIDTH
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
-from engine.job import Job
-from engine.numbers import rounded
 from engine.prediction.equation import QUANTILES, Amount, Equation, Factor
 from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
 from engine.report.risk_groups import group_names, limits_sentence
 from engine.report.section import Section
 from engine.report.verdict import verdict_on
+from engine.runtime.job import Job
+from engine.text.numbers import rounded
 from engine.validation.roc import ROUNDING
 
 # Headers, and widths in points.

@@ -13,11 +13,11 @@ from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, SheetCol
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
 from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
-from engine.job import Job
-from engine.numbers import format_cell
 from engine.report.figure import Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Table
+from engine.runtime.job import Job
+from engine.text.numbers import format_cell
 
 _GAP = 12
 _LINE_SPACING = 1.3

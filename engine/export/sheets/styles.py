@@ -6,8 +6,8 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from engine.export.typesetting import FONT
-from engine.numbers import Format, decimal_places
 from engine.report.palette import hex_colour
+from engine.text.numbers import Format, decimal_places
 
 BODY_SIZE = 10
 # Under a scheme, Excel shows the theme's Calibri whatever font is named.

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Indices, Mask
 from engine.comparison.estimates import Basis, Estimates, Subjects, is_understated, not_estimable, wald
 from engine.comparison.protocol import Comparison
-from engine.job import Job
 from engine.outcomes.binary.profile import profile_estimates
 from engine.outcomes.binary.regressions import Regressions
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 
 
 class BinaryComparison(Comparison):

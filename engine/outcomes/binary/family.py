@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.errors import Refusal
-from engine.job import Job
 from engine.outcomes.binary.regressions import Regressions
 from engine.outcomes.binary.target import Binary
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.solver.family import Family, Response
 from engine.solver.likelihood import BINOMIAL
 from engine.solver.model import Model

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from engine.arrays import Floats
 from engine.errors import Refusal
-from engine.job import Job
 from engine.outcomes.binary.regressions import Regressions
 from engine.recipe import Validation
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
 from engine.validation.calibration import grouped, slope_error
 from engine.validation.intervals import mean_squared_error, normal, widening, wilson, within
 from engine.validation.measures import Measures

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Indices
 from engine.comparison.estimates import CONFIDENCE, Basis, Estimates, not_estimable
 from engine.outcomes.binary.regressions import Point, Regressions
+from engine.runtime.arrays import Floats, Indices
 
 _MOST_STEPS = 100
 _TOLERANCE = 1e-6

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.check.afterwards import CHANCE, MOST_TELLING, Suspicion
 from engine.check.finding import Finding
 from engine.check.survey import Survey, area_under, has_sharp_end
@@ -13,6 +12,7 @@ from engine.cohort.vocabulary import names_time
 from engine.data.dataset import Dataset
 from engine.outcomes.event_questions import EventQuestions, blank_class
 from engine.preprocess.summaries import skewness
+from engine.runtime.arrays import Floats, Indices, Mask
 
 _SHORTER_IN_EVENTS = 0.35
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.job import Job
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.unpenalised import climb_together
 
 _LARGEST_EXPONENT = 300.0

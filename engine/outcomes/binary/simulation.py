@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.options import Option
 from engine.simulation.designs.like_my_data import Planting
 from engine.simulation.designs.outcomes import intercept_for, logistic
 from engine.solver.model import Model

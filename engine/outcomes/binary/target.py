@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import level_means
 from engine.cohort.design import Outcome
 from engine.cohort.offer import OutcomeOffer, offer_of
@@ -15,7 +14,8 @@ from engine.cohort.vocabulary import names_ending, names_follow_up
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, only_other_level, side_of, two_sides
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.text.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,15 +2,15 @@
 
 from typing import ClassVar
 
-from engine.arrays import Floats
 from engine.cohort.design import Group
-from engine.numbers import percent
 from engine.outcomes.event_wording import EventWording
 from engine.report.citations import Citations
 from engine.report.held_out import Calls, Series
 from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
 from engine.report.section import Section
 from engine.report.table import Field, Table
+from engine.runtime.arrays import Floats
+from engine.text.numbers import percent
 from engine.validation.performance import Performance
 from engine.validation.thresholds import Confusion
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.blocks import at_limits
 from engine.comparison.characteristics import Characteristic, Units, summarise_amount
 from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimable, wald
 from engine.comparison.protocol import Comparison
 from engine.data.dataset import Dataset
-from engine.job import Job
 from engine.preprocess.logarithm import MOST_SKEWNESS
 from engine.preprocess.summaries import skewness
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
 
 
 class ContinuousComparison(Comparison):

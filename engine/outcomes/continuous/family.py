@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import Refusal
 from engine.outcomes.continuous.target import Continuous
+from engine.runtime.arrays import Floats
 from engine.solver.family import Family, Response
 from engine.solver.likelihood import GAUSSIAN
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.arrays import Floats
 from engine.cohort.association import level_means
 from engine.recipe import Validation
+from engine.runtime.arrays import Floats
 from engine.validation.calibration import grouped, slope_error
 from engine.validation.intervals import error_of_losses, log_normal, mean_squared_error, normal, widening
 from engine.validation.measures import Measures

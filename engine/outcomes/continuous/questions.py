@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.check.afterwards import Suspicion, correlation, likeliest_pairs, telling
 from engine.check.finding import Finding, Reply, setting_outcome, with_design
 from engine.check.outcome import Questions
@@ -14,10 +13,11 @@ from engine.cohort.design import Group, Outcome, RowFilter
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.target import BuiltOutcome
 from engine.data.dataset import Column
-from engine.numbers import rounded
 from engine.preprocess.summaries import core_range, skewness
 from engine.recipe import Recipe
-from engine.wording import counted, listed, quoted
+from engine.runtime.arrays import Floats
+from engine.text.numbers import rounded
+from engine.text.wording import counted, listed, quoted
 
 _SKEWED = 1.5
 # In widths of the others' range.

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.association import level_means
 from engine.cohort.blocks import at_limits, read_blocks
 from engine.cohort.design import Outcome
@@ -13,8 +12,9 @@ from engine.cohort.rows import Selection
 from engine.cohort.target import BuiltOutcome, Link, Target
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
-from engine.numbers import rounded
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices
+from engine.text.numbers import rounded
+from engine.text.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,13 @@
 
 from typing import ClassVar
 
-from engine.numbers import format_cell
 from engine.outcomes.continuous.target import Continuous
 from engine.report.citations import Citations
 from engine.report.figure import Axis, Figure, Points
 from engine.report.held_out import MOST_POINTS_DRAWN, Calls, Series, diagonal, group_layers
 from engine.report.outcome import SLOPE, Measure, Wording
 from engine.report.table import Field, Table
+from engine.text.numbers import format_cell
 from engine.validation.performance import Performance
 
 

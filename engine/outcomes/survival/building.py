@@ -1,6 +1,5 @@
 """The times and events of a follow-up, from their columns."""
 
-from engine.arrays import Floats, Indices
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group, Outcome
 from engine.cohort.event import plain_event
@@ -10,7 +9,8 @@ from engine.cohort.vocabulary import CENSORED_LEVELS
 from engine.data.dataset import Column
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import only_other_level
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices
+from engine.text.wording import counted
 
 
 def follow_up_times(column: Column, rows: Indices) -> Floats:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from engine.arrays import Floats, Indices, Mask
 from engine.comparison.characteristics import Characteristic, Units, summarise_amount
 from engine.comparison.estimates import (
     CONFIDENCE,
@@ -19,9 +18,10 @@ from engine.comparison.estimates import (
 )
 from engine.comparison.protocol import Comparison
 from engine.data.dataset import Dataset
-from engine.job import Job
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.outcomes.survival.target import Survival
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.unpenalised import climb_together
 
 # A log hazard ratio at which the lesser hazard is lost in rounding.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.errors import Refusal
+from engine.runtime.arrays import Floats, Indices
 from engine.validation.intervals import Z, normal, score_interval, widening, within
 from engine.validation.performance import Estimate, Predictions
 

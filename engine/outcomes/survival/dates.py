@@ -7,8 +7,8 @@ from engine.data.dataset import Column, Dataset, Status
 from engine.data.intervals import interval_column
 from engine.data.reading import Interval
 from engine.errors import Refusal
-from engine.numbers import rounded
 from engine.recipe import Recipe
+from engine.text.numbers import rounded
 
 _MOST_OFFERED = 4
 _NEARLY_ALL = 0.9

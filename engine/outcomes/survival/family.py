@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.cohort.design import Ties
 from engine.errors import Refusal
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.outcomes.survival.target import Survival
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import Family, Response
 from engine.solver.likelihood import COX, evaluate_each
 from engine.solver.model import Model

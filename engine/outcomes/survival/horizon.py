@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.design import Ties
 from engine.errors import Flag, Refusal
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
 from engine.outcomes.survival.target import Survival
-from engine.wording import counted
+from engine.runtime.arrays import Floats
+from engine.text.wording import counted
 
 FEWEST_ON_EACH_SIDE = 3
 _YEARS = np.array([1, 2, 3, 5, 10, 15, 20])

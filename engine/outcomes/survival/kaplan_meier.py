@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Floats, Indices
 from engine.outcomes.survival.risk_sets import at_risk
+from engine.runtime.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)

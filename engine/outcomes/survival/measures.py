@@ -5,8 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.job import Job
 from engine.outcomes.survival.comparison import by_row, maximised, unbounded
 from engine.outcomes.survival.concordance import c_and_influence, concordance
 from engine.outcomes.survival.horizon import choose_horizon, log_baseline_hazard
@@ -14,6 +12,8 @@ from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
 from engine.outcomes.survival.target import Survival
 from engine.recipe import Validation
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.validation.calibration import grouped

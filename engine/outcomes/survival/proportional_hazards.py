@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from engine.arrays import Floats, Indices
 from engine.cohort.design import Ties
-from engine.job import Job
 from engine.outcomes.survival.family import Cox
 from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.report.table import Field, Table
 from engine.results import Results
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.standardise import standardise
 from engine.solver.unpenalised import Likelihood
-from engine.wording import listed
+from engine.text.wording import listed
 
 _MOST_TERMS = 100
 _EVENTS_PER_TERM = 2

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr
 
-from engine.arrays import Floats, Indices, Mask
 from engine.check.afterwards import CHANCE, Suspicion, correlation
 from engine.check.finding import Finding, Reply, setting_outcome
 from engine.check.survey import Survey, area_under, has_sharp_end
@@ -16,14 +15,15 @@ from engine.cohort.offer import with_blanks_named
 from engine.cohort.target import BuiltOutcome
 from engine.cohort.vocabulary import names_time
 from engine.data.dataset import Column, Dataset
-from engine.numbers import rounded
 from engine.outcomes.event_questions import FEWEST, EventQuestions, blank_class
 from engine.outcomes.event_target import side_of
 from engine.outcomes.survival.building import chosen_event
 from engine.outcomes.survival.dates import start_of_follow_up
 from engine.outcomes.survival.target import Survival
 from engine.recipe import Recipe
-from engine.wording import quoted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.text.numbers import rounded
+from engine.text.wording import quoted
 
 # Points by which the shares that lack a time must differ between the events and the censored.
 _UNEVEN_GAPS = 0.2

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
 from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.measures import group_risks, risk_groups, subjects_in
 from engine.outcomes.survival.risk_sets import at_risk
@@ -16,6 +15,7 @@ from engine.report.section import Block
 from engine.report.survival_curves import AtRisk, SurvivalCurves
 from engine.report.table import Field, Table
 from engine.report.ticks import even_values
+from engine.runtime.arrays import Floats, Mask
 from engine.validation.calibration import SMALLEST_GROUP
 from engine.validation.intervals import log_log
 from engine.validation.performance import Estimate, Predictions

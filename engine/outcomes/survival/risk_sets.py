@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.design import Ties
+from engine.runtime.arrays import Floats, Indices, Mask
 
 
 def at_risk(y: Floats, times: Floats) -> Indices:

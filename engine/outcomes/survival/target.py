@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import FALSE_ALARM, level_means
 from engine.cohort.blocks import read_blocks, squared_correlation
 from engine.cohort.design import Group, Outcome, Ties
@@ -18,12 +17,13 @@ from engine.cohort.target import BuiltOutcome, Link
 from engine.cohort.vocabulary import EVENT_LEVELS, names_endpoint, time_unit
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
-from engine.job import Job
 from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, side_of, two_sides
 from engine.outcomes.survival.building import chosen_event, follow_up_times, other_endings
 from engine.outcomes.survival.kaplan_meier import still_followed
 from engine.outcomes.survival.risk_sets import at_risk, status_at
-from engine.wording import counted
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
+from engine.text.wording import counted
 
 # No marker explains this share of the follow-up times, which censoring cuts short at random.
 _SAME_TIME = 0.9

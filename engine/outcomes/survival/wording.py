@@ -4,9 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.comparison.estimates import Basis
-from engine.numbers import decimals, format_cell, significant
 from engine.outcomes.event_wording import EventWording
 from engine.outcomes.survival.horizon import log_baseline_hazard, round_times
 from engine.outcomes.survival.kaplan_meier import median_follow_up
@@ -19,11 +17,13 @@ from engine.report.held_out import Calls, Series, with_interval
 from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
 from engine.report.section import Section
 from engine.report.table import Field, Table
+from engine.runtime.arrays import Floats
 from engine.solver.model import Model
+from engine.text.numbers import decimals, format_cell, significant
+from engine.text.wording import counted, listed
 from engine.validation.measures import headline_score
 from engine.validation.performance import Performance, Predictions
 from engine.validation.preparation import fitted_values
-from engine.wording import counted, listed
 
 _COX = "Cox DR. Regression models and life-tables. J R Stat Soc B 1972;34:187–220."
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.options import Option
 from engine.results import Results
+from engine.runtime.arrays import Floats
+from engine.runtime.options import Option
 from engine.simulation.designs.design import PREDICTORS, Population, SimulationDesign, binary_draw, numbered
 from engine.tuning.context import Context
 

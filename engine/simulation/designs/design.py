@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
-from engine.arrays import Floats, Indices, Mask
 from engine.errors import Refusal
-from engine.options import Option
 from engine.results import Results
+from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.options import Option
 from engine.simulation.number_list import NumberList
 from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.errors import Refusal
-from engine.options import Option
+from engine.runtime.arrays import Floats
+from engine.runtime.options import Option
 from engine.simulation.designs.design import PREDICTORS, SimulationDesign
 from engine.simulation.number_list import NumberList
-from engine.wording import counted
+from engine.text.wording import counted
 
 _RANGE = "Further effects are drawn evenly between these two values."
 

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.cohort.target import Target
 from engine.errors import Refusal
-from engine.job import Job
-from engine.options import Option
 from engine.preprocess.preprocessor import Term
 from engine.results import Results
+from engine.runtime.arrays import Floats
+from engine.runtime.job import Job
+from engine.runtime.options import Option
 from engine.simulation.designs.design import (
     NEW_SUBJECTS,
     Draw,
@@ -23,8 +23,8 @@ from engine.simulation.designs.design import (
 from engine.simulation.designs.outcomes import DrawOutcome
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
+from engine.text.wording import listed
 from engine.tuning.context import Context
-from engine.wording import listed
 
 _ROWS_PER_BLOCK = 1000
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import expit
 
-from engine.arrays import Floats
+from engine.runtime.arrays import Floats
 
 DrawOutcome = Callable[[Floats, np.random.Generator], Floats]
 """From each subject's sum of effects."""

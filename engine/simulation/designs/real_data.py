@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from msgspec.structs import replace as replace_field
 
-from engine.arrays import Floats, Indices, Mask
 from engine.errors import Flag, Refusal
 from engine.methods.lasso import LASSO
 from engine.methods.measurement import FEWEST_PAIRS
 from engine.preprocess.pipeline import learn
 from engine.results import Results
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.simulation.designs.araveeporn2021 import ACCURACIES
 from engine.simulation.designs.design import PREDICTORS, Draw, Population, SimulationDesign, with_both_classes
 from engine.simulation.designs.like_my_data import planting_for

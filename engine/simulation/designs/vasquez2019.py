@@ -3,14 +3,14 @@
 import numpy as np
 
 from engine.errors import Refusal
-from engine.options import Option
 from engine.results import Results
+from engine.runtime.options import Option
 from engine.simulation.designs.design import NEW_SUBJECTS, Draw, Population, first_of, numbered
 from engine.simulation.designs.effects import RandomEffects, effect_settings
 from engine.simulation.designs.outcomes import linear
 from engine.solver.sample import make_sample
+from engine.text.wording import counted
 from engine.tuning.context import Context
-from engine.wording import counted
 
 _TRACKED = 5
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
 from engine.report.figure import Axis, Band, Bars, Figure, Guide, Layer, Line, Points
+from engine.runtime.arrays import Floats, Indices
 from engine.simulation.arms import Arm
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import published

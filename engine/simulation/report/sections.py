@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 
 import engine
-from engine.job import Job
 from engine.methods.papers import PAPERS
 from engine.report.section import Block, Paragraph, Section
 from engine.report.table import Field, Table
+from engine.runtime.job import Job
 from engine.simulation.arms import ARMS
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import printed
@@ -18,8 +18,8 @@ from engine.simulation.report.layouts import paper_tables
 from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
 from engine.simulation.report.wording import credit
 from engine.simulation.study import AS_PUBLISHED, SEED, SIZES
+from engine.text.wording import counted
 from engine.tuning.settings import TUNING_OPTIONS
-from engine.wording import counted
 
 _FEW_REPLICATES = 50
 

@@ -3,10 +3,10 @@
 import math
 
 from engine.methods.papers import PAPERS
-from engine.numbers import format_cell
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.measures import Measure, MonteCarloEstimate, measure_named
 from engine.simulation.study import AS_PUBLISHED
+from engine.text.numbers import format_cell
 
 
 def measure_of(key: str, findings: SimulationFindings) -> Measure:

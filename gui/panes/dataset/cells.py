@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.arrays import Indices
 from engine.data.dataset import Column, Dataset, Status, cell_text
 from engine.report import palette
+from engine.runtime.arrays import Indices
 from gui.look.theme import GAP, TIGHT, colours, figure_colour
 from gui.panes.pane import Shell
 from gui.widgets.column_picker import ColumnPicker

@@ -3,7 +3,7 @@
 from functools import partial
 
 from engine.check.decisions import Answered, answers_given, reopened
-from engine.wording import counted
+from engine.text.wording import counted
 from gui.look.theme import GAP, TIGHT, WIDE
 from gui.panes.dataset.questions import answers, asking, replies
 from gui.panes.dataset.rereading import source_to_reread

@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.figure import Figure, Guide
 from engine.report.variables import variable_figure
-from engine.wording import listed
+from engine.text.wording import listed
 from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides

@@ -12,9 +12,9 @@ from engine.data.preview import preview
 from engine.data.read import read_second, second_source
 from engine.data.reading import Join, Reading
 from engine.errors import Refusal
-from engine.job import Job
 from engine.report.table import Field, Table
-from engine.wording import counted
+from engine.runtime.job import Job
+from engine.text.wording import counted
 from gui.files.importer import Importer
 from gui.look.theme import MARGIN
 from gui.panes.dataset.rereading import ask_for_table, reread, source_to_reread

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.check.finding import Finding
 from engine.data.dataset import Dataset, Question
 from engine.preprocess.leftovers import without_columns
-from engine.wording import quoted
+from engine.text.wording import quoted
 from gui.look.theme import GAP, TIGHT
 from gui.panes.dataset.rereading import reread
 from gui.state.preview import Preview

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from engine.methods.choice import MethodChoice
 from engine.methods.method import Method
 from engine.methods.papers import PAPERS
-from engine.options import Value
+from engine.runtime.options import Value
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.widgets.fold import Fold
 from gui.widgets.layout import button, column, frame, row

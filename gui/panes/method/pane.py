@@ -4,11 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from engine.analysis import Seconds, estimate_stages, obstacles
-from engine.job import Job
 from engine.methods.catalogue import METHODS, PRESETS
 from engine.methods.choice import MethodChoice
 from engine.methods.papers import PAPERS
-from engine.wording import listed
+from engine.runtime.job import Job
+from engine.text.wording import listed
 from gui.look.theme import GAP, MARGIN, WIDE
 from gui.panes.method.card import PAPER, MethodCard
 from gui.panes.method.pairs import Pairs

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
-from engine.options import Option, Value
 from engine.recipe import VALIDATION_OPTIONS, validation_options
+from engine.runtime.options import Option, Value
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
 from engine.validation.measures import measures_for
 from gui.look.theme import WIDE

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.wording import counted
+from engine.text.wording import counted
 from gui.look.theme import GAP, MARGIN, WIDE
 from gui.state.attempt import Attempt
 from gui.state.scorer import FileScorer

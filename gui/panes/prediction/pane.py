@@ -3,7 +3,7 @@
 from functools import partial
 
 from engine.report.section import Paragraph, Section
-from engine.wording import counted
+from engine.text.wording import counted
 from gui.files.importer import Importer
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.pane import Pane, Shell

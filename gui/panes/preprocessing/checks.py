@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QHeaderView
 
-from engine.job import Job
 from engine.report.batches import batch_figures
 from engine.report.correlation import correlation_figure
 from engine.report.figure import Figure
+from engine.runtime.job import Job
 from gui.look.theme import MARGIN
 from gui.panes.pane import Shell
 from gui.plots.figure_view import USUAL_HEIGHT, FigureView

@@ -7,12 +7,12 @@ from itertools import filterfalse
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
-from engine.numbers import rounded
-from engine.options import Option, Value
 from engine.preprocess.decisions import Decision, decision_for
 from engine.preprocess.plan import OVERRIDE_OPTIONS, Override
 from engine.preprocess.preprocessor import Preprocessor
-from engine.wording import counted
+from engine.runtime.options import Option, Value
+from engine.text.numbers import rounded
+from engine.text.wording import counted
 from gui.look.theme import TIGHT
 from gui.state.study import Study
 from gui.widgets.choices import Picker

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.options import Option
+from engine.runtime.options import Option
 from engine.simulation.number_list import NumberList
 from gui.look.theme import TIGHT, WIDE
 from gui.widgets.choices import Picker

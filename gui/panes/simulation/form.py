@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from engine.options import Option
 from engine.results import Results
+from engine.runtime.options import Option
 from engine.simulation.arms import ARMS, arms_for
 from engine.simulation.designs.like_my_data import LikeMyData, planting_for
 from engine.simulation.study import AS_PUBLISHED, REPLICATES, SEED, SIZES, SimulationStudy

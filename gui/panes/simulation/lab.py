@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.analysis import prepare
 from engine.errors import Refusal
-from engine.job import Job
 from engine.recipe import Recipe
 from engine.results import Results
+from engine.runtime.job import Job
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.journal import usual_folder
 from engine.simulation.report.sections import progress_text

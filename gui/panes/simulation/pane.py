@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar
 
-from engine.job import Job
+from engine.runtime.job import Job
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.widgets.layout import button, column, stacked

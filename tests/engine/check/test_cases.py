@@ -8,8 +8,8 @@ import pytest
 
 from engine.check.study import check_study
 from engine.cohort.design import Design
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
-from engine.examples import EXAMPLES
 from engine.project.file import open_project
 from engine.recipe import Recipe
 from engine.report.validation import validation_parts

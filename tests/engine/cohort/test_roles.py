@@ -7,9 +7,9 @@ from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Design
 from engine.cohort.roles import decide_roles, likely_outcomes
 from engine.errors import Refusal
-from engine.job import Job
 from engine.recipe import Recipe
 from engine.report.outcome import wording_for
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import alternating, design, labels, noise, numbers, table
 
 ROWS = 60

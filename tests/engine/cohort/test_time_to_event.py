@@ -53,7 +53,7 @@ def test_codes_that_are_used_both_ways_round_need_a_choice(column):
 
 def test_of_three_values_one_is_the_event_and_the_rest_are_censored_unless_the_censored_are_named():
     status = labels("y", STATUS)
-    with pytest.raises(Refusal, match="has 3 different values.*which is the event"):
+    with pytest.raises(Refusal, match=r"has 3 different values.*which is the event"):
         cohort(status)
     assert cohort(status, event="dead").observed.tolist() == EVENTS.tolist()
     assert cohort(status, event=Group(levels=("dead", "transplant"))).events == 40

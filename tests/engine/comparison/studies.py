@@ -2,8 +2,8 @@
 
 from engine.analysis import prepare
 from engine.comparison.describe import describe_markers
-from engine.job import Job
 from engine.recipe import Recipe
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import design, labels, numbers, table
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from engine.analysis import prepare, run_analysis
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.methods.fit import Fit
 from engine.report import comparison
@@ -12,6 +11,7 @@ from engine.report.comparison import consensus, consensus_blocks, heat_maps, met
 from engine.report.manuscript import manuscript_sections
 from engine.report.table_one import table_one
 from engine.report.univariable import univariable_table
+from engine.runtime.job import Job
 from tests.engine.comparison.studies import dataset, recipe
 from tests.oracle.answers import answers
 

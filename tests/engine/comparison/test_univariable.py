@@ -6,7 +6,7 @@ from engine.comparison import univariable
 from engine.comparison.estimates import Basis, benjamini_hochberg
 from engine.comparison.univariable import regress_each
 from engine.errors import Cancelled
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from tests.engine.comparison.studies import describe
 from tests.oracle.answers import answers, numeric_data

@@ -9,7 +9,7 @@ from engine.data import limits
 from engine.data.read import read_dataset, read_pasted
 from engine.data.reading import Pivot
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 
 
 def test_unpacked_size(read, workbook, monkeypatch):

@@ -18,7 +18,7 @@ from engine.data.preview import preview
 from engine.data.read import load, read_dataset, read_pasted
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 
 TABLE = {
     "id": ["P1", "P2", "P3", "P4", "P5", "P6"],

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import Cancelled, Refusal
-from engine.files import check_writable, written_whole
+from engine.runtime.files import check_writable, written_whole
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
 

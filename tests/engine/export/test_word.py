@@ -6,10 +6,10 @@ import pytest
 
 from engine.errors import Cancelled
 from engine.export.word import MOST_ROWS, write_sections
-from engine.job import Job
 from engine.report.figure import Axis, Bars, Figure
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
+from engine.runtime.job import Job
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 

@@ -7,9 +7,9 @@ import pytest
 from engine.errors import Cancelled, Refusal
 from engine.export.sheets.styles import number_format
 from engine.export.workbook import write_sections
-from engine.job import Job
 from engine.report.section import Paragraph, Section
 from engine.report.table import Field, Table
+from engine.runtime.job import Job
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 
@@ -120,7 +120,7 @@ def test_a_table_too_large_for_excel_is_refused(written):
 @pytest.mark.parametrize("moment", [0.4, 0.9])
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_cancelling_leaves_nothing_behind(tmp_path, monkeypatch, moment):
-    monkeypatch.setattr("engine.job.SECONDS_BETWEEN_UPDATES", 0)
+    monkeypatch.setattr("engine.runtime.job.SECONDS_BETWEEN_UPDATES", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     stop_at = "Saving" if moment == 0.9 else "Writing"
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from engine.job import Job
 from engine.methods.catalogue import METHODS
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
 from engine.tuning.settings import Tuning

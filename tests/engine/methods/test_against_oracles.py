@@ -6,10 +6,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import engine
-from engine.job import Job
 from engine.methods.bootstrap_ranking import above_bend, above_step
 from engine.methods.refit import refit
 from engine.methods.stability_selection import false_selection_bound, first_to_enter, largest_q
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from tests.oracle.answers import answers, numeric_data
 from tests.oracle.convex import LAMBDA_PLACES, study

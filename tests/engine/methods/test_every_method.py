@@ -3,9 +3,9 @@ import pytest
 
 import engine
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.methods.papers import PAPERS
+from engine.runtime.job import Job
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context

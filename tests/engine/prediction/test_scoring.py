@@ -9,13 +9,13 @@ from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.export.word import write_report
 from engine.export.workbook import write_workbook
-from engine.job import Job
 from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import OpenQuestion, score
 from engine.prediction.units import unit_question
 from engine.report.model import model_section
 from engine.report.scores import prediction_table, score_report
+from engine.runtime.job import Job
 from tests.engine.check.studies import Study, plain
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import CATEGORY, LIMITED, LOGGED, PLAIN

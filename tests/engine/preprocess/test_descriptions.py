@@ -3,12 +3,11 @@ import pytest
 
 from engine.cohort.cohort import build_cohort
 from engine.cohort.design import Design
+from engine.cohort.examples import EXAMPLES
 from engine.cohort.outcome import build_outcome
 from engine.cohort.roles import decide_roles
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
-from engine.job import Job
 from engine.preprocess.pipeline import learn
 from engine.preprocess.plan import Plan
 from engine.report import correlation
@@ -23,6 +22,7 @@ from engine.report.variables import (
     variable_figure,
     variable_table,
 )
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import alternating, design, labels, numbers, table
 
 pytestmark = pytest.mark.filterwarnings("error")

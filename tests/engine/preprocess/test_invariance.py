@@ -7,10 +7,10 @@ import pytest
 from engine.cohort import blocks
 from engine.cohort.cohort import build_cohort
 from engine.errors import Cancelled
-from engine.job import Job
 from engine.preprocess.decisions import decisions
 from engine.preprocess.pipeline import learn
 from engine.preprocess.plan import Plan
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import alternating, design, labels, numbers, table
 
 ROWS = 90

@@ -16,9 +16,9 @@ from msgspec.structs import replace
 
 from engine.analysis import run_analysis
 from engine.cohort.design import Group, RowFilter
+from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
-from engine.examples import EXAMPLES
 from engine.methods.choice import MethodChoice
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score

@@ -16,9 +16,9 @@ from engine.analysis import run_analysis
 from engine.data.read import read_dataset
 from engine.data.reading import Join, Pivot, Reading
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
 from engine.project.file import open_project, save_project
 from engine.recipe import Recipe
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import noise, table
 from tests.engine.prediction import studies
 
@@ -93,7 +93,7 @@ def test_a_cancelled_save_leaves_the_previous_file(tmp_path):
 
 SAVING_SLOWLY = """
 import sys, time
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.project.file import save_project
 from engine.recipe import Recipe
 from tests.engine.cohort.tables import noise, table

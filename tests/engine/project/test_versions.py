@@ -8,7 +8,6 @@ from typing import get_args
 import msgspec
 import pytest
 
-from engine.job import Job
 from engine.methods.evidence import Evidence
 from engine.methods.method import Method
 from engine.prediction.predictor import predictor_for
@@ -21,6 +20,7 @@ from engine.recipe import load_recipe
 from engine.report.manuscript import manuscript_sections
 from engine.report.sections import workbook_sections
 from engine.report.validation import validation_figures
+from engine.runtime.job import Job
 from main import main
 from tests.engine.project.make_fixture import numbers, stored_fields
 

@@ -5,8 +5,8 @@ import json
 import openpyxl
 import pytest
 
+from engine.cohort.examples import EXAMPLES
 from engine.errors import Refusal
-from engine.examples import EXAMPLES
 from engine.methods.method import Method
 from engine.simulation.published import published
 from engine.simulation.report.sections import study_sections

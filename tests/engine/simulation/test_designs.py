@@ -6,7 +6,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.simulation.designs.guo2015 import MixedPredictors
 from engine.simulation.designs.outcomes import intercept_for
 from engine.simulation.designs.vasquez2016 import SerumPanel

@@ -9,8 +9,8 @@ from engine.cohort.design import Design, Outcome
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.errors import Refusal
-from engine.job import Job
 from engine.recipe import Recipe
+from engine.runtime.job import Job
 from engine.simulation.designs.like_my_data import LikeMyData, correlation_root
 from engine.simulation.designs.real_data import RandomSubsets, ValidationSubsets
 from engine.simulation.runner import run_study

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from engine.errors import Cancelled, Refusal
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.methods.method import Method
+from engine.runtime.job import Job
 from engine.simulation.designs.vasquez2016 import SerumPanel
 from engine.simulation.report.sections import cautions
 from engine.simulation.runner import run_study
@@ -52,7 +52,7 @@ def test_threads_and_company_change_nothing(whole):
 
 
 def test_a_stopped_study_resumes_to_the_same_numbers(whole, tmp_path, fits, monkeypatch):
-    monkeypatch.setattr("engine.job.SECONDS_BETWEEN_UPDATES", 0)
+    monkeypatch.setattr("engine.runtime.job.SECONDS_BETWEEN_UPDATES", 0)
     seen = []
 
     def stop_halfway(findings):

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import engine
 from engine.errors import Refusal
-from engine.job import Job
 from engine.methods.refit import refit
 from engine.outcomes.survival.horizon import log_baseline_hazard
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from tests.oracle.answers import answers
 from tests.oracle.optimality import kkt_violation

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 import engine
 from engine.errors import Cancelled
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import elastic_net
 from engine.solver.row_space import is_wide_ridge

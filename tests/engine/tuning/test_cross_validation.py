@@ -5,7 +5,7 @@ import pytest
 
 import engine
 from engine.errors import Refusal
-from engine.job import Job
+from engine.runtime.job import Job
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import expit
 
 from engine.analysis import run_analysis
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
+from engine.runtime.job import Job
 from tests.engine.cohort.tables import design, numbers, table
 
 

@@ -13,7 +13,6 @@ from msgspec import structs
 from engine.data.read import read_pasted
 from engine.export.scores import write_scores
 from engine.export.workbook import write_workbook
-from engine.job import Job
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.recipe import Validation
@@ -26,6 +25,7 @@ from engine.report.table import Table
 from engine.report.table_one import table_one
 from engine.report.validation import validation_figures, validation_parts
 from engine.report.verdict import verdict_on
+from engine.runtime.job import Job
 from engine.validation.roc import roc_of
 from tests.engine.check.studies import Study, binary, plain, repeated
 from tests.engine.validation.studies import study, validated

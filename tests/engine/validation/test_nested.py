@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from engine.analysis import prepare
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
+from engine.runtime.job import Job
 from engine.validation.nested import OuterLoop, outer_folds, with_stated_scales
 from tests.engine.cohort.tables import design, labels, numbers, table
 from tests.engine.validation.studies import recipe, study, validated

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from engine.analysis import prepare
-from engine.job import Job
 from engine.prediction.predictor import predictor_for
 from engine.report.external import external_test
 from engine.report.figure import Figure, Guide
@@ -15,6 +14,7 @@ from engine.report.sections import workbook_sections
 from engine.report.summary import summary_section
 from engine.report.table import Table
 from engine.report.validation import validation_figures, validation_parts
+from engine.runtime.job import Job
 from engine.validation.performance import Predictions
 from tests.engine.cohort.tables import numbers, table
 from tests.engine.validation.studies import recipe, study, validated

@@ -6,7 +6,6 @@ import pytest
 from engine.analysis import run_analysis, run_validation
 from engine.cohort.design import Design, Outcome
 from engine.errors import Refusal
-from engine.job import Job
 from engine.methods.choice import MethodChoice
 from engine.methods.refit import refit
 from engine.outcomes.survival.concordance import c_and_influence
@@ -15,6 +14,7 @@ from engine.outcomes.survival.target import Survival
 from engine.recipe import Recipe, Validation
 from engine.report.summary import cautions
 from engine.report.validation import validation_parts
+from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.validation.intervals import Z
 from engine.validation.measures import assess, measures_for

@@ -5,7 +5,7 @@ import platform
 import sys
 from pathlib import Path
 
-SHIPPED_KERNELS = Path(__file__).parent / "kernels"
+SHIPPED_KERNELS = Path(__file__).parents[1] / "kernels"
 """Only an installer's copy has this folder."""
 
 _X86_64_V3 = ("avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave")

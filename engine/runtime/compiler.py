@@ -14,11 +14,11 @@ import numba
 import platformdirs
 from numba.core import caching
 
-from engine.processor import SHIPPED_KERNELS, shipped_processor
+from engine.runtime.processor import SHIPPED_KERNELS, shipped_processor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-ENGINE_FOLDER = Path(__file__).parent
+ENGINE_FOLDER = Path(__file__).parents[1]
 
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
@@ -48,7 +48,7 @@ def entry_kernel(function: Function) -> Function:
 def _source_stamp(package: Path) -> str:
     """Numba watches only an entry kernel's own file, but it calls kernels in the files beside it."""
     sources = [path.read_bytes() for path in sorted(package.glob("*.py"))]
-    kernels = [source for source in sources if b"engine.compiler" in source]
+    kernels = [source for source in sources if b"engine.runtime.compiler" in source]
     return hashlib.sha256(b"".join([Path(__file__).read_bytes(), *kernels])).hexdigest()[:16]
 
 

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from engine.processor import SHIPPED_KERNELS, shipped_processor
+from engine.runtime.processor import SHIPPED_KERNELS, shipped_processor
 
 if TYPE_CHECKING:
-    from engine.job import Job
+    from engine.runtime.job import Job
 
 COMPILE_FLAG = "--compile-kernels"
 _USUAL_SECONDS = 20
@@ -56,7 +56,7 @@ class Warmup:
         self._began = time.monotonic()
         self._process = subprocess.Popen(
             [sys.executable, *arguments],
-            cwd=Path(__file__).parents[1],
+            cwd=Path(__file__).parents[2],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

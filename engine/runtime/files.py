@@ -8,9 +8,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+import msgspec
 
 from engine.errors import Refusal
+
+Choices = TypeVar("Choices", bound=msgspec.Struct)
 
 # Far longer than any save takes, since another process may be writing in the same folder.
 SECONDS_UNTIL_ABANDONED = 3600
@@ -119,3 +123,19 @@ def _check_replaceable(target: Path, path: Path | str) -> None:
 
 def _refusal(path: Path | str, reason: str) -> Refusal:
     return Refusal(f"“{path}” cannot be saved because {reason}.")
+
+
+def save_json(choices: msgspec.Struct, path: Path) -> None:
+    """For a person to read and edit."""
+    with written_whole(path) as stream:
+        stream.write(msgspec.json.format(msgspec.json.encode(choices)))
+
+
+def load_json(path: Path, kind: type[Choices], noun: str) -> Choices:
+    """`noun` is what a refusal calls the file."""
+    try:
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
+    except OSError as error:
+        raise Refusal(f"The {noun} “{path}” cannot be opened: {error.strerror}.") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Refusal(f"“{path}” is not a {noun} that Lariat can use: {str(error).rstrip('.')}.") from None

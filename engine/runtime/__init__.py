@@ -1,0 +1,1 @@
+"""What every stage runs on: jobs, files, settings and compiled kernels."""
