@@ -32,8 +32,8 @@ from engine.validation.thresholds import (
     log_odds_shift,
 )
 
-State = Literal["waiting", "running", "done", "failed"]
-Choice = Rule | Literal["hand-picked"]
+Stage = Literal["waiting", "running", "done", "failed"]
+LambdaChoice = Rule | Literal["hand-picked"]
 
 _NO_FIT = Fit()
 _LOWEST_THRESHOLD = 1e-6
@@ -43,10 +43,10 @@ _LOWEST_THRESHOLD = 1e-6
 class MethodResult:
     method: Method
     options: Options
-    state: State = "waiting"
+    state: Stage = "waiting"
     fit: Fit = _NO_FIT
     problem: str = ""
-    choice: Choice | None = None
+    choice: LambdaChoice | None = None
     """How lambda was chosen; None where there is no lambda to choose."""
     index: int = 0
     """The chosen lambda's place on the path."""

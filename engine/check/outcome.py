@@ -15,7 +15,7 @@ from engine.runtime.arrays import Indices
 from engine.runtime.job import Job
 
 
-class Questions:
+class OutcomeQuestions:
     """Each list of findings is only worked out once the earlier ones are answered."""
 
     def before_building(
@@ -35,7 +35,7 @@ class Questions:
         return []
 
 
-def questions_for(kind: type[Target]) -> Questions:
+def questions_for(kind: type[Target]) -> OutcomeQuestions:
     return kind.part("questions")()
 
 

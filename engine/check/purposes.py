@@ -87,7 +87,7 @@ def row_order(survey: Survey) -> list[Finding]:
             "keep" if is_measure else "subject" if could_be_subject else "ignore",
             Reply("ignore", "Bookkeeping: ignore it", setting_role("ignored")),
             Reply("keep", "A predictor: the file is sorted by it"),
-            *[_SUBJECT] * bool(could_be_subject),
+            *([_SUBJECT] if could_be_subject else []),
         )
         evidence = f"“{name}” follows the order of the rows, as a sample's number or its place in a run does."
         findings += (

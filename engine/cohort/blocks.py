@@ -14,7 +14,7 @@ CELLS_PER_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ColumnBlock:
     """Each array has a line per column of the data."""
 
     span: slice
@@ -33,7 +33,7 @@ class Block:
         return np.isnan(self.values) & ~self.beyond
 
 
-def read_blocks(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> Iterator[Block]:
+def read_blocks(columns: Sequence[Column], rows: Indices, job: Job | None = None) -> Iterator[ColumnBlock]:
     width = max(1, CELLS_PER_BLOCK // max(1, len(columns[0].values))) if columns else 1
     for start in range(0, len(columns), width):
         if job is not None:
@@ -42,7 +42,7 @@ def read_blocks(columns: Sequence[Column], rows: Indices, job: Job | None = None
         values = np.array([column.values for column in some]).take(rows, axis=1)
         status = np.array([column.status for column in some]).take(rows, axis=1)
         below, above = status == Status.BELOW_LIMIT.value, status == Status.ABOVE_LIMIT.value
-        yield Block(slice(start, start + len(some)), values, below, above)
+        yield ColumnBlock(slice(start, start + len(some)), values, below, above)
 
 
 def is_missing(column: Column, rows: Indices) -> Mask:

@@ -18,7 +18,7 @@ def too_little_data(count: int, what: str, candidates: int) -> list[str]:
     if count >= FEW_EVENTS and not is_outnumbered:
         return []
     return [
-        f"There are only {count:,} {what}{', too few for the candidate predictors' * is_outnumbered}, "
+        f"There are only {count:,} {what}{', too few for the candidate predictors' if is_outnumbered else ''}, "
         "so another sample could select different markers; treat the selection as exploratory."
     ]
 

@@ -61,8 +61,10 @@ def find_subject(
             named.append(whole)
         elif FEWEST_UNNAMED_SUBJECTS <= distinct < present <= distinct * max(_USUAL_ROWS, distinct):
             alike += _if_alike(whole, likeness, CHANCE / (len(counts) if column.kind == "numeric" else 1))
-            labelling += [whole] * (
-                _holds_labels(column) and not vocabulary.names_something_shared(column.name)
+            labelling += (
+                [whole]
+                if _holds_labels(column) and (not vocabulary.names_something_shared(column.name))
+                else []
             )
         parts = list(_stems(column, rows)) if column.kind in ("identifier", "text") else []
         parts += _implied(column, rows) if distinct == present else []
@@ -92,7 +94,7 @@ def subject_codes(
         links.append(_adjacent_equals(order, grouping.keys[order]))
     known = _joined(links, len(rows))
     if grouping is not None and known.max() + 1 < len(rows):
-        part = f", as {grouping.example}" * bool(grouping.example)
+        part = f", as {grouping.example}" if grouping.example else ""
         notes.append(
             f"The rows come from {known.max() + 1:,} subjects (“{grouping.column.name}”{part}), "
             "and a subject's rows always stay together."

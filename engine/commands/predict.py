@@ -18,9 +18,9 @@ from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.project.file import open_project
-from engine.report.scores import score_report
-from engine.report.section import Paragraph, blocks_of
-from engine.report.table import Table
+from engine.report.blocks.section import Paragraph, blocks_of
+from engine.report.blocks.table import Table
+from engine.report.model.scores import score_report
 from engine.results import Results
 from engine.runtime.job import Job
 

@@ -26,12 +26,12 @@ from engine.methods.catalogue import METHODS
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
-from engine.report.coefficients import coefficient_table
+from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
-from engine.report.summary import cautions, notes
-from engine.report.table import Field, Table
-from engine.report.validation import validation_figures
-from engine.report.verdict import verdict_on
+from engine.report.paper.summary import cautions, notes
+from engine.report.selection.coefficients import coefficient_table
+from engine.report.validation.account import validation_figures
+from engine.report.validation.verdict import verdict_on
 from engine.results import Results
 from engine.runtime.job import Job
 

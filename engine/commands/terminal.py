@@ -5,7 +5,7 @@ import shutil
 import sys
 from typing import Any
 
-from engine.report.table import Table
+from engine.report.blocks.table import Table
 from engine.runtime.job import Progress
 from engine.text.numbers import format_cell
 

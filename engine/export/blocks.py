@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from engine.report.figure import Figure
-from engine.report.section import Block, Paragraph, Section
-from engine.report.table import Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.table import Table
 from engine.runtime.job import Job
 
 SectionOrBlock = TypeVar("SectionOrBlock")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.text.numbers import format_cell
 
 _CELLS_AT_A_TIME = 4000

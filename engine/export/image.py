@@ -13,8 +13,8 @@ from PIL import Image
 from engine.errors import Refusal
 from engine.export.plot.page import lay_out
 from engine.export.typesetting import FONT
-from engine.report.figure import Figure
-from engine.report.palette import hex_colour
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.palette import hex_colour
 from engine.runtime.files import written_whole
 
 FORMATS = {".png": "png", ".tif": "tiff", ".tiff": "tiff", ".svg": "svg", ".pdf": "pdf"}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from engine.export.text import save_csv
 from engine.prediction.scoring import Scores
-from engine.report.scores import prediction_table, score_report
-from engine.report.table import Field
-from engine.report.verdict import verdict_on
+from engine.report.blocks.table import Field
+from engine.report.model.scores import prediction_table, score_report
+from engine.report.validation.verdict import verdict_on
 from engine.runtime.job import Job
 
 

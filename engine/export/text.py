@@ -12,7 +12,7 @@ from typing import Any
 
 from engine.export.cells import is_empty, rows_of
 from engine.export.typesetting import FONT
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.runtime.files import written_whole
 from engine.text.numbers import format_cell
 

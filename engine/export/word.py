@@ -21,10 +21,10 @@ from engine.export.document.styles import (
 )
 from engine.export.image import figure_as_png, png_inches
 from engine.export.typesetting import BOLD_WIDTH, line_count, printable
-from engine.report.figure import Figure
-from engine.report.manuscript import manuscript_sections, manuscript_title
-from engine.report.section import Paragraph, Section
-from engine.report.table import Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Table
+from engine.report.paper.manuscript import manuscript_sections, manuscript_title
 from engine.results import Results
 from engine.runtime.files import written_whole
 from engine.runtime.job import Job

@@ -10,7 +10,7 @@ from engine.runtime.options import Option
 from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
-from engine.tuning.resampling import Selection, bootstrap_lassos
+from engine.tuning.resampling import Picked, bootstrap_lassos
 
 SAMPLES = Option(
     "samples",
@@ -24,7 +24,7 @@ SAMPLES = Option(
 
 
 def fit_bolasso(sample: Sample, options: Options, context: Context) -> Fit:
-    counts, selections = np.zeros(sample.variables), list[Selection]()
+    counts, selections = np.zeros(sample.variables), list[Picked]()
 
     def frequencies() -> Frequencies:
         return Frequencies(counts / len(selections), len(selections), options["threshold"])

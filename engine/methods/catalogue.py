@@ -36,14 +36,14 @@ METHODS = {
 
 
 @dataclass(frozen=True)
-class Preset:
+class MethodSet:
     name: str
     advice: str
     methods: tuple[MethodChoice, ...]
 
 
-def _preset(name: str, advice: str, *methods: Method) -> Preset:
-    return Preset(name, advice, tuple(MethodChoice(method.id) for method in methods))
+def _preset(name: str, advice: str, *methods: Method) -> MethodSet:
+    return MethodSet(name, advice, tuple(MethodChoice(method.id) for method in methods))
 
 
 PRESETS = (

@@ -28,7 +28,7 @@ _DOUBT_OF_ADDING = 2.0
 _VARIABLES_PER_BLOCK = 256
 
 
-class _Search:
+class _Neighbours:
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood, self._data = likelihood, likelihood.data
         self._subjects = likelihood.data.sample.subject_count
@@ -98,7 +98,7 @@ class _Search:
 
 def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
     job = context.job
-    search = _Search(Likelihood(standardise(sample, precise=True), job))
+    search = _Neighbours(Likelihood(standardise(sample, precise=True), job))
     current, from_full = search.start()
     changed, added, criteria = list[int](), list[bool](), [search.aic(current.loss, len(current.variables))]
 

@@ -5,9 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.cohort.blocks import evenly_spaced
-from engine.report.figure import Axis, Figure, Guide, Layer, Line, Points
-from engine.report.held_out import MOST_POINTS_DRAWN, Series, diagonal, estimate_fields, group_layers
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
+from engine.report.blocks.table import Field, Table
+from engine.report.validation.held_out import (
+    MOST_POINTS_DRAWN,
+    Series,
+    diagonal,
+    estimate_fields,
+    group_layers,
+)
 from engine.text.numbers import decimals, percent
 from engine.validation.roc import roc_of
 from engine.validation.thresholds import Confusion, by_threshold

@@ -15,7 +15,7 @@ from engine.check.afterwards import (
     telling,
 )
 from engine.check.finding import Finding, Reply, preferring, setting_outcome
-from engine.check.outcome import Questions
+from engine.check.outcome import OutcomeQuestions
 from engine.check.survey import Survey, area_under, codes_of
 from engine.cohort.association import tracks
 from engine.cohort.blocks import is_missing
@@ -33,7 +33,7 @@ FEWEST = 5
 _MOST_RULING_OUT, _MOST_LEVELS_OF_A_COUNT, _AT_THE_BORDER, _TELLING_GAP = 12, 4, 5, 0.45
 
 
-class EventQuestions(Questions, ABC):
+class EventQuestions(OutcomeQuestions, ABC):
     most_levels: int
     """Among which the check asks for the event."""
 

@@ -11,11 +11,11 @@ from engine.outcomes.event_figures import (
     threshold_table,
 )
 from engine.outcomes.event_target import EventTarget
-from engine.report.figure import Figure
-from engine.report.held_out import Calls, Series
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Section
+from engine.report.blocks.table import Table
 from engine.report.outcome import Wording
-from engine.report.section import Section
-from engine.report.table import Table
+from engine.report.validation.held_out import Calls, Series
 from engine.text.numbers import percent
 from engine.validation.performance import Performance, Predictions
 

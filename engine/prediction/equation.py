@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.cohort.blocks import Block, read_blocks
+from engine.cohort.blocks import ColumnBlock, read_blocks
 from engine.cohort.cohort import Cohort
 from engine.prediction.predictor import Predictor
 from engine.preprocess.categories import Category
@@ -35,7 +35,7 @@ class Amount:
         """What the coefficient multiplies. NaN stands for a missing amount."""
         steps, marker = self._preprocessor, np.array([self._marker])
         values = np.array(amounts, np.float64, ndmin=2)
-        block = Block(slice(0, 1), values, *np.zeros((2, *values.shape), bool))
+        block = ColumnBlock(slice(0, 1), values, *np.zeros((2, *values.shape), bool))
         values = steps.logarithm.apply(steps.limits.apply(block, marker), marker)
         return steps.finished(values, marker)[0]
 

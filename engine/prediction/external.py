@@ -83,7 +83,8 @@ def _outside_subgroup(design: Design, dataset: Dataset, names: set[str]) -> tupl
     foreign, warnings = np.zeros(dataset.rows, bool), []
     for row_filter in design.filters:
         name, group = row_filter.column, row_filter.group
-        made_for = f"The model was made for rows where “{name}” is {'not ' * (not row_filter.keep)}{group.describe()}"
+        verb = "is" if row_filter.keep else "is not"
+        made_for = f"The model was made for rows where “{name}” {verb} {group.describe()}"
         if name not in names:
             warnings.append(f"{made_for}, which this file does not show.")
             continue

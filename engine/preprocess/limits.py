@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cohort.association import tracks
-from engine.cohort.blocks import Block
+from engine.cohort.blocks import ColumnBlock
 from engine.data.substitution import below_limit_value
 from engine.preprocess.plan import Override, overridden
 from engine.preprocess.summaries import count_present, median
@@ -28,7 +28,7 @@ class Limits:
     common: Floats | None = None
     """For each marker, the limits beyond which a measured value counts as beyond the limit too, or NaN."""
 
-    def apply(self, block: Block, markers: Indices | slice) -> Floats:
+    def apply(self, block: ColumnBlock, markers: Indices | slice) -> Floats:
         """Also marks the block's cells that lie beyond a common limit."""
         if self.common is not None and not np.isnan(common := self.common[markers]).all():
             is_measured = ~block.beyond
@@ -43,7 +43,7 @@ class Limits:
 
 
 def learn_limits(
-    block: Block, already_log2: Mask, overrides: dict[int, Override], signal: Floats | None = None
+    block: ColumnBlock, already_log2: Mask, overrides: dict[int, Override], signal: Floats | None = None
 ) -> Limits:
     """With the outcome's `signal`, limits that differ with the outcome give way to a common one."""
     beyond = block.beyond

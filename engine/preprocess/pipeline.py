@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cohort.association import level_means, tracks
-from engine.cohort.blocks import Block, count_distinct, is_whole, read_blocks
+from engine.cohort.blocks import ColumnBlock, count_distinct, is_whole, read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import MOST_CODES, levels_of
@@ -76,7 +76,7 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     profile, limits, logarithm, choices, fences, scale = (joined(part) for part in zip(*parts, strict=True))
     kept = _screen(names, profile, forced, overrides)
 
-    def transformed() -> Iterator[Block]:
+    def transformed() -> Iterator[ColumnBlock]:
         for block in _blocks(markers, training, job):
             logarithm.apply(limits.apply(block, block.span), block.span)
             yield block
@@ -153,16 +153,16 @@ def _by_position(plan: Plan, columns: Sequence[Column]) -> dict[int, Override]:
     return {index: plan.overrides[c.name] for index, c in enumerate(columns) if c.name in plan.overrides}
 
 
-def _blocks(markers: Sequence[Column], rows: Indices, job: Job) -> Iterator[Block]:
+def _blocks(markers: Sequence[Column], rows: Indices, job: Job) -> Iterator[ColumnBlock]:
     """Always at least one, so that a study of categories alone learns empty arrays."""
     if not markers:
         nothing = np.empty((0, len(rows)))
-        yield Block(slice(0, 0), nothing, nothing > 0, nothing > 0)
+        yield ColumnBlock(slice(0, 0), nothing, nothing > 0, nothing > 0)
     yield from read_blocks(markers, rows, job)
 
 
 def _learn_block(
-    block: Block, columns: Sequence[Column], plan: Plan, signal: Floats
+    block: ColumnBlock, columns: Sequence[Column], plan: Plan, signal: Floats
 ) -> tuple[Profile, Limits, Logarithm, _Choices, Fences, _Scale]:
     overrides = _by_position(plan, columns)
     already_log2 = np.array([column.already_log2 for column in columns], bool)
@@ -215,7 +215,7 @@ def _locate(
     return fences, _Scale(middle.mean(axis=1), highest[:, 0])
 
 
-def _tamed(block: Block, fences: Fences) -> Block:
+def _tamed(block: ColumnBlock, fences: Fences) -> ColumnBlock:
     """Only a wild cell is kept from a batch's estimates, since a batch may itself lie far from the rest."""
     low, high = fences.low[block.span, None], fences.high[block.span, None]
     np.clip(block.values, low - (high - low) / 2, high + (high - low) / 2, out=block.values)
@@ -246,7 +246,7 @@ def _learn_correction(
     batch: Column,
     rows: Indices,
     signal: Floats | None,
-    blocks: Iterator[Block],
+    blocks: Iterator[ColumnBlock],
     eligible: Mask,
     from_assay: Mask,
 ) -> tuple[Combat, Indices]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from engine.cohort.blocks import Block, read_blocks
+from engine.cohort.blocks import ColumnBlock, read_blocks
 from engine.cohort.levels import as_batches, levels_of, match_labels
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
@@ -171,7 +171,7 @@ class Preprocessor:
 
     def _transformed(
         self, columns: Sequence[Column], rows: Indices, markers: Indices, job: Job | None
-    ) -> Iterator[Block]:
+    ) -> Iterator[ColumnBlock]:
         for block in read_blocks(columns, rows, job):
             self.logarithm.apply(self.limits.apply(block, markers[block.span]), markers[block.span])
             yield block

@@ -8,19 +8,19 @@ import numpy as np
 
 from engine.cohort.target import Target
 from engine.comparison.estimates import Basis
-from engine.report.citations import Citations
-from engine.report.figure import Figure
-from engine.report.held_out import Calls, Series, estimate_fields
-from engine.report.section import Section
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Section
+from engine.report.blocks.table import Field, Table
+from engine.report.validation.held_out import Calls, Series, estimate_fields
 from engine.results import Results
 from engine.runtime.arrays import Floats
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
+from engine.text.wording import Citations
 from engine.validation.performance import Estimate, Performance, Predictions
 
 
-class Measure(NamedTuple):
+class MeasureName(NamedTuple):
     name: str
     """With {} for the horizon or the fixed specificity."""
     reading: str
@@ -30,7 +30,7 @@ class Measure(NamedTuple):
 
 
 FROM_CHANCE = "0.5 is chance, and 1 is perfect"
-SLOPE = Measure("Calibration slope", "1 is ideal; less is too extreme")
+SLOPE = MeasureName("Calibration slope", "1 is ideal; less is too extreme")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Wording(ABC):
     target: Target
     horizon: float
 
-    measures: ClassVar[dict[str, Measure]]
+    measures: ClassVar[dict[str, MeasureName]]
     """By their keys in a Performance, the headline first."""
     within_batches: ClassVar[str]
     """How they allow for batches that follow the outcome."""
@@ -49,7 +49,7 @@ class Wording(ABC):
     """Why a univariable estimate was made in an unusual way, where the usual reason does not hold."""
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
-    tree_error: ClassVar[Measure] = Measure("RMSE", "", "number")
+    tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")
     test_needs: ClassVar[str] = "whose outcomes are not all the same"
     precise_test_needs: ClassVar[str] = "subjects"
 

@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine.report.coefficients import coefficient_table, selection_size
-from engine.report.comparison import consensus_blocks, heat_maps, long_tables, selected_names
-from engine.report.flow import flow_figure
-from engine.report.method import measurement_error, method_figures, method_page
-from engine.report.model import model_parts
-from engine.report.preprocessing import data_sections
-from engine.report.section import Section, with_blocks
-from engine.report.settings import settings_section
-from engine.report.summary import summary_section
-from engine.report.validation import validation_parts, validation_sheets
+from engine.report.blocks.section import Section, with_blocks
+from engine.report.data.flow import flow_figure
+from engine.report.data.preprocessing import data_sections
+from engine.report.model.pages import model_parts
+from engine.report.paper.settings import settings_section
+from engine.report.paper.summary import summary_section
+from engine.report.selection.coefficients import coefficient_table, selection_size
+from engine.report.selection.comparison import consensus_blocks, heat_maps, long_tables, selected_names
+from engine.report.selection.method import measurement_error, method_figures, method_page
+from engine.report.validation.account import validation_parts, validation_sheets
 from engine.results import Results
 
-EVIDENCE = "Markers"
+
+class Working(Section):
+    """A method's live plots over its coefficients."""
 
 
 def headline(results: Results) -> str:
@@ -37,7 +39,7 @@ def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     """One method's evidence so far, over its coefficients. Measurement error is a part of its own."""
     result = results.methods[method_id]
     tables, figures = measurement_error(results, result)
-    evidence = Section(EVIDENCE, (*method_figures(results, result), coefficient_table(results, result)))
+    evidence = Working("Markers", (*method_figures(results, result), coefficient_table(results, result)))
     return with_blocks(evidence, Section("Measurement error", (*figures, *tables)))
 
 

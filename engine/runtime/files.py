@@ -14,7 +14,7 @@ import msgspec
 
 from engine.errors import Refusal
 
-Choices = TypeVar("Choices", bound=msgspec.Struct)
+Saved = TypeVar("Saved", bound=msgspec.Struct)
 
 # Far longer than any save takes, since another process may be writing in the same folder.
 SECONDS_UNTIL_ABANDONED = 3600
@@ -131,7 +131,7 @@ def save_json(choices: msgspec.Struct, path: Path) -> None:
         stream.write(msgspec.json.format(msgspec.json.encode(choices)))
 
 
-def load_json(path: Path, kind: type[Choices], noun: str) -> Choices:
+def load_json(path: Path, kind: type[Saved], noun: str) -> Saved:
     """`noun` is what a refusal calls the file."""
     try:
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)

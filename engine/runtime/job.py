@@ -14,7 +14,7 @@ import numpy as np
 from engine.errors import Cancelled, Refusal
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Done = TypeVar("Done")
 
 SECONDS_BETWEEN_UPDATES = 1 / 30
 
@@ -114,7 +114,7 @@ class Job:
         sized.threads = self.threads if cells >= least else 1
         return sized
 
-    def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+    def map(self, work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
         """Do `work` on the job's threads. Answers come in order, so the thread count changes nothing."""
         if self.threads == 1:
             for item in items:
@@ -122,7 +122,7 @@ class Job:
                 yield work(item)
             return
         pool = ThreadPoolExecutor(self.threads)
-        running: deque[Future[Answer]] = deque()
+        running: deque[Future[Done]] = deque()
         try:
             for item in items:
                 self.check()

@@ -23,6 +23,7 @@ from engine.runtime.compiler import ENGINE_FOLDER
 
 _DAYS_KEPT = 90
 _CODE_BEHIND_THE_NUMBERS = (
+    "outcomes/**/*.py",
     "solver/*.py",
     "tuning/*.py",
     "methods/*.py",

@@ -35,7 +35,9 @@ class Likelihood:
     def __init__(self, data: Standardised, job: Job) -> None:
         self.data, self.job = data, job
         self._rows = new_rows(data.sample.family.code, data.response.parts, data.weights)
-        self.intercept = np.array([data.sample.variables] * data.sample.family.has_intercept, np.intp)
+        self.intercept = np.array(
+            [data.sample.variables] if data.sample.family.has_intercept else [], np.intp
+        )
         self.always = np.append(self.intercept, np.flatnonzero(data.sample.forced))
 
     def at(self, eta: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Counts and lists as they read in a sentence."""
+"""Counts, lists and citations as they read in a sentence."""
 
 from collections.abc import Sequence
 
@@ -22,3 +22,18 @@ def in_quotes(text: str) -> str:
 
 def quoted(names: Sequence[str], most: int = 5) -> str:
     return listed([f"“{name}”" for name in names], most)
+
+
+class Citations:
+    """Numbered in the order of their first use."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def __call__(self, reference: str) -> str:
+        return f"[{self.numbers.setdefault(reference, len(self.numbers) + 1)}]"
+
+    def after(self, text: str, reference: str) -> str:
+        """At the end of the first sentence."""
+        first, stop, rest = text.removesuffix(".").partition(". ")
+        return f"{first} {self(reference)}{stop}{rest}."

@@ -28,7 +28,7 @@ PenaltyMaker = Callable[[Standardised, Job], Callable[[Any], Penalty]]
 Scorer = Callable[[Path, Sample, Sample], Floats]
 """A path's loss at each lambda, from the path, its training set and the held-out rows."""
 
-FoldResult = tuple[float, list[tuple[Floats, Mask]]]
+FoldLosses = tuple[float, list[tuple[Floats, Mask]]]
 """The held-out rows' weight, and for each setting their loss and whether each lambda converged."""
 
 _MOST_CELLS_AT_ONCE = 1_000_000
@@ -85,7 +85,7 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
 
     score = search.scorer or partial(held_out_loss, tuning.loss)
 
-    def validate(split: tuple[Sample, Sample]) -> FoldResult:
+    def validate(split: tuple[Sample, Sample]) -> FoldLosses:
         training, held_out = split
         data, task, outcomes = standardise(training), job.quiet(), []
         fold_penalty_at = search.penalties(data, task)
@@ -113,7 +113,7 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
 
 def _at_once(
     sample: Sample, penalty: Penalty, lambdas: Floats, labels: Indices, context: Context
-) -> list[FoldResult] | None:
+) -> list[FoldLosses] | None:
     """None where the folds need more than the fold loop gives them, or are large enough not to gain by it."""
     family = sample.family
     # A ridge term is scaled by each training set's own outcome.

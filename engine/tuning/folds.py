@@ -10,7 +10,7 @@ from engine.runtime.arrays import Indices
 from engine.solver.sample import Sample
 
 
-class Units(NamedTuple):
+class DealtUnits(NamedTuple):
     """What is dealt out or drawn as one: a subject's rows, or a single row."""
 
     of_row: Indices
@@ -33,16 +33,20 @@ class Units(NamedTuple):
         )
 
 
-def units_of(sample: Sample) -> Units:
+def units_of(sample: Sample) -> DealtUnits:
     subjects, classes = sample.subjects, sample.family.classes(sample.y)
     needs_non_events = sample.family.needs_non_events
     if subjects is None:
-        return Units(np.arange(len(sample.rows)), None if classes is None else 2 * classes, needs_non_events)
+        return DealtUnits(
+            np.arange(len(sample.rows)), None if classes is None else 2 * classes, needs_non_events
+        )
     of_row = np.unique(subjects, return_inverse=True)[1]
     if classes is None:
-        return Units(of_row, None)
+        return DealtUnits(of_row, None)
     events = np.bincount(of_row, classes)
-    return Units(of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)), needs_non_events)
+    return DealtUnits(
+        of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)), needs_non_events
+    )
 
 
 def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Generator) -> Indices:

@@ -19,7 +19,7 @@ _LAMBDAS_PAST_MINIMUM = 10
 _MOST_DRAWS = 1000
 
 
-class Selection(NamedTuple):
+class Picked(NamedTuple):
     variables: Indices
     coef: Floats
 
@@ -65,15 +65,15 @@ def bootstrap(sample: Sample, random: np.random.Generator, by_row: bool = False)
     raise Refusal("Bootstrap samples need at least 2 different subjects in each class of the outcome.")
 
 
-def bootstrap_lassos(sample: Sample, samples: int, context: Context, by_row: bool) -> Iterator[Selection]:
+def bootstrap_lassos(sample: Sample, samples: int, context: Context, by_row: bool) -> Iterator[Picked]:
     """The tuned lasso on each of so many bootstrap samples, with progress."""
     penalty = elastic_net(sample)
 
-    def fit(number: int) -> Selection:
+    def fit(number: int) -> Picked:
         task = context.task(number, 0)
         curve = quickly_tuned(bootstrap(sample, context.task(number, 1).random(), by_row), penalty, task)
         values = curve.path.values[curve.index(context.tuning.rule)]
-        return Selection(curve.path.variables[values != 0], values[values != 0])
+        return Picked(curve.path.variables[values != 0], values[values != 0])
 
     for done, selection in enumerate(context.job.map(fit, range(samples)), 1):
         context.job.progress(f"resample {done} of {samples}", done / samples)

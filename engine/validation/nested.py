@@ -44,7 +44,7 @@ class Prepared(NamedTuple):
     """Each term's column, by its place among the cohort's predictors."""
 
 
-class Scale(NamedTuple):
+class FittedScale(NamedTuple):
     """Of a model's linear predictor in its own rows."""
 
     centre: float
@@ -52,7 +52,7 @@ class Scale(NamedTuple):
     quantiles: Floats
 
     @classmethod
-    def of(cls, fitted: Floats) -> "Scale":
+    def of(cls, fitted: Floats) -> "FittedScale":
         quantiles = np.sort(fitted)[evenly_spaced(len(fitted), _QUANTILES)].round(_DECIMALS)
         return cls(float(fitted.mean()), float(fitted.std()) if np.ptp(quantiles) else 0.0, quantiles)
 
@@ -60,7 +60,7 @@ class Scale(NamedTuple):
 class FoldResult(NamedTuple):
     panel: Indices
     eta: Floats
-    scale: Scale
+    scale: FittedScale
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +105,7 @@ class OuterLoop:
         models = (fit.model if fit.curve is None else fit.curve.path.model(fit.curve.index(r)) for r in rules)
         return [self._tested(model, prepared) for model in models if model is not None]
 
-    def validate(self, fitter: Fitter, finals: Mapping[Rule, Scale], job: Job) -> Validated:
+    def validate(self, fitter: Fitter, finals: Mapping[Rule, FittedScale], job: Job) -> Validated:
         """`finals` has the final model's scale under each rule.
 
         One failed fold voids the rest, which alone would be the easier ones.
@@ -125,8 +125,10 @@ class OuterLoop:
         except Refusal as refusal:
             return Validated(problem=str(refusal))
 
-    def scale(self, model: Model, training: Sample) -> Scale:
-        return Scale.of(fitted_values(self.measures.at_horizon(model, training, self.horizon), training))
+    def scale(self, model: Model, training: Sample) -> FittedScale:
+        return FittedScale.of(
+            fitted_values(self.measures.at_horizon(model, training, self.horizon), training)
+        )
 
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
         training = prepared.training
@@ -137,7 +139,7 @@ class OuterLoop:
         eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
         return FoldResult(panel, eta, self.scale(model, training))
 
-    def _gathered(self, outcomes: Sequence[FoldResult], final: Scale, job: Job) -> HeldOut:
+    def _gathered(self, outcomes: Sequence[FoldResult], final: FittedScale, job: Job) -> HeldOut:
         job.check()
         cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape))
         for number, outcome in enumerate(outcomes):
@@ -150,7 +152,7 @@ class OuterLoop:
         return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, aligned)
 
 
-def align(eta: Floats, own: Scale, final: Scale) -> Floats:
+def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
     """Training sets choose different λ, so their predictions can only be ranked together on a common scale.
 
     Each moves by what its own training rows showed. The final model gives the unit, which changes no rank.

@@ -12,8 +12,8 @@ from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
 from engine.recipe import save_recipe
-from engine.report.figure import Figure
-from engine.report.table import Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.table import Table
 from engine.runtime.job import Job
 from engine.text.wording import counted
 from gui.files.document import Document

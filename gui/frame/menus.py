@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QGraphicsView, QMainWindow, QMenu, QWidget
 
 from engine.cohort.examples import EXAMPLES
-from engine.report.figure import Figure
-from engine.report.table import Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.table import Table
 from gui.files.document import Document
 from gui.files.exporter import Exporter
 from gui.files.opener import FileOpener

@@ -49,7 +49,7 @@ def _dataset_status(study: Study) -> StepStatus:
         return StepStatus(counted(len(findings), "question"), "attention")
     if (cohort := study.preview.cohort) is None:
         return StepStatus("Needs a decision", "attention")
-    from engine.report.variables import dataset_summary
+    from engine.report.data.variables import dataset_summary
 
     return StepStatus(dataset_summary(study.dataset, cohort), "ready")
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
-from engine.report.palette import hex_colour
+from engine.report.blocks.palette import hex_colour
 from gui.look.stylesheet import STYLESHEET
 
 ThemeChoice = Literal["system", "light", "dark"]

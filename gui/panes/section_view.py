@@ -6,11 +6,9 @@ from typing import Literal
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.report.diagram import Diagram
-from engine.report.figure import Figure
-from engine.report.section import Block, Paragraph, Section
-from engine.report.survival_curves import SurvivalCurves
-from engine.report.table import Table
+from engine.report.blocks.figure import Diagram, Figure, SurvivalCurves
+from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.table import Table
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.plots.figure_view import FigureView
 from gui.widgets.layout import clear, column, frame, row, scrolling

@@ -6,10 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter, QPen
 
-from engine.report.diagram import Diagram, Label
-from engine.report.figure import Axis, Cells, Figure
-from engine.report.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
-from engine.report.survival_curves import SurvivalCurves
+from engine.report.blocks.figure import Axis, Cells, Diagram, Figure, Label, SurvivalCurves
+from engine.report.blocks.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
 from engine.runtime.arrays import Floats
 from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.scale import AxisScale, fit_scales

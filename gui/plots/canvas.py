@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 
-from engine.report.figure import Axis, Figure, Guide, Line
+from engine.report.blocks.figure import Axis, Figure, Guide, Line
 from gui.look.theme import colours, figure_colour
 from gui.plots.axes import Axes
 from gui.plots.layers import LayerItems

@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from engine.report.diagram import Diagram
-from engine.report.figure import Figure
+from engine.report.blocks.figure import Diagram, Figure
 from gui.look.theme import TIGHT
 from gui.plots.axes import SLANTED_LINES
 from gui.plots.canvas import Canvas

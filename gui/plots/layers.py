@@ -11,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
+from engine.report.blocks.figure import Band, Bars, Cells, Guide, Layer, Line, Points
 from engine.runtime.arrays import Floats, Indices
 from gui.look.theme import colours, figure_colour
 from gui.plots.axes import ramp

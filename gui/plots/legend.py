@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.report.figure import Band, Bars, Cells, Figure, Guide, Line, Points
+from engine.report.blocks.figure import Band, Bars, Cells, Figure, Guide, Line, Points
 from gui.look.theme import TIGHT, colours, figure_colour
 from gui.plots.layers import fill, stroke
 from gui.widgets.text import tooltip

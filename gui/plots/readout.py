@@ -6,8 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.report.diagram import Diagram
-from engine.report.figure import Bars, Cells, Figure, Line, Points
+from engine.report.blocks.figure import Bars, Cells, Diagram, Figure, Line, Points
 from engine.text.numbers import format_cell
 from gui.look.theme import GAP, TIGHT, colours
 from gui.plots.axes import Axes

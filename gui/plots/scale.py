@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Layer, Line, Points
+from engine.report.blocks.figure import Axis, Band, Bars, Cells, Figure, Guide, Layer, Line, Points
 from engine.runtime.arrays import Floats
 from engine.text.numbers import format_cell
 

@@ -11,8 +11,8 @@ from engine.errors import Refusal
 from engine.prediction.matching import Matching, match_columns, read_new_file
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.prediction.scoring import OpenQuestion, Scores, score
-from engine.report.scores import score_report
-from engine.report.section import Section
+from engine.report.blocks.section import Section
+from engine.report.model.scores import score_report
 from engine.results import Results
 from engine.runtime.job import Job
 from gui.worker import explain

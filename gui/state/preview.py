@@ -17,9 +17,9 @@ from engine.preprocess.leftovers import absent_columns
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Recipe
-from engine.report.preprocessing import marker_log, preprocessing_summary
-from engine.report.table import Table
-from engine.report.variables import outcome_summary, variable_table
+from engine.report.blocks.table import Table
+from engine.report.data.preprocessing import marker_log, preprocessing_summary
+from engine.report.data.variables import outcome_summary, variable_table
 from engine.runtime.job import Job
 from gui.worker import explain
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView
 
-from engine.report.table import Table
+from engine.report.blocks.table import Table
 from engine.runtime.arrays import Indices, Mask
 from gui.widgets.links import Links
 from gui.widgets.table_view import WIDEST_COLUMN, TableView

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.runtime.arrays import Floats, Indices
 from engine.text.numbers import format_cell
 from gui.widgets.text import tooltip

@@ -5,7 +5,7 @@ from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QTableView, QWidget
 
-from engine.report.table import Table
+from engine.report.blocks.table import Table
 from engine.text.wording import counted
 from gui.look.theme import GAP, TIGHT, icon
 from gui.widgets.grids import PinningGrid

@@ -13,8 +13,8 @@ from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.recipe import Recipe, Validation
-from engine.report.summary import summary_section
-from engine.report.validation import validation_parts
+from engine.report.paper.summary import summary_section
+from engine.report.validation.account import validation_parts
 from engine.runtime.job import Job
 from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.timing import r_seconds, seconds

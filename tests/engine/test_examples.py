@@ -73,7 +73,7 @@ def test_the_real_examples_equal_an_independent_export(example, copy, shared):
 
 def test_examples_and_their_descriptions_load_no_heavy_library():
     script = (
-        "import sys, engine.cohort.examples, engine.report.preprocessing;"
+        "import sys, engine.cohort.examples, engine.report.data.preprocessing;"
         "print(*{'numba', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert not subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT).strip()

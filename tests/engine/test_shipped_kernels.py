@@ -59,8 +59,8 @@ def test_shipped_kernels_serve_a_moved_app_and_are_never_written_to(tmp_path):
         pytest.skip("this processor cannot run the shipped kernels")
     built, moved, cache = tmp_path / "built", tmp_path / "moved é", tmp_path / "cache"
     (built / "engine/kernels").mkdir(parents=True)
-    for name in ("__init__.py", "compiler.py", "processor.py"):
-        shutil.copy(ENGINE_FOLDER / name, built / "engine")
+    shutil.copy(ENGINE_FOLDER / "__init__.py", built / "engine")
+    shutil.copytree(ENGINE_FOLDER / "runtime", built / "engine/runtime")
     (built / "engine/example.py").write_text(KERNEL)
 
     def use(app, cache, code=USE):

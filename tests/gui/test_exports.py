@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from tests.gui.user import CONTROL, SHIFT
 
 

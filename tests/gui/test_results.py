@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QLabel, QWidget
 from engine.cohort.design import Design, Outcome
 from engine.methods.choice import MethodChoice
 from engine.recipe import Validation
-from engine.report.diagram import Diagram
-from engine.report.figure import Figure
+from engine.report.blocks.figure import Diagram, Figure
+from engine.report.blocks.table import Table
 from engine.report.sections import TABS
-from engine.report.table import Table
 from engine.text.numbers import format_cell
 from gui.plots.canvas import Canvas
 from gui.widgets.table_view import TableView

@@ -11,11 +11,10 @@ from PySide6.QtGui import QColor, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from engine.report.diagram import Diagram, Label
-from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
-from engine.report.palette import SEQUENTIAL, hex_colour
-from engine.report.section import Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Axis, Band, Bars, Cells, Diagram, Figure, Guide, Label, Line, Points
+from engine.report.blocks.palette import SEQUENTIAL, hex_colour
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
 from engine.runtime.options import Option
 from gui.app import application
 from gui.look.theme import apply_theme

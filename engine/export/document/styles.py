@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from engine.export.typesetting import FONT
-from engine.report.palette import hex_colour
+from engine.report.blocks.palette import hex_colour
 
 TABLE_SIZE, CAPTION_SIZE = 9, 9.5
 _SHORT_SIDE, _LONG_SIDE, _MARGIN = Mm(210), Mm(297), Mm(25)

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 from engine.export.document.styles import PORTRAIT_WIDTH, TABLE_SIZE, element
 from engine.export.typesetting import BOLD_WIDTH, printable, text_width
-from engine.report.table import Field
+from engine.report.blocks.table import Field
 from engine.runtime.job import Job
 from engine.text.numbers import typeset
 

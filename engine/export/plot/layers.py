@@ -7,8 +7,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
 from engine.export.plot.labels import LABEL_SIZE, TICK_SIZE, shortened
-from engine.report.figure import Band, Bars, Cells, Guide, Layer, Line, Points
-from engine.report.palette import DIVERGING, SEQUENTIAL, hex_colour
+from engine.report.blocks.figure import Band, Bars, Cells, Guide, Layer, Line, Points
+from engine.report.blocks.palette import DIVERGING, SEQUENTIAL, hex_colour
 
 _DASHES = (0, (4, 2.5))
 # More shapes than this make a PDF or SVG slow to open, so they go in as pixels.

@@ -22,10 +22,8 @@ from engine.export.plot.labels import (
 )
 from engine.export.plot.layers import draw_layer
 from engine.export.typesetting import text_width
-from engine.report.diagram import Diagram
-from engine.report.figure import Axis, Cells, Figure
-from engine.report.palette import hex_colour
-from engine.report.survival_curves import SurvivalCurves
+from engine.report.blocks.figure import Axis, Cells, Diagram, Figure, SurvivalCurves
+from engine.report.blocks.palette import hex_colour
 
 # 160 mm: the text of an A4 page, and about two columns of a journal.
 WIDTH = 453.6

@@ -15,10 +15,10 @@ from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, STYLES, Styles, number_format
 from engine.export.typesetting import line_count, printable
 from engine.prediction.equation import QUANTILES, Amount, Equation, Factor
-from engine.report.equation import conditions_of_use, prediction_name, what_is_predicted
-from engine.report.risk_groups import group_names, limits_sentence
-from engine.report.section import Section
-from engine.report.verdict import verdict_on
+from engine.report.blocks.section import Section
+from engine.report.model.equation import conditions_of_use, prediction_name, what_is_predicted
+from engine.report.model.risk_groups import group_names, limits_sentence
+from engine.report.validation.verdict import verdict_on
 from engine.runtime.job import Job
 from engine.text.numbers import rounded
 from engine.validation.roc import ROUNDING

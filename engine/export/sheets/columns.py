@@ -8,7 +8,7 @@ from itertools import accumulate
 from engine.export.cells import longest_texts
 from engine.export.sheets.styles import BODY_SIZE
 from engine.export.typesetting import BOLD_WIDTH, text_width
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.runtime.job import Job
 
 # The text of an upright A4 page.

@@ -13,9 +13,9 @@ from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, SheetCol
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
 from engine.export.typesetting import BOLD_WIDTH, in_parts, line_count, printable
-from engine.report.figure import Figure
-from engine.report.section import Paragraph, Section
-from engine.report.table import Table
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Table
 from engine.runtime.job import Job
 from engine.text.numbers import format_cell
 

@@ -6,7 +6,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from engine.export.typesetting import FONT
-from engine.report.palette import hex_colour
+from engine.report.blocks.palette import hex_colour
 from engine.text.numbers import Format, decimal_places
 
 BODY_SIZE = 10

@@ -4,32 +4,32 @@ from typing import ClassVar
 
 from engine.cohort.design import Group
 from engine.outcomes.event_wording import EventWording
-from engine.report.citations import Citations
-from engine.report.held_out import Calls, Series
-from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
-from engine.report.section import Section
-from engine.report.table import Field, Table
+from engine.report.blocks.section import Section
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName
+from engine.report.validation.held_out import Calls, Series
 from engine.runtime.arrays import Floats
 from engine.text.numbers import percent
+from engine.text.wording import Citations
 from engine.validation.performance import Performance
 from engine.validation.thresholds import Confusion
 
 
 class BinaryWording(EventWording):
     measures: ClassVar = {
-        "auc": Measure("AUC", FROM_CHANCE),
-        "sensitivity_at_specificity": Measure(
+        "auc": MeasureName("AUC", FROM_CHANCE),
+        "sensitivity_at_specificity": MeasureName(
             "Sensitivity at {} specificity", "Higher is better", compared=False
         ),
-        "brier": Measure("Brier score", "Lower is better"),
+        "brier": MeasureName("Brier score", "Lower is better"),
         "calibration_slope": SLOPE,
-        "calibration_intercept": Measure("Calibration intercept", "0 is ideal; less overestimates"),
+        "calibration_intercept": MeasureName("Calibration intercept", "0 is ideal; less overestimates"),
     }
     within_batches = (
         "held-out rows were weighted so that both groups were spread alike over them, for the AUC, sensitivity "
         "and specificity"
     )
-    tree_error = Measure("error", "An error is a wrong call at a risk of 50%.", "percent")
+    tree_error = MeasureName("error", "An error is a wrong call at a risk of 50%.", "percent")
     precise_test_needs = "subjects with the event and as many without"
     ranking = "Of two subjects, one with the event and one without, the model gives the first"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.check.afterwards import Suspicion, correlation, likeliest_pairs, telling
 from engine.check.finding import Finding, Reply, setting_outcome, with_design
-from engine.check.outcome import Questions
+from engine.check.outcome import OutcomeQuestions
 from engine.check.survey import Survey
 from engine.cohort.blocks import at_limits, midranks
 from engine.cohort.design import Group, Outcome, RowFilter
@@ -24,7 +24,7 @@ _SKEWED = 1.5
 _FAR = 2.0
 
 
-class ContinuousQuestions(Questions):
+class ContinuousQuestions(OutcomeQuestions):
     def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
         if len(np.unique(built.target.y)) > MOST_CODES:
             yield [] if outcome.log else _skewed(column, built.target.y)

@@ -3,22 +3,22 @@
 from typing import ClassVar
 
 from engine.outcomes.continuous.target import Continuous
-from engine.report.citations import Citations
-from engine.report.figure import Axis, Figure, Points
-from engine.report.held_out import MOST_POINTS_DRAWN, Calls, Series, diagonal, group_layers
-from engine.report.outcome import SLOPE, Measure, Wording
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Axis, Figure, Points
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import SLOPE, MeasureName, Wording
+from engine.report.validation.held_out import MOST_POINTS_DRAWN, Calls, Series, diagonal, group_layers
 from engine.text.numbers import format_cell
+from engine.text.wording import Citations
 from engine.validation.performance import Performance
 
 
 class ContinuousWording(Wording):
     target: Continuous
     measures: ClassVar = {
-        "r2": Measure("R²", "0 is chance, and 1 is perfect"),
-        "rmse": Measure("RMSE", "The typical error", "number"),
+        "r2": MeasureName("R²", "0 is chance, and 1 is perfect"),
+        "rmse": MeasureName("RMSE", "The typical error", "number"),
         "calibration_slope": SLOPE,
-        "mean_error": Measure("Mean error", "0 is ideal; less overestimates", "number"),
+        "mean_error": MeasureName("Mean error", "0 is ideal; less overestimates", "number"),
     }
     within_batches = "accuracy was measured within them"
 

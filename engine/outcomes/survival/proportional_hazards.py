@@ -10,7 +10,7 @@ from engine.cohort.design import Ties
 from engine.outcomes.survival.family import Cox
 from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.results import Results
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job

@@ -8,14 +8,13 @@ from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.measures import group_risks, risk_groups, subjects_in
 from engine.outcomes.survival.risk_sets import at_risk
 from engine.outcomes.survival.target import Survival
-from engine.report.figure import Axis, Band, Guide, Layer, Line
-from engine.report.held_out import estimate_fields
-from engine.report.risk_groups import GROUPS, limits_sentence
-from engine.report.section import Block
-from engine.report.survival_curves import AtRisk, SurvivalCurves
-from engine.report.table import Field, Table
-from engine.report.ticks import even_values
+from engine.report.blocks.figure import AtRisk, Axis, Band, Guide, Layer, Line, SurvivalCurves
+from engine.report.blocks.section import Block
+from engine.report.blocks.table import Field, Table
+from engine.report.model.risk_groups import GROUPS, limits_sentence
+from engine.report.validation.held_out import estimate_fields
 from engine.runtime.arrays import Floats, Mask
+from engine.text.numbers import even_values
 from engine.validation.calibration import SMALLEST_GROUP
 from engine.validation.intervals import log_log
 from engine.validation.performance import Estimate, Predictions
@@ -25,7 +24,7 @@ _MOST_STEPS = 400
 _MOST_TIMES = 8
 
 
-class _Group(NamedTuple):
+class _RiskGroup(NamedTuple):
     name: str
     colour: str
     rows: Mask
@@ -37,7 +36,7 @@ def risk_group_blocks(target: Survival, predictions: Predictions, limits: Floats
     """`target` is the one that the model was made from, and gives the names."""
     codes, risks = risk_groups(predictions, limits), group_risks(predictions, limits)
     groups = [
-        _Group(name, colour, rows, predictions.y[rows], risks[code])
+        _RiskGroup(name, colour, rows, predictions.y[rows], risks[code])
         for code, (name, colour) in enumerate(GROUPS[len(limits)])
         if (rows := codes == code).sum() >= SMALLEST_GROUP
     ]
@@ -55,7 +54,9 @@ def _last_time(y: Floats) -> float:
     return float(np.sort(y[:, 0])[-remaining])
 
 
-def _figure(target: Survival, predictions: Predictions, groups: list[_Group], source: str) -> SurvivalCurves:
+def _figure(
+    target: Survival, predictions: Predictions, groups: list[_RiskGroup], source: str
+) -> SurvivalCurves:
     end = max(_last_time(group.y) for group in groups) or 1.0
     times = np.array(even_values(0, end))
     times = times[:: 1 + (len(times) > _MOST_TIMES)]
@@ -92,7 +93,7 @@ def _figure(target: Survival, predictions: Predictions, groups: list[_Group], so
     )
 
 
-def _risk_table(target: Survival, predictions: Predictions, groups: list[_Group], source: str) -> Table:
+def _risk_table(target: Survival, predictions: Predictions, groups: list[_RiskGroup], source: str) -> Table:
     risk, at = target.link.mean(predictions.scores).mean(axis=0), target.moment(predictions.horizon)
     fields = (
         Field("Group", [group.name for group in groups]),

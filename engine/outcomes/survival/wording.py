@@ -12,15 +12,14 @@ from engine.outcomes.survival.proportional_hazards import hazards_cautions, haza
 from engine.outcomes.survival.risk_groups import risk_group_blocks
 from engine.outcomes.survival.risk_sets import at_risk
 from engine.outcomes.survival.target import Survival
-from engine.report.citations import Citations
-from engine.report.held_out import Calls, Series, with_interval
-from engine.report.outcome import FROM_CHANCE, SLOPE, Measure
-from engine.report.section import Section
-from engine.report.table import Field, Table
+from engine.report.blocks.section import Section
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName
+from engine.report.validation.held_out import Calls, Series, with_interval
 from engine.runtime.arrays import Floats
 from engine.solver.model import Model
 from engine.text.numbers import decimals, format_cell, significant
-from engine.text.wording import counted, listed
+from engine.text.wording import Citations, counted, listed
 from engine.validation.measures import headline_score
 from engine.validation.performance import Performance, Predictions
 from engine.validation.preparation import fitted_values
@@ -50,11 +49,11 @@ _MOST_HORIZONS = 8
 class SurvivalWording(EventWording):
     target: Survival
     measures: ClassVar = {
-        "c_index": Measure("C-index", FROM_CHANCE),
-        "auc_at_horizon": Measure("AUC at {}", FROM_CHANCE),
-        "brier_at_horizon": Measure("Brier score at {}", "Lower is better"),
+        "c_index": MeasureName("C-index", FROM_CHANCE),
+        "auc_at_horizon": MeasureName("AUC at {}", FROM_CHANCE),
+        "brier_at_horizon": MeasureName("Brier score at {}", "Lower is better"),
         "calibration_slope": SLOPE,
-        "observed_to_expected": Measure(
+        "observed_to_expected": MeasureName(
             "Observed/expected at {}", "1 is ideal; less overestimates", compared=False
         ),
     }

@@ -16,12 +16,12 @@ from engine.simulation.designs.design import PREDICTORS, Draw, Population, Simul
 from engine.simulation.designs.like_my_data import planting_for
 from engine.solver.sample import Remeasured, Sample, make_sample
 from engine.tuning.context import Context
-from engine.tuning.folds import Units, units_of
+from engine.tuning.folds import DealtUnits, units_of
 
 _FEWEST_LEFT_FOR_TESTING = 5
 
 
-def _some_subjects(units: Units, size: int, random: np.random.Generator) -> Mask:
+def _some_subjects(units: DealtUnits, size: int, random: np.random.Generator) -> Mask:
     return random.permutation(units.total)[units.of_row] < size
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.report.figure import Axis, Band, Bars, Figure, Guide, Layer, Line, Points
+from engine.report.blocks.figure import Axis, Band, Bars, Figure, Guide, Layer, Line, Points
 from engine.runtime.arrays import Floats, Indices
 from engine.simulation.arms import Arm
 from engine.simulation.findings import SimulationFindings

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.simulation.arms import Arm
 from engine.simulation.findings import ArmResult, SimulationFindings
 from engine.simulation.published import guo_false_positives, printed

@@ -7,8 +7,8 @@ import msgspec
 
 import engine
 from engine.methods.papers import PAPERS
-from engine.report.section import Block, Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.table import Field, Table
 from engine.runtime.job import Job
 from engine.simulation.arms import ARMS
 from engine.simulation.findings import SimulationFindings

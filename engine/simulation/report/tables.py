@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.simulation.arms import ARMS
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.measures import measure_named

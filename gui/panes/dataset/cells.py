@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.data.dataset import Column, Dataset, Status, cell_text
-from engine.report import palette
+from engine.report.blocks import palette
 from engine.runtime.arrays import Indices
 from gui.look.theme import GAP, TIGHT, colours, figure_colour
 from gui.panes.pane import Shell

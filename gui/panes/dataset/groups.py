@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit
 from engine.cohort.design import Design, Group, Outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
-from engine.report.figure import Figure, Guide
-from engine.report.variables import variable_figure
+from engine.report.blocks.figure import Figure, Guide
+from engine.report.data.variables import variable_figure
 from engine.text.wording import listed
 from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor

@@ -12,8 +12,8 @@ from engine.cohort.levels import levels_of
 from engine.cohort.roles import MOST_LEVELS, is_predictor
 from engine.data.dataset import Dataset
 from engine.data.reading import Kind
-from engine.report.figure import Figure
-from engine.report.variables import KINDS, ROLES, variable_figure
+from engine.report.blocks.figure import Figure
+from engine.report.data.variables import KINDS, ROLES, variable_figure
 from gui.look.theme import TIGHT
 from gui.panes.dataset.rereading import reread
 from gui.panes.error_fields import SECOND_ADVICE, VARIANCE_ADVICE, ErrorFields, choose_for_column

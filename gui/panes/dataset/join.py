@@ -12,7 +12,7 @@ from engine.data.preview import preview
 from engine.data.read import read_second, second_source
 from engine.data.reading import Join, Reading
 from engine.errors import Refusal
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from engine.runtime.job import Job
 from engine.text.wording import counted
 from gui.files.importer import Importer

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 from engine.data.declarations import Declaration, declarations, declared, undeclared
 from engine.data.reading import Meaning, Reading
 from engine.errors import Refusal
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 from gui.look.theme import MARGIN
 from gui.panes.dataset.rereading import reread
 from gui.panes.pane import Shell

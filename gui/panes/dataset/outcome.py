@@ -17,7 +17,7 @@ from gui.widgets.form import named_button, titled
 from gui.widgets.layout import button, clear, column, row
 from gui.widgets.text import OneLine
 
-Side = str | Group | None
+OutcomeSide = str | Group | None
 MOST_SUGGESTIONS = 3
 
 
@@ -28,7 +28,7 @@ def current_offer(study: Study) -> OutcomeOffer | None:
     return preview.offer if preview and is_current else None
 
 
-def sides(outcome: Outcome, offer: OutcomeOffer) -> tuple[Side, Side]:
+def sides(outcome: Outcome, offer: OutcomeOffer) -> tuple[OutcomeSide, OutcomeSide]:
     """The event and the reference, with the engine's suggestions where the user chose neither."""
     if outcome.event is None and outcome.reference is None:
         return offer.event, offer.reference
@@ -108,7 +108,9 @@ class OutcomeForm(QFrame):
         self.continuous.setVisible(is_amount and is_grouped and not has_time)
         self._add_time.setVisible(bool(is_grouped and offer and offer.levels) and not self._time_is_wanted)
         if outcome is None:
-            self.summary.setText("Which column should the markers predict?" + " Perhaps" * bool(self._likely))
+            self.summary.setText(
+                "Which column should the markers predict?" + (" Perhaps" if self._likely else "")
+            )
         elif preview and offer and preview.outcome_summary:
             self.summary.setText(f"{preview.outcome_summary}.")
         else:
@@ -117,7 +119,7 @@ class OutcomeForm(QFrame):
     def _offer_levels(self, outcome: Outcome, offer: OutcomeOffer) -> None:
         levels = [(level, f"{level} ({count:,})") for level, count in offer.levels]
         for picker, side in zip((self.event_level, self.reference_level), sides(outcome, offer), strict=True):
-            own: list[tuple[Side, str]] = []
+            own: list[tuple[OutcomeSide, str]] = []
             if isinstance(side, Group):
                 own.append((side, side.label or side.describe()))
             if outcome.time is not None and picker is self.reference_level:
@@ -139,7 +141,7 @@ class OutcomeForm(QFrame):
             recipe = with_another_outcome(self._study.recipe, Outcome(column=name))
             self._study.change(design=recipe.design)
 
-    def _pick_level(self, side: str, level: Side) -> None:
+    def _pick_level(self, side: str, level: OutcomeSide) -> None:
         outcome, offer = self._study.recipe.design.outcome, current_offer(self._study)
         if outcome is None or offer is None:
             return

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QFocusEvent
 
-from engine.report.variables import dataset_summary
+from engine.report.data.variables import dataset_summary
 from gui.files.importer import open_importer
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.dataset.cells import CellsPage

@@ -7,7 +7,7 @@ from engine.cohort.offer import OutcomeOffer
 from engine.cohort.outcome import offer_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
-from engine.report.variables import row_flow
+from engine.report.data.variables import row_flow
 from gui.look.theme import MARGIN, TIGHT
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.pane import Shell

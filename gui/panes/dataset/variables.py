@@ -3,7 +3,7 @@
 from typing import get_args
 
 from engine.cohort.design import Role
-from engine.report.variables import ROLES
+from engine.report.data.variables import ROLES
 from gui.look.theme import MARGIN
 from gui.panes.dataset.inspector import Inspector
 from gui.panes.pane import Shell

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from engine.report.section import Paragraph, Section
+from engine.report.blocks.section import Paragraph, Section
 from engine.text.wording import counted
 from gui.files.importer import Importer
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE

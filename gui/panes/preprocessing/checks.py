@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QHeaderView
 
-from engine.report.batches import batch_figures
-from engine.report.correlation import correlation_figure
-from engine.report.figure import Figure
+from engine.report.blocks.figure import Figure
+from engine.report.data.batches import batch_figures
+from engine.report.data.correlation import correlation_figure
 from engine.runtime.job import Job
 from gui.look.theme import MARGIN
 from gui.panes.pane import Shell

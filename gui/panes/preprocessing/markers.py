@@ -3,8 +3,8 @@
 from typing import Any
 
 from engine.preprocess.decisions import decision_for
-from engine.report.figure import Figure
-from engine.report.preprocessing import marker_figures
+from engine.report.blocks.figure import Figure
+from engine.report.data.preprocessing import marker_figures
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.pane import Shell
 from gui.panes.preprocessing.overrides import OverrideForm

@@ -1,8 +1,8 @@
 """One method's live plots and coefficients, with the choice of its lambda."""
 
-from engine.report.figure import Figure
-from engine.report.section import Section
-from engine.report.sections import EVIDENCE, Tab
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Section
+from engine.report.sections import Tab, Working
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage, state_of
@@ -51,10 +51,10 @@ class MethodTab(ResultsPage):
 
     def _show_part(self, section: Section) -> None:
         super()._show_part(section)
-        self._hint.setVisible(section.title == EVIDENCE)
+        self._hint.setVisible(isinstance(section, Working))
 
-    def _make_view(self, title: str) -> SectionView:
-        view = SectionView(self._shell.links, compact=title == EVIDENCE)
+    def _make_view(self, section: Section) -> SectionView:
+        view = SectionView(self._shell.links, compact=isinstance(section, Working))
         view.guide_moved.connect(self._choose_lambda)
         return view
 

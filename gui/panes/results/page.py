@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.report.section import Section
+from engine.report.blocks.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.look.theme import GAP, MARGIN, TIGHT
@@ -88,14 +88,14 @@ class ResultsPage(QWidget):
 
     def _show_part(self, section: Section) -> None:
         if section.title not in self._views:
-            self._views[section.title] = self._make_view(section.title)
+            self._views[section.title] = self._make_view(section)
             self._stack.addWidget(self._views[section.title])
         self.section, view = section, self._views[section.title]
         self.parts.show_value(section.title)
         view.set_section(section)
         self._stack.setCurrentWidget(view)
 
-    def _make_view(self, title: str) -> SectionView:
+    def _make_view(self, section: Section) -> SectionView:
         return SectionView(self._shell.links)
 
     def _say(self, title: str, detail: str = "") -> None:

@@ -1,7 +1,7 @@
 """The validation, with the risk threshold that can be dragged, typed or put back."""
 
-from engine.report.figure import Figure, Guide
-from engine.report.section import Section
+from engine.report.blocks.figure import Figure, Guide
+from engine.report.blocks.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
@@ -41,8 +41,8 @@ class ValidationTab(ResultsPage):
         if guide is not None:
             self.threshold.show_value(float(f"{guide.value:.3g}"))
 
-    def _make_view(self, title: str) -> SectionView:
-        view = super()._make_view(title)
+    def _make_view(self, section: Section) -> SectionView:
+        view = super()._make_view(section)
         view.guide_moved.connect(self._move_threshold)
         return view
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from engine.report.section import Section
+from engine.report.blocks.section import Section
 from engine.simulation.findings import SimulationFindings
 from engine.simulation.report.sections import section, section_titles
 from gui.panes.pane import Shell

@@ -12,7 +12,7 @@ from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
 from engine.project.file import open_project
 from engine.recipe import Recipe
-from engine.report.validation import validation_parts
+from engine.report.validation.account import validation_parts
 from main import main
 from tests.real_data import REAL_FOLDER, REAL_SETS
 

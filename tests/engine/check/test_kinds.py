@@ -15,7 +15,7 @@ from engine.errors import Refusal
 from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
 from engine.recipe import Recipe, Validation
-from engine.report.methods_text import methods_text
+from engine.report.paper.methods_text import methods_text
 from engine.report.sections import workbook_sections
 from tests.engine.check.studies import (
     Study,

@@ -6,11 +6,17 @@ import pytest
 from engine.analysis import prepare, run_analysis
 from engine.methods.choice import MethodChoice
 from engine.methods.fit import Fit
-from engine.report import comparison
-from engine.report.comparison import consensus, consensus_blocks, heat_maps, methods_table, selected_names
-from engine.report.manuscript import manuscript_sections
-from engine.report.table_one import table_one
-from engine.report.univariable import univariable_table
+from engine.report.data.table_one import table_one
+from engine.report.paper.manuscript import manuscript_sections
+from engine.report.selection import comparison
+from engine.report.selection.comparison import (
+    consensus,
+    consensus_blocks,
+    heat_maps,
+    methods_table,
+    selected_names,
+)
+from engine.report.selection.univariable import univariable_table
 from engine.runtime.job import Job
 from tests.engine.comparison.studies import dataset, recipe
 from tests.oracle.answers import answers

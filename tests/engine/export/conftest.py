@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
-from engine.report.palette import series
-from engine.report.section import Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
+from engine.report.blocks.palette import series
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
 
 
 @pytest.fixture

@@ -15,13 +15,13 @@ from engine.export.text import save_csv, table_as_html
 from engine.export.word import write_report
 from engine.export.workbook import write_workbook
 from engine.recipe import Recipe, Validation
-from engine.report.coefficients import coefficient_table
-from engine.report.figure import Figure
-from engine.report.methods_text import methods_text
-from engine.report.model import model_section
+from engine.report.blocks.figure import Figure
+from engine.report.model.pages import model_section
+from engine.report.paper.methods_text import methods_text
+from engine.report.paper.settings import settings_section
+from engine.report.paper.summary import summary_section
 from engine.report.sections import workbook_sections
-from engine.report.settings import settings_section
-from engine.report.summary import summary_section
+from engine.report.selection.coefficients import coefficient_table
 from tests.engine.prediction import studies
 from tests.engine.prediction.studies import NAMES
 

@@ -14,8 +14,8 @@ from engine.errors import Refusal
 from engine.export.image import figure_as_png, save_figure
 from engine.export.plot.labels import log_ticks
 from engine.export.plot.page import lay_out
-from engine.report.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
-from engine.report.palette import SEQUENTIAL, hex_colour
+from engine.report.blocks.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
+from engine.report.blocks.palette import SEQUENTIAL, hex_colour
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph", "error:constrained_layout")
 

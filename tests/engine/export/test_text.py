@@ -12,7 +12,7 @@ from lxml import html
 
 import engine
 from engine.export.text import save_csv, table_as_html, table_as_tsv
-from engine.report.table import Field, Table
+from engine.report.blocks.table import Field, Table
 
 libreoffice = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 

@@ -6,9 +6,9 @@ import pytest
 
 from engine.errors import Cancelled
 from engine.export.word import MOST_ROWS, write_sections
-from engine.report.figure import Axis, Bars, Figure
-from engine.report.section import Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.blocks.figure import Axis, Bars, Figure
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
 from engine.runtime.job import Job
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")

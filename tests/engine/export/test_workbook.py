@@ -7,8 +7,8 @@ import pytest
 from engine.errors import Cancelled, Refusal
 from engine.export.sheets.styles import number_format
 from engine.export.workbook import write_sections
-from engine.report.section import Paragraph, Section
-from engine.report.table import Field, Table
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
 from engine.runtime.job import Job
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")

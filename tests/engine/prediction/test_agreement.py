@@ -22,7 +22,7 @@ from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.project.file import save_project
 from engine.recipe import Validation
-from engine.report.model import model_section
+from engine.report.model.pages import model_section
 from main import main
 from tests.engine.check.studies import Study
 from tests.engine.prediction import studies

@@ -13,8 +13,8 @@ from engine.prediction.matching import read_new_file
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import OpenQuestion, score
 from engine.prediction.units import unit_question
-from engine.report.model import model_section
-from engine.report.scores import prediction_table, score_report
+from engine.report.model.pages import model_section
+from engine.report.model.scores import prediction_table, score_report
 from engine.runtime.job import Job
 from tests.engine.check.studies import Study, plain
 from tests.engine.prediction import studies

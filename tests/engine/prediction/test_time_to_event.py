@@ -13,11 +13,11 @@ from engine.analysis import run_validation
 from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
 from engine.project.file import open_project, save_project
-from engine.report.manuscript import manuscript_sections
-from engine.report.methods_text import methods_section
-from engine.report.model import model_section
+from engine.report.model.pages import model_section
+from engine.report.paper.manuscript import manuscript_sections
+from engine.report.paper.methods_text import methods_section
 from engine.report.sections import workbook_sections
-from engine.report.validation import validation_figures
+from engine.report.validation.account import validation_figures
 from main import main
 from tests.engine.prediction import studies
 

@@ -10,12 +10,12 @@ from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.preprocess.pipeline import learn
 from engine.preprocess.plan import Plan
-from engine.report import correlation
-from engine.report.batches import batch_figures
-from engine.report.figure import Figure
-from engine.report.preprocessing import data_sections, marker_figures, marker_log, preprocessing_summary
-from engine.report.table import Table
-from engine.report.variables import (
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.table import Table
+from engine.report.data import correlation
+from engine.report.data.batches import batch_figures
+from engine.report.data.preprocessing import data_sections, marker_figures, marker_log, preprocessing_summary
+from engine.report.data.variables import (
     dataset_summary,
     outcome_summary,
     row_flow,

@@ -27,7 +27,7 @@ from engine.project.archive import VERSION
 from engine.project.file import save_project
 from engine.project.schema import RECORDS, fields_of
 from engine.recipe import Recipe, Validation
-from engine.report.validation import validation_figures
+from engine.report.validation.account import validation_figures
 
 FOLDER = Path(__file__).parent
 ROWS = 240

@@ -17,9 +17,9 @@ from engine.project.archive import VERSION
 from engine.project.file import open_project
 from engine.project.schema import RECORDS, RETIRED, fields_of
 from engine.recipe import load_recipe
-from engine.report.manuscript import manuscript_sections
+from engine.report.paper.manuscript import manuscript_sections
 from engine.report.sections import workbook_sections
-from engine.report.validation import validation_figures
+from engine.report.validation.account import validation_figures
 from engine.runtime.job import Job
 from main import main
 from tests.engine.project.make_fixture import numbers, stored_fields

@@ -16,15 +16,15 @@ from engine.export.workbook import write_workbook
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.recipe import Validation
-from engine.report.coefficients import per_labels
-from engine.report.figure import Figure, Guide, Line, Points
-from engine.report.manuscript import manuscript_sections
-from engine.report.scores import prediction_table, score_report
-from engine.report.summary import cautions, summary_section
-from engine.report.table import Table
-from engine.report.table_one import table_one
-from engine.report.validation import validation_figures, validation_parts
-from engine.report.verdict import verdict_on
+from engine.report.blocks.figure import Figure, Guide, Line, Points
+from engine.report.blocks.table import Table
+from engine.report.data.table_one import table_one
+from engine.report.model.scores import prediction_table, score_report
+from engine.report.paper.manuscript import manuscript_sections
+from engine.report.paper.summary import cautions, summary_section
+from engine.report.selection.coefficients import per_labels
+from engine.report.validation.account import validation_figures, validation_parts
+from engine.report.validation.verdict import verdict_on
 from engine.runtime.job import Job
 from engine.validation.roc import roc_of
 from tests.engine.check.studies import Study, binary, plain, repeated

@@ -11,7 +11,7 @@ from engine.outcomes.continuous.target import Continuous
 from engine.recipe import Validation
 from engine.validation.intervals import widening
 from engine.validation.measures import assess
-from engine.validation.nested import Scale, align
+from engine.validation.nested import FittedScale, align
 from engine.validation.performance import Predictions
 from engine.validation.roc import roc_of
 from engine.validation.thresholds import by_threshold, choose_cutoff, confusion, log_odds_shift
@@ -95,7 +95,10 @@ def test_models_of_no_markers_score_a_half_and_have_no_slope():
     folds = np.array(R["folded"]["folds"])
     eta = np.array([[logit(Y[labels != fold].mean()) for fold in labels] for labels in folds])
     aligned = np.array(
-        [[align(each, Scale.of(np.full(9, each)), Scale.of(np.zeros(9))) for each in line] for line in eta]
+        [
+            [align(each, FittedScale.of(np.full(9, each)), FittedScale.of(np.zeros(9))) for each in line]
+            for line in eta
+        ]
     )
     performance = measured(Predictions(Binary(Y), eta, folds=folds, aligned=aligned))
     assert performance.score.value == 0.5 and np.isnan(performance.estimates["calibration_slope"].value)

@@ -7,13 +7,13 @@ import pytest
 
 from engine.analysis import prepare
 from engine.prediction.predictor import predictor_for
-from engine.report.external import external_test
-from engine.report.figure import Figure, Guide
-from engine.report.section import Paragraph, Section
+from engine.report.blocks.figure import Figure, Guide
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Table
+from engine.report.paper.summary import summary_section
 from engine.report.sections import workbook_sections
-from engine.report.summary import summary_section
-from engine.report.table import Table
-from engine.report.validation import validation_figures, validation_parts
+from engine.report.validation.account import validation_figures, validation_parts
+from engine.report.validation.external import external_test
 from engine.runtime.job import Job
 from engine.validation.performance import Predictions
 from tests.engine.cohort.tables import numbers, table

@@ -12,8 +12,8 @@ from engine.outcomes.survival.concordance import c_and_influence
 from engine.outcomes.survival.measures import observed_risk
 from engine.outcomes.survival.target import Survival
 from engine.recipe import Recipe, Validation
-from engine.report.summary import cautions
-from engine.report.validation import validation_parts
+from engine.report.paper.summary import cautions
+from engine.report.validation.account import validation_parts
 from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.validation.intervals import Z

@@ -1,0 +1,1 @@
+"""Tables, figures and sections, described once for the window and every export."""

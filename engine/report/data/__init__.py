@@ -1,0 +1,1 @@
+"""The rows and columns analysed, and what was done to them."""

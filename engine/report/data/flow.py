@@ -1,0 +1,40 @@
+"""The flow of participants from the file to the analysis, as boxes and lines."""
+
+import numpy as np
+
+from engine.cohort.cohort import Cohort
+from engine.report.blocks.figure import Axis, Diagram, Label, Line
+
+_TRUNK, _SIDE = 0.4, 0.75
+_BRANCH = 0.2
+_STEP = 2
+
+
+def flow_figure(cohort: Cohort) -> Diagram:
+    boxes = [Label(_TRUNK, 0, f"Records in the data\nn = {cohort.dataset.rows:,}", "boxed")]
+    strokes: list[list[tuple[float, float]]] = []
+    depth = 1.6
+    for reason, count in cohort.left_out:
+        boxes.append(Label(_SIDE, depth, f"Left out: {reason}\nn = {count:,}", "boxed"))
+        strokes.append([(_TRUNK, depth), (_SIDE, depth)])
+        depth += _STEP
+    subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects"
+    boxes.append(Label(_TRUNK, depth, f"Analysed\nn = {len(cohort.rows):,}{subjects}", "boxed"))
+    strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
+    if classes := cohort.target.class_names:
+        fork, end = depth + _STEP / 2, depth + _STEP
+        places = np.linspace(_TRUNK - _BRANCH, _TRUNK + _BRANCH, len(classes)).tolist()
+        for x, (name, _, count) in zip(places, classes, strict=True):
+            boxes.append(Label(x, end, f"{name}\nn = {count:,}", "boxed"))
+            strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])
+        depth = end
+    across, down = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T
+    return Diagram(
+        "flow",
+        "Flow of participants",
+        Axis("", limits=(0, 1)),
+        Axis("", reversed=True, limits=(-0.8, depth + 0.8), names=("",) * round(depth + 1)),
+        (Line(across, down, "ink", thin=True),),
+        "A record is counted under the first reason that applies." if len(cohort.left_out) > 1 else "",
+        labels=tuple(boxes),
+    )

@@ -1,0 +1,160 @@
+"""What preprocessing does to each marker, for the window and the workbook."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.cohort.blocks import at_limits
+from engine.cohort.cohort import Cohort
+from engine.cohort.levels import Levels, levels_of
+from engine.preprocess.decisions import Decision, decision_for, decisions, dropped_predictors
+from engine.preprocess.plan import PRESETS
+from engine.preprocess.preprocessor import Preprocessor
+from engine.report.blocks.figure import Axis, Figure
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
+from engine.report.data.batches import batch_figures, scale_label
+from engine.report.data.correlation import printed_correlation_figure
+from engine.report.data.distributions import RowGroup, bar_chart, histogram
+from engine.report.data.variables import cell_counts, other_variables, row_flow
+from engine.runtime.arrays import Indices
+from engine.text.wording import counted
+
+
+def preprocessing_summary(preprocessor: Preprocessor) -> str:
+    kept = preprocessor.marker_terms >= 0
+    counts = (
+        ((kept & preprocessor.logarithm.logged).sum(), "logged"),
+        ((kept & ~np.isnan(preprocessor.splitting.cut)).sum(), "split"),
+        (len(dropped_predictors(preprocessor)), "dropped"),
+        (preprocessor.combat.adjusted.sum() if preprocessor.combat else 0, "corrected"),
+    )
+    done = ", ".join(f"{count:,} {what}" for count, what in counts if count)
+    return done or f"{counted(len(preprocessor.markers) + len(preprocessor.categories), 'predictor')} ready"
+
+
+def marker_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
+    """A row for each predictor, in the file's order."""
+    return _log(cohort, _in_file_order(cohort, preprocessor), "")
+
+
+def _printed_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
+    """Only the predictors to which something is done."""
+    rows = [row for row in _in_file_order(cohort, preprocessor) if row.steps]
+    others = len(cohort.predictors) - len(rows)
+    table = _log(
+        cohort, rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " * bool(others)
+    )
+    return replace(table, when_empty="Every predictor is used as read, and scaled for the fit.")
+
+
+def _in_file_order(cohort: Cohort, preprocessor: Preprocessor) -> list[Decision]:
+    by_name = {decision.name: decision for decision in decisions(preprocessor)}
+    return [by_name[column.name] for column in cohort.predictors]
+
+
+def _log(cohort: Cohort, rows: list[Decision], unlisted: str) -> Table:
+    names, of_present = [row.name for row in rows], "The share of the cells that are not missing."
+    shares = (
+        Field(
+            "Missing", np.array([row.missing for row in rows]), "percent", "The share of the rows analysed."
+        ),
+        Field("Below limit", np.array([row.below_limit for row in rows]), "percent", of_present),
+        Field("Above limit", np.array([row.above_limit for row in rows]), "percent", of_present),
+    )
+    shown = [field for field in shares if (np.asarray(field.cells) > 0).any()]
+    under_lod = np.array([cohort.dataset.column(name).under_lod for name in names])
+    if under_lod.any():
+        shown.append(
+            Field("Under LOD", under_lod, "count", "The file's NPX values under the LOD, which are kept.")
+        )
+    fields = [Field("Marker", names), *shown, Field("What is done", [_what_is_done(row) for row in rows])]
+    reasons = [_sentence([why for _, why in row.steps] or [row.why_as_read]) for row in rows]
+    fields.append(Field("Why", reasons, advice="In the same order."))
+    causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
+    absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
+    footnote = (
+        unlisted + f"No value is {absent}. " * bool(absent) + "Every predictor is then scaled for the fit."
+    )
+    return Table("Preprocessing of each marker", tuple(fields), footnote, names)
+
+
+def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tuple[Figure, Figure]:
+    """One predictor as it was read, and as the methods get it."""
+    column, rows, decision = cohort.dataset.column(name), cohort.rows, decision_for(preprocessor, name)
+    everyone = [RowGroup("Rows", np.arange(len(rows)))]
+    key, title = "marker-before", f"As read: {name}"
+    if name in preprocessor.markers:
+        before = histogram(key, title, Axis(name), at_limits(column)[rows], everyone)
+    else:
+        before = bar_chart(key, title, name, levels_of(column, rows), everyone)
+    after = _prepared_figure(cohort, preprocessor, decision, everyone)
+    caption = f"{_what_is_done(decision)}."
+    return replace(before, caption=cell_counts(column, rows)), replace(after, caption=caption)
+
+
+def data_sections(
+    cohort: Cohort, preprocessor: Preprocessor, selected: Sequence[str] = ()
+) -> tuple[Section, ...]:
+    """For the workbook, after the Summary and its notes. Nothing in them is one row per subject.
+
+    `selected` names the terms for the correlation map, the most important first.
+    """
+    preset = Paragraph(f"Preset: {PRESETS[preprocessor.plan.preset][0]}.")
+    warnings = (
+        Paragraph(text, caution=True) for text in preprocessor.warnings_for(cohort.dataset, cohort.rows)
+    )
+    figures = (
+        *batch_figures(cohort, preprocessor),
+        printed_correlation_figure(cohort, preprocessor, selected),
+    )
+    sections = (
+        Section("Data", (row_flow(cohort),)),
+        Section("Variables", (other_variables(cohort),)),
+        Section("Preprocessing", (preset, *warnings, _printed_log(cohort, preprocessor))),
+        Section("Data checks", tuple(figure for figure in figures if figure.layers)),
+    )
+    return tuple(section for section in sections if section.blocks)
+
+
+def _what_is_done(decision: Decision) -> str:
+    return _sentence([action for action, _ in decision.steps]) or "Used as read"
+
+
+def _sentence(parts: list[str]) -> str:
+    text = "; ".join(parts)
+    return text[:1].upper() + text[1:]
+
+
+def _prepared_figure(
+    cohort: Cohort, preprocessor: Preprocessor, decision: Decision, groups: list[RowGroup]
+) -> Figure:
+    name, rows = decision.name, cohort.rows
+    key, title = "marker-after", f"As analysed: {name}"
+    if not decision.done.keep:
+        return Figure(
+            key, title, Axis(name), Axis("Rows"), (), when_empty=f"Dropped: {decision.steps[0][1]}."
+        )
+    if decision.levels:
+        category = next(category for category in preprocessor.categories if category.name == name)
+        return bar_chart(
+            key,
+            title,
+            name,
+            _levels(category.levels, category.codes(cohort.dataset.column(name), rows)),
+            groups,
+        )
+    index = preprocessor.markers.index(name)
+    markers = np.array([index])
+    values = preprocessor.around_correction(cohort.dataset, rows, markers)[1]
+    values = preprocessor.finished(values, markers)[0]
+    if decision.done.split == "none":
+        return histogram(key, title, Axis(scale_label(preprocessor, index)), values, groups)
+    term = preprocessor.terms[preprocessor.marker_terms[index]]
+    labels = ("Not detected", "Detected") if decision.done.split == "limit" else ("Low", "High")
+    return bar_chart(key, title, f"{name}, {term.per}", _levels(labels, values.astype(np.intp)), groups)
+
+
+def _levels(labels: tuple[str, ...], codes: Indices) -> Levels:
+    return Levels(labels, np.bincount(codes, minlength=len(labels)), codes)

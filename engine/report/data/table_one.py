@@ -1,0 +1,128 @@
+"""Table 1 as a journal prints it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.comparison.characteristics import Characteristic
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.results import Results
+from engine.runtime.arrays import Floats
+from engine.text.numbers import format_cell
+from engine.text.wording import counted
+
+# No-break spaces, which neither Word nor Excel trims.
+_INDENT = "\u00a0" * 4
+_MOST_PLACES = 6
+_SUMMARIES = {"mean": "mean (SD)", "median": "median [IQR]", "counts": "n (%)"}
+_TESTS = {
+    "Welch": "Welch: t-test with unequal variances.",
+    "Wilcoxon": "Wilcoxon: rank-sum test, for skewed variables and those with values beyond a limit.",
+    "Chi-squared": "Chi-squared: Pearson's test, without continuity correction.",
+    "Fisher": "Fisher: exact test, where an expected count is under 5.",
+    "Fisher, simulated": "Fisher, simulated: estimated from random tables, as there are too many to list.",
+    "Regression": "Regression: the univariable p, which allows for subjects in both groups; "
+    "for several levels, the smallest times their number.",
+}
+
+
+class _PrintedRow(NamedTuple):
+    marker: str
+    label: str
+    summaries: list[str]
+    missing: int | None = None
+    below_limit: int | None = None
+    above_limit: int | None = None
+    p: float | None = None
+    test: str = ""
+
+
+def table_one(results: Results) -> Table:
+    cohort, described = results.cohort, results.descriptives.table_one
+    rows = [row for characteristic in described.characteristics for row in _rows(characteristic)]
+    fields = [Field("Characteristic", [row.label for row in rows])]
+    fields += [
+        Field(f"{group} (n\u00a0=\u00a0{size:,})", [row.summaries[index] for row in rows])
+        for index, (group, size) in enumerate(zip(described.groups, described.sizes, strict=True))
+    ]
+    optional = (
+        Field("Missing", [row.missing for row in rows], "count"),
+        Field("Below limit", [row.below_limit for row in rows], "count"),
+        Field("Above limit", [row.above_limit for row in rows], "count"),
+    )
+    fields += [field for field in optional if any(field.cells)]
+    title = "Characteristics of the study sample"
+    if len(described.groups) > 1:
+        title += f", by {cohort.target.column}"
+        fields.append(Field("p", [row.p for row in rows], "p-value"))
+        if not wording_for(results).table_one_test:
+            fields.append(Field("Test", [row.test for row in rows]))
+    return Table(title, tuple(fields), _footnote(results), [row.marker for row in rows])
+
+
+def _rows(described: Characteristic) -> Iterator[_PrintedRow]:
+    name, numbers = described.name, described.numbers
+    label = f"{name}, {_SUMMARIES[described.summary]}"
+    if described.summary != "counts":
+        summaries = _amounts(numbers, "{} ({})" if described.summary == "mean" else "{} [{}, {}]")
+        counts = described.missing, described.below_limit, described.above_limit
+        yield _PrintedRow(name, label, summaries, *counts, described.p, described.test)
+        return
+    totals = numbers.sum(axis=0)
+    yield _PrintedRow(name, label, [""] * len(totals), described.missing, p=described.p, test=described.test)
+    for level, at_level in zip(described.levels, numbers, strict=True):
+        shares = [
+            f"{n:,.0f} ({n / total:.1%})" if total else "–" for n, total in zip(at_level, totals, strict=True)
+        ]
+        yield _PrintedRow(name, _INDENT + level, shares)
+
+
+def _amounts(numbers: Floats, pattern: str) -> list[str]:
+    """To the same decimals in every group: three digits of the largest number, and two of any spread."""
+    known = np.where(np.isfinite(numbers), numbers, np.nan)
+    spreads = known[1] if len(known) == 2 else known[2] - known[1]
+    size = min([np.nan_to_num(np.abs(known)).max(), *(10 * spreads[spreads > 0])])
+    places = max(0, 2 - math.floor(math.log10(size or 1)))
+
+    def text(number: float) -> str:
+        if not math.isfinite(number):
+            return "–" if math.isnan(number) else "<limit" if number < 0 else ">limit"
+        return (format_cell(number) if places > _MOST_PLACES else f"{number:z,.{places}f}").replace("-", "−")
+
+    return [
+        pattern.format(*map(text, group)) if not math.isnan(group[0]) else "–" for group in numbers.T.tolist()
+    ]
+
+
+def _footnote(results: Results) -> str:
+    cohort, described = results.cohort, results.descriptives.table_one
+    steps = "logs, batch correction or filling" if cohort.batch else "logs or filling"
+    sentences = [f"Values are in their original units, before any {steps}; missing ones are left out."]
+    summaries = {characteristic.summary for characteristic in described.characteristics}
+    meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}
+    sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]
+    if cohort.subjects is not None:
+        sentences.append(
+            "Counts are of subjects, each with its mean value or its most frequent level. "
+            "Missing values are counted in records."
+        )
+    if described.in_both_groups:
+        sentences.append(
+            f"Each group includes the {counted(described.in_both_groups, 'subject')} with rows in both."
+        )
+    tests = {characteristic.test for characteristic in described.characteristics}
+    if not (only_test := wording_for(results).table_one_test):
+        sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
+    elif len(described.groups) > 1:
+        sentences.append(only_test)
+    if len(described.groups) > 1:
+        sentences.append("p is not corrected for the number of tests.")
+    if described.omitted:
+        sentences.append(
+            f"Not shown: {counted(described.omitted, 'predictor')}. Those shown are always included or have "
+            "the smallest univariable p, so their links to the outcome are overstated."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,237 @@
+"""A nomogram as a drawing, and as a table of points."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.prediction.equation import Amount, Equation, Factor
+from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
+from engine.report.blocks.figure import Axis, Diagram, Figure, Label, Layer, Line, Points, Side
+from engine.report.blocks.table import Field, Table
+from engine.report.model.equation import (
+    conditions_of_use,
+    prediction_formula,
+    prediction_name,
+    what_is_predicted,
+)
+from engine.runtime.arrays import Floats
+from engine.text.numbers import even_values, round_step, rounded
+
+_MOST_SCALES = 45
+_TITLE = "Nomogram"
+_TICK = 0.14
+# Widths are in points of the nomogram.
+_LETTER = 1.55
+_GAP = 2.0
+_RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.95, 0.001, 0.999, 0.2, 0.8, 0.4, 0.6, 0.02, 1e-4)
+
+
+class _Tick(NamedTuple):
+    at: float
+    text: str
+
+
+class _Row(NamedTuple):
+    name: str
+    ends: tuple[float, float]
+    ticks: Sequence[_Tick]
+    """Of two whose texts would overlap, the earlier stays."""
+    marker: str = ""
+    are_levels: bool = False
+    """Then no tick may be left out."""
+
+
+def nomogram_figure(equation: Equation) -> Figure:
+    count = len(equation.inputs)
+    if not 0 < count <= _MOST_SCALES:
+        crowded = (
+            f"With {count:,} inputs a nomogram cannot be read; it is drawn for up to {_MOST_SCALES}. "
+            "Use the workbook's calculator, or a method that selects fewer markers."
+        )
+        reason = crowded if count else "The model holds no marker, so there is nothing to draw."
+        return Figure("nomogram", _TITLE, Axis(""), Axis(""), (), when_empty=reason)
+    nomogram = nomogram_of(equation)
+    most, prediction = _totals(equation, nomogram)
+    rows = [
+        _Row("Points", (0, MOST_POINTS), [_Tick(at, f"{at}") for at in range(0, MOST_POINTS + 1, 10)]),
+        *(_scale_row(nomogram, scale) for scale in nomogram.scales),
+        _Row("Total points", (0, MOST_POINTS), _even_ticks(*most, lambda total: _along(total, most))),
+        prediction,
+    ]
+    placed = [label for place, row in enumerate(rows) for label in _labels(row, place)]
+    layers: list[Layer] = [_line(row, place, placed) for place, row in enumerate(rows)]
+    filled = np.array([_if_missing(nomogram, scale) for scale in nomogram.scales])
+    names = [scale.input.name for scale in nomogram.scales]
+    layers.append(Points(filled, np.arange(1.0, count + 1), "accent", "Where a missing value stands", names))
+    reaches = [end for label in placed for end in _reach(label)]
+    caption = (
+        "Read each marker's points from the top scale, add them, and read the prediction under that total. "
+        "Markers are in the data file's units, over the study's range; the two lowest scales cover the totals "
+        "that occurred in it."
+    )
+    return Diagram(
+        "nomogram",
+        _TITLE,
+        Axis("", limits=(min(-2, *reaches), max(MOST_POINTS + 2, *reaches))),
+        Axis("", reversed=True, names=tuple(row.name for row in rows)),
+        tuple(layers),
+        " ".join([caption, what_is_predicted(equation.predictor), *conditions_of_use(equation.predictor)]),
+        _points_table(equation, nomogram),
+        labels=tuple(placed),
+    )
+
+
+def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float], _Row]:
+    """The ends of the scale of total points, and the scale of predictions under it."""
+    predictor, link = equation.predictor, equation.predictor.link
+    totals = nomogram.total_for(predictor.model.linear_predictor(predictor.results.sample.columns.T))
+    step = round_step(float(np.ptp(totals)) or 1.0)
+    ends = step * math.floor(max(totals.min(), 0) / step + 1e-9), step * math.ceil(totals.max() / step - 1e-9)
+
+    def along(linear_predictor: float) -> float:
+        return _along(float(nomogram.total_for(np.array(linear_predictor))), ends)
+
+    if link.is_probability:
+        ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in _RISKS]
+        ticks = [tick for tick in ticks if 0 <= tick.at <= MOST_POINTS]
+    if not link.is_probability or len(ticks) < 3:
+        low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
+        ticks = (
+            _even_ticks(low, high, lambda value: along(link.linear(value))) if not link.is_probability else []
+        )
+        ticks = [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
+        if link.is_probability:
+            risks = [risk for risk in even_values(low, high) if 0 < risk < 1]
+            ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks]
+    return ends, _Row(prediction_name(predictor), (0, MOST_POINTS), ticks)
+
+
+def _along(total: float, ends: tuple[float, float]) -> float:
+    return MOST_POINTS * (total - ends[0]) / (ends[1] - ends[0])
+
+
+def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
+    each = scale.input
+    ticks = [_Tick(at, text) for text, at in _marked_values(nomogram, scale)]
+    are_levels = isinstance(each, Factor) or each.cut is not None
+    if are_levels:
+        alike: dict[float, list[str]] = {}
+        for tick in ticks:
+            alike.setdefault(tick.at, []).append(tick.text)
+        # The levels that the model left out all stand with the reference.
+        ticks = [
+            _Tick(at, "Any other" if len(texts) > 2 else ", ".join(texts)) for at, texts in alike.items()
+        ]
+    return _Row(each.name, (0, scale.length), ticks, each.name, are_levels)
+
+
+def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
+    """Texts and their points, the two ends first."""
+    each = scale.input
+    if isinstance(each, Factor):
+        texts, parts = list(each.coefficients), np.array(list(each.coefficients.values()))
+    elif each.cut is not None:
+        opposite = "<" if each.comparison == "≥" else "≤"
+        texts = [f"{sign} {rounded(each.cut)}" for sign in (opposite, each.comparison)]
+        parts = np.array([0, each.coefficient])
+    else:
+        amounts = _amounts(each)
+        texts, parts = [f"{amount:.10g}" for amount in amounts], each.coefficient * each.terms(amounts)
+    return list(zip(texts, nomogram.points(scale, parts).tolist(), strict=True))
+
+
+def _amounts(each: Amount) -> list[float]:
+    """The range's ends, rounded inwards, and then round values between them, the roundest first."""
+    low, high = each.span
+    low = each.floor if each.floor is not None and low <= 0 else low
+    if each.is_logged and high > 8 * low:
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+        inner = [float(f"{multiple}e{power}") for multiple in (1, 5, 2) for power in powers]
+    else:
+        even = even_values(low, high)
+        step = even[1] - even[0] if len(even) > 1 else 1.0
+        inner = sorted(even, key=lambda value: round(value / step) % 2)
+    fine = round_step(high - low) / 10
+    fines = [min(fine, round_step(end) / 10) if each.is_logged else fine for end in (low, high)]
+    ends = [fines[0] * math.ceil(low / fines[0] - 1e-9), fines[1] * math.floor(high / fines[1] + 1e-9)]
+    inner = [value for value in inner if low <= value <= high and (value.is_integer() or not each.is_whole)]
+    return list(dict.fromkeys(float(f"{value:.10g}") for value in (*ends, *inner)))
+
+
+def _even_ticks(low: float, high: float, along: Callable[[float], float]) -> list[_Tick]:
+    return [_Tick(along(value), f"{value:.10g}") for value in even_values(low, high)]
+
+
+def _labels(row: _Row, place: int) -> list[Label]:
+    """As many as fit. The ends of a marker's scale stand beside it, so even the shortest shows its direction."""
+    labels: list[Label] = []
+    ticks = sorted(row.ticks) if row.are_levels else list(row.ticks)
+    if row.marker and len(ticks) > 1:
+        ends = [ticks[0], ticks[-1]] if row.are_levels else sorted(ticks[:2])
+        ticks = [tick for tick in ticks if tick not in ends]
+        labels = [
+            Label(ends[0].at, place, ends[0].text, "left"),
+            Label(ends[1].at, place, ends[1].text, "right"),
+        ]
+    sides: tuple[Side, ...] = ("above", "below") if row.are_levels else ("above",)
+    for tick in ticks:
+        for side in sides:
+            label = Label(tick.at, place + (_TICK if side == "below" else -_TICK), tick.text, side)
+            # The texts at the ends are level with the line, and need only their upward ticks kept clear.
+            others = [
+                _reach(o) if o.side == side else (o.x, o.x)
+                for o in labels
+                if o.side == side or (side == "above" and o.side != "below")
+            ]
+            start, end = _reach(label)
+            if all(end + _GAP < low or high + _GAP < start for low, high in others):
+                labels.append(label)
+                break
+    return labels
+
+
+def _reach(label: Label) -> tuple[float, float]:
+    width = _LETTER * min(len(label.text), 30)
+    before = {"left": width + 1, "right": 0}.get(label.side, width / 2)
+    return label.x - before, label.x - before + width + 1 * (label.side in ("left", "right"))
+
+
+def _line(row: _Row, place: int, labels: Sequence[Label]) -> Line:
+    own = [label for label in labels if round(label.y) == place]
+    x = [*row.ends, *(at for label in own for at in (math.nan, label.x, label.x))]
+    tips = [place + (_TICK if label.side == "below" else -_TICK) for label in own]
+    y = [place, place, *(at for tip in tips for at in (math.nan, place, tip))]
+    return Line(np.array(x, float), np.array(y, float), "ink", marker=row.marker, thin=True)
+
+
+def _if_missing(nomogram: Nomogram, scale: Scale) -> float:
+    each = scale.input
+    if isinstance(each, Factor):
+        return float(nomogram.points(scale, each.coefficients[each.if_missing]))
+    return float(_points_of(nomogram, scale, each, [math.nan])[0])
+
+
+def _points_of(nomogram: Nomogram, scale: Scale, each: Amount, amounts: list[float]) -> Floats:
+    return nomogram.points(scale, each.coefficient * each.terms(amounts))
+
+
+def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
+    rows = []
+    for scale in nomogram.scales:
+        each, values = scale.input, sorted(_marked_values(nomogram, scale), key=lambda pair: pair[1])
+        if isinstance(each, Amount):
+            beyond = _points_of(nomogram, scale, each, [each.if_below, each.if_above]).tolist()
+            values += zip(("Below limit", "Above limit"), beyond, strict=True)
+        rows += [(each.name, *value) for value in (*values, ("Missing", _if_missing(nomogram, scale)))]
+    markers, texts, points = zip(*rows, strict=True)
+    return Table(
+        "Nomogram points",
+        (Field("Marker", markers), Field("Value", texts), Field("Points", np.round(points, 10), "number")),
+        f"{prediction_formula(equation.predictor)}, where LP = {nomogram.base:.12g} + "
+        f"{nomogram.per_point:.12g} × total points. "
+        "Between two values, points change evenly with the marker, or with its log where the equation takes one, "
+        "as far as the equation's “At least” and “At most”.",
+        markers,
+    )

@@ -1,0 +1,99 @@
+"""The predictions for a new file, and their test against its outcomes."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.dataset import cell_text
+from engine.prediction.scoring import Scores
+from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.table import Field, Table
+from engine.report.model.equation import prediction_name, what_is_predicted
+from engine.report.model.risk_groups import group_names, limits_sentence
+from engine.report.validation.external import external_test
+from engine.report.validation.verdict import verdict_on
+from engine.text.wording import counted
+from engine.validation.performance import Predictions
+
+
+class ScoreReport(NamedTuple):
+    """Unlike every other export, this holds a row for each subject."""
+
+    verdict: Paragraph
+    """From the study that made the model."""
+    predictions: Section
+    remarks: tuple[Section, ...]
+    """The notes, and the external validation if the file has outcomes."""
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        return self.predictions, *self.remarks
+
+
+def score_report(scores: Scores) -> ScoreReport:
+    predictor, verdicts, remarks = scores.predictor, [], [scoring_notes(scores)]
+    verdict = verdict_on(predictor.results, predictor.result.method.id).paragraph()
+    if (external := scores.external) is not None:
+        eta = scores.linear_predictor[None, external.rows]
+        finding, evidence = external_test(
+            predictor, Predictions(external.target, eta, external.subjects, horizon=predictor.horizon)
+        )
+        left_out = (
+            Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out
+        )
+        verdicts.append(replace(finding, heading=""))
+        remarks.append(Section("External validation", (finding, *left_out, *evidence)))
+    return ScoreReport(
+        verdict, Section("Predictions", (verdict, *verdicts, prediction_table(scores))), tuple(remarks)
+    )
+
+
+def prediction_table(scores: Scores) -> Table:
+    """In the file's order."""
+    link, rows = scores.predictor.link, scores.dataset.rows
+    fields = [Field("Row", np.arange(1, rows + 1), "count")]
+    if (identifier := scores.identifier) is not None:
+        fields = [Field(identifier.name, [cell_text(identifier, row) for row in range(rows)])]
+    fields.append(Field(prediction_name(scores.predictor), scores.predictions, "number"))
+    if link.formula != "LP":
+        fields.append(Field("Linear predictor", scores.linear_predictor, "number"))
+    if (positive := scores.positive) is not None:
+        fields.append(Field("Result", np.where(positive, "Positive", "Negative")))
+    fields += [
+        Field("Values filled", scores.filled, "count", "Inputs that were missing, or of an unseen level."),
+        Field("Values out of range", scores.outside, "count", "Inputs outside the training data's range."),
+    ]
+    if scores.vague.any():
+        advice = (
+            "Inputs that give only a limit inside the training range, such as >60. A typical value stands in."
+        )
+        fields.append(Field("Limits inside the range", scores.vague, "count", advice))
+    if scores.batches:
+        fields.append(Field("Batch correction", scores.batches))
+    if len(limits := scores.predictor.group_limits):
+        groups = limits.searchsorted(scores.linear_predictor, "right")
+        fields.append(Field("Risk group", np.array(group_names(limits))[groups]))
+    return Table("Predictions", tuple(fields), _meaning(scores))
+
+
+def scoring_notes(scores: Scores) -> Section:
+    blocks: list[Block] = [
+        Paragraph(
+            f"Scored {counted(scores.dataset.rows, 'row')} of {scores.dataset.name}. {_meaning(scores)}"
+        ),
+        *(Paragraph(text, caution=True) for text in scores.warnings),
+        *(Paragraph(text) for text in scores.notes),
+    ]
+    return Section("Notes", tuple(blocks))
+
+
+def _meaning(scores: Scores) -> str:
+    predictor = scores.predictor
+    sentences = [what_is_predicted(predictor)]
+    if predictor.threshold is not None:
+        sentences.append(f"A risk of {predictor.threshold:.4g} or more is positive.")
+    if len(predictor.group_limits):
+        sentences.append(limits_sentence(predictor.results.target, predictor.horizon, predictor.group_limits))
+        sentences.append("The groups do not depend on the threshold.")
+    return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""The prose: the summary, the methods and the report."""

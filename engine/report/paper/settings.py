@@ -1,0 +1,72 @@
+"""What someone needs to repeat an analysis: its settings, its seed and the software's versions."""
+
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from engine.recipe import validation_options
+from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.report.selection.coefficients import lambda_label
+from engine.results import Results
+from engine.tuning.settings import TUNING_OPTIONS
+
+
+def settings_section(results: Results) -> Section:
+    recipe, cohort = results.recipe, results.cohort
+    rows = [
+        ("Exported", date.today().isoformat()),
+        ("Data file", cohort.dataset.name),
+        ("Outcome", cohort.target.column),
+        *wording_for(results).setting_rows(),
+        ("Seed", str(recipe.seed)),
+    ]
+    rows += [
+        (option.label, option.describe(getattr(recipe.tuning, option.name))) for option in TUNING_OPTIONS
+    ]
+    validation = validation_options(cohort.target.settings)[: None if recipe.validation.enabled else 1]
+    rows += [
+        (option.label, option.describe(getattr(recipe.validation, option.name)))
+        for option in validation
+        if option.name != "horizon"
+    ]
+    for result in results.methods.values():
+        method = result.method
+        rows.append(("Method", method.name))
+        rows += [
+            (f"{method.name}: {option.label}", option.describe(result.options[option.name]))
+            for option in method.options
+        ]
+        if result.choice is not None:
+            rows.append((f"{method.name}: penalty", lambda_label(result)))
+    recipe_text = msgspec.json.format(msgspec.json.encode(_without_defaults(recipe)), indent=0).decode()
+    return Section(
+        "Settings",
+        (
+            _pairs("Settings", "Setting", "Value", rows),
+            _pairs("Software", "Name", "Version", list(results.software)),
+            Paragraph(recipe_text, "Recipe, for lariat run --recipe"),
+        ),
+    )
+
+
+def _without_defaults(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_without_defaults(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_defaults(item) for key, item in value.items()}
+    if not isinstance(value, msgspec.Struct):
+        return value
+    chosen = {}
+    for field in msgspec.structs.fields(value):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        if (choice := getattr(value, field.name)) != default:
+            chosen[field.encode_name] = _without_defaults(choice)
+    return chosen
+
+
+def _pairs(title: str, left: str, right: str, rows: list[tuple[str, str]]) -> Table:
+    names, values = zip(*rows, strict=True)
+    return Table(title, (Field(left, names), Field(right, values)))

@@ -1,0 +1,217 @@
+"""What was found, how well it predicts and what to be wary of, in plain sentences."""
+
+from collections import Counter
+from dataclasses import replace
+
+from engine.check.decisions import answers_given
+from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
+from engine.report.blocks.section import Block, Paragraph, Section, headed
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.report.selection.coefficients import (
+    effect_fields,
+    order_note,
+    per_labels,
+    selection_size,
+)
+from engine.report.validation.account import apparent_score, threshold_aim
+from engine.report.validation.held_out import estimate_fields
+from engine.report.validation.methods import unvalidated_sentences, validated_methods
+from engine.report.validation.verdict import always_included, verdict_on
+from engine.results import MethodResult, Results
+from engine.solver.model import Model
+from engine.text.numbers import decimals, format_cell
+from engine.text.wording import counted, listed
+from engine.validation.performance import Estimate
+from engine.validation.record import HeldOut
+
+_TOP_MARKERS = 8
+_UNSTABLE_SHARE = 0.5
+_LARGE_OPTIMISM = 0.05
+
+
+def summary_section(results: Results) -> Section:
+    unsaid = [text for text in notes(results) if text not in _study(results)]
+    return Section(
+        "Summary",
+        (*findings(results), *headed("Be wary", cautions(results), caution=True), *headed("Notes", unsaid)),
+    )
+
+
+def findings(results: Results) -> list[Block]:
+    blocks: list[Block] = [Paragraph(_study(results), "The study")]
+    if results.finished:
+        result, model = results.finished[0]
+        verdict, held_out = verdict_on(results, result.method.id), results.held_out(result.method.id)
+        # Markers that failed their validation are no findings, and are not shown off.
+        are_findings = verdict.is_favourable or held_out is None
+        blocks = [verdict.paragraph("Verdict"), *blocks]
+        blocks.append(Paragraph(_finding(results, result, model, are_findings), "What was found"))
+        if are_findings and len(results.markers(model)):
+            blocks.append(_top_markers(results, result, model))
+        if held_out is not None and held_out.performance.beats_chance and len(model.selected):
+            wording, performance = wording_for(results), held_out.performance
+            sentences = (
+                wording.score_in_words(performance),
+                *wording.performance_sentences(result.method.id, performance),
+            )
+            blocks.append(Paragraph(" ".join(sentences), "How well it predicts"))
+    if len(results.finished) > 1:
+        blocks.append(_methods_table(results))
+    return blocks
+
+
+def cautions(results: Results) -> list[str]:
+    sentences = [*wording_for(results).risk_cautions(), *results.cohort.warnings]
+    sentences += preprocessing_warnings(results.preprocessor)
+    for result in results.methods.values():
+        name, curve = result.method.name, result.fit.curve
+        if result.state == "failed":
+            why = result.problem
+            why = f"It{why.removeprefix(name)}" if why.startswith(f"{name} ") else why
+            sentences.append(f"{name} gave no result. {why}")
+        # With validation on, the reason that the method is not validated says this.
+        if result.choice == "hand-picked" and not results.recipe.validation.enabled:
+            sentences.append(f"{name}: λ was picked by hand, not by cross-validation.")
+        if result.state == "done" and curve is not None and not curve.converged.all():
+            count = counted(int((~curve.converged).sum()), "value")
+            sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
+    if results.finished:
+        sentences += wording_for(results).assumption_cautions(results.finished[0][1])
+    return [
+        *sentences,
+        *_threshold_cautions(results),
+        *unvalidated_sentences(results),
+        *_validation_cautions(results),
+    ]
+
+
+def _threshold_cautions(results: Results) -> list[str]:
+    id = results.finished[0][0].method.id if results.finished else ""
+    if not id or results.moved_threshold is not None or results.threshold(id) is None:
+        return []
+    if (counts := results.confusion(id)) and not (counts.sensitivity.value and counts.specificity.value):
+        everyone = "positive" if counts.sensitivity.value else "negative"
+        return [
+            f"The model reaches the threshold's aim only by calling everyone {everyone}; choose another threshold."
+        ]
+    if results.threshold_rule(id) == results.recipe.validation.threshold:
+        return []
+    return [
+        "The threshold that you asked for is set from held-out predictions. Until the model is validated, it "
+        f"is {threshold_aim(results, id)}."
+    ]
+
+
+def notes(results: Results) -> list[str]:
+    sentences = [
+        *results.cohort.dataset.notes,
+        *results.cohort.notes,
+        *(each.sentence for each in answers_given(results.recipe)),
+        *wording_for(results).risk_notes(),
+        *preprocessing_notes(results.preprocessor),
+    ]
+    curves = [result.fit.curve for result, _ in results.finished if result.fit.curve is not None]
+    if curves and curves[0].folds < results.recipe.tuning.folds:
+        sentences.append(f"Tuning used {curves[0].folds} folds, since the study is too small for more.")
+    methods: dict[str, list[str]] = {}
+    for result, _ in results.finished:
+        for note in result.fit.notes:
+            methods.setdefault(note, []).append(result.method.name)
+    return sentences + [f"{listed(names, 12)}: {note}" for note, names in methods.items()]
+
+
+def _study(results: Results) -> str:
+    cohort = results.cohort
+    rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
+    outcome, forced = wording_for(results).outcome_sentence(), always_included(results)
+    adjusted = f" Every model is adjusted for {forced}." if forced else ""
+    return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
+
+
+def _finding(results: Results, result: MethodResult, model: Model, are_findings: bool) -> str:
+    opening = f"{result.method.name}: {selection_size(results, model)}."
+    markers = results.markers(model)
+    if not len(markers):
+        return f"{opening} This method found no good evidence that any of them predicts the outcome."
+    if not are_findings:
+        return f"{opening} As the validation does not bear the selection out, it may be due to chance."
+    direction = "higher" if model.coef[markers[0]] > 0 else "lower"
+    term = results.terms[markers[0]]
+    which = "The strongest is" if len(markers) > 1 else "It is"
+    cause = (
+        "higher values go"
+        if term.per in ("unit", "doubling")
+        else f"{per_labels(results, model, markers[:1])[0]} goes"
+    )
+    return f"{opening} {which} {term.column}, where {cause} with {direction} {wording_for(results).rises}."
+
+
+def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
+    shown = (markers := results.markers(model))[:_TOP_MARKERS]
+    names = [results.terms[index].name for index in shown]
+    effects = (
+        replace(field, cells=field.cells[: len(shown)]) for field in effect_fields(results, model, shown)
+    )
+    fields = [Field("Marker", names), *(field for field in effects if any(map(format_cell, field.cells)))]
+    footnote = "Each effect is with the model's other markers held fixed." + order_note(results, shown)
+    if (held_out := results.held_out(result.method.id)) is not None:
+        shares = _selection_shares(results, held_out)
+        advice = "The share of the validation's training sets in which the method selected it again."
+        fields.append(
+            Field("Selected again in", [shares[results.terms[i].column] for i in shown], "percent", advice)
+        )
+        footnote += f" The last column is of the validation's {len(held_out.panels)} training sets."
+        columns = Counter(term.column for term in results.terms)
+        if any(columns[results.terms[index].column] > 1 for index in shown):
+            footnote += " It counts a category where any of its levels was selected."
+    title = f"The {len(shown)} strongest markers" if len(markers) > len(shown) else "The selected markers"
+    return Table(title, tuple(fields), footnote, names)
+
+
+def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
+    predictors = results.cohort.predictors
+    shares = held_out.selection_shares(len(predictors)).tolist()
+    return dict(zip((column.name for column in predictors), shares, strict=True))
+
+
+def _methods_table(results: Results) -> Table:
+    sizes = [len({results.terms[i].column for i in results.markers(model)}) for _, model in results.finished]
+    fields = [
+        Field("Method", [result.method.name for result, _ in results.finished]),
+        Field("Markers selected", sizes, "count"),
+    ]
+    if validated := {result.method.id: each.performance for result, each in validated_methods(results)}:
+        ids = [result.method.id for result, _ in results.finished]
+        scores = [validated[id].score if id in validated else Estimate() for id in ids]
+        fields += estimate_fields(f"Validated {wording_for(results).score_name}", scores)
+    footnote = (
+        "Choose the method beforehand: the best of several is partly the luckiest." if validated else ""
+    )
+    return Table("All methods", tuple(fields), footnote)
+
+
+def _validation_cautions(results: Results) -> list[str]:
+    """Of the primary method."""
+    if not results.finished or (held_out := results.held_out(results.finished[0][0].method.id)) is None:
+        return []
+    model, performance = results.finished[0][1], held_out.performance
+    sentences = wording_for(results).calibration_cautions(performance)
+    apparent, name = apparent_score(results, model), wording_for(results).score_name
+    if apparent - performance.score.value > _LARGE_OPTIMISM:
+        sentences.append(
+            f"The model fits its own rows better than it predicts new ones (apparent {name} "
+            f"{decimals(apparent)}); report the validated figure."
+        )
+    shares = _selection_shares(results, held_out)
+    selected = dict.fromkeys(results.terms[index].column for index in results.markers(model))
+    if unstable := [column for column in selected if shares[column] < _UNSTABLE_SHARE]:
+        sentences.append(
+            f"{listed(unstable)} {'was' if len(unstable) == 1 else 'were'} selected in under half of the "
+            "validation's training sets, and may well not be selected in another study."
+        )
+    if performance.beats_chance:
+        sentences.append(
+            "The validation used this study's own subjects; test the model in another cohort before use."
+        )
+    return sentences

@@ -1,0 +1,1 @@
+"""How each method chose its markers, and what it chose."""

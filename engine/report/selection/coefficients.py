@@ -1,0 +1,138 @@
+"""One model's coefficients, as a table for a paper."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.cohort.blocks import is_whole
+from engine.methods.evidence import Agreement, Frequencies
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.report.selection.tuning import CHOICE_LABELS
+from engine.results import MethodResult, Results
+from engine.runtime.arrays import Floats, Indices
+from engine.solver.model import Model
+from engine.text.numbers import format_cell
+from engine.text.wording import counted
+
+_MOST_POOLED = 3
+
+
+def selection_size(results: Results, model: Model) -> str:
+    selected = len({results.terms[index].column for index in results.markers(model)})
+    return f"{f'{selected:,}' if selected else 'none'} of {counted(results.candidates, 'marker')} selected"
+
+
+def lambda_label(result: MethodResult) -> str:
+    if result.choice is None or result.fit.curve is None:
+        return ""
+    return f"{CHOICE_LABELS[result.choice]} = {format_cell(result.fit.curve.lambdas[result.index])}"
+
+
+def selection_title(results: Results, result: MethodResult, model: Model) -> str:
+    return selection_size(results, model) + (f" · {lambda_label(result)}" if result.choice else "")
+
+
+def order_note(results: Results, markers: Indices) -> str:
+    """With a leading space. Nothing where the effects per SD show the order."""
+    if len(markers) < 2 or all(results.terms[index].per in ("unit", "doubling") for index in markers):
+        return ""
+    return " The order is by effect per standard deviation, so a rare level ranks low for its effect."
+
+
+def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
+    """What one unit of each term is. The levels that a model leaves out have become part of the reference."""
+    steps, labels = results.preprocessor, dict[int, str]()
+    for category, first in zip(steps.categories, steps.category_terms.tolist(), strict=True):
+        compared = dict(enumerate(category.compared, first))
+        pooled = [category.reference, *(level for place, level in compared.items() if not model.coef[place])]
+        others = " or ".join(pooled) if len(pooled) <= _MOST_POOLED else "the levels not listed"
+        others = "all other levels" if len(pooled) == len(compared) > _MOST_POOLED else others
+        labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.coef[place]}
+    return [labels.get(index, results.terms[index].per) for index in shown.tolist()]
+
+
+def coefficient_table(results: Results, result: MethodResult) -> Table:
+    model, name = result.model, result.method.name
+    if model is None:
+        waiting = result.problem or "The coefficients appear when the method has finished."
+        return Table(name, (Field("Marker", ()),), when_empty=waiting)
+    shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
+    names = [results.terms[index].name for index in shown]
+    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown)]
+    if ratio := model.family.ratio_label:
+        advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
+        fields.append(Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice))
+    for evidence in result.fit.evidence:
+        if isinstance(evidence, Frequencies):
+            shares = np.where(results.sample.forced, np.nan, evidence.shares)[shown]
+            fields.append(Field("Selected in", [*shares, None], "percent", "The share of the resamples."))
+        if isinstance(evidence, Agreement) and (plain := evidence.uncorrected) is not None:
+            advice = "From the plain lasso on the markers as they were measured."
+            fields.append(
+                Field("Uncorrected coefficient", [*plain.coef[shown], plain.intercept], "number", advice)
+            )
+    if results.sample.forced.any():
+        fields.append(
+            Field(
+                "Note", [*("Always included" if results.terms[index].forced else "" for index in shown), ""]
+            )
+        )
+    title = f"{name}: {selection_title(results, result, model)}"
+    rows = len(names) + model.family.has_intercept
+    return Table(
+        title,
+        tuple(replace(field, cells=field.cells[:rows]) for field in fields),
+        _footnote(results, result) + order_note(results, results.markers(model)),
+        [*names, ""][:rows],
+        "No marker was selected.",
+    )
+
+
+def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]:
+    """The effect, what it is per, and that per standard deviation. The last cells are the intercept's."""
+    coefficients, spread = model.coef[shown], results.spread[shown]
+    pers = np.array(per_labels(results, model, shown), object)
+    per_sd = np.where((pers == "unit") | (pers == "doubling"), coefficients * spread, np.nan)
+    per_advice = "The change in the marker that the effect is for."
+    sd_advice = "Per standard deviation of the marker, so that markers can be compared."
+    ratio = model.family.ratio_label
+    if not ratio:
+        return [
+            Field("Coefficient", [*coefficients, model.intercept], "number", "The change in the outcome."),
+            Field("Per", [*pers, ""], advice=per_advice),
+            Field("Coefficient per SD", [*per_sd, None], "number", sd_advice),
+        ]
+    # A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies.
+    steps = np.where((pers == "unit") & (spread > 0), 10 ** np.floor(np.log10(spread + 1e-300) + 0.3), 1.0)
+    steps = np.where(is_whole(results.sample.columns[shown]), np.maximum(steps, 1), steps)
+    labels = [per if step == 1 else f"{step:,.15g} units" for per, step in zip(pers, steps, strict=True)]
+    ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
+    return [
+        Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
+        Field("Per", [*labels, ""], advice=per_advice),
+        Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
+    ]
+
+
+def _ratios(logs: Floats) -> list[Any]:
+    return [*np.exp(logs.clip(-700, 700)), None]
+
+
+def _footnote(results: Results, result: MethodResult) -> str:
+    ratio, meaning = results.sample.family.ratio_label, wording_for(results).effects_are
+    sentences = [f"Coefficients {meaning}."]
+    if ratio:
+        sentences = [f"{ratio}s {meaning}. Coefficients are per single unit, doubling or level."]
+    if result.fit.is_shrunk:
+        sentences.append(
+            "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."
+        )
+    else:
+        sentences.append(
+            "The estimates are unpenalised and ignore the selection, so they tend to be too large."
+        )
+    if result.choice == "hand-picked":
+        sentences.append("λ was picked by hand, not by cross-validation.")
+    return " ".join([*sentences, *result.fit.notes])

@@ -1,0 +1,123 @@
+"""Each term's effect on its own, and the scale on which effects are compared."""
+
+import math
+
+import numpy as np
+
+from engine.comparison.estimates import Basis
+from engine.preprocess.preprocessor import Term
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.results import Results
+from engine.runtime.arrays import Floats, Indices
+from engine.text.numbers import typeset
+
+# Each unusual basis's note in a row, and its explanation under the table.
+_BASES = {
+    Basis.SEPARATED: (
+        "Separation",
+        "the groups do not overlap, or a level has one outcome only, so p and CI come from the likelihood "
+        "ratio. A level has Firth's estimate; a continuous marker has no finite one, only a bound.",
+    ),
+    Basis.NEARLY_SEPARATED: (
+        "Near separation",
+        "Wald's test understates the evidence, so p and CI come from the likelihood ratio "
+        "(Firth's, for a level).",
+    ),
+    Basis.FEW_SUBJECTS: (
+        "Few subjects",
+        "too few carry the effect for a robust error, so each counts as one row.",
+    ),
+    Basis.NOT_ESTIMABLE: ("Not estimable", "the data hold too little to tell."),
+}
+# A ratio beyond this is too large for a number, and is left empty.
+_LARGEST_LOG_RATIO = 700
+
+
+def effect_name(results: Results) -> str:
+    return results.sample.family.ratio_label or "Slope"
+
+
+def effect_meaning(results: Results) -> str:
+    what = f"{effect_name(results)}s {wording_for(results).effects_are}"
+    return f"{what}, per standard deviation (SD) of a continuous marker after preprocessing."
+
+
+def effects(results: Results, terms: Indices, coefficients: Floats) -> Floats:
+    """From coefficients per unit, to ratios or slopes per SD of an amount and per level of an indicator."""
+    is_level = np.array([_is_indicator(results.terms[index]) for index in terms.tolist()], bool)
+    scaled = coefficients * np.where(is_level, 1, results.spread[terms])
+    if not results.sample.family.ratio_label:
+        return scaled
+    return np.exp(np.where(np.abs(scaled) < _LARGEST_LOG_RATIO, scaled, np.nan))
+
+
+def naming_fields(results: Results, terms: Indices) -> tuple[Field, Field]:
+    shown = [results.terms[index] for index in terms.tolist()]
+    per = [term.per if _is_indicator(term) else "SD" if term.per == "unit" else "SD of log" for term in shown]
+    advice = "The change in the marker that the effects are for. SD is its standard deviation."
+    return Field("Marker", [term.name for term in shown]), Field("Per", per, advice=advice)
+
+
+def univariable_fields(results: Results, terms: Indices, header: str, narrow: bool = False) -> list[Field]:
+    """If `narrow`, each note stands beside its interval."""
+    found = results.descriptives.univariable
+    effect, low, high = (
+        effects(results, terms, values[terms]) for values in (found.slope, found.low, found.high)
+    )
+    intervals = list(map(_interval, low.tolist(), high.tolist()))
+    notes = [_BASES[basis][0] if basis else "" for basis in found.basis[terms].tolist()]
+    if narrow:
+        intervals = ["\n".join(filter(None, pair)) for pair in zip(intervals, notes, strict=True)]
+    fields = [
+        Field(header, effect, "number", "With this marker alone in the model."),
+        Field("95% CI", intervals, advice="Confidence interval."),
+        Field("p", found.p[terms], "p-value", "With this marker alone in the model."),
+        Field(
+            "q",
+            found.q[terms],
+            "p-value",
+            "The false discovery rate if markers with this p or less are accepted.",
+        ),
+    ]
+    if any(notes) and not narrow:
+        fields.append(Field("Note", notes, advice="Why the usual test was not used; see under the table."))
+    return fields
+
+
+def univariable_footnote(results: Results, terms: Indices) -> str:
+    found = results.descriptives.univariable
+    tests = np.count_nonzero(~np.isnan(found.p))
+    sentences = [
+        "Univariable results are unadjusted, and include any filled values."
+        if results.uneven_batches is None
+        else "Univariable results of corrected markers are within batches. All include any filled values.",
+        f"CI: confidence interval. q: Benjamini–Hochberg adjusted p, over all {tests:,} tested.",
+    ]
+    if results.cohort.subjects is not None:
+        sentences.append("Errors are cluster-robust, by subject.")
+    used, own = found.basis[terms], wording_for(results).bases
+    sentences += [f"{note}: {own.get(basis, why)}" for basis, (note, why) in _BASES.items() if basis in used]
+    return " ".join(sentences)
+
+
+def univariable_table(results: Results) -> Table:
+    """Every term, the smallest p first."""
+    terms = np.argsort(results.descriptives.univariable.p, kind="stable")
+    names, per = naming_fields(results, terms)
+    return Table(
+        "Each marker on its own",
+        (names, per, *univariable_fields(results, terms, effect_name(results))),
+        f"{effect_meaning(results)} {univariable_footnote(results, terms)}",
+        list(names.cells),
+    )
+
+
+def _is_indicator(term: Term) -> bool:
+    return term.per not in ("unit", "doubling")
+
+
+def _interval(low: float, high: float) -> str:
+    if math.isnan(high):
+        return "" if math.isnan(low) else f"{typeset(low)} or more"
+    return f"{typeset(high)} or less" if math.isnan(low) else f"{typeset(low)} to {typeset(high)}"

@@ -1,0 +1,60 @@
+"""What one model's figures are drawn from: one set of predictions, held out or for a new cohort."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.report.blocks.figure import Layer, Line, Points
+from engine.report.blocks.table import Field
+from engine.text.numbers import Format, decimals
+from engine.validation.performance import Estimate, Groups, Performance, Predictions
+from engine.validation.thresholds import Confusion
+
+MOST_POINTS_DRAWN = 2000
+
+
+class Series(NamedTuple):
+    name: str
+    colour: str
+    performance: Performance
+    predictions: Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Calls:
+    """Results called positive from one risk on."""
+
+    threshold: float
+    confusion: Confusion
+    footnote: str
+    target_prevalence: float | None = None
+
+
+def diagonal(low: float, high: float, label: str) -> Line:
+    ends = np.array([low, high], float)
+    return Line(ends, ends, "muted", label, dashed=True, thin=True)
+
+
+def group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
+    x, y = scale * groups.predicted, scale * groups.observed
+    whiskers = scale * np.column_stack([groups.low, groups.high, np.full(len(x), np.nan)]).ravel()
+    return [
+        Line(x.repeat(3), whiskers, colour, thin=True),
+        Line(x, y, colour),
+        Points(x, y, colour, "Groups, with 95% CI"),
+    ]
+
+
+def estimate_fields(header: str, estimates: list[Estimate], format: Format = "score") -> list[Field]:
+    return [
+        Field(header, [estimate.value for estimate in estimates], format),
+        Field("95% CI from", [estimate.low for estimate in estimates], format),
+        Field("95% CI to", [estimate.high for estimate in estimates], format, ends_interval=True),
+    ]
+
+
+def with_interval(estimate: Estimate) -> str:
+    """For a score, which runs up to 1."""
+    value, low, high = (decimals(end) for end in (estimate.value, estimate.low, estimate.high))
+    return f"{value} (95% CI {low} to {high})"

@@ -1,0 +1,68 @@
+"""What comes before any figure: does the model predict, and does it add to what was known?"""
+
+from typing import NamedTuple
+
+from engine.report.blocks.section import Paragraph
+from engine.report.outcome import wording_for
+from engine.report.validation.held_out import with_interval
+from engine.results import Results
+from engine.text.numbers import decimals
+from engine.text.wording import listed
+
+
+class Verdict(NamedTuple):
+    label: str
+    """A few words, which can stand alone."""
+    reason: str
+    is_favourable: bool = False
+    """Whether the selected markers are shown to be of use."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}. {self.reason}"
+
+    def paragraph(self, heading: str = "") -> Paragraph:
+        return Paragraph(self.text, heading, caution=not self.is_favourable)
+
+
+def verdict_on(results: Results, method_id: str) -> Verdict:
+    held_out, model = results.held_out(method_id), results.methods[method_id].model
+    wording = wording_for(results)
+    outcome, name, known = wording.foretold, wording.score_name, always_included(results)
+    if held_out is None or model is None:
+        why = results.why_not_validated(method_id)
+        return Verdict("Not validated", f"{why} Nothing yet shows that this model predicts {outcome}.")
+    performance, alone = held_out.performance, results.covariates_held_out
+    within = "" if results.uneven_batches is None else ", within batches"
+    measured = (
+        f"In nested cross-validation of the study{within}, the {name} was {with_interval(performance.score)}"
+    )
+    if not (performance.beats_chance and len(model.selected)):
+        why = "" if len(model.selected) else "No marker was selected. "
+        return Verdict(
+            f"The model is not shown to predict {outcome}",
+            f"{why}{measured}, where {performance.chance:g} is chance. There is no good evidence that the model "
+            "predicts better than chance, so its predictions should not be used.",
+        )
+    if alone is None:
+        return Verdict(f"The model predicts {outcome} better than chance", f"{measured}.", True)
+    if not len(results.markers(model)):
+        return Verdict(
+            f"The markers are not shown to add to {known}",
+            f"None was selected, and the model predicts {outcome} from {known} alone. {measured}.",
+        )
+    gain, before = results.gain(held_out, alone), alone.performance.score.value
+    base = (
+        decimals(before) if before > performance.chance else f"{performance.chance:g} (no better than chance)"
+    )
+    compared = f"{measured}. Against {base} for {known} alone, that is a change of {with_interval(gain)}."
+    if gain.low > 0:
+        return Verdict(f"The model predicts {outcome}, and the markers add to {known}", compared, True)
+    return Verdict(
+        f"The markers are not shown to add to {known}",
+        f"As a whole, the model predicts {outcome} better than chance. {compared}",
+    )
+
+
+def always_included(results: Results) -> str:
+    return listed(list(dict.fromkeys(term.column for term in results.terms if term.forced)), 12)
