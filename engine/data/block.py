@@ -11,7 +11,7 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
-from engine.data.table import Table, by_row_number, distinct_names, heading_key
+from engine.data.table import RawTable, by_row_number, distinct_names, heading_key
 from engine.text.wording import listed
 
 # Headings of the markers' annotations, the best first.
@@ -29,7 +29,7 @@ _TECHNICAL = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class AnnotatedBlock:
     values: Grid
     """A row for each sample, and a column for each marker."""
     of_samples: Grid
@@ -41,7 +41,7 @@ class Block:
     """What holds a sample in the file."""
 
 
-def table_of(block: Block, findings: Findings) -> Table:
+def table_of(block: AnnotatedBlock, findings: Findings) -> RawTable:
     values, about = block.values, block.of_samples
     limits.check_shape(
         f"{findings.name}, with a row for each sample,", values.height, values.width + about.width
@@ -56,7 +56,7 @@ def table_of(block: Block, findings: Findings) -> Table:
         codes=np.vstack([about.codes, values.codes]),
         column_numbers=np.arange(len(names)) + 1,
     )
-    table, own = Table(names, grid, by_row_number(grid, block.word)), names[len(headings) :]
+    table, own = RawTable(names, grid, by_row_number(grid, block.word)), names[len(headings) :]
     table.labels = {name: label for name, label in zip(own, labels, strict=True) if label}
     table.units = dict(zip(own, _annotation(block.of_markers, _UNITS) or (), strict=False))
     mark_technical(table)
@@ -65,11 +65,11 @@ def table_of(block: Block, findings: Findings) -> Table:
     return table
 
 
-def mark_technical(table: Table) -> None:
+def mark_technical(table: RawTable) -> None:
     table.kinds |= {name: "text" for name in table.names[:100] if _TECHNICAL.fullmatch(heading_key(name))}
 
 
-def sample_first(block: Block) -> Block:
+def sample_first(block: AnnotatedBlock) -> AnnotatedBlock:
     """With the samples' names as the first annotation, and without any that repeats them."""
     about, headings = block.of_samples, block.sample_headings
     is_id = [len(np.unique(about.labels(at).rows)) == about.height for at in range(about.width)]

@@ -12,12 +12,12 @@ from engine.data.findings import Findings
 from engine.data.kinds import kind_of, levels_of, shared_unit
 from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
 from engine.data.reading import Kind, Stars
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.data.vocabulary import FIRST_TEXT, NUMBER_CODE, Traits
 from engine.runtime.job import Job
 
 
-def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
+def build_columns(table: RawTable, findings: Findings, job: Job) -> list[Column]:
     kinds, helds = [], []
     for column, name, traits in _each_column(table, findings, job.part(0, 0.4)):
         held = int(np.bitwise_or.reduce(traits))
@@ -54,12 +54,12 @@ def build_columns(table: Table, findings: Findings, job: Job) -> list[Column]:
     return [_annotated(column, table) for column in columns] if table.labels or table.units else columns
 
 
-def _annotated(column: Column, table: Table) -> Column:
+def _annotated(column: Column, table: RawTable) -> Column:
     unit = column.unit or table.units.get(column.name, "")
     return replace(column, unit=unit, label=table.labels.get(column.name, ""))
 
 
-def _each_column(table: Table, findings: Findings, job: Job) -> Iterator[tuple[int, str, Traits]]:
+def _each_column(table: RawTable, findings: Findings, job: Job) -> Iterator[tuple[int, str, Traits]]:
     """Each column's traits, with the codes that the user declared made missing."""
     reading, grid = findings.reading, table.grid
     for column, name in enumerate(table.names):
@@ -99,7 +99,7 @@ def _statuses(stars: Stars) -> np.ndarray:
     return statuses
 
 
-def _levelled(table: Table, column: int, kind: Kind, traits: Traits) -> Column:
+def _levelled(table: RawTable, column: int, kind: Kind, traits: Traits) -> Column:
     present = (traits & cells.EMPTY) == 0
     values, levels = levels_of(table.grid.labels(column), present, kind)
     status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)

@@ -6,7 +6,7 @@ from engine.data import cells
 from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.reading import DecimalMark
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.data.vocabulary import Traits
 from engine.runtime.arrays import Floats
 from engine.text.wording import in_quotes, listed
@@ -21,7 +21,7 @@ _LABELS: dict[DecimalMark, str] = {".": "The decimal mark is a point", ",": "The
 class Decimals:
     """A column's own numbers decide first, then the rest of the file's."""
 
-    def __init__(self, table: Table, held: int, findings: Findings) -> None:
+    def __init__(self, table: RawTable, held: int, findings: Findings) -> None:
         """`held` is the union of the traits of all numeric columns."""
         self._table, self._findings = table, findings
         self._open: dict[str, str] = {}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.block import Block, sample_first
+from engine.data.block import AnnotatedBlock, sample_first
 from engine.data.cells import BLANK, LAB_REMARK, NUMBER, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
@@ -66,7 +66,7 @@ def has_samples_in_columns(grid: Grid, header: int, edge: int) -> bool:
     )
 
 
-def block_at_corner(grid: Grid, header: int, edge: int, is_transposed: bool) -> Block:
+def block_at_corner(grid: Grid, header: int, edge: int, is_transposed: bool) -> AnnotatedBlock:
     """Of a grid that begins with its corner, which looks the same either way round."""
     # A cell on both edges has the heading of its row and then that of its column, as in “Group HMDB”.
     of_row, _, of_column = grid.text(header, edge).rpartition(" ")
@@ -79,11 +79,13 @@ def block_at_corner(grid: Grid, header: int, edge: int, is_transposed: bool) -> 
         name: grid.row(row, markers) for row, name in enumerate(above) if grid.codes[markers, row].any()
     }
     word = "column" if is_transposed else "row"
-    block = Block(grid.take(samples, markers), grid.take(samples, slice(edge + 1)), left, of_markers, word)
+    block = AnnotatedBlock(
+        grid.take(samples, markers), grid.take(samples, slice(edge + 1)), left, of_markers, word
+    )
     return sample_first(block)
 
 
-def block_of_columns(grid: Grid, findings: Findings) -> Block | None:
+def block_of_columns(grid: Grid, findings: Findings) -> AnnotatedBlock | None:
     """Of a table with markers in rows, under its header. None where only its first column describes them."""
     names = grid.row(0)
     of_one_measure = _of_one_measure(names, findings)
@@ -111,7 +113,7 @@ def block_of_columns(grid: Grid, findings: Findings) -> Block | None:
     values = values.take(columns=~is_text)
     if of_one_measure:
         values = _with_zeros_undetected(values, findings)
-    return Block(values, about, headings, of_markers, "column")
+    return AnnotatedBlock(values, about, headings, of_markers, "column")
 
 
 def _is_sample(grid: Grid, names: list[str]) -> Mask:

@@ -13,7 +13,7 @@ from engine.data.vocabulary import BLANK_CODE, FIRST_TEXT, NUMBER_CODE, Codes, T
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 
-Selection = slice | Indices | Mask | list[int] | np.bool_
+GridIndex = slice | Indices | Mask | list[int] | np.bool_
 ALL = slice(None)
 CELLS_AT_A_TIME = 50_000
 
@@ -67,7 +67,7 @@ class Grid:
     def height(self) -> int:
         return len(self.row_numbers)
 
-    def take(self, rows: Selection = ALL, columns: Selection = ALL) -> "Grid":
+    def take(self, rows: GridIndex = ALL, columns: GridIndex = ALL) -> "Grid":
         rows, columns = _as_slice(rows, self.height), _as_slice(columns, self.width)
         return Grid(
             self.numbers[columns][:, rows],
@@ -89,7 +89,7 @@ class Grid:
         """Whether no empty row lay between this one and the one before."""
         return bool(self.row_numbers[row] == self.row_numbers[row - 1] + 1)
 
-    def traits(self, rows: Selection = ALL, columns: Selection | int = ALL) -> Traits:
+    def traits(self, rows: GridIndex = ALL, columns: GridIndex | int = ALL) -> Traits:
         return self.vocabulary.traits(self.codes[columns][..., rows])
 
     def text(self, row: int, column: int) -> str:
@@ -122,7 +122,7 @@ class Grid:
         found = [code for code in words if pattern.fullmatch(fold(self.vocabulary.text(code, np.nan)))]
         return np.flatnonzero(np.isin(self.codes, found).any(axis=1))
 
-    def put(self, column: int | Indices, rows: Selection, cells: Sequence[object]) -> None:
+    def put(self, column: int | Indices, rows: GridIndex, cells: Sequence[object]) -> None:
         self.numbers[column, rows], self.codes[column, rows] = encode(cells, self.vocabulary)
 
 
@@ -161,7 +161,7 @@ def assemble(blocks: list[tuple[Floats, Codes]], vocabulary: Vocabulary, job: Jo
     return grid
 
 
-def _as_slice(selection: Selection, length: int) -> Selection:
+def _as_slice(selection: GridIndex, length: int) -> GridIndex:
     """A run of neighbours as a slice, which copies nothing."""
     if isinstance(selection, slice):
         return selection

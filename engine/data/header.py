@@ -18,7 +18,7 @@ from engine.data.margins import without_margins
 from engine.data.orientation import has_markers_in_rows, has_no_row_names, signs_of_samples_in_columns
 from engine.data.sections import between_marks, without_further_blocks
 from engine.data.subheadings import without_subheadings
-from engine.data.table import Table, by_row_number, distinct_names
+from engine.data.table import RawTable, by_row_number, distinct_names
 from engine.errors import Refusal
 from engine.runtime.arrays import Mask
 from engine.text.wording import in_quotes, listed
@@ -45,7 +45,7 @@ class _Head:
         return bool(self.values[self.numeric, row].sum() > self.words[self.numeric, row].sum())
 
 
-def find_table(grid: Grid, findings: Findings) -> Table:
+def find_table(grid: Grid, findings: Findings) -> RawTable:
     """`grid` has no empty rows or columns."""
     grid = between_marks(grid, findings)
     if (table := _annotated_on_both_edges(grid, findings)) is not None:
@@ -89,7 +89,7 @@ def find_table(grid: Grid, findings: Findings) -> Table:
     return table
 
 
-def _annotated_on_both_edges(grid: Grid, findings: Findings) -> Table | None:
+def _annotated_on_both_edges(grid: Grid, findings: Findings) -> RawTable | None:
     reading = findings.reading
     if reading.pivot or (corner := corner_of(grid)) is None:
         return None
@@ -198,7 +198,7 @@ def _looks_like_data(head: _Head, row: int) -> bool:
     return bool(head.grid.text(row, 0))
 
 
-def _ask_about_header(table: Table, findings: Findings) -> None:
+def _ask_about_header(table: RawTable, findings: Findings) -> None:
     row = findings.detected.pop("header_row")
     text = (
         f"Row {row} of {findings.name} holds numbers ({listed(table.names, 4)}) where column names belong; "
@@ -234,7 +234,7 @@ def _checked_header(grid: Grid, findings: Findings) -> list[str]:
     return names
 
 
-def _transposed(grid: Grid, names: list[str], findings: Findings) -> Table:
+def _transposed(grid: Grid, names: list[str], findings: Findings) -> RawTable:
     if any(names):
         # R writes no heading over its row names.
         grid.numbers[:, 0], grid.codes[:, 0] = encode(names, grid.vocabulary)
@@ -249,8 +249,8 @@ def _transposed(grid: Grid, names: list[str], findings: Findings) -> Table:
     return _named(turned.row(0), turned.take(slice(1, None)), findings, "column")
 
 
-def _named(names: list[str], body: Grid, findings: Findings, word: str = "row") -> Table:
+def _named(names: list[str], body: Grid, findings: Findings, word: str = "row") -> RawTable:
     distinct = distinct_names(names)
     if renamed := [new for old, new in zip(names, distinct, strict=True) if new != " ".join(old.split())]:
         findings.notes.append(f"Columns with a blank or repeated heading were named {listed(renamed)}.")
-    return Table(distinct, body, by_row_number(body, word))
+    return RawTable(distinct, body, by_row_number(body, word))

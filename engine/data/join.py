@@ -19,12 +19,12 @@ from engine.text.wording import counted, listed
 _MOST_LISTED = 50
 _FIRST_NOTE = "Joined "
 
-_Rows = dict[str, list[int]]
+_RowsById = dict[str, list[int]]
 """The rows of each ID."""
 
 
 @dataclass(frozen=True)
-class Matching:
+class IdMatching:
     """What a join would do."""
 
     key: str
@@ -34,7 +34,7 @@ class Matching:
     """Every ID that is unmatched, repeated or without a reading, with which it is."""
 
 
-def match_ids(first: Dataset, second: Dataset, join: Join) -> Matching:
+def match_ids(first: Dataset, second: Dataset, join: Join) -> IdMatching:
     key, other_key = _keys(first, second, join)
     ids, other_ids = _ids(key), _ids(other_key)
     partner = _partners(ids, other_ids, first.name, second.name)
@@ -46,7 +46,7 @@ def match_ids(first: Dataset, second: Dataset, join: Join) -> Matching:
     count = sum(
         len(ids[ours]) * len(other_ids[theirs]) for ours, theirs in partner.items() if ours not in failed
     )
-    return Matching(key.name, other_key.name, count, tuple(remarks))
+    return IdMatching(key.name, other_key.name, count, tuple(remarks))
 
 
 def join_notes(joined: Dataset) -> tuple[str, ...]:
@@ -141,7 +141,7 @@ def _same_name(key: Column, other: Column) -> bool:
     return fold(key.name.replace("_", "")) == fold(other.name.replace("_", ""))
 
 
-def _ids(column: Column) -> _Rows:
+def _ids(column: Column) -> _RowsById:
     rows = defaultdict(list)
     for row in np.flatnonzero(column.status != Status.MISSING).tolist():
         rows[cell_text(column, row)].append(row)
@@ -154,7 +154,7 @@ def _as_number(text: str) -> str:
     return match[1] if match else fold(text)
 
 
-def _partners(ids: _Rows, other_ids: _Rows, name: str, other_name: str) -> dict[str, str]:
+def _partners(ids: _RowsById, other_ids: _RowsById, name: str, other_name: str) -> dict[str, str]:
     spellings: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for side, texts in enumerate((ids, other_ids)):
         for text in texts:
@@ -175,14 +175,14 @@ def _partners(ids: _Rows, other_ids: _Rows, name: str, other_name: str) -> dict[
 
 
 def _sides(
-    ids: _Rows, other_ids: _Rows, partner: dict[str, str], name: str, other_name: str
-) -> list[tuple[str, _Rows, set[str]]]:
+    ids: _RowsById, other_ids: _RowsById, partner: dict[str, str], name: str, other_name: str
+) -> list[tuple[str, _RowsById, set[str]]]:
     """Each table's name, its IDs, and those of them that are matched."""
     return [(name, ids, set(partner)), (other_name, other_ids, set(partner.values()))]
 
 
 def _failed(
-    first: Dataset, second: Dataset, ids: _Rows, other_ids: _Rows, partner: dict[str, str]
+    first: Dataset, second: Dataset, ids: _RowsById, other_ids: _RowsById, partner: dict[str, str]
 ) -> dict[str, str]:
     """The pairs whose sample gave no reading in an assay. Filled with medians, they would pass for data."""
     empty, other_empty = _without_readings(first), _without_readings(second)
@@ -198,7 +198,7 @@ def _without_readings(dataset: Dataset) -> Mask:
 
 
 def _match(
-    first: Dataset, second: Dataset, ids: _Rows, other_ids: _Rows
+    first: Dataset, second: Dataset, ids: _RowsById, other_ids: _RowsById
 ) -> tuple[list[int], list[int], list[str]]:
     name, other_name = first.name, second.name
     partner = _partners(ids, other_ids, name, other_name)

@@ -10,7 +10,7 @@ from engine.data import cells
 from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.reading import Kind, Stars
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted, in_quotes, listed
 
@@ -23,12 +23,12 @@ _MOST_TEXTS_ASKED_SINGLY = 3
 _UNDETECTED = re.compile(r"undetermined|(un|not|non-?)detect(ed|able)?|noc[tq]")
 
 
-def _where(table: Table, column: int, row: int) -> str:
+def _where(table: RawTable, column: int, row: int) -> str:
     cell = in_quotes(table.grid.text(row, column))
     return f"In {table.place(row)}, the numeric column {in_quotes(table.names[column])} has {cell}"
 
 
-def meaning_of_stars(table: Table, columns: list[int], findings: Findings) -> Stars:
+def meaning_of_stars(table: RawTable, columns: list[int], findings: Findings) -> Stars:
     """A limit recurs from sample to sample, and an extrapolated value seldom does."""
     if findings.reading.stars or not columns:
         return findings.reading.stars or "extrapolated"
@@ -57,7 +57,7 @@ def meaning_of_stars(table: Table, columns: list[int], findings: Findings) -> St
 class StrayTexts:
     """Gathers the text in numeric columns, to ask once about each text however many columns have it."""
 
-    def __init__(self, table: Table, findings: Findings) -> None:
+    def __init__(self, table: RawTable, findings: Findings) -> None:
         self._table, self._findings = table, findings
         self._first_rows: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
         self._spellings: dict[str, str] = {}

@@ -9,7 +9,7 @@ from engine.data import cells, limits
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels, encode
 from engine.data.reading import Pivot
-from engine.data.table import Table, distinct_names
+from engine.data.table import RawTable, distinct_names
 from engine.errors import Refusal
 from engine.runtime.arrays import Indices
 from engine.text.wording import counted, listed
@@ -17,7 +17,7 @@ from engine.text.wording import counted, listed
 _PLATE = re.compile(r"plate|batch", re.I)
 
 
-def pivot_table(table: Table, pivot: Pivot, findings: Findings) -> Table:
+def pivot_table(table: RawTable, pivot: Pivot, findings: Findings) -> RawTable:
     chosen = (pivot.sample, pivot.marker, pivot.value)
     for name in chosen:
         if name not in table.names:
@@ -30,8 +30,8 @@ def pivot_table(table: Table, pivot: Pivot, findings: Findings) -> Table:
 
 
 def spread(
-    long: Table, sample: int, markers: Labels, value: int, others: Sequence[int], findings: Findings
-) -> Table:
+    long: RawTable, sample: int, markers: Labels, value: int, others: Sequence[int], findings: Findings
+) -> RawTable:
     """A sample that has a marker twice gets two rows. Of `others`, what describes the sample is kept."""
     grid = long.grid
     named = (grid.codes[sample] != 0) & markers.where(markers.texts)
@@ -61,10 +61,12 @@ def spread(
     return table_of_wells(names, wide)
 
 
-def table_of_wells(names: list[str], grid: Grid) -> Table:
+def table_of_wells(names: list[str], grid: Grid) -> RawTable:
     """The first column names each well's sample."""
     names = distinct_names(names)
-    return Table(names, grid, lambda row: f"sample {grid.text(row, 0)}", {names[0]: "identifier"}, wells=True)
+    return RawTable(
+        names, grid, lambda row: f"sample {grid.text(row, 0)}", {names[0]: "identifier"}, wells=True
+    )
 
 
 def _one_spelling(labels: Labels) -> Labels:

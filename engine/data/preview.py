@@ -17,7 +17,7 @@ _ROWS_READ = 500
 
 
 @dataclass(frozen=True)
-class Preview:
+class FilePreview:
     rows: tuple[tuple[str, ...], ...]
     """From the file's row 1, empty rows included; all of one length."""
     sheets: tuple[str, ...]
@@ -29,7 +29,7 @@ class Preview:
     """The columns of a plain table, before any pivot."""
 
 
-def preview(source: Path | str, reading: Reading, job: Job | None = None) -> Preview:
+def preview(source: Path | str, reading: Reading, job: Job | None = None) -> FilePreview:
     """`source` is a file's Path, or pasted text. Never refuses."""
     findings = Findings(source.name if isinstance(source, Path) else PASTED_NAME, reading)
     rows: list[list[str]] = []
@@ -46,4 +46,6 @@ def preview(source: Path | str, reading: Reading, job: Job | None = None) -> Pre
             names = find_table(grid, findings).names
     except Refusal as refusal:
         problem = str(refusal)
-    return Preview(tuple(map(tuple, rows)), findings.sheets, findings.filled_reading(), problem, tuple(names))
+    return FilePreview(
+        tuple(map(tuple, rows)), findings.sheets, findings.filled_reading(), problem, tuple(names)
+    )

@@ -22,7 +22,7 @@ from engine.data.pivot import pivot_table
 from engine.data.reading import LAYOUT_NAMES, Join, Part, Reading
 from engine.data.replicates import average_replicates
 from engine.data.stack import read_stack
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.errors import Refusal
 from engine.runtime.job import Job
 
@@ -55,8 +55,8 @@ def second_source(source: Path | str, join: Join | Part) -> Path | str:
 
 def load(
     source: Path | str, findings: Findings, job: Job, first_rows: int | None = None
-) -> tuple[Grid | Table, Workbook | None]:
-    """The cells of a file or of pasted text. A statistical file names its own columns, so gives a Table."""
+) -> tuple[Grid | RawTable, Workbook | None]:
+    """The cells of a file or of pasted text. A statistical file names its own columns, so gives a RawTable."""
     with refusing_damage(findings.name):
         if isinstance(source, str):
             data = source.encode(errors="replace")
@@ -99,9 +99,9 @@ def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:
     return Dataset(findings.name, tuple(columns), findings.filled_reading(), notes, questions, offers)
 
 
-def _table(source: Path | str, findings: Findings, job: Job) -> Table:
+def _table(source: Path | str, findings: Findings, job: Job) -> RawTable:
     cells, workbook = load(source, findings, job)
-    if isinstance(cells, Table):
+    if isinstance(cells, RawTable):
         return cells
     grid = cells.trimmed()
     if not grid.height:

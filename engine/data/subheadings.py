@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.cells import LAB_REMARK, NUMBER, VALUE, WORDS, is_unit
 from engine.data.findings import Findings
 from engine.data.grid import Grid
-from engine.data.table import Table, by_row_number
+from engine.data.table import RawTable, by_row_number
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted, listed
 
@@ -16,7 +16,7 @@ _LABEL = re.compile(r"units?|success ?(%|rate)?|class|(sub)?group|(l?lo[dq]|uloq
 _LIMIT = re.compile(r"l?lod\b\D*(?P<plate>\d{5,})?", re.I)
 
 
-def without_subheadings(table: Table, findings: Findings) -> Table:
+def without_subheadings(table: RawTable, findings: Findings) -> RawTable:
     """The table keeps the units that they give, and a value under its limit of detection is marked so."""
     grid = table.grid
     traits = grid.traits(slice(_MOST_ROWS + _SAMPLE), slice(5 * _SAMPLE))
@@ -81,7 +81,7 @@ def _is_no_sample(grid: Grid, row: int) -> bool:
     return not first or not (shapes[0] == shapes[1] or recurs)
 
 
-def _mark_undetected(table: Table, above: Grid, labels: list[str], findings: Findings) -> None:
+def _mark_undetected(table: RawTable, above: Grid, labels: list[str], findings: Findings) -> None:
     """A row of limits that names a plate holds for the samples that name it too."""
     body, limits = (
         table.grid,

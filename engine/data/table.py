@@ -10,7 +10,7 @@ from engine.data.reading import Kind
 
 
 @dataclass(eq=False)
-class Table:
+class RawTable:
     names: list[str]
     grid: Grid
     place: Callable[[int], str]
@@ -40,9 +40,9 @@ def by_row_number(grid: Grid, word: str = "row") -> Callable[[int], str]:
     return lambda row: f"{word} {numbers[row]}"
 
 
-def below_header(grid: Grid, header: int, end: int | None = None) -> Table:
+def below_header(grid: Grid, header: int, end: int | None = None) -> RawTable:
     body = grid.take(slice(header + 1, end))
-    return Table(grid.row(header), body, by_row_number(body))
+    return RawTable(grid.row(header), body, by_row_number(body))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, Preview, preview
+from engine.data.preview import SHOWN_COLUMNS, SHOWN_ROWS, FilePreview, preview
 from engine.data.read import PASTED_NAME
 from engine.data.reading import LAYOUT_NAMES, Pivot, Reading
 from engine.text.wording import listed
@@ -134,7 +134,7 @@ class Importer(QDialog):
         self.resize(QSize(1040, 600).boundedTo(parent.window().size()))
         self.accepted.connect(lambda: on_chosen(self._reading))
         self.finished.connect(self._wind_down)
-        self._show_preview(Preview((), (), reading))
+        self._show_preview(FilePreview((), (), reading))
         self._look()
         self.open()
 
@@ -166,7 +166,7 @@ class Importer(QDialog):
         work = partial(preview, self._source, self._reading)
         self._worker.start(Task("Reading the first rows", work, self._show_preview, self.problem.say))
 
-    def _show_preview(self, seen: Preview) -> None:
+    def _show_preview(self, seen: FilePreview) -> None:
         found = seen.reading
         is_text = found.delimiter is not None or (bool(seen.problem) and not seen.sheets)
         is_assay = found.layout not in (None, "table")
@@ -224,7 +224,7 @@ class Importer(QDialog):
             self.deleteLater()
 
 
-def _describe(seen: Preview) -> str:
+def _describe(seen: FilePreview) -> str:
     if not seen.rows:
         return ""
     is_cut = len(seen.rows) >= SHOWN_ROWS or len(seen.rows[0]) >= SHOWN_COLUMNS

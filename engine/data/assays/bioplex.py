@@ -11,7 +11,7 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
-from engine.data.table import Table, below_header, by_row_number, heading_key
+from engine.data.table import RawTable, below_header, by_row_number, heading_key
 from engine.errors import Refusal
 
 _WELL_TYPE = re.compile(r"e?[BSCX]\d*", re.I)
@@ -30,7 +30,7 @@ def matches(grid: Grid) -> bool:
     return False
 
 
-def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> Table:
+def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> RawTable:
     for measure in _MEASURES:
         if parts := [part for name, grid in sheets for part in _analytes(name, grid, heading_key(measure))]:
             break
@@ -44,7 +44,7 @@ def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> Table:
     wells = Grid.of(numbers, codes, parts[0].vocabulary)
     types = wells.labels(1)
     wells = without_reagents(wells, 0, types.where("X" not in text.upper() for text in types.texts), findings)
-    long = Table(["Description", "Type", "Analyte", measure, "Plate ID"], wells, by_row_number(wells))
+    long = RawTable(["Description", "Type", "Analyte", measure, "Plate ID"], wells, by_row_number(wells))
     sample, others = (1, [0]) if _describes_groups(wells) else (0, [])
     if sample:
         findings.notes.append("Many samples share a Description, so they are told apart by Type.")

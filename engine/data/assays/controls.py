@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
-from engine.data.table import Table, by_row_number
+from engine.data.table import RawTable, by_row_number
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Mask
 from engine.text.wording import counted, listed
@@ -53,7 +53,7 @@ def in_dilution_series(samples: Labels, signal: Floats) -> Mask:
     return found | samples.where(text.upper() in _BESIDE_A_CURVE for text in samples.texts)
 
 
-def of_sample_type(table: Table, findings: Findings) -> Table:
+def of_sample_type(table: RawTable, findings: Findings) -> RawTable:
     """Where a column says which rows are samples, and which calibrators, blanks and the like."""
     if (column := table.find("Sample Type")) is None:
         return table

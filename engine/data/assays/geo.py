@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from engine.data.block import Block, table_of
+from engine.data.block import AnnotatedBlock, table_of
 from engine.data.findings import Findings
 from engine.data.grid import Grid
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.data.vocabulary import FIRST_TEXT
 from engine.errors import Refusal
 
@@ -25,7 +25,7 @@ def matches(grid: Grid) -> bool:
     return bool(_START.match(grid.text(0, 0)))
 
 
-def read(grid: Grid, findings: Findings) -> Table:
+def read(grid: Grid, findings: Findings) -> RawTable:
     firsts = grid.labels(0)
     is_keyword = firsts.where(text.startswith(("!", "^")) for text in firsts.texts) & (
         grid.codes[0] >= FIRST_TEXT
@@ -52,7 +52,7 @@ def read(grid: Grid, findings: Findings) -> Table:
         [samples, *([each.get(s, "") for s in samples] for each in varying.values())]
     ):
         about.put(column, slice(None), texts)
-    table = table_of(Block(values, about, ["Sample", *varying], of_markers, "sample"), findings)
+    table = table_of(AnnotatedBlock(values, about, ["Sample", *varying], of_markers, "sample"), findings)
     table.place = lambda row: f"sample {samples[row]}"
     table.kinds |= {"Sample": "identifier", "title": "text"}
     return table

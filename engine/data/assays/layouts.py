@@ -7,7 +7,7 @@ from engine.data.assays import bioplex, geo, msd, olink, xponent
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.reading import LAYOUT_NAMES, Layout, Reading
-from engine.data.table import Table
+from engine.data.table import RawTable
 from engine.errors import Refusal
 
 _MATCHES: dict[Layout, Callable[[Grid], bool]] = {
@@ -18,7 +18,7 @@ _MATCHES: dict[Layout, Callable[[Grid], bool]] = {
     "olink-wide": olink.matches_wide,
     "olink-long": olink.matches_long,
 }
-SINGLE_SHEET_READERS: dict[Layout, Callable[[Grid, Findings], Table]] = {
+SINGLE_SHEET_READERS: dict[Layout, Callable[[Grid, Findings], RawTable]] = {
     "geo": geo.read,
     "xponent": xponent.read,
     "msd": msd.read,

@@ -11,7 +11,7 @@ from engine.data.cells import MISSING, fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
-from engine.data.table import Table, below_header
+from engine.data.table import RawTable, below_header
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted
 
@@ -28,7 +28,7 @@ def matches(grid: Grid) -> bool:
     return _header(grid) is not None
 
 
-def read(grid: Grid, findings: Findings) -> Table:
+def read(grid: Grid, findings: Findings) -> RawTable:
     table = _with_plates(grid, _header(grid) or 0)
     sample, assay, value = (table.find(*names) or 0 for names in (["Sample"], ["Assay"], _CONCENTRATIONS))
     assays = table.grid.labels(assay)
@@ -49,7 +49,7 @@ def read(grid: Grid, findings: Findings) -> Table:
     return wide
 
 
-def _with_plates(grid: Grid, header: int) -> Table:
+def _with_plates(grid: Grid, header: int) -> RawTable:
     """Where plates are stacked, each under its own title line, the titles become a column."""
     table = below_header(grid, header)
     is_title = np.count_nonzero(grid.codes[1:], axis=0) == 0
@@ -62,19 +62,19 @@ def _with_plates(grid: Grid, header: int) -> Table:
     return replace(table, names=[*table.names, "Plate"], grid=wider)
 
 
-def _saying(table: Table, name: str, pattern: re.Pattern[str]) -> Mask:
+def _saying(table: RawTable, name: str, pattern: re.Pattern[str]) -> Mask:
     if (column := table.find(name)) is None:
         return np.zeros(table.grid.height, bool)
     labels = table.grid.labels(column)
     return labels.where(map(pattern.match, labels.texts))
 
 
-def _numbers(table: Table, name: str) -> np.ndarray:
+def _numbers(table: RawTable, name: str) -> np.ndarray:
     column = table.find(name)
     return np.full(table.grid.height, np.nan) if column is None else table.grid.numbers[column]
 
 
-def _reagents(table: Table, sample: int) -> Mask:
+def _reagents(table: RawTable, sample: int) -> Mask:
     samples = table.grid.labels(sample)
     # Only standards and controls have a concentration that is known beforehand.
     known = _numbers(table, "Concentration") > 0
@@ -95,7 +95,7 @@ def _reagents(table: Table, sample: int) -> Mask:
     return reagents
 
 
-def _mark_limits(table: Table, value: int) -> None:
+def _mark_limits(table: RawTable, value: int) -> None:
     """Mark each well that is out of range, with its limit where the export gives one."""
     dilution = np.nan_to_num(_numbers(table, "Dilution"), nan=1)
     in_range = _saying(table, "Detection Range", re.compile(r"(.*/ ?)?in", re.I))
@@ -113,7 +113,7 @@ def _mark_limits(table: Table, value: int) -> None:
         table.grid.numbers[value, rows] = (limits * scale)[rows]
 
 
-def _report_unexplained(table: Table, value: int, findings: Findings) -> None:
+def _report_unexplained(table: RawTable, value: int, findings: Findings) -> None:
     """Workbench writes NaN for a signal off either end of the curve."""
     count = np.count_nonzero(table.grid.traits(columns=value) & MISSING)
     if count and table.find("Detection Range") is None:

@@ -11,7 +11,7 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.pivot import spread, table_of_wells
-from engine.data.table import Table, below_header, heading_key
+from engine.data.table import RawTable, below_header, heading_key
 from engine.text.wording import listed
 
 _VALUES = ("NPX", "Quantified_value", "Quantified")
@@ -37,7 +37,7 @@ def matches_wide(grid: Grid) -> bool:
     return "assay" in headings and ("olinkid" in headings or {"panel", "uniprotid"} <= headings.keys())
 
 
-def read_wide(grid: Grid, findings: Findings) -> Table:
+def read_wide(grid: Grid, findings: Findings) -> RawTable:
     headings = _wide_headings(grid)
     top = max(headings.values())
     assays, panels = grid.row(headings["assay"]), grid.row(headings.get("panel", top))
@@ -87,7 +87,7 @@ def _lods(footer: Grid, body: Grid, column: int, plate: int | None) -> np.ndarra
     return lods
 
 
-def _long_table(grid: Grid) -> Table | None:
+def _long_table(grid: Grid) -> RawTable | None:
     for row in grid.rows_with("Assay"):
         table = below_header(grid, row)
         if table.find("SampleID") is not None and table.find(*_VALUES) is not None:
@@ -99,7 +99,7 @@ def matches_long(grid: Grid) -> bool:
     return _long_table(grid) is not None
 
 
-def read_long(grid: Grid, findings: Findings) -> Table:
+def read_long(grid: Grid, findings: Findings) -> RawTable:
     long = _long_table(grid)
     assert long is not None
     sample, assay, value = (long.find(*names) or 0 for names in (["SampleID"], ["Assay"], _VALUES))
@@ -129,7 +129,7 @@ def read_long(grid: Grid, findings: Findings) -> Table:
     return table
 
 
-def _is(table: Table, name: str, text: str) -> np.ndarray:
+def _is(table: RawTable, name: str, text: str) -> np.ndarray:
     """Which rows have this text in a column; all of them where there is no such column."""
     if (column := table.find(name)) is None:
         return np.ones(table.grid.height, bool)
@@ -137,7 +137,7 @@ def _is(table: Table, name: str, text: str) -> np.ndarray:
     return labels.where(fold(label) in (text, "") for label in labels.texts)
 
 
-def _markers(long: Table, assay: int) -> Labels:
+def _markers(long: RawTable, assay: int) -> Labels:
     """A protein that is on two panels is two markers."""
     columns = [column for column in (assay, long.find("Panel"), long.find("OlinkID")) if column is not None]
     labels = [long.grid.labels(column) for column in columns]
@@ -159,7 +159,7 @@ def _warned(flags: Labels) -> np.ndarray:
     return flags.where(re.search("warn|fail", text, re.I) for text in flags.texts)
 
 
-def _report(table: Table, warned: Grid, findings: Findings) -> None:
+def _report(table: RawTable, warned: Grid, findings: Findings) -> None:
     if table.under_lod:
         under = sum(table.under_lod.values())
         kept = f" Values under the LOD ({under:,}) were kept, as Olink advises."

@@ -9,7 +9,7 @@ from engine.data.cells import VALUE, fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import table_of_wells
-from engine.data.table import Table, below_header
+from engine.data.table import RawTable, below_header
 from engine.errors import Refusal
 
 BLOCK_START = re.compile("datatype:.*")
@@ -23,7 +23,7 @@ def matches(grid: Grid) -> bool:
     return any(BLOCK_START.match(fold(grid.text(row, 0))) for row in range(min(grid.height, 500)))
 
 
-def read(grid: Grid, findings: Findings) -> Table:
+def read(grid: Grid, findings: Findings) -> RawTable:
     if len(grid.columns_with(BLOCK_START)) > 1:
         raise Refusal(
             f"The blocks of {findings.name} no longer line up, as its “DataType:” lines lie in different "
@@ -63,13 +63,13 @@ def _with_whole_locations(grid: Grid) -> Grid:
     return grid
 
 
-def _blocks(grid: Grid) -> dict[str, Table]:
+def _blocks(grid: Grid) -> dict[str, RawTable]:
     firsts = grid.labels(0)
     starts = np.flatnonzero(firsts.where(BLOCK_START.match(fold(text)) for text in firsts.texts)).tolist()
     ends = np.flatnonzero(
         firsts.where(re.match(r"datatype:|-+crc|program$", fold(text)) for text in firsts.texts)
     )
-    blocks: dict[str, Table] = {}
+    blocks: dict[str, RawTable] = {}
     for start in starts:
         name = next(filter(None, (fold(cell).removeprefix("datatype:") for cell in grid.row(start))), "")
         end = int(min(ends[ends > start], default=grid.height))
@@ -80,7 +80,7 @@ def _blocks(grid: Grid) -> dict[str, Table]:
     return blocks
 
 
-def _measurements(blocks: dict[str, Table], findings: Findings) -> Table:
+def _measurements(blocks: dict[str, RawTable], findings: Findings) -> RawTable:
     for measure in _MEASURES:
         block = blocks.get(fold(measure))
         if block is None or block.find("Sample") is None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.cells import WORDS
 from engine.data.formats.number_formats import by_section
-from engine.data.formats.survey import Survey
+from engine.data.formats.survey import SheetSurvey
 from engine.data.formats.xlsx import column_letters
 from engine.data.grid import Grid
 from engine.data.vocabulary import NUMBER_CODE
@@ -24,7 +24,7 @@ _TIME = re.compile(r"()(\d\d):(\d\d):([\d.]+)")
 
 @dataclass
 class Appearance:
-    survey: Survey
+    survey: SheetSurvey
     durations: set[int] = field(default_factory=set)
     percentages: set[int] = field(default_factory=set)
     worded: set[int] = field(default_factory=set)

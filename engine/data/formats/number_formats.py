@@ -29,7 +29,7 @@ _USUAL_CONDITIONS: list[list[tuple[str, float] | None]] = [
 _LIMIT_SIGNS = tuple("<>≤≥＜＞")
 
 
-class Section(NamedTuple):
+class FormatSection(NamedTuple):
     """A format has up to three, each for some of the numbers."""
 
     condition: tuple[str, float] | None
@@ -50,7 +50,7 @@ def telling_styles(format_ids: Iterable[int], custom: Mapping[int, str]) -> dict
     }
 
 
-def by_section(code: str, numbers: Floats) -> list[tuple[Section, Mask]]:
+def by_section(code: str, numbers: Floats) -> list[tuple[FormatSection, Mask]]:
     """Each section, and the numbers that it shows."""
     sections, left, found = _sections(code), np.ones(len(numbers), bool), []
     for section, default in zip(sections, _USUAL_CONDITIONS[len(sections) - 1], strict=True):
@@ -62,7 +62,7 @@ def by_section(code: str, numbers: Floats) -> list[tuple[Section, Mask]]:
 
 
 @lru_cache(1024)
-def _sections(code: str) -> list[Section]:
+def _sections(code: str) -> list[FormatSection]:
     groups: list[list[str]] = [[]]
     for token in _TOKEN.findall(code):
         if token == ";":
@@ -72,14 +72,14 @@ def _sections(code: str) -> list[Section]:
     return [_section(tokens) for tokens in groups[:3] if "@" not in tokens] or [_section([])]
 
 
-def _section(tokens: list[str]) -> Section:
+def _section(tokens: list[str]) -> FormatSection:
     matches = (match for match in map(_CONDITION.fullmatch, tokens) if match and match[1] in _COMPARISONS)
     condition = next(((match[1], float(match[2])) for match in matches), None)
     is_digit = [token.lower() in ("0", "#", "?", "general") for token in tokens]
     before = tokens[: is_digit.index(True)] if any(is_digit) else tokens
     text = "".join(token.strip('"').removeprefix("\\") for token in before if token[0] not in "[_*").strip()
     if any(is_digit):
-        return Section(condition, "%" in tokens, text if text.rstrip("=") in _LIMIT_SIGNS else "", "")
+        return FormatSection(condition, "%" in tokens, text if text.rstrip("=") in _LIMIT_SIGNS else "", "")
     # A bare letter is part of a date, and a dash is how accountants write zero.
     is_words = not any(map(str.isalpha, tokens)) and any(map(str.isalnum, text))
-    return Section(condition, False, "", text if is_words else "")
+    return FormatSection(condition, False, "", text if is_words else "")

@@ -6,7 +6,7 @@ import re
 from python_calamine import PasswordError
 
 from engine.data.formats.package import Package, ending_with
-from engine.data.formats.survey import Survey
+from engine.data.formats.survey import SheetSurvey
 
 _TAG = re.compile(
     rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>"
@@ -18,17 +18,17 @@ _HIDDEN = re.compile(rb"visibility=.(collapse|filter)")
 _MANIFEST = "meta-inf/manifest.xml"
 
 
-def survey_ods(package: Package, name: str) -> list[Survey]:
+def survey_ods(package: Package, name: str) -> list[SheetSurvey]:
     if _MANIFEST in package.parts and b"encryption-data" in package.read(_MANIFEST):
         raise PasswordError
-    surveys, survey = [], Survey()
+    surveys, survey = [], SheetSurvey()
     row = column = height = 0
     is_hidden = False
     for block in ending_with(b"</table:table-row>", package.blocks("content.xml")):
         for tag, attributes, limit in _TAG.findall(block):
             repeats = int(match[1]) if (match := _REPEATS.search(attributes)) else 1
             if tag == b"table":
-                surveys.append(survey := Survey())
+                surveys.append(survey := SheetSurvey())
                 row = 0
             elif tag == b"table-row":
                 row, column, height = row + repeats, 0, repeats

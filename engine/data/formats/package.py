@@ -14,7 +14,7 @@ from engine.runtime.job import Job
 _BLOCK_BYTES = 1 << 18
 
 
-class Link(NamedTuple):
+class PartLink(NamedTuple):
     kind: str
     part: str
 
@@ -44,7 +44,7 @@ class Package:
     def read(self, part: str) -> bytes:
         return b"".join(self.blocks(part))
 
-    def links(self, part: str = "") -> dict[str, Link]:
+    def links(self, part: str = "") -> dict[str, PartLink]:
         """By ID, those that lead from a part, or from the package itself, to another part."""
         folder, name = posixpath.split(part)
         if (listing := posixpath.join(folder, "_rels", f"{name}.rels")) not in self.parts:
@@ -54,7 +54,7 @@ class Package:
             target = link.get("Target", "").replace("\\", "/")
             spellings = (posixpath.join(folder, target), posixpath.join(folder, unquote(target)), target)
             if found := next((key for key in map(_key, spellings) if key in self.parts), None):
-                links[link.get("Id", "")] = Link(link.get("Type", "").rpartition("/")[2], found)
+                links[link.get("Id", "")] = PartLink(link.get("Type", "").rpartition("/")[2], found)
         return links
 
     def linked(self, part: str, kind: str, usual: str) -> str | None:

@@ -23,7 +23,7 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _TEXT = -1
 
 
-class _State(NamedTuple):
+class _NumberSoFar(NamedTuple):
     part: str = "start"
     negative: bool = False
     digits: int = 0
@@ -32,28 +32,30 @@ class _State(NamedTuple):
     mark: str = ""
 
 
-def _step(state: _State, symbol: str) -> _State:
+def _step(state: _NumberSoFar, symbol: str) -> _NumberSoFar:
     part, negative, digits, may_group, mark = state
     if part == "start" and symbol in " -+":
-        return state if symbol == " " else _State("sign", symbol == "-")
+        return state if symbol == " " else _NumberSoFar("sign", symbol == "-")
     if part in ("start", "sign") and symbol.isdigit():
-        return _State("zero", negative) if symbol == "0" else _State("whole", negative, 1, True)
+        return _NumberSoFar("zero", negative) if symbol == "0" else _NumberSoFar("whole", negative, 1, True)
     if part == "whole" and symbol.isdigit() and digits < 15:
-        return _State("whole", negative, digits + 1, digits < 3)
+        return _NumberSoFar("whole", negative, digits + 1, digits < 3)
     if part in ("zero", "whole") and symbol in ".,":
-        return _State("fraction", negative, 0, may_group, symbol)
+        return _NumberSoFar("fraction", negative, 0, may_group, symbol)
     if part == "fraction" and symbol.isdigit():
-        return _State("fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark)
+        return _NumberSoFar(
+            "fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark
+        )
     if part in ("zero", "whole", "fraction") and symbol in "eE":
-        return _State("e")
+        return _NumberSoFar("e")
     if part == "e" and symbol in "-+":
-        return _State("exponent sign")
+        return _NumberSoFar("exponent sign")
     if part in ("e", "exponent sign", "exponent") and symbol.isdigit() and digits < 2:
-        return _State("exponent", digits=digits + 1)
-    return _State("text")
+        return _NumberSoFar("exponent", digits=digits + 1)
+    return _NumberSoFar("text")
 
 
-def _code(state: _State) -> int:
+def _code(state: _NumberSoFar) -> int:
     if state.part == "fraction":
         whole = "1" if state.may_group and state.digits == 3 else "0"
         return SHAPES.index(whole + state.mark + "0" * state.digits)
@@ -62,7 +64,7 @@ def _code(state: _State) -> int:
     return BLANK_CODE if state.part == "start" else _TEXT
 
 
-def _divisor(state: _State) -> float:
+def _divisor(state: _NumberSoFar) -> float:
     """What turns a cell's digits into its value; NaN where they do not."""
     if state.part not in ("zero", "whole", "fraction"):
         return np.nan
@@ -71,9 +73,13 @@ def _divisor(state: _State) -> float:
 
 def _automaton() -> tuple[Indices, Codes, Floats]:
     """The next state, the code and the divisor, each looked up by a state's offset."""
-    states, offsets, moves = [_State(), _State("text")], {_State(): 0, _State("text"): _BYTES}, []
+    states, offsets, moves = (
+        [_NumberSoFar(), _NumberSoFar("text")],
+        {_NumberSoFar(): 0, _NumberSoFar("text"): _BYTES},
+        [],
+    )
     for state in states:
-        moves.append(row := np.full(_BYTES, offsets[_State("text")], np.intp))
+        moves.append(row := np.full(_BYTES, offsets[_NumberSoFar("text")], np.intp))
         for symbol in _IN_NUMBERS:
             if (after := _step(state, symbol)) not in offsets:
                 offsets[after] = len(states) * _BYTES

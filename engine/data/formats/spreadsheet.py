@@ -24,7 +24,7 @@ from engine.data.cells import NUMBER, VALUE, WORDS, fold
 from engine.data.edges import is_of_markers
 from engine.data.findings import Findings
 from engine.data.formats.appearance import Appearance
-from engine.data.formats.survey import Survey
+from engine.data.formats.survey import SheetSurvey
 from engine.data.formats.workbook import ABOUT_THE_DATA, Workbook
 from engine.data.formats.xlsb import Xlsb
 from engine.data.formats.xlsx import Xlsx
@@ -44,7 +44,12 @@ _TELLING_ROWS, _TELLING_COLUMNS = 100, 60
 
 class Spreadsheet(Workbook):
     def __init__(
-        self, path: Path, contents: Xlsx | Xlsb | list[Survey], is_ods: bool, findings: Findings, job: Job
+        self,
+        path: Path,
+        contents: Xlsx | Xlsb | list[SheetSurvey],
+        is_ods: bool,
+        findings: Findings,
+        job: Job,
     ) -> None:
         """Calamine loads all the sheets of an xls or ods at once, so `contents` is then their surveys."""
         self._contents, self._is_ods, self._findings, self._job = contents, is_ods, findings, job
@@ -104,7 +109,7 @@ class Spreadsheet(Workbook):
             if isinstance(self._contents, Xlsx):
                 book = self._open(self._contents.shortened(), 2 * self._contents.memory)
             for name in names:
-                survey = self._survey(name) if book is self._book else Survey()
+                survey = self._survey(name) if book is self._book else SheetSurvey()
                 sheet = self._load(book, name, survey, with_merges=False)
                 if _is_export(head := self._cells(sheet, _TELLING_ROWS, Appearance(survey))):
                     return name
@@ -135,7 +140,7 @@ class Spreadsheet(Workbook):
                 part[left : left + 1, top + 1 : bottom + 1] = part[left : left + 1, top : top + 1]
         return grid, appearance
 
-    def _survey(self, name: str) -> Survey:
+    def _survey(self, name: str) -> SheetSurvey:
         if isinstance(self._contents, list):
             return self._contents[self._book.sheet_names.index(name)]
         return self._contents.survey(name)
@@ -144,7 +149,9 @@ class Spreadsheet(Workbook):
         # From an open file the format is told by content, so a wrong extension does no harm.
         return self._interruptibly(lambda: CalamineWorkbook.from_filelike(stream), memory)
 
-    def _load(self, book: CalamineWorkbook, name: str, survey: Survey, with_merges: bool) -> CalamineSheet:
+    def _load(
+        self, book: CalamineWorkbook, name: str, survey: SheetSurvey, with_merges: bool
+    ) -> CalamineSheet:
         survey.check(f"Sheet “{name}” of {self._findings.name}")
         return self._interruptibly(
             lambda: book.get_sheet_by_name(name, load_merged_cells=with_merges), survey.memory()

@@ -12,7 +12,7 @@ from engine.data import limits
 from engine.data.cells import ABOVE, BELOW, clean
 from engine.data.findings import Findings
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
-from engine.data.table import Table, by_row_number
+from engine.data.table import RawTable, by_row_number
 from engine.data.vocabulary import Vocabulary
 from engine.errors import Refusal
 from engine.runtime.job import Job
@@ -57,7 +57,7 @@ def statistical_format(path: Path) -> str | None:
     return next((suffix for suffix in (*found, path.suffix.lower()) if suffix in READERS), None)
 
 
-def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int | None = None) -> Table:
+def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int | None = None) -> RawTable:
     import pyreadstat
 
     suffix = statistical_format(path) or ""
@@ -85,7 +85,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
         done += len(codes[0])
         limits.check_shape(findings.name, done, len(names))
     grid = assemble(blocks, vocabulary, job)
-    table = Table(names, grid, by_row_number(grid))
+    table = RawTable(names, grid, by_row_number(grid))
     table.labels = {name: label for name, label in about.column_names_to_labels.items() if label}
     if not done:
         return table
@@ -103,7 +103,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
     return table
 
 
-def _read_durations(table: Table, about: Any, read: Reader, is_spss: bool, findings: Findings) -> None:
+def _read_durations(table: RawTable, about: Any, read: Reader, is_spss: bool, findings: Findings) -> None:
     """The library makes them times of day, which start again after 24 hours."""
     formats, durations = about.original_variable_types, []
     names = [name for name in table.names if _DURATION.fullmatch(formats.get(name) or "")]
@@ -119,7 +119,7 @@ def _read_durations(table: Table, about: Any, read: Reader, is_spss: bool, findi
 
 
 def _apply_limits(
-    table: Table, value_labels: dict[str, dict[Any, str]], read: Reader, findings: Findings
+    table: RawTable, value_labels: dict[str, dict[Any, str]], read: Reader, findings: Findings
 ) -> None:
     """In a measurement, a code labelled like "Below LOD" is that mark, even where it is declared missing."""
     marks = {

@@ -12,7 +12,7 @@ _ALWAYS_AFFORDABLE = 5_000_000
 
 
 @dataclass
-class Survey:
+class SheetSurvey:
     """Rows and columns are counted from 0."""
 
     rows: int = 0

@@ -7,7 +7,7 @@ from python_calamine import PasswordError
 
 from engine.data.formats.compound import Compound
 from engine.data.formats.number_formats import telling_styles
-from engine.data.formats.survey import TEXT_OVERHEAD, Survey
+from engine.data.formats.survey import TEXT_OVERHEAD, SheetSurvey
 from engine.data.formats.workbook import not_a_table
 from engine.runtime.job import Job
 
@@ -17,7 +17,7 @@ _CELLS = {0x6, 0xD6, _SHARED_TEXT, 0x203, 0x204, 0x205, 0x27E}
 _HEAD, _CELL = Struct("<HH"), Struct("<HHH")
 
 
-def survey_xls(data: bytes, name: str, job: Job) -> list[Survey]:
+def survey_xls(data: bytes, name: str, job: Job) -> list[SheetSurvey]:
     compound = Compound(data)
     if "encryptedpackage" in compound.streams:
         raise PasswordError
@@ -47,8 +47,8 @@ def survey_xls(data: bytes, name: str, job: Job) -> list[Survey]:
     return [_survey(book, start, styles, size, job) for start in starts]
 
 
-def _survey(book: bytes, start: int, styles: dict[int, str], size_of_text: int, job: Job) -> Survey:
-    survey = Survey()
+def _survey(book: bytes, start: int, styles: dict[int, str], size_of_text: int, job: Job) -> SheetSurvey:
+    survey = SheetSurvey()
     for kind, at, end in _records(book, start):
         if kind in _CELLS:
             row, column, style = _CELL.unpack_from(book, at)

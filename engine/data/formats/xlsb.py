@@ -5,7 +5,7 @@ from struct import unpack_from
 
 from engine.data.formats.number_formats import telling_styles
 from engine.data.formats.package import Package
-from engine.data.formats.survey import TEXT_OVERHEAD, Survey
+from engine.data.formats.survey import TEXT_OVERHEAD, SheetSurvey
 
 _ROW, _SHARED_TEXT, _TEXT, _FORMAT, _STYLE, _SHEET, _CELL_STYLES = 0, 7, 19, 44, 47, 156, 617
 _CELLS, _OWN_TEXTS = range(2, 12), (6, 8)
@@ -32,8 +32,8 @@ class Xlsb:
         self._text_sizes = [len(body) for kind, body in self._records(shared) if kind == _TEXT]
         self.memory = sum(self._text_sizes) + 80 * len(self._text_sizes)
 
-    def survey(self, name: str) -> Survey:
-        survey, row = Survey(), 0
+    def survey(self, name: str) -> SheetSurvey:
+        survey, row = SheetSurvey(), 0
         for kind, body in self._records(self._parts[name]):
             if kind in _CELLS:
                 column, style = unpack_from("<II", body)

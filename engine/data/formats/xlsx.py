@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.data.formats.number_formats import telling_styles
 from engine.data.formats.package import Package, ending_with
-from engine.data.formats.survey import TEXT_OVERHEAD, Survey
+from engine.data.formats.survey import TEXT_OVERHEAD, SheetSurvey
 
 _PREFIX = re.compile(rb"<(\w+:|)sheetData")
 _PLACE = rb"""(?:[^>]*? )?r=["']([A-Z]+)(\d+)"""
@@ -54,8 +54,8 @@ class Xlsx:
         self._text_sizes = np.diff(ends)
         self.memory = size + 80 * len(ends)
 
-    def survey(self, name: str) -> Survey:
-        survey, styled = Survey(), _STYLED % b"|".join(b"%d" % style for style in self._styles)
+    def survey(self, name: str) -> SheetSurvey:
+        survey, styled = SheetSurvey(), _STYLED % b"|".join(b"%d" % style for style in self._styles)
         zeros: dict[int, int] = {}
         is_calculated = not self._awaits_calculation
         for block, prefix in self._rows(name):
@@ -127,7 +127,7 @@ class Xlsx:
             yield block, prefix
 
 
-def _extend(survey: Survey, block: bytes, prefix: bytes) -> int:
+def _extend(survey: SheetSurvey, block: bytes, prefix: bytes) -> int:
     """By the last cell of each row; gives the count of cells. One that closes at once is only formatted."""
     opening, closing = b"<%sc " % prefix, b"</%sc>" % prefix
     for row in block.split(b"</%srow>" % prefix):

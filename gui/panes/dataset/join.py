@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.data.dataset import Dataset
-from engine.data.join import Matching, join_notes, match_ids
+from engine.data.join import IdMatching, join_notes, match_ids
 from engine.data.preview import preview
 from engine.data.read import read_second, second_source
 from engine.data.reading import Join, Reading
@@ -36,7 +36,7 @@ class _Trial:
 
     sheets: tuple[str, ...]
     second: Dataset | None = None
-    matching: Matching | None = None
+    matching: IdMatching | None = None
     problem: str = ""
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.data.dataset import Dataset
-from engine.data.preview import Preview, preview
+from engine.data.preview import FilePreview, preview
 from engine.data.reading import Part
 from gui.panes.dataset.rereading import ask_for_table, reread
 from gui.panes.pane import Shell
@@ -55,7 +55,7 @@ class StackPage(Page):
             work = partial(preview, source, self._study.recipe.reading)
             self._worker.start(Task("Listing the sheets", work, self._offer_sheets, self._study.failed.emit))
 
-    def _offer_sheets(self, seen: Preview) -> None:
+    def _offer_sheets(self, seen: FilePreview) -> None:
         taken = {seen.reading.sheet, *(part.sheet for part in self._parts if part.path is None)}
         self.sheet.offer([(name, name) for name in seen.sheets if name not in taken])
         self.sheet.show_value(None)
