@@ -35,9 +35,8 @@ def with_intervals(dataset: Dataset, intervals: tuple[Interval, ...]) -> Dataset
     earlier = {each.name for each in dataset.reading.intervals}
     columns = [column for column in dataset.columns if column.name not in earlier]
     columns += [interval_column(dataset, each) for each in intervals]
-    return replace(
-        dataset, columns=tuple(columns), reading=structs.replace(dataset.reading, intervals=intervals)
-    )
+    reading = structs.replace(dataset.reading, intervals=intervals)
+    return replace(dataset, columns=tuple(columns), reading=reading)
 
 
 def one_row_per_record(dataset: Dataset, key: str | None) -> Dataset:

@@ -23,7 +23,8 @@ def interval_column(dataset: Dataset, interval: Interval) -> Column:
         if all(each is not None for each in days):
             start, *ends = np.array(days)
             end = np.array(ends)[np.isnan(ends).argmin(axis=0), np.arange(dataset.rows)]
-            found += [] if found and np.array_equal(found[0], end - start, True) else [end - start]
+            if not (found and np.array_equal(found[0], end - start, equal_nan=True)):
+                found.append(end - start)
     found = [each for each in found if not (each < 0).any()] or found[:1]
     if len(found) != 1:
         why = "could have the day or the month first" if found else "are not all dates of one form"
@@ -53,18 +54,11 @@ def days_of(column: Column, day_first: bool) -> Floats | None:
 def _in_iso_order(text: str, day_first: bool) -> str:
     if not (match := _IN_NUMBERS.match(text)):
         return text
-    first, second, third = match.groups()
-    year, month, day = (
-        (first, second, third)
-        if len(first) == 4
-        else (third, second, first)
-        if day_first
-        else (third, first, second)
-    )
-    century = "" if len(year) == 4 else "20" if int(year) < 50 else "19"
+    year, month, day = match.groups()
+    if len(year) != 4:
+        year, month, day = (day, month, year) if day_first else (day, year, month)
     # No month is 13, and a parser would then swap it with the day.
-    return (
-        ""
-        if int(month) > 12
-        else f"{century}{year}-{int(month):02}-{int(day):02}{text[match.end() :].removeprefix('日')}"
-    )
+    if int(month) > 12:
+        return ""
+    century = "" if len(year) == 4 else "20" if int(year) < 50 else "19"
+    return f"{century}{year}-{int(month):02}-{int(day):02}{text[match.end() :].removeprefix('日')}"

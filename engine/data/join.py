@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import dropwhile
+from itertools import dropwhile, product
 
 import numpy as np
 from msgspec import structs
@@ -34,19 +35,42 @@ class IdMatching:
     """Every ID that is unmatched, repeated or without a reading, with which it is."""
 
 
+class _Pairing:
+    """Which rows of two tables go together, and the IDs that the user should hear of."""
+
+    def __init__(self, first: Dataset, second: Dataset, join: Join) -> None:
+        self.key, self.other_key = _keys(first, second, join)
+        ids, other_ids = _ids(self.key), _ids(self.other_key)
+        self.partner = partner = _partners(ids, other_ids, first.name, second.name)
+        # Filled with medians, a sample that gave no reading in an assay would pass for data.
+        empty, other_empty = _without_readings(first), _without_readings(second)
+        self.failed = {a: b for a, b in partner.items() if empty[ids[a][0]] or other_empty[other_ids[b][0]]}
+        kept = ((a, b) for a, b in partner.items() if a not in self.failed)
+        self.rows = sorted((row, other) for a, b in kept for row in ids[a] for other in other_ids[b])
+        self.sides = (first.name, ids, set(partner)), (second.name, other_ids, set(partner.values()))
+        """Each table's name, its IDs, and those of them that are matched."""
+
+    def notes(self) -> Iterator[str]:
+        if failed := list(self.failed):
+            count = counted(len(failed), "sample")
+            yield f"Left out {count} in which no marker was measured: {listed(failed, _MOST_LISTED)}."
+        if respelled := [f"{a} = {b}" for a, b in self.partner.items() if a.casefold() != b.casefold()]:
+            yield f"IDs matched though spelled differently: {listed(respelled)}."
+        for table, rows_of, matched in self.sides:
+            if unmatched := [text for text in rows_of if text not in matched]:
+                count = counted(len(unmatched), "ID")
+                yield f"Left out {count} found only in {table}: {listed(unmatched, _MOST_LISTED)}."
+            if repeated := [text for text, rows in rows_of.items() if len(rows) > 1]:
+                yield f"{counted(len(repeated), 'repeated ID')} in {table}: {listed(repeated, _MOST_LISTED)}."
+
+
 def match_ids(first: Dataset, second: Dataset, join: Join) -> IdMatching:
-    key, other_key = _keys(first, second, join)
-    ids, other_ids = _ids(key), _ids(other_key)
-    partner = _partners(ids, other_ids, first.name, second.name)
-    failed = _failed(first, second, ids, other_ids, partner)
-    remarks = [(text, "No marker was measured, so left out") for text in failed]
-    for table, rows_of, matched in _sides(ids, other_ids, partner, first.name, second.name):
+    pairing = _Pairing(first, second, join)
+    remarks = [(text, "No marker was measured, so left out") for text in pairing.failed]
+    for table, rows_of, matched in pairing.sides:
         remarks += [(text, f"Only in {table}, so left out") for text in rows_of if text not in matched]
         remarks += [(text, f"{len(rows)} times in {table}") for text, rows in rows_of.items() if rows[1:]]
-    count = sum(
-        len(ids[ours]) * len(other_ids[theirs]) for ours, theirs in partner.items() if ours not in failed
-    )
-    return IdMatching(key.name, other_key.name, count, tuple(remarks))
+    return IdMatching(pairing.key.name, pairing.other_key.name, len(pairing.rows), tuple(remarks))
 
 
 def join_notes(joined: Dataset) -> tuple[str, ...]:
@@ -57,14 +81,16 @@ def join_notes(joined: Dataset) -> tuple[str, ...]:
 def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
     """The rows whose ID is in both, in the first's order. `reading` is the user's, with its join."""
     assert reading.join is not None
-    key, other_key = _keys(first, second, reading.join)
-    ids, other_ids = _ids(key), _ids(other_key)
-    rows, other_rows, notes = _match(first, second, ids, other_ids)
-    if not rows:
+    pairing = _Pairing(first, second, reading.join)
+    key, other_key = pairing.key, pairing.other_key
+    if not pairing.rows:
         raise Refusal(
-            f"No ID in “{key.name}” of {first.name} ({listed(list(ids), 3)}) is in “{other_key.name}” of "
-            f"{second.name} ({listed(list(other_ids), 3)}); pick the columns that hold the same IDs."
+            f"No ID in “{key.name}” of {first.name} ({listed(list(_ids(key)), 3)}) is in “{other_key.name}” of "
+            f"{second.name} ({listed(list(_ids(other_key)), 3)}); pick the columns that hold the same IDs."
         )
+    rows, other_rows = np.array(pairing.rows).T
+    joined = f"{second.name} by “{key.name}” and “{other_key.name}”: {counted(len(rows), 'row')}."
+    notes = [_FIRST_NOTE + joined, *pairing.notes()]
     for dataset, column in ((first, key), (second, other_key)):
         if blank := int((column.status == Status.MISSING).sum()):
             notes.append(f"Left out {counted(blank, 'row')} of {dataset.name} with no ID.")
@@ -73,13 +99,10 @@ def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
     added = [column for column in second.columns if column is not other_key]
     for column in added:
         names[column.name] = column.name + (f" ({second.name})" if column.name in taken else "")
-    columns = [_rows_of(column, np.array(rows)) for column in first.columns]
-    columns += [replace(_rows_of(column, np.array(other_rows)), name=names[column.name]) for column in added]
+    columns = [_rows_of(column, rows) for column in first.columns]
+    columns += [replace(_rows_of(column, other_rows), name=names[column.name]) for column in added]
     columns[first.columns.index(key)] = _as_identifier(columns[first.columns.index(key)])
     join = structs.replace(reading.join, reading=second.reading, key=key.name, other_key=other_key.name)
-    notes.insert(
-        0, f"{_FIRST_NOTE}{second.name} by “{key.name}” and “{other_key.name}”: {counted(len(rows), 'row')}."
-    )
     return Dataset(
         first.name,
         tuple(columns),
@@ -111,13 +134,11 @@ def _keys(first: Dataset, second: Dataset, join: Join) -> tuple[Column, Column]:
             return found[:10]
         raise Refusal(f"No column of {dataset.name} looks like an ID; pick the one to join by.")
 
-    pairs = [
-        (key, other) for key in candidates(first, join.key) for other in candidates(second, join.other_key)
-    ]
-    # Row counters match one another whatever they count.
-    if None in (join.key, join.other_key) and not (
-        pairs := [pair for pair in pairs if not all(map(_counts_rows, pair))]
-    ):
+    pairs = list(product(candidates(first, join.key), candidates(second, join.other_key)))
+    if None in (join.key, join.other_key):
+        # Row counters match one another whatever they count.
+        pairs = [pair for pair in pairs if not all(map(_counts_rows, pair))]
+    if not pairs:
         raise Refusal(
             f"The IDs of {first.name} and {second.name} both only count their rows, so would match whoever those "
             "are; pick the two columns to join by."
@@ -174,54 +195,12 @@ def _partners(ids: _RowsById, other_ids: _RowsById, name: str, other_name: str) 
     return partner
 
 
-def _sides(
-    ids: _RowsById, other_ids: _RowsById, partner: dict[str, str], name: str, other_name: str
-) -> list[tuple[str, _RowsById, set[str]]]:
-    """Each table's name, its IDs, and those of them that are matched."""
-    return [(name, ids, set(partner)), (other_name, other_ids, set(partner.values()))]
-
-
-def _failed(
-    first: Dataset, second: Dataset, ids: _RowsById, other_ids: _RowsById, partner: dict[str, str]
-) -> dict[str, str]:
-    """The pairs whose sample gave no reading in an assay. Filled with medians, they would pass for data."""
-    empty, other_empty = _without_readings(first), _without_readings(second)
-    return {a: b for a, b in partner.items() if empty[ids[a][0]] or other_empty[other_ids[b][0]]}
-
-
 def _without_readings(dataset: Dataset) -> Mask:
     empty = np.full(dataset.rows, dataset.is_assay)
     for column in dataset.columns:
         if column.kind == "numeric":
             empty &= column.status == Status.MISSING
     return empty
-
-
-def _match(
-    first: Dataset, second: Dataset, ids: _RowsById, other_ids: _RowsById
-) -> tuple[list[int], list[int], list[str]]:
-    name, other_name = first.name, second.name
-    partner = _partners(ids, other_ids, name, other_name)
-    failed = _failed(first, second, ids, other_ids, partner)
-    kept = ((a, b) for a, b in partner.items() if a not in failed)
-    pairs = sorted((row, other) for a, b in kept for row in ids[a] for other in other_ids[b])
-    notes = []
-    if failed:
-        count = counted(len(failed), "sample")
-        notes.append(
-            f"Left out {count} in which no marker was measured: {listed(list(failed), _MOST_LISTED)}."
-        )
-    if respelled := [f"{a} = {b}" for a, b in partner.items() if a.casefold() != b.casefold()]:
-        notes.append(f"IDs matched though spelled differently: {listed(respelled)}.")
-    for table, rows_of, matched in _sides(ids, other_ids, partner, name, other_name):
-        if unmatched := [text for text in rows_of if text not in matched]:
-            count = counted(len(unmatched), "ID")
-            notes.append(f"Left out {count} found only in {table}: {listed(unmatched, _MOST_LISTED)}.")
-        if repeated := [text for text, rows in rows_of.items() if len(rows) > 1]:
-            notes.append(
-                f"{counted(len(repeated), 'repeated ID')} in {table}: {listed(repeated, _MOST_LISTED)}."
-            )
-    return [row for row, _ in pairs], [row for _, row in pairs], notes
 
 
 def _rows_of(column: Column, rows: np.ndarray) -> Column:
@@ -245,10 +224,8 @@ def _as_identifier(column: Column) -> Column:
 def _lifted(question: Question, names: dict[str, str], reading: Reading) -> Question:
     """The second table's question, with answers that are Readings of the whole join."""
     assert reading.join is not None
-    answers = tuple(
-        Answer(
-            answer.label, structs.replace(reading, join=structs.replace(reading.join, reading=answer.reading))
-        )
-        for answer in question.answers
-    )
-    return replace(question, columns=tuple(names[name] for name in question.columns), answers=answers)
+    answers = []
+    for answer in question.answers:
+        join = structs.replace(reading.join, reading=answer.reading)
+        answers.append(Answer(answer.label, structs.replace(reading, join=join)))
+    return replace(question, columns=tuple(names[name] for name in question.columns), answers=tuple(answers))

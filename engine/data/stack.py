@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from msgspec import structs
 from engine.data import limits
 from engine.data.assays.plates import DEFAULT_NAME
 from engine.data.cells import fold
-from engine.data.dataset import Answer, Column, Dataset, Question, Status
+from engine.data.dataset import Column, Dataset, Question, Status
 from engine.data.grid import Labels
 from engine.data.kinds import levels_of
 from engine.data.reading import Kind, Part, Reading
@@ -24,10 +25,8 @@ _ORIGIN = "Source"
 
 def origin_of(dataset: Dataset) -> str:
     """The name of the column that says which table each row is from; empty if there was only one."""
-    names = (
-        column.name for column in dataset.columns if column.name.startswith(_ORIGIN) and dataset.reading.stack
-    )
-    return max((name for name in names if re.fullmatch(rf"{_ORIGIN}( \(\d+\))?", name)), default="")
+    names = (column.name for column in dataset.columns) if dataset.reading.stack else ()
+    return max(filter(re.compile(rf"{_ORIGIN}( \(\d+\))?").fullmatch, names), default="")
 
 
 def read_stack(name: str, reading: Reading, read: Callable[[Part, Reading], Dataset]) -> Dataset:
@@ -59,25 +58,19 @@ def _origins(name: str, parts: Sequence[Part], datasets: Sequence[Dataset]) -> l
 
 def _common_kinds(datasets: Sequence[Dataset]) -> dict[str, Kind]:
     """That of the part with the most values in the column."""
-    columns = sorted(
-        (c for each in datasets for c in each.columns),
-        key=lambda c: np.count_nonzero(c.status != Status.MISSING),
-    )
+    columns = [column for each in datasets for column in each.columns]
+    columns.sort(key=lambda column: np.count_nonzero(column.status != Status.MISSING))
     return {fold(column.name): column.kind for column in columns}
 
 
 def _stacked(datasets: Sequence[Dataset], origins: list[str], reading: Reading) -> Dataset:
     by_name = [{fold(column.name): column for column in each.columns} for each in datasets]
     names = {key: column.name for each in reversed(by_name) for key, column in each.items()}
-    keys, sizes = (
-        list(dict.fromkeys(key for each in by_name for key in each)),
-        [each.rows for each in datasets],
-    )
+    keys = list(dict.fromkeys(key for each in by_name for key in each))
+    sizes, pairs = [each.rows for each in datasets], list(zip(origins, datasets, strict=True))
     limits.check_shape("The stacked table", sum(sizes), len(keys) + 1)
-    counts = [counted(size, "row") for size in sizes]
-    notes = [
-        f"Stacked {listed([f'{origin} ({rows})' for origin, rows in zip(origins, counts, strict=True)], 30)}."
-    ]
+    counts = [f"{origin} ({counted(each.rows, 'row')})" for origin, each in pairs]
+    notes = [f"Stacked {listed(counts, 30)}."]
     for origin, own in zip(origins, by_name, strict=True):
         if 2 * len(own.keys() & by_name[0].keys()) < min(len(own), len(by_name[0])):
             raise Refusal(
@@ -89,22 +82,13 @@ def _stacked(datasets: Sequence[Dataset], origins: list[str], reading: Reading) 
     codes = np.repeat(np.arange(len(sizes), dtype=float), sizes)
     origin = distinct_names([*(column.name for column in columns), _ORIGIN])[-1]
     columns.append(Column(origin, "categorical", codes, np.zeros(len(codes), np.uint8), tuple(origins)))
-    pairs = list(zip(origins, datasets, strict=True))
 
     def lifted(origin: str, question: Question) -> Question:
-        answers = (
-            Answer(
-                a.label, structs.replace(a.reading, sheet=reading.sheet, stack=reading.stack), a.is_suggested
-            )
-            for a in question.answers
-        )
+        whole = partial(structs.replace, sheet=reading.sheet, stack=reading.stack)
+        answers = tuple(replace(answer, reading=whole(answer.reading)) for answer in question.answers)
+        concerned = tuple(names[fold(name)] for name in question.columns)
         refusals = tuple(f"{origin}: {text}" for text in question.refusals)
-        return Question(
-            f"{origin}: {question.text}",
-            tuple(names[fold(n)] for n in question.columns),
-            tuple(answers),
-            refusals,
-        )
+        return Question(f"{origin}: {question.text}", concerned, answers, refusals)
 
     return Dataset(
         datasets[0].name,
@@ -129,10 +113,7 @@ def _one_column(name: str, parts: list[Column | None], sizes: list[int], origins
         )
     first = replace(present[0], name=name, under_lod=sum(part.under_lod for part in present))
     filled = [
-        part
-        or replace(
-            first, values=np.full(size, np.nan), status=np.full(size, Status.MISSING, np.uint8), levels=()
-        )
+        part or Column(name, first.kind, np.full(size, np.nan), np.full(size, Status.MISSING, np.uint8))
         for part, size in zip(parts, sizes, strict=True)
     ]
     status = np.concatenate([part.status for part in filled])
