@@ -111,8 +111,7 @@ def _named(grid: Grid, columns: Iterable[int]) -> str:
     words = (grid.traits(slice(50)) & WORDS != 0).sum(axis=0)
     headings = grid.row(int((words >= 0.75 * words.max()).argmax())) if words.any() else []
     names = [
-        column_letters(column)
-        + "".join(f" ({in_quotes(text)})" for text in headings[column : column + 1] if text)
-        for column in sorted(columns)
+        column_letters(at) + (f" ({in_quotes(headings[at])})" if at < len(headings) and headings[at] else "")
+        for at in sorted(columns)
     ]
-    return f"column{'s' * (len(names) > 1)} {listed(names)}"
+    return f"{'columns' if len(names) > 1 else 'column'} {listed(names)}"

@@ -1,38 +1,29 @@
 """The number formats of a spreadsheet that change what a cell says, such as 0% and "<"0.0."""
 
-import operator
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.runtime.arrays import Floats, Mask
 
+_Condition = tuple[str, float] | None
+
 _BUILT_IN = {9: "0%", 10: "0.00%"}
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|.', re.I | re.S)
 _CONDITION = re.compile(r"\[([<>=]{1,2}) *(-?\d*\.?\d+(?:e[-+]?\d+)?)\]", re.I)
-_COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "<>": operator.ne,
-}
-_USUAL_CONDITIONS: list[list[tuple[str, float] | None]] = [
-    [None],
-    [(">=", 0), None],
-    [(">", 0), ("<", 0), None],
-]
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
+_USUAL_CONDITIONS: list[list[_Condition]] = [[None], [(">=", 0), None], [(">", 0), ("<", 0), None]]
 _LIMIT_SIGNS = tuple("<>≤≥＜＞")
 
 
 class FormatSection(NamedTuple):
     """A format has up to three, each for some of the numbers."""
 
-    condition: tuple[str, float] | None
+    condition: _Condition
     is_percent: bool
     sign: str
     """A < or > in front of the number."""

@@ -41,11 +41,12 @@ def survey_ods(package: Package, name: str) -> list[SheetSurvey]:
                 survey.filled += repeats * height
                 if kind[1] == b"float" and not (limit or is_hidden):
                     continue
-                is_text = kind[1] == b"string"
-                survey.text_bytes += 128 * repeats * height * is_text
+                if kind[1] == b"string":
+                    survey.text_bytes += 128 * repeats * height
                 # An ods stores what a cell shows, which serves as a format of its own.
-                code = f'"{html.unescape(limit.decode())}"' if limit and not is_text else ""
-                code = code or "0%" * (kind[1] == b"percentage")
+                code = "0%" if kind[1] == b"percentage" else ""
+                if limit and kind[1] != b"string":
+                    code = f'"{html.unescape(limit.decode())}"'
                 if is_hidden or code:
                     survey.check(name)
                 if is_hidden:

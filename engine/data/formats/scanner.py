@@ -23,7 +23,9 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _TEXT = -1
 
 
-class _NumberSoFar(NamedTuple):
+class _Numeral(NamedTuple):
+    """What has been read of a cell so far."""
+
     part: str = "start"
     negative: bool = False
     digits: int = 0
@@ -32,30 +34,28 @@ class _NumberSoFar(NamedTuple):
     mark: str = ""
 
 
-def _step(state: _NumberSoFar, symbol: str) -> _NumberSoFar:
+def _step(state: _Numeral, symbol: str) -> _Numeral:
     part, negative, digits, may_group, mark = state
     if part == "start" and symbol in " -+":
-        return state if symbol == " " else _NumberSoFar("sign", symbol == "-")
+        return state if symbol == " " else _Numeral("sign", symbol == "-")
     if part in ("start", "sign") and symbol.isdigit():
-        return _NumberSoFar("zero", negative) if symbol == "0" else _NumberSoFar("whole", negative, 1, True)
+        return _Numeral("zero", negative) if symbol == "0" else _Numeral("whole", negative, 1, True)
     if part == "whole" and symbol.isdigit() and digits < 15:
-        return _NumberSoFar("whole", negative, digits + 1, digits < 3)
+        return _Numeral("whole", negative, digits + 1, digits < 3)
     if part in ("zero", "whole") and symbol in ".,":
-        return _NumberSoFar("fraction", negative, 0, may_group, symbol)
+        return _Numeral("fraction", negative, 0, may_group, symbol)
     if part == "fraction" and symbol.isdigit():
-        return _NumberSoFar(
-            "fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark
-        )
+        return _Numeral("fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark)
     if part in ("zero", "whole", "fraction") and symbol in "eE":
-        return _NumberSoFar("e")
+        return _Numeral("e")
     if part == "e" and symbol in "-+":
-        return _NumberSoFar("exponent sign")
+        return _Numeral("exponent sign")
     if part in ("e", "exponent sign", "exponent") and symbol.isdigit() and digits < 2:
-        return _NumberSoFar("exponent", digits=digits + 1)
-    return _NumberSoFar("text")
+        return _Numeral("exponent", digits=digits + 1)
+    return _Numeral("text")
 
 
-def _code(state: _NumberSoFar) -> int:
+def _code(state: _Numeral) -> int:
     if state.part == "fraction":
         whole = "1" if state.may_group and state.digits == 3 else "0"
         return SHAPES.index(whole + state.mark + "0" * state.digits)
@@ -64,7 +64,7 @@ def _code(state: _NumberSoFar) -> int:
     return BLANK_CODE if state.part == "start" else _TEXT
 
 
-def _divisor(state: _NumberSoFar) -> float:
+def _divisor(state: _Numeral) -> float:
     """What turns a cell's digits into its value; NaN where they do not."""
     if state.part not in ("zero", "whole", "fraction"):
         return np.nan
@@ -73,13 +73,9 @@ def _divisor(state: _NumberSoFar) -> float:
 
 def _automaton() -> tuple[Indices, Codes, Floats]:
     """The next state, the code and the divisor, each looked up by a state's offset."""
-    states, offsets, moves = (
-        [_NumberSoFar(), _NumberSoFar("text")],
-        {_NumberSoFar(): 0, _NumberSoFar("text"): _BYTES},
-        [],
-    )
+    states, offsets, moves = [_Numeral(), _Numeral("text")], {_Numeral(): 0, _Numeral("text"): _BYTES}, []
     for state in states:
-        moves.append(row := np.full(_BYTES, offsets[_NumberSoFar("text")], np.intp))
+        moves.append(row := np.full(_BYTES, offsets[_Numeral("text")], np.intp))
         for symbol in _IN_NUMBERS:
             if (after := _step(state, symbol)) not in offsets:
                 offsets[after] = len(states) * _BYTES

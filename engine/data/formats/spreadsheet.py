@@ -201,9 +201,8 @@ def _share_of_numbers(grid: Grid) -> float:
 def _listed_headings(grid: Grid, lists: list[set[str]]) -> int:
     """How many of its headings one of the lists has; 0 unless that is most of them."""
     grid = grid.trimmed()
-    rows = [
-        set(map(fold, grid.row(row))) for row in range(min(3, grid.height)) if grid.traits([row], 0) & WORDS
-    ]
+    heads = [row for row in range(min(3, grid.height)) if grid.traits([row], 0) & WORDS]
+    rows = [set(map(fold, grid.row(row))) for row in heads]
     count = max((len(row & each) for row in rows for each in lists), default=0)
     return count if count > max(3, grid.width / 2) else 0
 

@@ -23,10 +23,10 @@ class SheetSurvey:
     hidden_rows: list[int] = field(default_factory=list)
     formatted: dict[str, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
     """For each number format that changes what a cell says: a column, a row, a column, a row and so on."""
-    uncalculated: dict[int, int] = field(default_factory=dict)
-    """For each column, the first row whose formula has no value."""
+    uncalculated: set[int] = field(default_factory=set)
+    """The columns with a formula that has no value."""
 
-    def add(self, column: int, row: int, number_format: str | None = None) -> None:
+    def add(self, column: int, row: int, number_format: str | None) -> None:
         self.filled += 1
         if row >= self.rows:
             self.rows = row + 1

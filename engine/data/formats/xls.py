@@ -53,7 +53,8 @@ def _survey(book: bytes, start: int, styles: dict[int, str], size_of_text: int, 
         if kind in _CELLS:
             row, column, style = _CELL.unpack_from(book, at)
             survey.add(column, row, styles.get(style))
-            survey.text_bytes += size_of_text * (kind == _SHARED_TEXT)
+            if kind == _SHARED_TEXT:
+                survey.text_bytes += size_of_text
         elif kind == _NUMBERS:
             row, first = _HEAD.unpack_from(book, at)
             for column, style in enumerate(unpack_from("<" + "H4x" * ((end - at) // 6 - 1), book, at + 4)):

@@ -56,7 +56,7 @@ class Xlsx:
 
     def survey(self, name: str) -> SheetSurvey:
         survey, styled = SheetSurvey(), _STYLED % b"|".join(b"%d" % style for style in self._styles)
-        zeros: dict[int, int] = {}
+        zeros: set[int] = set()
         is_calculated = not self._awaits_calculation
         for block, prefix in self._rows(name):
             cells = _extend(survey, block, prefix)
@@ -68,12 +68,12 @@ class Xlsx:
             for style, column, row in _pattern(styled, prefix).findall(block) if self._styles else ():
                 survey.formatted[self._styles[int(style)]].extend((_column(column), int(row) - 1))
             formulas = _pattern(_FORMULA, prefix).findall(block) if b"<%sf" % prefix in block else ()
-            for column, row, attributes, value in formulas:
+            for column, _, attributes, value in formulas:
                 # The value of a formula may be the empty text.
                 if not value or (value.endswith(b"v>") and b"str" not in attributes):
-                    survey.uncalculated.setdefault(_column(column), int(row) - 1)
+                    survey.uncalculated.add(_column(column))
                 elif value.endswith(b">0"):
-                    zeros.setdefault(_column(column), int(row) - 1)
+                    zeros.add(_column(column))
                 else:
                     is_calculated = True
         if not is_calculated:
@@ -96,7 +96,7 @@ class Xlsx:
                     archive.writestr(entry.filename, self._package.read(part))
             for name, part in self._parts.items():
                 block, prefix = next(self._rows(name), (b"", b""))
-                end = b"</@sheetData></@worksheet>".replace(b"@", prefix) * block.endswith(b"row>")
+                end = b"</@sheetData></@worksheet>".replace(b"@", prefix) if block.endswith(b"row>") else b""
                 archive.writestr(self._package.parts[part].filename, block + end)
         short.seek(0)
         return short
