@@ -11,7 +11,7 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
-from engine.data.table import RawTable, by_row_number, distinct_names, heading_key
+from engine.data.table import RawTable, distinct_names, heading_key
 from engine.text.wording import listed
 
 # Headings of the markers' annotations, the best first.
@@ -47,16 +47,12 @@ def table_of(block: AnnotatedBlock, findings: Findings) -> RawTable:
         f"{findings.name}, with a row for each sample,", values.height, values.width + about.width
     )
     markers, labels = _marker_names(block.of_markers)
-    used = np.count_nonzero(about.codes, axis=1) > 0
-    headings = [heading for heading, is_used in zip(block.sample_headings, used, strict=True) if is_used]
-    names, about = distinct_names([*headings, *markers]), about.take(columns=used)
-    grid = replace(
-        values,
-        numbers=np.vstack([about.numbers, values.numbers]),
-        codes=np.vstack([about.codes, values.codes]),
-        column_numbers=np.arange(len(names)) + 1,
-    )
-    table, own = RawTable(names, grid, by_row_number(grid, block.word)), names[len(headings) :]
+    used = np.flatnonzero(about.codes.any(axis=1))
+    headings, about = [block.sample_headings[at] for at in used], about.take(columns=used)
+    names = distinct_names([*headings, *markers])
+    numbers, codes = np.vstack([about.numbers, values.numbers]), np.vstack([about.codes, values.codes])
+    grid = replace(values, numbers=numbers, codes=codes, column_numbers=np.arange(len(names)) + 1)
+    table, own = RawTable(names, grid, block.word), names[len(headings) :]
     table.labels = {name: label for name, label in zip(own, labels, strict=True) if label}
     table.units = dict(zip(own, _annotation(block.of_markers, _UNITS) or (), strict=False))
     mark_technical(table)
@@ -75,15 +71,11 @@ def sample_first(block: AnnotatedBlock) -> AnnotatedBlock:
     is_id = [len(np.unique(about.labels(at).rows)) == about.height for at in range(about.width)]
     named = (at for at in range(about.width) if is_id[at] and names_an_identifier(headings[at]))
     first = next(named, is_id.index(True) if any(is_id) else 0)
-    same = (
-        (about.codes == about.codes[first]).all(axis=1)
-        & is_id[first]
-        & bool(about.labels(first).texts[0][:1].isalpha())
-    )
+    has_names = is_id[first] and about.labels(first).texts[0][:1].isalpha()
+    same = (about.codes == about.codes[first]).all(axis=1) & has_names
     order = [first, *(at for at in range(about.width) if at != first and not same[at])]
-    return replace(
-        block, of_samples=about.take(columns=order), sample_headings=[headings[at] for at in order]
-    )
+    headings = [headings[at] for at in order]
+    return replace(block, of_samples=about.take(columns=order), sample_headings=headings)
 
 
 def _annotation(annotations: dict[str, list[str]], patterns: tuple[str, ...]) -> list[str] | None:
@@ -98,11 +90,9 @@ def _marker_names(annotations: dict[str, list[str]]) -> tuple[list[str], list[st
     lines = list(annotations.values())
     distinct = [texts for texts in lines if all(texts) and len(set(texts)) == len(texts)]
     ids = next((texts for texts in distinct if not texts[0].isdecimal()), (distinct or lines)[0])
-    ids = (
-        [text.partition(";")[0] for text in ids]
-        if len({text.partition(";")[0] for text in ids}) == len(ids)
-        else ids
-    )
+    leading = [text.partition(";")[0] for text in ids]
+    if len(set(leading)) == len(ids):
+        ids = leading
     readable = _annotation(annotations, _NAMES) or ids
     counts, longer = Counter(map(fold, readable)), _annotation(annotations, _LABELS) or [""] * len(ids)
     names = [

@@ -1,7 +1,6 @@
 """Interprets a table's cells, column by column."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from engine.data.decimals import Decimals
 from engine.data.findings import Findings
 from engine.data.kinds import kind_of, levels_of, shared_unit
 from engine.data.marks import STARRED, StrayTexts, meaning_of_stars
-from engine.data.reading import Kind, Stars
+from engine.data.reading import Stars
 from engine.data.table import RawTable
 from engine.data.vocabulary import FIRST_TEXT, NUMBER_CODE, Traits
 from engine.runtime.job import Job
@@ -24,19 +23,22 @@ def build_columns(table: RawTable, findings: Findings, job: Job) -> list[Column]
         kind = findings.reading.kinds.get(name) or table.kinds.get(name)
         kinds.append(kind := kind or kind_of(name, table.grid, column, traits, held))
         helds.append(held if kind == "numeric" else 0)
-    decimals, strays = (
-        Decimals(table, int(np.bitwise_or.reduce(helds)), findings),
-        StrayTexts(table, findings),
-    )
+    decimals = Decimals(table, int(np.bitwise_or.reduce(helds)), findings)
+    strays = StrayTexts(table, findings)
     starred = [column for column, held in enumerate(helds) if held & STARRED]
     statuses = _statuses(meaning_of_stars(table, starred, findings))
     columns = []
     for column, name, traits in _each_column(table, findings, job.part(0.4, 1)):
-        if kinds[column] != "numeric":
-            columns.append(_levelled(table, column, kinds[column], traits))
+        kind, unit, label = kinds[column], table.units.get(name, ""), table.labels.get(name, "")
+        if kind != "numeric":
+            present = (traits & cells.EMPTY) == 0
+            values, levels = levels_of(table.grid.labels(column), present, kind)
+            status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)
+            columns.append(Column(name, kind, values, status, levels, unit=unit, label=label))
             continue
-        values, held, unit = table.grid.numbers[column].copy(), helds[column], ""
-        if held & cells.UNIT and (unit := shared_unit(table.grid, column, traits)):
+        values, held = table.grid.numbers[column].copy(), helds[column]
+        if held & cells.UNIT and (typed := shared_unit(table.grid, column, traits)):
+            unit = typed
             traits[(traits & cells.UNIT) != 0] ^= cells.WORDS | cells.NUMBER
             findings.notes.append(f"The numbers in {name} were read without their unit, {unit}.")
         if held & cells.WORDS and (stray := (traits & cells.WORDS) != 0).any():
@@ -45,18 +47,11 @@ def build_columns(table: RawTable, findings: Findings, job: Job) -> list[Column]
         if held & (cells.WORDS | cells.MISSING):
             values[status == Status.MISSING] = np.nan
         decimals.settle(column, values, traits, held)
-        under_lod = table.under_lod.get(name)
-        columns.append(
-            Column(name, "numeric", values, status, (), under_lod is not None, under_lod or 0, unit)
-        )
+        is_log2, under_lod = name in table.under_lod, table.under_lod.get(name, 0)
+        columns.append(Column(name, kind, values, status, (), is_log2, under_lod, unit, label))
     decimals.report()
     strays.report()
-    return [_annotated(column, table) for column in columns] if table.labels or table.units else columns
-
-
-def _annotated(column: Column, table: RawTable) -> Column:
-    unit = column.unit or table.units.get(column.name, "")
-    return replace(column, unit=unit, label=table.labels.get(column.name, ""))
+    return columns
 
 
 def _each_column(table: RawTable, findings: Findings, job: Job) -> Iterator[tuple[int, str, Traits]]:
@@ -77,11 +72,8 @@ def _each_column(table: RawTable, findings: Findings, job: Job) -> Iterator[tupl
         if "delimiter" not in findings.detected and (has_comma := (traits & cells.COMMA) != 0).any():
             # Among a workbook's whole numbers, the text 1,2 may well be two codes.
             numbers = grid.numbers[column, grid.codes[column] == NUMBER_CODE]
-            if (
-                len(numbers) > has_comma.sum()
-                and not (numbers % 1).any()
-                and reading.column_decimals.get(name, reading.decimal) != ","
-            ):
+            mark = reading.column_decimals.get(name, reading.decimal)
+            if len(numbers) > has_comma.sum() and not (numbers % 1).any() and mark != ",":
                 traits[has_comma & (traits & cells.NUMBER != 0)] = cells.WORDS
         yield column, name, traits
 
@@ -89,18 +81,8 @@ def _each_column(table: RawTable, findings: Findings, job: Job) -> Iterator[tupl
 def _statuses(stars: Stars) -> np.ndarray:
     """The status for each value of a cell's first eight traits."""
     statuses = np.full(256, Status.MISSING, np.uint8)
-    statuses[[cells.NUMBER, cells.BELOW, cells.ABOVE]] = (
-        Status.MEASURED,
-        Status.BELOW_LIMIT,
-        Status.ABOVE_LIMIT,
-    )
     limits = (Status.BELOW_LIMIT, Status.ABOVE_LIMIT)
+    statuses[cells.NUMBER] = Status.MEASURED
+    statuses[[cells.BELOW, cells.ABOVE]] = limits
     statuses[[cells.STAR, cells.TWO_STARS]] = limits if stars == "limit" else Status.EXTRAPOLATED
     return statuses
-
-
-def _levelled(table: RawTable, column: int, kind: Kind, traits: Traits) -> Column:
-    present = (traits & cells.EMPTY) == 0
-    values, levels = levels_of(table.grid.labels(column), present, kind)
-    status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)
-    return Column(table.names[column], kind, values, status, levels)

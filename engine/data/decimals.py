@@ -3,13 +3,12 @@
 import numpy as np
 
 from engine.data import cells
-from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.reading import DecimalMark
 from engine.data.table import RawTable
 from engine.data.vocabulary import Traits
 from engine.runtime.arrays import Floats
-from engine.text.wording import in_quotes, listed
+from engine.text.wording import in_quotes
 
 UNDECIDED = cells.MAYBE_POINT | cells.MAYBE_COMMA
 _FEWEST_TO_TELL = 10
@@ -71,20 +70,15 @@ class Decimals:
         """Thousands would somewhere fall under 1,000, or be round. Three decimals throughout are a number format."""
         marks = cells.MAYBE_COMMA if self._findings.detected.get("delimiter") == ";" else cells.MAYBE_POINT
         is_value = (traits & cells.VALUE) != 0
-        if (
-            held & UNDECIDED != marks
-            or is_value.sum() < _FEWEST_TO_TELL
-            or not (traits[is_value] & marks).all()
-        ):
+        is_everywhere = held & UNDECIDED == marks and (traits[is_value] & marks).all()
+        if not is_everywhere or is_value.sum() < _FEWEST_TO_TELL:
             return False
         return bool(np.mean(np.round(values[is_value] * 1000) % 10 == 0) < 0.5)
 
     def report(self) -> None:
         findings = self._findings
-        if self._mixed:
-            findings.notes.append(f"Decimal marks are mixed; commas are decimal in {listed(self._mixed)}.")
-        if self._grouped:
-            findings.notes.append(f"Marks that group thousands were removed in {listed(self._grouped)}.")
+        findings.note_any("Decimal marks are mixed; commas are decimal in {}.", self._mixed)
+        findings.note_any("Marks that group thousands were removed in {}.", self._grouped)
         if self._open:
             chosen = findings.reading.column_decimals
             answers = tuple(
@@ -92,4 +86,4 @@ class Decimals:
                 for mark, label in _LABELS.items()
             )
             refusals = tuple(self._open.values())
-            findings.questions.append(Question(refusals[0], tuple(self._open), answers, refusals))
+            findings.ask(refusals[0], answers, self._open, refusals)

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from engine.data.block import AnnotatedBlock, sample_first
-from engine.data.cells import BLANK, LAB_REMARK, NUMBER, VALUE, WORDS
+from engine.data.cells import BLANK, NUMBER, VALUE
 from engine.data.findings import Findings
-from engine.data.grid import Grid
+from engine.data.grid import ALL, Grid
 from engine.data.orientation import names_a_marker
 from engine.data.table import heading_key
+from engine.data.vocabulary import mostly_words, plain_words
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted, listed
 
@@ -44,9 +46,7 @@ def corner_of(grid: Grid) -> tuple[int, int, int] | None:
         if header >= head.height - 1 or (starts[first:header] != edge).any():
             continue
         traits = head.traits(slice(header + 1, None))
-        is_measured = ((traits & VALUE) != 0).sum(axis=1) > ((traits & (WORDS | LAB_REMARK)) == WORDS).sum(
-            axis=1
-        )
+        is_measured = ((traits & VALUE) != 0).sum(axis=1) > plain_words(traits).sum(axis=1)
         left = head.codes[:edge, header:]
         # Headings stand over filled columns and do not recur in them, as a flag on some samples would.
         is_heading = (left[:, 0] != 0) & ((left[:, 1:] != left[:, :1]) | (left[:, 1:] == 0)).all(axis=1)
@@ -59,11 +59,11 @@ def corner_of(grid: Grid) -> tuple[int, int, int] | None:
 def has_samples_in_columns(grid: Grid, header: int, edge: int) -> bool:
     """Of a grid that begins with its corner."""
     above, left = [grid.text(row, edge) for row in range(header)], grid.row(header, slice(edge + 1))
-    if any(_OF_A_SAMPLE.fullmatch(heading_key(text)) for text in above):
-        return True
-    return any(map(names_a_marker, left)) and not any(
-        _OF_A_SAMPLE.fullmatch(heading_key(text)) for text in left
-    )
+    return _names_samples(above) or (any(map(names_a_marker, left)) and not _names_samples(left))
+
+
+def _names_samples(headings: list[str]) -> bool:
+    return any(_OF_A_SAMPLE.fullmatch(heading_key(text)) for text in headings)
 
 
 def block_at_corner(grid: Grid, header: int, edge: int, is_transposed: bool) -> AnnotatedBlock:
@@ -78,11 +78,8 @@ def block_at_corner(grid: Grid, header: int, edge: int, is_transposed: bool) -> 
     of_markers = {
         name: grid.row(row, markers) for row, name in enumerate(above) if grid.codes[markers, row].any()
     }
-    word = "column" if is_transposed else "row"
-    block = AnnotatedBlock(
-        grid.take(samples, markers), grid.take(samples, slice(edge + 1)), left, of_markers, word
-    )
-    return sample_first(block)
+    values, about = grid.take(samples, markers), grid.take(samples, slice(edge + 1))
+    return sample_first(AnnotatedBlock(values, about, left, of_markers, "column" if is_transposed else "row"))
 
 
 def block_of_columns(grid: Grid, findings: Findings) -> AnnotatedBlock | None:
@@ -93,22 +90,15 @@ def block_of_columns(grid: Grid, findings: Findings) -> AnnotatedBlock | None:
     if is_sample[1:].all() or not is_sample.any():
         return None
     body = _without_decoys(grid.take(slice(1, None)), names, findings)
-    turned = body.transposed()
-    values = turned.take(is_sample)
+    values = body.transposed().take(is_sample)
     # A row of words, such as each sample's group, describes the samples.
-    traits = values.traits(slice(_SAMPLE))
-    is_text = ((traits & (WORDS | LAB_REMARK)) == WORDS).sum(axis=1) > ((traits & VALUE) != 0).sum(axis=1)
+    is_text = mostly_words(values.traits(slice(_SAMPLE)))
     about = Grid.blank(1 + int(is_text.sum()), values.height, grid.vocabulary)
-    about.put(0, slice(None), [name for name, kept in zip(names, is_sample, strict=True) if kept])
+    about.put(0, ALL, list(compress(names, is_sample)))
     about.numbers[1:], about.codes[1:] = values.numbers[is_text], values.codes[is_text]
-    headings = [
-        "Sample",
-        *(
-            " ".join(filter(None, body.take([row], ~is_sample).row(0)))
-            for row in np.flatnonzero(is_text).tolist()
-        ),
-    ]
-    described = turned.take(columns=~is_text)
+    titles = body.take(is_text, ~is_sample)
+    headings = ["Sample", *(" ".join(filter(None, titles.row(row))) for row in range(titles.height))]
+    described = body.transposed().take(columns=~is_text)
     of_markers = {names[at] or "Name": described.row(at) for at in np.flatnonzero(~is_sample).tolist()}
     values = values.take(columns=~is_text)
     if of_one_measure:
@@ -119,7 +109,7 @@ def block_of_columns(grid: Grid, findings: Findings) -> AnnotatedBlock | None:
 def _is_sample(grid: Grid, names: list[str]) -> Mask:
     """Not a column of words, one that lies outside such a column, or one that is named for a marker's property."""
     traits = grid.traits(slice(1, _SAMPLE))
-    words = ((traits & (WORDS | LAB_REMARK)) == WORDS).sum(axis=1) > ((traits & VALUE) != 0).sum(axis=1)
+    words = mostly_words(traits)
     is_sample, (places,) = ~words & (traits != BLANK).any(axis=1), np.nonzero(words)
     is_sample[0] = False
     bounds = np.concatenate([[0], places, [len(names)]])
@@ -144,7 +134,7 @@ def _without_decoys(body: Grid, names: list[str], findings: Findings) -> Grid:
     flags = [at for at, name in enumerate(names) if heading_key(name) in _DECOYS]
     is_decoy = np.zeros(body.height, bool)
     for labels in map(body.labels, flags):
-        is_decoy |= labels.where(text == "+" for text in labels.texts)
+        is_decoy |= labels.among({"+"})
     if is_decoy.any():
         count = counted(int(is_decoy.sum()), "protein")
         findings.notes.append(f"Left out {count} marked as {listed([names[at] for at in flags])}.")

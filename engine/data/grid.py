@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,9 +34,12 @@ class Labels(NamedTuple):
         merged = Labels.of(texts)
         return Labels(merged.rows[self.rows], merged.texts)
 
-    def where(self, chosen: Iterable[object]) -> Mask:
-        """The rows whose text is chosen, given a truth value for each distinct text."""
-        return np.array([bool(choice) for choice in chosen], bool)[self.rows]
+    def where(self, test: Callable[[str], object]) -> Mask:
+        """The rows whose text passes. Each distinct text is tested once."""
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.rows]
+
+    def among(self, texts: Container[str]) -> Mask:
+        return self.where(lambda text: text in texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +125,7 @@ class Grid:
         found = [code for code in words if pattern.fullmatch(fold(self.vocabulary.text(code, np.nan)))]
         return np.flatnonzero(np.isin(self.codes, found).any(axis=1))
 
-    def put(self, column: int | Indices, rows: GridIndex, cells: Sequence[object]) -> None:
+    def put(self, column: GridIndex | int, rows: GridIndex | int, cells: Sequence[object]) -> None:
         self.numbers[column, rows], self.codes[column, rows] = encode(cells, self.vocabulary)
 
 

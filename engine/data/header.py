@@ -8,17 +8,17 @@ import numpy as np
 from engine.data import limits
 from engine.data.assays.controls import of_sample_type
 from engine.data.block import mark_technical, table_of
-from engine.data.cells import BLANK, DATE, LAB_REMARK, VALUE, WORDS, fold
-from engine.data.dataset import Question
+from engine.data.cells import BLANK, DATE, LAB_REMARK, VALUE, fold
 from engine.data.edges import block_at_corner, block_of_columns, corner_of, has_samples_in_columns
 from engine.data.findings import Findings
-from engine.data.grid import Grid, encode
+from engine.data.grid import ALL, Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.margins import without_margins
 from engine.data.orientation import has_markers_in_rows, has_no_row_names, signs_of_samples_in_columns
 from engine.data.sections import between_marks, without_further_blocks
 from engine.data.subheadings import without_subheadings
-from engine.data.table import RawTable, by_row_number, distinct_names
+from engine.data.table import RawTable, distinct_names
+from engine.data.vocabulary import plain_words
 from engine.errors import Refusal
 from engine.runtime.arrays import Mask
 from engine.text.wording import in_quotes, listed
@@ -33,7 +33,7 @@ class _Head:
         self.grid = grid.take(slice(_SAMPLE), slice(5 * _SAMPLE))
         traits = self.grid.traits()
         self.values = (traits & (VALUE | LAB_REMARK)) != 0
-        self.words = ((traits & WORDS) != 0) & ~self.values
+        self.words = plain_words(traits)
         self.dates = (traits & DATE) != 0
         self.filled = (traits != BLANK).sum(axis=0)
         self.wide: Mask = (self.filled > np.median(self.filled) / 2) & (self.filled >= min(2, grid.width))
@@ -51,18 +51,15 @@ def find_table(grid: Grid, findings: Findings) -> RawTable:
     if (table := _annotated_on_both_edges(grid, findings)) is not None:
         return table
     reading, head = findings.reading, _Head(grid)
-    top = (
-        _chosen_row(grid, findings)
-        if reading.header_row
-        else _under_comments(head, np.flatnonzero(head.wide).tolist())[0]
-    )
+    wide = np.flatnonzero(head.wide).tolist()
+    top = _chosen_row(grid, findings) if reading.header_row else _under_comments(head, wide)[0]
     transpose = reading.transpose
     if transpose is None:
         transpose = not reading.pivot and _is_transposed(grid.take(slice(top, None)), findings)
     if reading.header_row is None and not transpose:
-        top = _header_row(head)
+        top = _header_row(head, wide)
     has_header = reading.header_row != 0
-    findings.detected.update(transpose=transpose, header_row=int(grid.row_numbers[top]) * has_header)
+    findings.detected.update(transpose=transpose, header_row=int(grid.row_numbers[top]) if has_header else 0)
     _note_titles(grid, top, findings)
     body = without_margins(without_further_blocks(grid.take(slice(top, None)), findings), findings)
     names = _checked_header(body, findings) if has_header else [""] * grid.width
@@ -74,16 +71,12 @@ def find_table(grid: Grid, findings: Findings) -> RawTable:
             names = [name or above for name, above in zip(names, grid.row(top - 1), strict=True)]
         body = body.take(slice(1, None))
     used = body.codes.any(axis=1) | np.array([bool(name) for name in names])
-    table = _named(
-        [name for name, keep in zip(names, used, strict=True) if keep], body.take(columns=used), findings
-    )
+    table = _named(list(compress(names, used)), body.take(columns=used), findings)
     if reading.header_row is None and _looks_like_data(head, top):
         _ask_about_header(table, findings)
     elif has_header:
-        labels = compress(_labels_above(grid, head, top), used)
-        table.labels = {
-            name: label for name, label in zip(table.names, labels, strict=False) if label != name
-        }
+        labels = zip(table.names, compress(_labels_above(grid, head, top), used), strict=False)
+        table.labels = {name: label for name, label in labels if label != name}
         if (table := without_subheadings(table, findings)).grid.height < body.height:
             mark_technical(table := of_sample_type(table, findings))
     return table
@@ -106,9 +99,8 @@ def _annotated_on_both_edges(grid: Grid, findings: Findings) -> RawTable | None:
         _offer_as_it_lies(findings)
     kept = without_margins(grid.take(slice(header, None)), findings).row_numbers
     body = body.take((body.row_numbers < row) | np.isin(body.row_numbers, kept))
-    return of_sample_type(
-        table_of(block_at_corner(body, header - first, edge, is_transposed), findings), findings
-    )
+    block = block_at_corner(body, header - first, edge, is_transposed)
+    return of_sample_type(table_of(block, findings), findings)
 
 
 def _is_transposed(grid: Grid, findings: Findings) -> bool:
@@ -140,12 +132,8 @@ def _labels_above(grid: Grid, head: _Head, top: int) -> list[str]:
     while 0 < first < head.grid.height and grid.follows(first):
         first -= 1
     for row in range(first, top):
-        if (
-            1
-            < len(set(head.grid.codes[head.numeric, row]))
-            == head.words[head.numeric, row].sum()
-            == head.numeric.sum()
-        ):
+        distinct = len(set(head.grid.codes[head.numeric, row]))
+        if 1 < distinct == head.words[head.numeric, row].sum() == head.numeric.sum():
             return [text.removeprefix("#") for text in grid.row(row)]
     return []
 
@@ -164,9 +152,8 @@ def _under_comments(head: _Head, rows: list[int]) -> list[int]:
     return rows[len(comments) :] if are_leading else rows
 
 
-def _header_row(head: _Head) -> int:
+def _header_row(head: _Head, wide: list[int]) -> int:
     """Of the rows above the first full row of data, the one that names most columns."""
-    wide = np.flatnonzero(head.wide).tolist()
     rows = [row for row in wide if not head.grid.text(row, 0).endswith(":")] or wide
     rows = _under_comments(head, rows)
     full = head.filled >= 0.8 * np.median(head.filled[rows])
@@ -204,11 +191,8 @@ def _ask_about_header(table: RawTable, findings: Findings) -> None:
         f"Row {row} of {findings.name} holds numbers ({listed(table.names, 4)}) where column names belong; "
         "add a header row, or set the header row to say whether it is one."
     )
-    answers = (
-        findings.answer("They are the names", header_row=row),
-        findings.answer("No header", header_row=0),
-    )
-    findings.questions.append(Question(text, tuple(table.names), answers))
+    as_names = findings.answer("They are the names", header_row=row)
+    findings.ask(text, [as_names, findings.answer("No header", header_row=0)], table.names)
 
 
 def _checked_header(grid: Grid, findings: Findings) -> list[str]:
@@ -227,17 +211,15 @@ def _checked_header(grid: Grid, findings: Findings) -> list[str]:
             f"{counts[0]}; quote any cell that holds the delimiter, or name every column."
         )
     last_named = grid.column_numbers[np.flatnonzero(grid.codes[:, 0])[-1]]
-    if len(short := grid.row_numbers[counts < last_named]):
-        findings.notes.append(
-            f"Rows that end early, whose last cells count as missing: {listed(list(map(str, short)))}."
-        )
+    short = grid.row_numbers[counts < last_named]
+    findings.note_any("Rows that end early, whose last cells count as missing: {}.", short)
     return names
 
 
 def _transposed(grid: Grid, names: list[str], findings: Findings) -> RawTable:
     if any(names):
         # R writes no heading over its row names.
-        grid.numbers[:, 0], grid.codes[:, 0] = encode(names, grid.vocabulary)
+        grid.put(ALL, 0, names)
     if has_no_row_names(grid):
         grid = grid.take(columns=[0, *range(grid.width)])
         grid.put(0, slice(None), ["Sample", *(f"Row {number}" for number in grid.row_numbers[1:])])
@@ -251,6 +233,6 @@ def _transposed(grid: Grid, names: list[str], findings: Findings) -> RawTable:
 
 def _named(names: list[str], body: Grid, findings: Findings, word: str = "row") -> RawTable:
     distinct = distinct_names(names)
-    if renamed := [new for old, new in zip(names, distinct, strict=True) if new != " ".join(old.split())]:
-        findings.notes.append(f"Columns with a blank or repeated heading were named {listed(renamed)}.")
-    return RawTable(distinct, body, by_row_number(body, word))
+    renamed = [new for old, new in zip(names, distinct, strict=True) if new != " ".join(old.split())]
+    findings.note_any("Columns with a blank or repeated heading were named {}.", renamed)
+    return RawTable(distinct, body, word)

@@ -8,7 +8,7 @@ from engine.data import cells
 from engine.data.counters import looks_measured
 from engine.data.grid import Grid, Labels
 from engine.data.reading import Kind
-from engine.data.vocabulary import Traits
+from engine.data.vocabulary import Traits, plain_words
 from engine.runtime.arrays import Floats, Mask
 
 _SUBJECT = (
@@ -32,6 +32,7 @@ _EVENT_NAME = re.compile(
 _SERIAL_DATES = 32_874, 51_136
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")
 _DECORATED_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d[\d.,]*\D{0,8}")
+# Pairs of one letter, in either case.
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+", re.IGNORECASE)
 _MOST_LEVELS = 50
 
@@ -125,16 +126,14 @@ def _are_ranges(numbers: Floats, traits: Traits, held: int) -> bool:
 
 def _holds_measurements(labels: Labels, traits: Traits, held: int) -> bool:
     values = (traits & cells.VALUE) != 0
-    words = (traits & (cells.WORDS | cells.LAB_REMARK)) == cells.WORDS
+    words = plain_words(traits)
     if not words.any():
         return bool(values.any())
     texts = [labels.texts[index] for index in np.unique(labels.rows[words])[:1000].tolist()]
     kinds_of_value = len(np.unique(labels.rows[values]))
     # Such as (1.5) or 12.3 H: measurements to ask about, which must not pass for text.
-    if (
-        len(texts) + kinds_of_value > 10
-        and np.mean([bool(_DECORATED_NUMBER.fullmatch(text)) for text in texts]) > 0.8
-    ):
+    is_varied = len(texts) + kinds_of_value > 10
+    if is_varied and np.mean([bool(_DECORATED_NUMBER.fullmatch(text)) for text in texts]) > 0.8:
         return bool(values.any()) or any(re.search(r"\d[.,]\d", text) for text in texts)
     if not held & (cells.NUMBER | cells.STAR):
         return False
@@ -162,24 +161,17 @@ def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[
     # In a genotype such as Bb, the case is the meaning.
     genotypes = [re.sub(r"\s", "", text) for text in texts] if kind == "categorical" else []
     # A stage typed as II and ii is no genotype: that takes a pair of mixed case, such as Bb.
-    if any(_is_genotype(text) and text not in (text.upper(), text.lower()) for text in genotypes):
-        keys = [
-            _alleles(text) if _is_genotype(text) else key for text, key in zip(genotypes, keys, strict=True)
-        ]
+    if any(_GENOTYPE.fullmatch(text) and text not in (text.upper(), text.lower()) for text in genotypes):
+        pairs = zip(genotypes, keys, strict=True)
+        keys = [_alleles(text) if _GENOTYPE.fullmatch(text) else key for text, key in pairs]
     # Later entries win: the commonest spelling, and of those the first in the alphabet.
-    by_preference = sorted(
-        sorted(range(len(texts)), key=texts.__getitem__, reverse=True), key=counts.__getitem__
-    )
+    by_preference = sorted(range(len(texts)), key=texts.__getitem__, reverse=True)
+    by_preference.sort(key=counts.__getitem__)
     spellings = {keys[index]: texts[index] for index in by_preference if counts[index]}
     order = sorted(spellings, key=_natural) if kind == "categorical" else sorted(sorted(spellings), key=len)
     position = dict(zip(order, range(len(order)), strict=True))
     values = np.array([position.get(key, -1) for key in keys])[labels.rows]
     return np.where(present, values, np.nan), tuple(map(spellings.__getitem__, order))
-
-
-def _is_genotype(text: str) -> bool:
-    """Pairs of one letter, in either case."""
-    return bool(_GENOTYPE.fullmatch(text))
 
 
 def _alleles(genotype: str) -> str:

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from engine.data.cells import LAB_REMARK, MISSING, NUMBER, VALUE, WORDS
+from engine.data.cells import MISSING, NUMBER, VALUE, WORDS
 from engine.data.findings import Findings
 from engine.data.grid import Grid
-from engine.data.vocabulary import FIRST_TEXT
+from engine.data.vocabulary import FIRST_TEXT, plain_words
 from engine.runtime.arrays import Mask
-from engine.text.wording import in_quotes, listed
+from engine.text.wording import in_quotes
 
 _LAST_ROWS = _COLUMNS = 200
 _LONGEST_KEY, _MOST_SUMMARIES = 40, 6
@@ -35,13 +35,10 @@ def without_margins(grid: Grid, findings: Findings) -> Grid:
     for row in np.flatnonzero(~grid.codes[1:, :end].any(axis=0)).tolist():
         keep[row] &= not grid.text(row, 0).startswith("# ")
     keep[0] = True
-    if len(inside := grid.row_numbers[:end][~keep[:end]]):
-        findings.notes.append(
-            f"Rows that repeat the header or are comments were left out: {listed(list(map(str, inside)))}."
-        )
-    if (summaries := _group_summaries(grid) & keep).any():
-        rows = listed(list(map(str, grid.row_numbers[summaries])))
-        findings.notes.append(f"Rows that sum up a group were left out: {rows}.")
+    inside = grid.row_numbers[:end][~keep[:end]]
+    findings.note_any("Rows that repeat the header or are comments were left out: {}.", inside)
+    summaries = _group_summaries(grid) & keep
+    findings.note_any("Rows that sum up a group were left out: {}.", grid.row_numbers[summaries])
     return grid.take(keep & ~summaries)
 
 
@@ -63,9 +60,8 @@ def _end_of_data(grid: Grid) -> int:
     for row in range(grid.height - 1, max(1, grid.height - _LAST_ROWS), -1):
         filled = np.flatnonzero(grid.codes[:, row])
         label, traits = grid.text(row, filled[0]), grid.traits([row], filled)[:, 0]
-        is_label = (
-            traits[0] & (WORDS | MISSING) and (grid.codes[filled[0]] == grid.codes[filled[0], row]).sum() == 1
-        )
+        codes = grid.codes[filled[0]]
+        is_label = traits[0] & (WORDS | MISSING) and (codes == codes[row]).sum() == 1
         if is_label and _SUMMARY.fullmatch(label) and not (traits[1:] & WORDS).any():
             end, saw_summary = row, True
         elif is_label and _SPREAD.fullmatch(label) and len(filled) > 1:
@@ -86,7 +82,7 @@ def _end_before_key(grid: Grid) -> int:
         rows = (slice(max(1, start - _LAST_ROWS), start), slice(start, end))
         above, below = (grid.traits(each, slice(_COLUMNS)) for each in rows)
         is_numeric = ((above & VALUE) != 0).mean(axis=1) > 0.5
-        words = ((below[is_numeric] & (WORDS | LAB_REMARK)) == WORDS).any(axis=0)
+        words = plain_words(below[is_numeric]).any(axis=0)
         values = ((below[is_numeric] & VALUE) != 0).sum(axis=0)
         if not (words.any() and (values <= is_numeric.sum() / 2).all()):
             break
@@ -99,9 +95,8 @@ def _end_before_averages(grid: Grid) -> int:
     for row in range(max(6, grid.height - _MOST_SUMMARIES), grid.height):
         is_number = (grid.traits([row - 1, row]) & NUMBER) != 0
         shapes = {re.sub(r"\d+", "0", grid.text(each, 0)) for each in (row - 1, row)}
-        if not is_number[:, 1].any() or (
-            grid.follows(row) and len(shapes) == 1 and np.equal(*is_number.T).all()
-        ):
+        is_like_previous = grid.follows(row) and len(shapes) == 1 and np.equal(*is_number.T).all()
+        if not is_number[:, 1].any() or is_like_previous:
             continue
         columns = np.flatnonzero(is_number[:, 1])
         above = np.ma.masked_invalid(grid.numbers[columns, 1:row])
@@ -112,7 +107,8 @@ def _end_before_averages(grid: Grid) -> int:
         for summary in (above.mean(axis=1), above.sum(axis=1)):
             is_near |= np.abs(last - summary.filled(np.nan)) < np.maximum(spread / 50, 1e-9)
         # One sample in 60 lies so near the mean of one column, but hardly any near that of several.
-        if is_near.mean() > 0.8 and np.count_nonzero(is_near & (spread > 0)) >= 2 - (not grid.codes[0, row]):
+        fewest = 2 if grid.codes[0, row] else 1
+        if is_near.mean() > 0.8 and np.count_nonzero(is_near & (spread > 0)) >= fewest:
             return row
     return grid.height
 
@@ -129,9 +125,7 @@ def _is_footnote(grid: Grid, row: int, label: str, filled: int, has_values: bool
     if has_values:
         return False
     # Without quotation marks, a sentence is split at its commas.
-    is_sentence = (
-        len(label.split()) > 2 or label.startswith(("*", "#", "†", "(")) or bool(re.search("[:=]", label))
-    )
+    is_sentence = len(label.split()) > 2 or bool(re.search("^[*#†(]|[:=]", label))
     if filled == 1:
         return is_sentence or _stands_apart(grid, row) or (grid.width > 2 and not re.search(r"\d", label))
     return filled < grid.width and is_sentence and bool(grid.codes[:filled, row].all()) and filled <= 3

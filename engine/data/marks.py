@@ -48,7 +48,7 @@ def meaning_of_stars(table: RawTable, columns: list[int], findings: Findings) ->
     else:
         fix = "say whether a star marks a detection limit or an extrapolated value"
         refusals = tuple(f"{_where(table, column, rows[0])}; {fix}." for column, rows in starred.items())
-        findings.questions.append(Question(refusals[0], names, tuple(answers.values()), refusals))
+        findings.ask(refusals[0], answers.values(), names, refusals)
         return stars
     findings.detected["stars"] = stars
     return stars

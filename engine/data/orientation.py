@@ -10,6 +10,7 @@ from engine.data.cells import EMPTY, LAB_REMARK, NUMBER, WORDS, fold, is_unit
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import heading_key
+from engine.data.vocabulary import mostly, plain_words
 from engine.runtime.arrays import Floats, Mask
 
 _SAMPLE = 200
@@ -38,7 +39,7 @@ def has_markers_in_rows(grid: Grid) -> bool:
         return True
     if np.mean((names & WORDS) != 0) < 0.9 or len(set(head.codes[0, 1:])) < 0.9 * len(names):
         return False
-    words, present = (cells & (WORDS | LAB_REMARK)) == WORDS, (cells & (EMPTY | LAB_REMARK)) == 0
+    words, present = plain_words(cells), (cells & (EMPTY | LAB_REMARK)) == 0
     is_text_row = (words.sum(axis=0) > 0.9 * present.sum(axis=0)) & (present.mean(axis=0) > 0.5)
     if is_text_row.all() or (words[:, ~is_text_row].mean(axis=1) > 0.5).any():
         return False
@@ -58,18 +59,13 @@ def signs_of_samples_in_columns(grid: Grid) -> Literal["plain", "likely"] | None
     if head.height <= _FEWEST_MARKERS:
         return None
     header, body = head.row(0), head.take(slice(1, None))
-    traits = body.traits()
-    is_numeric = ((traits & NUMBER) != 0).sum(axis=1) > ((traits & WORDS) != 0).sum(axis=1)
+    is_numeric = mostly(body.traits(), NUMBER)
     is_sample = is_numeric & _in_series(header)
-    if is_sample.sum() < max(_FEWEST_SAMPLES, head.width / 2) or not _only_rows_differ(
-        body.numbers[is_sample]
-    ):
+    has_enough = is_sample.sum() >= max(_FEWEST_SAMPLES, head.width / 2)
+    if not (has_enough and _only_rows_differ(body.numbers[is_sample])):
         return None
-    has_outcome = any(
-        is_numeric[at] or 1 < len(body.labels(at).texts) <= _MOST_LEVELS
-        for at in np.flatnonzero(~is_sample).tolist()
-        if at
-    )
+    others = [at for at in range(1, head.width) if not is_sample[at]]
+    has_outcome = any(is_numeric[at] or 1 < len(body.labels(at).texts) <= _MOST_LEVELS for at in others)
     signs = (
         not is_numeric[0] and _are_marker_names(body.labels(0).texts),
         not has_outcome,
@@ -80,8 +76,7 @@ def signs_of_samples_in_columns(grid: Grid) -> Literal["plain", "likely"] | None
 
 def has_no_row_names(grid: Grid) -> bool:
     """Its first column is one more sample."""
-    traits = grid.traits(slice(1, _SAMPLE), 0)
-    is_numeric = np.count_nonzero(traits & NUMBER) > np.count_nonzero(traits & WORDS)
+    is_numeric = mostly(grid.traits(slice(1, _SAMPLE), 0), NUMBER)
     return bool(is_numeric and _in_series(grid.row(0, slice(_SAMPLE)))[0])
 
 
@@ -115,10 +110,9 @@ def _only_rows_differ(numbers: Floats) -> bool:
 
 def _is_matrix(head: Grid) -> bool:
     """Whether it names each marker once, and has many columns of numbers, as no list of their properties has."""
-    traits = head.traits(slice(1, None))
-    is_measured = ((traits & NUMBER) != 0).sum(axis=1) > ((traits & WORDS) != 0).sum(axis=1)
-    is_distinct = len(head.take(slice(1, None)).labels(0).texts) > 0.8 * (head.height - 1)
-    return bool(is_distinct and is_measured.sum() >= max(6, head.width / 2))
+    body = head.take(slice(1, None))
+    is_distinct = len(body.labels(0).texts) > 0.8 * body.height
+    return bool(is_distinct and mostly(body.traits(), NUMBER).sum() >= max(6, head.width / 2))
 
 
 def _are_groups(texts: list[str], members: int) -> bool:

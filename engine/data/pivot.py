@@ -12,7 +12,7 @@ from engine.data.reading import Pivot
 from engine.data.table import RawTable, distinct_names
 from engine.errors import Refusal
 from engine.runtime.arrays import Indices
-from engine.text.wording import counted, listed
+from engine.text.wording import counted
 
 _PLATE = re.compile(r"plate|batch", re.I)
 
@@ -34,7 +34,7 @@ def spread(
 ) -> RawTable:
     """A sample that has a marker twice gets two rows. Of `others`, what describes the sample is kept."""
     grid = long.grid
-    named = (grid.codes[sample] != 0) & markers.where(markers.texts)
+    named = (grid.codes[sample] != 0) & markers.where(bool)
     if not named.any():
         raise Refusal(f"{findings.name} has no row with both a sample and a marker; check its layout.")
     if not named.all():
@@ -48,8 +48,8 @@ def spread(
     first_well = wells.cumsum() - wells
     described = {column: _description(long.names[column], grid, column, samples) for column in others}
     kept = {column: cell for column, cell in described.items() if cell is not None}
-    if varying := [long.names[column] for column in others if column not in kept]:
-        findings.notes.append(f"Columns that vary within a sample were left out: {listed(varying)}.")
+    varying = [long.names[column] for column in others if column not in kept]
+    findings.note_any("Columns that vary within a sample were left out: {}.", varying)
     names = [long.names[column] for column in (sample, *kept)] + [markers.texts[index] for index in used]
     limits.check_shape(f"{findings.name}, with a column for each marker,", int(wells.sum()), len(names))
     wide = Grid.blank(len(names), int(wells.sum()), grid.vocabulary)
@@ -64,9 +64,7 @@ def spread(
 def table_of_wells(names: list[str], grid: Grid) -> RawTable:
     """The first column names each well's sample."""
     names = distinct_names(names)
-    return RawTable(
-        names, grid, lambda row: f"sample {grid.text(row, 0)}", {names[0]: "identifier"}, wells=True
-    )
+    return RawTable(names, grid, "sample", kinds={names[0]: "identifier"}, wells=True)
 
 
 def _one_spelling(labels: Labels) -> Labels:

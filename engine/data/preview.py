@@ -46,6 +46,5 @@ def preview(source: Path | str, reading: Reading, job: Job | None = None) -> Fil
             names = find_table(grid, findings).names
     except Refusal as refusal:
         problem = str(refusal)
-    return FilePreview(
-        tuple(map(tuple, rows)), findings.sheets, findings.filled_reading(), problem, tuple(names)
-    )
+    shown = tuple(map(tuple, rows))
+    return FilePreview(shown, findings.sheets, findings.filled_reading(), problem, tuple(names))

@@ -12,7 +12,7 @@ from engine.data.columns import build_columns
 from engine.data.dataset import Dataset
 from engine.data.findings import Findings
 from engine.data.formats.delimited import read_delimited, spaced_columns
-from engine.data.formats.source import data_sheet, offer_other_sheets, open_source, refusing_damage
+from engine.data.formats.source import offer_other_sheets, open_source, refusing_damage
 from engine.data.formats.statistical import read_statistical, statistical_format
 from engine.data.formats.workbook import Workbook
 from engine.data.grid import Grid
@@ -62,14 +62,17 @@ def load(
             data = source.encode(errors="replace")
             return read_delimited(lambda: io.BytesIO(data), findings, job, first_rows, "utf-8"), None
         limits.check_bytes(findings.name, source.stat().st_size)
-        if statistical_format(source):
-            return read_statistical(source, findings, job, first_rows), None
-        opened = open_source(source, findings, job)
-        if isinstance(opened, Workbook):
-            return data_sheet(opened, findings, first_rows), opened
-        if findings.reading.sheet is not None:
-            raise Refusal(f"{findings.name} is a text file, so has no sheet “{findings.reading.sheet}”.")
-        return read_delimited(opened, findings, job, first_rows, findings.reading.encoding), None
+        if suffix := statistical_format(source):
+            return read_statistical(source, suffix, findings, job, first_rows), None
+        opened, sheet = open_source(source, findings, job), findings.reading.sheet
+        if not isinstance(opened, Workbook):
+            if sheet is not None:
+                raise Refusal(f"{findings.name} is a text file, so has no sheet “{sheet}”.")
+            return read_delimited(opened, findings, job, first_rows, findings.reading.encoding), None
+        if sheet is not None:
+            return opened.grid(sheet, first_rows), opened
+        findings.detected["sheet"], grid = opened.data_sheet(first_rows)
+        return grid, opened
 
 
 def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
@@ -121,10 +124,7 @@ def _table(source: Path | str, findings: Findings, job: Job) -> RawTable:
         offer_other_sheets(workbook, findings)
     if layout != "table":
         return SINGLE_SHEET_READERS[layout](grid, findings)
-    if (
-        not workbook
-        and grid.width == 1
-        and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0))
-    ):
+    is_one_column = not workbook and grid.width == 1
+    if is_one_column and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0)):
         raise spaced_columns(findings.name)
     return find_table(grid, findings)

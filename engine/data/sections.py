@@ -6,12 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from engine.data.cells import VALUE, WORDS
-from engine.data.dataset import Question
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.kinds import names_an_identifier
 from engine.data.table import distinct_names
-from engine.data.vocabulary import FIRST_TEXT
+from engine.data.vocabulary import FIRST_TEXT, mostly
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted, in_quotes, listed
 
@@ -58,13 +57,13 @@ def without_further_blocks(grid: Grid, findings: Findings) -> Grid:
             "say whether they are other samples, or another measure of the same ones."
         )
         answers = keeping, findings.answer("Leave them out", keep_blocks=False)
-        findings.questions.append(Question(text, tuple(distinct_names(grid.row(0))), answers))
+        findings.ask(text, answers, distinct_names(grid.row(0)))
     elif repeats and not choice:
         text = f"Left out {counted(len(repeats), 'further block')} of the same samples: {listed(repeats, 2)}."
         findings.offer(text, [keeping])
         keep &= ~is_repeat
-    if joined := [in_quotes(text) for row, text in titles.items() if not keep[row] and not is_repeat[row]]:
-        findings.notes.append(f"Read as further rows of the table: {listed(joined, 3)}.")
+    joined = [in_quotes(text) for row, text in titles.items() if not keep[row] and not is_repeat[row]]
+    findings.note_any("Read as further rows of the table: {}.", joined, 3)
     return grid.take(keep)
 
 
@@ -99,10 +98,7 @@ def _is_title(grid: Grid, row: int, text: str) -> bool:
 def _naming_columns(block: Grid) -> Mask:
     """Those before the first measurement, and any that is headed as an ID."""
     head = block.take(slice(1, _SAMPLE), slice(_COLUMNS))
-    traits = head.traits()
     is_id = np.array([names_an_identifier(name) for name in block.row(0, slice(_COLUMNS))])
     varies = np.array([len(head.labels(at).texts) > 1 for at in range(head.width)])
-    is_measured = (
-        (((traits & VALUE) != 0).sum(axis=1) > ((traits & WORDS) != 0).sum(axis=1)) & varies & ~is_id
-    )
+    is_measured = mostly(head.traits(), VALUE) & varies & ~is_id
     return np.pad(is_id | (is_measured.cumsum() == 0), (0, block.width - head.width))

@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 
-from engine.data.cells import LAB_REMARK, NUMBER, VALUE, WORDS, is_unit
+from engine.data.cells import LAB_REMARK, NUMBER, VALUE, is_unit
 from engine.data.findings import Findings
 from engine.data.grid import Grid
-from engine.data.table import RawTable, by_row_number
+from engine.data.table import RawTable
+from engine.data.vocabulary import plain_words
 from engine.runtime.arrays import Mask
-from engine.text.wording import counted, listed
+from engine.text.wording import counted
 
 _MOST_ROWS, _SAMPLE = 40, 200
 _LABEL = re.compile(r"units?|success ?(%|rate)?|class|(sub)?group|(l?lo[dq]|uloq)\b.*|.*:", re.I)
@@ -20,7 +21,7 @@ def without_subheadings(table: RawTable, findings: Findings) -> RawTable:
     """The table keeps the units that they give, and a value under its limit of detection is marked so."""
     grid = table.grid
     traits = grid.traits(slice(_MOST_ROWS + _SAMPLE), slice(5 * _SAMPLE))
-    values, words = (traits & (VALUE | LAB_REMARK)) != 0, (traits & (WORDS | LAB_REMARK)) == WORDS
+    values, words = (traits & (VALUE | LAB_REMARK)) != 0, plain_words(traits)
     later = slice(min(_MOST_ROWS, grid.height // 2), None)
     numeric = values[:, later].sum(axis=1) > words[:, later].sum(axis=1)
     count, labels = 0, list[str]()
@@ -28,27 +29,19 @@ def without_subheadings(table: RawTable, findings: Findings) -> RawTable:
         labels.append(_label(grid, row, words[:, row] & ~numeric))
         texts = [grid.text(row, column) for column in np.flatnonzero(words[:, row] & numeric).tolist()]
         has_values = values[numeric, row].any()
+        has_only_words = bool(texts) and not has_values
         # Words may be remarks on a sample that failed, but such a row would name its sample.
         is_full = 2 * len(texts) >= numeric.sum() or (count > 0 and not grid.codes[0, row])
-        is_heading = (
-            bool(texts)
-            and not has_values
-            and (any(map(is_unit, texts)) or (is_full and _is_no_sample(grid, row)))
-        )
+        is_heading = has_only_words and (any(map(is_unit, texts)) or (is_full and _is_no_sample(grid, row)))
         if is_heading or _is_annotation(labels[-1], grid) or not "".join(grid.row(row)).strip("-–—_="):
             count = row + 1
         elif has_values:
             break
     if not count:
         return table
-    above, body = grid.take(slice(count)), grid.take(slice(count, None))
-    rows = listed(list(map(str, above.row_numbers)))
-    findings.notes.append(
-        f"Row {rows} describes the columns, and was left out."
-        if count == 1
-        else f"Rows {rows} describe the columns, and were left out."
-    )
-    table.grid, table.place = body, by_row_number(body)
+    above, table.grid = grid.take(slice(count)), grid.take(slice(count, None))
+    one, several = "Row {} describes the columns, and was", "Rows {} describe the columns, and were"
+    findings.note_any(f"{one if count == 1 else several} left out.", above.row_numbers)
     for row, label in enumerate(labels[:count]):
         texts = above.row(row)
         units = [text for text in texts if is_unit(text) and not text[0].isdigit()]
@@ -83,19 +76,14 @@ def _is_no_sample(grid: Grid, row: int) -> bool:
 
 def _mark_undetected(table: RawTable, above: Grid, labels: list[str], findings: Findings) -> None:
     """A row of limits that names a plate holds for the samples that name it too."""
-    body, limits = (
-        table.grid,
-        np.full(table.grid.numbers.shape, np.nan) if any(map(_LIMIT.match, labels)) else None,
-    )
-    if limits is None:
+    if not any(map(_LIMIT.match, labels)):
         return
+    body, limits = table.grid, np.full(table.grid.numbers.shape, np.nan)
     plates = [body.labels(at) for at, name in enumerate(table.names[:20]) if "plate" in name.casefold()]
     first_kind = ""
     for row, label in enumerate(labels):
         if match := _LIMIT.match(label):
-            named = [
-                each.where(match["plate"] in text for text in each.texts) for each in plates if match["plate"]
-            ]
+            named = [each.where(re.compile(match["plate"]).search) for each in plates if match["plate"]]
             rows = np.any(named, axis=0) if named else np.ones(body.height, bool)
             known, kind = limits[:, rows], re.sub(r"[\d\W]", "", label)
             first_kind = first_kind or kind
@@ -106,11 +94,7 @@ def _mark_undetected(table: RawTable, above: Grid, labels: list[str], findings: 
     if findings.reading.keep_under_lod or not is_below.any():
         return
     distinct, places = np.unique(limits[is_below], return_inverse=True)
-    body.codes[is_below] = np.array(
-        [body.vocabulary[f"<{limit:e}"] for limit in distinct.tolist()], np.int32
-    )[places]
-    body.numbers[is_below] = limits[is_below]
-    text = (
-        f"Values under the file's limits of detection are marked so ({counted(int(is_below.sum()), 'cell')})."
-    )
+    codes = np.array([body.vocabulary[f"<{limit:e}"] for limit in distinct.tolist()], np.int32)
+    body.codes[is_below], body.numbers[is_below] = codes[places], limits[is_below]
+    text = f"Values under the file's limits of detection are marked so ({counted(len(places), 'cell')})."
     findings.offer(text, [findings.answer("Keep them as numbers", keep_under_lod=True)])

@@ -4,17 +4,22 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from engine.data.cells import fold
 from engine.data.grid import Grid
 from engine.data.reading import Kind
+from engine.runtime.arrays import Floats, Mask
 
 
 @dataclass(eq=False)
 class RawTable:
     names: list[str]
     grid: Grid
-    place: Callable[[int], str]
-    """Where the user finds a row in the file, such as "row 12"."""
+    word: str = "row"
+    """What holds a sample in the file."""
+    row_names: Sequence[str] = ()
+    """Where the file knows its samples by name, and not by number."""
     kinds: dict[str, Kind] = field(default_factory=dict)
     """Those that the format itself states."""
     wells: bool = False
@@ -30,19 +35,35 @@ class RawTable:
         keys = list(map(heading_key, self.names))
         return next((keys.index(key) for key in map(heading_key, names) if key in keys), None)
 
+    def where(self, test: Callable[[str], object], *names: str) -> Mask:
+        """The rows whose text passes in the column that `find` gives; none where there is no such column."""
+        column = self.find(*names)
+        return np.zeros(self.grid.height, bool) if column is None else self.grid.labels(column).where(test)
+
+    def numbers(self, *names: str) -> Floats:
+        column = self.find(*names)
+        return np.full(self.grid.height, np.nan) if column is None else self.grid.numbers[column]
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row in the file, such as "row 12"."""
+        name = self.grid.text(row, 0) if self.wells else (self.row_names or self.grid.row_numbers)[row]
+        return f"{self.word} {name}"
+
 
 def heading_key(name: str) -> str:
     return re.sub(r"(?<=.)[(\[].*[)\]]$|[\W_]", "", fold(name))
 
 
-def by_row_number(grid: Grid, word: str = "row") -> Callable[[int], str]:
-    numbers = grid.row_numbers
-    return lambda row: f"{word} {numbers[row]}"
-
-
 def below_header(grid: Grid, header: int, end: int | None = None) -> RawTable:
-    body = grid.take(slice(header + 1, end))
-    return RawTable(grid.row(header), body, by_row_number(body))
+    return RawTable(grid.row(header), grid.take(slice(header + 1, end)))
+
+
+def header_with(grid: Grid, headings: Sequence[str], *columns: Sequence[str]) -> int | None:
+    """The first row with these very headings, and with one of the names of each of `columns`."""
+    for row in grid.rows_with(*headings):
+        if all(below_header(grid, row).find(*names) is not None for names in columns):
+            return row
+    return None
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The distinct texts of a file, each parsed once and known by a code."""
+"""The distinct texts of a file, each parsed once and known by a code, and the traits of many cells at once."""
 
 import math
 from array import array
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.data.cells import Cell, clean, mark_table, parse_cell
+from engine.data.cells import LAB_REMARK, VALUE, WORDS, Cell, clean, mark_table, parse_cell
 from engine.data.reading import Meaning
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Mask
 
 Codes = NDArray[np.int32]
 Traits = NDArray[np.uint16]
@@ -57,3 +57,17 @@ class Vocabulary(dict[str, int]):
         if code == NUMBER_CODE:
             return repr(number).removesuffix(".0")
         return f"{number:#.{len(text) - 2}f}".replace(".", text[1])
+
+
+def plain_words(traits: Traits) -> Mask:
+    """Words, other than remarks such as ND that belong among numbers."""
+    return (traits & (WORDS | LAB_REMARK)) == WORDS
+
+
+def mostly(traits: Traits, wanted: int) -> Mask:
+    """The columns in which more cells have one of the wanted traits than have words."""
+    return np.count_nonzero(traits & wanted, axis=-1) > np.count_nonzero(traits & WORDS, axis=-1)
+
+
+def mostly_words(traits: Traits) -> Mask:
+    return plain_words(traits).sum(axis=1) > np.count_nonzero(traits & VALUE, axis=1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,23 +12,23 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
-from engine.data.table import RawTable, below_header, by_row_number, heading_key
+from engine.data.table import RawTable, below_header, header_with, heading_key
 from engine.errors import Refusal
 
 _WELL_TYPE = re.compile(r"e?[BSCX]\d*", re.I)
+_SEVERAL_WELLS = re.compile(r"[A-P]\d+ ?[,;]")
 _MEASURES = ("Obs Conc", "Conc in Range")
 MOST_REPLICATES = 4
 _ABOUT_WELLS = {"", "type", "well", "outlier", "description", "group", "dilution", "samplingerrors"}
 
 
 def matches(grid: Grid) -> bool:
-    for header in grid.rows_with("Type")[:1]:
-        titles = [fold(grid.text(row, 0)) for row in range(header)]
-        has_title = any(title.startswith("readerserialnumber") for title in titles)
-        table = below_header(grid, header)
-        if has_title or table.find(*_MEASURES) is not None:
-            return any(map(_WELL_TYPE.fullmatch, table.grid.labels(table.find("Type") or 0).texts))
-    return False
+    if (header := header_with(grid, ["Type"])) is None:
+        return False
+    has_title = any(fold(grid.text(row, 0)).startswith("readerserialnumber") for row in range(header))
+    table = below_header(grid, header)
+    is_export = has_title or table.find(*_MEASURES) is not None
+    return is_export and bool(table.where(_WELL_TYPE.fullmatch, "Type").any())
 
 
 def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> RawTable:
@@ -42,9 +43,8 @@ def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> RawTable:
         findings.notes.append(f"The export has no “{_MEASURES[0]}”, so “{measure}” is used.")
     numbers, codes = np.hstack([part.numbers for part in parts]), np.hstack([part.codes for part in parts])
     wells = Grid.of(numbers, codes, parts[0].vocabulary)
-    types = wells.labels(1)
-    wells = without_reagents(wells, 0, types.where("X" not in text.upper() for text in types.texts), findings)
-    long = RawTable(["Description", "Type", "Analyte", measure, "Plate ID"], wells, by_row_number(wells))
+    wells = without_reagents(wells, 0, ~wells.labels(1).where(_is_unknown), findings)
+    long = RawTable(["Description", "Type", "Analyte", measure, "Plate ID"], wells)
     sample, others = (1, [0]) if _describes_groups(wells) else (0, [])
     if sample:
         findings.notes.append("Many samples share a Description, so they are told apart by Type.")
@@ -54,29 +54,28 @@ def read(sheets: Sequence[tuple[str, Grid]], findings: Findings) -> RawTable:
     return spread(long, sample, wells.labels(2), 3, others, findings)
 
 
+def _is_unknown(well_type: str) -> bool:
+    return "X" in well_type.upper()
+
+
 def _describes_groups(wells: Grid) -> bool:
     """Whether a description is a word such as "serum" or "case", whose wells must not be averaged."""
     descriptions, types = wells.labels(0), wells.labels(1)
-    is_unknown = types.where("X" in text.upper() for text in types.texts)
+    is_unknown = types.where(_is_unknown)
     described = np.unique([descriptions.rows[is_unknown], types.rows[is_unknown]], axis=1)[0]
     return bool((np.bincount(described)[described] > MOST_REPLICATES).sum() > len(described) / 4)
 
 
 def _analytes(sheet: str, grid: Grid, measure: str) -> Iterable[Grid]:
     """For each analyte: sample, well type, analyte, concentration and plate."""
-    headers = grid.rows_with("Type", within=grid.height) if grid.rows_with("Type") else []
-    for header, end in _well_tables(grid, headers):
-        table = below_header(grid, header, end)
+    for header, table in _well_tables(grid).items():
         kind, description, analyte = (table.find(name) for name in ("Type", "Description", "Analyte"))
         assert kind is not None
-        types = table.grid.labels(kind)
-        body = table.grid.take(types.where(map(_WELL_TYPE.fullmatch, types.texts)))
+        body = table.grid.take(table.where(_WELL_TYPE.fullmatch, "Type"))
         lines = (grid.text(row, 0).partition(":") for row in range(header))
         titles = {fold(key): text for key, _, text in lines}
         for column, name in _concentrations(sheet, grid, header, titles.get("analyte", ""), measure).items():
-            part = Grid.blank(5, body.height, grid.vocabulary)
-            sources = [kind, kind, kind if analyte is None else analyte, column]
-            part.numbers[:4], part.codes[:4] = body.numbers[sources], body.codes[sources]
+            part = body.take(columns=[kind, kind, kind if analyte is None else analyte, column, kind])
             if description is not None:
                 rows = body.codes[description] != 0
                 part.numbers[0, rows] = body.numbers[description, rows]
@@ -86,15 +85,15 @@ def _analytes(sheet: str, grid: Grid, measure: str) -> Iterable[Grid]:
             yield part
 
 
-def _well_tables(grid: Grid, headers: list[int]) -> list[tuple[int, int]]:
-    """A sheet may give each sample's mean and then its single wells. Only the wells are wanted then."""
-    tables = list(zip(headers, [*headers[1:], grid.height], strict=False))
-    singles = []
-    for header, end in tables:
-        table = below_header(grid, header, end)
-        wells = table.grid.labels(table.find("Well") or 0)
-        if not any(re.match(r"[A-P]\d+ ?[,;]", text) for text in wells.texts):
-            singles.append((header, end))
+def _well_tables(grid: Grid) -> dict[int, RawTable]:
+    """By header row. A sheet may give each sample's mean and then its single wells; only those are wanted."""
+    headers = grid.rows_with("Type", within=grid.height) if grid.rows_with("Type") else []
+    tables = {header: below_header(grid, header, end) for header, end in pairwise([*headers, grid.height])}
+    singles = {
+        header: table
+        for header, table in tables.items()
+        if not any(map(_SEVERAL_WELLS.match, table.grid.labels(table.find("Well") or 0).texts))
+    }
     return singles or tables
 
 
@@ -111,6 +110,4 @@ def _concentrations(sheet: str, grid: Grid, header: int, title: str, measure: st
         return {column: above[column] or title.strip() or sheet for column in observed}
     if heading_key(sheet) != measure:
         return {}
-    return {
-        column: grid.text(header, column) for column, name in enumerate(names) if name not in _ABOUT_WELLS
-    }
+    return {at: grid.text(header, at) for at, name in enumerate(names) if name not in _ABOUT_WELLS}

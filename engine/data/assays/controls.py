@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.reading import LAYOUT_NAMES
-from engine.data.table import RawTable, by_row_number
+from engine.data.table import RawTable
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Mask
 from engine.text.wording import counted, listed
@@ -30,7 +30,7 @@ def named_as_reagents(samples: Labels, numbered_controls: bool = True) -> Mask:
     controls = {text for text in samples.texts if _NUMBERED_CONTROL.fullmatch(text)}
     if not numbered_controls or len(controls) > MOST_KIT_CONTROLS:
         controls = set()
-    return samples.where(_REAGENT.fullmatch(text) or text in controls for text in samples.texts)
+    return samples.where(_REAGENT.fullmatch) | samples.among(controls)
 
 
 def in_dilution_series(samples: Labels, signal: Floats) -> Mask:
@@ -50,7 +50,7 @@ def in_dilution_series(samples: Labels, signal: Floats) -> Mask:
     # Where most wells are diluted in steps, it is the study's samples that were titrated.
     if not 0 < found.mean() <= 0.5:
         return np.zeros_like(found)
-    return found | samples.where(text.upper() in _BESIDE_A_CURVE for text in samples.texts)
+    return found | samples.where(lambda text: text.upper() in _BESIDE_A_CURVE)
 
 
 def of_sample_type(table: RawTable, findings: Findings) -> RawTable:
@@ -58,17 +58,12 @@ def of_sample_type(table: RawTable, findings: Findings) -> RawTable:
     if (column := table.find("Sample Type")) is None:
         return table
     types = table.grid.labels(column)
-    is_sample = types.where(text.casefold() in ("sample", "") for text in types.texts)
-    if (
-        "sample" in map(str.casefold, types.texts)
-        and not is_sample.all()
-        and not findings.reading.keep_controls
-    ):
-        others = [text for text in types.texts if text.casefold() not in ("sample", "")]
-        text = f"Left out {counted(int((~is_sample).sum()), 'row')} of the type {listed(others)}."
+    others = [text for text in types.texts if text.casefold() not in ("sample", "")]
+    if others and "sample" in map(str.casefold, types.texts) and not findings.reading.keep_controls:
+        is_other = types.among(set(others))
+        text = f"Left out {counted(int(is_other.sum()), 'row')} of the type {listed(others)}."
         findings.offer(text, [findings.answer("Keep them as rows", keep_controls=True)])
-        table.grid = table.grid.take(is_sample)
-        table.place = by_row_number(table.grid, table.place(0).partition(" ")[0])
+        table.grid = table.grid.take(~is_other)
     return table
 
 

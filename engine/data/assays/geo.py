@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from itertools import compress
 
 import numpy as np
 
 from engine.data.block import AnnotatedBlock, table_of
 from engine.data.findings import Findings
-from engine.data.grid import Grid
+from engine.data.grid import ALL, Grid
 from engine.data.table import RawTable
 from engine.data.vocabulary import FIRST_TEXT
 from engine.errors import Refusal
@@ -26,10 +27,8 @@ def matches(grid: Grid) -> bool:
 
 
 def read(grid: Grid, findings: Findings) -> RawTable:
-    firsts = grid.labels(0)
-    is_keyword = firsts.where(text.startswith(("!", "^")) for text in firsts.texts) & (
-        grid.codes[0] >= FIRST_TEXT
-    )
+    is_keyword = grid.labels(0).where(lambda text: text.startswith(("!", "^")))
+    is_keyword &= grid.codes[0] >= FIRST_TEXT
     lines = {row: _with_lower_key(grid.text(row, 0)) for row in np.flatnonzero(is_keyword).tolist()}
     ends = [*lines, grid.height][1:]
     tables = {
@@ -48,12 +47,11 @@ def read(grid: Grid, findings: Findings) -> RawTable:
         samples, values, of_markers = _of_matrix(next(iter(tables.values())))
     varying = {name: texts for name, texts in facts.items() if len({texts.get(each) for each in samples}) > 1}
     about = Grid.blank(1 + len(varying), len(samples), grid.vocabulary)
-    for column, texts in enumerate(
-        [samples, *([each.get(s, "") for s in samples] for each in varying.values())]
-    ):
-        about.put(column, slice(None), texts)
+    about.put(0, ALL, samples)
+    for column, texts in enumerate(varying.values(), 1):
+        about.put(column, ALL, [texts.get(each, "") for each in samples])
     table = table_of(AnnotatedBlock(values, about, ["Sample", *varying], of_markers, "sample"), findings)
-    table.place = lambda row: f"sample {samples[row]}"
+    table.row_names = samples
     table.kinds |= {"Sample": "identifier", "title": "text"}
     return table
 
@@ -66,9 +64,7 @@ def _with_lower_key(line: str) -> str:
 def _facts(grid: Grid, lines: dict[int, str]) -> tuple[_Facts, dict[int, str]]:
     """What is said of the samples; and for each line, the sample under which it stands."""
     facts: _Facts = defaultdict(dict)
-    accessions = next(
-        (grid.row(row)[1:] for row, text in lines.items() if text == "!sample_geo_accession"), []
-    )
+    accessions = next((grid.row(row)[1:] for row in lines if lines[row] == "!sample_geo_accession"), [])
     owners, sample, subset = {}, "", {}
     for row, line in lines.items():
         key, _, text = line.partition(" = ")
@@ -90,15 +86,10 @@ def _facts(grid: Grid, lines: dict[int, str]) -> tuple[_Facts, dict[int, str]]:
 def _of_matrix(table: Grid) -> tuple[list[str], Grid, dict[str, list[str]]]:
     names, turned = table.row(0), table.take(slice(1, None)).transposed()
     is_sample = np.array([name.startswith("GSM") for name in names])
-    is_sample = (
-        is_sample if is_sample.any() else np.array([bool(name) and at > 0 for at, name in enumerate(names)])
-    )
+    if not is_sample.any():
+        is_sample = np.array([bool(name) and at > 0 for at, name in enumerate(names)])
     of_markers = {name: turned.row(at) for at, name in enumerate(names[:5]) if name and not is_sample[at]}
-    return (
-        [name for name, kept in zip(names, is_sample, strict=True) if kept],
-        turned.take(is_sample),
-        of_markers,
-    )
+    return list(compress(names, is_sample)), turned.take(is_sample), of_markers
 
 
 def _of_samples(tables: dict[str, Grid]) -> tuple[list[str], Grid, dict[str, list[str]]]:

@@ -11,7 +11,7 @@ from engine.data.cells import MISSING, fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid
 from engine.data.pivot import spread
-from engine.data.table import RawTable, below_header
+from engine.data.table import RawTable, below_header, header_with
 from engine.runtime.arrays import Mask
 from engine.text.wording import counted
 
@@ -20,8 +20,7 @@ _REAGENT_GROUP = re.compile(r"standard|std|calibrator|blank|qc", re.I)
 
 
 def _header(grid: Grid) -> int | None:
-    rows = grid.rows_with("Sample", "Assay")
-    return next((row for row in rows if below_header(grid, row).find(*_CONCENTRATIONS) is not None), None)
+    return header_with(grid, ["Sample", "Assay"], _CONCENTRATIONS)
 
 
 def matches(grid: Grid) -> bool:
@@ -31,21 +30,19 @@ def matches(grid: Grid) -> bool:
 def read(grid: Grid, findings: Findings) -> RawTable:
     table = _with_plates(grid, _header(grid) or 0)
     sample, assay, value = (table.find(*names) or 0 for names in (["Sample"], ["Assay"], _CONCENTRATIONS))
-    assays = table.grid.labels(assay)
-    table.grid = table.grid.take(assays.where(fold(text) not in ("", "assay") for text in assays.texts))
+    table.grid = table.grid.take(table.where(lambda text: fold(text) not in ("", "assay"), "Assay"))
     table.grid = without_reagents(table.grid, sample, _reagents(table, sample), findings)
     _mark_limits(table, value)
     _report_unexplained(table, value, findings)
-    excluded = _saying(table, "Excluded", re.compile(r"(true|yes|x|1|excluded)$", re.I))
+    excluded = table.where(re.compile(r"(true|yes|x|1|excluded)$", re.I).match, "Excluded")
     if excluded.any():
         table.grid.put(value, excluded, [""])
         findings.notes.append(f"Left out {counted(int(excluded.sum()), 'reading')} marked as excluded.")
-    plate = table.find("Plate Name", "Plate")
-    if plate is not None:
-        name_by_plate(table.grid, sample, plate, assay, findings)
-    wide = spread(table, sample, table.grid.labels(assay), value, [] if plate is None else [plate], findings)
-    if plate is not None:
-        wide.kinds[wide.names[1]] = "categorical"
+    if (plate := table.find("Plate Name", "Plate")) is None:
+        return spread(table, sample, table.grid.labels(assay), value, [], findings)
+    name_by_plate(table.grid, sample, plate, assay, findings)
+    wide = spread(table, sample, table.grid.labels(assay), value, [plate], findings)
+    wide.kinds[wide.names[1]] = "categorical"
     return wide
 
 
@@ -62,51 +59,39 @@ def _with_plates(grid: Grid, header: int) -> RawTable:
     return replace(table, names=[*table.names, "Plate"], grid=wider)
 
 
-def _saying(table: RawTable, name: str, pattern: re.Pattern[str]) -> Mask:
-    if (column := table.find(name)) is None:
-        return np.zeros(table.grid.height, bool)
-    labels = table.grid.labels(column)
-    return labels.where(map(pattern.match, labels.texts))
-
-
-def _numbers(table: RawTable, name: str) -> np.ndarray:
-    column = table.find(name)
-    return np.full(table.grid.height, np.nan) if column is None else table.grid.numbers[column]
-
-
 def _reagents(table: RawTable, sample: int) -> Mask:
     samples = table.grid.labels(sample)
     # Only standards and controls have a concentration that is known beforehand.
-    known = _numbers(table, "Concentration") > 0
+    known = table.numbers("Concentration") > 0
     reagents = np.isin(samples.rows, samples.rows[known]) | named_as_reagents(samples)
     if table.find("Sample Group") is not None:
-        controls = _saying(table, "Sample Group", re.compile(r"controls?\W*\d*$", re.I))
+        controls = table.where(re.compile(r"controls?\W*\d*$", re.I).match, "Sample Group")
         are_the_kits = len(np.unique(samples.rows[controls])) <= MOST_KIT_CONTROLS
-        return reagents | _saying(table, "Sample Group", _REAGENT_GROUP) | (controls & are_the_kits)
+        return reagents | table.where(_REAGENT_GROUP.match, "Sample Group") | (controls & are_the_kits)
     # Workbench names standards S001, blanks B001 and controls C001, but so might a study its subjects.
-    is_numbered = samples.where(re.fullmatch(r"[SU]\d{3}", text) for text in samples.texts)
+    is_numbered = samples.where(re.compile(r"[SU]\d{3}").fullmatch)
     has_unknowns = any(re.fullmatch(r"U\d{3}", text) for text in samples.texts)
     if known.any() and not (known & is_numbered).any() and not has_unknowns:
         return reagents
     for letter, most in (("S", 12), ("B", 2), ("C", MOST_KIT_CONTROLS)):
         named = [text for text in samples.texts if re.fullmatch(rf"{letter}\d{{3}}", text)]
         if named and int(max(named)[1:]) <= most:
-            reagents |= samples.where(text in named for text in samples.texts)
+            reagents |= samples.among(named)
     return reagents
 
 
 def _mark_limits(table: RawTable, value: int) -> None:
     """Mark each well that is out of range, with its limit where the export gives one."""
-    dilution = np.nan_to_num(_numbers(table, "Dilution"), nan=1)
-    in_range = _saying(table, "Detection Range", re.compile(r"(.*/ ?)?in", re.I))
-    low, high = (_numbers(table, f"Detection Limits: Calc. {end}") for end in ("Low", "High"))
+    dilution = np.nan_to_num(table.numbers("Dilution"), nan=1)
+    in_range = table.where(re.compile(r"(.*/ ?)?in", re.I).match, "Detection Range")
+    low, high = (table.numbers(f"Detection Limits: Calc. {end}") for end in ("Low", "High"))
     # A limit belongs to the curve, so it scales with dilution, unless wells in range show that it has.
     scale = 1 if (table.grid.numbers[value] < 0.99 * low * dilution)[in_range].any() else dilution
     amounts = table.grid.numbers[value].copy()
     ends = ("below", "<LOD", low, np.less), ("above", ">ULOQ", high, np.greater)
     for word, mark, limits, is_beyond in ends:
         # A mean's status names each well's, and one well in range makes it a measurement.
-        rows = _saying(table, "Detection Range", re.compile(word, re.I)) & ~in_range
+        rows = table.where(re.compile(word, re.I).match, "Detection Range") & ~in_range
         if table.find("Detection Range") is None:
             rows = is_beyond(amounts, limits * scale)
         table.grid.put(value, rows, [mark])
@@ -117,10 +102,8 @@ def _report_unexplained(table: RawTable, value: int, findings: Findings) -> None
     """Workbench writes NaN for a signal off either end of the curve."""
     count = np.count_nonzero(table.grid.traits(columns=value) & MISSING)
     if count and table.find("Detection Range") is None:
-        answer = findings.answer(
-            "Read NaN as below the limit", marks=findings.reading.marks | {"NaN": "below"}
+        marks = findings.reading.marks | {"NaN": "below"}
+        findings.offer(
+            f"With no Detection Range column to say why, readings off the curve ({count:,}) count as missing.",
+            [findings.answer("Read NaN as below the limit", marks=marks)],
         )
-        text = (
-            f"With no Detection Range column to say why, readings off the curve ({count:,}) count as missing."
-        )
-        findings.offer(text, [answer])

@@ -11,8 +11,7 @@ from engine.data.cells import fold
 from engine.data.findings import Findings
 from engine.data.grid import Grid, Labels
 from engine.data.pivot import spread, table_of_wells
-from engine.data.table import RawTable, below_header, heading_key
-from engine.text.wording import listed
+from engine.data.table import RawTable, below_header, header_with, heading_key
 
 _VALUES = ("NPX", "Quantified_value", "Quantified")
 _LIMITS = ("LOD", "Plate LOD", "Max LOD")
@@ -21,6 +20,7 @@ _FOOTER = re.compile(
     r"(plate|max)?lod|missing(data)?freq.*|normali[sz]ation|[lu]loq|assaywarning|lowestquant.*"
 )
 _CONTROL_ASSAY = re.compile(r"(inc|det|ext|amp)\w* (ctrl|control)|qc deviation", re.I)
+_WARNING = re.compile("warn|fail", re.I)
 _TECHNICAL = re.compile(
     r"index|olinkid|uniprot|assay.*|missingfreq|panel.*|.*lod.*|.*npx.*|normali[sz]ation|sampletype|wellid|block"
     r"|count|unit|[lu]loq|.*lql|quantified.*|qc.*|.*qc|.*version|.*cv|dataanalysisrefid|ct|product|software.*"
@@ -42,21 +42,15 @@ def read_wide(grid: Grid, findings: Findings) -> RawTable:
     top = max(headings.values())
     assays, panels = grid.row(headings["assay"]), grid.row(headings.get("panel", top))
     body = grid.take(slice(top + 1, None))
-    firsts = body.labels(0)
-    in_footer = firsts.where(_FOOTER.fullmatch(fold(text)) for text in firsts.texts)
+    in_footer = body.labels(0).where(lambda text: _FOOTER.fullmatch(fold(text)))
     footer, body = body.take(in_footer), body.take(~in_footer & body.codes[1:].any(axis=0))
     body = without_reagents(body, 0, named_as_reagents(body.labels(0), numbered_controls=False), findings)
-    kept = [
-        column
-        for column in range(1, grid.width)
-        if assays[column] and not _CONTROL_ASSAY.match(assays[column])
-    ]
+    kept = [at for at in range(1, grid.width) if assays[at] and not _CONTROL_ASSAY.match(assays[at])]
     names = _told_apart([assays[column] for column in kept], [panels[column] for column in kept])
     table = table_of_wells(["Sample ID", *names], body.take(columns=[0, *kept]))
     titles = " ".join(grid.text(row, 0) for row in range(min(headings.values())))
-    is_npx = (
-        not re.search(r"\b(quantified|ct data)", titles, re.I) and not {"unit", "units"} & headings.keys()
-    )
+    has_units = "unit" in headings or "units" in headings
+    is_npx = not has_units and not re.search(r"\b(quantified|ct data)", titles, re.I)
     plates = [column for column in kept if fold(assays[column]).startswith("plate")]
     warned = np.zeros(body.height, bool)
     for column, name in zip(kept, table.names[1:], strict=True):
@@ -65,7 +59,7 @@ def read_wide(grid: Grid, findings: Findings) -> RawTable:
         elif fold(assays[column]).startswith("qc"):
             # As text, a quality flag is shown but is no predictor.
             table.kinds[name] = "text"
-            warned |= _warned(body.labels(column))
+            warned |= body.labels(column).where(_WARNING.search)
         elif is_npx:
             plate = next((plate for plate in plates if panels[plate] == panels[column]), None)
             table.kinds[name] = "numeric"
@@ -81,60 +75,39 @@ def _lods(footer: Grid, body: Grid, column: int, plate: int | None) -> np.ndarra
         if fold(footer.text(row, 0)).endswith("lod"):
             samples = np.isnan(lods)
             if plate is not None and footer.codes[plate, row]:
-                plates = body.labels(plate)
-                samples = plates.where(text == footer.text(row, plate) for text in plates.texts)
+                samples = body.labels(plate).among({footer.text(row, plate)})
             lods[samples] = footer.numbers[column, row]
     return lods
 
 
-def _long_table(grid: Grid) -> RawTable | None:
-    for row in grid.rows_with("Assay"):
-        table = below_header(grid, row)
-        if table.find("SampleID") is not None and table.find(*_VALUES) is not None:
-            return table
-    return None
+def _long_header(grid: Grid) -> int | None:
+    return header_with(grid, ["Assay"], ["SampleID"], _VALUES)
 
 
 def matches_long(grid: Grid) -> bool:
-    return _long_table(grid) is not None
+    return _long_header(grid) is not None
 
 
 def read_long(grid: Grid, findings: Findings) -> RawTable:
-    long = _long_table(grid)
-    assert long is not None
+    long = below_header(grid, _long_header(grid) or 0)
     sample, assay, value = (long.find(*names) or 0 for names in (["SampleID"], ["Assay"], _VALUES))
-    assays = long.grid.labels(assay)
-    is_control = assays.where(map(_CONTROL_ASSAY.match, assays.texts)) | ~_is(long, "AssayType", "assay")
-    long.grid = long.grid.take(~is_control)
-    reagents = ~_is(long, "SampleType", "sample")
+    is_control = long.where(lambda text: fold(text) not in ("assay", ""), "AssayType")
+    long.grid = long.grid.take(~(is_control | long.where(_CONTROL_ASSAY.match, "Assay")))
+    reagents = long.where(lambda text: fold(text) not in ("sample", ""), "SampleType")
     if long.find("SampleType") is None or reagents.all():
         reagents = named_as_reagents(long.grid.labels(sample), numbered_controls=False)
     wells = long.grid = without_reagents(long.grid, sample, reagents, findings)
     markers = _markers(long, assay)
     technical = [_TECHNICAL.fullmatch(heading_key(name)) for name in long.names]
-    others = [
-        column
-        for column, name in enumerate(long.names)
-        if name and not technical[column] and column != sample
-    ]
+    others = [at for at, name in enumerate(long.names) if name and not technical[at] and at != sample]
     table = spread(long, sample, markers, value, others, findings)
     table.kinds |= {name: "categorical" for name in table.names if heading_key(name) == "plateid"}
     if value == long.find("NPX"):
-        lod = long.find(*_LIMITS)
-        under = wells.numbers[value] < (np.nan if lod is None else wells.numbers[lod])
+        under = wells.numbers[value] < long.numbers(*_LIMITS)
         counts = np.bincount(markers.rows[under], minlength=len(markers.texts)).tolist()
         table.under_lod = dict(zip(markers.texts, counts, strict=True))
-    flags = long.find("QC_Warning", "SampleQC")
-    _report(table, wells.take([] if flags is None else _warned(wells.labels(flags)), [sample]), findings)
+    _report(table, wells.take(long.where(_WARNING.search, "QC_Warning", "SampleQC"), [sample]), findings)
     return table
-
-
-def _is(table: RawTable, name: str, text: str) -> np.ndarray:
-    """Which rows have this text in a column; all of them where there is no such column."""
-    if (column := table.find(name)) is None:
-        return np.ones(table.grid.height, bool)
-    labels = table.grid.labels(column)
-    return labels.where(fold(label) in (text, "") for label in labels.texts)
 
 
 def _markers(long: RawTable, assay: int) -> Labels:
@@ -155,14 +128,9 @@ def _told_apart(names: Sequence[str], panels: Sequence[str]) -> list[str]:
     return [f"{name} ({panel})" if name and panel and counts[name] > 1 else name for name, panel in pairs]
 
 
-def _warned(flags: Labels) -> np.ndarray:
-    return flags.where(re.search("warn|fail", text, re.I) for text in flags.texts)
-
-
 def _report(table: RawTable, warned: Grid, findings: Findings) -> None:
     if table.under_lod:
         under = sum(table.under_lod.values())
-        kept = f" Values under the LOD ({under:,}) were kept, as Olink advises."
-        findings.notes.append("NPX is already log2." + kept * bool(under))
-    if samples := warned.labels(0).texts:
-        findings.notes.append(f"Kept, though Olink's quality control flags them: {listed(samples, 30)}.")
+        kept = f" Values under the LOD ({under:,}) were kept, as Olink advises." if under else ""
+        findings.notes.append(f"NPX is already log2.{kept}")
+    findings.note_any("Kept, though Olink's quality control flags them: {}.", warned.labels(0).texts, 30)

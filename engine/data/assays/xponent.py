@@ -30,15 +30,14 @@ def read(grid: Grid, findings: Findings) -> RawTable:
             "columns; open the export as xPONENT saved it."
         )
     blocks = _blocks(_with_whole_locations(grid))
-    block = _measurements(blocks, findings)
+    block, analytes = _measurements(blocks, findings)
     sample, location = block.find("Sample") or 0, block.find("Location")
-    analytes = [column for column, name in enumerate(block.names) if fold(name) not in _NOT_ANALYTES]
     wells = block.grid.take(block.grid.codes[analytes].any(axis=0))
     samples = wells.labels(sample)
     # The export lists its own standards and controls, whatever they were named.
     lists = [table for name, table in blocks.items() if name.endswith("expectedconcentration")]
     declared = {text for table in lists for text in table.grid.labels(0).texts}
-    reagents = named_as_reagents(samples) | samples.where(text in declared for text in samples.texts)
+    reagents = named_as_reagents(samples) | samples.among(declared)
     reagents |= in_dilution_series(samples, np.nansum(wells.numbers[analytes], axis=0))
     wells = without_reagents(wells, sample, reagents, findings)
     places = [] if location is None else [wells.text(row, location) for row in range(wells.height)]
@@ -53,8 +52,7 @@ def read(grid: Grid, findings: Findings) -> RawTable:
 
 def _with_whole_locations(grid: Grid) -> Grid:
     """Without quotation marks, the comma in 1(1,A1) parts it, and moves the rest of its row one column on."""
-    firsts = grid.labels(0)
-    rows = np.flatnonzero(firsts.where(_HALF_A_LOCATION.fullmatch(text) for text in firsts.texts))
+    rows = np.flatnonzero(grid.labels(0).where(_HALF_A_LOCATION.fullmatch))
     locations = [f"{grid.text(row, 0)},{grid.text(row, 1)}" for row in rows.tolist()]
     if len(rows):
         grid.numbers[1:-1, rows], grid.codes[1:-1, rows] = grid.numbers[2:, rows], grid.codes[2:, rows]
@@ -65,10 +63,8 @@ def _with_whole_locations(grid: Grid) -> Grid:
 
 def _blocks(grid: Grid) -> dict[str, RawTable]:
     firsts = grid.labels(0)
-    starts = np.flatnonzero(firsts.where(BLOCK_START.match(fold(text)) for text in firsts.texts)).tolist()
-    ends = np.flatnonzero(
-        firsts.where(re.match(r"datatype:|-+crc|program$", fold(text)) for text in firsts.texts)
-    )
+    starts = np.flatnonzero(firsts.where(lambda text: BLOCK_START.match(fold(text)))).tolist()
+    ends = np.flatnonzero(firsts.where(lambda text: re.match(r"datatype:|-+crc|program$", fold(text))))
     blocks: dict[str, RawTable] = {}
     for start in starts:
         name = next(filter(None, (fold(cell).removeprefix("datatype:") for cell in grid.row(start))), "")
@@ -80,7 +76,8 @@ def _blocks(grid: Grid) -> dict[str, RawTable]:
     return blocks
 
 
-def _measurements(blocks: dict[str, RawTable], findings: Findings) -> RawTable:
+def _measurements(blocks: dict[str, RawTable], findings: Findings) -> tuple[RawTable, list[int]]:
+    """The block to read, and its columns of analytes."""
     for measure in _MEASURES:
         block = blocks.get(fold(measure))
         if block is None or block.find("Sample") is None:
@@ -88,8 +85,7 @@ def _measurements(blocks: dict[str, RawTable], findings: Findings) -> RawTable:
         analytes = [column for column, name in enumerate(block.names) if fold(name) not in _NOT_ANALYTES]
         if (block.grid.traits(columns=analytes) & VALUE).any():
             if "Result" not in measure:
-                findings.notes.append(
-                    f"The export has no concentrations, so fluorescence ({measure}) is used."
-                )
-            return block
+                note = f"The export has no concentrations, so fluorescence ({measure}) is used."
+                findings.notes.append(note)
+            return block, analytes
     raise Refusal(f"This xPONENT export, {findings.name}, has no Result or Median block; export it with one.")

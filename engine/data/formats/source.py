@@ -18,7 +18,6 @@ from engine.data.formats.workbook import Workbook, not_a_table
 from engine.data.formats.xls import survey_xls
 from engine.data.formats.xlsb import Xlsb
 from engine.data.formats.xlsx import Xlsx
-from engine.data.grid import Grid
 from engine.errors import Cancelled, Refusal
 from engine.runtime.job import Job
 from engine.text.wording import listed
@@ -72,14 +71,6 @@ def _open_zip(path: Path, findings: Findings, job: Job) -> Workbook:
     if main.startswith(("word/", "ppt/")):
         raise not_a_table(findings.name)
     return Spreadsheet(path, (Xlsb if main.endswith(".bin") else Xlsx)(package, main), False, findings, job)
-
-
-def data_sheet(workbook: Workbook, findings: Findings, first_rows: int | None = None) -> Grid:
-    """The sheet that was asked for, or else the likeliest."""
-    if findings.reading.sheet is not None:
-        return workbook.grid(findings.reading.sheet, first_rows)
-    findings.detected["sheet"], grid = workbook.data_sheet(first_rows)
-    return grid
 
 
 def offer_other_sheets(workbook: Workbook, findings: Findings) -> None:

@@ -12,11 +12,10 @@ from engine.data import limits
 from engine.data.cells import ABOVE, BELOW, clean
 from engine.data.findings import Findings
 from engine.data.grid import CELLS_AT_A_TIME, Grid, assemble, encode
-from engine.data.table import RawTable, by_row_number
+from engine.data.table import RawTable
 from engine.data.vocabulary import Vocabulary
 from engine.errors import Refusal
 from engine.runtime.job import Job
-from engine.text.wording import listed
 
 Reader = Callable[..., tuple[dict[str, list[Any]], Any]]
 
@@ -57,10 +56,11 @@ def statistical_format(path: Path) -> str | None:
     return next((suffix for suffix in (*found, path.suffix.lower()) if suffix in READERS), None)
 
 
-def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int | None = None) -> RawTable:
+def read_statistical(
+    path: Path, suffix: str, findings: Findings, job: Job, first_rows: int | None
+) -> RawTable:
     import pyreadstat
 
-    suffix = statistical_format(path) or ""
     read = partial(getattr(pyreadstat, READERS[suffix]), path, output_format="dict")
     if findings.reading.encoding and suffix != ".por":
         read = partial(read, encoding=findings.reading.encoding)
@@ -85,7 +85,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
         done += len(codes[0])
         limits.check_shape(findings.name, done, len(names))
     grid = assemble(blocks, vocabulary, job)
-    table = RawTable(names, grid, by_row_number(grid))
+    table = RawTable(names, grid)
     table.labels = {name: label for name, label in about.column_names_to_labels.items() if label}
     if not done:
         return table
@@ -95,8 +95,7 @@ def read_statistical(path: Path, findings: Findings, job: Job, first_rows: int |
     for name, labels in value_labels.items():
         if _apply_labels(grid, names.index(name), labels):
             table.kinds[name] = "categorical"
-    if table.kinds:
-        findings.notes.append(f"Value labels stand in for the codes of {listed(list(table.kinds))}.")
+    findings.note_any("Value labels stand in for the codes of {}.", table.kinds)
     if suffix in (".sav", ".zsav", ".dta"):
         as_stored = partial(as_stored, user_missing=True)
     _apply_limits(table, value_labels, as_stored, findings)
@@ -114,8 +113,7 @@ def _read_durations(table: RawTable, about: Any, read: Reader, is_spss: bool, fi
             table.grid.put(table.names.index(name), slice(None), hours.tolist())
             table.units[name] = "h"
             durations.append(name)
-    if durations:
-        findings.notes.append(f"The times in {listed(durations)} were read as numbers of hours.")
+    findings.note_any("The times in {} were read as numbers of hours.", durations)
 
 
 def _apply_limits(
@@ -131,8 +129,7 @@ def _apply_limits(
         if rows := [row for row, code in enumerate(codes) if code in marks[name]]:
             table.grid.put(table.names.index(name), rows, [marks[name][codes[row]] for row in rows])
             marked.append(name)
-    if marked:
-        findings.notes.append(f"Codes labelled as below or above a limit were read so in {listed(marked)}.")
+    findings.note_any("Codes labelled as below or above a limit were read so in {}.", marked)
 
 
 def _limit(label: str, vocabulary: Vocabulary) -> str | None:
@@ -152,10 +149,9 @@ def _apply_labels(grid: Grid, column: int, value_labels: dict[Any, str]) -> bool
     is_measured = unlabelled and all(_limit(answer, grid.vocabulary) for answer in answers)
     is_categorical = bool(answers) and not is_measured and unlabelled < len(present) / 2
     for index, text in enumerate(cells.texts):
-        label = labels.get(text) if text else None
+        if not text or not (label := labels.get(text)):
+            continue
         # Zero is a fair value for "Not detected", but -1 or 999 is not.
-        if label and (
-            is_categorical or _NO_ANSWER.search(label) or (text != "0" and _UNDETECTED.match(label))
-        ):
+        if is_categorical or _NO_ANSWER.search(label) or (text != "0" and _UNDETECTED.match(label)):
             grid.put(column, cells.rows == index, [label])
     return is_categorical
