@@ -6,7 +6,7 @@ import re
 from python_calamine import PasswordError
 
 from engine.data.formats.package import Package, ending_with
-from engine.data.formats.survey import Survey
+from engine.data.formats.survey import SheetSurvey
 
 _TAG = re.compile(
     rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s/>])([^>]*)>"
@@ -18,17 +18,17 @@ _HIDDEN = re.compile(rb"visibility=.(collapse|filter)")
 _MANIFEST = "meta-inf/manifest.xml"
 
 
-def survey_ods(package: Package, name: str) -> list[Survey]:
+def survey_ods(package: Package, name: str) -> list[SheetSurvey]:
     if _MANIFEST in package.parts and b"encryption-data" in package.read(_MANIFEST):
         raise PasswordError
-    surveys, survey = [], Survey()
+    surveys, survey = [], SheetSurvey()
     row = column = height = 0
     is_hidden = False
     for block in ending_with(b"</table:table-row>", package.blocks("content.xml")):
         for tag, attributes, limit in _TAG.findall(block):
             repeats = int(match[1]) if (match := _REPEATS.search(attributes)) else 1
             if tag == b"table":
-                surveys.append(survey := Survey())
+                surveys.append(survey := SheetSurvey())
                 row = 0
             elif tag == b"table-row":
                 row, column, height = row + repeats, 0, repeats
@@ -41,11 +41,12 @@ def survey_ods(package: Package, name: str) -> list[Survey]:
                 survey.filled += repeats * height
                 if kind[1] == b"float" and not (limit or is_hidden):
                     continue
-                is_text = kind[1] == b"string"
-                survey.text_bytes += 128 * repeats * height * is_text
+                if kind[1] == b"string":
+                    survey.text_bytes += 128 * repeats * height
                 # An ods stores what a cell shows, which serves as a format of its own.
-                code = f'"{html.unescape(limit.decode())}"' if limit and not is_text else ""
-                code = code or "0%" * (kind[1] == b"percentage")
+                code = "0%" if kind[1] == b"percentage" else ""
+                if limit and kind[1] != b"string":
+                    code = f'"{html.unescape(limit.decode())}"'
                 if is_hidden or code:
                     survey.check(name)
                 if is_hidden:

@@ -23,7 +23,9 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _TEXT = -1
 
 
-class _State(NamedTuple):
+class _Numeral(NamedTuple):
+    """What has been read of a cell so far."""
+
     part: str = "start"
     negative: bool = False
     digits: int = 0
@@ -32,28 +34,28 @@ class _State(NamedTuple):
     mark: str = ""
 
 
-def _step(state: _State, symbol: str) -> _State:
+def _step(state: _Numeral, symbol: str) -> _Numeral:
     part, negative, digits, may_group, mark = state
     if part == "start" and symbol in " -+":
-        return state if symbol == " " else _State("sign", symbol == "-")
+        return state if symbol == " " else _Numeral("sign", symbol == "-")
     if part in ("start", "sign") and symbol.isdigit():
-        return _State("zero", negative) if symbol == "0" else _State("whole", negative, 1, True)
+        return _Numeral("zero", negative) if symbol == "0" else _Numeral("whole", negative, 1, True)
     if part == "whole" and symbol.isdigit() and digits < 15:
-        return _State("whole", negative, digits + 1, digits < 3)
+        return _Numeral("whole", negative, digits + 1, digits < 3)
     if part in ("zero", "whole") and symbol in ".,":
-        return _State("fraction", negative, 0, may_group, symbol)
+        return _Numeral("fraction", negative, 0, may_group, symbol)
     if part == "fraction" and symbol.isdigit():
-        return _State("fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark)
+        return _Numeral("fraction", negative, min(digits + 1, MAX_DECIMALS), may_group and digits < 3, mark)
     if part in ("zero", "whole", "fraction") and symbol in "eE":
-        return _State("e")
+        return _Numeral("e")
     if part == "e" and symbol in "-+":
-        return _State("exponent sign")
+        return _Numeral("exponent sign")
     if part in ("e", "exponent sign", "exponent") and symbol.isdigit() and digits < 2:
-        return _State("exponent", digits=digits + 1)
-    return _State("text")
+        return _Numeral("exponent", digits=digits + 1)
+    return _Numeral("text")
 
 
-def _code(state: _State) -> int:
+def _code(state: _Numeral) -> int:
     if state.part == "fraction":
         whole = "1" if state.may_group and state.digits == 3 else "0"
         return SHAPES.index(whole + state.mark + "0" * state.digits)
@@ -62,7 +64,7 @@ def _code(state: _State) -> int:
     return BLANK_CODE if state.part == "start" else _TEXT
 
 
-def _divisor(state: _State) -> float:
+def _divisor(state: _Numeral) -> float:
     """What turns a cell's digits into its value; NaN where they do not."""
     if state.part not in ("zero", "whole", "fraction"):
         return np.nan
@@ -71,9 +73,9 @@ def _divisor(state: _State) -> float:
 
 def _automaton() -> tuple[Indices, Codes, Floats]:
     """The next state, the code and the divisor, each looked up by a state's offset."""
-    states, offsets, moves = [_State(), _State("text")], {_State(): 0, _State("text"): _BYTES}, []
+    states, offsets, moves = [_Numeral(), _Numeral("text")], {_Numeral(): 0, _Numeral("text"): _BYTES}, []
     for state in states:
-        moves.append(row := np.full(_BYTES, offsets[_State("text")], np.intp))
+        moves.append(row := np.full(_BYTES, offsets[_Numeral("text")], np.intp))
         for symbol in _IN_NUMBERS:
             if (after := _step(state, symbol)) not in offsets:
                 offsets[after] = len(states) * _BYTES
