@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
-from engine.cohort.blocks import Block, read_blocks
-from engine.cohort.cohort import Cohort
 from engine.prediction.predictor import Predictor
-from engine.preprocess.categories import Category
-from engine.preprocess.preprocessor import Preprocessor
+from engine.preprocess.filling import Filling
+from engine.preprocess.limits import Limits
+from engine.preprocess.step import Rule, through
+from engine.results import Results
 
 QUANTILES = 50
 
@@ -27,17 +27,23 @@ class Amount:
 
     name: str
     coefficient: float
-    _preprocessor: Preprocessor
+    rule: Rule
+    if_missing: float
+    if_below: float
+    if_above: float
+    common_limits: tuple[float, float]
+    """A value beyond one counts as beyond the limit. NaN where there is none."""
+    is_whole: bool
+    _results: Results
     _marker: int
-    _cohort: Cohort
 
     def terms(self, amounts: ArrayLike) -> Floats:
         """What the coefficient multiplies. NaN stands for a missing amount."""
-        steps, marker = self._preprocessor, np.array([self._marker])
-        values = np.array(amounts, np.float64, ndmin=2)
-        block = Block(slice(0, 1), values, *np.zeros((2, *values.shape), bool))
-        values = steps.logarithm.apply(steps.limits.apply(block, marker), marker)
-        return steps.finished(values, marker)[0]
+        return through(self._results.preprocessor.steps, amounts, self._marker)
+
+    @property
+    def part_if_missing(self) -> float:
+        return self.coefficient * float(self.terms([math.nan])[0])
 
     def stand_ins(self, limits: Floats, are_lower: bool) -> Floats:
         """For cells that state these limits: the study's middle value on that side, or else the marker's own."""
@@ -49,91 +55,16 @@ class Amount:
     @cached_property
     def typical(self) -> Floats:
         """Evenly spaced quantiles of the study's values, with the stand-ins of the cells beyond a limit."""
-        steps, cohort = self._preprocessor, self._cohort
-        block = next(read_blocks([cohort.dataset.column(self.name)], cohort.rows))
-        values = steps.limits.apply(block, np.array([self._marker]))[0]
+        cohort, learned = self._results.cohort, self._results.preprocessor
+        values = learned.values_after(
+            learned.steps[:1], cohort.dataset, cohort.rows, np.array([self._marker])
+        )[0]
         shares = (np.arange(QUANTILES) + 0.5) / QUANTILES
         found = np.quantile(values[~np.isnan(values)], shares, method="nearest")
         # Rounded, so that an export does not give away a subject's own value.
         return np.where(
             np.isin(found, (self.if_below, self.if_above)), found, [float(f"{each:.3g}") for each in found]
         )
-
-    @property
-    def common_limits(self) -> tuple[float, float]:
-        """A value beyond one counts as beyond the limit. NaN where there is none."""
-        return self._preprocessor.limits.common_to(self._marker)
-
-    @property
-    def fences(self) -> tuple[float, float] | None:
-        """A value outside these is moved to them."""
-        fences = self._preprocessor.fences
-        if fences is None or math.isinf(fences.high[self._marker]):
-            return None
-        return self._unlogged(fences.low[self._marker]), self._unlogged(fences.high[self._marker])
-
-    @property
-    def had_extremes(self) -> bool:
-        fences = self._preprocessor.fences
-        return fences is not None and bool(fences.moved[self._marker])
-
-    @property
-    def is_logged(self) -> bool:
-        return bool(self._preprocessor.logarithm.logged[self._marker])
-
-    @property
-    def floor(self) -> float | None:
-        """What zero or less becomes before the log."""
-        return float(self._preprocessor.logarithm.floor[self._marker]) if self.is_logged else None
-
-    @property
-    def cut(self) -> float | None:
-        """Where the marker is split into 0 and 1, if it is."""
-        cut = self._unlogged(self._preprocessor.splitting.cut[self._marker])
-        # Rounding undoes the error of the log and its inverse, so a measured value can equal the cut.
-        return None if math.isnan(cut) else float(f"{cut:.13g}")
-
-    @property
-    def comparison(self) -> str:
-        """How a value must stand to the cut to count as 1."""
-        return "≥" if self.cut is not None and self.terms([self.cut])[0] else ">"
-
-    @property
-    def if_missing(self) -> float:
-        return self._unlogged(self._preprocessor.filling.value[self._marker])
-
-    @property
-    def if_below(self) -> float:
-        return float(self._preprocessor.limits.below[self._marker])
-
-    @property
-    def if_above(self) -> float:
-        return float(self._preprocessor.limits.above[self._marker])
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """The least and the greatest of the training rows, but for isolated extremes."""
-        profile, (low, high) = self._preprocessor.profile, self.fences or (-math.inf, math.inf)
-        least = float(profile.smallest[self._marker])
-        is_floored = least == 0 and self.floor is not None and self.floor >= low
-        return least if is_floored else max(least, low), min(float(profile.largest[self._marker]), high)
-
-    @property
-    def occurred(self) -> tuple[bool, bool, bool]:
-        """Whether a training row was below a limit, above one, and zero or less."""
-        profile, marker = self._preprocessor.profile, self._marker
-        return (
-            bool(profile.below_limit[marker]),
-            bool(profile.above_limit[marker]),
-            bool(profile.smallest[marker] <= 0),
-        )
-
-    @property
-    def is_whole(self) -> bool:
-        return bool(self._preprocessor.profile.whole[self._marker])
-
-    def _unlogged(self, value: float) -> float:
-        return float(2**value if self.is_logged else value)
 
 
 @dataclass(frozen=True)
@@ -145,6 +76,10 @@ class Factor:
     """For every level, the reference first."""
     if_missing: str
     """Also what an unseen level counts as."""
+
+    @property
+    def part_if_missing(self) -> float:
+        return self.coefficients[self.if_missing]
 
 
 Input = Amount | Factor
@@ -159,23 +94,23 @@ class Equation:
 
 
 def equation_of(predictor: Predictor) -> Equation:
-    preprocessor, model = predictor.results.preprocessor, predictor.model.for_measured_values()
-    markers = {name: index for index, name in enumerate(preprocessor.markers)}
-    categories = {
-        category.name: (category, first)
-        for category, first in zip(preprocessor.categories, preprocessor.category_terms, strict=True)
-    }
-
-    def input_named(name: str) -> Input:
-        if name in categories:
-            category, first = categories[name]
-            return _factor(category, model.coef[first : first + len(category.compared)])
-        coefficient = float(model.coef[preprocessor.marker_terms[markers[name]]])
-        return Amount(name, coefficient, preprocessor, markers[name], predictor.results.cohort)
-
-    return Equation(predictor, model.intercept, tuple(map(input_named, predictor.needed)))
-
-
-def _factor(category: Category, coefficients: Floats) -> Factor:
-    compared = dict(zip(category.compared, coefficients.tolist(), strict=True))
-    return Factor(category.name, {category.reference: 0.0, **compared}, category.fill)
+    learned, model = predictor.results.preprocessor, predictor.model.for_measured_values()
+    needed, limits, inputs = set(predictor.needed), learned.step(Limits), dict[str, Input]()
+    for category, first in zip(learned.categories, learned.category_terms, strict=True):
+        compared = {level: model.coef.item(place) for place, level in enumerate(category.compared, first)}
+        inputs[category.name] = Factor(category.name, {category.reference: 0.0, **compared}, category.fill)
+    for index, name in enumerate(learned.markers):
+        if name in needed:
+            inputs[name] = Amount(
+                name,
+                coefficient=float(model.coef[learned.marker_terms[index]]),
+                rule=learned.rule(index),
+                if_missing=learned.step(Filling).amount(learned, index),
+                if_below=limits.below.item(index),
+                if_above=limits.above.item(index),
+                common_limits=tuple(limits.common[index].tolist()),
+                is_whole=learned.profile.whole.item(index),
+                _results=predictor.results,
+                _marker=index,
+            )
+    return Equation(predictor, model.intercept, tuple(inputs[name] for name in predictor.needed))

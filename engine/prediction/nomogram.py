@@ -51,6 +51,6 @@ def _ends(each: Input) -> tuple[float, float]:
     if isinstance(each, Factor):
         parts = list(each.coefficients.values())
     else:
-        terms = each.terms(each.span) if each.cut is None else np.array([0.0, 1.0])
+        terms = each.terms(each.rule.span) if each.rule.cut is None else np.array([0.0, 1.0])
         parts = (each.coefficient * terms).tolist()
     return min(parts), max(parts)

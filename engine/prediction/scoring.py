@@ -19,6 +19,7 @@ from engine.prediction.external import External, external_rows, in_training
 from engine.prediction.matching import match_columns
 from engine.prediction.predictor import Predictor
 from engine.prediction.units import converted, unit_question
+from engine.preprocess.categories import places_among
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.tuning.context import single_threaded_blas
 from engine.validation.roc import ROUNDING
@@ -104,7 +105,7 @@ def score(
             "very same runs, say so (--same-batches)."
         )
     external, outcome_warnings = external_rows(predictor, matched, job)
-    unseen = replace(predictor.results.preprocessor, combat=None).warnings_for(used, np.arange(used.rows))
+    unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
     renamed = [
         f"“{matching.found[name]}” for “{name}”" for name in predictor.needed if matching.found[name] != name
     ]
@@ -162,11 +163,8 @@ def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) 
                 cohort.dataset.column(each.name).values[cohort.rows],
                 dataset.column(each.name).values,
             )
-            beyond = (
-                code
-                for code in codes_among(np.append(known, new))
-                if not each.span[0] <= code <= each.span[1]
-            )
+            low, high = each.rule.span
+            beyond = (code for code in codes_among(np.append(known, new)) if not low <= code <= high)
             if texts := tuple(f"{code:.15g}" for code in beyond if code and code in new):
                 codes[each.name] = texts
     warnings = [
@@ -256,12 +254,11 @@ def _checked_cells(each: Input, column: Column) -> tuple[Column, Mask]:
     """With three lines of flags: filled, outside the training range, and a limit inside it."""
     flags = np.zeros((3, len(column.values)), bool)
     if not isinstance(each, Amount):
-        found = levels_of(column, np.arange(len(column.values)))
-        flags[0] = np.append(match_labels(found.labels, list(each.coefficients)), -1)[found.codes] < 0
+        flags[0] = places_among(column, np.arange(len(column.values)), list(each.coefficients)) < 0
         return column, flags
     if column.kind != "numeric":
         return column, flags
-    (low, high), values, status = each.span, column.values.copy(), column.status.copy()
+    (low, high), values, status = each.rule.span, column.values.copy(), column.status.copy()
     is_number = (status == Status.MEASURED) | (status == Status.EXTRAPOLATED)
     flags[0], flags[1] = status == Status.MISSING, is_number & ((values < low) | (values > high))
     for side, own in ((Status.BELOW_LIMIT, each.if_below), (Status.ABOVE_LIMIT, each.if_above)):

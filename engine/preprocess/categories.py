@@ -1,10 +1,12 @@
-"""Steps 1, 5 and 6 for a category: screening, filling, and an indicator for each level but the reference."""
+"""A category: screening, filling, and an indicator for each level but the reference."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Indices, Mask
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.association import tracks
 from engine.cohort.levels import find_levels, levels_of, match_labels
 from engine.cohort.vocabulary import REFERENCE_LEVELS
 from engine.data.dataset import Column
@@ -23,6 +25,8 @@ class Category:
     missing: float
     shortcoming: str
     kept: bool
+    drawn: bool
+    """Whether its gaps follow the outcome."""
 
     @property
     def compared(self) -> tuple[str, ...]:
@@ -31,10 +35,8 @@ class Category:
 
     def codes(self, column: Column, rows: Indices) -> Indices:
         """Each row's index into `levels`, after filling."""
-        found = levels_of(column, rows)
-        known = np.append(match_labels(found.labels, self.levels), -1)
-        known[known < 0] = self.levels.index(self.fill)
-        return known[found.codes]
+        places = places_among(column, rows, self.levels)
+        return np.where(places < 0, self.levels.index(self.fill), places)
 
     def apply(self, column: Column, rows: Indices) -> Mask:
         """A line per compared level."""
@@ -46,7 +48,7 @@ class Category:
 
 
 def learn_category(
-    column: Column, rows: Indices, reference: str | None, forced: bool, override: Override
+    column: Column, rows: Indices, reference: str | None, forced: bool, override: Override, signal: Floats
 ) -> Category:
     found = levels_of(column, rows)
     levels, missing = found.labels, float((found.codes < 0).mean())
@@ -63,6 +65,14 @@ def learn_category(
 
     shortcoming = screening.shortcoming(len(levels), missing)
     kept = screening.is_kept(len(levels), shortcoming, forced, override.keep)
-    return Category(
-        column.name, levels, level(reference, natural), level(fill, commonest), missing, shortcoming, kept
+    drawn = (
+        kept and missing > 0 and fill is None and bool(tracks(np.isnan(column.values[None, rows]), signal)[0])
     )
+    reference, fill = level(reference, natural), level(fill, commonest)
+    return Category(column.name, levels, reference, fill, missing, shortcoming, kept, drawn)
+
+
+def places_among(column: Column, rows: Indices, labels: Sequence[str]) -> Indices:
+    """Each row's index into the labels; -1 where it is missing or has another."""
+    found = levels_of(column, rows)
+    return np.append(match_labels(found.labels, labels), -1)[found.codes]

@@ -1,11 +1,18 @@
-"""After the log and any batch correction: an isolated extreme is moved in, so that one cell decides nothing."""
+"""An isolated extreme is moved in, so that one cell decides nothing."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
+from engine.arrays import Floats, Indices
+from engine.cohort.blocks import Block
 from engine.cohort.levels import MOST_CODES
+from engine.preprocess.lesson import Lesson
+from engine.preprocess.splitting import splits
+from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.wording import counted
 
 # In widths of the core range: a value further out than the second is isolated, and none is moved in past the first.
 WIDENING, ISOLATION = 0.25, 0.75
@@ -14,29 +21,62 @@ _FOR_CODES = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Fences:
+class Fences(Step):
     low: Floats
     high: Floats
     """On the scale of the steps before them; infinite where nothing is moved."""
     moved: Indices
     """How many training cells lay outside."""
 
-    def apply(self, values: Floats, markers: Indices | slice) -> Floats:
-        return np.clip(values, self.low[markers, None], self.high[markers, None], out=values)
+    note = "Capped isolated extreme values in {}."
 
+    @classmethod
+    def learn(cls, lesson: Lesson) -> "Fences":
+        (lowest, highest), profile, limits = lesson.outer(), lesson.profile, lesson.steps[0]
+        low, high = lowest[:, -1], highest[:, -1]
+        width, is_code = high - low, profile.distinct <= MOST_CODES
+        room, reach = (width * np.where(is_code, _FOR_CODES, each) for each in (WIDENING, ISOLATION))
+        least = np.where(lowest >= (low - reach)[:, None], lowest, np.inf).min(axis=1)
+        most = np.where(highest <= (high + reach)[:, None], highest, -np.inf).max(axis=1)
+        # What stands in for a cell beyond a limit stays inside.
+        occurred = np.column_stack([profile.below_limit, profile.above_limit]) > 0
+        inside = lesson.from_file_units(
+            np.where(occurred, np.column_stack([limits.below, limits.above]), np.nan)
+        )
+        wanted = lesson.overridden("clip", True) & (splits(lesson) == "none") & (width > 0)
+        low = np.where(wanted, np.fmin.reduce([low - room, least, *inside.T]), -np.inf)
+        high = np.where(wanted, np.fmax.reduce([high + room, most, *inside.T]), np.inf)
+        return cls(low, high, (lowest < low[:, None]).sum(axis=1) + (highest > high[:, None]).sum(axis=1))
 
-def learn_fences(
-    lowest: Floats, highest: Floats, distinct: Indices, wanted: Mask, stand_ins: Floats
-) -> Fences:
-    """From each marker's outer values. Its two `stand_ins` stay inside, unless NaN."""
-    low, high = lowest[:, -1], highest[:, -1]
-    width = high - low
-    room, reach = (
-        width * np.where(distinct <= MOST_CODES, _FOR_CODES, each) for each in (WIDENING, ISOLATION)
-    )
-    least = np.where(lowest >= (low - reach)[:, None], lowest, np.inf).min(axis=1)
-    most = np.where(highest <= (high + reach)[:, None], highest, -np.inf).max(axis=1)
-    wanted = wanted & (width > 0)
-    low = np.where(wanted, np.fmin.reduce([low - room, least, *stand_ins.T]), -np.inf)
-    high = np.where(wanted, np.fmax.reduce([high + room, most, *stand_ins.T]), np.inf)
-    return Fences(low, high, (lowest < low[:, None]).sum(axis=1) + (highest > high[:, None]).sum(axis=1))
+    def apply(self, block: Block, markers: Markers, batches: Indices | None) -> None:
+        np.clip(block.values, self.low[markers, None], self.high[markers, None], out=block.values)
+
+    def changed(self, learned: Learned) -> list[str]:
+        return learned.kept(self.moved > 0)
+
+    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+        moved = self.moved.item(index)
+        said = (f"{counted(moved, 'extreme value')} moved in", "far from all the others") if moved else ()
+        yield Entry("clip", math.isfinite(self.high[index]), *said)
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        if some := self.changed(learned):
+            yield (
+                f"In {named(some)}, isolated extreme values were moved in to the edge of the others. A value was "
+                f"isolated if it lay outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} "
+                "times the width of that range."
+            )
+
+    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+        low = high = None
+        if math.isfinite(self.high[index]):
+            low, high = (learned.in_file_units(each[index], index, self) for each in (self.low, self.high))
+            rule.bounded = f"MEDIAN({low!r},{rule.bounded},{high!r})"
+            least, most = rule.span
+            is_floored = least == 0 and rule.floor is not None and rule.floor >= low
+            rule.span = least if is_floored else max(least, low), min(most, high)
+        footnote, occurred = (
+            "A value outside “At least” and “At most” is moved to the nearer.",
+            self.moved[index] > 0,
+        )
+        rule.stand_ins += [StandIn("At least", low, occurred), StandIn("At most", high, occurred, footnote)]

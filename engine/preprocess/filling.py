@@ -1,25 +1,68 @@
-"""Step 5: a missing amount becomes the training median."""
+"""A missing amount becomes the training median."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
-from engine.preprocess.logarithm import Logarithm
-from engine.preprocess.plan import Override, overridden
+from engine.arrays import Floats, Indices, Mask
+from engine.cohort.association import tracks
+from engine.cohort.blocks import Block
+from engine.preprocess.lesson import Lesson
+from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.wording import rounded
+
+DRAWN = ("missing → drawn from the other rows", "whether it is missing follows the outcome")
+IF_MISSING = "If missing"
 
 
 @dataclass(frozen=True, eq=False)
-class Filling:
+class Filling(Step):
     value: Floats
     """On the scale of the steps before it."""
+    drawn: Mask
+    """Whether the gaps follow the outcome. In the study's own rows, those are filled with drawn values."""
 
-    def apply(self, values: Floats, markers: Indices | slice) -> Floats:
-        np.copyto(values, self.value[markers, None], where=np.isnan(values))
-        return values
+    note, noun = "Filled the missing values of {}.", "predictor"
 
+    @classmethod
+    def learn(cls, lesson: Lesson) -> "Filling":
+        typed = lesson.from_file_units(lesson.overridden("fill", np.nan)[:, None])[:, 0]
+        drawn = (lesson.profile.missing > 0) & np.isnan(typed)
+        if drawn.any():
+            drawn[drawn] = tracks(lesson.block.missing[drawn], lesson.training.signal)
+        return cls(np.where(np.isnan(typed), lesson.median(), typed), drawn)
 
-def learn_filling(medians: Floats, logarithm: Logarithm, overrides: dict[int, Override]) -> Filling:
-    typed = overridden(np.full(len(medians), np.nan), overrides, "fill")
-    typed = logarithm.apply(typed[:, None], slice(None))[:, 0]
-    return Filling(np.where(np.isnan(typed), medians, typed))
+    def apply(self, block: Block, markers: Markers, batches: Indices | None) -> None:
+        np.copyto(block.values, self.value[markers, None], where=np.isnan(block.values))
+
+    def amount(self, learned: Learned, index: int) -> float:
+        return learned.in_file_units(self.value[index], index, self)
+
+    def changed(self, learned: Learned) -> list[str]:
+        categories = [category.name for category in learned.categories if category.kept and category.missing]
+        return learned.kept(learned.profile.missing > 0) + categories
+
+    def drawn_columns(self, learned: Learned) -> list[str]:
+        return sorted(learned.kept(self.drawn) + [each.name for each in learned.categories if each.drawn])
+
+    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+        amount = self.amount(learned, index)
+        said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing[index] else ()
+        yield Entry("fill", amount, *(DRAWN if self.drawn[index] else said))
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        gappy, drawn = self.changed(learned), self.drawn_columns(learned)
+        if filled := [name for name in gappy if name not in drawn]:
+            frequent = "" if set(filled) <= set(learned.markers) else " or the most frequent level"
+            yield f"Missing values, in {named(filled)}, were replaced by the median{frequent}."
+        if drawn:
+            yield (
+                f"In {named(drawn)}, whether a value was missing depended on the outcome, so each gap "
+                "was filled with a value drawn at random from the training rows, which cannot predict it."
+            )
+        if not gappy:
+            yield "No value of a predictor that was kept was missing in the records analysed."
+
+    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+        rule.stand_ins.insert(0, StandIn(IF_MISSING, self.amount(learned, index)))

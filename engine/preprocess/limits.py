@@ -1,5 +1,7 @@
-"""Step 2: cells beyond a limit get one value per marker, so that no plate's own limit shows in the data."""
+"""Cells beyond a limit get one value per marker, so that no plate's own limit shows in the data."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +10,24 @@ from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import tracks
 from engine.cohort.blocks import Block
 from engine.data.substitution import below_limit_value
-from engine.preprocess.plan import Override, overridden
+from engine.preprocess.lesson import Lesson
+from engine.preprocess.splitting import Splitting
+from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
 from engine.preprocess.summaries import count_present, median
+from engine.wording import rounded
 
+_REFERENCE = (
+    "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "
+    "Appl Occup Environ Hyg 1990;5:46–51."
+)
+_COMMON = "one limit for all, as limits differ with the outcome"
 # A limit that only a few cells state, as for a diluted sample, must not hide everyone else's values.
 _COMMON_QUANTILE = 0.9
 _FEWEST_AT_COMMON, _LEAST_SHARE_AT_COMMON = 5, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
+class Limits(Step):
     lower: Floats
     """The common lower limit; or else the median stated one; or else the smallest measured value."""
     lower_is_stated: Mask
@@ -25,26 +35,91 @@ class Limits:
     below: Floats
     """What a cell below the limit becomes."""
     above: Floats
-    common: Floats | None = None
+    common: Floats
     """For each marker, the limits beyond which a measured value counts as beyond the limit too, or NaN."""
 
-    def apply(self, block: Block, markers: Indices | slice) -> Floats:
+    note = "Replaced the cells beyond a detection limit in {}."
+
+    @classmethod
+    def learn(cls, lesson: Lesson) -> "Limits":
+        limits = learn_limits(lesson.block, lesson.already_log2, lesson.training.signal)
+        limits.below[:] = lesson.overridden("below_limit", limits.below)
+        limits.above[:] = lesson.overridden("above_limit", limits.above)
+        # The later steps need a number in every such cell.
+        limits.apply(lesson.block, slice(None), None)
+        return limits
+
+    def apply(self, block: Block, markers: Markers, batches: Indices | None) -> None:
         """Also marks the block's cells that lie beyond a common limit."""
-        if self.common is not None and not np.isnan(common := self.common[markers]).all():
+        if not np.isnan(common := self.common[markers]).all():
             is_measured = ~block.beyond
             block.below[is_measured & (block.values < common[:, :1])] = True
             block.above[is_measured & (block.values > common[:, 1:])] = True
         np.copyto(block.values, self.below[markers, None], where=block.below)
         np.copyto(block.values, self.above[markers, None], where=block.above)
-        return block.values
 
-    def common_to(self, marker: int) -> tuple[float, float]:
-        return (np.nan, np.nan) if self.common is None else tuple(self.common[marker].tolist())
+    def changed(self, learned: Learned) -> list[str]:
+        return learned.kept(learned.profile.below_limit + learned.profile.above_limit > 0)
+
+    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+        below, above, action, why = self.below.item(index), self.above.item(index), "", ""
+        if learned.profile.below_limit[index]:
+            where, why = "below limit", "median limit / √2"
+            if not math.isnan(lowest := self.common[index, 0]):
+                where, why = f"under {rounded(lowest)}", f"{_COMMON}, / √2"
+            elif below == self.lower[index]:
+                why = "the lower end of the scale"
+            elif not self.lower_is_stated[index]:
+                why = "half the smallest value"
+            action = f"{where} → {rounded(below)}"
+        yield Entry("below_limit", below, action, why)
+        action = why = ""
+        if learned.profile.above_limit[index]:
+            why = "median upper limit" if self.upper_is_stated[index] else "largest measured value"
+            highest = self.common[index, 1]
+            where, why = (
+                ("above limit", why) if math.isnan(highest) else (f"over {rounded(highest)}", _COMMON)
+            )
+            action = f"{where} → {rounded(above)}"
+        yield Entry("above_limit", above, action, why)
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        typed = {name for name, each in learned.plan.overrides.items() if each.below_limit is not None}
+        is_typed = np.array([name in typed for name in learned.markers], bool)
+        is_below = (learned.profile.below_limit > 0) & ~is_typed & ~learned.step(Splitting).at_limit
+        has_common = ~np.isnan(self.common)
+        if some := learned.kept(has_common[:, 0] | has_common[:, 1]):
+            yield (
+                f"In {named(some)}, the detection limits differed with the outcome, so the strictest limit that "
+                "recurred was applied to every sample."
+            )
+        if some := learned.kept(is_below & self.lower_is_stated):
+            which = (
+                "the median limit, or that common limit," if has_common[:, 0].any() else "the median limit"
+            )
+            yield (
+                f"In {named(some)}, values below the detection limit were set to {which} divided by √2 "
+                f"{cite(_REFERENCE)}."
+            )
+        if some := learned.kept(is_below & ~self.lower_is_stated):
+            yield f"In {named(some)}, values below an unstated limit were set to half the smallest measured value."
+        if some := learned.kept(learned.profile.above_limit > 0):
+            yield (
+                f"In {named(some)}, values above the assay's range were set to the median upper limit or, where "
+                "none was stated, to the largest measured value."
+            )
+
+    def consulted_outcome(self) -> bool:
+        return not np.isnan(self.common).all()
+
+    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+        rule.stand_ins += [
+            StandIn("If below limit", self.below.item(index), learned.profile.below_limit[index] > 0),
+            StandIn("If above limit", self.above.item(index), learned.profile.above_limit[index] > 0),
+        ]
 
 
-def learn_limits(
-    block: Block, already_log2: Mask, overrides: dict[int, Override], signal: Floats | None = None
-) -> Limits:
+def learn_limits(block: Block, already_log2: Mask, signal: Floats | None = None) -> Limits:
     """With the outcome's `signal`, limits that differ with the outcome give way to a common one."""
     beyond = block.beyond
     measured = np.where(beyond, np.nan, block.values) if beyond.any() else block.values
@@ -57,7 +132,6 @@ def learn_limits(
     lower = np.where(has_lower, stated_lower, smallest)
     below = below_limit_value(lower, has_lower, already_log2)
     above = np.where(has_upper, stated_upper, largest)
-    below, above = overridden(below, overrides, "below_limit"), overridden(above, overrides, "above_limit")
     return Limits(lower, has_lower, has_upper, below, above, np.column_stack([common_lower, common_upper]))
 
 

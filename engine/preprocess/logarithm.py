@@ -1,12 +1,17 @@
-"""Step 3: log2 of the markers that it makes less skewed."""
+"""Log2 of the markers that it makes less skewed."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
-from engine.preprocess.plan import Override, overridden
-from engine.preprocess.summaries import core_range, skewness
+from engine.arrays import Floats, Mask
+from engine.cohort.vocabulary import names_logarithm
+from engine.preprocess.lesson import Lesson
+from engine.preprocess.splitting import Splitting, splits
+from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.preprocess.summaries import skewness
 
 MOST_SKEWNESS = 1.0
 FEW_VALUES = 10
@@ -16,7 +21,7 @@ _WIDENING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Logarithm:
+class Logarithm(Step):
     logged: Mask
     floor: Floats
     """What zero or less becomes before the log: half the smallest positive training value."""
@@ -24,27 +29,75 @@ class Logarithm:
     log_skewness: Floats
     """NaN where the log was not considered."""
 
-    def apply(self, values: Floats, markers: Indices | slice) -> Floats:
+    note, tally = "Took log2 of {}.", "logged"
+
+    @classmethod
+    def learn(cls, lesson: Lesson) -> "Logarithm":
+        """Isolated cells have no say."""
+        ordered, (low, high) = lesson.ordered(), (each[:, -1] for each in lesson.outer())
+        first_positive = np.take_along_axis(ordered, (ordered > 0).argmax(axis=1, keepdims=True), axis=1)[
+            :, 0
+        ]
+        floor = np.where(first_positive > 0, first_positive / 2, np.nan)
+        possible = (low >= 0) & (first_positive > 0)
+        usual = _without_isolated(ordered, low, high, floor)
+        before, after = skewness(usual), np.full(len(ordered), np.nan)
+        is_log = lesson.already_log2 | np.array([names_logarithm(c.name) for c in lesson.columns], bool)
+        eligible = possible & ~is_log & (splits(lesson) != "limit")
+        considered = eligible & (lesson.profile.distinct > FEW_VALUES) & (before > MOST_SKEWNESS)
+        considered[considered] = np.fmax.reduce(usual[considered], axis=1) > LEAST_SPAN * low[considered]
+        after[considered] = skewness(_log2(usual[considered], floor[considered]))
+        return cls(lesson.overridden("log", np.abs(after) < before) & possible, floor, before, after)
+
+    def rescale(self, values: Floats, markers: Markers) -> None:
         logged = self.logged[markers]
         if logged.any():
             values[logged] = _log2(values[logged], self.floor[markers][logged])
-        return values
 
+    def unscaled(self, value: float, index: int) -> float:
+        return 2**value if self.logged[index] else value
 
-def learn_logarithm(
-    ordered: Floats, distinct: Indices, eligible: Mask, overrides: dict[int, Override]
-) -> Logarithm:
-    """`ordered` has each marker's values sorted, with NaN last. Isolated cells have no say."""
-    first_positive = np.take_along_axis(ordered, (ordered > 0).argmax(axis=1, keepdims=True), axis=1)[:, 0]
-    floor = np.where(first_positive > 0, first_positive / 2, np.nan)
-    low, high = core_range(ordered)
-    possible = (low >= 0) & (first_positive > 0)
-    usual = _without_isolated(ordered, low, high, floor)
-    before, after = skewness(usual), np.full(len(ordered), np.nan)
-    considered = eligible & possible & (distinct > FEW_VALUES) & (before > MOST_SKEWNESS)
-    considered[considered] = np.fmax.reduce(usual[considered], axis=1) > LEAST_SPAN * low[considered]
-    after[considered] = skewness(_log2(usual[considered], floor[considered]))
-    return Logarithm(overridden(np.abs(after) < before, overrides, "log") & possible, floor, before, after)
+    def units(self, learned: Learned) -> dict[int, tuple[str, str]]:
+        return dict.fromkeys(np.flatnonzero(self.logged).tolist(), ("", "doubling"))
+
+    def changed(self, learned: Learned) -> list[str]:
+        return learned.kept(self.logged)
+
+    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+        logged, action = self.logged.item(index), ""
+        is_skewed = self.skewness[index] > MOST_SKEWNESS and learned.profile.distinct[index] > 2
+        override = learned.plan.overrides.get(learned.markers[index])
+        is_chosen = override is not None and override.log is not None
+        if (logged or is_skewed or is_chosen) and not learned.step(Splitting).at_limit[index]:
+            action = "log2" if logged else "not logged"
+        yield Entry("log", logged, action, self._why(learned, index))
+
+    def _why(self, learned: Learned, index: int) -> str:
+        profile, before, after = learned.profile, self.skewness.item(index), self.log_skewness.item(index)
+        if profile.already_log2[index]:
+            return "already log2"
+        if before <= MOST_SKEWNESS and profile.distinct[index] > FEW_VALUES:
+            return f"skewness {before:z.1f}, so no log is needed"
+        if profile.smallest[index] < 0 and not self.logged[index]:
+            return "has negative values"
+        if profile.distinct[index] <= FEW_VALUES:
+            return f"only {profile.distinct[index]} distinct values"
+        if math.isnan(after):
+            is_named = names_logarithm(learned.markers[index])
+            return "named as a log" if is_named else f"spans under {LEAST_SPAN:g}-fold, as a log does"
+        return f"skewness {before:.1f}, {'and' if self.logged[index] else 'but'} {after:z.1f} as a log"
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        if some := self.changed(learned):
+            yield f"A log2 transformation was applied to {named(some)}, to reduce skewness."
+
+    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+        if self.logged[index]:
+            rule.floor = learned.in_file_units(self.floor[index], index, self)
+            rule.text, rule.axis = f"log2({rule.text})", f"log2 of {rule.axis}"
+            rule.bounded = f"IF({rule.bounded}>0,{rule.bounded},{rule.floor!r})"
+            rule.formula = f"LN({rule.formula})/LN(2)"
+        rule.stand_ins.append(StandIn("If zero or less", rule.floor, learned.profile.smallest[index] <= 0))
 
 
 def _without_isolated(ordered: Floats, low: Floats, high: Floats, floor: Floats) -> Floats:

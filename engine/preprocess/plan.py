@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from engine.options import Option
 
@@ -84,12 +82,3 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         if (automatic := Override()) in after.values():
             overrides = {name: each for name, each in overrides.items() if each != automatic}
         return msgspec.structs.replace(self, overrides=overrides)
-
-
-def overridden(by_rule: NDArray[Any], overrides: dict[int, Override], decision: str) -> NDArray[Any]:
-    """The rule's decisions, with the user's in their place. `overrides` is keyed by position."""
-    decided = np.array(by_rule)
-    for index, override in overrides.items():
-        if (choice := getattr(override, decision)) is not None:
-            decided[index] = choice
-    return decided

@@ -6,22 +6,19 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
+from engine.arrays import Floats, Indices
 from engine.cohort.blocks import Block, read_blocks
-from engine.cohort.levels import as_batches, levels_of, match_labels
+from engine.cohort.levels import as_batches
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
 from engine.job import Job
-from engine.preprocess.categories import Category
-from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batch_effects, batch_moments
+from engine.preprocess.categories import places_among
+from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batches_in
 from engine.preprocess.fences import Fences
 from engine.preprocess.filling import Filling
 from engine.preprocess.limits import Limits
 from engine.preprocess.logarithm import Logarithm
-from engine.preprocess.plan import Plan
-from engine.preprocess.screening import MOST_BELOW_LIMIT
-from engine.preprocess.splitting import Splitting
-from engine.preprocess.summaries import joined
+from engine.preprocess.step import Learned, Step
 from engine.wording import counted, quoted
 
 
@@ -36,27 +33,6 @@ class Term(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
-    """What the training rows showed of each marker."""
-
-    missing: Floats
-    below_limit: Floats
-    above_limit: Floats
-    """Shares of the cells that are not missing, as is `below_limit`."""
-    distinct: Indices
-    smallest: Floats
-    largest: Floats
-    whole: Mask
-    already_log2: Mask
-    is_too_rare: Mask | None = None
-
-    @property
-    def too_rare(self) -> Mask:
-        """Detected in too few rows to be kept."""
-        return self.below_limit > MOST_BELOW_LIMIT if self.is_too_rare is None else self.is_too_rare
-
-
-@dataclass(frozen=True, eq=False)
 class Gold:
     markers: Indices
     columns: tuple[str, ...]
@@ -65,42 +41,38 @@ class Gold:
 
 
 @dataclass(frozen=True, eq=False)
-class Preprocessor:
-    plan: Plan
+class Preprocessor(Learned):
+    category_terms: Indices
+    """The place in `terms` of each category's first indicator."""
     terms: tuple[Term, ...]
     forced: tuple[str, ...]
     """The always-included columns, dropped ones too."""
-    markers: tuple[str, ...]
-    """The numeric predictors, dropped ones included. The arrays of every step follow them."""
-    marker_terms: Indices
-    """Each marker's place in `terms`; -1 where it was dropped."""
-    profile: Profile
-    limits: Limits
-    logarithm: Logarithm
-    combat: Combat | None
-    filling: Filling
-    splitting: Splitting
-    categories: tuple[Category, ...]
-    category_terms: Indices
-    """The place in `terms` of each category's first indicator."""
     gold: Gold | None
-    fences: Fences | None = None
-    drawn: tuple[str, ...] = ()
-    """The columns whose gaps follow the outcome. In the study's own rows, those are filled with drawn values."""
+
+    @property
+    def logarithm(self) -> Logarithm:
+        return self.step(Logarithm)
+
+    @property
+    def fences(self) -> Fences:
+        return self.step(Fences)
+
+    @property
+    def combat(self) -> Combat | None:
+        return self._by_kind.get(Combat)
+
+    @property
+    def drawn(self) -> list[str]:
+        return self.step(Filling).drawn_columns(self)
 
     def apply(
         self, dataset: Dataset, rows: Indices, needed: Collection[str] | None = None, job: Job | None = None
     ) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
-        columns = _amounts(dataset, [self.markers[index] for index in kept], needed)
-        combat, batches = self.combat, self.batches_of(dataset, rows)
         prepared = np.empty((len(self.terms), len(rows)))
-        for block in self._transformed(columns, rows, kept, job):
-            markers, values = kept[block.span], block.values
-            if combat is not None:
-                combat.apply(values, block.beyond, markers, batches)
-            prepared[self.marker_terms[markers]] = self.finished(values, markers)
+        for block in self._through(self.steps, dataset, rows, kept, needed, job):
+            prepared[self.marker_terms[kept[block.span]]] = block.values
         for category, first in zip(self.categories, self.category_terms, strict=True):
             if job is not None:
                 job.check()
@@ -109,95 +81,89 @@ class Preprocessor:
                 prepared[first : first + len(indicators)] = indicators
         return prepared.T
 
-    def finished(self, values: Floats, markers: Indices) -> Floats:
-        """The steps after the batch correction."""
-        values = values if self.fences is None else self.fences.apply(values, markers)
-        return self.splitting.apply(self.filling.apply(values, markers), markers)
+    def values_after(
+        self, steps: Sequence[Step], dataset: Dataset, rows: Indices, markers: Indices
+    ) -> Floats:
+        """A line per marker, after some of the steps."""
+        return np.concatenate([block.values for block in self._through(steps, dataset, rows, markers)])
+
+    def _through(
+        self,
+        steps: Sequence[Step],
+        dataset: Dataset,
+        rows: Indices,
+        markers: Indices,
+        needed: Collection[str] | None = None,
+        job: Job | None = None,
+    ) -> Iterator[Block]:
+        columns = _amounts(dataset, [self.markers[index] for index in markers], needed)
+        batches = self.batches_of(dataset, rows)
+        for block in read_blocks(columns, rows, job):
+            for step in steps:
+                step.apply(block, markers[block.span], batches)
+            yield block
 
     def batches_of(self, dataset: Dataset, rows: Indices) -> Indices:
         """Each row's place among the correction's batches, by its label, or -1."""
         if self.combat is None:
             return np.full(len(rows), -1)
-        found = levels_of(as_batches(_columns(dataset, [self.combat.column], ())[0]), rows)
-        return np.append(match_labels(found.labels, self.combat.batches), -1)[found.codes]
+        return places_among(
+            as_batches(_columns(dataset, [self.combat.column], ())[0]), rows, self.combat.batches
+        )
 
     def apply_gold(self, dataset: Dataset, rows: Indices) -> Floats | None:
         """Shaped like `apply`'s matrix: gold standards on their marker's scale, and NaN elsewhere."""
         if self.gold is None:
             return None
         prepared = np.full((len(self.terms), len(rows)), np.nan)
-        assays = read_blocks(
-            _amounts(dataset, [self.markers[index] for index in self.gold.markers], ()), rows
-        )
-        standards = read_blocks(_amounts(dataset, self.gold.columns, ()), rows)
-        for assay, standard in zip(assays, standards, strict=True):
+        assays = self._through((), dataset, rows, self.gold.markers, ())
+        for assay, standard in zip(
+            assays, read_blocks(_amounts(dataset, self.gold.columns, ()), rows), strict=True
+        ):
             markers = self.gold.markers[standard.span]
-            values = self.logarithm.apply(self.gold.limits.apply(standard, standard.span), markers)
+            self.gold.limits.apply(standard, standard.span, None)
             # Beside a filled value, the difference would pass for measurement error.
-            values[assay.missing] = np.nan
-            values = values if self.fences is None else self.fences.apply(values, markers)
-            prepared[self.marker_terms[markers]] = self.splitting.apply(values, markers)
+            gaps = np.isnan(standard.values) | assay.missing
+            for step in self.steps[1:]:
+                step.apply(standard, markers, None)
+            prepared[self.marker_terms[markers]] = np.where(gaps, np.nan, standard.values)
         return prepared.T
 
     def warnings_for(self, dataset: Dataset, rows: Indices) -> tuple[str, ...]:
         """What `apply` meets in these rows that the training rows did not prepare it for."""
-        warnings = []
-        for category in self.categories:
-            unseen = category.unseen(_columns(dataset, [category.name], ())[0], rows) if category.kept else []
-            if unseen:
-                warnings.append(
-                    f"“{category.name}” has values that the model never saw ({quoted(unseen)}); "
-                    f"they count as missing and become “{category.fill}”."
-                )
-        is_corrected = self.combat is not None and self.combat.adjusted.any()
-        if self.combat and is_corrected and (unadjusted := int((self.batches_of(dataset, rows) < 0).sum())):
+        warnings, combat = list(self.unseen_levels(dataset, rows)), self.combat
+        if (
+            combat
+            and combat.adjusted.any()
+            and (unadjusted := int((self.batches_of(dataset, rows) < 0).sum()))
+        ):
             warnings.append(
-                f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{self.combat.column}”, "
+                f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{combat.column}”, "
                 "or with one that the model has not learned."
             )
         return tuple(warnings)
 
-    def around_correction(self, dataset: Dataset, rows: Indices, markers: Indices) -> tuple[Floats, Floats]:
-        """A line per marker, before and after the correction for known batches, with nothing filled."""
-        before, after = np.empty((2, len(markers), len(rows)))
-        columns = _amounts(dataset, [self.markers[index] for index in markers], None)
-        batches = self.batches_of(dataset, rows)
-        for block in self._transformed(columns, rows, markers, None):
-            before[block.span] = block.values
-            if self.combat is not None:
-                self.combat.apply(block.values, block.beyond, markers[block.span], batches)
-            after[block.span] = block.values
-        return before, after
-
-    def _transformed(
-        self, columns: Sequence[Column], rows: Indices, markers: Indices, job: Job | None
-    ) -> Iterator[Block]:
-        for block in read_blocks(columns, rows, job):
-            self.logarithm.apply(self.limits.apply(block, markers[block.span]), markers[block.span])
-            yield block
+    def unseen_levels(self, dataset: Dataset, rows: Indices) -> Iterator[str]:
+        for category in self.categories:
+            if category.kept and (unseen := category.unseen(_columns(dataset, [category.name], ())[0], rows)):
+                yield (
+                    f"“{category.name}” has values that the model never saw ({quoted(unseen)}); "
+                    f"they count as missing and become “{category.fill}”."
+                )
 
     def aligned_to(self, dataset: Dataset, job: Job | None = None) -> "Preprocessor":
         """With a correction for each of the dataset's new batches that is large enough, from its own rows."""
         combat, rows, kept = self.combat, np.arange(dataset.rows), np.flatnonzero(self.marker_terms >= 0)
         if combat is None:
             return self
-        found = levels_of(as_batches(_columns(dataset, [combat.column], ())[0]), rows)
-        new = np.flatnonzero(
-            (match_labels(found.labels, combat.batches) < 0) & (found.counts >= FEWEST_ROWS_IF_NEW)
-        )
-        if not len(new):
+        column = as_batches(_columns(dataset, [combat.column], ())[0])
+        new = batches_in(column, rows, FEWEST_ROWS_IF_NEW, known=combat.batches)
+        if not new.labels:
             return self
-        members = [np.flatnonzero(found.codes == index) for index in new]
-        blocks = self._transformed(_amounts(dataset, [self.markers[i] for i in kept], ()), rows, kept, job)
-        parts = [batch_moments(b.values, b.beyond & (not combat.follows_outcome), members) for b in blocks]
-        shift, stretch = np.zeros((len(self.markers), len(new))), np.ones((len(self.markers), len(new)))
-        reference = combat.centre[kept], combat.spread[kept], combat.adjusted[kept]
-        shift[kept], stretch[kept] = batch_effects(joined(parts), *reference)
-        # A spread learned apart from the outcome is less than any mixed batch has, so none is matched to it.
-        stretch = np.ones_like(stretch) if combat.follows_outcome else stretch
-        shift, stretch = np.hstack([combat.shift, shift]), np.hstack([combat.stretch, stretch])
-        batches = (*combat.batches, *(found.labels[index] for index in new))
-        return replace(self, combat=replace(combat, batches=batches, shift=shift, stretch=stretch))
+        aligned = combat.including(
+            new, self._through(self.before(combat), dataset, rows, kept, (), job), kept
+        )
+        return replace(self, steps=tuple(aligned if step is combat else step for step in self.steps))
 
 
 def _columns(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:

@@ -1,4 +1,4 @@
-"""Step 1: predictors that hold too little are dropped."""
+"""Predictors that hold too little are dropped."""
 
 from engine.cohort.roles import MOST_MISSING
 

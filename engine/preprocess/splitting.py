@@ -1,48 +1,98 @@
-"""After filling: a rarely detected marker becomes detected or not. Vasquez et al. (2016) split more of them."""
+"""A rarely detected marker becomes detected or not. Vasquez et al. (2016) split more of them."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Indices, Mask
-from engine.preprocess.plan import Override, Preset, overridden
+from engine.cohort.blocks import Block
+from engine.preprocess.lesson import Lesson
+from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, Step, named, through
+from engine.wording import listed, rounded
 
 SPLIT_AT_MEDIAN_FROM = 0.15
 SPLIT_AT_LIMIT_OVER = 0.5
 
 
+def splits(lesson: Lesson) -> NDArray[np.str_]:
+    """Each marker's Split. Earlier steps ask, since they leave some split markers alone."""
+    below, limits = lesson.profile.below_limit, lesson.steps[0]
+    # On a reversed scale, such as Ct, the undetected stand above the limit, and a split there would lose them.
+    choice = np.where((below > MOST_BELOW_LIMIT) & (limits.below < limits.lower), "limit", "none").astype(
+        "U6"
+    )
+    if lesson.training.plan.preset == "vasquez2016":
+        choice[below >= SPLIT_AT_MEDIAN_FROM] = "median"
+        choice[below > SPLIT_AT_LIMIT_OVER] = "limit"
+    choice = lesson.overridden("split", choice)
+    return np.where((choice == "limit") & (below == 0), "none", choice)
+
+
 @dataclass(frozen=True, eq=False)
-class Splitting:
+class Splitting(Step):
     cut: Floats
     """On the scale of the steps before it; NaN for a marker that stays continuous."""
     cut_is_high: Mask
     """Whether a value equal to the cut counts as high."""
     at_limit: Mask
 
-    def apply(self, values: Floats, markers: Indices | slice) -> Floats:
+    note, tally = "Split {} in two.", "split"
+
+    @classmethod
+    def learn(cls, lesson: Lesson) -> "Splitting":
+        choice, lower = splits(lesson), lesson.from_file_units(lesson.steps[0].lower[:, None])[:, 0]
+        at_limit = choice == "limit"
+        cut = np.where(at_limit, lower, np.where(choice == "median", lesson.median(), np.nan))
+        # Nothing lies above a median that is also the largest value.
+        return cls(cut, at_limit | (cut >= lesson.outer()[1][:, 0]), at_limit)
+
+    def apply(self, block: Block, markers: Markers, batches: Indices | None) -> None:
         split = ~np.isnan(self.cut[markers])
         if split.any():
-            amounts, cut = values[split], self.cut[markers][split, None]
-            high = (amounts > cut) | ((amounts == cut) & self.cut_is_high[markers][split, None])
-            values[split] = np.where(np.isnan(amounts), np.nan, high)
-        return values
+            amounts, cut = block.values[split], self.cut[markers][split, None]
+            block.values[split] = (amounts > cut) | (
+                (amounts == cut) & self.cut_is_high[markers][split, None]
+            )
 
+    def units(self, learned: Learned) -> dict[int, tuple[str, str]]:
+        units = {}
+        for index in np.flatnonzero(~np.isnan(self.cut)).tolist():
+            sides = "at or above vs below" if self.cut_is_high[index] else "above vs at or below"
+            amount = rounded(learned.in_file_units(self.cut[index], index, self))
+            units[index] = ": detected" if self.at_limit[index] else ": high", f"{sides} {amount}"
+        return units
 
-def choose_splits(
-    below_limit: Floats, is_rare: Mask, preset: Preset, overrides: dict[int, Override]
-) -> tuple[Mask, Mask]:
-    """Which markers are split at their median, and which at their limit."""
-    choice = np.where(is_rare, "limit", "none").astype("U6")
-    if preset == "vasquez2016":
-        choice[below_limit >= SPLIT_AT_MEDIAN_FROM] = "median"
-        choice[below_limit > SPLIT_AT_LIMIT_OVER] = "limit"
-    choice = overridden(choice, overrides, "split")
-    return choice == "median", (choice == "limit") & (below_limit > 0)
+    def changed(self, learned: Learned) -> list[str]:
+        return learned.kept(~np.isnan(self.cut))
 
+    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+        if math.isnan(self.cut[index]):
+            yield Entry("split", "none")
+        else:
+            where, share = "limit" if self.at_limit[index] else "median", learned.profile.below_limit[index]
+            yield Entry("split", where, f"split at the {where}", f"{share:.0%} below the limit")
 
-def learn_splitting(
-    at_median: Mask, at_limit: Mask, medians: Floats, limits: Floats, largest: Floats
-) -> Splitting:
-    cut = np.where(at_limit, limits, np.where(at_median, medians, np.nan))
-    # Nothing lies above a median that is also the largest value.
-    return Splitting(cut, at_limit | (cut >= largest), at_limit)
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        cuts = {"median": ~np.isnan(self.cut) & ~self.at_limit, "detection limit": self.at_limit}
+        if parts := [f"at the {at} for {named(some)}" for at in cuts if (some := learned.kept(cuts[at]))]:
+            paper = "" if learned.plan.preset == "continuous" else f" {cite(learned.plan.preset)}"
+            yield f"Values were dichotomised {listed(parts)}{paper}."
+
+    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+        if math.isnan(self.cut[index]):
+            return
+        # Rounding undoes the error of the log and its inverse, so a measured value can equal the cut.
+        rule.cut = float(f"{learned.in_file_units(self.cut[index], index, self):.13g}")
+        limits = [each.value for each in rule.stand_ins[1:3]]
+        at_cut, *terms = through((*learned.before(self), self), [rule.cut, math.nan, *limits], index)
+        rule.comparison, sign = ("≥", ">=") if at_cut else (">", ">")
+        rule.text = f"[{{name}} {rule.comparison} {{cut}}]"
+        # The median that fills a gap is often the cut itself, where rounding must not choose its side.
+        rule.formula = f"IF({{is_missing}},{terms[0]:g},IF({{amount}}{sign}{rule.cut!r},1,0))"
+        texts = [f"Term is {term:g}" for term in terms]
+        rule.stand_ins = [each._replace(value=text) for each, text in zip_longest(rule.stand_ins, texts)]

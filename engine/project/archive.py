@@ -72,7 +72,8 @@ def write_archive(path: Path, document: Any, arrays: Sequence[NDArray[Any]], job
         job.check()
 
 
-def read_archive(path: Path, job: Job) -> tuple[Any, list[NDArray[Any]]]:
+def read_archive(path: Path, job: Job) -> tuple[int, Any, list[NDArray[Any]]]:
+    """The version, the document and the arrays."""
     with path.open("rb") as stream, _noticing_damage(), zipfile.ZipFile(stream) as archive:
 
         def member(name: str) -> IO[bytes]:
@@ -83,7 +84,7 @@ def read_archive(path: Path, job: Job) -> tuple[Any, list[NDArray[Any]]]:
                 # Never more than the size that was checked, whatever the compressed bytes hold.
                 return msgspec.json.decode(source.read(archive.getinfo(name).file_size + 1), type=type)
 
-        _check_version(parsed(_HEADER, _Header), path)
+        _check_version(header := parsed(_HEADER, _Header), path)
         index = parsed(_INDEX, list[_Entry])
         with member(_ARRAYS) as source:
             if sum(entry.size for entry in index) != archive.getinfo(_ARRAYS).file_size:
@@ -91,7 +92,7 @@ def read_archive(path: Path, job: Job) -> tuple[Any, list[NDArray[Any]]]:
             arrays = [np.empty(entry.shape, entry.dtype, entry.order) for entry in index]
             for chunk in _chunks(arrays, index, f"Opening {path.name}", job):
                 chunk[:] = source.read(len(chunk))
-        return parsed(_DOCUMENT, Any), arrays
+        return header.version, parsed(_DOCUMENT, Any), arrays
 
 
 def _entry(array: NDArray[Any]) -> _Entry:

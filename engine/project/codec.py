@@ -1,4 +1,4 @@
-"""Values to plain JSON and back. The schema says which records there are; this says how each is written.
+"""Values to plain JSON and back. The format says which records there are; this says how each is written.
 
 A record is `{"record": name, field: value, ...}`, a tuple is a list, and anything else that JSON lacks is
 an object with one key: `array`, `float`, `mapping`, `method`, `family` or `shared`.
@@ -15,10 +15,8 @@ from engine.job import Job
 from engine.methods.catalogue import METHODS
 from engine.methods.method import Method
 from engine.project.archive import Damaged
-from engine.project.schema import RECORDS, RETIRED, SHARED, fields_of, fits
+from engine.project.format import RECORDS, SHARED, fits
 from engine.solver.families import FAMILIES, Family
-
-_NAMES = {kind: name for name, kind in RECORDS.items()}
 
 
 class Encoder:
@@ -26,6 +24,7 @@ class Encoder:
         self.arrays: list[NDArray[Any]] = []
         self.shared: list[Any] = []
         self._places: dict[int, int] = {}
+        self._names = {record.kind: name for name, record in RECORDS.items()}
         self._job = job
 
     def encode(self, value: Any) -> Any:
@@ -45,7 +44,7 @@ class Encoder:
                 self.shared.append(self._record(value))
                 self._places[id(value)] = len(self.shared) - 1
             return {"shared": self._places[id(value)]}
-        if type(value) in _NAMES:
+        if type(value) in self._names:
             return self._record(value)
         if type(value) is tuple:
             return [self.encode(item) for item in value]
@@ -55,19 +54,19 @@ class Encoder:
             return {"method": value.id}
         if isinstance(value, Family):
             return {"family": value.name}
-        raise TypeError(f"{type(value).__name__} is not among the records of engine.project.schema.")
+        raise TypeError(f"{type(value).__name__} is not among the records of engine.project.format.")
 
     def _record(self, value: Any) -> dict[str, Any]:
         self._job.check()
-        name = _NAMES[type(value)]
-        fields = fields_of(RECORDS[name])
+        name = self._names[type(value)]
+        fields = RECORDS[name].attributes.items()
         return {"record": name} | {
-            stored: self.encode(getattr(value, field.attribute)) for stored, field in fields.items()
+            field: self.encode(getattr(value, attribute)) for field, attribute in fields
         }
 
 
 class Decoder:
-    """Makes only the schema's records, and only from fields that it knows, of the types that they declare."""
+    """Makes only the format's records, and only from exactly their fields, of the types that they declare."""
 
     def __init__(self, arrays: Sequence[NDArray[Any]], shared: Sequence[Any], job: Job) -> None:
         self._job = job
@@ -90,13 +89,11 @@ class Decoder:
 
     def _record(self, stored: dict[str, Any]) -> Any:
         self._job.check()
-        kind = RECORDS[stored["record"]]
-        fields, values = fields_of(kind), {}
-        for name in stored.keys() - {"record"}:
-            if f"{stored['record']}.{name}" in RETIRED:
-                continue
-            field, value = fields[name], self.decode(stored[name])
-            if not fits(field.type)(value):
+        record, values = RECORDS[stored["record"]], {}
+        if len(stored) != 1 + len(record.attributes):
+            raise Damaged(stored["record"])
+        for name, attribute in record.attributes.items():
+            values[attribute] = self.decode(stored[name])
+            if not fits(record.types[name])(values[attribute]):
                 raise Damaged(f"{stored['record']}.{name}")
-            values[field.attribute] = value
-        return kind(**values)
+        return record.kind(**values)

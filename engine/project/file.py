@@ -8,6 +8,7 @@ from engine.errors import Refusal
 from engine.job import Job
 from engine.project.archive import Damaged, read_archive, write_archive
 from engine.project.codec import Decoder, Encoder
+from engine.project.migrations import migrated
 from engine.project.project import Project
 from engine.recipe import Recipe
 from engine.results import Results
@@ -35,8 +36,9 @@ def open_project(path: Path | str, job: Job | None = None) -> Project:
         ) from error
 
 
-def _decoded(document: dict, arrays: list, job: Job) -> Project:
+def _decoded(version: int, document: dict, arrays: list, job: Job) -> Project:
     try:
+        document = migrated(document, arrays, version, job)
         project = Decoder(arrays, document["shared"], job).decode(document["project"])
         if not (isinstance(project, Project) and _is_coherent(project)):
             raise Damaged

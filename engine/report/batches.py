@@ -35,7 +35,7 @@ def batch_figures(cohort: Cohort, preprocessor: Preprocessor, name: str | None =
         return _nothing("Under two markers are corrected; select one to see it by batch.")
     markers = np.array(corrected)[evenly_spaced(len(corrected), MOST_MARKERS)]
     rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
-    stages = preprocessor.around_correction(cohort.dataset, rows, markers)
+    stages = _stages(cohort, preprocessor, rows, markers)
     groups = _batches(cohort.batch, rows)
     return tuple(
         _components(key, f"Samples by {cohort.batch.name}, {stage}", values, groups)
@@ -43,9 +43,12 @@ def batch_figures(cohort: Cohort, preprocessor: Preprocessor, name: str | None =
     )
 
 
-def scale_label(preprocessor: Preprocessor, index: int) -> str:
-    name = preprocessor.markers[index]
-    return f"log2 of {name}" if preprocessor.logarithm.logged[index] else name
+def _stages(cohort: Cohort, preprocessor: Preprocessor, rows: Indices, markers: Indices) -> list[Floats]:
+    """A line per marker, before and after the correction, with nothing filled."""
+    assert preprocessor.combat is not None
+    before = preprocessor.before(preprocessor.combat)
+    stages = before, (*before, preprocessor.combat)
+    return [preprocessor.values_after(steps, cohort.dataset, rows, markers) for steps in stages]
 
 
 def _nothing(advice: str) -> tuple[Figure, ...]:
@@ -61,8 +64,8 @@ def _batches(batch: Column, rows: Indices) -> list[RowGroup]:
 
 def _boxes(cohort: Cohort, batch: Column, preprocessor: Preprocessor, name: str) -> tuple[Figure, ...]:
     index = preprocessor.markers.index(name)
-    stages = np.concatenate(preprocessor.around_correction(cohort.dataset, cohort.rows, np.array([index])))
-    axis = Axis(scale_label(preprocessor, index))
+    stages = np.concatenate(_stages(cohort, preprocessor, cohort.rows, np.array([index])))
+    axis = Axis(preprocessor.rule(index).axis.format(name=name))
     low, high = float(np.fmin.reduce(stages, axis=None)), float(np.fmax.reduce(stages, axis=None))
     if low < high:
         # One scale for both, or the correction could not be seen.

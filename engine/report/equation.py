@@ -6,8 +6,10 @@ import numpy as np
 
 from engine.cohort.vocabulary import time_unit
 from engine.comparison.kaplan_meier import at_risk
-from engine.prediction.equation import Amount, Equation, Factor, Input
+from engine.prediction.equation import Amount, Equation, Input
 from engine.prediction.predictor import Predictor
+from engine.preprocess.filling import IF_MISSING
+from engine.preprocess.step import StandIn
 from engine.report.outcome import endpoint, moment, net_risks, prevalence_sentence
 from engine.report.section import Paragraph
 from engine.report.table import Field, Table
@@ -17,7 +19,6 @@ from engine.wording import listed, quoted
 _MOST_WRITTEN_OUT = 200
 _FULL_DIGITS = 13
 _MOST_HORIZONS = 8
-_STAND_INS = ("If missing", "If below limit", "If above limit", "If zero or less", "At least", "At most")
 
 
 def prediction_name(predictor: Predictor) -> str:
@@ -118,57 +119,50 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     def cell(value: float | str | None) -> float | str | None:
         return _number(value, digits) if digits and isinstance(value, float) else value
 
-    rows: list[tuple[float | str | None, ...]] = [
-        ("Intercept", equation.intercept, *[None] * len(_STAND_INS))
+    rows: list[tuple[str, str, float, dict[str, float | str | None]]] = [
+        ("", "Intercept", equation.intercept, {})
     ]
-    markers = [""]
+    footnotes: dict[str, str] = {}
     for each in equation.inputs:
-        for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
-            stand_ins: list[float | str | None] = _stand_ins(each) if place == 0 else []
-            stand_ins += [None] * (len(_STAND_INS) - len(stand_ins))
-            if digits and isinstance(each, Amount):
-                stand_ins[1:4] = [
-                    v if seen else None for v, seen in zip(stand_ins[1:4], each.occurred, strict=True)
-                ]
-                stand_ins[4:] = stand_ins[4:] if each.had_extremes else [None, None]
-            rows.append((text, coefficient, *stand_ins))
-            markers.append(each.name)
-    terms, coefficients, *columns = ([cell(value) for value in column] for column in zip(*rows, strict=True))
+        stand_ins = (
+            each.rule.stand_ins if isinstance(each, Amount) else [StandIn(IF_MISSING, each.if_missing)]
+        )
+        footnotes |= {one.header: one.footnote for one in stand_ins}
+        shown = {one.header: cell(one.value) for one in stand_ins if one.occurred or not digits}
+        for place, term in enumerate(_terms(each, digits or _FULL_DIGITS)):
+            rows.append((each.name, *term, shown if place == 0 else {}))
+    markers, terms, coefficients, by_row = map(list, zip(*rows, strict=True))
     stand_in_fields = [
-        Field(header, cells, "number", "What stands in for the marker, in its own units.")
-        for header, cells in zip(_STAND_INS, columns, strict=True)
-        if any(value is not None for value in cells)
+        Field(
+            header,
+            [row.get(header) for row in by_row],
+            "number",
+            "What stands in for the marker, in its own units.",
+        )
+        for header in footnotes
+        if any(row.get(header) is not None for row in by_row)
     ]
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
-        (Field("Term", terms), Field("Coefficient", coefficients, "number"), *stand_in_fields),
-        _footnote(equation, [field.header for field in stand_in_fields]),
+        (
+            Field("Term", terms),
+            Field("Coefficient", list(map(cell, coefficients)), "number"),
+            *stand_in_fields,
+        ),
+        _footnote(equation, [footnotes[field.header] for field in stand_in_fields]),
         markers,
     )
 
 
-def _term_of(amount: Amount, digits: int) -> str:
-    if amount.cut is not None:
-        return f"[{amount.name} {amount.comparison} {_number(amount.cut, digits)}]"
-    return f"log2({amount.name})" if amount.is_logged else amount.name
-
-
 def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     if isinstance(each, Amount):
-        return [(_term_of(each, digits), each.coefficient)]
+        return [
+            (each.rule.text.format(name=each.name, cut=_number(each.rule.cut or 0, digits)), each.coefficient)
+        ]
     return [(f"[{each.name} is {level}]", value) for level, value in each.coefficients.items() if value]
 
 
-def _stand_ins(each: Input) -> list[float | str | None]:
-    if isinstance(each, Factor):
-        return [each.if_missing]
-    if each.cut is None:
-        return [each.if_missing, each.if_below, each.if_above, each.floor, *(each.fences or ())]
-    # The median that fills a gap is often the cut itself, and a rounded amount would not say which side it is.
-    return [*(f"Term is {term:g}" for term in each.terms([math.nan, each.if_below, each.if_above])), None]
-
-
-def _footnote(equation: Equation, headers: list[str]) -> str:
+def _footnote(equation: Equation, on_columns: list[str]) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
     common = [
@@ -179,12 +173,12 @@ def _footnote(equation: Equation, headers: list[str]) -> str:
     ]
     sentences = (
         (amounts, "Markers are in the data file's units."),
-        (headers, "The columns on the right give what stands in for a value, before any log is taken."),
+        (on_columns, "The columns on the right give what stands in for a value, before any log is taken."),
         (
-            has_factors or any(each.cut is not None for each in amounts),
+            has_factors or any(each.rule.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",
         ),
-        ("At most" in headers, "A value outside “At least” and “At most” is moved to the nearer."),
+        *((sentence, sentence) for sentence in on_columns),
         (
             amounts,
             "A limit inside the study's range, such as >60, stands for the study's middle value on that side.",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.prediction.equation import Amount, Equation, Factor
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
@@ -59,7 +58,7 @@ def nomogram_figure(equation: Equation) -> Figure:
     ]
     placed = [label for place, row in enumerate(rows) for label in _labels(row, place)]
     layers: list[Layer] = [_line(row, place, placed) for place, row in enumerate(rows)]
-    filled = np.array([_if_missing(nomogram, scale) for scale in nomogram.scales])
+    filled = np.array([nomogram.points(scale, scale.input.part_if_missing) for scale in nomogram.scales])
     names = [scale.input.name for scale in nomogram.scales]
     layers.append(Points(filled, np.arange(1.0, count + 1), "accent", "Where a missing value stands", names))
     reaches = [end for label in placed for end in _reach(label)]
@@ -90,18 +89,16 @@ def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float]
     def along(linear_predictor: float) -> float:
         return _along(float(nomogram.total_for(np.array(linear_predictor))), ends)
 
+    def risk_ticks(risks: Sequence[float]) -> list[_Tick]:
+        return [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks if 0 < risk < 1]
+
+    low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
     if link.is_probability:
-        ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in _RISKS]
-        ticks = [tick for tick in ticks if 0 <= tick.at <= MOST_POINTS]
-    if not link.is_probability or len(ticks) < 3:
-        low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
-        ticks = (
-            _even_ticks(low, high, lambda value: along(link.linear(value))) if not link.is_probability else []
-        )
+        ticks = [tick for tick in risk_ticks(_RISKS) if 0 <= tick.at <= MOST_POINTS]
+        ticks = ticks if len(ticks) >= 3 else risk_ticks(even_values(low, high))
+    else:
+        ticks = _even_ticks(low, high, lambda value: along(link.linear(value)))
         ticks = [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
-        if link.is_probability:
-            risks = [risk for risk in even_values(low, high) if 0 < risk < 1]
-            ticks = [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks]
     return ends, _Row(prediction_name(predictor), (0, MOST_POINTS), ticks)
 
 
@@ -112,7 +109,7 @@ def _along(total: float, ends: tuple[float, float]) -> float:
 def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
     each = scale.input
     ticks = [_Tick(at, text) for text, at in _marked_values(nomogram, scale)]
-    are_levels = isinstance(each, Factor) or each.cut is not None
+    are_levels = isinstance(each, Factor) or each.rule.cut is not None
     if are_levels:
         alike: dict[float, list[str]] = {}
         for tick in ticks:
@@ -129,9 +126,9 @@ def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
     each = scale.input
     if isinstance(each, Factor):
         texts, parts = list(each.coefficients), np.array(list(each.coefficients.values()))
-    elif each.cut is not None:
-        opposite = "<" if each.comparison == "≥" else "≤"
-        texts = [f"{sign} {rounded(each.cut)}" for sign in (opposite, each.comparison)]
+    elif each.rule.cut is not None:
+        opposite = "<" if each.rule.comparison == "≥" else "≤"
+        texts = [f"{sign} {rounded(each.rule.cut)}" for sign in (opposite, each.rule.comparison)]
         parts = np.array([0, each.coefficient])
     else:
         amounts = _amounts(each)
@@ -141,9 +138,9 @@ def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
 
 def _amounts(each: Amount) -> list[float]:
     """The range's ends, rounded inwards, and then round values between them, the roundest first."""
-    low, high = each.span
-    low = each.floor if each.floor is not None and low <= 0 else low
-    if each.is_logged and high > 8 * low:
+    (low, high), floor = each.rule.span, each.rule.floor
+    low = floor if floor is not None and low <= 0 else low
+    if floor is not None and high > 8 * low:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
         inner = [float(f"{multiple}e{power}") for multiple in (1, 5, 2) for power in powers]
     else:
@@ -151,7 +148,7 @@ def _amounts(each: Amount) -> list[float]:
         step = even[1] - even[0] if len(even) > 1 else 1.0
         inner = sorted(even, key=lambda value: round(value / step) % 2)
     fine = round_step(high - low) / 10
-    fines = [min(fine, round_step(end) / 10) if each.is_logged else fine for end in (low, high)]
+    fines = [fine if floor is None else min(fine, round_step(end) / 10) for end in (low, high)]
     ends = [fines[0] * math.ceil(low / fines[0] - 1e-9), fines[1] * math.floor(high / fines[1] + 1e-9)]
     inner = [value for value in inner if low <= value <= high and (value.is_integer() or not each.is_whole)]
     return list(dict.fromkeys(float(f"{value:.10g}") for value in (*ends, *inner)))
@@ -203,25 +200,17 @@ def _line(row: _Row, place: int, labels: Sequence[Label]) -> Line:
     return Line(np.array(x, float), np.array(y, float), "ink", marker=row.marker, thin=True)
 
 
-def _if_missing(nomogram: Nomogram, scale: Scale) -> float:
-    each = scale.input
-    if isinstance(each, Factor):
-        return float(nomogram.points(scale, each.coefficients[each.if_missing]))
-    return float(_points_of(nomogram, scale, each, [math.nan])[0])
-
-
-def _points_of(nomogram: Nomogram, scale: Scale, each: Amount, amounts: list[float]) -> Floats:
-    return nomogram.points(scale, each.coefficient * each.terms(amounts))
-
-
 def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
     rows = []
     for scale in nomogram.scales:
         each, values = scale.input, sorted(_marked_values(nomogram, scale), key=lambda pair: pair[1])
         if isinstance(each, Amount):
-            beyond = _points_of(nomogram, scale, each, [each.if_below, each.if_above]).tolist()
+            beyond = nomogram.points(
+                scale, each.coefficient * each.terms([each.if_below, each.if_above])
+            ).tolist()
             values += zip(("Below limit", "Above limit"), beyond, strict=True)
-        rows += [(each.name, *value) for value in (*values, ("Missing", _if_missing(nomogram, scale)))]
+        values.append(("Missing", float(nomogram.points(scale, each.part_if_missing))))
+        rows += [(each.name, *value) for value in values]
     markers, texts, points = zip(*rows, strict=True)
     return Table(
         "Nomogram points",

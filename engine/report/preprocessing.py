@@ -12,7 +12,7 @@ from engine.cohort.levels import Levels, levels_of
 from engine.preprocess.decisions import Decision, decision_for, decisions, dropped_predictors
 from engine.preprocess.plan import PRESETS
 from engine.preprocess.preprocessor import Preprocessor
-from engine.report.batches import batch_figures, scale_label
+from engine.report.batches import batch_figures
 from engine.report.correlation import printed_correlation_figure
 from engine.report.distributions import RowGroup, bar_chart, histogram
 from engine.report.figure import Axis, Figure
@@ -23,14 +23,9 @@ from engine.wording import counted
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:
-    kept = preprocessor.marker_terms >= 0
-    counts = (
-        ((kept & preprocessor.logarithm.logged).sum(), "logged"),
-        ((kept & ~np.isnan(preprocessor.splitting.cut)).sum(), "split"),
-        (len(dropped_predictors(preprocessor)), "dropped"),
-        (preprocessor.combat.adjusted.sum() if preprocessor.combat else 0, "corrected"),
-    )
-    done = ", ".join(f"{count:,} {what}" for count, what in counts if count)
+    counts = {"logged": 0, "split": 0, "dropped": len(dropped_predictors(preprocessor))}
+    counts |= {step.tally: len(step.changed(preprocessor)) for step in preprocessor.steps if step.tally}
+    done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     return done or f"{counted(len(preprocessor.markers) + len(preprocessor.categories), 'predictor')} ready"
 
 
@@ -44,7 +39,7 @@ def _printed_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
     rows = [row for row in _in_file_order(cohort, preprocessor) if row.steps]
     others = len(cohort.predictors) - len(rows)
     table = _log(
-        cohort, rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " * bool(others)
+        cohort, rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " if others else ""
     )
     return replace(table, when_empty="Every predictor is used as read, and scaled for the fit.")
 
@@ -74,9 +69,8 @@ def _log(cohort: Cohort, rows: list[Decision], unlisted: str) -> Table:
     fields.append(Field("Why", reasons, advice="In the same order."))
     causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
     absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
-    footnote = (
-        unlisted + f"No value is {absent}. " * bool(absent) + "Every predictor is then scaled for the fit."
-    )
+    none = f"No value is {absent}. " if absent else ""
+    footnote = f"{unlisted}{none}Every predictor is then scaled for the fit."
     return Table("Preprocessing of each marker", tuple(fields), footnote, names)
 
 
@@ -138,19 +132,12 @@ def _prepared_figure(
         )
     if decision.levels:
         category = next(category for category in preprocessor.categories if category.name == name)
-        return bar_chart(
-            key,
-            title,
-            name,
-            _levels(category.levels, category.codes(cohort.dataset.column(name), rows)),
-            groups,
-        )
+        codes = category.codes(cohort.dataset.column(name), rows)
+        return bar_chart(key, title, name, _levels(category.levels, codes), groups)
     index = preprocessor.markers.index(name)
-    markers = np.array([index])
-    values = preprocessor.around_correction(cohort.dataset, rows, markers)[1]
-    values = preprocessor.finished(values, markers)[0]
+    values = preprocessor.values_after(preprocessor.steps, cohort.dataset, rows, np.array([index]))[0]
     if decision.done.split == "none":
-        return histogram(key, title, Axis(scale_label(preprocessor, index)), values, groups)
+        return histogram(key, title, Axis(preprocessor.rule(index).axis.format(name=name)), values, groups)
     term = preprocessor.terms[preprocessor.marker_terms[index]]
     labels = ("Not detected", "Detected") if decision.done.split == "limit" else ("Low", "High")
     return bar_chart(key, title, f"{name}, {term.per}", _levels(labels, values.astype(np.intp)), groups)

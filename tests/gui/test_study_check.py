@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.data.dataset import Status
+from engine.preprocess.limits import Limits
 from gui.frame.steps import DATASET, RESULTS
 from tests.engine.check.studies import on_plates, plain
 from tests.gui.test_dataset import assert_keyboard_reaches_everything, open_tab, pick, press
@@ -71,7 +72,7 @@ def test_a_word_for_undetected_and_its_scale_are_accepted_together(user, tmp_pat
     )
     open_tab(user, "Study check")
     press(user, ACCEPT)
-    assert user.study.preview.preprocessor.limits.below[-1] == 40
+    assert user.study.preview.preprocessor.step(Limits).below[-1] == 40
 
 
 def test_what_was_left_out_for_one_outcome_is_asked_anew_for_another(user, tmp_path):

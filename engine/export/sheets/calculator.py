@@ -123,7 +123,7 @@ class CalculatorSheet:
         equation, predictor = self._equation, self._equation.predictor
         statuses, parts = xl_range(first, _STATUS, last, _STATUS), xl_range(first, _PART, last, _PART)
         total = xl_rowcol_to_cell(self._row + 1, _ENTRY)
-        empty = equation.intercept + sum(map(_part_if_missing, equation.inputs))
+        empty = equation.intercept + sum(each.part_if_missing for each in equation.inputs)
 
         def once_read(formula: str) -> str:
             return f'IF(ISNUMBER({total}),{formula},"Check the values")'
@@ -174,7 +174,9 @@ class CalculatorSheet:
             [*first, xl_range(row, _LEVELS, row, _LEVELS + QUANTILES - 1), beyond, stand_in]
         )
         seen = (
-            " to ".join(map(rounded, each.span)) if isinstance(each, Amount) else ", ".join(each.coefficients)
+            " to ".join(map(rounded, each.rule.span))
+            if isinstance(each, Amount)
+            else ", ".join(each.coefficients)
         )
         lines = max(_lines(each.name, _COLUMNS[_NAME][1]), _lines(seen, _COLUMNS[_RANGE][1] - 9))
         sheet.set_row(row, min(409, 4 + _LINE * lines))
@@ -212,7 +214,7 @@ class CalculatorSheet:
         self._sheet.write_number(row, _COEFFICIENT, amount.coefficient, self._like(amount.coefficient))
         term_cell, coefficient = xl_rowcol_to_cell(row, _TERM), xl_rowcol_to_cell(row, _COEFFICIENT)
         part = f'IF(ISNUMBER({term_cell}),{term_cell}*{coefficient},"")'
-        self._formula(_PART, part, _part_if_missing(amount), self._numeric("0.0000"))
+        self._formula(_PART, part, amount.part_if_missing, self._numeric("0.0000"))
 
     def _factor(self, factor: Factor, cells: formulas.Cells) -> None:
         row, sheet, count = self._row, self._sheet, len(factor.coefficients)
@@ -231,7 +233,7 @@ class CalculatorSheet:
         self._formula(_STATUS, formulas.level_status(cells, factor, levels), formulas.MISSING, self._text)
         used = formulas.level_used(cells, xl_rowcol_to_cell(row, _FILL))
         self._formula(_USED, used, printable(factor.if_missing), self._level)
-        part = _part_if_missing(factor)
+        part = factor.part_if_missing
         self._formula(
             _COEFFICIENT,
             formulas.level_coefficient(cells, factor, levels, values),
@@ -261,12 +263,6 @@ class CalculatorSheet:
         self._sheet.merge_range(self._row, 0, self._row, _PART, "", format)
         self._sheet.write_string(self._row, 0, printable(text), format)
         self._row += 1
-
-
-def _part_if_missing(each: Amount | Factor) -> float:
-    if isinstance(each, Factor):
-        return each.coefficients[each.if_missing]
-    return each.coefficient * float(each.terms([math.nan])[0])
 
 
 def _lines(text: str, width: float) -> int:

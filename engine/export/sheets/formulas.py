@@ -65,7 +65,7 @@ def amount_stand_in(cells: Cells, amount: Amount, stars: Stars | None) -> str:
 
 
 def amount_status(cells: Cells, amount: Amount, stars: Stars | None) -> str:
-    key, number, (low, high) = cells.key, cells.number, amount.span
+    key, number, (low, high) = cells.key, cells.number, amount.rule.span
     cases = [(f'OR({key}="",{_is_among(key, cells.missing_marks)})', f'"{MISSING}"')]
     sides = zip(_are_beyond(cells, stars), (amount.if_below, amount.if_above), (BELOW, ABOVE), strict=True)
     cases += [(test, f'IF({cells.stand_in}={own!r},"{status}","{VAGUE}")') for test, own, status in sides]
@@ -84,15 +84,8 @@ def amount_used(cells: Cells, amount: Amount) -> str:
 
 
 def amount_term(cells: Cells, amount: Amount) -> str:
-    used = cells.used if amount.floor is None else f"IF({cells.used}>0,{cells.used},{amount.floor!r})"
-    if amount.fences is not None:
-        used = f"MEDIAN({amount.fences[0]!r},{used},{amount.fences[1]!r})"
-    if amount.cut is None:
-        term = f"LN({used})/LN(2)" if amount.is_logged else used
-    else:
-        # A missing value often stands exactly at the cut, where rounding must not choose its side.
-        filled = f'IF({cells.status}="{MISSING}",{amount.terms([math.nan])[0]:g},'
-        term = f"{filled}IF({used}{amount.comparison.replace('≥', '>=')}{amount.cut!r},1,0))"
+    bounded = amount.rule.bounded.format(amount=cells.used)
+    term = amount.rule.formula.format(amount=bounded, is_missing=f'{cells.status}="{MISSING}"')
     return f'IF(ISNUMBER({cells.used}),{term},"")'
 
 

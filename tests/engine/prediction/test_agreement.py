@@ -20,6 +20,7 @@ from engine.export.workbook import write_sections
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
+from engine.preprocess.limits import Limits
 from engine.project.file import save_project
 from engine.recipe import Validation
 from engine.report.model import model_section
@@ -58,7 +59,7 @@ def case(request, tmp_path_factory):
     )
     equation = equation_of(predictor_for(results))
     assert set(NAMES) <= {each.name for each in equation.inputs}
-    cut = next(each.cut for each in equation.inputs if each.name == SPLIT)
+    cut = next(each.rule.cut for each in equation.inputs if each.name == SPLIT)
     changes = [*TYPED, {SPLIT: repr(cut)}]
     rows = [row | typed for row, typed in zip(studies.subjects(len(changes), 1), changes, strict=True)]
     save_project(folder / "p.lariat", results.cohort.dataset, results.recipe, results)
@@ -224,7 +225,7 @@ def test_the_calculator_agrees_on_inner_limits_a_common_limit_genotypes_and_a_lo
         }
     )
     results = Study(cells, "Y").results(Validation(enabled=False))
-    assert results.recipe.design.outcome.log and results.preprocessor.limits.common_to(0)[0] == 2.5
+    assert results.recipe.design.outcome.log and results.preprocessor.step(Limits).common[0, 0] == 2.5
     typed = [("1.5", ">60", "BB"), ("<2.5", "<60", "Bb"), ("<9", "≥90", "bb"), ("4", "9000", "Bb")]
     new = read_pasted("\n".join("\t".join(row) for row in [("IL6", "eGFR", "Type"), *typed]))
     predicted = score(predictor_for(results), new).predictions

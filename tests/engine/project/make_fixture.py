@@ -25,7 +25,7 @@ from engine.prediction.scoring import score
 from engine.preprocess.plan import Override, Plan
 from engine.project.archive import VERSION
 from engine.project.file import save_project
-from engine.project.schema import RECORDS, fields_of
+from engine.project.format import RECORDS
 from engine.recipe import Recipe, Validation
 from engine.report.validation import validation_figures
 
@@ -81,21 +81,20 @@ def numbers(results):
 def stored_fields():
     """For each record and field, what it may hold."""
     return {
-        f"{name}.{stored}": _type_names(field.type)
-        for name, kind in RECORDS.items()
-        for stored, field in fields_of(kind).items()
+        f"{name}.{stored}": _type_names(annotation)
+        for name, record in RECORDS.items()
+        for stored, annotation in record.types.items()
     }
 
 
 def _type_names(annotation):
-    """Flat, so that a type that has only been widened holds all the names that it had."""
     origin, arguments = get_origin(annotation), [each for each in get_args(annotation) if each is not ...]
     if origin is Literal:
         return {json.dumps(each).replace(" ", "\\u0020") for each in arguments}
     if origin in (Union, UnionType):
         return set().union(*map(_type_names, arguments))
     if origin is None:
-        records = {kind: name for name, kind in RECORDS.items()} | {NoneType: "null"}
+        records = {record.kind: name for name, record in RECORDS.items()} | {NoneType: "null"}
         return {records.get(annotation) or annotation.__name__.lower()}
     if origin is np.ndarray or origin.__name__ == "NDArray":
         return {"array"}

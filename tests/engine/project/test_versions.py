@@ -1,4 +1,4 @@
-"""Files of every released version must open whole. If one of these fails, see engine/project/schema.py."""
+"""Files of every released version must open whole. If one of these fails, see docs/projects.md."""
 
 import dataclasses
 import json
@@ -13,10 +13,13 @@ from engine.methods.evidence import Evidence
 from engine.methods.method import Method
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
+from engine.preprocess.pipeline import STEPS
+from engine.preprocess.step import Step
 from engine.project import codec
-from engine.project.archive import VERSION
+from engine.project.archive import VERSION, Damaged
 from engine.project.file import open_project
-from engine.project.schema import RECORDS, RETIRED, fields_of
+from engine.project.format import RECORDS, Record
+from engine.project.migrations import MIGRATIONS
 from engine.recipe import load_recipe
 from engine.report.manuscript import manuscript_sections
 from engine.report.sections import workbook_sections
@@ -61,46 +64,43 @@ def test_a_recipe_saved_by_version_1_loads():
     assert load_recipe(FOLDER / "version-1-recipe.json") == project.recipe
 
 
-@versions
-def test_what_a_version_stored_is_still_known_and_later_fields_have_defaults(stem):
-    lines = (line.split() for line in stem.with_suffix(".txt").read_text("utf-8").splitlines())
-    then, now = {field: set(types) for field, *types in lines}, stored_fields()
-    # The records that only retired fields held.
-    then = {
-        key: types
-        for key, types in then.items()
-        if key not in RETIRED and not key.startswith(("curves.", "at-horizon."))
-    }
-    assert [field for field, types in then.items() if not types <= now.get(field, set())] == []
-    records = {field.partition(".")[0] for field in then}
-    added = [field.split(".") for field in now.keys() - then.keys() if field.partition(".")[0] in records]
-    assert [(name, field) for name, field in added if not fields_of(RECORDS[name])[field].has_default] == []
+def test_the_format_is_the_one_listed_for_its_version():
+    lines = (line.split() for line in (FOLDER / f"version-{VERSION}.txt").read_text("utf-8").splitlines())
+    assert stored_fields() == {field: set(types) for field, *types in lines}
+    assert len(MIGRATIONS) == VERSION - 1
 
 
-def test_every_record_that_a_project_can_hold_is_in_the_schema():
+@pytest.mark.parametrize("name", RECORDS)
+def test_the_format_omits_none_of_a_class(name):
+    kind = RECORDS[name].kind
+    fields = msgspec.structs.fields(kind) if issubclass(kind, msgspec.Struct) else dataclasses.fields(kind)
+    assert sorted(RECORDS[name].attributes.values()) == sorted(field.name for field in fields)
+
+
+def test_every_record_that_a_project_can_hold_is_in_the_format():
     def classes(annotation):
         return {annotation}.union(*map(classes, get_args(annotation)))
 
-    held = set().union(*(classes(f.type) for kind in RECORDS.values() for f in fields_of(kind).values()))
+    held = set(STEPS).union(*(classes(each) for record in RECORDS.values() for each in record.types.values()))
     records = {
         k
         for k in held
         if isinstance(k, type) and (dataclasses.is_dataclass(k) or issubclass(k, msgspec.Struct))
     }
     assert records >= set(get_args(Evidence))
-    assert records - {Method} <= set(RECORDS.values())
+    assert records - {Method, Step} <= {record.kind for record in RECORDS.values()}
 
 
-def test_a_renamed_field_keeps_its_stored_name_and_a_new_one_takes_its_default(monkeypatch):
+def test_a_renamed_attribute_keeps_its_stored_name_and_no_field_takes_a_default(monkeypatch):
     @dataclasses.dataclass
     class Later:
-        renamed: float = dataclasses.field(metadata={"stored_as": "value"})
-        added: str = "as before"
+        renamed: float = 0.0
 
-    monkeypatch.setitem(RECORDS, "estimate", Later)
-    assert codec.Decoder([], [], Job()).decode({"record": "estimate", "value": 2.5}) == Later(
-        2.5, "as before"
-    )
+    monkeypatch.setitem(RECORDS, "estimate", Record(Later, "value", value="renamed"))
+    stored, decoder = {"record": "estimate", "value": 2.5}, codec.Decoder([], [], Job())
+    assert codec.Encoder(Job()).encode(Later(2.5)) == stored and decoder.decode(stored) == Later(2.5)
+    with pytest.raises(Damaged):
+        decoder.decode({"record": "estimate"})
 
 
 def test_running_the_saved_file_reproduces_its_numbers(capsys):

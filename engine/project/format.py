@@ -1,0 +1,182 @@
+"""The project file's format: every record's stored name, its stored fields, and the class that it becomes.
+
+Only a change here changes the file. It needs a migration, unless `renamed` keeps the stored name.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from engine import recipe, results
+from engine.cohort import cohort, design, roles
+from engine.comparison import characteristics, describe, table_one, univariable
+from engine.data import dataset, reading
+from engine.methods import choice, evidence, fit
+from engine.preprocess import (
+    categories,
+    combat,
+    fences,
+    filling,
+    lesson,
+    limits,
+    logarithm,
+    plan,
+    preprocessor,
+    splitting,
+)
+from engine.project.project import Project
+from engine.solver import model, sample
+from engine.tuning import curve, settings
+from engine.validation import performance, record
+
+
+class Record:
+    def __init__(self, kind: type, fields: str, **renamed: str) -> None:
+        """`fields` are the stored names, and `renamed` gives the attribute for any that differs from it."""
+        self.kind = kind
+        self.attributes = {name: renamed.get(name, name) for name in fields.split()}
+
+    @cached_property
+    def types(self) -> dict[str, Any]:
+        """What each stored field may hold."""
+        declared = get_type_hints(self.kind)
+        return {name: declared[attribute] for name, attribute in self.attributes.items()}
+
+
+RECORDS = {
+    "project": Record(Project, "dataset recipe results"),
+    # The data
+    "dataset": Record(dataset.Dataset, "name columns reading notes questions offers"),
+    "column": Record(dataset.Column, "name kind values status levels already_log2 under_lod unit label"),
+    "question": Record(dataset.Question, "text columns answers refusals"),
+    "answer": Record(dataset.Answer, "label reading is_suggested"),
+    # The recipe
+    "recipe": Record(recipe.Recipe, "reading design preprocessing methods tuning validation seed"),
+    "reading": Record(
+        reading.Reading,
+        "sheet header_row delimiter decimal encoding transpose layout keep_controls keep_under_lod pivot "
+        "marks stars missing_codes column_missing_codes column_decimals kinds stack join record_key "
+        "intervals",
+    ),
+    "pivot": Record(reading.Pivot, "sample marker value"),
+    "join": Record(reading.Join, "path reading key other_key"),
+    "part": Record(reading.Part, "path sheet"),
+    "interval": Record(reading.Interval, "start ends"),
+    "design": Record(
+        design.Design, "outcome roles gold error_variances references filters complete_cases checked"
+    ),
+    "outcome": Record(
+        design.Outcome,
+        "column family event reference time ties blank_is_reference time_if_missing competing log log_shift",
+    ),
+    "group": Record(design.Group, "levels low high label"),
+    "row-filter": Record(design.RowFilter, "column group keep"),
+    "plan": Record(plan.Plan, "preset overrides"),
+    "override": Record(plan.Override, "keep below_limit above_limit log correct_batch clip fill split"),
+    "method-choice": Record(choice.MethodChoice, "id options"),
+    "tuning": Record(settings.Tuning, "folds repeats loss rule"),
+    "validation-settings": Record(
+        recipe.Validation, "enabled folds repeats horizon threshold specificity sensitivity prevalence trees"
+    ),
+    # The cohort and its preprocessing
+    "results": Record(
+        results.Results,
+        "recipe cohort preprocessor sample spread methods software horizon described validation "
+        "moved_threshold",
+    ),
+    "cohort": Record(
+        cohort.Cohort,
+        "dataset design rows y family outcome event reference subjects roles predictors batch left_out "
+        "warnings notes decided",
+    ),
+    "column-role": Record(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
+    "preprocessor": Record(
+        preprocessor.Preprocessor,
+        "plan markers marker_terms profile steps categories category_terms terms forced gold",
+    ),
+    "term": Record(preprocessor.Term, "name column per forced"),
+    "profile": Record(
+        lesson.Profile,
+        "missing below_limit above_limit distinct smallest largest whole already_log2 too_rare",
+    ),
+    "gold": Record(preprocessor.Gold, "markers columns limits"),
+    "limits": Record(limits.Limits, "lower lower_is_stated upper_is_stated below above common"),
+    "logarithm": Record(logarithm.Logarithm, "logged floor skewness log_skewness"),
+    "combat": Record(
+        combat.Combat,
+        "column batches adjusted absent flat centre spread shift stretch follows_outcome weakest",
+    ),
+    "fences": Record(fences.Fences, "low high moved"),
+    "filling": Record(filling.Filling, "value drawn"),
+    "splitting": Record(splitting.Splitting, "cut cut_is_high at_limit"),
+    "category": Record(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
+    "sample": Record(
+        sample.Sample, "columns all_y family forced rows weights all_subjects remeasured case_mix"
+    ),
+    "remeasured": Record(sample.Remeasured, "variables values variances"),
+    # The fits
+    "method-result": Record(results.MethodResult, "method options state fit problem choice index"),
+    "fit": Record(fit.Fit, "model curve evidence notes is_shrunk"),
+    "model": Record(model.Model, "family intercept coef calibration"),
+    "calibration": Record(model.Calibration, "variables offsets slopes trust"),
+    "path": Record(
+        model.Path, "family lambdas intercept variables values centre scale converged calibration"
+    ),
+    "cross-validation": Record(curve.CrossValidation, "path cv_mean cv_se converged loss_label folds bic"),
+    "tuning-grid": Record(evidence.TuningGrid, "parameters settings errors selected best error_label"),
+    "frequencies": Record(evidence.Frequencies, "shares resamples threshold"),
+    "ranked-scores": Record(evidence.RankedScores, "scores kept rounds"),
+    "stability-paths": Record(evidence.StabilityPaths, "variables shares threshold"),
+    "steps": Record(evidence.Steps, "variables added criterion"),
+    "agreement": Record(
+        evidence.Agreement, "variables pairs bias spread slope variance reliability uncorrected"
+    ),
+    # Each marker on its own
+    "descriptives": Record(describe.Descriptives, "univariable table_one"),
+    "univariable": Record(univariable.Univariable, "slope low high p basis q"),
+    "table-one": Record(table_one.TableOne, "groups sizes in_both_groups characteristics omitted"),
+    "characteristic": Record(
+        characteristics.Characteristic, "name summary numbers missing below_limit above_limit levels test p"
+    ),
+    # Validation
+    "nested-validation": Record(record.NestedValidation, "folds methods covariates trees"),
+    "validated": Record(record.Validated, "by_rule problem"),
+    "held-out": Record(record.HeldOut, "eta panels performance aligned"),
+    "tree-check": Record(record.TreeCheck, "score held_out_error out_of_bag_error"),
+    "performance": Record(performance.Performance, "headline estimates groups"),
+    "estimate": Record(performance.Estimate, "value low high"),
+    "groups": Record(performance.Groups, "rows predicted observed low high"),
+}
+
+SHARED = (dataset.Dataset, dataset.Column)
+"""Stored once however often they are referred to, and one object again when opened."""
+
+
+@cache
+def fits(annotation: Any) -> Callable[[Any], bool]:
+    """The test of whether a decoded value is of the declared type."""
+    origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if origin is Any:
+        return lambda value: True
+    if origin is Literal:
+        return lambda value: value in arguments
+    if origin in (Union, UnionType):
+        options = [fits(argument) for argument in arguments]
+        return lambda value: any(option(value) for option in options)
+    if origin in (dict, Mapping):
+        key, item = map(fits, arguments)
+        return lambda value: (
+            isinstance(value, dict) and all(map(key, value)) and all(map(item, value.values()))
+        )
+    if origin is Sequence or (origin is tuple and arguments[-1] is Ellipsis):
+        each = fits(arguments[0])
+        return lambda value: isinstance(value, tuple) and all(map(each, value))
+    if origin is tuple:
+        parts = [fits(argument) for argument in arguments]
+        return lambda value: isinstance(value, tuple) and all(p(v) for p, v in zip(parts, value, strict=True))
+    # Anything else with parameters is one of numpy's names for an array.
+    accepted = np.ndarray if arguments else (int, float) if origin is float else origin
+    return lambda value: isinstance(value, accepted)

@@ -1,0 +1,89 @@
+"""An older file brought up to date, a version at a time, while it is still plain JSON and arrays.
+
+Nothing here may use a class or a constant of the engine, since those go on changing.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.job import Job
+
+Stored = dict[str, Any]
+Arrays = list[NDArray[Any]]
+
+
+def _from_1(old: Stored, arrays: Arrays) -> Stored:
+    match old["record"]:
+        case "column":
+            return old | {"unit": "", "label": ""}
+        case "answer":
+            return old | {"is_suggested": False}
+        case "reading":
+            return old | {"keep_under_lod": False, "stack": [], "record_key": None, "intervals": []}
+        case "design":
+            return old | {"checked": {"mapping": []}}
+        case "outcome":
+            follow_up = {"time_if_missing": None, "competing": None}
+            return old | follow_up | {"blank_is_reference": False, "log": False, "log_shift": 0.0}
+        case "override":
+            return old | {"clip": None}
+        case "validation-settings":
+            return old | {"sensitivity": 0.9}
+        case "cohort":
+            return old | {"decided": []}
+        case "sample":
+            return old | {"case_mix": None}
+        case "held-out":
+            return _without(old, "cutoffs") | {"aligned": None}
+        case "performance":
+            return _without(old, "by_fold", "curves", "at_horizon")
+        case "profile":
+            return old | {"too_rare": _added(arrays, arrays[old["below_limit"]["array"]] > 0.9)}
+        case "limits":
+            return old | {"common": _added(arrays, np.full((len(arrays[old["lower"]["array"]]), 2), np.nan))}
+        case "combat":
+            return old | {"follows_outcome": False, "weakest": None}
+        case "filling":
+            return old | {"drawn": _added(arrays, np.zeros(len(arrays[old["value"]["array"]]), bool))}
+        case "category":
+            return old | {"drawn": False}
+        case "preprocessor":
+            ends = {"low": -np.inf, "high": np.inf, "moved": 0}
+            fences = {name: _added(arrays, np.full(len(old["markers"]), end)) for name, end in ends.items()}
+            old = old | {"fences": {"record": "fences", **fences}}
+            steps = ("limits", "logarithm", "combat", "fences", "filling", "splitting")
+            return _without(old, *steps) | {"steps": [old[name] for name in steps if old[name] is not None]}
+    return old
+
+
+MIGRATIONS: list[Callable[[Stored, Arrays], Stored]] = [_from_1]
+"""From each version to the next. Each is given every record, after the records inside it."""
+
+
+def migrated(stored: Any, arrays: Arrays, version: int, job: Job) -> Any:
+    """New arrays are added to `arrays`."""
+    for migrate in MIGRATIONS[version - 1 :]:
+        stored = _walked(stored, migrate, arrays, job)
+    return stored
+
+
+def _walked(stored: Any, migrate: Callable[[Stored, Arrays], Stored], arrays: Arrays, job: Job) -> Any:
+    if isinstance(stored, list):
+        return [_walked(item, migrate, arrays, job) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    job.check()
+    stored = {name: _walked(value, migrate, arrays, job) for name, value in stored.items()}
+    return migrate(stored, arrays) if "record" in stored else stored
+
+
+def _without(record: Stored, *fields: str) -> Stored:
+    return {name: value for name, value in record.items() if name not in fields}
+
+
+def _added(arrays: Arrays, array: NDArray[Any]) -> Stored:
+    arrays.append(array)
+    return {"array": len(arrays) - 1}
