@@ -13,27 +13,18 @@ from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
 from engine.prediction.predictor import Predictor
-from engine.preprocess.filling import Filling
-from engine.preprocess.limits import Limits
-from engine.preprocess.step import Rule, through
+from engine.preprocess.step import TermRule, through
 from engine.results import Results
+from engine.wording import rounded
 
 QUANTILES = 50
 
 
-@dataclass(frozen=True, eq=False)
-class Amount:
-    """A numeric input. Every amount here is in the file's units."""
+@dataclass(eq=False, kw_only=True)
+class Amount(TermRule):
+    """A numeric input."""
 
-    name: str
     coefficient: float
-    rule: Rule
-    if_missing: float
-    if_below: float
-    if_above: float
-    common_limits: tuple[float, float]
-    """A value beyond one counts as beyond the limit. NaN where there is none."""
-    is_whole: bool
     _results: Results
     _marker: int
 
@@ -42,10 +33,18 @@ class Amount:
         return through(self._results.preprocessor.steps, amounts, self._marker)
 
     @property
+    def levels(self) -> dict[str, float]:
+        """The parts of the linear predictor that a split marker can give; empty for any other."""
+        if self.cut is None:
+            return {}
+        opposite, cut = "<" if self.comparison == "≥" else "≤", rounded(self.cut)
+        return {f"{opposite} {cut}": 0.0, f"{self.comparison} {cut}": self.coefficient}
+
+    @property
     def part_if_missing(self) -> float:
         return self.coefficient * float(self.terms([math.nan])[0])
 
-    def stand_ins(self, limits: Floats, are_lower: bool) -> Floats:
+    def for_limits(self, limits: Floats, are_lower: bool) -> Floats:
         """For cells that state these limits: the study's middle value on that side, or else the marker's own."""
         sign, own = (1, self.if_below) if are_lower else (-1, self.if_above)
         outermost_first = self.typical[::sign]
@@ -55,16 +54,13 @@ class Amount:
     @cached_property
     def typical(self) -> Floats:
         """Evenly spaced quantiles of the study's values, with the stand-ins of the cells beyond a limit."""
-        cohort, learned = self._results.cohort, self._results.preprocessor
-        values = learned.values_after(
-            learned.steps[:1], cohort.dataset, cohort.rows, np.array([self._marker])
-        )[0]
+        cohort, learned, marker = self._results.cohort, self._results.preprocessor, np.array([self._marker])
+        values = learned.values_after(learned.steps[:1], cohort.dataset, cohort.rows, marker)[0]
         shares = (np.arange(QUANTILES) + 0.5) / QUANTILES
         found = np.quantile(values[~np.isnan(values)], shares, method="nearest")
         # Rounded, so that an export does not give away a subject's own value.
-        return np.where(
-            np.isin(found, (self.if_below, self.if_above)), found, [float(f"{each:.3g}") for each in found]
-        )
+        blurred = [float(f"{each:.3g}") for each in found]
+        return np.where(np.isin(found, (self.if_below, self.if_above)), found, blurred)
 
 
 @dataclass(frozen=True)
@@ -72,14 +68,14 @@ class Factor:
     """A categorical input."""
 
     name: str
-    coefficients: dict[str, float]
-    """For every level, the reference first."""
+    levels: dict[str, float]
+    """Each one's coefficient, the reference first."""
     if_missing: str
     """Also what an unseen level counts as."""
 
     @property
     def part_if_missing(self) -> float:
-        return self.coefficients[self.if_missing]
+        return self.levels[self.if_missing]
 
 
 Input = Amount | Factor
@@ -95,22 +91,12 @@ class Equation:
 
 def equation_of(predictor: Predictor) -> Equation:
     learned, model = predictor.results.preprocessor, predictor.model.for_measured_values()
-    needed, limits, inputs = set(predictor.needed), learned.step(Limits), dict[str, Input]()
+    needed, inputs = set(predictor.needed), dict[str, Input]()
     for category, first in zip(learned.categories, learned.category_terms, strict=True):
-        compared = {level: model.coef.item(place) for place, level in enumerate(category.compared, first)}
+        compared = {level: model.coef.item(at) for at, level in enumerate(category.compared, first)}
         inputs[category.name] = Factor(category.name, {category.reference: 0.0, **compared}, category.fill)
     for index, name in enumerate(learned.markers):
         if name in needed:
-            inputs[name] = Amount(
-                name,
-                coefficient=float(model.coef[learned.marker_terms[index]]),
-                rule=learned.rule(index),
-                if_missing=learned.step(Filling).amount(learned, index),
-                if_below=limits.below.item(index),
-                if_above=limits.above.item(index),
-                common_limits=tuple(limits.common[index].tolist()),
-                is_whole=learned.profile.whole.item(index),
-                _results=predictor.results,
-                _marker=index,
-            )
+            rule, coefficient = vars(learned.rule(index)), model.coef.item(learned.marker_terms[index])
+            inputs[name] = Amount(**rule, coefficient=coefficient, _results=predictor.results, _marker=index)
     return Equation(predictor, model.intercept, tuple(inputs[name] for name in predictor.needed))

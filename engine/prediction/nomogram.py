@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
-from engine.prediction.equation import Equation, Factor, Input
+from engine.prediction.equation import Amount, Equation, Input
 
 MOST_POINTS = 100
 
@@ -48,9 +48,7 @@ def nomogram_of(equation: Equation) -> Nomogram:
 
 
 def _ends(each: Input) -> tuple[float, float]:
-    if isinstance(each, Factor):
-        parts = list(each.coefficients.values())
-    else:
-        terms = each.terms(each.rule.span) if each.rule.cut is None else np.array([0.0, 1.0])
-        parts = (each.coefficient * terms).tolist()
+    parts = list(each.levels.values())
+    if isinstance(each, Amount) and not parts:
+        parts = (each.coefficient * each.terms(each.span)).tolist()
     return min(parts), max(parts)

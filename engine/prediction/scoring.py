@@ -9,7 +9,7 @@ from msgspec import structs
 
 from engine.arrays import Floats, Indices, Mask
 from engine.check.values import codes_among
-from engine.cohort.levels import as_batches, levels_of, match_labels
+from engine.cohort.levels import levels_of, match_labels
 from engine.data.amendments import amended
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
@@ -21,6 +21,7 @@ from engine.prediction.predictor import Predictor
 from engine.prediction.units import converted, unit_question
 from engine.preprocess.categories import places_among
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
+from engine.preprocess.preprocessor import batch_column
 from engine.tuning.context import single_threaded_blas
 from engine.validation.roc import ROUNDING
 from engine.wording import counted, listed, quoted
@@ -92,18 +93,11 @@ def score(
     factors = _settled_units(equation, dataset, matching.found, factors or {}, accept_suggestions)
     matched = replace(matched, columns=tuple(converted(column, factors) for column in matched.columns))
     matched, code_warnings = _without_codes(equation, matched, factors)
-    namesakes = _namesakes(predictor, matched, job) if new_batches is None else []
-    used = _used(predictor, matched, None if new_batches else namesakes, align)
+    relabelled, batches, batch_warnings = _batches(predictor, matched, new_batches, align, job)
+    used = _used(predictor, matched, relabelled, align)
     filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
     with single_threaded_blas():
         linear_predictor = predictor.linear_predictor(used, job, align)
-
-    batches, batch_warnings = _batches(predictor, used, align)
-    if namesakes and not align:
-        batch_warnings.append(
-            f"Batches with a name from the study ({quoted(namesakes)}) were taken for other runs; if they are the "
-            "very same runs, say so (--same-batches)."
-        )
     external, outcome_warnings = external_rows(predictor, matched, job)
     unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
     renamed = [
@@ -120,19 +114,8 @@ def score(
     ]
     identifier = next((column for column in dataset.columns if column.kind == "identifier"), None)
     warnings = (*conversions, *code_warnings, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
-    return Scores(
-        predictor,
-        dataset,
-        identifier,
-        linear_predictor,
-        filled,
-        outside,
-        vague,
-        batches,
-        external,
-        warnings,
-        tuple(notes),
-    )
+    by_row = linear_predictor, filled, outside, vague, batches
+    return Scores(predictor, dataset, identifier, *by_row, external, warnings, tuple(notes))
 
 
 def _settled_units(
@@ -159,12 +142,11 @@ def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) 
     cohort, codes = equation.predictor.results.cohort, {}
     for each in equation.inputs:
         if isinstance(each, Amount) and each.name not in kept and dataset.column(each.name).kind == "numeric":
-            known, new = (
-                cohort.dataset.column(each.name).values[cohort.rows],
-                dataset.column(each.name).values,
+            known, new = cohort.dataset.column(each.name).values, dataset.column(each.name).values
+            low, high = each.span
+            beyond = (
+                code for code in codes_among(np.append(known[cohort.rows], new)) if not low <= code <= high
             )
-            low, high = each.rule.span
-            beyond = (code for code in codes_among(np.append(known, new)) if not low <= code <= high)
             if texts := tuple(f"{code:.15g}" for code in beyond if code and code in new):
                 codes[each.name] = texts
     warnings = [
@@ -172,19 +154,6 @@ def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) 
         for name, found in codes.items()
     ]
     return amended(dataset, structs.replace(dataset.reading, column_missing_codes=codes)), warnings
-
-
-def _namesakes(predictor: Predictor, matched: Dataset, job: Job) -> list[str]:
-    """The batches with a training batch's name. One that holds training rows is that batch."""
-    combat, name = predictor.results.preprocessor.combat, predictor.batch_column
-    if combat is None or all(column.name != name for column in matched.columns):
-        return []
-    found = levels_of(as_batches(matched.column(combat.column)), np.arange(matched.rows))
-    is_proven = np.isin(
-        np.arange(len(found.labels)), found.codes[in_training(predictor.results.cohort, matched, job)]
-    )
-    is_named = match_labels(found.labels, combat.batches) >= 0
-    return [found.labels[index] for index in np.flatnonzero(is_named & ~is_proven)]
 
 
 def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset:
@@ -198,28 +167,15 @@ def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset
     return replace(dataset, columns=tuple(columns), questions=tuple(questions))
 
 
-def _used(predictor: Predictor, matched: Dataset, new: Collection[str] | None, align: bool) -> Dataset:
-    """The model's inputs, and to align a batch the other markers too. The batches in `new`, or all, are relabelled."""
-    batch = predictor.batch_column
-    names = {*predictor.needed, *predictor.gold_columns, batch}
+def _used(predictor: Predictor, matched: Dataset, batch: list[Column], align: bool) -> Dataset:
+    """The model's inputs with any batch, and to align a batch the other markers too."""
+    names = {*predictor.needed, *predictor.gold_columns}
     if batch and align:
         doubtful = {name for question in matched.questions for name in question.columns}
         names |= set(predictor.results.preprocessor.markers) - doubtful
-    columns = [
-        _relabelled(each, new) if each.name == batch else each
-        for each in matched.columns
-        if each.name in names
-    ]
+    columns = (*batch, *(each for each in matched.columns if each.name in names))
     # A model of no markers has no inputs, and a dataset needs a column to know its rows.
-    return replace(matched, columns=tuple(columns) or (replace(matched.columns[0], name=""),))
-
-
-def _relabelled(batch: Column, new: Collection[str] | None) -> Column:
-    found = levels_of(as_batches(batch), np.arange(len(batch.values)))
-    labels = tuple(label + _NEW if new is None or label in new else label for label in found.labels)
-    return Column(
-        batch.name, "categorical", np.where(found.codes < 0, np.nan, found.codes), batch.status, labels
-    )
+    return replace(matched, columns=columns or (replace(matched.columns[0], name=""),))
 
 
 def _checked_inputs(
@@ -254,31 +210,40 @@ def _checked_cells(each: Input, column: Column) -> tuple[Column, Mask]:
     """With three lines of flags: filled, outside the training range, and a limit inside it."""
     flags = np.zeros((3, len(column.values)), bool)
     if not isinstance(each, Amount):
-        flags[0] = places_among(column, np.arange(len(column.values)), list(each.coefficients)) < 0
+        flags[0] = places_among(column, np.arange(len(column.values)), list(each.levels)) < 0
         return column, flags
     if column.kind != "numeric":
         return column, flags
-    (low, high), values, status = each.rule.span, column.values.copy(), column.status.copy()
+    (low, high), values, status = each.span, column.values.copy(), column.status.copy()
     is_number = (status == Status.MEASURED) | (status == Status.EXTRAPOLATED)
     flags[0], flags[1] = status == Status.MISSING, is_number & ((values < low) | (values > high))
     for side, own in ((Status.BELOW_LIMIT, each.if_below), (Status.ABOVE_LIMIT, each.if_above)):
         if len(rows := np.flatnonzero((status == side) & ~np.isnan(values))):
-            stand_ins = each.stand_ins(values[rows], side == Status.BELOW_LIMIT)
+            stand_ins = each.for_limits(values[rows], side == Status.BELOW_LIMIT)
             rows, stand_ins = rows[stand_ins != own], stand_ins[stand_ins != own]
             values[rows], status[rows], flags[2, rows] = stand_ins, Status.MEASURED, True
     return replace(column, values=values, status=status), flags
 
 
-def _batches(predictor: Predictor, dataset: Dataset, align: bool) -> tuple[tuple[str, ...], list[str]]:
-    combat, name = predictor.results.preprocessor.combat, predictor.batch_column
-    if combat is None or name is None:
-        return (), []
-    labels = np.full(dataset.rows, _UNCORRECTED, object)
-    if any(column.name == name for column in dataset.columns):
-        found = levels_of(dataset.column(name), np.arange(dataset.rows))
-        otherwise = np.where(align & (found.counts >= FEWEST_ROWS_IF_NEW), _ALIGNED, _UNCORRECTED)
-        known = np.where(match_labels(found.labels, combat.batches) >= 0, "Training batch", otherwise)
-        labels = np.append(known, _UNCORRECTED)[found.codes]
+def _batches(
+    predictor: Predictor, matched: Dataset, are_new: bool | None, align: bool, job: Job
+) -> tuple[list[Column], tuple[str, ...], list[str]]:
+    """Any batch column, with other runs under other names; how each row is corrected; and warnings."""
+    combat = predictor.results.preprocessor.combat
+    if combat is None or predictor.batch_column is None:
+        return [], (), []
+    column = batch_column(combat, matched)
+    found = levels_of(column, np.arange(matched.rows))
+    is_named, namesakes = match_labels(found.labels, combat.batches) >= 0, []
+    if are_new is None and is_named.any():
+        # A batch that holds training rows is that batch.
+        proven = set(found.codes[in_training(predictor.results.cohort, matched, job)].tolist())
+        namesakes = [found.labels[index] for index in np.flatnonzero(is_named) if index not in proven]
+    names = tuple(label + _NEW if are_new or label in namesakes else label for label in found.labels)
+    codes = np.where(found.codes < 0, np.nan, found.codes)
+    otherwise = np.where(align & (found.counts >= FEWEST_ROWS_IF_NEW), _ALIGNED, _UNCORRECTED)
+    known = np.where(match_labels(names, combat.batches) >= 0, "Training batch", otherwise)
+    labels = np.append(known, _UNCORRECTED)[found.codes]
     warnings = []
     if count := int((labels == _ALIGNED).sum()):
         warnings.append(
@@ -287,4 +252,9 @@ def _batches(predictor: Predictor, dataset: Dataset, align: bool) -> tuple[tuple
         )
     if count := int((labels == _UNCORRECTED).sum()):
         warnings.append(f"Not corrected for batch, being from none of the study's: {counted(count, 'row')}.")
-    return tuple(labels.tolist()), warnings
+    if namesakes and not align:
+        warnings.append(
+            f"Batches with a name from the study ({quoted(namesakes)}) were taken for other runs; if they are the "
+            "very same runs, say so (--same-batches)."
+        )
+    return [Column(column.name, "categorical", codes, column.status, names)], tuple(labels.tolist()), warnings

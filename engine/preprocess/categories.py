@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Indices, Mask
+from engine.arrays import Indices, Mask
 from engine.cohort.association import tracks
 from engine.cohort.levels import find_levels, levels_of, match_labels
 from engine.cohort.vocabulary import REFERENCE_LEVELS
 from engine.data.dataset import Column
 from engine.preprocess import screening
-from engine.preprocess.plan import Override
+from engine.preprocess.lesson import Training
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,8 @@ class Category:
         return [labels[index] for index in np.flatnonzero(match_labels(labels, self.levels) < 0)]
 
 
-def learn_category(
-    column: Column, rows: Indices, reference: str | None, forced: bool, override: Override, signal: Floats
-) -> Category:
+def learn_category(column: Column, training: Training, reference: str | None) -> Category:
+    rows, override = training.rows, training.plan.override(column.name)
     found = levels_of(column, rows)
     levels, missing = found.labels, float((found.codes < 0).mean())
     commonest = levels[found.counts.argmax()] if levels else ""
@@ -64,10 +63,9 @@ def learn_category(
         return otherwise if index < 0 else levels[index]
 
     shortcoming = screening.shortcoming(len(levels), missing)
-    kept = screening.is_kept(len(levels), shortcoming, forced, override.keep)
-    drawn = (
-        kept and missing > 0 and fill is None and bool(tracks(np.isnan(column.values[None, rows]), signal)[0])
-    )
+    kept = screening.is_kept(len(levels), shortcoming, column.name in training.forced, override.keep)
+    has_gaps = kept and missing > 0 and fill is None
+    drawn = has_gaps and tracks(np.isnan(column.values[None, rows]), training.signal).item()
     reference, fill = level(reference, natural), level(fill, commonest)
     return Category(column.name, levels, reference, fill, missing, shortcoming, kept, drawn)
 

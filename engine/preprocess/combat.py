@@ -20,8 +20,8 @@ from engine.data.dataset import Column
 from engine.preprocess.fences import Fences
 from engine.preprocess.lesson import Batches, Lesson, Training
 from engine.preprocess.splitting import Splitting, splits
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Step, named
-from engine.preprocess.summaries import deviations, joined
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, Step, named
+from engine.preprocess.summaries import deviations
 from engine.wording import listed
 
 _REFERENCE = (
@@ -33,15 +33,8 @@ FEWEST_ROWS_IF_NEW = 10
 MOST_ITERATIONS = 200
 TOLERANCE = 1e-4
 
-
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """Of the measured values, with a line per marker and a column per batch."""
-
-    count: Floats
-    mean: Floats
-    variance: Floats
-    """Exactly zero where the values are all the same, or fewer than two."""
+Moments = np.ndarray
+"""The count, mean and variance of measured values, by marker and batch. A constant's variance is exactly 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,20 +74,19 @@ class Combat(Step):
             values -= slopes[:, None] * batches.signal
         moments = _moments(values, batches.members)
         # One value to a plate passes for a code, but is to be named among the markers that are skipped.
-        wanted = _from_an_assay(lesson) | (moments.variance == 0).all(axis=1)
+        wanted = _from_an_assay(lesson) | (moments["variance"] == 0).all(axis=1)
         wanted &= lesson.profile.kept(lesson.columns, lesson.training) & (splits(lesson) != "limit")
         return moments, wanted & (len(batches.labels) > 1), slopes
 
     @classmethod
     def gathered(cls, parts: Sequence[tuple[Moments, Mask, Floats]], training: Training) -> "Combat":
-        batches, (by_block, *arrays) = training.batches, zip(*parts, strict=True)
+        batches, (moments, wanted, slopes) = training.batches, map(np.concatenate, zip(*parts, strict=True))
         assert batches is not None
-        moments, (wanted, slopes) = joined(by_block), map(np.concatenate, arrays)
         sizes = np.array([len(rows) for rows in batches.members], np.intp)
-        absent = wanted & (moments.count < FEWEST_ROWS).any(axis=1)
-        flat = wanted & ~absent & (moments.variance == 0).any(axis=1)
+        absent = wanted & (moments["count"] < FEWEST_ROWS).any(axis=1)
+        flat = wanted & ~absent & (moments["variance"] == 0).any(axis=1)
         adjusted = wanted & ~absent & ~flat
-        count, mean, variance = moments.count[adjusted], moments.mean[adjusted], moments.variance[adjusted]
+        count, mean, variance = (moments[name][adjusted] for name in ("count", "mean", "variance"))
         centre, spread = np.zeros(len(wanted)), np.ones(len(wanted))
         centre[adjusted] = (mean * sizes).sum(axis=1) / sizes.sum()
         # R's sva divides by n, but by n - 1 as soon as any value is missing.
@@ -103,24 +95,23 @@ class Combat(Step):
         shift, stretch = _batch_effects(moments, centre, spread, adjusted)
         if (signal := batches.signal) is not None:
             # From a correction of the values less their slope times the signal, to one that needs no outcome.
-            shift += (
-                (1 - stretch) * slopes[:, None] * np.array([signal[rows].mean() for rows in batches.members])
-            )
-        lacking = np.where(absent[:, None], moments.count, moments.variance)
+            batch_signals = np.array([signal[rows].mean() for rows in batches.members])
+            shift += (1 - stretch) * slopes[:, None] * batch_signals
+        lacking = np.where(absent[:, None], moments["count"], moments["variance"])
         weakest = lacking.argmin(axis=1) if batches.labels else None
         estimates = adjusted, absent, flat, centre, spread, shift, stretch
         return cls(batches.column, batches.labels, *estimates, signal is not None, weakest)
 
     def including(self, new: Batches, blocks: Iterable[Block], markers: Indices) -> "Combat":
         """With the new batches aligned to the reference, from the blocks of these markers."""
-        measured = (
-            b.values if self.follows_outcome else np.where(b.beyond, np.nan, b.values) for b in blocks
-        )
-        moments = joined([_moments(values, new.members) for values in measured])
+        parts = []
+        for block in blocks:
+            values = block.values if self.follows_outcome else np.where(block.beyond, np.nan, block.values)
+            parts.append(_moments(values, new.members))
         shape = len(self.centre), len(new.labels)
         shift, stretch = np.zeros(shape), np.ones(shape)
         reference = self.centre[markers], self.spread[markers], self.adjusted[markers]
-        shift[markers], stretch[markers] = _batch_effects(moments, *reference)
+        shift[markers], stretch[markers] = _batch_effects(np.concatenate(parts), *reference)
         # A spread learned apart from the outcome is less than any mixed batch has, so none is matched to it.
         stretch = np.ones(shape) if self.follows_outcome else stretch
         shift, stretch = np.hstack([self.shift, shift]), np.hstack([self.stretch, stretch])
@@ -141,7 +132,7 @@ class Combat(Step):
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(self.adjusted)
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         action, why = "not batch-corrected", "taken for a clinical measure or a code"
         if learned.step(Splitting).at_limit[index]:
             action = why = ""
@@ -153,22 +144,21 @@ class Combat(Step):
             why = "under two measured values in a batch"
         elif self.flat[index]:
             why = "constant within a batch"
-        yield Entry("correct_batch", self.adjusted.item(index), action, why)
+        yield LogEntry("correct_batch", self.adjusted.item(index), action, why)
 
     def warnings(self, learned: Learned) -> Iterator[str]:
         if len(self.batches) < 2:
             yield f"Nothing is corrected, as “{self.column}” has under two batches of several rows."
         for skipped, cause in ((self.flat, "constant within"), (self.absent, "all but absent from")):
-            if names := [
-                f"“{learned.markers[i]}”{self._weakest(i)}" for i in np.flatnonzero(skipped).tolist()
-            ]:
+            if names := [self._with_batch(learned, index) for index in np.flatnonzero(skipped).tolist()]:
                 yield f"Not corrected for batch, being {cause} one: {listed(names)}."
 
-    def _weakest(self, index: int) -> str:
+    def _with_batch(self, learned: Learned, index: int) -> str:
+        name = f"“{learned.markers[index]}”"
         if self.weakest is None:
-            return ""
+            return name
         batch = self.batches[self.weakest[index]]
-        return f" ({batch})" if self.column.casefold() in batch.casefold() else f" ({self.column} {batch})"
+        return f"{name} ({batch if self.column.casefold() in batch.casefold() else f'{self.column} {batch}'})"
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
         if some := self.changed(learned):
@@ -209,13 +199,14 @@ def _from_an_assay(lesson: Lesson) -> Mask:
 
 
 def _moments(values: Floats, members: list[Indices]) -> Moments:
-    count, mean, variance = np.zeros((3, len(values), len(members)))
+    moments = np.zeros((len(values), len(members)), [("count", float), ("mean", float), ("variance", float)])
+    count, mean, variance = moments["count"], moments["mean"], moments["variance"]
     for batch, rows in enumerate(members):
         within = values.take(rows, axis=1)
         count[:, batch], mean[:, batch], centred = deviations(within)
         varies = np.fmax.reduce(within, axis=1) > np.fmin.reduce(within, axis=1)
         variance[varies, batch] = (centred * centred).sum(axis=1)[varies] / (count[varies, batch] - 1)
-    return Moments(count, mean, variance)
+    return moments
 
 
 def _outcome_slopes(values: Floats, signal: Floats, members: list[Indices]) -> Floats:
@@ -231,16 +222,14 @@ def _outcome_slopes(values: Floats, signal: Floats, members: list[Indices]) -> F
 
 def _batch_effects(moments: Moments, centre: Floats, spread: Floats, adjusted: Mask) -> tuple[Floats, Floats]:
     """Each batch's shift and stretch from the reference, shrunk toward those of the other markers."""
-    shift, stretch = np.zeros_like(moments.mean), np.ones_like(moments.mean)
-    for batch in range(shift.shape[1]):
-        usable = adjusted & (moments.variance[:, batch] > 0)
+    shift, stretch = np.zeros(moments.shape), np.ones(moments.shape)
+    for batch, its in enumerate(moments.T):
+        usable = adjusted & (its["variance"] > 0)
         if usable.any():
-            gamma, delta_squared = _posterior(
-                moments.count[usable, batch],
-                (moments.mean[usable, batch] - centre[usable]) / spread[usable],
-                moments.variance[usable, batch] / spread[usable] ** 2,
-            )
-            shift[usable, batch], stretch[usable, batch] = gamma * spread[usable], np.sqrt(delta_squared)
+            its, scale = its[usable], spread[usable]
+            standardised = (its["mean"] - centre[usable]) / scale, its["variance"] / scale**2
+            gamma, delta_squared = _posterior(its["count"], *standardised)
+            shift[usable, batch], stretch[usable, batch] = gamma * scale, np.sqrt(delta_squared)
     return shift, stretch
 
 

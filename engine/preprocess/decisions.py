@@ -1,7 +1,7 @@
 """What was decided for each predictor and why, in words and as values that a form can show."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import numpy as np
@@ -11,26 +11,25 @@ from engine.preprocess.categories import Category
 from engine.preprocess.filling import DRAWN
 from engine.preprocess.plan import Override
 from engine.preprocess.preprocessor import Preprocessor
+from engine.preprocess.step import LogEntry
 from engine.wording import counted, quoted
 
 _CHOSEN = "your choice"
-_AUTOMATIC = Override()
 
 
-class Decision(msgspec.Struct, frozen=True, kw_only=True):
+class Decision(msgspec.Struct, frozen=True):
     name: str
-    missing: float
-    below_limit: float = math.nan
-    above_limit: float = math.nan
-    """Shares; NaN for a category."""
     done: Override
     """What is in force, by rule or by the user. None where a decision does not arise."""
     steps: tuple[tuple[str, str], ...]
     """Each thing that is done, with its reason. Leaving a marker unlogged is one only if it is skewed."""
-    why_as_read: str = ""
+    why_as_read: str
     """For a marker with no steps."""
+    missing: float
+    below_limit: float = math.nan
+    above_limit: float = math.nan
+    """Shares; NaN for a category."""
     levels: tuple[str, ...] = ()
-    reference: str | None = None
 
 
 def decisions(preprocessor: Preprocessor) -> Iterator[Decision]:
@@ -44,16 +43,12 @@ def decisions(preprocessor: Preprocessor) -> Iterator[Decision]:
 def decision_for(preprocessor: Preprocessor, name: str) -> Decision:
     if name in preprocessor.markers:
         return _for_marker(preprocessor, preprocessor.markers.index(name))
-    return _for_category(
-        preprocessor, {category.name: category for category in preprocessor.categories}[name]
-    )
+    return _for_category(preprocessor, next(each for each in preprocessor.categories if each.name == name))
 
 
 def dropped_predictors(preprocessor: Preprocessor) -> list[str]:
-    categories = [category.name for category in preprocessor.categories if not category.kept]
-    return [
-        preprocessor.markers[index] for index in np.flatnonzero(preprocessor.marker_terms < 0)
-    ] + categories
+    markers = [preprocessor.markers[index] for index in np.flatnonzero(preprocessor.marker_terms < 0)]
+    return markers + [category.name for category in preprocessor.categories if not category.kept]
 
 
 def preprocessing_warnings(preprocessor: Preprocessor) -> tuple[str, ...]:
@@ -77,53 +72,38 @@ def preprocessing_notes(preprocessor: Preprocessor) -> Iterator[str]:
             yield step.note.format(counted(len(names), step.noun))
 
 
-def _screening_steps(kept: bool, shortcoming: str, override: Override) -> list[tuple[str, str]]:
-    if not kept:
-        return [("dropped", _CHOSEN if override.keep is False else shortcoming)]
-    why = _CHOSEN if override.keep else "always included"
-    return [(f"kept although {shortcoming}", why)] if shortcoming else []
-
-
 def _for_category(preprocessor: Preprocessor, category: Category) -> Decision:
-    override = preprocessor.plan.overrides.get(category.name, _AUTOMATIC)
-    steps = _screening_steps(category.kept, category.shortcoming, override)
-    if category.kept:
-        steps.append((f"compared with {category.reference}", f"a category of {len(category.levels)} levels"))
-        if category.drawn:
-            steps.append(DRAWN)
-        elif category.missing:
-            steps.append(
-                (f"missing → {category.fill}", "most frequent level" if override.fill is None else _CHOSEN)
-            )
-    return Decision(
-        name=category.name,
-        missing=category.missing,
-        done=Override(keep=category.kept, fill=category.fill if category.kept else None),
-        steps=tuple(steps),
-        levels=category.levels,
-        reference=category.reference if category.kept else None,
-    )
+    name, levels, missing = category.name, category.levels, category.missing
+    filled = (f"missing → {category.fill}", "most frequent level") if missing else ()
+    entries = [
+        LogEntry(action=f"compared with {category.reference}", why=f"a category of {len(levels)} levels"),
+        LogEntry("fill", category.fill, *(DRAWN if category.drawn else filled)),
+    ]
+    decided = _decided(preprocessor, name, category.kept, category.shortcoming, entries)
+    return Decision(name, *decided, missing, levels=levels)
 
 
 def _for_marker(preprocessor: Preprocessor, index: int) -> Decision:
     name, profile = preprocessor.markers[index], preprocessor.profile
-    override, kept = (
-        preprocessor.plan.overrides.get(name, _AUTOMATIC),
-        preprocessor.marker_terms.item(index) >= 0,
-    )
-    steps = _screening_steps(kept, profile.shortcoming(index), override)
-    entries = (
-        [each for step in preprocessor.steps for each in step.entries(preprocessor, index)] if kept else []
-    )
-    for field, _, action, why in entries:
+    shares = profile.missing.item(index), profile.below_limit.item(index), profile.above_limit.item(index)
+    shortcoming = screening.shortcoming(profile.distinct.item(index), shares[0], profile.too_rare.item(index))
+    entries = (each for step in preprocessor.steps for each in step.entries(preprocessor, index))
+    kept = preprocessor.marker_terms.item(index) >= 0
+    return Decision(name, *_decided(preprocessor, name, kept, shortcoming, entries), *shares)
+
+
+def _decided(
+    preprocessor: Preprocessor, name: str, kept: bool, shortcoming: str, entries: Iterable[LogEntry]
+) -> tuple[Override, tuple[tuple[str, str], ...], str]:
+    override, done, steps, as_read = preprocessor.plan.override(name), {}, [], ""
+    if not kept:
+        return Override(keep=False), (("dropped", _CHOSEN if override.keep is False else shortcoming),), ""
+    if shortcoming:
+        steps.append((f"kept although {shortcoming}", _CHOSEN if override.keep else "always included"))
+    for field, value, action, why in entries:
+        if field:
+            done[field] = value
         if action:
             steps.append((action, why if getattr(override, field, None) is None else _CHOSEN))
-    return Decision(
-        name=name,
-        missing=profile.missing.item(index),
-        below_limit=profile.below_limit.item(index),
-        above_limit=profile.above_limit.item(index),
-        done=Override(keep=kept, **{each.field: each.value for each in entries if each.field}),
-        steps=tuple(steps),
-        why_as_read="" if steps else "; ".join(each.why for each in entries if each.why),
-    )
+        as_read = as_read or why
+    return Override(keep=True, **done), tuple(steps), "" if steps else as_read

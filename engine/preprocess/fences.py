@@ -11,13 +11,14 @@ from engine.cohort.blocks import Block
 from engine.cohort.levels import MOST_CODES
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.splitting import splits
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.preprocess.step import Learned, LogEntry, Markers, StandIn, Step, TermRule
 from engine.wording import counted
 
 # In widths of the core range: a value further out than the second is isolated, and none is moved in past the first.
 WIDENING, ISOLATION = 0.25, 0.75
 # A rare level of a short scale is no slip, though 44 on a scale of 1 to 5 is.
 _FOR_CODES = 2.0
+_FOOTNOTE = "A value outside “At least” and “At most” is moved to the nearer."
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,11 @@ class Fences(Step):
     """How many training cells lay outside."""
 
     note = "Capped isolated extreme values in {}."
+    method = (
+        "In {}, isolated extreme values were moved in to the edge of the others. A value was isolated if it lay "
+        f"outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} times the width of that "
+        "range."
+    )
 
     @classmethod
     def learn(cls, lesson: Lesson) -> "Fences":
@@ -40,9 +46,8 @@ class Fences(Step):
         most = np.where(highest <= (high + reach)[:, None], highest, -np.inf).max(axis=1)
         # What stands in for a cell beyond a limit stays inside.
         occurred = np.column_stack([profile.below_limit, profile.above_limit]) > 0
-        inside = lesson.from_file_units(
-            np.where(occurred, np.column_stack([limits.below, limits.above]), np.nan)
-        )
+        stand_ins = np.column_stack([limits.below, limits.above])
+        inside = lesson.from_file_units(np.where(occurred, stand_ins, np.nan))
         wanted = lesson.overridden("clip", True) & (splits(lesson) == "none") & (width > 0)
         low = np.where(wanted, np.fmin.reduce([low - room, least, *inside.T]), -np.inf)
         high = np.where(wanted, np.fmax.reduce([high + room, most, *inside.T]), np.inf)
@@ -54,20 +59,12 @@ class Fences(Step):
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(self.moved > 0)
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         moved = self.moved.item(index)
         said = (f"{counted(moved, 'extreme value')} moved in", "far from all the others") if moved else ()
-        yield Entry("clip", math.isfinite(self.high[index]), *said)
+        yield LogEntry("clip", math.isfinite(self.high[index]), *said)
 
-    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
-        if some := self.changed(learned):
-            yield (
-                f"In {named(some)}, isolated extreme values were moved in to the edge of the others. A value was "
-                f"isolated if it lay outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} "
-                "times the width of that range."
-            )
-
-    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+    def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         low = high = None
         if math.isfinite(self.high[index]):
             low, high = (learned.in_file_units(each[index], index, self) for each in (self.low, self.high))
@@ -75,8 +72,5 @@ class Fences(Step):
             least, most = rule.span
             is_floored = least == 0 and rule.floor is not None and rule.floor >= low
             rule.span = least if is_floored else max(least, low), min(most, high)
-        footnote, occurred = (
-            "A value outside “At least” and “At most” is moved to the nearer.",
-            self.moved[index] > 0,
-        )
-        rule.stand_ins += [StandIn("At least", low, occurred), StandIn("At most", high, occurred, footnote)]
+        occurred = self.moved[index] > 0
+        rule.stand_ins += [StandIn("At least", low, occurred), StandIn("At most", high, occurred, _FOOTNOTE)]

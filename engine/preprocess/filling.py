@@ -9,7 +9,7 @@ from engine.arrays import Floats, Indices, Mask
 from engine.cohort.association import tracks
 from engine.cohort.blocks import Block
 from engine.preprocess.lesson import Lesson
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.wording import rounded
 
 DRAWN = ("missing → drawn from the other rows", "whether it is missing follows the outcome")
@@ -36,9 +36,6 @@ class Filling(Step):
     def apply(self, block: Block, markers: Markers, batches: Indices | None) -> None:
         np.copyto(block.values, self.value[markers, None], where=np.isnan(block.values))
 
-    def amount(self, learned: Learned, index: int) -> float:
-        return learned.in_file_units(self.value[index], index, self)
-
     def changed(self, learned: Learned) -> list[str]:
         categories = [category.name for category in learned.categories if category.kept and category.missing]
         return learned.kept(learned.profile.missing > 0) + categories
@@ -46,10 +43,10 @@ class Filling(Step):
     def drawn_columns(self, learned: Learned) -> list[str]:
         return sorted(learned.kept(self.drawn) + [each.name for each in learned.categories if each.drawn])
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
-        amount = self.amount(learned, index)
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
+        amount = learned.in_file_units(self.value[index], index, self)
         said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing[index] else ()
-        yield Entry("fill", amount, *(DRAWN if self.drawn[index] else said))
+        yield LogEntry("fill", amount, *(DRAWN if self.drawn[index] else said))
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
         gappy, drawn = self.changed(learned), self.drawn_columns(learned)
@@ -64,5 +61,6 @@ class Filling(Step):
         if not gappy:
             yield "No value of a predictor that was kept was missing in the records analysed."
 
-    def write(self, rule: Rule, learned: Learned, index: int) -> None:
-        rule.stand_ins.insert(0, StandIn(IF_MISSING, self.amount(learned, index)))
+    def write(self, rule: TermRule, learned: Learned, index: int) -> None:
+        rule.if_missing = learned.in_file_units(self.value[index], index, self)
+        rule.stand_ins.insert(0, StandIn(IF_MISSING, rule.if_missing))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,11 @@ from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block, count_distinct, is_whole
 from engine.data.dataset import Column
 from engine.preprocess import screening
-from engine.preprocess.plan import Override, Plan
+from engine.preprocess.plan import Plan
 from engine.preprocess.summaries import middle_values, outer_values
 
 
-@dataclass(frozen=True, eq=False)
-class Batches:
+class Batches(NamedTuple):
     column: str
     labels: tuple[str, ...]
     members: list[Indices]
@@ -27,8 +26,7 @@ class Batches:
     """The outcome's, where the batches follow it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Training:
+class Training(NamedTuple):
     plan: Plan
     markers: Sequence[Column]
     rows: Indices
@@ -54,16 +52,11 @@ class Profile:
     too_rare: Mask
     """Detected in too few rows to be kept."""
 
-    def shortcoming(self, index: int) -> str:
-        return screening.shortcoming(
-            *(each.item(index) for each in (self.distinct, self.missing, self.too_rare))
-        )
-
     def kept(self, columns: Sequence[Column], training: Training) -> Mask:
-        overrides, automatic, distinct = training.plan.overrides, Override(), self.distinct.tolist()
+        distinct = self.distinct.tolist()
         shortcomings = map(screening.shortcoming, distinct, self.missing.tolist(), self.too_rare.tolist())
         forced = (column.name in training.forced for column in columns)
-        choices = (overrides.get(column.name, automatic).keep for column in columns)
+        choices = (training.plan.override(column.name).keep for column in columns)
         return np.fromiter(map(screening.is_kept, distinct, shortcomings, forced, choices), bool)
 
 
@@ -120,17 +113,15 @@ class Lesson:
         if self._profile is not None:
             return self._profile
         block, ordered, rows = self.block, self._sorted, len(self.training.rows)
-        missing, below, above = (
-            np.count_nonzero(m, axis=1) for m in (block.missing, block.below, block.above)
-        )
+        marks = block.missing, block.below, block.above
+        missing, below, above = (np.count_nonzero(each, axis=1) for each in marks)
         present = np.maximum(1, rows - missing)
         is_few = (present - below < screening.FEWEST_DETECTED) | (self.training.plan.preset != "continuous")
         too_rare = is_few & (below / present > screening.MOST_BELOW_LIMIT)
         shares = missing / rows, below / present, above / present
         ends = ordered[:, 0].copy(), np.fmax.reduce(ordered, axis=1)
-        return Profile(
-            *shares, count_distinct(ordered), *ends, is_whole(ordered), self.already_log2, too_rare
-        )
+        distinct, whole = count_distinct(ordered), is_whole(ordered)
+        return Profile(*shares, distinct, *ends, whole, self.already_log2, too_rare)
 
 
 def _rescaled(values: Floats, steps: Sequence[Any]) -> Floats:

@@ -12,7 +12,7 @@ from engine.cohort.blocks import Block
 from engine.data.substitution import below_limit_value
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.splitting import Splitting
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.preprocess.summaries import count_present, median
 from engine.wording import rounded
 
@@ -61,31 +61,26 @@ class Limits(Step):
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(learned.profile.below_limit + learned.profile.above_limit > 0)
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
-        below, above, action, why = self.below.item(index), self.above.item(index), "", ""
-        if learned.profile.below_limit[index]:
-            where, why = "below limit", "median limit / √2"
-            if not math.isnan(lowest := self.common[index, 0]):
-                where, why = f"under {rounded(lowest)}", f"{_COMMON}, / √2"
-            elif below == self.lower[index]:
-                why = "the lower end of the scale"
-            elif not self.lower_is_stated[index]:
-                why = "half the smallest value"
-            action = f"{where} → {rounded(below)}"
-        yield Entry("below_limit", below, action, why)
-        action = why = ""
-        if learned.profile.above_limit[index]:
-            why = "median upper limit" if self.upper_is_stated[index] else "largest measured value"
-            highest = self.common[index, 1]
-            where, why = (
-                ("above limit", why) if math.isnan(highest) else (f"over {rounded(highest)}", _COMMON)
-            )
-            action = f"{where} → {rounded(above)}"
-        yield Entry("above_limit", above, action, why)
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
+        below, above = self.below.item(index), self.above.item(index)
+        profile, (lowest, highest) = learned.profile, self.common[index].tolist()
+        where, why = "below limit", "median limit / √2"
+        if not math.isnan(lowest):
+            where, why = f"under {rounded(lowest)}", f"{_COMMON}, / √2"
+        elif below == self.lower[index]:
+            why = "the lower end of the scale"
+        elif not self.lower_is_stated[index]:
+            why = "half the smallest value"
+        said = (f"{where} → {rounded(below)}", why) if profile.below_limit[index] else ()
+        yield LogEntry("below_limit", below, *said)
+        why = "median upper limit" if self.upper_is_stated[index] else "largest measured value"
+        where, why = ("above limit", why) if math.isnan(highest) else (f"over {rounded(highest)}", _COMMON)
+        said = (f"{where} → {rounded(above)}", why) if profile.above_limit[index] else ()
+        yield LogEntry("above_limit", above, *said)
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
-        typed = {name for name, each in learned.plan.overrides.items() if each.below_limit is not None}
-        is_typed = np.array([name in typed for name in learned.markers], bool)
+        typed = [learned.plan.override(name).below_limit is not None for name in learned.markers]
+        is_typed = np.array(typed, bool)
         is_below = (learned.profile.below_limit > 0) & ~is_typed & ~learned.step(Splitting).at_limit
         has_common = ~np.isnan(self.common)
         if some := learned.kept(has_common[:, 0] | has_common[:, 1]):
@@ -93,14 +88,10 @@ class Limits(Step):
                 f"In {named(some)}, the detection limits differed with the outcome, so the strictest limit that "
                 "recurred was applied to every sample."
             )
+        which = "the median limit, or that common limit," if has_common[:, 0].any() else "the median limit"
         if some := learned.kept(is_below & self.lower_is_stated):
-            which = (
-                "the median limit, or that common limit," if has_common[:, 0].any() else "the median limit"
-            )
-            yield (
-                f"In {named(some)}, values below the detection limit were set to {which} divided by √2 "
-                f"{cite(_REFERENCE)}."
-            )
+            paper = cite(_REFERENCE)
+            yield f"In {named(some)}, values below the detection limit were set to {which} divided by √2 {paper}."
         if some := learned.kept(is_below & ~self.lower_is_stated):
             yield f"In {named(some)}, values below an unstated limit were set to half the smallest measured value."
         if some := learned.kept(learned.profile.above_limit > 0):
@@ -112,10 +103,12 @@ class Limits(Step):
     def consulted_outcome(self) -> bool:
         return not np.isnan(self.common).all()
 
-    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+    def write(self, rule: TermRule, learned: Learned, index: int) -> None:
+        rule.if_below, rule.if_above = self.below.item(index), self.above.item(index)
+        rule.common_limits = tuple(self.common[index].tolist())
         rule.stand_ins += [
-            StandIn("If below limit", self.below.item(index), learned.profile.below_limit[index] > 0),
-            StandIn("If above limit", self.above.item(index), learned.profile.above_limit[index] > 0),
+            StandIn("If below limit", rule.if_below, learned.profile.below_limit[index] > 0),
+            StandIn("If above limit", rule.if_above, learned.profile.above_limit[index] > 0),
         ]
 
 

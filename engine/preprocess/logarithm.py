@@ -10,7 +10,7 @@ from engine.arrays import Floats, Mask
 from engine.cohort.vocabulary import names_logarithm
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.splitting import Splitting, splits
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, StandIn, Step, named
+from engine.preprocess.step import Learned, LogEntry, Markers, StandIn, Step, TermRule
 from engine.preprocess.summaries import skewness
 
 MOST_SKEWNESS = 1.0
@@ -30,14 +30,13 @@ class Logarithm(Step):
     """NaN where the log was not considered."""
 
     note, tally = "Took log2 of {}.", "logged"
+    method = "A log2 transformation was applied to {}, to reduce skewness."
 
     @classmethod
     def learn(cls, lesson: Lesson) -> "Logarithm":
         """Isolated cells have no say."""
         ordered, (low, high) = lesson.ordered(), (each[:, -1] for each in lesson.outer())
-        first_positive = np.take_along_axis(ordered, (ordered > 0).argmax(axis=1, keepdims=True), axis=1)[
-            :, 0
-        ]
+        first_positive = ordered[np.arange(len(ordered)), (ordered > 0).argmax(axis=1)]
         floor = np.where(first_positive > 0, first_positive / 2, np.nan)
         possible = (low >= 0) & (first_positive > 0)
         usual = _without_isolated(ordered, low, high, floor)
@@ -63,14 +62,13 @@ class Logarithm(Step):
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(self.logged)
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         logged, action = self.logged.item(index), ""
         is_skewed = self.skewness[index] > MOST_SKEWNESS and learned.profile.distinct[index] > 2
-        override = learned.plan.overrides.get(learned.markers[index])
-        is_chosen = override is not None and override.log is not None
+        is_chosen = learned.plan.override(learned.markers[index]).log is not None
         if (logged or is_skewed or is_chosen) and not learned.step(Splitting).at_limit[index]:
             action = "log2" if logged else "not logged"
-        yield Entry("log", logged, action, self._why(learned, index))
+        yield LogEntry("log", logged, action, self._why(learned, index))
 
     def _why(self, learned: Learned, index: int) -> str:
         profile, before, after = learned.profile, self.skewness.item(index), self.log_skewness.item(index)
@@ -87,11 +85,7 @@ class Logarithm(Step):
             return "named as a log" if is_named else f"spans under {LEAST_SPAN:g}-fold, as a log does"
         return f"skewness {before:.1f}, {'and' if self.logged[index] else 'but'} {after:z.1f} as a log"
 
-    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
-        if some := self.changed(learned):
-            yield f"A log2 transformation was applied to {named(some)}, to reduce skewness."
-
-    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+    def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         if self.logged[index]:
             rule.floor = learned.in_file_units(self.floor[index], index, self)
             rule.text, rule.axis = f"log2({rule.text})", f"log2 of {rule.axis}"

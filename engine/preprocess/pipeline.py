@@ -4,6 +4,7 @@ The outcome is consulted only so that batches, limits and gaps which follow it c
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -23,12 +24,12 @@ from engine.preprocess.filling import Filling
 from engine.preprocess.lesson import Lesson, Profile, Training
 from engine.preprocess.limits import Limits, learn_limits
 from engine.preprocess.logarithm import Logarithm
-from engine.preprocess.plan import Override, Plan
+from engine.preprocess.plan import Plan
 from engine.preprocess.preprocessor import Gold, Preprocessor
 from engine.preprocess.splitting import Splitting
-from engine.preprocess.step import Learned, Step
+from engine.preprocess.step import Step
 from engine.preprocess.summaries import core_range, joined
-from engine.preprocess.terms import arrange
+from engine.preprocess.terms import with_terms
 
 STEPS: list[type[Step]] = [Limits, Logarithm, Combat, Fences, Filling, Splitting]
 """Limits stays first, since until then not every cell is a number."""
@@ -41,65 +42,43 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     signal, uneven = outcome_signal(y), uneven_batches(cohort.batch, training, y)
     # What a known batch tells of the outcome is allowed for in the fit, so only the rest can mislead.
     untold = signal if uneven is None else signal - level_means(uneven, signal)
-    forced = {role.name for role in cohort.roles if role.role == "always-included"}
+    forced = tuple(sorted(role.name for role in cohort.roles if role.role == "always-included"))
     markers = [column for column in cohort.predictors if not is_category(column, design)]
     names = tuple(column.name for column in markers)
     _check_overrides(cohort, plan, markers)
     batches = None
     if cohort.batch is not None:
         batches = batches_in(cohort.batch, training, FEWEST_ROWS, None if uneven is None else signal)
-    source = Training(plan, markers, training, forced, untold, batches)
+    source = Training(plan, markers, training, set(forced), untold, batches)
     profile, steps = _learn_steps(source, job)
     kept, categories = profile.kept(markers, source), []
     for column in cohort.predictors:
         if is_category(column, design):
             job.check()
-            reference, override = (
-                design.references.get(column.name),
-                plan.overrides.get(column.name, Override()),
-            )
-            categories.append(
-                learn_category(column, training, reference, column.name in forced, override, untold)
-            )
-    unplaced = Learned(plan, names, np.where(kept, 0, -1), profile, steps, tuple(categories))
-    terms, first = arrange(unplaced, [column.name for column in cohort.predictors], forced)
-    return Preprocessor(
-        plan=plan,
-        markers=names,
-        marker_terms=np.array([first[name] for name in names], np.intp),
-        profile=profile,
-        steps=steps,
-        categories=tuple(categories),
-        category_terms=np.array([first[category.name] for category in categories], np.intp),
-        terms=terms,
-        forced=tuple(sorted(forced)),
-        gold=_learn_gold(cohort, training, names, kept),
-    )
+            categories.append(learn_category(column, source, design.references.get(column.name)))
+    gold, places = _learn_gold(cohort, training, names, kept), np.where(kept, 0, -1)
+    learned = Preprocessor(plan, names, places, profile, steps, tuple(categories), forced, gold)
+    return with_terms(learned, [column.name for column in cohort.predictors])
 
 
 def _learn_steps(training: Training, job: Job) -> tuple[Profile, tuple[Step, ...]]:
-    """A block is read once for all the steps, and again after one that pools the markers."""
-    passes: list[list[type[Step]]] = [[]]
-    for kind in STEPS:
-        if not kind.pools_batches:
-            passes[-1].append(kind)
-        elif training.batches is not None:
-            passes[-1].append(kind)
-            passes.append([])
+    """A block is read once for all the steps, and again after one that pools the batches."""
+    kinds = [kind for kind in STEPS if training.batches or not kind.pools_batches]
     steps: list[Step] = []
     earlier: dict[int, tuple[list[Step], Profile]] = {}
-    for kinds in passes:
-        parts: dict[type[Step], list[object]] = {kind: [] for kind in kinds}
+    while len(steps) < len(kinds):
+        parts = defaultdict(list)
         for number, block in enumerate(_blocks(training, job)):
             for step in steps:
                 step.apply(block, block.span, training.batches.codes if training.batches else None)
             lesson = Lesson(training, block, *earlier.get(number, ()))
-            for kind in kinds:
-                parts[kind].append(part := kind.learn(lesson))
-                if not kind.pools_batches:
-                    lesson.steps.append(part)
+            for kind in kinds[len(steps) :]:
+                parts[kind].append(kind.learn(lesson))
+                if kind.pools_batches:
+                    break
+                lesson.steps.append(parts[kind][-1])
             earlier[number] = lesson.steps, lesson.profile
-        steps += [kind.gathered(parts[kind], training) for kind in kinds]
+        steps += [kind.gathered(by_block, training) for kind, by_block in parts.items()]
     return joined([profile for _, profile in earlier.values()]), tuple(steps)
 
 

@@ -36,6 +36,9 @@ class Override(
     split: Split | None = None
 
 
+AUTOMATIC = Override()
+
+
 def _switch(name: str, label: str, advice: str, on: str, off: str) -> Option:
     return Option(name, label, advice, None, ((None, "Automatic"), (True, on), (False, off)))
 
@@ -73,12 +76,15 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     preset: Preset = "continuous"
     overrides: dict[str, Override] = {}
 
+    def override(self, name: str) -> Override:
+        return self.overrides.get(name, AUTOMATIC)
+
     def overriding(self, markers: Sequence[str], **decisions: Any) -> "Plan":
         """The same plan with these fields of `Override` changed for the markers."""
         # Thousands of markers share a few overrides, so each is changed once.
         before = list(map(self.overrides.get, markers))
-        after = {each: msgspec.structs.replace(each or Override(), **decisions) for each in set(before)}
+        after = {each: msgspec.structs.replace(each or AUTOMATIC, **decisions) for each in set(before)}
         overrides = self.overrides | dict(zip(markers, map(after.__getitem__, before), strict=True))
-        if (automatic := Override()) in after.values():
-            overrides = {name: each for name, each in overrides.items() if each != automatic}
+        if AUTOMATIC in after.values():
+            overrides = {name: each for name, each in overrides.items() if each != AUTOMATIC}
         return msgspec.structs.replace(self, overrides=overrides)

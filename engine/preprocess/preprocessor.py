@@ -1,7 +1,7 @@
 """All that was learned from the training rows, as plain data, and its use on any rows."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import msgspec
 import numpy as np
@@ -20,6 +20,8 @@ from engine.preprocess.limits import Limits
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.step import Learned, Step
 from engine.wording import counted, quoted
+
+Needed = Collection[str] | None
 
 
 class Term(msgspec.Struct, frozen=True):
@@ -42,12 +44,12 @@ class Gold:
 
 @dataclass(frozen=True, eq=False)
 class Preprocessor(Learned):
-    category_terms: Indices
-    """The place in `terms` of each category's first indicator."""
-    terms: tuple[Term, ...]
     forced: tuple[str, ...]
     """The always-included columns, dropped ones too."""
     gold: Gold | None
+    terms: tuple[Term, ...] = ()
+    category_terms: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    """The place in `terms` of each category's first indicator."""
 
     @property
     def logarithm(self) -> Logarithm:
@@ -65,9 +67,7 @@ class Preprocessor(Learned):
     def drawn(self) -> list[str]:
         return self.step(Filling).drawn_columns(self)
 
-    def apply(
-        self, dataset: Dataset, rows: Indices, needed: Collection[str] | None = None, job: Job | None = None
-    ) -> Floats:
+    def apply(self, dataset: Dataset, rows: Indices, needed: Needed = None, job: Job | None = None) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
         prepared = np.empty((len(self.terms), len(rows)))
@@ -93,23 +93,21 @@ class Preprocessor(Learned):
         dataset: Dataset,
         rows: Indices,
         markers: Indices,
-        needed: Collection[str] | None = None,
+        needed: Needed = None,
         job: Job | None = None,
     ) -> Iterator[Block]:
         columns = _amounts(dataset, [self.markers[index] for index in markers], needed)
-        batches = self.batches_of(dataset, rows)
+        batches = self._batches_of(dataset, rows)
         for block in read_blocks(columns, rows, job):
             for step in steps:
                 step.apply(block, markers[block.span], batches)
             yield block
 
-    def batches_of(self, dataset: Dataset, rows: Indices) -> Indices:
+    def _batches_of(self, dataset: Dataset, rows: Indices) -> Indices:
         """Each row's place among the correction's batches, by its label, or -1."""
         if self.combat is None:
             return np.full(len(rows), -1)
-        return places_among(
-            as_batches(_columns(dataset, [self.combat.column], ())[0]), rows, self.combat.batches
-        )
+        return places_among(batch_column(self.combat, dataset), rows, self.combat.batches)
 
     def apply_gold(self, dataset: Dataset, rows: Indices) -> Floats | None:
         """Shaped like `apply`'s matrix: gold standards on their marker's scale, and NaN elsewhere."""
@@ -117,9 +115,8 @@ class Preprocessor(Learned):
             return None
         prepared = np.full((len(self.terms), len(rows)), np.nan)
         assays = self._through((), dataset, rows, self.gold.markers, ())
-        for assay, standard in zip(
-            assays, read_blocks(_amounts(dataset, self.gold.columns, ()), rows), strict=True
-        ):
+        standards = read_blocks(_amounts(dataset, self.gold.columns, ()), rows)
+        for assay, standard in zip(assays, standards, strict=True):
             markers = self.gold.markers[standard.span]
             self.gold.limits.apply(standard, standard.span, None)
             # Beside a filled value, the difference would pass for measurement error.
@@ -132,11 +129,8 @@ class Preprocessor(Learned):
     def warnings_for(self, dataset: Dataset, rows: Indices) -> tuple[str, ...]:
         """What `apply` meets in these rows that the training rows did not prepare it for."""
         warnings, combat = list(self.unseen_levels(dataset, rows)), self.combat
-        if (
-            combat
-            and combat.adjusted.any()
-            and (unadjusted := int((self.batches_of(dataset, rows) < 0).sum()))
-        ):
+        unadjusted = int((self._batches_of(dataset, rows) < 0).sum())
+        if combat is not None and combat.adjusted.any() and unadjusted:
             warnings.append(
                 f"Not corrected for batch: {counted(unadjusted, 'row')} with no “{combat.column}”, "
                 "or with one that the model has not learned."
@@ -156,17 +150,19 @@ class Preprocessor(Learned):
         combat, rows, kept = self.combat, np.arange(dataset.rows), np.flatnonzero(self.marker_terms >= 0)
         if combat is None:
             return self
-        column = as_batches(_columns(dataset, [combat.column], ())[0])
-        new = batches_in(column, rows, FEWEST_ROWS_IF_NEW, known=combat.batches)
+        new = batches_in(batch_column(combat, dataset), rows, FEWEST_ROWS_IF_NEW, known=combat.batches)
         if not new.labels:
             return self
-        aligned = combat.including(
-            new, self._through(self.before(combat), dataset, rows, kept, (), job), kept
-        )
+        blocks = self._through(self.before(combat), dataset, rows, kept, (), job)
+        aligned = combat.including(new, blocks, kept)
         return replace(self, steps=tuple(aligned if step is combat else step for step in self.steps))
 
 
-def _columns(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:
+def batch_column(combat: Combat, dataset: Dataset) -> Column:
+    return as_batches(_columns(dataset, [combat.column], ())[0])
+
+
+def _columns(dataset: Dataset, names: Sequence[str], needed: Needed) -> list[Column]:
     """By name. One that is absent and not needed is all missing."""
     columns = []
     for name in names:
@@ -180,7 +176,7 @@ def _columns(dataset: Dataset, names: Sequence[str], needed: Collection[str] | N
     return columns
 
 
-def _amounts(dataset: Dataset, names: Sequence[str], needed: Collection[str] | None) -> list[Column]:
+def _amounts(dataset: Dataset, names: Sequence[str], needed: Needed) -> list[Column]:
     columns = _columns(dataset, names, needed)
     for index, column in enumerate(columns):
         if column.kind == "numeric":

@@ -12,7 +12,7 @@ from engine.arrays import Floats, Indices, Mask
 from engine.cohort.blocks import Block
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.screening import MOST_BELOW_LIMIT
-from engine.preprocess.step import Cite, Entry, Learned, Markers, Rule, Step, named, through
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, Step, TermRule, named, through
 from engine.wording import listed, rounded
 
 SPLIT_AT_MEDIAN_FROM = 0.15
@@ -23,9 +23,8 @@ def splits(lesson: Lesson) -> NDArray[np.str_]:
     """Each marker's Split. Earlier steps ask, since they leave some split markers alone."""
     below, limits = lesson.profile.below_limit, lesson.steps[0]
     # On a reversed scale, such as Ct, the undetected stand above the limit, and a split there would lose them.
-    choice = np.where((below > MOST_BELOW_LIMIT) & (limits.below < limits.lower), "limit", "none").astype(
-        "U6"
-    )
+    is_rare = (below > MOST_BELOW_LIMIT) & (limits.below < limits.lower)
+    choice = np.where(is_rare, "limit", "none").astype("U6")
     if lesson.training.plan.preset == "vasquez2016":
         choice[below >= SPLIT_AT_MEDIAN_FROM] = "median"
         choice[below > SPLIT_AT_LIMIT_OVER] = "limit"
@@ -55,9 +54,8 @@ class Splitting(Step):
         split = ~np.isnan(self.cut[markers])
         if split.any():
             amounts, cut = block.values[split], self.cut[markers][split, None]
-            block.values[split] = (amounts > cut) | (
-                (amounts == cut) & self.cut_is_high[markers][split, None]
-            )
+            is_high = self.cut_is_high[markers][split, None]
+            block.values[split] = np.where(is_high, amounts >= cut, amounts > cut)
 
     def units(self, learned: Learned) -> dict[int, tuple[str, str]]:
         units = {}
@@ -70,12 +68,12 @@ class Splitting(Step):
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(~np.isnan(self.cut))
 
-    def entries(self, learned: Learned, index: int) -> Iterator[Entry]:
+    def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         if math.isnan(self.cut[index]):
-            yield Entry("split", "none")
+            yield LogEntry("split", "none")
         else:
             where, share = "limit" if self.at_limit[index] else "median", learned.profile.below_limit[index]
-            yield Entry("split", where, f"split at the {where}", f"{share:.0%} below the limit")
+            yield LogEntry("split", where, f"split at the {where}", f"{share:.0%} below the limit")
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
         cuts = {"median": ~np.isnan(self.cut) & ~self.at_limit, "detection limit": self.at_limit}
@@ -83,13 +81,13 @@ class Splitting(Step):
             paper = "" if learned.plan.preset == "continuous" else f" {cite(learned.plan.preset)}"
             yield f"Values were dichotomised {listed(parts)}{paper}."
 
-    def write(self, rule: Rule, learned: Learned, index: int) -> None:
+    def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         if math.isnan(self.cut[index]):
             return
         # Rounding undoes the error of the log and its inverse, so a measured value can equal the cut.
         rule.cut = float(f"{learned.in_file_units(self.cut[index], index, self):.13g}")
-        limits = [each.value for each in rule.stand_ins[1:3]]
-        at_cut, *terms = through((*learned.before(self), self), [rule.cut, math.nan, *limits], index)
+        amounts = [rule.cut, math.nan, rule.if_below, rule.if_above]
+        at_cut, *terms = through((*learned.before(self), self), amounts, index)
         rule.comparison, sign = ("≥", ">=") if at_cut else (">", ">")
         rule.text = f"[{{name}} {rule.comparison} {{cut}}]"
         # The median that fills a gap is often the cut itself, where rounding must not choose its side.

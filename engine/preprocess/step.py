@@ -1,5 +1,6 @@
 """What a step can do: learn, apply, and describe itself. `pipeline.STEPS` lists them in their order."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,10 +20,10 @@ from engine.wording import counted, listed
 MOST_NAMED = 12
 Markers = Indices | slice
 Cite = Callable[[str], str]
-Kind = TypeVar("Kind", bound="Step")
+StepKind = TypeVar("StepKind", bound="Step")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """In a marker's log; unlisted if there is no action. `value` is in force for the `field` of Override."""
 
     field: str = ""
@@ -40,14 +41,21 @@ class StandIn(NamedTuple):
     footnote: str = ""
 
 
-@dataclass
-class Rule:
-    """How one marker's amount becomes its term, in the file's units. Each step adds its part."""
+@dataclass(eq=False)
+class TermRule:
+    """How one marker's amount becomes its term. Amounts are in the file's units. Each step adds its part."""
 
+    name: str
+    axis: str
+    is_whole: bool
     span: tuple[float, float]
     """The least and the greatest of the training rows."""
+    if_missing: float = math.nan
+    if_below: float = math.nan
+    if_above: float = math.nan
+    common_limits: tuple[float, float] = (math.nan, math.nan)
+    """A value beyond one counts as beyond the limit."""
     text: str = "{name}"
-    axis: str = "{name}"
     bounded: str = "{amount}"
     """A spreadsheet's formula that brings the amount within bounds, for `formula` to make the term of."""
     formula: str = "{amount}"
@@ -65,6 +73,8 @@ class Step:
     note: ClassVar[str] = ""
     tally: ClassVar[str] = ""
     """A sentence and a word that go with the count of what is `changed`."""
+    method: ClassVar[str] = ""
+    """For the methods text, with a place for their names."""
     noun: ClassVar[str] = "marker"
     pools_batches: ClassVar[bool] = False
     """Then it is learned only where there are batches, and later steps wait for another pass over the data."""
@@ -95,20 +105,20 @@ class Step:
     def changed(self, learned: "Learned") -> list[str]:
         return []
 
-    def entries(self, learned: "Learned", index: int) -> Iterable[Entry]:
+    def entries(self, learned: "Learned", index: int) -> Iterable[LogEntry]:
         return ()
 
     def warnings(self, learned: "Learned") -> Iterable[str]:
         return ()
 
     def sentences(self, learned: "Learned", cite: Cite) -> Iterable[str]:
-        """For the methods text."""
-        return ()
+        if self.method and (some := self.changed(learned)):
+            yield self.method.format(named(some))
 
     def consulted_outcome(self) -> bool:
         return False
 
-    def write(self, rule: Rule, learned: "Learned", index: int) -> None:
+    def write(self, rule: TermRule, learned: "Learned", index: int) -> None:
         """For the equation, the nomogram and the calculator."""
 
 
@@ -129,7 +139,7 @@ class Learned:
     def _by_kind(self) -> dict[type, Any]:
         return {type(step): step for step in self.steps}
 
-    def step(self, kind: type[Kind]) -> Kind:
+    def step(self, kind: type[StepKind]) -> StepKind:
         return self._by_kind[kind]
 
     def before(self, step: Step) -> tuple[Step, ...]:
@@ -144,8 +154,10 @@ class Learned:
             value = earlier.unscaled(value, index)
         return float(value)
 
-    def rule(self, index: int) -> Rule:
-        rule = Rule((float(self.profile.smallest[index]), float(self.profile.largest[index])))
+    def rule(self, index: int) -> TermRule:
+        name, profile = self.markers[index], self.profile
+        span = profile.smallest.item(index), profile.largest.item(index)
+        rule = TermRule(name, name, profile.whole.item(index), span)
         for step in self.steps:
             step.write(rule, self, index)
         return rule

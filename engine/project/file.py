@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.job import Job
+from engine.preprocess.pipeline import STEPS
 from engine.project.archive import Damaged, read_archive, write_archive
 from engine.project.codec import Decoder, Encoder
 from engine.project.migrations import migrated
@@ -53,8 +54,10 @@ def _is_coherent(project: Project) -> bool:
     if results is None:
         return _is_rectangular(project.dataset)
     terms, rows = len(results.terms), len(results.cohort.rows)
+    kinds = [type(step) for step in results.preprocessor.steps]
     return (
         all(map(_is_rectangular, {project.dataset, results.cohort.dataset}))
+        and kinds == [kind for kind in STEPS if kind in kinds or not kind.pools_batches]
         and results.sample.columns.shape == (terms, rows)
         and len(results.cohort.y) == rows
         and all(model.coef.shape == (terms,) for _, model in results.finished)

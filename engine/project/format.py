@@ -33,7 +33,7 @@ from engine.tuning import curve, settings
 from engine.validation import performance, record
 
 
-class Record:
+class Schema:
     def __init__(self, kind: type, fields: str, **renamed: str) -> None:
         """`fields` are the stored names, and `renamed` gives the attribute for any that differs from it."""
         self.kind = kind
@@ -47,108 +47,108 @@ class Record:
 
 
 RECORDS = {
-    "project": Record(Project, "dataset recipe results"),
+    "project": Schema(Project, "dataset recipe results"),
     # The data
-    "dataset": Record(dataset.Dataset, "name columns reading notes questions offers"),
-    "column": Record(dataset.Column, "name kind values status levels already_log2 under_lod unit label"),
-    "question": Record(dataset.Question, "text columns answers refusals"),
-    "answer": Record(dataset.Answer, "label reading is_suggested"),
+    "dataset": Schema(dataset.Dataset, "name columns reading notes questions offers"),
+    "column": Schema(dataset.Column, "name kind values status levels already_log2 under_lod unit label"),
+    "question": Schema(dataset.Question, "text columns answers refusals"),
+    "answer": Schema(dataset.Answer, "label reading is_suggested"),
     # The recipe
-    "recipe": Record(recipe.Recipe, "reading design preprocessing methods tuning validation seed"),
-    "reading": Record(
+    "recipe": Schema(recipe.Recipe, "reading design preprocessing methods tuning validation seed"),
+    "reading": Schema(
         reading.Reading,
         "sheet header_row delimiter decimal encoding transpose layout keep_controls keep_under_lod pivot "
         "marks stars missing_codes column_missing_codes column_decimals kinds stack join record_key "
         "intervals",
     ),
-    "pivot": Record(reading.Pivot, "sample marker value"),
-    "join": Record(reading.Join, "path reading key other_key"),
-    "part": Record(reading.Part, "path sheet"),
-    "interval": Record(reading.Interval, "start ends"),
-    "design": Record(
+    "pivot": Schema(reading.Pivot, "sample marker value"),
+    "join": Schema(reading.Join, "path reading key other_key"),
+    "part": Schema(reading.Part, "path sheet"),
+    "interval": Schema(reading.Interval, "start ends"),
+    "design": Schema(
         design.Design, "outcome roles gold error_variances references filters complete_cases checked"
     ),
-    "outcome": Record(
+    "outcome": Schema(
         design.Outcome,
         "column family event reference time ties blank_is_reference time_if_missing competing log log_shift",
     ),
-    "group": Record(design.Group, "levels low high label"),
-    "row-filter": Record(design.RowFilter, "column group keep"),
-    "plan": Record(plan.Plan, "preset overrides"),
-    "override": Record(plan.Override, "keep below_limit above_limit log correct_batch clip fill split"),
-    "method-choice": Record(choice.MethodChoice, "id options"),
-    "tuning": Record(settings.Tuning, "folds repeats loss rule"),
-    "validation-settings": Record(
+    "group": Schema(design.Group, "levels low high label"),
+    "row-filter": Schema(design.RowFilter, "column group keep"),
+    "plan": Schema(plan.Plan, "preset overrides"),
+    "override": Schema(plan.Override, "keep below_limit above_limit log correct_batch clip fill split"),
+    "method-choice": Schema(choice.MethodChoice, "id options"),
+    "tuning": Schema(settings.Tuning, "folds repeats loss rule"),
+    "validation-settings": Schema(
         recipe.Validation, "enabled folds repeats horizon threshold specificity sensitivity prevalence trees"
     ),
     # The cohort and its preprocessing
-    "results": Record(
+    "results": Schema(
         results.Results,
         "recipe cohort preprocessor sample spread methods software horizon described validation "
         "moved_threshold",
     ),
-    "cohort": Record(
+    "cohort": Schema(
         cohort.Cohort,
         "dataset design rows y family outcome event reference subjects roles predictors batch left_out "
         "warnings notes decided",
     ),
-    "column-role": Record(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
-    "preprocessor": Record(
+    "column-role": Schema(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
+    "preprocessor": Schema(
         preprocessor.Preprocessor,
         "plan markers marker_terms profile steps categories category_terms terms forced gold",
     ),
-    "term": Record(preprocessor.Term, "name column per forced"),
-    "profile": Record(
+    "term": Schema(preprocessor.Term, "name column per forced"),
+    "profile": Schema(
         lesson.Profile,
         "missing below_limit above_limit distinct smallest largest whole already_log2 too_rare",
     ),
-    "gold": Record(preprocessor.Gold, "markers columns limits"),
-    "limits": Record(limits.Limits, "lower lower_is_stated upper_is_stated below above common"),
-    "logarithm": Record(logarithm.Logarithm, "logged floor skewness log_skewness"),
-    "combat": Record(
+    "gold": Schema(preprocessor.Gold, "markers columns limits"),
+    "limits": Schema(limits.Limits, "lower lower_is_stated upper_is_stated below above common"),
+    "logarithm": Schema(logarithm.Logarithm, "logged floor skewness log_skewness"),
+    "combat": Schema(
         combat.Combat,
         "column batches adjusted absent flat centre spread shift stretch follows_outcome weakest",
     ),
-    "fences": Record(fences.Fences, "low high moved"),
-    "filling": Record(filling.Filling, "value drawn"),
-    "splitting": Record(splitting.Splitting, "cut cut_is_high at_limit"),
-    "category": Record(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
-    "sample": Record(
+    "fences": Schema(fences.Fences, "low high moved"),
+    "filling": Schema(filling.Filling, "value drawn"),
+    "splitting": Schema(splitting.Splitting, "cut cut_is_high at_limit"),
+    "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
+    "sample": Schema(
         sample.Sample, "columns all_y family forced rows weights all_subjects remeasured case_mix"
     ),
-    "remeasured": Record(sample.Remeasured, "variables values variances"),
+    "remeasured": Schema(sample.Remeasured, "variables values variances"),
     # The fits
-    "method-result": Record(results.MethodResult, "method options state fit problem choice index"),
-    "fit": Record(fit.Fit, "model curve evidence notes is_shrunk"),
-    "model": Record(model.Model, "family intercept coef calibration"),
-    "calibration": Record(model.Calibration, "variables offsets slopes trust"),
-    "path": Record(
+    "method-result": Schema(results.MethodResult, "method options state fit problem choice index"),
+    "fit": Schema(fit.Fit, "model curve evidence notes is_shrunk"),
+    "model": Schema(model.Model, "family intercept coef calibration"),
+    "calibration": Schema(model.Calibration, "variables offsets slopes trust"),
+    "path": Schema(
         model.Path, "family lambdas intercept variables values centre scale converged calibration"
     ),
-    "cross-validation": Record(curve.CrossValidation, "path cv_mean cv_se converged loss_label folds bic"),
-    "tuning-grid": Record(evidence.TuningGrid, "parameters settings errors selected best error_label"),
-    "frequencies": Record(evidence.Frequencies, "shares resamples threshold"),
-    "ranked-scores": Record(evidence.RankedScores, "scores kept rounds"),
-    "stability-paths": Record(evidence.StabilityPaths, "variables shares threshold"),
-    "steps": Record(evidence.Steps, "variables added criterion"),
-    "agreement": Record(
+    "cross-validation": Schema(curve.CrossValidation, "path cv_mean cv_se converged loss_label folds bic"),
+    "tuning-grid": Schema(evidence.TuningGrid, "parameters settings errors selected best error_label"),
+    "frequencies": Schema(evidence.Frequencies, "shares resamples threshold"),
+    "ranked-scores": Schema(evidence.RankedScores, "scores kept rounds"),
+    "stability-paths": Schema(evidence.StabilityPaths, "variables shares threshold"),
+    "steps": Schema(evidence.Steps, "variables added criterion"),
+    "agreement": Schema(
         evidence.Agreement, "variables pairs bias spread slope variance reliability uncorrected"
     ),
     # Each marker on its own
-    "descriptives": Record(describe.Descriptives, "univariable table_one"),
-    "univariable": Record(univariable.Univariable, "slope low high p basis q"),
-    "table-one": Record(table_one.TableOne, "groups sizes in_both_groups characteristics omitted"),
-    "characteristic": Record(
+    "descriptives": Schema(describe.Descriptives, "univariable table_one"),
+    "univariable": Schema(univariable.Univariable, "slope low high p basis q"),
+    "table-one": Schema(table_one.TableOne, "groups sizes in_both_groups characteristics omitted"),
+    "characteristic": Schema(
         characteristics.Characteristic, "name summary numbers missing below_limit above_limit levels test p"
     ),
     # Validation
-    "nested-validation": Record(record.NestedValidation, "folds methods covariates trees"),
-    "validated": Record(record.Validated, "by_rule problem"),
-    "held-out": Record(record.HeldOut, "eta panels performance aligned"),
-    "tree-check": Record(record.TreeCheck, "score held_out_error out_of_bag_error"),
-    "performance": Record(performance.Performance, "headline estimates groups"),
-    "estimate": Record(performance.Estimate, "value low high"),
-    "groups": Record(performance.Groups, "rows predicted observed low high"),
+    "nested-validation": Schema(record.NestedValidation, "folds methods covariates trees"),
+    "validated": Schema(record.Validated, "by_rule problem"),
+    "held-out": Schema(record.HeldOut, "eta panels performance aligned"),
+    "tree-check": Schema(record.TreeCheck, "score held_out_error out_of_bag_error"),
+    "performance": Schema(performance.Performance, "headline estimates groups"),
+    "estimate": Schema(performance.Estimate, "value low high"),
+    "groups": Schema(performance.Groups, "rows predicted observed low high"),
 }
 
 SHARED = (dataset.Dataset, dataset.Column)

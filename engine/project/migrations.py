@@ -14,42 +14,37 @@ from engine.job import Job
 Stored = dict[str, Any]
 Arrays = list[NDArray[Any]]
 
+# With the value that means what version 1 did.
+_NEW_IN_2: dict[str, Stored] = {
+    "column": {"unit": "", "label": ""},
+    "answer": {"is_suggested": False},
+    "reading": {"keep_under_lod": False, "stack": [], "record_key": None, "intervals": []},
+    "design": {"checked": {"mapping": []}},
+    "outcome": {"blank_is_reference": False, "time_if_missing": None, "competing": None}
+    | {"log": False, "log_shift": 0.0},
+    "override": {"clip": None},
+    "validation-settings": {"sensitivity": 0.9},
+    "cohort": {"decided": []},
+    "combat": {"follows_outcome": False, "weakest": None},
+    "category": {"drawn": False},
+    "sample": {"case_mix": None},
+    "held-out": {"aligned": None},
+}
+
 
 def _from_1(old: Stored, arrays: Arrays) -> Stored:
+    old = old | _NEW_IN_2.get(old["record"], {})
     match old["record"]:
-        case "column":
-            return old | {"unit": "", "label": ""}
-        case "answer":
-            return old | {"is_suggested": False}
-        case "reading":
-            return old | {"keep_under_lod": False, "stack": [], "record_key": None, "intervals": []}
-        case "design":
-            return old | {"checked": {"mapping": []}}
-        case "outcome":
-            follow_up = {"time_if_missing": None, "competing": None}
-            return old | follow_up | {"blank_is_reference": False, "log": False, "log_shift": 0.0}
-        case "override":
-            return old | {"clip": None}
-        case "validation-settings":
-            return old | {"sensitivity": 0.9}
-        case "cohort":
-            return old | {"decided": []}
-        case "sample":
-            return old | {"case_mix": None}
         case "held-out":
-            return _without(old, "cutoffs") | {"aligned": None}
+            return _without(old, "cutoffs")
         case "performance":
             return _without(old, "by_fold", "curves", "at_horizon")
         case "profile":
             return old | {"too_rare": _added(arrays, arrays[old["below_limit"]["array"]] > 0.9)}
         case "limits":
             return old | {"common": _added(arrays, np.full((len(arrays[old["lower"]["array"]]), 2), np.nan))}
-        case "combat":
-            return old | {"follows_outcome": False, "weakest": None}
         case "filling":
             return old | {"drawn": _added(arrays, np.zeros(len(arrays[old["value"]["array"]]), bool))}
-        case "category":
-            return old | {"drawn": False}
         case "preprocessor":
             ends = {"low": -np.inf, "high": np.inf, "moved": 0}
             fences = {name: _added(arrays, np.full(len(old["markers"]), end)) for name, end in ends.items()}

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Indices
+from engine.arrays import Floats
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import levels_of
-from engine.data.dataset import Column
 from engine.preprocess.preprocessor import Preprocessor
+from engine.preprocess.step import TermRule
 from engine.preprocess.summaries import deviations
 from engine.report import palette
 from engine.report.distributions import RowGroup, box_plot
@@ -24,31 +24,28 @@ STAGES = (("batch-before", "before correction"), ("batch-after", "after correcti
 
 def batch_figures(cohort: Cohort, preprocessor: Preprocessor, name: str | None = None) -> tuple[Figure, ...]:
     """Before and after: boxes for the named marker, or principal components of all that are corrected."""
-    if cohort.batch is None or preprocessor.combat is None:
+    if cohort.batch is None or (combat := preprocessor.combat) is None:
         return _nothing("Give a plate or batch column the role Batch to correct for it.")
+    if name is None:
+        corrected = sorted(np.flatnonzero(combat.adjusted), key=preprocessor.markers.__getitem__)
+        if len(corrected) < 2:
+            return _nothing("Under two markers are corrected; select one to see it by batch.")
+        markers = np.array(corrected)[evenly_spaced(len(corrected), MOST_MARKERS)]
+        rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
+    elif name in preprocessor.markers:
+        markers, rows = np.array([preprocessor.markers.index(name)]), cohort.rows
+    else:
+        return _nothing(f"“{name}” is not a measured marker, so it is not corrected.")
+    around = preprocessor.before(combat), (*preprocessor.before(combat), combat)
+    stages = [preprocessor.values_after(steps, cohort.dataset, rows, markers) for steps in around]
+    levels = levels_of(cohort.batch, rows)
+    groups = [RowGroup(label, np.flatnonzero(levels.codes == at)) for at, label in enumerate(levels.labels)]
     if name is not None:
-        if name not in preprocessor.markers:
-            return _nothing(f"“{name}” is not a measured marker, so it is not corrected.")
-        return _boxes(cohort, cohort.batch, preprocessor, name)
-    corrected = sorted(np.flatnonzero(preprocessor.combat.adjusted), key=preprocessor.markers.__getitem__)
-    if len(corrected) < 2:
-        return _nothing("Under two markers are corrected; select one to see it by batch.")
-    markers = np.array(corrected)[evenly_spaced(len(corrected), MOST_MARKERS)]
-    rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
-    stages = _stages(cohort, preprocessor, rows, markers)
-    groups = _batches(cohort.batch, rows)
+        return _boxes(preprocessor.rule(markers[0]), cohort.batch.name, np.concatenate(stages), groups)
     return tuple(
         _components(key, f"Samples by {cohort.batch.name}, {stage}", values, groups)
         for (key, stage), values in zip(STAGES, stages, strict=True)
     )
-
-
-def _stages(cohort: Cohort, preprocessor: Preprocessor, rows: Indices, markers: Indices) -> list[Floats]:
-    """A line per marker, before and after the correction, with nothing filled."""
-    assert preprocessor.combat is not None
-    before = preprocessor.before(preprocessor.combat)
-    stages = before, (*before, preprocessor.combat)
-    return [preprocessor.values_after(steps, cohort.dataset, rows, markers) for steps in stages]
 
 
 def _nothing(advice: str) -> tuple[Figure, ...]:
@@ -57,22 +54,14 @@ def _nothing(advice: str) -> tuple[Figure, ...]:
     )
 
 
-def _batches(batch: Column, rows: Indices) -> list[RowGroup]:
-    levels = levels_of(batch, rows)
-    return [RowGroup(label, np.flatnonzero(levels.codes == code)) for code, label in enumerate(levels.labels)]
-
-
-def _boxes(cohort: Cohort, batch: Column, preprocessor: Preprocessor, name: str) -> tuple[Figure, ...]:
-    index = preprocessor.markers.index(name)
-    stages = np.concatenate(_stages(cohort, preprocessor, cohort.rows, np.array([index])))
-    axis = Axis(preprocessor.rule(index).axis.format(name=name))
+def _boxes(rule: TermRule, batch: str, stages: Floats, groups: list[RowGroup]) -> tuple[Figure, ...]:
+    axis = Axis(rule.axis)
     low, high = float(np.fmin.reduce(stages, axis=None)), float(np.fmax.reduce(stages, axis=None))
     if low < high:
         # One scale for both, or the correction could not be seen.
         axis = replace(axis, limits=(low - (high - low) / 20, high + (high - low) / 20))
-    groups = _batches(batch, cohort.rows)
     return tuple(
-        box_plot(key, f"{name}, {stage}", batch.name, axis, values, groups)
+        box_plot(key, f"{rule.name}, {stage}", batch, axis, values, groups)
         for (key, stage), values in zip(STAGES, stages, strict=True)
     )
 

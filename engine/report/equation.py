@@ -119,47 +119,33 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     def cell(value: float | str | None) -> float | str | None:
         return _number(value, digits) if digits and isinstance(value, float) else value
 
-    rows: list[tuple[str, str, float, dict[str, float | str | None]]] = [
-        ("", "Intercept", equation.intercept, {})
-    ]
+    markers, terms, coefficients = [""], ["Intercept"], [cell(equation.intercept)]
+    by_row: list[dict[str, float | str | None]] = [{}]
     footnotes: dict[str, str] = {}
     for each in equation.inputs:
-        stand_ins = (
-            each.rule.stand_ins if isinstance(each, Amount) else [StandIn(IF_MISSING, each.if_missing)]
-        )
+        stand_ins = each.stand_ins if isinstance(each, Amount) else [StandIn(IF_MISSING, each.if_missing)]
         footnotes |= {one.header: one.footnote for one in stand_ins}
         shown = {one.header: cell(one.value) for one in stand_ins if one.occurred or not digits}
-        for place, term in enumerate(_terms(each, digits or _FULL_DIGITS)):
-            rows.append((each.name, *term, shown if place == 0 else {}))
-    markers, terms, coefficients, by_row = map(list, zip(*rows, strict=True))
-    stand_in_fields = [
-        Field(
-            header,
-            [row.get(header) for row in by_row],
-            "number",
-            "What stands in for the marker, in its own units.",
-        )
-        for header in footnotes
-        if any(row.get(header) is not None for row in by_row)
-    ]
+        for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
+            markers.append(each.name)
+            terms.append(text)
+            coefficients.append(cell(coefficient))
+            by_row.append(shown if place == 0 else {})
+    headers = [header for header in footnotes if any(row.get(header) is not None for row in by_row)]
+    advice = "What stands in for the marker, in its own units."
+    columns = [Field(header, [row.get(header) for row in by_row], "number", advice) for header in headers]
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
-        (
-            Field("Term", terms),
-            Field("Coefficient", list(map(cell, coefficients)), "number"),
-            *stand_in_fields,
-        ),
-        _footnote(equation, [footnotes[field.header] for field in stand_in_fields]),
+        (Field("Term", terms), Field("Coefficient", coefficients, "number"), *columns),
+        _footnote(equation, [footnotes[header] for header in headers]),
         markers,
     )
 
 
 def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     if isinstance(each, Amount):
-        return [
-            (each.rule.text.format(name=each.name, cut=_number(each.rule.cut or 0, digits)), each.coefficient)
-        ]
-    return [(f"[{each.name} is {level}]", value) for level, value in each.coefficients.items() if value]
+        return [(each.text.format(name=each.name, cut=_number(each.cut or 0, digits)), each.coefficient)]
+    return [(f"[{each.name} is {level}]", value) for level, value in each.levels.items() if value]
 
 
 def _footnote(equation: Equation, on_columns: list[str]) -> str:
@@ -175,7 +161,7 @@ def _footnote(equation: Equation, on_columns: list[str]) -> str:
         (amounts, "Markers are in the data file's units."),
         (on_columns, "The columns on the right give what stands in for a value, before any log is taken."),
         (
-            has_factors or any(each.rule.cut is not None for each in amounts),
+            has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",
         ),
         *((sentence, sentence) for sentence in on_columns),

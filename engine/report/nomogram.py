@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.prediction.equation import Amount, Equation, Factor
+from engine.prediction.equation import Amount, Equation
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
 from engine.report.diagram import Diagram, Label, Side
 from engine.report.equation import conditions_of_use, prediction_formula, prediction_name, what_is_predicted
 from engine.report.figure import Axis, Figure, Layer, Line, Points
 from engine.report.table import Field, Table
 from engine.report.ticks import even_values, round_step
-from engine.wording import rounded
 
 _MOST_SCALES = 45
 _TITLE = "Nomogram"
@@ -109,8 +108,7 @@ def _along(total: float, ends: tuple[float, float]) -> float:
 def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
     each = scale.input
     ticks = [_Tick(at, text) for text, at in _marked_values(nomogram, scale)]
-    are_levels = isinstance(each, Factor) or each.rule.cut is not None
-    if are_levels:
+    if each.levels:
         alike: dict[float, list[str]] = {}
         for tick in ticks:
             alike.setdefault(tick.at, []).append(tick.text)
@@ -118,27 +116,21 @@ def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
         ticks = [
             _Tick(at, "Any other" if len(texts) > 2 else ", ".join(texts)) for at, texts in alike.items()
         ]
-    return _Row(each.name, (0, scale.length), ticks, each.name, are_levels)
+    return _Row(each.name, (0, scale.length), ticks, each.name, bool(each.levels))
 
 
 def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
     """Texts and their points, the two ends first."""
-    each = scale.input
-    if isinstance(each, Factor):
-        texts, parts = list(each.coefficients), np.array(list(each.coefficients.values()))
-    elif each.rule.cut is not None:
-        opposite = "<" if each.rule.comparison == "≥" else "≤"
-        texts = [f"{sign} {rounded(each.rule.cut)}" for sign in (opposite, each.rule.comparison)]
-        parts = np.array([0, each.coefficient])
-    else:
+    each, parts = scale.input, scale.input.levels
+    if isinstance(each, Amount) and not parts:
         amounts = _amounts(each)
-        texts, parts = [f"{amount:.10g}" for amount in amounts], each.coefficient * each.terms(amounts)
-    return list(zip(texts, nomogram.points(scale, parts).tolist(), strict=True))
+        parts = {f"{x:.10g}": each.coefficient * t for x, t in zip(amounts, each.terms(amounts), strict=True)}
+    return list(zip(parts, nomogram.points(scale, list(parts.values())).tolist(), strict=True))
 
 
 def _amounts(each: Amount) -> list[float]:
     """The range's ends, rounded inwards, and then round values between them, the roundest first."""
-    (low, high), floor = each.rule.span, each.rule.floor
+    (low, high), floor = each.span, each.floor
     low = floor if floor is not None and low <= 0 else low
     if floor is not None and high > 8 * low:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
@@ -165,10 +157,8 @@ def _labels(row: _Row, place: int) -> list[Label]:
     if row.marker and len(ticks) > 1:
         ends = [ticks[0], ticks[-1]] if row.are_levels else sorted(ticks[:2])
         ticks = [tick for tick in ticks if tick not in ends]
-        labels = [
-            Label(ends[0].at, place, ends[0].text, "left"),
-            Label(ends[1].at, place, ends[1].text, "right"),
-        ]
+        left, right = ends
+        labels = [Label(left.at, place, left.text, "left"), Label(right.at, place, right.text, "right")]
     sides: tuple[Side, ...] = ("above", "below") if row.are_levels else ("above",)
     for tick in ticks:
         for side in sides:
@@ -205,10 +195,10 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
     for scale in nomogram.scales:
         each, values = scale.input, sorted(_marked_values(nomogram, scale), key=lambda pair: pair[1])
         if isinstance(each, Amount):
-            beyond = nomogram.points(
-                scale, each.coefficient * each.terms([each.if_below, each.if_above])
-            ).tolist()
-            values += zip(("Below limit", "Above limit"), beyond, strict=True)
+            beyond = each.coefficient * each.terms([each.if_below, each.if_above])
+            values += zip(
+                ("Below limit", "Above limit"), nomogram.points(scale, beyond).tolist(), strict=True
+            )
         values.append(("Missing", float(nomogram.points(scale, each.part_if_missing))))
         rows += [(each.name, *value) for value in values]
     markers, texts, points = zip(*rows, strict=True)

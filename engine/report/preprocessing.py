@@ -29,49 +29,33 @@ def preprocessing_summary(preprocessor: Preprocessor) -> str:
     return done or f"{counted(len(preprocessor.markers) + len(preprocessor.categories), 'predictor')} ready"
 
 
-def marker_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
-    """A row for each predictor, in the file's order."""
-    return _log(cohort, _in_file_order(cohort, preprocessor), "")
-
-
-def _printed_log(cohort: Cohort, preprocessor: Preprocessor) -> Table:
-    """Only the predictors to which something is done."""
-    rows = [row for row in _in_file_order(cohort, preprocessor) if row.steps]
-    others = len(cohort.predictors) - len(rows)
-    table = _log(
-        cohort, rows, f"Not listed, being used as read: {counted(others, 'predictor')}. " if others else ""
-    )
-    return replace(table, when_empty="Every predictor is used as read, and scaled for the fit.")
-
-
-def _in_file_order(cohort: Cohort, preprocessor: Preprocessor) -> list[Decision]:
+def marker_log(cohort: Cohort, preprocessor: Preprocessor, printed: bool = False) -> Table:
+    """A row for each predictor, in the file's order; in print, only for those to which something is done."""
     by_name = {decision.name: decision for decision in decisions(preprocessor)}
-    return [by_name[column.name] for column in cohort.predictors]
-
-
-def _log(cohort: Cohort, rows: list[Decision], unlisted: str) -> Table:
+    rows = [by_name[column.name] for column in cohort.predictors if by_name[column.name].steps or not printed]
     names, of_present = [row.name for row in rows], "The share of the cells that are not missing."
+    of_all = "The share of the rows analysed."
     shares = (
-        Field(
-            "Missing", np.array([row.missing for row in rows]), "percent", "The share of the rows analysed."
-        ),
+        Field("Missing", np.array([row.missing for row in rows]), "percent", of_all),
         Field("Below limit", np.array([row.below_limit for row in rows]), "percent", of_present),
         Field("Above limit", np.array([row.above_limit for row in rows]), "percent", of_present),
     )
     shown = [field for field in shares if (np.asarray(field.cells) > 0).any()]
     under_lod = np.array([cohort.dataset.column(name).under_lod for name in names])
     if under_lod.any():
-        shown.append(
-            Field("Under LOD", under_lod, "count", "The file's NPX values under the LOD, which are kept.")
-        )
+        advice = "The file's NPX values under the LOD, which are kept."
+        shown.append(Field("Under LOD", under_lod, "count", advice))
     fields = [Field("Marker", names), *shown, Field("What is done", [_what_is_done(row) for row in rows])]
     reasons = [_sentence([why for _, why in row.steps] or [row.why_as_read]) for row in rows]
     fields.append(Field("Why", reasons, advice="In the same order."))
     causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
     absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
+    others = len(cohort.predictors) - len(rows)
+    unlisted = f"Not listed, being used as read: {counted(others, 'predictor')}. " if others else ""
     none = f"No value is {absent}. " if absent else ""
     footnote = f"{unlisted}{none}Every predictor is then scaled for the fit."
-    return Table("Preprocessing of each marker", tuple(fields), footnote, names)
+    when_empty = "Every predictor is used as read, and scaled for the fit." if printed else ""
+    return Table("Preprocessing of each marker", tuple(fields), footnote, names, when_empty)
 
 
 def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tuple[Figure, Figure]:
@@ -96,17 +80,14 @@ def data_sections(
     `selected` names the terms for the correlation map, the most important first.
     """
     preset = Paragraph(f"Preset: {PRESETS[preprocessor.plan.preset][0]}.")
-    warnings = (
-        Paragraph(text, caution=True) for text in preprocessor.warnings_for(cohort.dataset, cohort.rows)
-    )
-    figures = (
-        *batch_figures(cohort, preprocessor),
-        printed_correlation_figure(cohort, preprocessor, selected),
-    )
+    unprepared = preprocessor.warnings_for(cohort.dataset, cohort.rows)
+    warnings = [Paragraph(text, caution=True) for text in unprepared]
+    correlation = printed_correlation_figure(cohort, preprocessor, selected)
+    figures = (*batch_figures(cohort, preprocessor), correlation)
     sections = (
         Section("Data", (row_flow(cohort),)),
         Section("Variables", (other_variables(cohort),)),
-        Section("Preprocessing", (preset, *warnings, _printed_log(cohort, preprocessor))),
+        Section("Preprocessing", (preset, *warnings, marker_log(cohort, preprocessor, printed=True))),
         Section("Data checks", tuple(figure for figure in figures if figure.layers)),
     )
     return tuple(section for section in sections if section.blocks)
@@ -127,9 +108,8 @@ def _prepared_figure(
     name, rows = decision.name, cohort.rows
     key, title = "marker-after", f"As analysed: {name}"
     if not decision.done.keep:
-        return Figure(
-            key, title, Axis(name), Axis("Rows"), (), when_empty=f"Dropped: {decision.steps[0][1]}."
-        )
+        reason = f"Dropped: {decision.steps[0][1]}."
+        return Figure(key, title, Axis(name), Axis("Rows"), (), when_empty=reason)
     if decision.levels:
         category = next(category for category in preprocessor.categories if category.name == name)
         codes = category.codes(cohort.dataset.column(name), rows)
@@ -137,7 +117,7 @@ def _prepared_figure(
     index = preprocessor.markers.index(name)
     values = preprocessor.values_after(preprocessor.steps, cohort.dataset, rows, np.array([index]))[0]
     if decision.done.split == "none":
-        return histogram(key, title, Axis(preprocessor.rule(index).axis.format(name=name)), values, groups)
+        return histogram(key, title, Axis(preprocessor.rule(index).axis), values, groups)
     term = preprocessor.terms[preprocessor.marker_terms[index]]
     labels = ("Not detected", "Detected") if decision.done.split == "limit" else ("Low", "High")
     return bar_chart(key, title, f"{name}, {term.per}", _levels(labels, values.astype(np.intp)), groups)

@@ -5,131 +5,108 @@ with FIND and EXACT, which take no character for a wildcard.
 """
 
 import math
-from typing import NamedTuple
+
+from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from engine.data.reading import Stars
-from engine.prediction.equation import Amount, Factor
+from engine.prediction.equation import QUANTILES, Amount, Factor
 
+NAME, ENTRY, RANGE, STATUS, USED, TERM, COEFFICIENT, PART = range(8)
+# Hidden columns: the formulas' working; then a marker's quantiles, or a category's levels and their coefficients.
+KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, LEVELS = range(8, 16)
 MISSING, UNSEEN, UNREAD = "Missing", "Unseen, so missing", "Not a number"
 BELOW, ABOVE, OUTSIDE, READ = "Below limit", "Above limit", "Outside the range", "As entered"
 VAGUE = "Limit: typical value"
+DOUBTFUL = UNREAD, UNSEEN, OUTSIDE, VAGUE
 SEPARATOR = "|"
 
 
-class Cells(NamedTuple):
-    """The addresses that one input's formulas use."""
-
-    entry: str
-    status: str
-    used: str
-    key: str
-    number: str
-    missing_marks: str
-    below_marks: str
-    above_marks: str
-    typical: str
-    """The range of the study's quantiles."""
-    beyond: str
-    """How many of them lie on the entry's side of its limit."""
-    stand_in: str
+def for_amount(row: int, amount: Amount, stars: Stars | None) -> dict[int, str]:
+    """By column."""
+    status, used, term, coefficient, number, fill = _cells(row, STATUS, USED, TERM, COEFFICIENT, NUMBER, FILL)
+    stand_ins = {MISSING: amount.if_missing, BELOW: amount.if_below, ABOVE: amount.if_above, VAGUE: fill}
+    bounded = amount.bounded.format(amount=used)
+    formula = amount.formula.format(amount=bounded, is_missing=f'{status}="{MISSING}"')
+    return {
+        **_parsing(row, stars),
+        **_classifying(row, amount, stars),
+        USED: _first_of([(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number),
+        TERM: f'IF(ISNUMBER({used}),{formula},"")',
+        PART: f'IF(ISNUMBER({term}),{term}*{coefficient},"")',
+    }
 
 
-def amount_key(cells: Cells) -> str:
-    entry = f'SUBSTITUTE(SUBSTITUTE({cells.entry}&"","\u00a0","")," ","")'
-    return f'IFERROR(LOWER(SUBSTITUTE({entry},"−","-")),"")'
-
-
-def amount_number(cells: Cells, stars: Stars | None) -> str:
-    """The entry's number, or its limit; empty text where it has neither."""
-    text = cells.key
-    for sign in ("<", ">", "=", "≤", "≥", *["*"] * (stars is not None)):
+def _parsing(row: int, stars: Stars | None) -> dict[int, str]:
+    """NUMBER is the entry's number, or its limit; empty text where it has neither."""
+    entry, text = _cells(row, ENTRY, KEY)
+    unspaced = f'SUBSTITUTE(SUBSTITUTE({entry}&"","\u00a0","")," ","")'
+    for sign in "<>=≤≥" if stars is None else "<>=≤≥*":
         text = f'SUBSTITUTE({text},"{sign}","")'
     # With no comma to group thousands, 1,5 is refused and not taken for 15.
     parsed = f'IFERROR(_xlfn.NUMBERVALUE({text},".","\'"),"")'
-    return f'IF(ISNUMBER({cells.entry}),{cells.entry},IF({text}="","",{parsed}))'
+    return {
+        KEY: f'IFERROR(LOWER(SUBSTITUTE({unspaced},"−","-")),"")',
+        NUMBER: f'IF(ISNUMBER({entry}),{entry},IF({text}="","",{parsed}))',
+    }
 
 
-def amount_beyond(cells: Cells, stars: Stars | None) -> str:
-    is_below, is_above = _are_beyond(cells, stars)
-    counts = (f"SUMPRODUCT(1*({cells.typical}{sign}{cells.number}))" for sign in "<>")
-    cases = [(f"NOT(ISNUMBER({cells.number}))", "0"), *zip((is_below, is_above), counts, strict=True)]
-    return _first_of(cases, "0")
+def _classifying(row: int, amount: Amount, stars: Stars | None) -> dict[int, str]:
+    """BEYOND counts the study's quantiles on the entry's side of its limit, and FILL is the middle one."""
+    key, number, beyond, fill = _cells(row, KEY, NUMBER, BEYOND, FILL)
+    typical, middle = xl_range(row, LEVELS, row, LEVELS + QUANTILES - 1), f"ROUNDUP({beyond}/2,0)"
+    no_number, (is_below, is_above) = f"NOT(ISNUMBER({number}))", _are_beyond(row, stars)
+    counts, fills = [(no_number, "0")], []
+    statuses = [(f'OR({key}="",{_is_among(key, row, MISSING_MARKS)})', f'"{MISSING}"')]
+    for test, sign, place, own, status in (
+        (is_below, "<", middle, amount.if_below, BELOW),
+        (is_above, ">", f"{QUANTILES + 1}-{middle}", amount.if_above, ABOVE),
+    ):
+        counts.append((test, f"SUMPRODUCT(1*({typical}{sign}{number}))"))
+        fills.append((test, f"IF({beyond}>0,INDEX({typical},1,{place}),{own!r})"))
+        statuses.append((test, f'IF({fill}={own!r},"{status}","{VAGUE}")'))
+    statuses.append((no_number, f'"{UNREAD}"'))
+    for sign, limit, status in zip("<>", amount.common_limits, (BELOW, ABOVE), strict=True):
+        if not math.isnan(limit):
+            statuses.append((f"{number}{sign}{limit!r}", f'"{status}"'))
+    statuses.append((f"OR({number}<{amount.span[0]!r},{number}>{amount.span[1]!r})", f'"{OUTSIDE}"'))
+    status = _first_of(statuses, f'"{READ}"')
+    return {BEYOND: _first_of(counts, "0"), FILL: _first_of(fills, '""'), STATUS: status}
 
 
-def amount_stand_in(cells: Cells, amount: Amount, stars: Stars | None) -> str:
-    """Empty text unless the entry is beyond a limit."""
-    middle, count = f"ROUNDUP({cells.beyond}/2,0)", len(amount.typical)
-    sides = ((middle, amount.if_below), (f"{count + 1}-{middle}", amount.if_above))
-    values = (f"IF({cells.beyond}>0,INDEX({cells.typical},1,{place}),{own!r})" for place, own in sides)
-    return _first_of(list(zip(_are_beyond(cells, stars), values, strict=True)), '""')
-
-
-def amount_status(cells: Cells, amount: Amount, stars: Stars | None) -> str:
-    key, number, (low, high) = cells.key, cells.number, amount.rule.span
-    cases = [(f'OR({key}="",{_is_among(key, cells.missing_marks)})', f'"{MISSING}"')]
-    sides = zip(_are_beyond(cells, stars), (amount.if_below, amount.if_above), (BELOW, ABOVE), strict=True)
-    cases += [(test, f'IF({cells.stand_in}={own!r},"{status}","{VAGUE}")') for test, own, status in sides]
-    cases.append((f"NOT(ISNUMBER({number}))", f'"{UNREAD}"'))
-    common = zip("<>", amount.common_limits, (BELOW, ABOVE), strict=True)
-    cases += [
-        (f"{number}{sign}{limit!r}", f'"{status}"') for sign, limit, status in common if not math.isnan(limit)
-    ]
-    return _first_of([*cases, (f"OR({number}<{low!r},{number}>{high!r})", f'"{OUTSIDE}"')], f'"{READ}"')
-
-
-def amount_used(cells: Cells, amount: Amount) -> str:
-    stand_ins = ((MISSING, amount.if_missing), (BELOW, amount.if_below), (ABOVE, amount.if_above))
-    cases = [(f'{cells.status}="{status}"', repr(value)) for status, value in stand_ins]
-    return _first_of([*cases, (f'{cells.status}="{VAGUE}"', cells.stand_in)], cells.number)
-
-
-def amount_term(cells: Cells, amount: Amount) -> str:
-    bounded = amount.rule.bounded.format(amount=cells.used)
-    term = amount.rule.formula.format(amount=bounded, is_missing=f'{cells.status}="{MISSING}"')
-    return f'IF(ISNUMBER({cells.used}),{term},"")'
-
-
-def _are_beyond(cells: Cells, stars: Stars | None) -> tuple[str, str]:
+def _are_beyond(row: int, stars: Stars | None) -> tuple[str, str]:
     """The tests for below a limit, and for above one."""
-    key = cells.key
-    below = f'{_is_among(key, cells.below_marks)},LEFT({key},1)="<",LEFT({key},1)="≤"'
-    above = f'{_is_among(key, cells.above_marks)},LEFT({key},1)=">",LEFT({key},1)="≥"'
+    key = xl_rowcol_to_cell(row, KEY)
+    below = f'{_is_among(key, row, BELOW_MARKS)},LEFT({key},1)="<",LEFT({key},1)="≤"'
+    above = f'{_is_among(key, row, ABOVE_MARKS)},LEFT({key},1)=">",LEFT({key},1)="≥"'
     if stars == "limit":
         below += f',AND(EXACT(LEFT({key},1),"*"),NOT(EXACT(LEFT({key},2),"**")))'
         above += f',EXACT(LEFT({key},2),"**")'
     return f"OR({below})", f"OR({above})"
 
 
-def level_key(cells: Cells, factor: Factor) -> str:
-    entry = f'TRIM(SUBSTITUTE({cells.entry}&"","\u00a0"," "))'
-    return f'IFERROR({_folded(entry, factor)},"")'
+def for_factor(row: int, factor: Factor, levels: str, coefficients: str) -> dict[int, str]:
+    entry, status, used, coefficient, key, fill = _cells(row, ENTRY, STATUS, USED, COEFFICIENT, KEY, FILL)
+    # Letter case counts only where it alone tells two levels apart, as in Bb and bb.
+    case_counts = len({level.lower() for level in factor.levels}) < len(factor.levels)
+    folded = ("{}" if case_counts else "LOWER({})").format
+    trimmed = f'TRIM(SUBSTITUTE({entry}&"","\u00a0"," "))'
+    is_known = f"SUMPRODUCT(1*EXACT({folded(levels)},{key}))>0"
+    is_missing = f'OR({key}="",{_is_among(f"LOWER({key})", row, MISSING_MARKS)})'
+    return {
+        KEY: f'IFERROR({folded(trimmed)},"")',
+        STATUS: _first_of([(is_known, f'"{READ}"'), (is_missing, f'"{MISSING}"')], f'"{UNSEEN}"'),
+        USED: f'IF({status}="{READ}",{trimmed},{fill})',
+        COEFFICIENT: f"SUMPRODUCT(EXACT({folded(levels)},{folded(used)})*{coefficients})",
+        PART: coefficient,
+    }
 
 
-def level_status(cells: Cells, factor: Factor, levels: str) -> str:
-    is_missing = f'OR({cells.key}="",{_is_among(f"LOWER({cells.key})", cells.missing_marks)})'
-    cases = [
-        (f"SUMPRODUCT(1*EXACT({_folded(levels, factor)},{cells.key}))>0", f'"{READ}"'),
-        (is_missing, f'"{MISSING}"'),
-    ]
-    return _first_of(cases, f'"{UNSEEN}"')
+def _cells(row: int, *columns: int) -> list[str]:
+    return [xl_rowcol_to_cell(row, column) for column in columns]
 
 
-def level_used(cells: Cells, if_missing: str) -> str:
-    return f'IF({cells.status}="{READ}",TRIM(SUBSTITUTE({cells.entry}&"","\u00a0"," ")),{if_missing})'
-
-
-def level_coefficient(cells: Cells, factor: Factor, levels: str, coefficients: str) -> str:
-    return f"SUMPRODUCT(EXACT({_folded(levels, factor)},{_folded(cells.used, factor)})*{coefficients})"
-
-
-def _folded(text: str, factor: Factor) -> str:
-    """Letter case counts only where it alone tells two levels apart, as in Bb and bb."""
-    case_counts = len({level.lower() for level in factor.coefficients}) < len(factor.coefficients)
-    return text if case_counts else f"LOWER({text})"
-
-
-def _is_among(key: str, marks: str) -> str:
-    return f'ISNUMBER(FIND("{SEPARATOR}"&{key}&"{SEPARATOR}",{marks}))'
+def _is_among(key: str, row: int, marks: int) -> str:
+    return f'ISNUMBER(FIND("{SEPARATOR}"&{key}&"{SEPARATOR}",{xl_rowcol_to_cell(row, marks)}))'
 
 
 def _first_of(cases: list[tuple[str, str]], otherwise: str) -> str:

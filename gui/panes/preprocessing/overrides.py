@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.options import Option, Value
 from engine.preprocess.decisions import Decision, decision_for
-from engine.preprocess.plan import OVERRIDE_OPTIONS, Override
+from engine.preprocess.plan import AUTOMATIC, OVERRIDE_OPTIONS, Override
 from engine.preprocess.preprocessor import Preprocessor
 from engine.wording import counted, rounded
 from gui.look.theme import TIGHT
@@ -22,7 +22,6 @@ from gui.widgets.number_edit import NumberEdit
 from gui.widgets.text import OneLine
 
 MIXED = "Various"
-_AUTOMATIC = Override()
 _FILL = next(option for option in OVERRIDE_OPTIONS if option.name == "fill")
 
 
@@ -56,20 +55,17 @@ class OverrideForm(QWidget):
         overrides = self._study.recipe.preprocessing.overrides
         of_all = _overrides_of(names, overrides)
         of_amounts = of_all if len(self._amounts) == len(names) else _overrides_of(self._amounts, overrides)
-        self.reset.setVisible(of_all != {_AUTOMATIC})
+        self.reset.setVisible(of_all != {AUTOMATIC})
         decision = decision_for(preprocessor, names[0]) if len(names) == 1 else None
         # What the rule decides is known only from a preprocessor that has the same overrides.
         is_current = overrides.get(names[0]) == preprocessor.plan.overrides.get(names[0])
-        done = decision.done if decision and is_current else _AUTOMATIC
+        done = decision.done if decision and is_current else AUTOMATIC
         for option in OVERRIDE_OPTIONS:
             field = self.fields[option.name]
-            chosen = {
-                getattr(each, option.name) for each in (of_all if option.name == "keep" else of_amounts)
-            }
-            is_set = bool(chosen - {None})
-            self._form.setRowVisible(
-                field, bool(chosen) and (is_set or _arises(option, decision, preprocessor))
-            )
+            applying = of_all if option.name == "keep" else of_amounts
+            chosen = {getattr(each, option.name) for each in applying}
+            is_shown = bool(chosen - {None}) or _arises(option, decision, preprocessor)
+            self._form.setRowVisible(field, bool(chosen) and is_shown)
             _show(field, option, chosen, getattr(done, option.name))
         has_levels = bool(decision and decision.levels and not self._amounts)
         self._form.setRowVisible(self.level, has_levels)
@@ -102,7 +98,7 @@ class OverrideForm(QWidget):
 
 def _overrides_of(names: Sequence[str], overrides: dict[str, Override]) -> set[Override]:
     """With no loop in Python, since every marker may be selected."""
-    return {each or _AUTOMATIC for each in set(map(overrides.get, names if overrides else names[:1]))}
+    return {each or AUTOMATIC for each in set(map(overrides.get, names if overrides else names[:1]))}
 
 
 def _arises(option: Option, decision: Decision | None, preprocessor: Preprocessor) -> bool:

@@ -59,7 +59,7 @@ def case(request, tmp_path_factory):
     )
     equation = equation_of(predictor_for(results))
     assert set(NAMES) <= {each.name for each in equation.inputs}
-    cut = next(each.rule.cut for each in equation.inputs if each.name == SPLIT)
+    cut = next(each.cut for each in equation.inputs if each.name == SPLIT)
     changes = [*TYPED, {SPLIT: repr(cut)}]
     rows = [row | typed for row, typed in zip(studies.subjects(len(changes), 1), changes, strict=True)]
     save_project(folder / "p.lariat", results.cohort.dataset, results.recipe, results)

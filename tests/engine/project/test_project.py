@@ -158,6 +158,9 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(tmp_path, name):
         ("project.json", b'"moved_threshold"', b'"threshold"'),
         ("project.json", b'"values":{"array":0}', b'"values":{"array":99999}'),
         ("project.json", b'"values":{"array":0}', b'"values":' + b"[" * 5000 + b"]" * 5000),
+        ("project.json", b'"seed":7', b'"seed":7,"more":7'),
+        ("project.json", b',"seed":7', b""),
+        ("project.json", b'"filling":{', b'"filling":null,"more":{'),
         ("arrays.json", b'"<f8"', b'"|O"'),
         ("arrays.json", b"[240]", b"[240000000000]"),
         ("arrays.json", b"[240]", b"[120,2]"),
@@ -190,3 +193,12 @@ def test_a_damaged_file_is_refused_or_else_is_unharmed(tmp_path):
 def test_a_file_that_is_not_there_is_refused(tmp_path):
     with pytest.raises(Refusal, match="cannot be opened"):
         open_project(tmp_path / "absent.lariat")
+
+
+def test_a_project_that_lacks_a_step_is_refused(tmp_path):
+    saved = open_project(FIXTURE)
+    shorter = dataclasses.replace(saved.results.preprocessor, steps=saved.results.preprocessor.steps[1:])
+    results = dataclasses.replace(saved.results, preprocessor=shorter)
+    save_project(tmp_path / "a.lariat", saved.dataset, saved.recipe, results)
+    with pytest.raises(Refusal, match="damaged"):
+        open_project(tmp_path / "a.lariat")

@@ -18,7 +18,7 @@ from engine.preprocess.step import Step
 from engine.project import codec
 from engine.project.archive import VERSION, Damaged
 from engine.project.file import open_project
-from engine.project.format import RECORDS, Record
+from engine.project.format import RECORDS, Schema
 from engine.project.migrations import MIGRATIONS
 from engine.recipe import load_recipe
 from engine.report.manuscript import manuscript_sections
@@ -96,7 +96,7 @@ def test_a_renamed_attribute_keeps_its_stored_name_and_no_field_takes_a_default(
     class Later:
         renamed: float = 0.0
 
-    monkeypatch.setitem(RECORDS, "estimate", Record(Later, "value", value="renamed"))
+    monkeypatch.setitem(RECORDS, "estimate", Schema(Later, "value", value="renamed"))
     stored, decoder = {"record": "estimate", "value": 2.5}, codec.Decoder([], [], Job())
     assert codec.Encoder(Job()).encode(Later(2.5)) == stored and decoder.decode(stored) == Later(2.5)
     with pytest.raises(Damaged):
