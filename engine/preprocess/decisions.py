@@ -100,10 +100,10 @@ def _decided(
         return Override(keep=False), (("dropped", _CHOSEN if override.keep is False else shortcoming),), ""
     if shortcoming:
         steps.append((f"kept although {shortcoming}", _CHOSEN if override.keep else "always included"))
-    for field, value, action, why in entries:
-        if field:
-            done[field] = value
-        if action:
-            steps.append((action, why if getattr(override, field, None) is None else _CHOSEN))
-        as_read = as_read or why
+    for each in entries:
+        if each.field:
+            done[each.field] = each.value
+        if each.action:
+            steps.append((each.action, each.why if getattr(override, each.field, None) is None else _CHOSEN))
+        as_read = as_read or each.why
     return Override(keep=True, **done), tuple(steps), "" if steps else as_read

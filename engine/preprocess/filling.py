@@ -44,8 +44,8 @@ class Filling(Step):
         return sorted(learned.kept(self.drawn) + [each.name for each in learned.categories if each.drawn])
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
-        amount = learned.in_file_units(self.value[index], index, self)
-        said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing[index] else ()
+        amount = learned.in_file_units(self.value.item(index), index, self)
+        said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing.item(index) else ()
         yield LogEntry("fill", amount, *(DRAWN if self.drawn[index] else said))
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
@@ -62,5 +62,5 @@ class Filling(Step):
             yield "No value of a predictor that was kept was missing in the records analysed."
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
-        rule.if_missing = learned.in_file_units(self.value[index], index, self)
+        rule.if_missing = learned.in_file_units(self.value.item(index), index, self)
         rule.stand_ins.insert(0, StandIn(IF_MISSING, rule.if_missing))

@@ -62,21 +62,23 @@ class Limits(Step):
         return learned.kept(learned.profile.below_limit + learned.profile.above_limit > 0)
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
-        below, above = self.below.item(index), self.above.item(index)
-        profile, (lowest, highest) = learned.profile, self.common[index].tolist()
-        where, why = "below limit", "median limit / √2"
-        if not math.isnan(lowest):
-            where, why = f"under {rounded(lowest)}", f"{_COMMON}, / √2"
-        elif below == self.lower[index]:
-            why = "the lower end of the scale"
-        elif not self.lower_is_stated[index]:
-            why = "half the smallest value"
-        said = (f"{where} → {rounded(below)}", why) if profile.below_limit[index] else ()
-        yield LogEntry("below_limit", below, *said)
+        below, above, profile = self.below.item(index), self.above.item(index), learned.profile
+        yield LogEntry("below_limit", below, *(self._for_below(index) if profile.below_limit[index] else ()))
+        yield LogEntry("above_limit", above, *(self._for_above(index) if profile.above_limit[index] else ()))
+
+    def _for_below(self, index: int) -> tuple[str, str]:
+        below = rounded(self.below[index])
+        if not math.isnan(lowest := self.common[index, 0]):
+            return f"under {rounded(lowest)} → {below}", f"{_COMMON}, / √2"
+        why = "median limit / √2" if self.lower_is_stated[index] else "half the smallest value"
+        is_at_end = self.below[index] == self.lower[index]
+        return f"below limit → {below}", "the lower end of the scale" if is_at_end else why
+
+    def _for_above(self, index: int) -> tuple[str, str]:
+        if not math.isnan(highest := self.common[index, 1]):
+            return f"over {rounded(highest)} → {rounded(self.above[index])}", _COMMON
         why = "median upper limit" if self.upper_is_stated[index] else "largest measured value"
-        where, why = ("above limit", why) if math.isnan(highest) else (f"over {rounded(highest)}", _COMMON)
-        said = (f"{where} → {rounded(above)}", why) if profile.above_limit[index] else ()
-        yield LogEntry("above_limit", above, *said)
+        return f"above limit → {rounded(self.above[index])}", why
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
         typed = [learned.plan.override(name).below_limit is not None for name in learned.markers]

@@ -64,7 +64,7 @@ class Logarithm(Step):
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         logged, action = self.logged.item(index), ""
-        is_skewed = self.skewness[index] > MOST_SKEWNESS and learned.profile.distinct[index] > 2
+        is_skewed = self.skewness.item(index) > MOST_SKEWNESS and learned.profile.distinct.item(index) > 2
         is_chosen = learned.plan.override(learned.markers[index]).log is not None
         if (logged or is_skewed or is_chosen) and not learned.step(Splitting).at_limit[index]:
             action = "log2" if logged else "not logged"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,7 +24,7 @@ Cite = Callable[[str], str]
 StepKind = TypeVar("StepKind", bound="Step")
 
 
-class LogEntry(NamedTuple):
+class LogEntry(msgspec.Struct):
     """In a marker's log; unlisted if there is no action. `value` is in force for the `field` of Override."""
 
     field: str = ""

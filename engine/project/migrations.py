@@ -20,8 +20,13 @@ _NEW_IN_2: dict[str, Stored] = {
     "answer": {"is_suggested": False},
     "reading": {"keep_under_lod": False, "stack": [], "record_key": None, "intervals": []},
     "design": {"checked": {"mapping": []}},
-    "outcome": {"blank_is_reference": False, "time_if_missing": None, "competing": None}
-    | {"log": False, "log_shift": 0.0},
+    "outcome": {
+        "blank_is_reference": False,
+        "time_if_missing": None,
+        "competing": None,
+        "log": False,
+        "log_shift": 0.0,
+    },
     "override": {"clip": None},
     "validation-settings": {"sensitivity": 0.9},
     "cohort": {"decided": []},

@@ -32,7 +32,8 @@ def preprocessing_summary(preprocessor: Preprocessor) -> str:
 def marker_log(cohort: Cohort, preprocessor: Preprocessor, printed: bool = False) -> Table:
     """A row for each predictor, in the file's order; in print, only for those to which something is done."""
     by_name = {decision.name: decision for decision in decisions(preprocessor)}
-    rows = [by_name[column.name] for column in cohort.predictors if by_name[column.name].steps or not printed]
+    rows = [by_name[column.name] for column in cohort.predictors]
+    rows = [row for row in rows if row.steps] if printed else rows
     names, of_present = [row.name for row in rows], "The share of the cells that are not missing."
     of_all = "The share of the rows analysed."
     shares = (
