@@ -121,10 +121,6 @@ def _table(source: Path | str, findings: Findings, job: Job) -> Table:
         offer_other_sheets(workbook, findings)
     if layout != "table":
         return SINGLE_SHEET_READERS[layout](grid, findings)
-    if (
-        not workbook
-        and grid.width == 1
-        and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0))
-    ):
+    if not workbook and grid.width == 1 and re.search(r"\S +[-<>]?[\d.,]+ +\S", grid.text(grid.height - 1, 0)):
         raise spaced_columns(findings.name)
     return find_table(grid, findings)
