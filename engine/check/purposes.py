@@ -17,6 +17,7 @@ from engine.data.dataset import Column
 from engine.data.stack import origin_of
 from engine.recipe import Recipe
 from engine.runtime.arrays import Floats, Indices
+from engine.text.numbers import in_full
 from engine.text.wording import counted
 
 _IN_ORDER, _CHANCE_OF_ORDER = 0.9, 1e-7
@@ -226,7 +227,7 @@ def labelling_codes(survey: Survey) -> list[Finding]:
         )
         p = chdtrc(len(sizes) - 2, (len(values) - 1) * max(0, as_labels - as_line) / max(1 - as_line, 1e-9))
         if p < FALSE_ALARM / tested and as_labels - as_line > max(NOTICEABLE, as_line / 3):
-            reference = f"{values[codes == sizes.argmax()][0]:.15g}"
+            reference = in_full(values[codes == sizes.argmax()][0])
             evidence = (
                 f"The outcome differs between the {len(sizes)} values of “{name}”, but not in their order."
             )

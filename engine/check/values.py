@@ -16,7 +16,7 @@ from engine.preprocess.summaries import skewness
 from engine.recipe import Recipe
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
-from engine.text.numbers import rounded
+from engine.text.numbers import in_full, rounded
 from engine.text.wording import counted, listed
 
 _NINES = [99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
@@ -109,7 +109,7 @@ def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]
         f"In “{column.name}”, {counted(int(is_code.sum()), 'cell')} {'holds' if is_code.sum() == 1 else 'hold'} it, "
         f"while the others run from {rounded(values[~is_code].min())} to {rounded(values[~is_code].max())}."
     )
-    return [_means_missing(column, tuple(f"{code:.15g}" for code in codes), evidence)]
+    return [_means_missing(column, tuple(in_full(code) for code in codes), evidence)]
 
 
 def _unknown_levels(cohort: Cohort) -> list[Finding]:

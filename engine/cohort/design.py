@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from engine.text.numbers import in_full
+
 Role = Literal["predictor", "always-included", "batch", "subject", "identifier", "ignored"]
 Ties = Literal["efron", "breslow"]
 # What the study check asks about: the table, the outcome, a column's values, and what a column is for.
@@ -28,10 +30,10 @@ class Group(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         if self.levels:
             return " or ".join(self.levels)
         if self.low is None:
-            return "any value" if self.high is None else f"under {self.high:.15g}"
+            return "any value" if self.high is None else f"under {in_full(self.high)}"
         if self.high is None:
-            return f"{self.low:.15g} or more"
-        return f"{self.low:.15g} to under {self.high:.15g}"
+            return f"{in_full(self.low)} or more"
+        return f"{in_full(self.low)} to under {in_full(self.high)}"
 
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

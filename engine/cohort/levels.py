@@ -12,6 +12,7 @@ from engine.cohort.design import Group
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
 from engine.runtime.arrays import Indices, Mask
+from engine.text.numbers import in_full
 from engine.text.wording import quoted
 
 # Up to this many whole numbers may be codes and not amounts.
@@ -37,7 +38,7 @@ def levels_of(column: Column, rows: Indices) -> Levels:
     present = ~np.isnan(values)
     if column.kind == "numeric":
         distinct, found = np.unique(values[present], return_inverse=True)
-        labels = [f"{value + 0.0:.15g}" for value in distinct]
+        labels = [in_full(value + 0.0) for value in distinct]
     else:
         stored = values[present].astype(np.intp)
         used = np.flatnonzero(np.bincount(stored)).tolist()
@@ -108,7 +109,7 @@ def _natural_order(label: str) -> tuple[list[str], str]:
 
 def _plain(label: str) -> str:
     text = " ".join(label.split()).casefold()
-    return f"{float(text):.15g}" if re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", text) else text
+    return in_full(float(text)) if re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]+)?", text) else text
 
 
 def narrowed_to(group: Group, column: Column) -> Group:

@@ -95,6 +95,8 @@ def predict(arguments: Namespace, job: Job) -> str:
         write_scores(scores, path, job.part(0.6, 1))
     report = score_report(scores)
     blocks = [report.verdict, *blocks_of(report.remarks)]
+    if scores.has_namesakes:
+        blocks.append(Paragraph("If the batches are the study's own runs, add --same-batches."))
     return "\n\n".join(
         as_text(block) if isinstance(block, Table) else block.text
         for block in blocks

@@ -17,6 +17,7 @@ from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas, 
 from engine.solver.penalty import elastic_net, glmnet_factor
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
+from engine.text.numbers import significant
 from engine.tuning.context import Context
 from engine.tuning.cross_validation import Search, bic, fixed, tune
 
@@ -42,5 +43,5 @@ def fit_as_araveeporn(
         )
     data, penalty = standardise(sample, precise=True), elastic_net(sample, alpha, factor=factor)
     lambdas = lambdas_down_to(lam, automatic_lambdas(data, penalty, job)[0])
-    note = f"λ = {lam:.3g} was tuned by least squares, without any adaptive weights."
+    note = f"λ = {significant(lam, 3)} was tuned by least squares, without any adaptive weights."
     return Fit(PathSolver(data, penalty, lambdas, job).advance().path().model(-1), notes=(note,))

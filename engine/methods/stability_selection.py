@@ -13,6 +13,7 @@ from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
+from engine.text.numbers import significant
 from engine.text.wording import counted
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds
@@ -80,7 +81,7 @@ def fit_stability_selection(sample: Sample, options: Options, context: Context) 
         sample, np.flatnonzero(frequencies.shares >= cutoff - 1e-12), job, paths, frequencies
     ).noting(
         f"Each half-sample chose up to {counted(q, 'marker')}, so the expected number of false selections "
-        f"is at most {bound:.3g}."
+        f"is at most {significant(bound, 3)}."
     )
 
 

@@ -1,14 +1,16 @@
-"""Steps 1, 5 and 6 for a category: screening, filling, and an indicator for each level but the reference."""
+"""A category: screening, filling, and an indicator for each level but the reference."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.cohort.association import tracks
 from engine.cohort.levels import find_levels, levels_of, match_labels
 from engine.cohort.vocabulary import REFERENCE_LEVELS
 from engine.data.dataset import Column
 from engine.preprocess import screening
-from engine.preprocess.plan import Override
+from engine.preprocess.lesson import Training
 from engine.runtime.arrays import Indices, Mask
 
 
@@ -23,6 +25,8 @@ class Category:
     missing: float
     shortcoming: str
     kept: bool
+    drawn: bool
+    """Whether its gaps follow the outcome."""
 
     @property
     def compared(self) -> tuple[str, ...]:
@@ -31,10 +35,8 @@ class Category:
 
     def codes(self, column: Column, rows: Indices) -> Indices:
         """Each row's index into `levels`, after filling."""
-        found = levels_of(column, rows)
-        known = np.append(match_labels(found.labels, self.levels), -1)
-        known[known < 0] = self.levels.index(self.fill)
-        return known[found.codes]
+        places = places_among(column, rows, self.levels)
+        return np.where(places < 0, self.levels.index(self.fill), places)
 
     def apply(self, column: Column, rows: Indices) -> Mask:
         """A line per compared level."""
@@ -45,9 +47,8 @@ class Category:
         return [labels[index] for index in np.flatnonzero(match_labels(labels, self.levels) < 0)]
 
 
-def learn_category(
-    column: Column, rows: Indices, reference: str | None, forced: bool, override: Override
-) -> Category:
+def learn_category(column: Column, training: Training, reference: str | None) -> Category:
+    rows, override = training.rows, training.plan.override(column.name)
     found = levels_of(column, rows)
     levels, missing = found.labels, float((found.codes < 0).mean())
     commonest = levels[found.counts.argmax()] if levels else ""
@@ -62,7 +63,14 @@ def learn_category(
         return otherwise if index < 0 else levels[index]
 
     shortcoming = screening.shortcoming(len(levels), missing)
-    kept = screening.is_kept(len(levels), shortcoming, forced, override.keep)
-    return Category(
-        column.name, levels, level(reference, natural), level(fill, commonest), missing, shortcoming, kept
-    )
+    kept = screening.is_kept(len(levels), shortcoming, column.name in training.forced, override.keep)
+    has_gaps = kept and missing > 0 and fill is None
+    drawn = has_gaps and tracks(np.isnan(column.values[None, rows]), training.signal).item()
+    reference, fill = level(reference, natural), level(fill, commonest)
+    return Category(column.name, levels, reference, fill, missing, shortcoming, kept, drawn)
+
+
+def places_among(column: Column, rows: Indices, labels: Sequence[str]) -> Indices:
+    """Each row's index into the labels; -1 where it is missing or has another."""
+    found = levels_of(column, rows)
+    return np.append(match_labels(found.labels, labels), -1)[found.codes]

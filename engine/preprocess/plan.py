@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from engine.runtime.options import Option
 
@@ -36,6 +34,9 @@ class Override(
     fill: float | str | None = None
     """An amount, or a category's level."""
     split: Split | None = None
+
+
+AUTOMATIC = Override()
 
 
 def _switch(name: str, label: str, advice: str, on: str, off: str) -> Option:
@@ -75,21 +76,15 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     preset: Preset = "continuous"
     overrides: dict[str, Override] = {}
 
+    def override(self, name: str) -> Override:
+        return self.overrides.get(name, AUTOMATIC)
+
     def overriding(self, markers: Sequence[str], **decisions: Any) -> "Plan":
         """The same plan with these fields of `Override` changed for the markers."""
         # Thousands of markers share a few overrides, so each is changed once.
         before = list(map(self.overrides.get, markers))
-        after = {each: msgspec.structs.replace(each or Override(), **decisions) for each in set(before)}
+        after = {each: msgspec.structs.replace(each or AUTOMATIC, **decisions) for each in set(before)}
         overrides = self.overrides | dict(zip(markers, map(after.__getitem__, before), strict=True))
-        if (automatic := Override()) in after.values():
-            overrides = {name: each for name, each in overrides.items() if each != automatic}
+        if AUTOMATIC in after.values():
+            overrides = {name: each for name, each in overrides.items() if each != AUTOMATIC}
         return msgspec.structs.replace(self, overrides=overrides)
-
-
-def overridden(by_rule: NDArray[Any], overrides: dict[int, Override], decision: str) -> NDArray[Any]:
-    """The rule's decisions, with the user's in their place. `overrides` is keyed by position."""
-    decided = np.array(by_rule)
-    for index, override in overrides.items():
-        if (choice := getattr(override, decision)) is not None:
-            decided[index] = choice
-    return decided

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.runtime.arrays import Floats, Indices
 
-Part = TypeVar("Part")
+Joinable = TypeVar("Joinable")
 
 
-def joined(parts: Sequence[Part]) -> Part:
+def joined(parts: Sequence[Joinable]) -> Joinable:
     """One record of per-marker arrays from those of the blocks."""
     return type(parts[0])(
         **{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])}

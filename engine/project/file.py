@@ -3,10 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
+from engine.cohort.outcome import build_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
+from engine.preprocess.pipeline import STEPS
 from engine.project.archive import Damaged, read_archive, write_archive
 from engine.project.codec import Decoder, Encoder
+from engine.project.migrations import migrated
 from engine.project.project import Project
 from engine.recipe import Recipe
 from engine.results import Results
@@ -35,12 +40,13 @@ def open_project(path: Path | str, job: Job | None = None) -> Project:
         ) from error
 
 
-def _decoded(document: dict, arrays: list, job: Job) -> Project:
+def _decoded(version: int, document: dict, arrays: list, job: Job) -> Project:
     try:
+        document = migrated(document, arrays, version, job)
         project = Decoder(arrays, document["shared"], job).decode(document["project"])
         if not (isinstance(project, Project) and _is_coherent(project)):
             raise Damaged
-        return _with_later_options(project)
+        return _with_later_options(_with_competing_events(project) if version == 1 else project)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise Damaged from error
 
@@ -51,8 +57,10 @@ def _is_coherent(project: Project) -> bool:
     if results is None:
         return _is_rectangular(project.dataset)
     terms, rows = len(results.terms), len(results.cohort.rows)
+    kinds = [type(step) for step in results.preprocessor.steps]
     return (
         all(map(_is_rectangular, {project.dataset, results.cohort.dataset}))
+        and kinds == [kind for kind in STEPS if kind in kinds or not kind.pools_batches]
         and results.sample.columns.shape == (terms, rows)
         and len(results.target.y) == rows
         and all(model.coef.shape == (terms,) for _, model in results.finished)
@@ -62,6 +70,16 @@ def _is_coherent(project: Project) -> bool:
 def _is_rectangular(dataset: Dataset) -> bool:
     shape = (dataset.rows,)
     return all(column.values.shape == column.status.shape == shape for column in dataset.columns)
+
+
+def _with_competing_events(project: Project) -> Project:
+    """Version 1 did not look for them, so its outcome is made again, around the numbers that it stored."""
+    if project.results is None or (outcome := (cohort := project.results.cohort).design.outcome) is None:
+        return project
+    settled = cohort.target.settled(outcome, cohort.dataset.column(outcome.column))
+    target = build_outcome(cohort.dataset, structs.replace(cohort.design, outcome=settled)).target
+    cohort = replace(cohort, target=replace(target, y=cohort.target.y))
+    return replace(project, results=replace(project.results, cohort=cohort))
 
 
 def _with_later_options(project: Project) -> Project:

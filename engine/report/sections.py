@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine.report.blocks.section import Section, with_blocks
 from engine.report.data.flow import flow_figure
 from engine.report.data.preprocessing import data_sections
+from engine.report.data.variables import row_flow
 from engine.report.model.pages import model_parts
 from engine.report.paper.settings import settings_section
 from engine.report.paper.summary import summary_section
@@ -64,8 +65,11 @@ def _comparison_parts(results: Results, method_id: str) -> tuple[Section, ...]:
 
 
 def _data_parts(results: Results, method_id: str) -> tuple[Section, ...]:
-    _, *others = _data_sections(results)
-    return (Section("Flow", (flow_figure(results.cohort),)), *others, settings_section(results))
+    return (
+        Section("Flow", (flow_figure(results.cohort),)),
+        *_data_sections(results),
+        settings_section(results),
+    )
 
 
 def _data_sections(results: Results) -> tuple[Section, ...]:
@@ -100,6 +104,7 @@ def workbook_sections(results: Results, *before_settings: Section) -> tuple[Sect
         *methods,
         *validation_sheets(results),
         *compared,
+        Section("Data", (row_flow(results.cohort),)),
         *_data_sections(results),
         *before_settings,
         settings_section(results),

@@ -21,7 +21,7 @@ def format_cell(cell: Any, format: Format = "number") -> str:
     if format == "p-value":
         return "<0.001" if cell < 0.001 else f"{cell:.3f}"
     if format == "text" or cell == 0 or math.isinf(cell):
-        return f"{cell:.15g}"
+        return in_full(cell)
     places = decimal_places(cell)
     return f"{cell:.2e}" if places is None else f"{cell:,.{places}f}"
 
@@ -45,7 +45,7 @@ def decimal_places(number: float) -> int | None:
 
 
 def percent(share: float) -> str:
-    return f"{float(f'{100 * share:.3g}'):.15g}%"
+    return f"{in_full(to_digits(100 * share, 3))}%"
 
 
 def decimals(score: float) -> str:
@@ -56,7 +56,7 @@ def decimals(score: float) -> str:
 
 def rounded(amount: float) -> str:
     """To four significant digits, without an exponent at the sizes that assays report."""
-    return f"{float(f'{amount:.4g}'):.15g}"
+    return in_full(to_digits(amount, 4))
 
 
 def significant(value: float, digits: int) -> str:
@@ -72,4 +72,17 @@ def round_step(width: float) -> float:
 def even_values(low: float, high: float) -> list[float]:
     step = round_step(high - low)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return [float(f"{multiple * step:.10g}") for multiple in multiples]
+    return [to_digits(multiple * step, 10) for multiple in multiples]
+
+
+def in_full(number: float) -> str:
+    """As it would be typed: every digit, but none of a double's noise."""
+    return f"{number:.15g}"
+
+
+def with_commas(number: float) -> str:
+    return f"{number:,.10g}"
+
+
+def to_digits(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")

@@ -9,7 +9,7 @@ from gui.state.scorer import FileScorer
 from gui.state.study import Study
 
 
-class Step(NamedTuple):
+class RailStep(NamedTuple):
     title: str
     purpose: str
     page: str
@@ -17,12 +17,12 @@ class Step(NamedTuple):
 
 
 STEPS = (
-    Step("Dataset", "Here you will pick the outcome.", "study-check.md"),
-    Step("Preprocessing", "Here you will see how each marker is prepared, and why.", "preprocessing.md"),
-    Step("Method", "Here you will choose how markers are selected.", "methods.md"),
-    Step("Results", "Here you will see the selected markers, and export them.", "validation.md"),
-    Step("Prediction", "Here you will use the model on new subjects.", "window.md#scoring-a-new-file"),
-    Step("Simulation", PURPOSE, "simulation.md"),
+    RailStep("Dataset", "Here you will pick the outcome.", "study-check.md"),
+    RailStep("Preprocessing", "Here you will see how each marker is prepared, and why.", "preprocessing.md"),
+    RailStep("Method", "Here you will choose how markers are selected.", "methods.md"),
+    RailStep("Results", "Here you will see the selected markers, and export them.", "validation.md"),
+    RailStep("Prediction", "Here you will use the model on new subjects.", "window.md#scoring-a-new-file"),
+    RailStep("Simulation", PURPOSE, "simulation.md"),
 )
 DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
 

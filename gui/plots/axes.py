@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QLinearGradient, QPainter
 from engine.report.blocks.figure import Axis, Cells, Diagram, Figure, Label, SurvivalCurves
 from engine.report.blocks.palette import DARK_DIVERGING, DARK_SEQUENTIAL, DIVERGING, SEQUENTIAL
 from engine.runtime.arrays import Floats
+from engine.text.numbers import with_commas
 from gui.look.theme import GAP, TIGHT, colours, figure_colour, is_dark
 from gui.plots.scale import AxisScale, fit_scales
 from gui.widgets.text import on_two_lines
@@ -91,7 +92,7 @@ class Axes:
         spacing = (1.3 * line if self._is_slanted else 1) if figure.x.names else 3.5 * line
         self._x_ticks = self.x.ticks(int(self.area.width() / spacing))
         if isinstance(figure, SurvivalCurves):
-            self._x_ticks = [(time, f"{time:,.10g}") for time in figure.times]
+            self._x_ticks = [(time, with_commas(time)) for time in figure.times]
 
     def pixel_x(self, position: Floats | float) -> Floats:
         return self.area.left() + self.x.share(position) * self.area.width()

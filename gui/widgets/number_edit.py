@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.data.cells import typed_number
 from engine.errors import Refusal
+from engine.text.numbers import in_full
 
 
 class NumberEdit(QLineEdit):
@@ -26,7 +27,7 @@ class NumberEdit(QLineEdit):
     def show_value(self, value: float | None) -> None:
         """An update that arrives while the user types leaves the typing alone."""
         if not (self.isModified() and self.hasFocus()):
-            self.setText("" if value is None else f"{value:.15g}")
+            self.setText("" if value is None else in_full(value))
 
     def _finish(self) -> None:
         if not self.isModified():

@@ -15,6 +15,7 @@ from engine.data.formats.xlsx import column_letters
 from engine.data.grid import Grid
 from engine.data.vocabulary import NUMBER_CODE
 from engine.errors import Refusal
+from engine.text.numbers import to_digits
 from engine.text.wording import in_quotes, listed
 
 # How calamine spells a time in an ods: as a time of day, or as it is stored where it is longer.
@@ -62,7 +63,7 @@ class Appearance:
                 at = columns[chosen], rows[chosen]
                 if section.is_percent:
                     # 0.07 * 100 is not 7.
-                    grid.numbers[at] = [float(f"{number * 100:.15g}") for number in grid.numbers[at].tolist()]
+                    grid.numbers[at] = [to_digits(number * 100, 15) for number in grid.numbers[at].tolist()]
                 if section.sign or section.words:
                     numbers = grid.numbers[at].tolist()
                     grid.put(*at, [section.words or section.sign + _spelled(number) for number in numbers])

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from engine.export.typesetting import printable, text_width, wrap
+from engine.text.numbers import with_commas
 
 LABEL_SIZE = 10
 TICK_SIZE = 9
@@ -83,7 +84,7 @@ def log_ticks(low: float, high: float) -> tuple[list[float], list[str]]:
     if len(ticks) < 4 and high / low < 10:
         ticks = _within(list(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)), low, high)
     if all(0.99e-4 < tick < 1.01e6 for tick in ticks):
-        return ticks, [f"{tick:,.10g}" for tick in ticks]
+        return ticks, [with_commas(tick) for tick in ticks]
     if len(whole_powers := _within([10.0**power for power in powers], low, high)) >= 3 and stride == 1:
         ticks = whole_powers
     return ticks, [_power_of_ten(tick) for tick in ticks]

@@ -24,6 +24,7 @@ from engine.export.plot.layers import draw_layer
 from engine.export.typesetting import text_width
 from engine.report.blocks.figure import Axis, Cells, Diagram, Figure, SurvivalCurves
 from engine.report.blocks.palette import hex_colour
+from engine.text.numbers import with_commas
 
 # 160 mm: the text of an A4 page, and about two columns of a journal.
 WIDTH = 453.6
@@ -199,7 +200,7 @@ def _draw_at_risk(axes: Axes, curves: SurvivalCurves) -> float:
             **look,
         )
 
-    axes.set_xticks(curves.times, [f"{time:,.10g}" for time in curves.times])
+    axes.set_xticks(curves.times, [with_commas(time) for time in curves.times])
     write("At risk", 0, 0, -_AT_RISK_GAP, ha="right", weight="bold")
     for line, group in enumerate(curves.at_risk, 1):
         write(group.name, 0, line, -_AT_RISK_GAP, ha="right", color=hex_colour(group.colour))

@@ -13,7 +13,7 @@ from engine.cohort.target import BuiltOutcome, Link, Target
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.runtime.arrays import Floats, Indices
-from engine.text.numbers import rounded
+from engine.text.numbers import in_full, rounded
 from engine.text.wording import counted
 
 
@@ -53,13 +53,15 @@ class Continuous(Target):
         """What the model predicts."""
         if self.log_shift is None:
             return self.column
-        return f"log2({self.column} + {self.log_shift:.15g})" if self.log_shift else f"log2({self.column})"
+        return (
+            f"log2({self.column} + {in_full(self.log_shift)})" if self.log_shift else f"log2({self.column})"
+        )
 
     @property
     def link(self) -> Link:
         if (shift := self.log_shift) is None:
             return Link(np.asarray, float, "LP", "{0}", False)
-        less = f" − {shift:.15g}" if shift else ""
+        less = f" − {in_full(shift)}" if shift else ""
         return Link(
             lambda eta: np.exp2(eta) - shift,
             lambda value: float(np.log2(max(value + shift, 1e-300))),

@@ -14,7 +14,7 @@ from engine.report.blocks.table import Field, Table
 from engine.report.model.risk_groups import GROUPS, limits_sentence
 from engine.report.validation.held_out import estimate_fields
 from engine.runtime.arrays import Floats, Mask
-from engine.text.numbers import even_values
+from engine.text.numbers import even_values, with_commas
 from engine.validation.calibration import SMALLEST_GROUP
 from engine.validation.intervals import log_log
 from engine.validation.performance import Estimate, Predictions
@@ -107,4 +107,4 @@ def _risk_table(target: Survival, predictions: Predictions, groups: list[_RiskGr
 
 
 def _labels(times: Floats) -> list[str]:
-    return [f"{time:,.10g}" for time in times]
+    return [with_commas(time) for time in times]

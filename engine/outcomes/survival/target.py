@@ -23,6 +23,7 @@ from engine.outcomes.survival.kaplan_meier import still_followed
 from engine.outcomes.survival.risk_sets import at_risk, status_at
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
+from engine.text.numbers import to_digits, with_commas
 from engine.text.wording import counted
 
 # No marker explains this share of the follow-up times, which censoring cuts short at random.
@@ -161,7 +162,7 @@ class Survival(EventTarget):
         return time_unit(self.time)
 
     def moment(self, time: float) -> str:
-        number, unit = f"{float(f'{time:.6g}'):,.15g}", self.unit[:-1] if time == 1 else self.unit
+        number, unit = with_commas(to_digits(time, 6)), self.unit[:-1] if time == 1 else self.unit
         return f"{number} {unit}" if unit else f"time {number}"
 
     @property

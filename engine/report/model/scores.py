@@ -13,6 +13,7 @@ from engine.report.model.equation import prediction_name, what_is_predicted
 from engine.report.model.risk_groups import group_names, limits_sentence
 from engine.report.validation.external import external_test
 from engine.report.validation.verdict import verdict_on
+from engine.text.numbers import rounded
 from engine.text.wording import counted
 from engine.validation.performance import Predictions
 
@@ -92,7 +93,7 @@ def _meaning(scores: Scores) -> str:
     predictor = scores.predictor
     sentences = [what_is_predicted(predictor)]
     if predictor.threshold is not None:
-        sentences.append(f"A risk of {predictor.threshold:.4g} or more is positive.")
+        sentences.append(f"A risk of {rounded(predictor.threshold)} or more is positive.")
     if len(predictor.group_limits):
         sentences.append(limits_sentence(predictor.results.target, predictor.horizon, predictor.group_limits))
         sentences.append("The groups do not depend on the threshold.")

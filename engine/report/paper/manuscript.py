@@ -6,7 +6,7 @@ from dataclasses import replace
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import Predictor, predictor_for
 from engine.report.blocks.figure import Figure
-from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
 from engine.report.blocks.table import Field, Table
 from engine.report.data.flow import flow_figure
 from engine.report.data.table_one import table_one
@@ -49,8 +49,9 @@ def manuscript_sections(results: Results) -> tuple[Section, ...]:
         "References": text.references,
         "Cautions for the authors": map(Paragraph, cautions(results)),
     }
-    sections = (Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
-    return tuple(section for section in sections if section.blocks)
+    return with_blocks(
+        *(Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
+    )
 
 
 def _flow(results: Results) -> list[Figure]:

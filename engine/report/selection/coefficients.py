@@ -13,7 +13,7 @@ from engine.report.selection.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
-from engine.text.numbers import format_cell
+from engine.text.numbers import format_cell, with_commas
 from engine.text.wording import counted
 
 _MOST_POOLED = 3
@@ -107,7 +107,9 @@ def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]
     # A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies.
     steps = np.where((pers == "unit") & (spread > 0), 10 ** np.floor(np.log10(spread + 1e-300) + 0.3), 1.0)
     steps = np.where(is_whole(results.sample.columns[shown]), np.maximum(steps, 1), steps)
-    labels = [per if step == 1 else f"{step:,.15g} units" for per, step in zip(pers, steps, strict=True)]
+    labels = [
+        per if step == 1 else f"{with_commas(step)} units" for per, step in zip(pers, steps, strict=True)
+    ]
     ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
     return [
         Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),

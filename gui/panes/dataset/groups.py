@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.blocks.figure import Figure, Guide
 from engine.report.data.variables import variable_figure
+from engine.text.numbers import in_full
 from engine.text.wording import listed
 from gui.look.theme import MARGIN, TIGHT, WIDE
 from gui.panes.dataset.group_editor import GroupEditor
@@ -106,7 +107,7 @@ def _distribution(dataset: Dataset, outcome: Outcome) -> Figure:
     figure = variable_figure(dataset, Design(), outcome.column)
     groups = [side for side in (outcome.event, outcome.reference) if isinstance(side, Group)]
     cuts = sorted({end for group in groups for end in (group.low, group.high) if end is not None})
-    key = "Cut at " + listed([f"{cut:.15g}" for cut in cuts])
+    key = "Cut at " + listed([in_full(cut) for cut in cuts])
     drawn = [cut for cut in cuts if cut > 0 or not figure.x.log]
     guides = [Guide(cut, vertical=True, label=key if cut == drawn[0] else "") for cut in drawn]
     return dataclasses.replace(figure, layers=(*figure.layers, *guides)) if figure.layers else figure

@@ -4,6 +4,7 @@ from engine.report.blocks.figure import Figure, Guide
 from engine.report.blocks.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
+from engine.text.numbers import to_digits
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage
 from gui.panes.section_view import SectionView
@@ -39,7 +40,7 @@ class ValidationTab(ResultsPage):
         guide = next((layer for layer in layers if isinstance(layer, Guide) and layer.draggable), None)
         self._threshold_controls.setVisible(guide is not None)
         if guide is not None:
-            self.threshold.show_value(float(f"{guide.value:.3g}"))
+            self.threshold.show_value(to_digits(guide.value, 3))
 
     def _make_view(self, section: Section) -> SectionView:
         view = super()._make_view(section)

@@ -116,7 +116,11 @@ def test_when_asked_a_large_new_batch_is_aligned_and_a_small_one_is_left_alone(s
 def test_batches_that_only_share_a_name_are_new_unless_the_user_says_otherwise(scored):
     same_names, other_names = (studies.subjects(40, 1, plates) for plates in ("AB", "XY"))
     as_new, as_the_same = scored(same_names), scored(same_names, new_batches=False)
-    assert has_warning(as_new, "--same-batches") and set(as_new.batches) == {"Not corrected"}
+    assert (
+        as_new.has_namesakes
+        and has_warning(as_new, "very same runs")
+        and set(as_new.batches) == {"Not corrected"}
+    )
     assert as_new.linear_predictor == pytest.approx(scored(other_names).linear_predictor, abs=1e-12)
     assert set(as_the_same.batches) == {"Training batch"} and not has_warning(as_the_same, "atch")
     assert set(scored(studies.subjects(), new_batches=True).batches) == {"Not corrected"}

@@ -167,7 +167,7 @@ def test_the_log_leaves_out_what_does_not_happen():
         "Why": "Skewness 0.0, so no log is needed",
     }
     assert list(row_of(log, "skewed").values())[1:] == ["Not logged", "Has negative values"]
-    printed = data_sections(cohort, learn(cohort, Plan()))[2].blocks[-1]
+    printed = data_sections(cohort, learn(cohort, Plan()))[1].blocks[-1]
     assert printed.markers == ["skewed"] and "used as read: 1 predictor" in printed.footnote
 
 
