@@ -88,7 +88,8 @@ def midranks(values: Floats) -> Floats:
 def squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
     """Of each line with a centred y, over its used cells; NaN where either is constant."""
     # Taking off one of the values leaves a constant line exactly zero.
-    x = values - np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
+    with np.errstate(invalid="ignore"):
+        x = values - np.take_along_axis(values, used.argmax(axis=1, keepdims=True), axis=1)
     x[~used] = 0
     weights = used.astype(np.float64)
     count, sum_x = weights.sum(axis=1), x.sum(axis=1)

@@ -75,8 +75,8 @@ class Target(ABC):
     ) -> "BuiltOutcome":
         """From the selected rows, none of which lacks a value in `column`."""
 
-    def settled(self, outcome: Outcome, column: Column) -> Outcome:
-        """The choices that give this very outcome from a new file's column."""
+    def settled(self, outcome: Outcome, dataset: Dataset) -> Outcome:
+        """The choices that give this very outcome in a new file, with nothing left to what that file holds."""
         return structs.replace(outcome, family=self.name)
 
     def take(self, rows: Indices | Mask) -> Self:

@@ -15,7 +15,7 @@ from engine.cohort.levels import MOST_CODES, find_levels, in_group, levels_of, n
 from engine.cohort.offer import OutcomeOffer
 from engine.cohort.rows import Selection
 from engine.cohort.target import Target
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
@@ -50,9 +50,9 @@ class EventTarget(Target):
     def brief(self) -> str:
         return counted(self.events, "event")
 
-    def settled(self, outcome: Outcome, column: Column) -> Outcome:
+    def settled(self, outcome: Outcome, dataset: Dataset) -> Outcome:
         event, reference = (
-            narrowed_to(given, column) if isinstance(given, Group) else label
+            narrowed_to(given, dataset.column(self.column)) if isinstance(given, Group) else label
             for given, label in ((outcome.event, self.event), (outcome.reference, self.reference))
         )
         return structs.replace(outcome, family=self.name, event=event, reference=reference)

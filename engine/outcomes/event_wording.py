@@ -79,5 +79,8 @@ class EventWording(Wording, ABC):
             roc_figure(series, "All methods were tested on the same held-out folds.", at=self.at, alone=False)
         ]
 
+    def rows_tested(self, predictions: Predictions) -> str:
+        return f"{super().rows_tested(predictions)}, {predictions.target.events:,} with the event"
+
     def test_size(self, predictions: Predictions) -> float:
         return predictions.smaller_class

@@ -3,7 +3,6 @@
 import dataclasses
 
 import numpy as np
-from msgspec.structs import replace
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design
@@ -36,7 +35,10 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
         foreign, warnings = _outside_subgroup(cohort.design, dataset, names)
         if cohort.target.column not in names or np.isnan(dataset.column(cohort.target.column).values).all():
             return None, warnings
-        outcome = build_outcome(dataset, _outcome_design(cohort, dataset, names))
+        assert cohort.design.outcome is not None
+        settled = cohort.target.settled(cohort.design.outcome, dataset)
+        dataset.require_settled(settled.columns)
+        outcome = build_outcome(dataset, Design(outcome=settled))
     except Refusal as refusal:
         is_recoded = isinstance(refusal, UnknownLevel)
         why = (
@@ -57,19 +59,6 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
     return External(
         selection.rows, target, _subjects(cohort, dataset, selection.rows), selection.left_out
     ), warnings
-
-
-def _outcome_design(cohort: Cohort, dataset: Dataset, names: set[str]) -> Design:
-    """The training outcome with nothing left to choose, as a rarer level here must not become the event."""
-    outcome = cohort.design.outcome
-    assert outcome is not None
-    if outcome.time is not None and outcome.time not in names:
-        raise Refusal(f"The file lacks the follow-up time, “{outcome.time}”.")
-    dataset.require_settled(outcome.columns)
-    if outcome.time_if_missing not in names:
-        # The end of the training study says nothing of how long this one's subjects were followed.
-        outcome = replace(outcome, time_if_missing=None)
-    return Design(outcome=cohort.target.settled(outcome, dataset.column(outcome.column)))
 
 
 def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None:

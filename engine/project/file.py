@@ -76,7 +76,7 @@ def _with_competing_events(project: Project) -> Project:
     """Version 1 did not look for them, so its outcome is made again, around the numbers that it stored."""
     if project.results is None or (outcome := (cohort := project.results.cohort).design.outcome) is None:
         return project
-    settled = cohort.target.settled(outcome, cohort.dataset.column(outcome.column))
+    settled = cohort.target.settled(outcome, cohort.dataset)
     target = build_outcome(cohort.dataset, structs.replace(cohort.design, outcome=settled)).target
     cohort = replace(cohort, target=replace(target, y=cohort.target.y))
     return replace(project, results=replace(project.results, cohort=cohort))

@@ -16,7 +16,7 @@ from engine.results import Results
 from engine.runtime.arrays import Floats
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
-from engine.text.wording import Citations
+from engine.text.wording import Citations, counted
 from engine.validation.performance import Estimate, Performance, Predictions
 
 
@@ -161,8 +161,11 @@ class Wording(ABC):
         return []
 
     def can_test(self, predictions: Predictions) -> bool:
-        """In a new cohort, as are the next two."""
+        """In a new cohort, as are the next three."""
         return bool(np.ptp(predictions.y))
+
+    def rows_tested(self, predictions: Predictions) -> str:
+        return counted(len(predictions.y), "row")
 
     def test_size(self, predictions: Predictions) -> float:
         return len(predictions.y)

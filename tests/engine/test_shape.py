@@ -79,7 +79,7 @@ def test_a_model_can_have_several_predictors_and_a_baseline_by_stratum():
 def test_few_shared_files_ask_which_kind_of_outcome_they_have():
     """By its name, or by whether it has a time or events. The paper's simulations name theirs without asking."""
     asks = re.compile(
-        r"""[=!]= "(binomial|gaussian|cox)"|"(binomial|gaussian|cox)":|\.(time|events) is (not )?None|y\.ndim"""
+        r"""[=!]= "(binomial|gaussian|cox)"|"(binomial|gaussian|cox)":|\b(time|events) is (not )?None|y\.ndim"""
     )
     own = ("engine/outcomes/", "engine/solver/")
     asking = [

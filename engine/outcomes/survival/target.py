@@ -72,14 +72,14 @@ class Survival(EventTarget):
             selection, cls(y, column.name, label, time=time.name, ties=outcome.ties, competing=endings)
         )
 
-    def settled(self, outcome: Outcome, column: Column) -> Outcome:
-        settled = super().settled(outcome, column)
-        # “Censored” is no level of the column.
-        return (
-            settled
-            if isinstance(outcome.reference, Group)
-            else structs.replace(settled, reference=outcome.reference)
-        )
+    def settled(self, outcome: Outcome, dataset: Dataset) -> Outcome:
+        settled, names = super().settled(outcome, dataset), {column.name for column in dataset.columns}
+        if self.time not in names:
+            raise Refusal(f"The file lacks the follow-up time, “{self.time}”.")
+        # “Censored” is no level, and the end of the study says nothing of how long these subjects were followed.
+        reference = settled.reference if isinstance(outcome.reference, Group) else outcome.reference
+        other_time = outcome.time_if_missing if outcome.time_if_missing in names else None
+        return structs.replace(settled, reference=reference, time_if_missing=other_time)
 
     @property
     def family_name(self) -> str:

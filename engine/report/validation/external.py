@@ -5,7 +5,6 @@ from engine.report.blocks.section import Block, Paragraph, blocks_of, headed
 from engine.report.outcome import wording_for
 from engine.report.validation.held_out import Calls, Series, with_interval
 from engine.text.numbers import percent
-from engine.text.wording import counted
 from engine.validation.intervals import ENOUGH
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
@@ -20,12 +19,12 @@ def external_test(predictor: Predictor, predictions: Predictions) -> tuple[Parag
     if rows < _FEWEST or not wording.can_test(predictions):
         why = f"The model cannot be tested here: that needs at least {_FEWEST} rows {wording.test_needs}."
         return Paragraph(why, caution=True), []
-    performance, events = assess(predictions, predictor.results.recipe.validation), predictions.target.events
+    performance = assess(predictions, predictor.results.recipe.validation)
     cautions = wording.calibration_cautions(performance)
     if wording.test_size(predictions) < ENOUGH:
         needs = f"at least {ENOUGH} {wording.precise_test_needs}"
         cautions.append(f"The figures are imprecise: an external validation should have {needs}.")
-    size = counted(rows, "row") + ("" if events is None else f", {events:,} with the event")
+    size = wording.rows_tested(predictions)
     finding = f"In the new cohort ({size}), the {wording.score_name} was {with_interval(performance.score)}"
     if performance.beats_chance:
         finding += f". {wording.score_in_words(performance)}"

@@ -79,8 +79,12 @@ def test_a_few_whole_numbers_need_a_choice_and_may_be_continuous():
     with pytest.raises(Refusal, match="treat it as continuous") as refusal:
         build_cohort(dataset, design())
     assert refusal.value.with_flags.endswith("continuous (--family gaussian).")
-    assert build_cohort(dataset, design(Outcome(column="y", family="gaussian"))).y[:3].tolist() == [1, 2, 9]
-    assert build_cohort(dataset, design(Outcome(column="y", event="2.0", reference="1"))).event == "2"
+    assert build_cohort(dataset, design(Outcome(column="y", family="gaussian"))).target.y[:3].tolist() == [
+        1,
+        2,
+        9,
+    ]
+    assert build_cohort(dataset, design(Outcome(column="y", event="2.0", reference="1"))).target.event == "2"
     assert build_cohort(study(numbers("y", np.arange(11))), design()).target.name == "gaussian"
 
 

@@ -4,7 +4,7 @@ import pytest
 from engine.analysis import prepare
 from engine.check.study import check_study
 from engine.cohort.cohort import build_cohort
-from engine.cohort.design import Design
+from engine.cohort.design import Design, Outcome
 from engine.cohort.roles import decide_roles, likely_outcomes
 from engine.errors import Refusal
 from engine.recipe import Recipe
@@ -235,6 +235,8 @@ def test_a_level_and_its_abbreviation_are_pointed_out():
 def test_the_odds_are_of_something_that_has_a_name(levels, odds):
     dataset = table(labels("cancer", levels * (ROWS // 2)), noise("x", ROWS))
     assert (
-        wording_for(prepare(dataset, Recipe(design=design("cancer", event=levels[1])), Job())).rises
+        wording_for(
+            prepare(dataset, Recipe(design=design(Outcome(column="cancer", event=levels[1]))), Job())
+        ).rises
         == f"odds of {odds}"
     )

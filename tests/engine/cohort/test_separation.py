@@ -36,12 +36,12 @@ def test_the_way_out_works():
 
 
 def test_a_level_of_events_alone_has_a_finite_hazard_but_infinite_odds():
-    assert adjusted(sex(ROW % 4 == 1), TIMED).events == 30
+    assert adjusted(sex(ROW % 4 == 1), TIMED).target.events == 30
     with pytest.raises(Refusal, match="no “0” row has"):
         adjusted(sex(ROW % 4 == 1))
 
 
 def test_an_amount_is_refused_only_if_the_groups_do_not_overlap():
-    assert adjusted(numbers("age", ROW + 50.0 * (ROW % 2))).events == 30
+    assert adjusted(numbers("age", ROW + 50.0 * (ROW % 2))).target.events == 30
     with pytest.raises(Refusal, match="its values separate the two groups"):
         adjusted(numbers("age", ROW + 60.0 * (ROW % 2)))

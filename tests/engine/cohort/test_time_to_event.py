@@ -55,15 +55,15 @@ def test_of_three_values_one_is_the_event_and_the_rest_are_censored_unless_the_c
     status = labels("y", STATUS)
     with pytest.raises(Refusal, match=r"has 3 different values.*which is the event"):
         cohort(status)
-    assert cohort(status, event="dead").observed.tolist() == EVENTS.tolist()
-    assert cohort(status, event=Group(levels=("dead", "transplant"))).events == 40
+    assert cohort(status, event="dead").target.observed.tolist() == EVENTS.tolist()
+    assert cohort(status, event=Group(levels=("dead", "transplant"))).target.events == 40
     assert cohort(status, event="dead", reference="censored").left_out == (
         ("“y” is neither dead nor censored", 20),
     )
 
 
 def test_everyone_may_have_the_event():
-    assert cohort(numbers("y", np.ones(ROWS))).events == ROWS
+    assert cohort(numbers("y", np.ones(ROWS))).target.events == ROWS
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,10 @@ def test_runs_json_is_the_model_of_the_prepared_predictors(lariat):
     lasso, y = found["methods"]["lasso"], np.array([row["Status"] == "ill" for row in studies.subjects()])
     assert (found["rows"], found["events"]) == (240, y.sum())
     assert lasso["selected"] == list(lasso["coefficients"]) and 0.75 < lasso["validation"]["auc"] < 1
-    terms = [
-        [b * float(row[name]) for name, b in lasso["coefficients"].items()] for row in rows_of("prepared.csv")
+    prepared = [
+        {name.removeprefix("'"): cell for name, cell in row.items()} for row in rows_of("prepared.csv")
     ]
+    terms = [[b * float(row[name]) for name, b in lasso["coefficients"].items()] for row in prepared]
     # An unpenalised intercept makes the mean risk equal to the prevalence.
     assert np.mean(1 / (1 + np.exp(-lasso["intercept"] - np.sum(terms, axis=1)))) == pytest.approx(y.mean())
 

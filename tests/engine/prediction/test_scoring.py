@@ -205,7 +205,7 @@ def test_external_validation_keeps_the_training_event_and_leaves_out_other_rows(
     scores = scored([*rows, *studies.subjects(240)[:3]])
     y = np.array([row["Status"] == results.cohort.target.event for row in rows[2:]])
     assert results.cohort.target.event == "ill" and y.mean() > 0.5
-    assert scores.external.y.tolist() == y.tolist()
+    assert scores.external.target.y.tolist() == y.tolist()
     assert [count for _, count in scores.external.left_out] == [1, 1, 3]
     risks = scores.predictions[2 : len(rows)]
     measures = next(block for block in score_report(scores).remarks[1].blocks if hasattr(block, "fields"))

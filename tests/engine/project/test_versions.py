@@ -8,6 +8,7 @@ from typing import get_args
 import msgspec
 import pytest
 
+from engine.cohort.target import Target, kinds
 from engine.methods.evidence import Evidence
 from engine.methods.method import Method
 from engine.prediction.predictor import predictor_for
@@ -28,6 +29,7 @@ from main import main
 from tests.engine.project.make_fixture import numbers, stored_fields
 
 FOLDER = Path(__file__).parent
+OUTCOMES = ("binary", "continuous", "time-to-event")
 versions = pytest.mark.parametrize("stem", [FOLDER / f"version-{each}" for each in range(1, VERSION + 1)])
 
 
@@ -44,7 +46,9 @@ def test_a_saved_file_opens_with_its_numbers(stem):
     assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
 
 
-@pytest.mark.parametrize("study", ["continuous", "time-to-event"])
+@pytest.mark.parametrize(
+    "study", ["continuous", "time-to-event", *(f"every-method-{each}" for each in OUTCOMES)]
+)
 def test_other_outcomes_saved_by_version_1_open_with_their_predictions(study):
     project = open_project(FOLDER / f"version-1-{study}.lariat")
     results, saved = project.current_results, json.loads((FOLDER / f"version-1-{study}.json").read_text())
@@ -57,6 +61,11 @@ def test_other_outcomes_saved_by_version_1_open_with_their_predictions(study):
         predictions = score(predictor_for(results, id), project.dataset).predictions
         assert predictions == pytest.approx(saved[id]["predictions"], abs=1e-10)
     assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
+
+
+def test_a_third_status_saved_by_version_1_gives_net_risks():
+    results = open_project(FOLDER / "version-1-every-method-time-to-event.lariat").results
+    assert len(results.finished) == 11 and results.target.competing == ("transplant",)
 
 
 def test_a_recipe_saved_by_version_1_loads():
@@ -81,14 +90,16 @@ def test_every_record_that_a_project_can_hold_is_in_the_format():
     def classes(annotation):
         return {annotation}.union(*map(classes, get_args(annotation)))
 
-    held = set(STEPS).union(*(classes(each) for record in RECORDS.values() for each in record.types.values()))
+    held = {*STEPS, *kinds().values()}.union(
+        *(classes(each) for record in RECORDS.values() for each in record.types.values())
+    )
     records = {
         k
         for k in held
         if isinstance(k, type) and (dataclasses.is_dataclass(k) or issubclass(k, msgspec.Struct))
     }
     assert records >= set(get_args(Evidence))
-    assert records - {Method, Step} <= {record.kind for record in RECORDS.values()}
+    assert records - {Method, Step, Target} <= {record.kind for record in RECORDS.values()}
 
 
 def test_a_renamed_attribute_keeps_its_stored_name_and_no_field_takes_a_default(monkeypatch):

@@ -151,7 +151,7 @@ def test_subjects_that_the_model_ties_stay_on_one_side_of_the_cutoff(rule, kind)
 
 def test_without_validation_no_cutoff_comes_from_fitted_values():
     results = validated(study(), enabled=False, threshold="specificity")
-    assert results.threshold("lasso") == pytest.approx(results.prevalence)
+    assert results.threshold("lasso") == pytest.approx(results.target.y.mean())
     assert any("Until the model is validated" in text for text in cautions(results))
 
 
@@ -224,7 +224,7 @@ def test_risk_groups_keep_their_limits_in_a_sicker_cohort():
 
     blocks = score_report(scores).remarks[1].blocks
     table, plot = found(blocks, Table, "in each group"), found(blocks, Figure, "Kaplan")
-    time, event = scores.external.y.T
+    time, event = scores.external.target.y.T
     assert column(table, "Rows") == [groups.count(name) for name in column(table, "Group")]
     assert sum(column(table, "Events by")) == event[time <= results.horizon].sum() < event.sum()
     for name, risk, counts in zip(
