@@ -71,12 +71,9 @@ def run_validation(results: Results, job: Job | None = None, settings: Validatio
     job = job or Job()
     settings = structs.replace(settings or results.recipe.validation, enabled=True)
     if settings != results.recipe.validation:
-        results = replace(
-            results,
-            recipe=structs.replace(results.recipe, validation=settings),
-            horizon=measures_for(results.target).choose_horizon(settings.horizon),
-            validation=None,
-        )
+        recipe = structs.replace(results.recipe, validation=settings)
+        horizon = measures_for(results.target).choose_horizon(settings.horizon)
+        results = replace(results, recipe=recipe, horizon=horizon, validation=None)
     results = replace(results, software=tuple(dict.fromkeys(results.software + software_versions())))
     with single_threaded_blas():
         return _follow(results, _validate(results, job), job)
@@ -140,10 +137,9 @@ def _tree_paths(methods: int, recipe: Recipe, target: Target) -> float:
 def _costs(recipe: Recipe, target: Target) -> tuple[float, float]:
     """Of fitting and of validation, in lasso paths."""
     paths = [_paths(result, recipe) for result in _waiting(recipe).values()]
-    validation = sum(_validation_paths(each, recipe) for each in paths) + _tree_paths(
-        len(paths), recipe, target
-    )
-    return sum(paths), validation * recipe.validation.enabled
+    validation = sum(_validation_paths(each, recipe) for each in paths)
+    validation += _tree_paths(len(paths), recipe, target)
+    return sum(paths), validation if recipe.validation.enabled else 0
 
 
 def _parts(job: Job, costs: Sequence[float]) -> list[Job]:
@@ -193,9 +189,8 @@ def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
 
 
 def _described(results: Results, job: Job) -> Results:
-    return replace(
-        results, described=describe_markers(results.cohort, results.preprocessor, results.sample, job)
-    )
+    described = describe_markers(results.cohort, results.preprocessor, results.sample, job)
+    return replace(results, described=described)
 
 
 def _validate(results: Results, job: Job) -> Iterator[Results]:
@@ -204,28 +199,22 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         yield (results := _described(results, job.part(0, 0)))
     recipe, rule = results.recipe, results.recipe.tuning.rule
     done = results.validation or NestedValidation(outer_folds(results.sample, recipe))
-    loop = OuterLoop(
-        results.cohort, with_stated_scales(recipe, results.preprocessor), done.folds, results.horizon
-    )
+    stated = with_stated_scales(recipe, results.preprocessor)
+    loop = OuterLoop(results.cohort, stated, done.folds, results.horizon)
     waiting = [result for result, _ in results.finished if result.method.id not in done.methods]
     waiting.sort(key=lambda result: _paths(result, recipe))
     needs_covariates = bool(results.sample.forced.any()) and done.covariates is None
-    for_covariates, *parts, for_trees = _parts(
-        job,
-        [
-            _validation_paths(0, recipe) * needs_covariates,
-            *(_validation_paths(_paths(result, recipe), recipe) for result in waiting),
-            _tree_paths(len(results.finished), recipe, results.target),
-        ],
-    )
+    covariate_paths = _validation_paths(0, recipe) if needs_covariates else 0
+    method_paths = [_validation_paths(_paths(result, recipe), recipe) for result in waiting]
+    tree_paths = _tree_paths(len(results.finished), recipe, results.target)
+    for_covariates, *parts, for_trees = _parts(job, [covariate_paths, *method_paths, tree_paths])
     if needs_covariates:
         part = for_covariates.part(0, 1, "Validating the always-included columns")
         done = replace(done, covariates=_validate_covariates(loop, results.sample, part))
         yield replace(results, validation=done)
     for result, part in zip(waiting, parts, strict=True):
-        validated = _validate_method(
-            loop, result, results.sample, part.part(0, 1, f"Validating {result.method.name}")
-        )
+        part = part.part(0, 1, f"Validating {result.method.name}")
+        validated = _validate_method(loop, result, results.sample, part)
         done = replace(done, methods={**done.methods, result.method.id: validated})
         yield replace(results, validation=done)
     if grows_trees(recipe, results.target) and done.trees is None:
@@ -240,9 +229,7 @@ def _validate_method(loop: OuterLoop, result: MethodResult, whole: Sample, job: 
         rules += [rule for rule in _SWITCHABLE_RULES if rule not in rules]
     models = {rule: result.with_lambda(rule).model for rule in rules}
     finals = {rule: loop.scale(model, whole) for rule, model in models.items() if model is not None}
-    return loop.validate(
-        lambda sample, context: result.method.run(sample, result.options, context), finals, job
-    )
+    return loop.validate(lambda sample, its: result.method.run(sample, result.options, its), finals, job)
 
 
 def _validate_covariates(loop: OuterLoop, whole: Sample, job: Job) -> Validated:

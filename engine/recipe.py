@@ -1,6 +1,7 @@
 """Every choice that the user made, and the seed. With the data, it fixes every number."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +15,7 @@ from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
 from engine.runtime.files import load_json, save_json
 from engine.runtime.options import Option
-from engine.tuning.settings import Tuning
+from engine.tuning.settings import FOLDS, REPEATS, Tuning
 
 ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]
 
@@ -27,23 +28,16 @@ VALIDATION_OPTIONS = (
         "quick look: without it, nothing says how well the markers predict.",
         True,
     ),
-    Option(
-        "folds",
-        "Validation folds",
-        "Each of so many parts is held out in turn. It is lowered for you where events are few.",
-        10,
-        low=2,
-        high=100,
-        whole=True,
+    replace(
+        FOLDS,
+        label="Validation folds",
+        advice="Each of so many parts is held out in turn. It is lowered for you where events are few.",
     ),
-    Option(
-        "repeats",
-        "Validation repeats",
-        "Raise it for steadier figures in a small study; lower it to save time in a large one.",
-        3,
-        low=1,
-        high=50,
-        whole=True,
+    replace(
+        REPEATS,
+        label="Validation repeats",
+        advice="Raise it for steadier figures in a small study; lower it to save time in a large one.",
+        default=3,
     ),
     Option(
         "horizon",
@@ -104,9 +98,8 @@ VALIDATION_OPTIONS = (
 
 def validation_options(settings: Sequence[str]) -> tuple[Option, ...]:
     """Those that mean something for an outcome with these `Target.settings`."""
-    return tuple(
-        each for each in VALIDATION_OPTIONS if each.name in ("enabled", "folds", "repeats", *settings)
-    )
+    names = ("enabled", "folds", "repeats", *settings)
+    return tuple(each for each in VALIDATION_OPTIONS if each.name in names)
 
 
 class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -28,15 +28,8 @@ FirstEstimate = Callable[[Standardised, Job], Floats]
 GAMMAS = (0.5, 1.0, 2.0)
 FIRST_STAGE = 0.4
 
-GAMMA = Option(
-    "gamma",
-    "Order (γ)",
-    "The higher it is, the more the weak markers are penalised against the strong ones.",
-    None,
-    low=0.1,
-    high=10,
-    automatic="Tuned",
-)
+_GAMMA_ADVICE = "The higher it is, the more the weak markers are penalised against the strong ones."
+GAMMA = Option("gamma", "Order (γ)", _GAMMA_ADVICE, None, low=0.1, high=10, automatic="Tuned")
 
 
 def gammas(options: Options) -> tuple[float, ...]:

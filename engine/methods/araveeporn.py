@@ -34,13 +34,10 @@ def fit_as_araveeporn(
     factor = None
     if weigh is not None:
         data, lasso = standardise(linear), elastic_net(linear)
-        solver = PathSolver(
-            data, lasso, automatic_lambdas(data, lasso, job), job, ending=automatic_ending(data)
-        )
-        path = solver.advance().path()
-        factor = glmnet_factor(
-            np.where(sample.forced, 0.0, weigh(path.model(int(bic(path, linear).argmin())).coef))
-        )
+        lambdas = automatic_lambdas(data, lasso, job)
+        path = PathSolver(data, lasso, lambdas, job, ending=automatic_ending(data)).advance().path()
+        first = path.model(int(bic(path, linear).argmin())).coef
+        factor = glmnet_factor(np.where(sample.forced, 0.0, weigh(first)))
     data, penalty = standardise(sample, precise=True), elastic_net(sample, alpha, factor=factor)
     lambdas = lambdas_down_to(lam, automatic_lambdas(data, penalty, job)[0])
     note = f"λ = {significant(lam, 3)} was tuned by least squares, without any adaptive weights."

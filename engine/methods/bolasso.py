@@ -12,15 +12,8 @@ from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.resampling import Picked, bootstrap_lassos
 
-SAMPLES = Option(
-    "samples",
-    "Bootstrap samples",
-    "More make the result steadier from seed to seed, and take longer.",
-    100,
-    low=10,
-    high=10_000,
-    whole=True,
-)
+_SAMPLES_ADVICE = "More make the result steadier from seed to seed, and take longer."
+SAMPLES = Option("samples", "Bootstrap samples", _SAMPLES_ADVICE, 100, low=10, high=10_000, whole=True)
 
 
 def fit_bolasso(sample: Sample, options: Options, context: Context) -> Fit:

@@ -34,9 +34,8 @@ def above_bend(ranked: Floats) -> int:
         return values.cumsum().cumsum()[:-2]
 
     squares = np.cumsum(np.arange(1, len(ranked) - 1, dtype=float) ** 2)
-    explained = with_hinges(np.ones(len(ranked))) ** 2 / len(ranked) + with_hinges(ranks) ** 2 / (
-        ranks @ ranks
-    )
+    explained = with_hinges(np.ones(len(ranked))) ** 2 / len(ranked)
+    explained += with_hinges(ranks) ** 2 / (ranks @ ranks)
     return int((with_hinges(residual) ** 2 / np.maximum(squares - explained, 1e-12)).argmax()) + 1
 
 
@@ -56,9 +55,8 @@ def fit_bootstrap_ranking(sample: Sample, options: Options, context: Context) ->
 
     def evidence() -> tuple[RankedScores, Frequencies]:
         scores = np.abs(sums).sum(axis=0) * scale / done
-        return RankedScores(scores, kept.copy(), done // samples), Frequencies(
-            counts / done, done, options["least_frequency"]
-        )
+        frequencies = Frequencies(counts / done, done, options["least_frequency"])
+        return RankedScores(scores, kept.copy(), done // samples), frequencies
 
     for selection in bootstrap_lassos(sample, rounds * samples, context, bool(options["as_published"])):
         this_round = sums[done // samples]
@@ -66,9 +64,8 @@ def fit_bootstrap_ranking(sample: Sample, options: Options, context: Context) ->
         counts[selection.variables] += 1
         done += 1
         if done % samples == 0:
-            kept[candidates] += above_breakpoint(
-                np.abs(this_round * scale)[candidates], options["breakpoint"]
-            )
+            scores = np.abs(this_round * scale)[candidates]
+            kept[candidates] += above_breakpoint(scores, options["breakpoint"])
         context.job.publish(lambda: Fit(evidence=evidence()))
 
     # Even noise has a breakpoint, but the lasso seldom picks the same noise in most resamples.

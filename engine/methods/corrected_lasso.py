@@ -33,9 +33,8 @@ _UNCORRECTED_SHARE = 0.3
 
 def _error_in_gram(errors: Errors, learned_on: Indices, rows: Indices, scale: Floats) -> Floats:
     correction = np.zeros((len(scale), len(scale)))
-    correction[np.ix_(errors.variables, errors.variables)] = errors.covariance(
-        learned_on
-    ) * errors.remaining_share(rows)
+    remaining = errors.covariance(learned_on) * errors.remaining_share(rows)
+    correction[np.ix_(errors.variables, errors.variables)] = remaining
     return correction / np.outer(scale, scale)
 
 
@@ -79,20 +78,16 @@ def fit_corrected_lasso(sample: Sample, options: Options, context: Context) -> F
         rescale=options["as_published"] is None,
         diagonal=options["covariance"] == "diagonal",
     )
-    lasso, combined = (
-        Search(fixed(elastic_net(sample))),
-        _with_columns(sample, errors.variables, errors.combined),
-    )
+    lasso = Search(fixed(elastic_net(sample)))
+    combined = _with_columns(sample, errors.variables, errors.combined)
     if not options["correct"]:
-        return tuned_fit(combined, lasso, context).noting(
-            "Second measurements were put in, but nothing was corrected."
-        )
+        note = "Second measurements were put in, but nothing was corrected."
+        return tuned_fit(combined, lasso, context).noting(note)
 
     uncorrected = None
     if context.is_shown:
-        plain = replace(
-            context.stage(0, _UNCORRECTED_SHARE, "uncorrected"), tuning=context.tuning, polish="chosen"
-        )
+        stage = context.stage(0, _UNCORRECTED_SHARE, "uncorrected")
+        plain = replace(stage, tuning=context.tuning, polish="chosen")
         uncorrected, context = tuned_fit(sample, lasso, plain).model, context.rest(_UNCORRECTED_SHARE)
     calibration, was_floored = regression_calibration(sample, errors)
     if sample.family.is_least_squares:
@@ -115,9 +110,8 @@ def fit_corrected_lasso(sample: Sample, options: Options, context: Context) -> F
 def _agreement(sample: Sample, errors: Errors, uncorrected: Model | None) -> Agreement:
     differences = sample.values(errors.variables) - errors.second[:, sample.rows]
     paired = [difference[~np.isnan(difference)] for difference in differences]
-    bias, spread = np.transpose(
-        [(d.mean(), d.std(ddof=1)) if len(d) > 1 else (np.nan, np.nan) for d in paired]
-    )
+    moments = [(d.mean(), d.std(ddof=1)) if len(d) > 1 else (np.nan, np.nan) for d in paired]
+    bias, spread = np.transpose(moments)
     variance = errors.covariance(sample.rows).diagonal()
     reliability = 1 - variance / np.maximum(errors.first[:, sample.rows].var(axis=1, ddof=1), 1e-300)
     pairs = np.array([len(difference) for difference in paired])

@@ -12,6 +12,8 @@ from engine.tuning.cross_validation import Search
 
 # From the lasso down, so that a tie goes to the shorter panel.
 ALPHAS = tuple(tenths / 10 for tenths in range(10, -1, -1))
+_ALPHA_ADVICE = "1 is the lasso, and 0 is ridge, which keeps every marker. Fix it only to follow a protocol."
+_ALPHA = Option("alpha", "Lasso share (α)", _ALPHA_ADVICE, None, automatic="Tuned")
 
 
 def _alphas(options: Options) -> tuple[float, ...]:
@@ -22,7 +24,7 @@ def fit_elastic_net(sample: Sample, options: Options, context: Context) -> Fit:
     if options["as_published"] == "araveeporn2021" and options["alpha"] is not None:
         return fit_as_araveeporn(sample, context, options["alpha"])
     search = Search(lambda data, job: lambda alpha: elastic_net(sample, alpha), _alphas(options))
-    return tuned_fit(sample, search, context, ("Lasso share (α)",))
+    return tuned_fit(sample, search, context, (_ALPHA.label,))
 
 
 def _describe(options: Options, family: Family) -> str:
@@ -41,13 +43,5 @@ ELASTIC_NET = Method(
     describe=_describe,
     paths=lambda options, folds: 1.5 * (folds + 1) * len(_alphas(options)),
     published={"vasquez2016": {}, "araveeporn2021": {"alpha": 0.5}},
-    own_options=(
-        Option(
-            "alpha",
-            "Lasso share (α)",
-            "1 is the lasso, and 0 is ridge, which keeps every marker. Fix it only to follow a protocol.",
-            None,
-            automatic="Tuned",
-        ),
-    ),
+    own_options=(_ALPHA,),
 )

@@ -42,11 +42,9 @@ def tuned_fit(sample: Sample, search: Search, context: Context, parameters: tupl
             tuned.best,
             "BIC" if rule == "bic" else tuned.curve.loss_label,
         )
-        chosen = zip(parameters, grid.settings[grid.best], strict=True)
-        note = (
-            f"Tuning chose {', '.join(f'{name[0].lower()}{name[1:]} {value:g}' for name, value in chosen)}."
-        )
-        return Fit(model, tuned.curve, (grid,), (note,))
+        best = zip(parameters, grid.settings[grid.best], strict=True)
+        chosen = ", ".join(f"{name[0].lower()}{name[1:]} {value:g}" for name, value in best)
+        return Fit(model, tuned.curve, (grid,), (f"Tuning chose {chosen}.",))
 
     tuned = tune(sample, search, context.showing(as_fit))
     return as_fit(tuned, tuned.curve.path.model(tuned.curve.index(rule)))

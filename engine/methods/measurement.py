@@ -62,11 +62,9 @@ def align(
     """Remove each marker's mean difference from its gold standard, and its slope where that is clearly not 1."""
     measured = sample.columns[remeasured.variables]
     offset, slope = np.zeros(len(measured)), np.ones(len(measured))
-    for k, (first, second) in enumerate(
-        zip(measured[:, sample.rows], remeasured.values[:, sample.rows], strict=True)
-    ):
+    for k, second in enumerate(remeasured.values[:, sample.rows]):
         paired = ~np.isnan(second)
-        first, second = first[paired], second[paired]
+        first, second = measured[k, sample.rows[paired]], second[paired]
         if len(second) < FEWEST_PAIRS and np.isnan(remeasured.variances[k]):
             raise Refusal(
                 f"A marker's error needs at least {FEWEST_PAIRS} rows with both measurements, and one has "
@@ -129,6 +127,5 @@ def regression_calibration(sample: Sample, errors: Errors) -> tuple[Calibration,
     offsets -= slopes[:, variables] @ errors.offset
     variance = S.diagonal()[variables]
     doubt = np.maximum(variance - np.sum(pull * S[variables], axis=1), 1e-12)
-    return Calibration(
-        variables, offsets, slopes, doubt / (doubt + errors.second_error * variance)
-    ), was_floored
+    trust = doubt / (doubt + errors.second_error * variance)
+    return Calibration(variables, offsets, slopes, trust), was_floored

@@ -74,12 +74,9 @@ class Method:
             cause = f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}"
             return Refusal(cause, "use the elastic net, or ignore some columns")
         if self.needs_remeasured and not has_remeasured:
-            remedy = (
-                "pair the marker with a gold standard or a replicate",
-                Flag("--gold"),
-                ", or give its error variance",
-            )
-            return Refusal(f"{self.name} needs to know a marker's error", *remedy)
+            cause = f"{self.name} needs to know a marker's error"
+            remedy = "pair the marker with a gold standard or a replicate"
+            return Refusal(cause, remedy, Flag("--gold"), ", or give its error variance")
         return None
 
     def run(self, sample: Sample, options: Options, context: Context) -> Fit:

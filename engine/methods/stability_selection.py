@@ -77,9 +77,8 @@ def fit_stability_selection(sample: Sample, options: Options, context: Context) 
 
     paths, frequencies = evidence()
     bound = min(candidates, false_selection_bound(q, candidates, cutoff, pairs))
-    return refit(
-        sample, np.flatnonzero(frequencies.shares >= cutoff - 1e-12), job, paths, frequencies
-    ).noting(
+    kept = np.flatnonzero(frequencies.shares >= cutoff - 1e-12)
+    return refit(sample, kept, job, paths, frequencies).noting(
         f"Each half-sample chose up to {counted(q, 'marker')}, so the expected number of false selections "
         f"is at most {significant(bound, 3)}."
     )

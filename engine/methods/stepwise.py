@@ -85,9 +85,8 @@ class _Neighbours:
                 unique = own - np.sum(shared @ covariance * shared, axis=1)
                 is_new = unique > 1e-9 * own
                 fall = (Z[is_new] @ likelihood.residual) ** 2 / (2 * unique[is_new])
-                hopes[block[is_new]] = (
-                    self.aic(current.loss - fall * self._doubt_of_adding, len(inside) + 1) - 1e-12 * fall
-                )
+                hope = self.aic(current.loss - fall * self._doubt_of_adding, len(inside) + 1)
+                hopes[block[is_new]] = hope - 1e-12 * fall
         for variable in np.argsort(hopes, kind="stable")[:_MOST_CONTENDERS]:
             stays = inside != variable
             if stays.all():
@@ -115,11 +114,8 @@ def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
         job.publish(lambda: Fit(evidence=(steps(),)))
 
     fit = refit(sample, current.variables[current.variables < sample.variables], job, steps())
-    return (
-        fit
-        if from_full
-        else fit.noting("It started from the empty model, since the full one cannot be fitted.")
-    )
+    note = "It started from the empty model, since the full one cannot be fitted."
+    return fit if from_full else fit.noting(note)
 
 
 STEPWISE = Method(

@@ -23,6 +23,11 @@ STRENGTHS = (0.0, 0.01, 0.1, 1.0, 10.0)
 _LARGEST_CORRELATION = 0.99
 _NEGLIGIBLE = 1e-4
 
+_GAMMA_ADVICE = "The higher it is, the more only the closest pairs are fused."
+_STRENGTH_ADVICE = "0 is the lasso. Fix it only to follow a protocol."
+_GAMMA = Option("gamma", "Correlation power (γ)", _GAMMA_ADVICE, None, low=0.1, high=50, automatic="Tuned")
+_STRENGTH = Option("strength", "Fusion strength (λ₂)", _STRENGTH_ADVICE, None, high=100, automatic="Tuned")
+
 
 def fusion_matrix(correlations: Floats, gamma: float) -> Floats:
     """Q, for which b'Qb is the sum over pairs of w (b_i - sign(r) b_j)^2, with w = |r|^gamma / (1 - |r|)."""
@@ -62,9 +67,7 @@ def fit_weighted_fusion(sample: Sample, options: Options, context: Context) -> F
         return quadratic is None or quadratic.diagonal().max(initial=0) >= _NEGLIGIBLE
 
     settings = list(filter(matters, _grid(options))) or _grid(options)[:1]
-    return tuned_fit(
-        sample, Search(_penalties, settings), context, ("Correlation power (γ)", "Fusion strength (λ₂)")
-    )
+    return tuned_fit(sample, Search(_penalties, settings), context, (_GAMMA.label, _STRENGTH.label))
 
 
 def _describe(options: Options, family: Family) -> str:
@@ -90,23 +93,5 @@ WEIGHTED_FUSION = Method(
     paths=lambda options, folds: 1.5 * (folds + 1) * len(_grid(options)),
     published={"vasquez2016": {}},
     most_predictors=LARGEST_SQUARE,
-    own_options=(
-        Option(
-            "gamma",
-            "Correlation power (γ)",
-            "The higher it is, the more only the closest pairs are fused.",
-            None,
-            low=0.1,
-            high=50,
-            automatic="Tuned",
-        ),
-        Option(
-            "strength",
-            "Fusion strength (λ₂)",
-            "0 is the lasso. Fix it only to follow a protocol.",
-            None,
-            high=100,
-            automatic="Tuned",
-        ),
-    ),
+    own_options=(_GAMMA, _STRENGTH),
 )

@@ -24,12 +24,8 @@ def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, contex
     compared = sample.take(~np.isnan(mix[sample.rows]))
     if np.ptp(mix[compared.rows]) > 0:
         columns = np.vstack([sample.columns, np.nan_to_num(mix)])
-        compared = replace(
-            compared,
-            columns=columns,
-            forced=np.append(sample.forced, True),
-            groups=np.append(sample.groups, -1),
-        )
+        forced, groups = np.append(sample.forced, True), np.append(sample.groups, -1)
+        compared = replace(compared, columns=columns, forced=forced, groups=groups)
     found = fit(compared, context.showing(lambda partial: _narrowed(partial, sample.variables)))
     return _recentred(_narrowed(found, sample.variables), sample)
 

@@ -57,11 +57,8 @@ class Model:
             return self
         coef, true = self.coef.copy(), self.coef[self.calibration.variables]
         coef[self.calibration.variables] = 0
-        return Model(
-            self.family,
-            self.baseline + self.calibration.offsets @ true,
-            coef + self.calibration.slopes.T @ true,
-        )
+        baseline = self.baseline + self.calibration.offsets @ true
+        return Model(self.family, baseline, coef + self.calibration.slopes.T @ true)
 
     def linear_predictor(
         self, X: ArrayLike, gold: ArrayLike | None = None, strata: Indices | int = 0

@@ -136,32 +136,22 @@ class PathSolver:
     def path(self) -> Path:
         """The lambdas solved so far."""
         data, solved, traced = self._data, self.solved, self._state.status["traced"][0]
-        variables = self._trace.variables[1:traced]
+        family, variables = data.sample.family, self._trace.variables[1:traced]
         beta = self._trace.beta[:traced, :solved] * data.response.scale
         values = beta[1:].T / data.scale[variables]
         intercept = beta[0] + data.response.shift - values @ data.centre[variables]
-        if not data.sample.family.has_intercept:
+        if not family.has_intercept:
             intercept[:] = 0
-        converged = self._trace.converged[:solved]
-        path = Path(
-            data.sample.family,
-            self._lambdas[:solved],
-            intercept,
-            variables,
-            values,
-            data.centre,
-            data.scale,
-            converged,
-        )
+        lambdas, converged = self._lambdas[:solved], self._trace.converged[:solved]
+        path = Path(family, lambdas, intercept, variables, values, data.centre, data.scale, converged)
         return path if self._row_space is None else self._row_space.restored(path)
 
     def gradient_in(self, sample: Sample, centre: Floats, scale: Floats) -> Floats:
         """The loss's gradient at the last solution, in each standardised variable of a wider sample."""
         rows = self._data.rows
         residual = self._problem.rows.residual[: len(rows)] * self._data.response.scale
-        return (
-            sample.columns @ np.bincount(rows, residual, len(sample.target.y)) - centre * residual.sum()
-        ) / scale
+        by_row = np.bincount(rows, residual, len(sample.target.y))
+        return (sample.columns @ by_row - centre * residual.sum()) / scale
 
 
 def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
@@ -171,10 +161,9 @@ def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
     unpenalised = Penalty(*np.zeros((2, len(free))))
     null = PathSolver(standardise(sample.only(free), precise=True), unpenalised, np.zeros(1), job).advance()
     gradient = null.gradient_in(sample, data.centre, data.scale)
+    entries = np.abs(gradient) / np.where(weights > 0, weights, np.inf)
     # The nudge keeps rounding from letting a variable in. Where none can enter, any lambdas will do.
-    largest = (1 + 1e-7) * np.max(
-        np.abs(gradient) / np.where(weights > 0, weights, np.inf), initial=0.0
-    ) or 1.0
+    largest = (1 + 1e-7) * entries.max(initial=0.0) or 1.0
     smallest = 0.01 if sample.size < np.isfinite(weights).sum() else 1e-4
     return largest * smallest ** (np.arange(LAMBDAS) / (LAMBDAS - 1))
 

@@ -43,9 +43,8 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
     values, intercept = np.zeros((len(path.lambdas), len(every))), path.intercept.copy()
     values[:, np.searchsorted(every, path.variables)] = path.values
     values[changed] = 0
-    values[np.ix_(changed, np.searchsorted(every, variables[precise.variables]))] = precise.values[
-        precise.converged
-    ]
+    columns = np.searchsorted(every, variables[precise.variables])
+    values[np.ix_(changed, columns)] = precise.values[precise.converged]
     intercept[changed] = precise.intercept[precise.converged]
     used = values.any(axis=0)
     return replace(path, intercept=intercept, variables=every[used], values=values[:, used])

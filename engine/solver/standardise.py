@@ -47,11 +47,8 @@ def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) 
     response = sample.family.response(sample.y[order], weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
-    if (
-        sample.family.is_least_squares
-        and not (precise or keep_rows)
-        and len(Z) <= min(rows / 3, _WIDEST_CONDENSED)
-    ):
+    is_long = len(Z) <= min(rows / 3, _WIDEST_CONDENSED)
+    if sample.family.is_least_squares and is_long and not (precise or keep_rows):
         Z, parts, weights = _condensed(Z, parts, weights)
     return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, sample.rows[order])
 

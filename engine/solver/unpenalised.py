@@ -33,12 +33,10 @@ class Likelihood:
     """The loss as a function of the linear predictor. `data` must be in double precision."""
 
     def __init__(self, data: Standardised, job: Job) -> None:
-        self.data, self.job = data, job
-        self._rows = new_rows(data.sample.family.code, data.response.parts, data.weights)
-        self.intercept = np.array(
-            [data.sample.variables] if data.sample.family.has_intercept else [], np.intp
-        )
-        self.always = np.append(self.intercept, np.flatnonzero(data.sample.forced))
+        self.data, self.job, sample = data, job, data.sample
+        self._rows = new_rows(sample.family.code, data.response.parts, data.weights)
+        self.intercept = np.array([sample.variables] if sample.family.has_intercept else [], np.intp)
+        self.always = np.append(self.intercept, np.flatnonzero(sample.forced))
 
     def at(self, eta: Floats) -> float:
         """The loss. `residual` and `weigh` then refer to this point."""

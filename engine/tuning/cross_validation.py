@@ -91,13 +91,11 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
         fold_penalty_at = search.penalties(data, task)
         for setting, whole in zip(search.settings, tally.paths, strict=True):
             path = PathSolver(data, fold_penalty_at(setting), whole.lambdas, task).advance().path()
-            losses = score(path, training, held_out)
-            outcomes.append((losses, path.converged))
+            outcomes.append((score(path, training, held_out), path.converged))
         return held_out.size, outcomes
 
-    at_once = search.is_one_of_many and _at_once(
-        sample, penalty_at(None), tally.paths[0].lambdas, labels, context
-    )
+    lambdas = tally.paths[0].lambdas
+    at_once = search.is_one_of_many and _at_once(sample, penalty_at(None), lambdas, labels, context)
     for done, (size, outcomes) in enumerate(at_once or job.map(validate, splits(sample, labels)), 1):
         tally.add_fold(size, outcomes)
         job.progress(f"fold {done} of {fits}", first_share + (1 - first_share) * done / fits)

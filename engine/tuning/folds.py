@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import Refusal
-from engine.runtime.arrays import Indices
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.sample import Sample
 
 
@@ -28,25 +28,26 @@ class DealtUnits(NamedTuple):
         if self.strata is None:
             return self.total
         with_events = int(np.count_nonzero(self.strata > 0))
-        return (
-            min(with_events, int(np.count_nonzero(self.strata < 2))) if self.needs_non_events else with_events
-        )
+        without = int(np.count_nonzero(self.strata < 2))
+        return min(with_events, without) if self.needs_non_events else with_events
+
+    def draw(self, count: int, random: np.random.Generator) -> Indices:
+        """How often each row is taken, where so many units are drawn with replacement."""
+        return np.bincount(random.integers(self.total, size=count), minlength=self.total)[self.of_row]
 
 
 def units_of(sample: Sample) -> DealtUnits:
     subjects, classes = sample.subjects, sample.family.classes(sample.y)
     needs_non_events = sample.family.needs_non_events
     if subjects is None:
-        return DealtUnits(
-            np.arange(len(sample.rows)), None if classes is None else 2 * classes, needs_non_events
-        )
+        strata = None if classes is None else 2 * classes
+        return DealtUnits(np.arange(len(sample.rows)), strata, needs_non_events)
     of_row = np.unique(subjects, return_inverse=True)[1]
     if classes is None:
         return DealtUnits(of_row, None)
     events = np.bincount(of_row, classes)
-    return DealtUnits(
-        of_row, (events > 0).astype(np.intp) + (events == np.bincount(of_row)), needs_non_events
-    )
+    strata = (events > 0).astype(np.intp) + (events == np.bincount(of_row))
+    return DealtUnits(of_row, strata, needs_non_events)
 
 
 def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Generator) -> Indices:
@@ -55,11 +56,9 @@ def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Gen
     folds = min(folds, units.in_smaller_class)
     if folds < 2:
         raise Refusal("Cross-validation needs at least 2 different subjects in each class of the outcome.")
-    outcome = (
-        np.bincount(units.of_row, sample.y) / np.bincount(units.of_row)
-        if units.strata is None
-        else units.strata
-    )
+    outcome: Indices | Floats | None = units.strata
+    if outcome is None:
+        outcome = np.bincount(units.of_row, sample.y) / np.bincount(units.of_row)
     # Where batches follow the outcome, the few rows that go against theirs say the most, and are dealt out evenly.
     mix = np.zeros(units.total)
     if sample.case_mix is not None and units.strata is not None:

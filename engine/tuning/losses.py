@@ -29,10 +29,8 @@ def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) ->
         whole = replace(training, rows=rows, weights=weights)
         eta = path.linear_predictors(whole)
         of_all = whole.family.deviance(whole.y, weights, eta) * whole.size
-        of_training = (
-            whole.family.deviance(training.y, training.weights, eta[:, : len(training.rows)]) * training.size
-        )
-        return (of_all - of_training) / held_out.size
+        of_training = whole.family.deviance(training.y, training.weights, eta[:, : len(training.rows)])
+        return (of_all - of_training * training.size) / held_out.size
     y, weights, eta = held_out.y, held_out.weights, path.linear_predictors(held_out)
     if loss == "auc":
         return np.array([1 - auc(y, scores, weights) for scores in eta])

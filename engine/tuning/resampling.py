@@ -53,9 +53,7 @@ def bootstrap(sample: Sample, random: np.random.Generator, by_row: bool = False)
     """
     units = units_of(sample)
     for _ in range(_MOST_DRAWS):
-        counts = np.bincount(random.integers(units.total, size=units.total), minlength=units.total)[
-            units.of_row
-        ]
+        counts = units.draw(units.total, random)
         drawn = sample.take(counts > 0, (counts * sample.weights)[counts > 0])
         if units_of(drawn).in_smaller_class < 2 or not drawn.is_informative:
             continue

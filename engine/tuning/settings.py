@@ -21,6 +21,10 @@ class Tuning(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             option.checked(getattr(self, option.name))
 
 
+_FOLDS_ADVICE = "Into how many parts the subjects are split. It is lowered for you where events are few."
+_REPEATS_ADVICE = "Raise it for small studies, where one split into folds can be lucky or unlucky."
+FOLDS = Option("folds", "Folds", _FOLDS_ADVICE, 10, low=2, high=100, whole=True)
+REPEATS = Option("repeats", "Repeats", _REPEATS_ADVICE, 1, low=1, high=50, whole=True)
 TUNING_OPTIONS = (
     Option(
         "rule",
@@ -36,22 +40,6 @@ TUNING_OPTIONS = (
         "deviance",
         choices=(("deviance", "Deviance"), ("auc", "AUC"), ("misclassification", "Misclassification")),
     ),
-    Option(
-        "folds",
-        "Folds",
-        "Into how many parts the subjects are split. It is lowered for you where events are few.",
-        10,
-        low=2,
-        high=100,
-        whole=True,
-    ),
-    Option(
-        "repeats",
-        "Repeats",
-        "Raise it for small studies, where one split into folds can be lucky or unlucky.",
-        1,
-        low=1,
-        high=50,
-        whole=True,
-    ),
+    FOLDS,
+    REPEATS,
 )

@@ -92,11 +92,8 @@ class OuterLoop:
         preprocessor = learn(cohort, self.recipe.preprocessing, training, job)
         places = {column.name: place for place, column in enumerate(cohort.predictors)}
         sample = training_sample(cohort, preprocessor, training, job)
-        return Prepared(
-            sample,
-            held_out_matrix(cohort, preprocessor, is_held_out, sample, job),
-            np.array([places[term.column] for term in preprocessor.terms], np.intp),
-        )
+        columns = np.array([places[term.column] for term in preprocessor.terms], np.intp)
+        return Prepared(sample, held_out_matrix(cohort, preprocessor, is_held_out, sample, job), columns)
 
     def fit_fold(self, fitter: Fitter, rules: Sequence[Rule], number: int, job: Job) -> list[FoldResult]:
         """One result for each rule."""
@@ -126,9 +123,8 @@ class OuterLoop:
             return Validated(problem=str(refusal))
 
     def scale(self, model: Model, training: Sample) -> FittedScale:
-        return FittedScale.of(
-            fitted_values(self.measures.at_horizon(model, training, self.horizon), training)
-        )
+        fitted = fitted_values(self.measures.at_horizon(model, training, self.horizon), training)
+        return FittedScale.of(fitted)
 
     def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
         training = prepared.training
@@ -167,19 +163,16 @@ def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:
     random = np.random.default_rng(np.random.SeedSequence(recipe.seed, spawn_key=(_STREAM,)))
-    folds = min(
-        recipe.validation.folds, max(2, units_of(sample).total // measures_for(sample.target).fewest_in_fold)
-    )
-    return assign_folds(sample, folds, recipe.validation.repeats, random)
+    most = max(2, units_of(sample).total // measures_for(sample.target).fewest_in_fold)
+    return assign_folds(sample, min(recipe.validation.folds, most), recipe.validation.repeats, random)
 
 
 def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:
     """A typed error variance is for the scale that the user saw, so no training set may choose another."""
     plan = recipe.preprocessing
     for name in recipe.design.error_variances:
-        plan = plan.overriding(
-            [name], log=bool(preprocessor.logarithm.logged[preprocessor.markers.index(name)])
-        )
+        is_logged = preprocessor.logarithm.logged[preprocessor.markers.index(name)]
+        plan = plan.overriding([name], log=bool(is_logged))
     return replace(recipe, preprocessing=plan)
 
 

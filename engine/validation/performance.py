@@ -52,11 +52,9 @@ class Predictions:
     @cached_property
     def weights(self) -> Floats:
         """Under these, too, a batch says nothing of the event."""
-        return (
-            self.known
-            if self.batches is None
-            else self.known * balancing_weights(self.batches, self.is_event)
-        )
+        if self.batches is None:
+            return self.known
+        return self.known * balancing_weights(self.batches, self.is_event)
 
     @property
     def prevalence(self) -> float:

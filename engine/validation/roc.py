@@ -38,10 +38,8 @@ def area_and_influence(predictions: Predictions) -> tuple[float, Floats]:
     """A row's part in the error is where it stands in the other class (DeLong et al. 1988)."""
     (_, false_positive, true_positive), places = _ranked(predictions)
     value, influence = float(np.trapezoid(true_positive, false_positive)), np.zeros(len(predictions.y))
-    for side, beaten in (
-        (predictions.is_event, 1 - false_positive),
-        (1 - predictions.is_event, true_positive),
-    ):
+    is_event = predictions.is_event
+    for side, beaten in ((is_event, 1 - false_positive), (1 - is_event, true_positive)):
         own = predictions.weights * side
         count = int(np.count_nonzero(own))
         standing = (beaten[places] + beaten[places + 1]).mean(axis=0) / 2

@@ -58,9 +58,8 @@ def cutoff_at_prevalence(predictions: Predictions) -> float:
 
 def cutoff_without_evidence(fitted: Predictions, settings: Validation) -> float:
     """One that reaches its sensitivity or specificity even if the model is no better than chance."""
-    share = {"specificity": settings.specificity, "sensitivity": 1 - settings.sensitivity}.get(
-        settings.threshold
-    )
+    shares = {"specificity": settings.specificity, "sensitivity": 1 - settings.sensitivity}
+    share = shares.get(settings.threshold)
     return cutoff_at_prevalence(fitted) if share is None else float(np.quantile(fitted.eta, share))
 
 
@@ -72,9 +71,8 @@ def choose_cutoff(predictions: Predictions, settings: Validation) -> float:
     if settings.threshold == "youden":
         return _smoothed_youden(roc, events, others)
     if settings.threshold == "specificity":
-        positives = np.flatnonzero(1 - roc.false_positive >= _aim(settings.specificity, others) - ROUNDING)[
-            -1
-        ]
+        reached = 1 - roc.false_positive >= _aim(settings.specificity, others) - ROUNDING
+        positives = np.flatnonzero(reached)[-1]
     else:
         positives = np.flatnonzero(roc.true_positive >= _aim(settings.sensitivity, events) - ROUNDING)[0]
     margin = np.ptp(roc.scores) / len(roc.scores)
@@ -112,12 +110,9 @@ def confusion(predictions: Predictions, cutoff: float, prevalence: float | None 
 
     def share(right: float, wrong: float, per_right: float, per_wrong: float) -> Estimate:
         """The last two are how many rows of each kind are worth one subject."""
-        total = right + wrong
-        return (
-            wilson(right / total, total**2 / (wrong * per_right + right * per_wrong))
-            if total > ROUNDING
-            else Estimate()
-        )
+        if (total := right + wrong) > ROUNDING:
+            return wilson(right / total, total**2 / (wrong * per_right + right * per_wrong))
+        return Estimate()
 
     ppv, npv = share(hits, alarms, per_event, per_other), share(passes, misses, per_other, per_event)
     accuracy = wilson((hits + passes) / rows, rows**2 / (events * per_event + (rows - events) * per_other))
@@ -133,10 +128,8 @@ def by_threshold(predictions: Predictions, target: float | None, chosen: float |
     prevalence = predictions.prevalence if target is None else target
     highest = next((top for top in _HIGHEST_THRESHOLDS if top >= _THRESHOLDS_PER_PREVALENCE * prevalence), 1)
     thresholds = np.union1d(highest * np.arange(1, 100) / 100, [] if chosen is None else [chosen])
-    cutoffs = np.array([*map(predictions.target.link.linear, thresholds)]) - log_odds_shift(
-        predictions.y, target
-    )
-    sensitivity, specificity = roc_of(predictions).at(cutoffs)
+    cutoffs = np.array([*map(predictions.target.link.linear, thresholds)])
+    sensitivity, specificity = roc_of(predictions).at(cutoffs - log_odds_shift(predictions.y, target))
     # Vickers and Elkin (2006): the odds of the threshold are what a false positive costs.
     cost = (1 - prevalence) * thresholds / (1 - thresholds)
     net_benefit = prevalence * sensitivity - cost * (1 - specificity)

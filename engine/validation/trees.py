@@ -65,7 +65,7 @@ def _bag(prepared: Prepared, panel: Indices, random: np.random.Generator, job: J
     seeds = np.random.RandomState(random.integers(2**32))
     for _ in range(TREES):
         job.check()
-        counts = np.bincount(random.integers(units.total, size=draws), minlength=units.total)[units.of_row]
+        counts = units.draw(draws, random)
         drawn = counts > 0
         # For an outcome of 0 and 1, least squares makes the same splits as Gini's index.
         tree = DecisionTreeRegressor(max_depth=_DEEPEST, min_samples_leaf=_SMALLEST_LEAF, random_state=seeds)
@@ -77,14 +77,13 @@ def _bag(prepared: Prepared, panel: Indices, random: np.random.Generator, job: J
 
 
 def _scored(loop: OuterLoop, folds: list[_Bagged]) -> TreeCheck:
-    y, masks = loop.cohort.target.y, [loop.is_held_out(number) for number in range(len(folds))]
+    cohort = loop.cohort
+    y, masks = cohort.target.y, [loop.is_held_out(number) for number in range(len(folds))]
     held_out = np.concatenate([(y[mask], fold.held_out) for mask, fold in zip(masks, folds, strict=True)], 1)
     bagged = np.concatenate([(y[~mask], fold.out_of_bag) for mask, fold in zip(masks, folds, strict=True)], 1)
     pairs = held_out, bagged[:, ~np.isnan(bagged[1])]
     predicted = np.empty((1, len(y)))
     for mask, fold in zip(masks, folds, strict=True):
         predicted[0, mask] = loop.measures.tree_scores(fold.held_out, y[~mask])
-    predictions = Predictions(
-        loop.cohort.target, predicted, folds=loop.folds[:1], batches=loop.cohort.uneven_batches
-    )
+    predictions = Predictions(cohort.target, predicted, folds=loop.folds[:1], batches=cohort.uneven_batches)
     return TreeCheck(headline_score(predictions), *(loop.measures.tree_error(*pair) for pair in pairs))
