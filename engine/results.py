@@ -14,7 +14,7 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.preprocess.preprocessor import Preprocessor, Term
 from engine.recipe import Recipe, ThresholdRule
-from engine.runtime.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
@@ -108,6 +108,15 @@ class Results:
         return [(result, model) for result in self.methods.values() if (model := result.model) is not None]
 
     @property
+    def primary_id(self) -> str:
+        """Of the first method that has finished."""
+        return self.finished[0][0].method.id
+
+    @property
+    def always_included(self) -> list[str]:
+        return list(dict.fromkeys(term.column for term in self.terms if term.forced))
+
+    @property
     def candidates(self) -> int:
         """How many columns could be selected; a category counts once."""
         return len({term.column for term in self.terms if not term.forced})
@@ -116,6 +125,17 @@ class Results:
         """The terms that a model selected, strongest first. Always-included ones are not selected."""
         selected = model.selected[~self.sample.forced[model.selected]]
         return selected[np.argsort(-np.abs(model.coef[selected] * self.spread[selected]), kind="stable")]
+
+    def marker_columns(self, model: Model) -> list[str]:
+        """The same as columns, so that a category counts once."""
+        return list(dict.fromkeys(self.terms[index].column for index in self.markers(model)))
+
+    def names(self, terms: Indices) -> list[str]:
+        return [self.terms[index].name for index in terms.tolist()]
+
+    def are_amounts(self, terms: Indices) -> Mask:
+        """The others are indicators."""
+        return np.array([self.terms[index].per in ("unit", "doubling") for index in terms.tolist()], bool)
 
     def held_out(self, method_id: str) -> HeldOut | None:
         """The validation of a method under its present rule for lambda. A hand-picked lambda has none."""
@@ -145,28 +165,19 @@ class Results:
 
     def predictions(self, held_out: HeldOut) -> Predictions:
         assert self.validation is not None
-        cohort, folds = self.cohort, self.validation.folds
+        subjects, folds, batches = self.cohort.subjects, self.validation.folds, self.uneven_batches
         return Predictions(
-            cohort.target,
-            held_out.eta,
-            cohort.subjects,
-            folds,
-            self.horizon,
-            self.uneven_batches,
-            held_out.aligned,
+            self.target, held_out.eta, subjects, folds, self.horizon, batches, held_out.aligned
         )
 
     def at_horizon(self, model: Model, horizon: float | None = None) -> Model:
-        return measures_for(self.target).at_horizon(
-            model, self.sample, self.horizon if horizon is None else horizon
-        )
+        horizon = self.horizon if horizon is None else horizon
+        return measures_for(self.target).at_horizon(model, self.sample, horizon)
 
     def apparent(self, model: Model) -> Predictions:
         """Predictions for the very rows that the model was fitted to."""
-        eta = fitted_values(self.at_horizon(model), self.sample)
-        return Predictions(
-            self.target, eta[None], self.cohort.subjects, None, self.horizon, self.uneven_batches
-        )
+        eta = fitted_values(self.at_horizon(model), self.sample)[None]
+        return Predictions(self.target, eta, self.cohort.subjects, None, self.horizon, self.uneven_batches)
 
     @property
     def uneven_batches(self) -> Indices | None:

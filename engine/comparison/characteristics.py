@@ -106,9 +106,8 @@ def summarise_amount(column: Column, units: Units, is_skewed: bool) -> Character
 
 
 def _mean_and_sd(values: Floats) -> Floats:
-    return np.array(
-        [values.mean() if len(values) else np.nan, values.std(ddof=1) if len(values) > 1 else np.nan]
-    )
+    mean = values.mean() if len(values) else np.nan
+    return np.array([mean, values.std(ddof=1) if len(values) > 1 else np.nan])
 
 
 def _quartiles(ordered: Floats) -> Floats:

@@ -24,8 +24,7 @@ def describe_markers(cohort: Cohort, preprocessor: Preprocessor, sample: Sample,
     if (batches := cohort.uneven_batches) is not None and (combat := preprocessor.combat) is not None:
         # A corrected marker keeps its difference within batches, which rests on less than all the rows suggest.
         signal, factors = cohort.target.signal, np.ones(sample.variables)
-        factors[preprocessor.marker_terms[combat.adjusted]] = (
-            signal.std() / (signal - level_means(batches, signal)).std()
-        )
+        within = signal - level_means(batches, signal)
+        factors[preprocessor.marker_terms[combat.adjusted]] = signal.std() / within.std()
         univariable = widened(univariable, factors)
     return Descriptives(univariable, make_table_one(cohort, preprocessor, univariable.p, job.part(0.7, 1)))

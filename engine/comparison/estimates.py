@@ -1,5 +1,6 @@
 """Slopes with their intervals and p-values, and the cluster-robust errors that every family shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -57,9 +58,25 @@ def wald(slope: Floats, error: Floats, freedom: float = np.inf, basis: Basis = B
     return Estimates(slope, slope - reach, slope + reach, p, np.full(len(slope), basis))
 
 
-def is_understated(wald_statistic: Floats, likelihood_ratio: Floats, p: Floats) -> Mask:
-    """Near separation, Wald's statistic falls as the evidence grows (Hauck and Donner 1977)."""
-    return (wald_statistic < likelihood_ratio / 2) & (likelihood_ratio > 1) & (p > _CONCLUSIVE_P)
+def trusted_wald(
+    slope: Floats,
+    information: Floats,
+    likelihood_ratio: Floats,
+    converged: Mask,
+    subjects: "Subjects | None",
+    by_row: Callable[[], tuple[Floats, Floats]],
+) -> Estimates:
+    """The basis marks where Wald's test cannot be trusted. `by_row` gives what a robust error needs."""
+    if subjects is None:
+        estimates = wald(slope, information**-0.5)
+    else:
+        error, too_few = subjects.robust_error(*by_row())
+        estimates = wald(slope, error, subjects.count - 1)
+        estimates.basis[too_few] = Basis.FEW_SUBJECTS
+    # Near separation, Wald's statistic falls as the evidence grows (Hauck and Donner 1977).
+    understated = (slope**2 * information < likelihood_ratio / 2) & (likelihood_ratio > 1)
+    estimates.basis[~converged | (understated & (estimates.p > _CONCLUSIVE_P))] = Basis.NEARLY_SEPARATED
+    return estimates
 
 
 class Subjects:

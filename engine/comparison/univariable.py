@@ -32,13 +32,10 @@ def regress_each(sample: Sample, job: Job) -> Univariable:
 
 def widened(found: Univariable, factors: Floats) -> Univariable:
     """As if each standard error were so many times as large."""
-    p, centre = (
-        2 * ndtr(ndtri(found.p / 2) / factors),
-        np.where(np.isfinite(found.slope), found.slope, np.nan),
-    )
-    low, high = (
-        np.where(np.isnan(centre), end, centre + factors * (end - centre)) for end in (found.low, found.high)
-    )
+    p = 2 * ndtr(ndtri(found.p / 2) / factors)
+    centre = np.where(np.isfinite(found.slope), found.slope, np.nan)
+    ends = np.array([found.low, found.high])
+    low, high = np.where(np.isnan(centre), ends, centre + factors * (ends - centre))
     return Univariable(found.slope, low, high, p, found.basis, benjamini_hochberg(p))
 
 
@@ -75,6 +72,5 @@ def _regress(
     x /= scale[:, None]
     # A perfect fit divides by zero, and a trial step may go where the likelihood is not a number.
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return terms[varies], comparison_for(sample.target).regress(x, sample.y, subjects, job).per_unit(
-            scale
-        )
+        found = comparison_for(sample.target).regress(x, sample.y, subjects, job)
+        return terms[varies], found.per_unit(scale)

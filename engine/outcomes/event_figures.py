@@ -9,9 +9,11 @@ from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
 from engine.report.blocks.table import Field, Table
 from engine.report.validation.held_out import (
     MOST_POINTS_DRAWN,
+    Calls,
     Series,
     diagonal,
     estimate_fields,
+    group_fields,
     group_layers,
 )
 from engine.text.numbers import decimals, percent
@@ -30,12 +32,7 @@ _AT_THRESHOLD = {
 
 
 def roc_figure(
-    series: Sequence[Series],
-    source: str,
-    at_threshold: Confusion | None = None,
-    *,
-    at: str = "",
-    alone: bool = True,
+    series: Sequence[Series], source: str, at_threshold: Confusion | None, at: str, alone: bool = True
 ) -> Figure:
     layers: list[Layer] = [diagonal(0, 100, "Chance")]
     rates, is_known = np.linspace(0, 1, 101), series[0].predictions.has_both_classes
@@ -64,7 +61,7 @@ def roc_figure(
     )
 
 
-def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
+def calibration_figure(series: Series, source: str, at: str) -> Figure:
     groups = series.performance.groups
     top = min(100.0, 105 * float(np.max(np.fmax(groups.high, groups.predicted), initial=0.01)))
     limits = (-top / 100, 1.01 * top)
@@ -75,16 +72,7 @@ def calibration_figure(series: Series, source: str, at: str = "") -> Figure:
         Axis(f"Observed {'risk, by Kaplan–Meier' if at else 'share with the event'} (%)", limits=limits),
         (diagonal(0, top, "Ideal"), *group_layers(groups, series.colour, 100)),
         f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
-        Table(
-            "Calibration",
-            (
-                Field("Rows", groups.rows, "count"),
-                Field("Mean predicted risk", groups.predicted, "percent"),
-                Field("Observed", groups.observed, "percent"),
-                Field("95% CI from", groups.low, "percent"),
-                Field("95% CI to", groups.high, "percent"),
-            ),
-        ),
+        Table("Calibration", group_fields(groups, "Mean predicted risk", "Observed", "percent")),
     )
 
 
@@ -115,14 +103,10 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
     )
 
 
-def threshold_figure(
-    series: Series, source: str, threshold: float, prevalence: float | None, at: str
-) -> Figure:
+def threshold_figure(series: Series, source: str, calls: Calls, at: str) -> Figure:
     """Only the study's own threshold can be moved, and not in a new cohort."""
-    curves, movable = (
-        by_threshold(series.predictions, prevalence, threshold),
-        series.predictions.folds is not None,
-    )
+    threshold, movable = calls.threshold, series.predictions.folds is not None
+    curves = by_threshold(series.predictions, calls.target_prevalence, threshold)
     x = 100 * curves.thresholds
     layers = (
         Line(x, 100 * curves.sensitivity, "accent", "Sensitivity"),
@@ -150,12 +134,9 @@ def _threshold_axis(at: str) -> str:
     return f"Threshold: predicted risk{f' by {at}' if at else ''} (%)"
 
 
-def threshold_table(confusion: Confusion, threshold: float, footnote: str, at: str = "") -> Table:
+def threshold_table(calls: Calls, at: str) -> Table:
     names, meanings = zip(*_AT_THRESHOLD.values(), strict=True)
-    estimates = estimate_fields("Value", list(confusion.estimates.values()), "percent")
+    estimates = estimate_fields("Value", list(calls.confusion.estimates.values()), "percent")
     fields = (Field("Measure", names), *estimates, Field("How to read it", meanings, printed=False))
-    return Table(
-        f"Calling a risk of {percent(threshold)} or more{f' by {at}' if at else ''} positive",
-        fields,
-        footnote,
-    )
+    title = f"Calling a risk of {percent(calls.threshold)} or more{f' by {at}' if at else ''} positive"
+    return Table(title, fields, calls.footnote)

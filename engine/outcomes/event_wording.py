@@ -38,9 +38,8 @@ class EventWording(Wording, ABC):
 
     def score_in_words(self, performance: Performance) -> str:
         score = performance.score.value
-        return (
-            f"{self.ranking} the higher risk {percent(round(score, 3 if score > 0.99 else 2))} of the time."
-        )
+        share = percent(round(score, 3 if score > 0.99 else 2))
+        return f"{self.ranking} the higher risk {share} of the time."
 
     def threshold_sentences(self, method_id: str, where: str = "") -> list[str]:
         counts, threshold = self.results.confusion(method_id), self.results.threshold(method_id)
@@ -57,7 +56,7 @@ class EventWording(Wording, ABC):
         ]
 
     def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
-        roc = roc_figure(series, source, calls.confusion if calls else None, at=self.at)
+        roc = roc_figure(series, source, calls.confusion if calls else None, self.at)
         decision = [decision_figure(series, source, calls.target_prevalence, self.at)] if calls else []
         return [roc, calibration_figure(series[0], source, self.at), *decision]
 
@@ -66,18 +65,12 @@ class EventWording(Wording, ABC):
     ) -> list[Section]:
         if calls is None:
             return []
-        figure = threshold_figure(own, source, calls.threshold, calls.target_prevalence, self.at)
-        return [
-            Section(
-                "Threshold",
-                (figure, *counts, threshold_table(calls.confusion, calls.threshold, calls.footnote, self.at)),
-            )
-        ]
+        figure, table = threshold_figure(own, source, calls, self.at), threshold_table(calls, self.at)
+        return [Section("Threshold", (figure, *counts, table))]
 
     def plots_by_method(self, series: list[Series]) -> list[Figure]:
-        return [
-            roc_figure(series, "All methods were tested on the same held-out folds.", at=self.at, alone=False)
-        ]
+        source = "All methods were tested on the same held-out folds."
+        return [roc_figure(series, source, None, self.at, alone=False)]
 
     def rows_tested(self, predictions: Predictions) -> str:
         return f"{super().rows_tested(predictions)}, {predictions.target.events:,} with the event"

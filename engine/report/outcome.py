@@ -201,6 +201,5 @@ class Wording(ABC):
 
 
 def wording_for(results: Results, horizon: float | None = None) -> Wording:
-    return results.target.part("wording")(
-        results, results.target, results.horizon if horizon is None else horizon
-    )
+    horizon = results.horizon if horizon is None else horizon
+    return results.target.part("wording")(results, results.target, horizon)

@@ -31,7 +31,7 @@ def headline(results: Results) -> str:
 
 def headline_with_verdict(results: Results) -> str:
     """Without the gain over any covariates, which takes a pass over the rows."""
-    held_out = results.held_out(results.finished[0][0].method.id)
+    held_out = results.held_out(results.primary_id)
     fails = held_out is not None and not held_out.performance.beats_chance
     return f"Not shown to predict better than chance · {headline(results)}" if fails else headline(results)
 
@@ -95,10 +95,8 @@ def workbook_sections(results: Results, *before_settings: Section) -> tuple[Sect
     methods = (Section(result.method.name, method_page(results, result)) for result, _ in results.finished)
     compared = []
     if results.described:
-        compared = [
-            Section("Consensus", (*consensus_blocks(results), *heat_maps(results))),
-            *long_tables(results),
-        ]
+        consensus = Section("Consensus", (*consensus_blocks(results), *heat_maps(results)))
+        compared = [consensus, *long_tables(results)]
     return (
         summary_section(results),
         *methods,

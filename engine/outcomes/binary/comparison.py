@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from engine.comparison.estimates import Basis, Estimates, Subjects, is_understated, not_estimable, wald
+from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimable, trusted_wald
 from engine.comparison.protocol import Comparison
 from engine.outcomes.binary.profile import profile_estimates
 from engine.outcomes.binary.regressions import Regressions
@@ -16,9 +16,8 @@ class BinaryComparison(Comparison):
         estimates, separated = not_estimable(len(x)), _separates(x, y)
         estimates.basis[separated] = Basis.SEPARATED
         likelihood = Regressions(x, y, np.ones(len(y)), job)
-        estimates.put(
-            ~separated, _usual(likelihood.take(~separated) if separated.any() else likelihood, subjects)
-        )
+        overlapping = likelihood.take(~separated) if separated.any() else likelihood
+        estimates.put(~separated, _usual(overlapping, subjects))
         unusual = estimates.basis != Basis.USUAL
         if unusual.any():
             once_each = Regressions(x[unusual], y, subjects.shares if subjects else likelihood.weights, job)
@@ -42,18 +41,14 @@ def _usual(likelihood: Regressions, subjects: Subjects | None) -> Estimates:
     # Newton's first step from no effect, which needs no pass over the likelihood.
     start = (np.vecdot(x, y) / (len(y) * rate * (1 - rate))).clip(-2, 2)
     best, converged = likelihood.maximised(np.full(len(x), special.logit(rate)), start)
-    if subjects is None:
-        estimates = wald(best.slope, best.slope_information**-0.5)
-    else:
+
+    def by_row() -> tuple[Floats, Floats]:
         _, wrong, variance = likelihood.by_row(best.intercept, best.slope)
         centred = x - best.centre[:, None]
-        error, too_few = subjects.robust_error(wrong * (2 * y - 1) * centred, variance * centred**2)
-        estimates = wald(best.slope, error, subjects.count - 1)
-        estimates.basis[too_few] = Basis.FEW_SUBJECTS
+        return wrong * (2 * y - 1) * centred, variance * centred**2
+
     ratio = 2 * (best.height + len(y) * (special.entr(rate) + special.entr(1 - rate)))
-    understated = is_understated(best.slope**2 * best.slope_information, ratio, estimates.p)
-    estimates.basis[~converged | understated] = Basis.NEARLY_SEPARATED
-    return estimates
+    return trusted_wald(best.slope, best.slope_information, ratio, converged, subjects, by_row)
 
 
 PART = BinaryComparison

@@ -31,9 +31,8 @@ class BinaryMeasures(Measures):
             "calibration_slope": _slope(predictions),
             "calibration_intercept": _intercept(predictions),
         }
-        groups = grouped(
-            predictions, expit(predictions.scores), lambda y, count: wilson(float(y.mean()), count)
-        )
+        risks = expit(predictions.scores)
+        groups = grouped(predictions, risks, lambda y, count: wilson(float(y.mean()), count))
         return Performance("auc", estimates, groups, 0.5)
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:

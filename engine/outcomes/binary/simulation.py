@@ -21,14 +21,13 @@ def _classification(model: Model, training: Sample, X: Floats, y: Floats) -> dic
     return scores | {"auc": auc(y, eta)} if np.ptp(y) else scores
 
 
-_EFFECT = Option(
-    "effect", "Odds ratio per SD", "Below 1 protects. 1.5 is modest, 3 strong.", 2.0, low=0.05, high=20
-)
+_ADVICE = "Below 1 protects. 1.5 is modest, 3 strong."
+_EFFECT = Option("effect", "Odds ratio per SD", _ADVICE, 2.0, low=0.05, high=20)
 PART = Planting(
     _EFFECT,
     1.0,
     (2.5, 2.0, 1.5),
     np.log,
-    lambda y, spread: logistic(intercept_for(y.mean(), spread)),
+    lambda y, sd: logistic(intercept_for(y.mean(), sd)),
     _classification,
 )

@@ -72,11 +72,10 @@ class BinaryWording(EventWording):
         ]
 
     def risk_sentences(self) -> list[str]:
+        prevalence = percent(self.prevalence)
         if self.results.target_prevalence is None:
-            return [
-                f"Risks and predictive values are for the study's own prevalence of {percent(self.prevalence)}."
-            ]
-        return [f"Risks were adjusted to a prevalence of {percent(self.prevalence)} by moving the intercept."]
+            return [f"Risks and predictive values are for the study's own prevalence of {prevalence}."]
+        return [f"Risks were adjusted to a prevalence of {prevalence} by moving the intercept."]
 
     def risk_notes(self) -> list[str]:
         """Whether cases and controls were sampled apart cannot be seen in the data."""

@@ -22,11 +22,8 @@ class ContinuousMeasures(Measures):
         errors, (r2, influence) = predictions.y - predictions.eta, self.score_and_influence(predictions)
         squared, bias = mean_squared_error(predictions, errors), float(errors.mean())
         # Even a model of no markers errs in its intercept, by an amount that its own rows cannot show.
-        unseen = (
-            0
-            if predictions.folds is None
-            else _INTERCEPT_ERROR / predictions.count_units(np.isfinite(predictions.y))
-        )
+        subjects = predictions.count_units(np.isfinite(predictions.y))
+        unseen = 0 if predictions.folds is None else _INTERCEPT_ERROR / subjects
         error = float(np.hypot(error_of_losses(predictions, influence), unseen))
         unexplained = log_normal(1 - r2, error)
         of_bias = predictions.standard_error((errors.mean(axis=0) - bias) / len(predictions.y))
@@ -53,9 +50,8 @@ def _within_batches(predictions: Predictions) -> Predictions:
         np.array([line - level_means(batches, line) + line.mean() for line in lines])
         for lines in ([predictions.y], predictions.eta, predictions.scores)
     )
-    return replace(
-        predictions, target=replace(predictions.target, y=y), eta=eta, aligned=aligned, batches=None
-    )
+    target = replace(predictions.target, y=y)
+    return replace(predictions, target=target, eta=eta, aligned=aligned, batches=None)
 
 
 def _slope(predictions: Predictions) -> Estimate:

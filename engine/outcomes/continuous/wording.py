@@ -4,9 +4,16 @@ from typing import ClassVar
 
 from engine.outcomes.continuous.target import Continuous
 from engine.report.blocks.figure import Axis, Figure, Points
-from engine.report.blocks.table import Field, Table
+from engine.report.blocks.table import Table
 from engine.report.outcome import SLOPE, MeasureName, Wording
-from engine.report.validation.held_out import MOST_POINTS_DRAWN, Calls, Series, diagonal, group_layers
+from engine.report.validation.held_out import (
+    MOST_POINTS_DRAWN,
+    Calls,
+    Series,
+    diagonal,
+    group_fields,
+    group_layers,
+)
 from engine.text.numbers import format_cell
 from engine.text.wording import Citations
 from engine.validation.performance import Performance
@@ -62,24 +69,11 @@ def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
     predicted, observed = predictions.scores[0, ::step], predictions.y[::step]
     ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
     points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
-    return Figure(
-        "validation-observed",
-        "Observed against predicted",
-        Axis(f"Predicted {outcome}"),
-        Axis(f"Observed {outcome}"),
-        (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1)),
-        f"{source} Rows are grouped by prediction; means on the diagonal show that it is unbiased.",
-        Table(
-            "Observed against predicted",
-            (
-                Field("Rows", groups.rows, "count"),
-                Field("Mean predicted", groups.predicted, "number"),
-                Field("Mean observed", groups.observed, "number"),
-                Field("95% CI from", groups.low, "number"),
-                Field("95% CI to", groups.high, "number"),
-            ),
-        ),
-    )
+    title, x, y = "Observed against predicted", Axis(f"Predicted {outcome}"), Axis(f"Observed {outcome}")
+    layers = (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1))
+    caption = f"{source} Rows are grouped by prediction; means on the diagonal show that it is unbiased."
+    numbers = Table(title, group_fields(groups, "Mean predicted", "Mean observed", "number"))
+    return Figure("validation-observed", title, x, y, layers, caption, numbers)
 
 
 PART = ContinuousWording

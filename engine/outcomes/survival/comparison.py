@@ -1,21 +1,14 @@
 """A Cox regression of the outcome on each term, with Wald's test wherever it can be trusted."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
 
 from engine.comparison.characteristics import Characteristic, Units, summarise_amount
-from engine.comparison.estimates import (
-    CONFIDENCE,
-    Basis,
-    Estimates,
-    Subjects,
-    is_understated,
-    not_estimable,
-    wald,
-)
+from engine.comparison.estimates import CONFIDENCE, Basis, Estimates, Subjects, not_estimable, trusted_wald
 from engine.comparison.protocol import Comparison
 from engine.data.dataset import Dataset
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
@@ -52,11 +45,8 @@ class SurvivalComparison(Comparison):
         weights = subjects.shares[order] if subjects else np.ones(len(y))
         for line in np.flatnonzero(~np.isin(estimates.basis, (Basis.USUAL, Basis.NOT_ESTIMABLE))).tolist():
             job.check()
-            one = slice(line, line + 1)
-            estimates.put(
-                one,
-                _profiled(sums, x[line], weights, int(rises[line]) - int(falls[line]), estimates.basis[one]),
-            )
+            one, endless = slice(line, line + 1), int(rises[line]) - int(falls[line])
+            estimates.put(one, _profiled(sums, x[line], weights, endless, estimates.basis[one]))
         return estimates
 
     def groups(self) -> tuple[tuple[str, ...], Indices]:
@@ -119,16 +109,9 @@ def _at(sums: RiskSets, x: Floats, slope: Floats) -> Slopes:
 
 def _usual(sums: RiskSets, x: Floats, order: Indices, subjects: Subjects | None, job: Job) -> Estimates:
     best, converged = maximised(sums, x, job)
-    if subjects is None:
-        estimates = wald(best.slope, best.information**-0.5)
-    else:
-        error, too_few = subjects.robust_error(*by_row(sums, x, order, best.slope))
-        estimates = wald(best.slope, error, subjects.count - 1)
-        estimates.basis[too_few] = Basis.FEW_SUBJECTS
     ratio = 2 * (best.height - _at(sums, x[:1], np.zeros(1)).height)
-    understated = is_understated(best.slope**2 * best.information, ratio, estimates.p)
-    estimates.basis[~converged | understated] = Basis.NEARLY_SEPARATED
-    return estimates
+    parts = partial(by_row, sums, x, order, best.slope)
+    return trusted_wald(best.slope, best.information, ratio, converged, subjects, parts)
 
 
 def _profiled(sums: RiskSets, x: Floats, weights: Floats, endless: int, basis: Indices) -> Estimates:

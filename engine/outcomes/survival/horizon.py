@@ -51,10 +51,8 @@ def round_times(y: Floats, unit: str) -> Floats:
 
 def _default(y: Floats, unit: str) -> float:
     """The round time nearest to the median observed time, if it has a fair share on each side."""
-    for times in (
-        round_times(y, unit),
-        np.unique(np.quantile(y[:, 0], np.arange(1, 20) / 20, method="lower")),
-    ):
+    quantiles = np.unique(np.quantile(y[:, 0], np.arange(1, 20) / 20, method="lower"))
+    for times in (round_times(y, unit), quantiles):
         if sound := [time for time in times.tolist() if _has(y, time, 0.25, 0.1)]:
             return min(sound, key=lambda time: abs(time - np.median(y[:, 0])))
     return float(np.sort(y[y[:, 1] == 1, 0])[FEWEST_ON_EACH_SIDE - 1])

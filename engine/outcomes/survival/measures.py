@@ -39,21 +39,17 @@ class SurvivalMeasures(Measures):
     fewest_in_fold = 4
 
     def assess(self, predictions: Predictions, settings: Validation) -> Performance:
-        y, horizon, risk = predictions.y, predictions.horizon, self.target.link.mean(predictions.eta)
-        brier = within(
-            mean_squared_error(predictions, predictions.known**0.5 * (predictions.is_event - risk)), 0, 1
-        )
-        is_known = _is_known(y, horizon)
+        horizon, risk = predictions.horizon, self.target.link.mean(predictions.eta)
+        brier = mean_squared_error(predictions, predictions.known**0.5 * (predictions.is_event - risk))
         estimates = {
             "c_index": concordance(predictions),
             "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
-            "brier_at_horizon": brier if is_known else Estimate(),
+            "brier_at_horizon": within(brier, 0, 1) if _is_known(predictions.y, horizon) else Estimate(),
             "calibration_slope": _slope(predictions),
             "observed_to_expected": _observed_to_expected(predictions, risk.mean(axis=0)),
         }
-        groups = grouped(
-            predictions, self.target.link.mean(predictions.scores), partial(observed_risk, horizon=horizon)
-        )
+        aligned = self.target.link.mean(predictions.scores)
+        groups = grouped(predictions, aligned, partial(observed_risk, horizon=horizon))
         return Performance("c_index", estimates, groups, 0.5)
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
@@ -65,9 +61,8 @@ class SurvivalMeasures(Measures):
     def at_horizon(self, model: Model, training: Sample, horizon: float) -> Model:
         """It then predicts the log cumulative hazard."""
         eta = fitted_values(model, training) - model.intercept
-        return replace(
-            model, baseline=log_baseline_hazard(training.y, eta, self.target.ties, np.array([horizon]))
-        )
+        baseline = log_baseline_hazard(training.y, eta, self.target.ties, np.array([horizon]))
+        return replace(model, baseline=baseline)
 
     def group_limits(self, fitted: Floats) -> Floats:
         """They part a model's own rows into thirds, each between two of their values."""
@@ -99,10 +94,9 @@ def risk_groups(predictions: Predictions, limits: Floats) -> Indices:
 def group_risks(predictions: Predictions, limits: Floats) -> list[Estimate]:
     """Each group's observed risk by the horizon."""
     groups = risk_groups(predictions, limits) == np.arange(len(limits) + 1)[:, None]
+    y, horizon = predictions.y, predictions.horizon
     return [
-        observed_risk(predictions.y[rows], subjects_in(predictions, rows), predictions.horizon)
-        if rows.any()
-        else Estimate()
+        observed_risk(y[rows], subjects_in(predictions, rows), horizon) if rows.any() else Estimate()
         for rows in groups
     ]
 

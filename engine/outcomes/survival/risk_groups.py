@@ -48,10 +48,8 @@ def risk_group_blocks(target: Survival, predictions: Predictions, limits: Floats
 
 def _last_time(y: Floats) -> float:
     """Up to which enough remain at risk for the curve to mean something."""
-    remaining = min(
-        max(_FEWEST_AT_RISK, int(_LEAST_SHARE_AT_RISK * len(y))), _ENOUGH_AT_RISK, (len(y) + 1) // 2
-    )
-    return float(np.sort(y[:, 0])[-remaining])
+    wanted = max(_FEWEST_AT_RISK, int(_LEAST_SHARE_AT_RISK * len(y)))
+    return float(np.sort(y[:, 0])[-min(wanted, _ENOUGH_AT_RISK, (len(y) + 1) // 2)])
 
 
 def _figure(
@@ -62,7 +60,7 @@ def _figure(
     times = times[:: 1 + (len(times) > _MOST_TIMES)]
     bands: list[Layer] = []
     lines: list[Layer] = []
-    fields = [Field(target.time, _labels(times))]
+    fields = [Field(target.time, [with_commas(time) for time in times])]
     for group in groups:
         curve, last = kaplan_meier(group.y), _last_time(group.y)
         steps = curve.times[curve.times <= last]
@@ -75,16 +73,13 @@ def _figure(
         fields.append(Field(group.name, np.where(times <= last, curve.at(times)[0], np.nan), "percent"))
     counts = tuple(AtRisk(group.name, group.colour, at_risk(group.y, times)) for group in groups)
     fields += [Field(f"At risk: {each.name}", each.counts, "count") for each in counts]
+    guides = [Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []
     return SurvivalCurves(
         "validation-kaplan-meier",
         "Kaplan–Meier curves by risk group",
         Axis(target.time, limits=(0, 1.02 * end)),
         Axis("Free of the event (%)", limits=(-1, 101)),
-        (
-            *bands,
-            *lines,
-            *([Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []),
-        ),
+        (*bands, *lines, *guides),
         f"{source} The event is {target.endpoint}, and bands are 95% confidence intervals. Each curve ends where "
         "few remain at risk.",
         Table("Free of the event", tuple(fields)),
@@ -104,7 +99,3 @@ def _risk_table(target: Survival, predictions: Predictions, groups: list[_RiskGr
     )
     footnote = f"{source} Observed risks are by Kaplan–Meier, and so allow for those censored earlier."
     return Table(f"Risk by {at} in each group", fields, footnote)
-
-
-def _labels(times: Floats) -> list[str]:
-    return [with_commas(time) for time in times]

@@ -32,9 +32,8 @@ class RiskSets:
         self._tie, self._starts = starts_tie.cumsum() - 1, np.flatnonzero(starts_tie)
         self._count, self.before = np.bincount(self._tie)[self._tie], self.events[starts_tie][self._tie]
         self.after = self.before + self._count
-        self.mix = (
-            (self.events - self.before) / self._count if ties == "efron" else np.zeros(len(self.events))
-        )
+        shares = (self.events - self.before) / self._count
+        self.mix = shares if ties == "efron" else np.zeros(len(shares))
 
     def parts(self, weights: Floats) -> Floats:
         """As the solver's kernels take them."""

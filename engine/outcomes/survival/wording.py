@@ -84,6 +84,10 @@ class SurvivalWording(EventWording):
     def effects_are(self) -> str:
         return f"are for {self.foretold}"
 
+    @property
+    def _ties(self) -> str:
+        return f"{self.target.ties.capitalize()}'s method"
+
     def outcome_sentence(self) -> str:
         censored = counted(self.target.others, "censored record")
         return f"The outcome was the time to {self.foretold}, with {self.target.brief} and {censored}."
@@ -98,7 +102,7 @@ class SurvivalWording(EventWording):
         ]
 
     def regression(self, cite: Citations) -> str:
-        return f"Cox regression {cite(_COX)}, with {self.target.ties.capitalize()}'s method for tied times"
+        return f"Cox regression {cite(_COX)}, with {self._ties} for tied times"
 
     def model_sentences(self, cite: Citations) -> list[str]:
         sentences = []
@@ -130,13 +134,8 @@ class SurvivalWording(EventWording):
         ]
 
     def setting_rows(self) -> list[tuple[str, str]]:
-        ties = f"{self.target.ties.capitalize()}'s method"
-        return [
-            *super().setting_rows(),
-            ("Follow-up time", self.target.time),
-            ("Tied times", ties),
-            ("Horizon", self.at),
-        ]
+        own = ("Follow-up time", self.target.time), ("Tied times", self._ties), ("Horizon", self.at)
+        return [*super().setting_rows(), *own]
 
     def figures_used(self) -> dict[str, float]:
         return {"horizon": self.horizon}
@@ -147,10 +146,8 @@ class SurvivalWording(EventWording):
         return [*own, *self.threshold_sentences(method_id)]
 
     def calibration_cautions(self, performance: Performance) -> list[str]:
-        sentences, ratio = (
-            super().calibration_cautions(performance),
-            performance.estimates["observed_to_expected"],
-        )
+        sentences = super().calibration_cautions(performance)
+        ratio = performance.estimates["observed_to_expected"]
         if ratio.high < 1 or ratio.low > 1:
             sentences.append(
                 f"The risks are too {'high' if ratio.value < 1 else 'low'} on average: by the horizon, the observed "
@@ -167,10 +164,8 @@ class SurvivalWording(EventWording):
         return sentences
 
     def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
-        groups = Section(
-            "Risk groups", tuple(risk_group_blocks(self.target, own.predictions, limits, source))
-        )
-        return [*self.threshold_sections(own, source, calls), groups]
+        groups = tuple(risk_group_blocks(self.target, own.predictions, limits, source))
+        return [*self.threshold_sections(own, source, calls), Section("Risk groups", groups)]
 
     def assumptions(self, model: Model) -> list[Section]:
         return [Section("Proportional hazards", (hazards_table(self.results, model),))]

@@ -114,6 +114,10 @@ class Figure:
     """False for one that a paper would leave out."""
 
 
+def empty_figure(key: str, title: str, reason: str) -> Figure:
+    return Figure(key, title, Axis(""), Axis(""), (), when_empty=reason)
+
+
 Side = Literal["above", "below", "left", "right", "boxed"]
 
 

@@ -11,7 +11,7 @@ from engine.preprocess.preprocessor import Preprocessor
 from engine.preprocess.step import TermRule
 from engine.preprocess.summaries import deviations
 from engine.report.blocks import palette
-from engine.report.blocks.figure import Axis, Figure, Points
+from engine.report.blocks.figure import Axis, Figure, Points, empty_figure
 from engine.report.blocks.table import Field, Table
 from engine.report.data.distributions import RowGroup, box_plot
 from engine.runtime.arrays import Floats
@@ -49,9 +49,7 @@ def batch_figures(cohort: Cohort, preprocessor: Preprocessor, name: str | None =
 
 
 def _nothing(advice: str) -> tuple[Figure, ...]:
-    return tuple(
-        Figure(key, f"By batch, {stage}", Axis(""), Axis(""), (), when_empty=advice) for key, stage in STAGES
-    )
+    return tuple(empty_figure(key, f"By batch, {stage}", advice) for key, stage in STAGES)
 
 
 def _boxes(rule: TermRule, batch: str, stages: Floats, groups: list[RowGroup]) -> tuple[Figure, ...]:
@@ -72,16 +70,14 @@ def _components(key: str, title: str, values: Floats, groups: list[RowGroup]) ->
     scaled = centred / np.where(lengths > 0, lengths, 1)
     variances, loadings = np.linalg.eigh(scaled @ scaled.T)
     leading = loadings[:, [-1, -2]]
-    scores = (leading * np.where(leading.sum(axis=0) < 0, -1, 1)).T @ scaled * np.sqrt(values.shape[1])
+    across, up = (leading * np.where(leading.sum(axis=0) < 0, -1, 1)).T @ scaled * np.sqrt(values.shape[1])
     between = sum(float((scaled[:, g.members].sum(axis=1) ** 2).sum()) / len(g.members) for g in groups)
+    has_legend = len(groups) <= MOST_IN_LEGEND
     layers = tuple(
         Points(
-            scores[0, group.members],
-            scores[1, group.members],
-            palette.series(index),
-            group.label if len(groups) <= MOST_IN_LEGEND else "",
+            across[group.members], up[group.members], palette.series(at), group.label if has_legend else ""
         )
-        for index, group in enumerate(groups)
+        for at, group in enumerate(groups)
     )
     x, y = (Axis(f"Component {n} ({variances[-n] / variances.sum():.0%} of variance)") for n in (1, 2))
     fields = (

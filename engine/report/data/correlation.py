@@ -7,7 +7,7 @@ import numpy as np
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.preprocess.preprocessor import Preprocessor
-from engine.report.blocks.figure import Axis, Cells, Figure
+from engine.report.blocks.figure import Axis, Cells, Figure, empty_figure
 from engine.report.blocks.table import Field, Table
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
@@ -46,31 +46,27 @@ def _most_correlated(cohort: Cohort, preprocessor: Preprocessor, most: int, job:
 
 def _heat_map(
     cohort: Cohort,
-    preprocessor: Preprocessor,
+    steps: Preprocessor,
     searched: list[str],
     most: int,
     title: str,
     scope: str,
     job: Job | None,
 ) -> Figure:
-    names = [term.name for term in preprocessor.terms]
+    names = [term.name for term in steps.terms]
     place = {name: index for index, name in enumerate(names)}
     terms = np.array([place[name] for name in searched], np.intp)
     rows = cohort.rows[evenly_spaced(len(cohort.rows), MOST_ROWS)]
-    values = preprocessor.apply(cohort.dataset, rows, job=job).T[terms]
+    values = steps.apply(cohort.dataset, rows, job=job).T[terms]
     varies = np.ptp(values, axis=1) > 0
     if varies.sum() < 2:
-        return Figure(
-            "correlation", title, Axis(""), Axis(""), (), when_empty="It takes two predictors that vary."
-        )
+        return empty_figure("correlation", title, "It takes two predictors that vary.")
     terms, correlation = terms[varies], np.corrcoef(values[varies])
     chosen = np.sort(np.argsort(-(correlation**4).sum(axis=1), kind="stable")[:most])
     chosen = chosen[_cluster_order(correlation[np.ix_(chosen, chosen)])]
     correlation, shown = correlation[np.ix_(chosen, chosen)], tuple(names[index] for index in terms[chosen])
-    caption = (
-        "Pearson correlation after preprocessing. Of a close cluster, the lasso tends to select only one."
-    )
-    caption += scope
+    advice = "Of a close cluster, the lasso tends to select only one."
+    caption = f"Pearson correlation after preprocessing. {advice}{scope}"
     if len(rows) < len(cohort.rows):
         caption += f" From {len(rows):,} evenly spaced rows."
     layer = Cells(correlation, -1, 1, "Correlation", diverging=True)

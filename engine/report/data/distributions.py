@@ -16,6 +16,7 @@ MOST_BINS = 40
 MOST_OUTLIERS_DRAWN = 200
 MOST_BARS = 20
 BOX_WIDTH = 0.5
+_NO_VALUES = "There are no values to draw."
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ def histogram(key: str, title: str, axis: Axis, values: Floats, groups: Sequence
     pooled = np.concatenate(samples)
     y = Axis("Rows" if len(groups) == 1 else "Percent of the group")
     if not len(pooled):
-        return Figure(key, title, axis, y, (), when_empty="There are no values to draw.")
+        return Figure(key, title, axis, y, (), when_empty=_NO_VALUES)
     edges = _edges(pooled, axis.log)
     counts = [np.histogram(sample, edges)[0].astype(np.float64) for sample in samples]
     layers = tuple(
@@ -68,9 +69,7 @@ def box_plot(
         Field("Upper quartile", quartiles[:, 2], "number"),
     )
     x = Axis(x_label, limits=(-0.6, len(groups) - 0.4), names=labels)
-    return Figure(
-        key, title, x, axis, tuple(layers), "", Table(title, fields), "There are no values to draw."
-    )
+    return Figure(key, title, x, axis, tuple(layers), "", Table(title, fields), _NO_VALUES)
 
 
 def bar_chart(key: str, title: str, x_label: str, levels: Levels, groups: Sequence[RowGroup]) -> Figure:

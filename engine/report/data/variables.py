@@ -71,9 +71,8 @@ def variable_table(dataset: Dataset, roles: Sequence[ColumnRole]) -> Table:
 def _role_in_brief(role: ColumnRole) -> str:
     if role.needs_decision:
         return "Needs a decision"
-    return ROLES[role.role][0] + (
-        ": tells the outcome" if role.role == "ignored" and role.gives_outcome_away else ""
-    )
+    label = ROLES[role.role][0]
+    return f"{label}: tells the outcome" if role.role == "ignored" and role.gives_outcome_away else label
 
 
 def other_variables(cohort: Cohort) -> Table:
@@ -97,12 +96,9 @@ def row_flow(cohort: Cohort) -> Table:
         ("Analysed", len(cohort.rows)),
         *((f"Of these, {name}", count) for _, name, count in cohort.target.class_names),
     ]
-    fields = (
-        Field("Stage", [text for text, _ in steps]),
-        Field("Rows", [count for _, count in steps], "count"),
-    )
+    stages, counts = zip(*steps, strict=True)
     footnote = "A row is counted under the first reason that applies." if len(cohort.left_out) > 1 else ""
-    return Table("Rows used", fields, footnote)
+    return Table("Rows used", (Field("Stage", stages), Field("Rows", counts, "count")), footnote)
 
 
 def variable_figure(
@@ -134,9 +130,8 @@ def cell_counts(column: Column, rows: Indices) -> str:
     sides = ((Status.BELOW_LIMIT, "below"), (Status.ABOVE_LIMIT, "above"))
     beyond = listed([f"{counts[status]:,} {side}" for status, side in sides if counts[status]])
     missing = f", {counts[Status.MISSING]:,} missing" if counts[Status.MISSING] else ""
-    return f"{counted(len(rows), 'row')}{missing}" + (
-        f"; {beyond} the limit, drawn at it." if beyond else "."
-    )
+    limits = f"; {beyond} the limit, drawn at it" if beyond else ""
+    return f"{counted(len(rows), 'row')}{missing}{limits}."
 
 
 def _by_outcome(dataset: Dataset, design: Design, name: str) -> tuple[str, Indices, list[RowGroup]]:

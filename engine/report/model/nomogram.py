@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.prediction.equation import Amount, Equation
 from engine.prediction.nomogram import MOST_POINTS, Nomogram, Scale, nomogram_of
-from engine.report.blocks.figure import Axis, Diagram, Figure, Label, Layer, Line, Points, Side
+from engine.report.blocks.figure import Axis, Diagram, Figure, Label, Layer, Line, Points, Side, empty_figure
 from engine.report.blocks.table import Field, Table
 from engine.report.model.equation import (
     conditions_of_use,
@@ -50,7 +50,7 @@ def nomogram_figure(equation: Equation) -> Figure:
             "Use the workbook's calculator, or a method that selects fewer markers."
         )
         reason = crowded if count else "The model holds no marker, so there is nothing to draw."
-        return Figure("nomogram", _TITLE, Axis(""), Axis(""), (), when_empty=reason)
+        return empty_figure("nomogram", _TITLE, reason)
     nomogram = nomogram_of(equation)
     most, prediction = _totals(equation, nomogram)
     rows = [
@@ -202,10 +202,8 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
     for scale in nomogram.scales:
         each, values = scale.input, sorted(_marked_values(nomogram, scale), key=lambda pair: pair[1])
         if isinstance(each, Amount):
-            beyond = each.coefficient * each.terms([each.if_below, each.if_above])
-            values += zip(
-                ("Below limit", "Above limit"), nomogram.points(scale, beyond).tolist(), strict=True
-            )
+            beyond = nomogram.points(scale, each.coefficient * each.terms([each.if_below, each.if_above]))
+            values += zip(("Below limit", "Above limit"), beyond.tolist(), strict=True)
         values.append(("Missing", float(nomogram.points(scale, each.part_if_missing))))
         rows += [(each.name, *value) for value in values]
     markers, texts, points = zip(*rows, strict=True)

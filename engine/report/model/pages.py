@@ -18,11 +18,8 @@ _MOST_PLOTTED = 40
 def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     result = results.methods[method_id]
     if result.model is None:
-        return (
-            Section(
-                "Equation", (Paragraph(result.problem or "The model appears when the method has finished."),)
-            ),
-        )
+        waiting = Paragraph(result.problem or "The model appears when the method has finished.")
+        return (Section("Equation", (waiting,)),)
     equation = equation_of(predictor_for(results, method_id))
     return (
         Section("Effects", (coefficient_figure(results, result, result.model),)),
@@ -39,12 +36,8 @@ def model_section(results: Results, method_id: str) -> Section:
 
 
 def _equation_blocks(equation: Equation) -> tuple[Block, ...]:
-    return (
-        equation_paragraph(equation),
-        equation_table(equation),
-        *written_out(equation),
-        *baseline_tables(equation.predictor),
-    )
+    baselines = baseline_tables(equation.predictor)
+    return equation_paragraph(equation), equation_table(equation), *written_out(equation), *baselines
 
 
 def coefficient_figure(results: Results, result: MethodResult, model: Model) -> Figure:
@@ -53,9 +46,8 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     strengths = effects(results, markers, model.coef[markers])
     strongest = markers[np.argsort(-np.abs(np.log(strengths) if is_ratio else strengths), kind="stable")]
     shown = np.concatenate([strongest[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
-    names = tuple(results.terms[index].name for index in shown)
-    sizes = effects(results, shown, model.coef[shown])
-    has_levels = any(results.terms[index].per not in ("unit", "doubling") for index in shown)
+    names, sizes = tuple(results.names(shown)), effects(results, shown, model.coef[shown])
+    has_levels = not results.are_amounts(shown).all()
     places, is_forced = np.arange(float(len(shown))), results.sample.forced[shown]
     groups = (
         (~is_forced & (model.coef[shown] > 0), "contrast", ""),
@@ -63,9 +55,7 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
         (is_forced, "muted", "Always included"),
     )
     layers: list[Layer] = [
-        Bars(
-            places[own], sizes[own], float(is_ratio), 0.65, True, colour, label, np.array(names)[own].tolist()
-        )
+        Bars(places[own], sizes[own], float(is_ratio), 0.65, True, colour, label, results.names(shown[own]))
         for own, colour, label in groups
         if own.any()
     ]
@@ -73,10 +63,9 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
         effect_meaning(results),
         "A level's effect is against the levels that are not shown." if has_levels else "",
         "Penalised estimates have no intervals." if result.fit.is_shrunk else "",
-        f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown."
-        if len(markers) > _MOST_PLOTTED
-        else "",
     ]
+    if len(markers) > _MOST_PLOTTED:
+        caption.append(f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown.")
     return Figure(
         "coefficients",
         f"{result.method.name}: effects in the model",

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
-from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.section import Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.model.equation import prediction_name, what_is_predicted
 from engine.report.model.risk_groups import group_names, limits_sentence
@@ -37,17 +37,13 @@ def score_report(scores: Scores) -> ScoreReport:
     verdict = verdict_on(predictor.results, predictor.result.method.id).paragraph()
     if (external := scores.external) is not None:
         eta = scores.linear_predictor[None, external.rows]
-        finding, evidence = external_test(
-            predictor, Predictions(external.target, eta, external.subjects, horizon=predictor.horizon)
-        )
-        left_out = (
-            Paragraph(f"{counted(count, 'row')} left out: {why}.") for why, count in external.left_out
-        )
+        predictions = Predictions(external.target, eta, external.subjects, horizon=predictor.horizon)
+        finding, evidence = external_test(predictor, predictions)
+        left_out = [Paragraph(f"{counted(rows, 'row')} left out: {why}.") for why, rows in external.left_out]
         verdicts.append(replace(finding, heading=""))
         remarks.append(Section("External validation", (finding, *left_out, *evidence)))
-    return ScoreReport(
-        verdict, Section("Predictions", (verdict, *verdicts, prediction_table(scores))), tuple(remarks)
-    )
+    scored = Section("Predictions", (verdict, *verdicts, prediction_table(scores)))
+    return ScoreReport(verdict, scored, tuple(remarks))
 
 
 def prediction_table(scores: Scores) -> Table:
@@ -79,14 +75,9 @@ def prediction_table(scores: Scores) -> Table:
 
 
 def scoring_notes(scores: Scores) -> Section:
-    blocks: list[Block] = [
-        Paragraph(
-            f"Scored {counted(scores.dataset.rows, 'row')} of {scores.dataset.name}. {_meaning(scores)}"
-        ),
-        *(Paragraph(text, caution=True) for text in scores.warnings),
-        *(Paragraph(text) for text in scores.notes),
-    ]
-    return Section("Notes", tuple(blocks))
+    opening = f"Scored {counted(scores.dataset.rows, 'row')} of {scores.dataset.name}. {_meaning(scores)}"
+    warnings = headed("", scores.warnings, caution=True)
+    return Section("Notes", (Paragraph(opening), *warnings, *map(Paragraph, scores.notes)))
 
 
 def _meaning(scores: Scores) -> str:

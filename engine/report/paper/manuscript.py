@@ -35,29 +35,23 @@ def manuscript_sections(results: Results) -> tuple[Section, ...]:
     """The primary method in full, and the others beside it."""
     predictor, text = predictor_for(results), methods_text(results)
     result = predictor.result
+    effects = coefficient_figure(results, result, predictor.model)
+    # No flow where it would only repeat one number.
+    flow = [flow_figure(results.cohort)] if results.cohort.left_out or results.target.class_names else []
     parts: dict[str, Iterable[Block]] = {
         # Their tables come later in full.
         "Summary": [Paragraph(each.text) for each in findings(results) if isinstance(each, Paragraph)],
         "Methods": text.paragraphs,
-        "Participants": (*_flow(results), *_characteristics(predictor)),
-        "Selected markers": method_page(
-            results, result, coefficient_figure(results, result, predictor.model)
-        ),
+        "Participants": (*flow, *_characteristics(predictor)),
+        "Selected markers": method_page(results, result, effects),
         "Predictive performance": _performance(results),
         "Comparison of methods": _comparison(results),
         "Prediction model": _model(predictor),
         "References": text.references,
         "Cautions for the authors": map(Paragraph, cautions(results)),
     }
-    return with_blocks(
-        *(Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
-    )
-
-
-def _flow(results: Results) -> list[Figure]:
-    """None where it would only repeat one number."""
-    cohort = results.cohort
-    return [flow_figure(cohort)] if cohort.left_out or cohort.target.class_names else []
+    sections = (Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
+    return with_blocks(*sections)
 
 
 def _characteristics(predictor: Predictor) -> list[Table]:
@@ -76,9 +70,8 @@ def _characteristics(predictor: Predictor) -> list[Table]:
         "Only predictors in the model are shown. Markers were selected for their link to the outcome, so their "
         "differences are likely to be overstated."
     )
-    return [
-        Table(table.title, tuple(field for field in fields if any(field.cells)), f"{why} {table.footnote}")
-    ]
+    filled = tuple(field for field in fields if any(field.cells))
+    return [Table(table.title, filled, f"{why} {table.footnote}")]
 
 
 def _performance(results: Results) -> list[Block]:
@@ -94,10 +87,8 @@ def _for_print(table: Table) -> Table:
     fields: list[Field] = []
     for field in table.fields:
         if field.ends_interval:
-            ends = (
-                [typeset(end, field.format) for end in pair]
-                for pair in zip(fields[-1].cells, field.cells, strict=True)
-            )
+            pairs = zip(fields[-1].cells, field.cells, strict=True)
+            ends = ([typeset(end, field.format) for end in pair] for pair in pairs)
             fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])
         elif field.printed:
             fields.append(field)
@@ -114,12 +105,8 @@ def _comparison(results: Results) -> list[Block]:
 def _model(predictor: Predictor) -> list[Block]:
     equation = equation_of(predictor)
     drawn = [nomogram_figure(equation)] if len(equation.inputs) <= _MOST_NOMOGRAM_SCALES else []
-    return [
-        equation_paragraph(equation),
-        equation_table(equation, _PRINTED_DIGITS),
-        *baseline_tables(predictor, _PRINTED_DIGITS),
-        *drawn,
-    ]
+    tables = equation_table(equation, _PRINTED_DIGITS), *baseline_tables(predictor, _PRINTED_DIGITS)
+    return [equation_paragraph(equation), *tables, *drawn]
 
 
 def _has_content(block: Block) -> bool:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 from engine.check.decisions import answers_given
+from engine.cohort.roles import MOST_MISSING
 from engine.methods.papers import PAPERS
+from engine.preprocess.decisions import dropped_predictors
+from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section
 from engine.report.outcome import wording_for
-from engine.report.paper.preprocessing_text import preprocessing_sentences
 from engine.report.validation.account import design_sentence, threshold_aim
 from engine.results import MethodResult, Results
 from engine.text.numbers import format_cell, percent
@@ -44,7 +47,7 @@ def methods_text(results: Results) -> MethodsText:
     parts = {
         "Participants and outcome": _participants(results),
         "Study check": _study_check(results),
-        "Preprocessing": preprocessing_sentences(results, cite),
+        "Preprocessing": _preprocessing(results, cite),
         "Marker selection": _selection(results, cite),
         "Validation": _validation(results, cite),
         "Software": _software(results),
@@ -70,7 +73,7 @@ def _participants(results: Results) -> list[str]:
         reasons = [f"{count:,} where {why[0].lower()}{why[1:]}" for why, count in cohort.left_out]
         sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
     sentences += wording_for(results).participant_sentences()
-    forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
+    forced = results.always_included
     always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
     return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
 
@@ -79,11 +82,39 @@ def _study_check(results: Results) -> list[str]:
     """What was decided unasked, and then the answers."""
     cohort = results.cohort
     unasked = list(cohort.decided)
-    if given_away := [
-        role.name for role in cohort.roles if role.gives_outcome_away and role.role == "ignored"
-    ]:
+    given_away = [role.name for role in cohort.roles if role.gives_outcome_away and role.role == "ignored"]
+    if given_away:
         unasked.append(f"Left out, for giving the outcome away: {listed(given_away, len(given_away))}.")
     return [*unasked, *(each.sentence for each in answers_given(results.recipe))]
+
+
+def _preprocessing(results: Results, cite: Citations) -> list[str]:
+    def cited(reference: str) -> str:
+        """A preset's name stands for its paper."""
+        return cite(PAPERS[reference].citation if reference in PAPERS else reference)
+
+    learned, overrides, sentences = results.preprocessor, results.preprocessor.plan.overrides, []
+    if dropped := [name for name in dropped_predictors(learned) if name not in overrides]:
+        sentences.append(
+            f"Predictors that were constant, over {MOST_MISSING:.0%} missing, or over {MOST_BELOW_LIMIT:.0%} below the "
+            f"detection limit with too few detected, were dropped: {named(dropped)}."
+        )
+    for step in learned.steps:
+        sentences += step.sentences(learned, cited)
+    answered = {name for name, topics in results.recipe.design.checked.items() if "reversed" in topics}
+    if by_hand := [name for name in overrides if name not in answered]:
+        sentences.append(
+            f"For {listed(by_hand, MOST_NAMED)}, choices made by hand took the place of some of these rules."
+        )
+    has_categories = any(category.kept for category in learned.categories)
+    coded = "Categories were coded as indicators, and all" if has_categories else "All"
+    return [
+        *sentences,
+        f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
+        "Steps that consulted the outcome did so in training rows only."
+        if learned.drawn or any(step.consulted_outcome() for step in learned.steps)
+        else "No preprocessing step depended on the outcome.",
+    ]
 
 
 def _selection(results: Results, cite: Citations) -> list[str]:
@@ -103,9 +134,8 @@ def _selection(results: Results, cite: Citations) -> list[str]:
     if len(finished) > 1:
         sentences.append(f"The primary method was {finished[0].method.name}.")
     if absent := [result.method.name for result in results.methods.values() if result.model is None]:
-        sentences.append(
-            f"{listed(absent, 12)} {'was' if len(absent) == 1 else 'were'} also chosen, but gave no result."
-        )
+        verb = "was" if len(absent) == 1 else "were"
+        sentences.append(f"{listed(absent, 12)} {verb} also chosen, but gave no result.")
     sentences += _tuning(results, finished)
     sentences += wording.model_sentences(cite)
     if results.described is not None:
@@ -141,7 +171,7 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *wording.risk_sentences()]
     sentences = [cite.after(design_sentence(results), _NESTED), *wording.measure_sentences(cite)]
-    primary = results.finished[0][0].method.id
+    primary = results.primary_id
     if results.confusion(primary) is not None:
         sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
     if results.threshold(primary) is not None:

@@ -23,32 +23,21 @@ def settings_section(results: Results) -> Section:
         *wording_for(results).setting_rows(),
         ("Seed", str(recipe.seed)),
     ]
-    rows += [
-        (option.label, option.describe(getattr(recipe.tuning, option.name))) for option in TUNING_OPTIONS
-    ]
     validation = validation_options(cohort.target.settings)[: None if recipe.validation.enabled else 1]
-    rows += [
-        (option.label, option.describe(getattr(recipe.validation, option.name)))
-        for option in validation
-        if option.name != "horizon"
-    ]
+    for owner, options in ((recipe.tuning, TUNING_OPTIONS), (recipe.validation, validation)):
+        rows += [(o.label, o.describe(getattr(owner, o.name))) for o in options if o.name != "horizon"]
     for result in results.methods.values():
         method = result.method
         rows.append(("Method", method.name))
-        rows += [
-            (f"{method.name}: {option.label}", option.describe(result.options[option.name]))
-            for option in method.options
-        ]
+        for option in method.options:
+            rows.append((f"{method.name}: {option.label}", option.describe(result.options[option.name])))
         if result.choice is not None:
             rows.append((f"{method.name}: penalty", lambda_label(result)))
     recipe_text = msgspec.json.format(msgspec.json.encode(_without_defaults(recipe)), indent=0).decode()
+    settings = _pairs("Settings", "Setting", "Value", rows)
+    software = _pairs("Software", "Name", "Version", list(results.software))
     return Section(
-        "Settings",
-        (
-            _pairs("Settings", "Setting", "Value", rows),
-            _pairs("Software", "Name", "Version", list(results.software)),
-            Paragraph(recipe_text, "Recipe, for lariat run --recipe"),
-        ),
+        "Settings", (settings, software, Paragraph(recipe_text, "Recipe, for lariat run --recipe"))
     )
 
 

@@ -8,16 +8,11 @@ from engine.preprocess.decisions import preprocessing_notes, preprocessing_warni
 from engine.report.blocks.section import Block, Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
-from engine.report.selection.coefficients import (
-    effect_fields,
-    order_note,
-    per_labels,
-    selection_size,
-)
+from engine.report.selection.coefficients import effect_fields, order_note, per_labels, selection_size
 from engine.report.validation.account import apparent_score, threshold_aim
 from engine.report.validation.held_out import estimate_fields
 from engine.report.validation.methods import unvalidated_sentences, validated_methods
-from engine.report.validation.verdict import always_included, verdict_on
+from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.text.numbers import decimals, format_cell
@@ -32,10 +27,8 @@ _LARGE_OPTIMISM = 0.05
 
 def summary_section(results: Results) -> Section:
     unsaid = [text for text in notes(results) if text not in _study(results)]
-    return Section(
-        "Summary",
-        (*findings(results), *headed("Be wary", cautions(results), caution=True), *headed("Notes", unsaid)),
-    )
+    wary = headed("Be wary", cautions(results), caution=True)
+    return Section("Summary", (*findings(results), *wary, *headed("Notes", unsaid)))
 
 
 def findings(results: Results) -> list[Block]:
@@ -51,10 +44,8 @@ def findings(results: Results) -> list[Block]:
             blocks.append(_top_markers(results, result, model))
         if held_out is not None and held_out.performance.beats_chance and len(model.selected):
             wording, performance = wording_for(results), held_out.performance
-            sentences = (
-                wording.score_in_words(performance),
-                *wording.performance_sentences(result.method.id, performance),
-            )
+            sentences = [wording.score_in_words(performance)]
+            sentences += wording.performance_sentences(result.method.id, performance)
             blocks.append(Paragraph(" ".join(sentences), "How well it predicts"))
     if len(results.finished) > 1:
         blocks.append(_methods_table(results))
@@ -76,19 +67,16 @@ def cautions(results: Results) -> list[str]:
         if result.state == "done" and curve is not None and not curve.converged.all():
             count = counted(int((~curve.converged).sum()), "value")
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
-    if results.finished:
-        sentences += wording_for(results).assumption_cautions(results.finished[0][1])
-    return [
-        *sentences,
-        *_threshold_cautions(results),
-        *unvalidated_sentences(results),
-        *_validation_cautions(results),
-    ]
+    if not results.finished:
+        return [*sentences, *unvalidated_sentences(results)]
+    result, model = results.finished[0]
+    sentences += wording_for(results).assumption_cautions(model)
+    sentences += _threshold_cautions(results, result.method.id)
+    return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results, result, model)]
 
 
-def _threshold_cautions(results: Results) -> list[str]:
-    id = results.finished[0][0].method.id if results.finished else ""
-    if not id or results.moved_threshold is not None or results.threshold(id) is None:
+def _threshold_cautions(results: Results, id: str) -> list[str]:
+    if results.moved_threshold is not None or results.threshold(id) is None:
         return []
     if (counts := results.confusion(id)) and not (counts.sensitivity.value and counts.specificity.value):
         everyone = "positive" if counts.sensitivity.value else "negative"
@@ -124,7 +112,7 @@ def notes(results: Results) -> list[str]:
 def _study(results: Results) -> str:
     cohort = results.cohort
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
-    outcome, forced = wording_for(results).outcome_sentence(), always_included(results)
+    outcome, forced = wording_for(results).outcome_sentence(), listed(results.always_included, 12)
     adjusted = f" Every model is adjusted for {forced}." if forced else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
@@ -137,30 +125,23 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
     if not are_findings:
         return f"{opening} As the validation does not bear the selection out, it may be due to chance."
     direction = "higher" if model.coef[markers[0]] > 0 else "lower"
-    term = results.terms[markers[0]]
+    column, per = results.terms[markers[0]].column, per_labels(results, model, markers[:1])[0]
     which = "The strongest is" if len(markers) > 1 else "It is"
-    cause = (
-        "higher values go"
-        if term.per in ("unit", "doubling")
-        else f"{per_labels(results, model, markers[:1])[0]} goes"
-    )
-    return f"{opening} {which} {term.column}, where {cause} with {direction} {wording_for(results).rises}."
+    cause = "higher values go" if results.are_amounts(markers)[0] else f"{per} goes"
+    return f"{opening} {which} {column}, where {cause} with {direction} {wording_for(results).rises}."
 
 
 def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     shown = (markers := results.markers(model))[:_TOP_MARKERS]
-    names = [results.terms[index].name for index in shown]
-    effects = (
-        replace(field, cells=field.cells[: len(shown)]) for field in effect_fields(results, model, shown)
-    )
+    names = results.names(shown)
+    effects = (replace(each, cells=each.cells[: len(shown)]) for each in effect_fields(results, model, shown))
     fields = [Field("Marker", names), *(field for field in effects if any(map(format_cell, field.cells)))]
     footnote = "Each effect is with the model's other markers held fixed." + order_note(results, shown)
     if (held_out := results.held_out(result.method.id)) is not None:
         shares = _selection_shares(results, held_out)
         advice = "The share of the validation's training sets in which the method selected it again."
-        fields.append(
-            Field("Selected again in", [shares[results.terms[i].column] for i in shown], "percent", advice)
-        )
+        again = [shares[results.terms[index].column] for index in shown]
+        fields.append(Field("Selected again in", again, "percent", advice))
         footnote += f" The last column is of the validation's {len(held_out.panels)} training sets."
         columns = Counter(term.column for term in results.terms)
         if any(columns[results.terms[index].column] > 1 for index in shown):
@@ -176,7 +157,7 @@ def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
 
 
 def _methods_table(results: Results) -> Table:
-    sizes = [len({results.terms[i].column for i in results.markers(model)}) for _, model in results.finished]
+    sizes = [len(results.marker_columns(model)) for _, model in results.finished]
     fields = [
         Field("Method", [result.method.name for result, _ in results.finished]),
         Field("Markers selected", sizes, "count"),
@@ -185,17 +166,14 @@ def _methods_table(results: Results) -> Table:
         ids = [result.method.id for result, _ in results.finished]
         scores = [validated[id].score if id in validated else Estimate() for id in ids]
         fields += estimate_fields(f"Validated {wording_for(results).score_name}", scores)
-    footnote = (
-        "Choose the method beforehand: the best of several is partly the luckiest." if validated else ""
-    )
-    return Table("All methods", tuple(fields), footnote)
+    footnote = "Choose the method beforehand: the best of several is partly the luckiest."
+    return Table("All methods", tuple(fields), footnote if validated else "")
 
 
-def _validation_cautions(results: Results) -> list[str]:
-    """Of the primary method."""
-    if not results.finished or (held_out := results.held_out(results.finished[0][0].method.id)) is None:
+def _validation_cautions(results: Results, result: MethodResult, model: Model) -> list[str]:
+    if (held_out := results.held_out(result.method.id)) is None:
         return []
-    model, performance = results.finished[0][1], held_out.performance
+    performance = held_out.performance
     sentences = wording_for(results).calibration_cautions(performance)
     apparent, name = apparent_score(results, model), wording_for(results).score_name
     if apparent - performance.score.value > _LARGE_OPTIMISM:
@@ -204,8 +182,7 @@ def _validation_cautions(results: Results) -> list[str]:
             f"{decimals(apparent)}); report the validated figure."
         )
     shares = _selection_shares(results, held_out)
-    selected = dict.fromkeys(results.terms[index].column for index in results.markers(model))
-    if unstable := [column for column in selected if shares[column] < _UNSTABLE_SHARE]:
+    if unstable := [column for column in results.marker_columns(model) if shares[column] < _UNSTABLE_SHARE]:
         sentences.append(
             f"{listed(unstable)} {'was' if len(unstable) == 1 else 'were'} selected in under half of the "
             "validation's training sets, and may well not be selected in another study."

@@ -13,29 +13,20 @@ _MOST_BINS = 10
 
 
 def agreement_table(results: Results, agreement: Agreement) -> Table:
-    names, margin = [results.terms[index].name for index in agreement.variables], 1.96 * agreement.spread
-    return Table(
-        "Measurement error",
-        (
-            Field("Marker", names),
-            Field("Pairs", agreement.pairs, "count"),
-            Field("Mean difference", agreement.bias, "number", "The first measurement minus the second."),
-            Field("Lower limit of agreement", agreement.bias - margin, "number"),
-            Field("Upper limit of agreement", agreement.bias + margin, "number"),
-            Field(
-                "Slope corrected for",
-                agreement.slope,
-                "number",
-                "Its slope on the gold standard, if clearly not 1.",
-            ),
-            Field("Error variance", agreement.variance, "number"),
-            Field(
-                "Reliability", agreement.reliability, "number", "The share of its variance that is not error."
-            ),
-        ),
-        "On the scale analysed: log2 for a marker that was logged.",
-        names,
+    names, margin = results.names(agreement.variables), 1.96 * agreement.spread
+    slope_advice = "Its slope on the gold standard, if clearly not 1."
+    fields = (
+        Field("Marker", names),
+        Field("Pairs", agreement.pairs, "count"),
+        Field("Mean difference", agreement.bias, "number", "The first measurement minus the second."),
+        Field("Lower limit of agreement", agreement.bias - margin, "number"),
+        Field("Upper limit of agreement", agreement.bias + margin, "number"),
+        Field("Slope corrected for", agreement.slope, "number", slope_advice),
+        Field("Error variance", agreement.variance, "number"),
+        Field("Reliability", agreement.reliability, "number", "The share of its variance that is not error."),
     )
+    footnote = "On the scale analysed: log2 for a marker that was logged."
+    return Table("Measurement error", fields, footnote, names)
 
 
 def agreement_figures(results: Results, result: MethodResult, agreement: Agreement) -> list[Figure]:
@@ -52,26 +43,21 @@ def _bland_altman(results: Results, result: MethodResult, agreement: Agreement, 
     bias, margin = float(agreement.bias[place]), 1.96 * float(agreement.spread[place])
     bins = np.array_split(np.argsort(mean), np.clip(len(mean) // _PAIRS_PER_BIN, 1, _MOST_BINS))
     scale = ", log2" if term.per == "doubling" else ""
-    return Figure(
-        f"{result.method.id}-agreement-{place}",
-        f"Agreement: {term.name}",
-        Axis(f"Mean of the two measurements{scale}"),
-        Axis(f"First minus second{scale}"),
-        (
-            Points(mean, difference, result.method.colour, hollow=True),
-            Guide(bias, vertical=False, colour="ink", label="Mean difference", dashed=False),
-            Guide(bias + margin, vertical=False, label="95% limits"),
-            Guide(bias - margin, vertical=False),
-        ),
-        f"Bland–Altman plot of {len(mean):,} pairs. The reliability ratio is {agreement.reliability[place]:.2f}.",
-        Table(
-            f"Agreement, {term.name}",
-            (
-                Field("Pairs", [len(rows) for rows in bins], "count"),
-                Field("Mean of the two", [mean[rows].mean() for rows in bins], "number"),
-                Field("Mean difference", [difference[rows].mean() for rows in bins], "number"),
-                Field("SD of the difference", [difference[rows].std(ddof=1) for rows in bins], "number"),
-            ),
-            "Pairs are grouped by their mean, so that no row is one subject.",
-        ),
+    x, y = Axis(f"Mean of the two measurements{scale}"), Axis(f"First minus second{scale}")
+    layers = (
+        Points(mean, difference, result.method.colour, hollow=True),
+        Guide(bias, vertical=False, colour="ink", label="Mean difference", dashed=False),
+        Guide(bias + margin, vertical=False, label="95% limits"),
+        Guide(bias - margin, vertical=False),
     )
+    fields = (
+        Field("Pairs", [len(rows) for rows in bins], "count"),
+        Field("Mean of the two", [mean[rows].mean() for rows in bins], "number"),
+        Field("Mean difference", [difference[rows].mean() for rows in bins], "number"),
+        Field("SD of the difference", [difference[rows].std(ddof=1) for rows in bins], "number"),
+    )
+    footnote = "Pairs are grouped by their mean, so that no row is one subject."
+    key, reliability = f"{result.method.id}-agreement-{place}", agreement.reliability[place]
+    caption = f"Bland–Altman plot of {len(mean):,} pairs. The reliability ratio is {reliability:.2f}."
+    numbers = Table(f"Agreement, {term.name}", fields, footnote)
+    return Figure(key, f"Agreement: {term.name}", x, y, layers, caption, numbers)

@@ -20,7 +20,7 @@ _MOST_POOLED = 3
 
 
 def selection_size(results: Results, model: Model) -> str:
-    selected = len({results.terms[index].column for index in results.markers(model)})
+    selected = len(results.marker_columns(model))
     return f"{f'{selected:,}' if selected else 'none'} of {counted(results.candidates, 'marker')} selected"
 
 
@@ -30,13 +30,9 @@ def lambda_label(result: MethodResult) -> str:
     return f"{CHOICE_LABELS[result.choice]} = {format_cell(result.fit.curve.lambdas[result.index])}"
 
 
-def selection_title(results: Results, result: MethodResult, model: Model) -> str:
-    return selection_size(results, model) + (f" · {lambda_label(result)}" if result.choice else "")
-
-
 def order_note(results: Results, markers: Indices) -> str:
     """With a leading space. Nothing where the effects per SD show the order."""
-    if len(markers) < 2 or all(results.terms[index].per in ("unit", "doubling") for index in markers):
+    if len(markers) < 2 or results.are_amounts(markers).all():
         return ""
     return " The order is by effect per standard deviation, so a rare level ranks low for its effect."
 
@@ -59,7 +55,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
         waiting = result.problem or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
     shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
-    names = [results.terms[index].name for index in shown]
+    names = results.names(shown)
     fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown)]
     if ratio := model.family.ratio_label:
         advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
@@ -70,31 +66,24 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
             fields.append(Field("Selected in", [*shares, None], "percent", "The share of the resamples."))
         if isinstance(evidence, Agreement) and (plain := evidence.uncorrected) is not None:
             advice = "From the plain lasso on the markers as they were measured."
-            fields.append(
-                Field("Uncorrected coefficient", [*plain.coef[shown], plain.intercept], "number", advice)
-            )
+            uncorrected = [*plain.coef[shown], plain.intercept]
+            fields.append(Field("Uncorrected coefficient", uncorrected, "number", advice))
     if results.sample.forced.any():
-        fields.append(
-            Field(
-                "Note", [*("Always included" if results.terms[index].forced else "" for index in shown), ""]
-            )
-        )
-    title = f"{name}: {selection_title(results, result, model)}"
+        notes = ["Always included" if results.terms[index].forced else "" for index in shown]
+        fields.append(Field("Note", [*notes, ""]))
+    penalty = f" · {lambda_label(result)}" if result.choice else ""
+    title = f"{name}: {selection_size(results, model)}{penalty}"
     rows = len(names) + model.family.has_intercept
-    return Table(
-        title,
-        tuple(replace(field, cells=field.cells[:rows]) for field in fields),
-        _footnote(results, result) + order_note(results, results.markers(model)),
-        [*names, ""][:rows],
-        "No marker was selected.",
-    )
+    cut = tuple(replace(field, cells=field.cells[:rows]) for field in fields)
+    footnote = _footnote(results, result) + order_note(results, results.markers(model))
+    return Table(title, cut, footnote, [*names, ""][:rows], "No marker was selected.")
 
 
 def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]:
     """The effect, what it is per, and that per standard deviation. The last cells are the intercept's."""
     coefficients, spread = model.coef[shown], results.spread[shown]
     pers = np.array(per_labels(results, model, shown), object)
-    per_sd = np.where((pers == "unit") | (pers == "doubling"), coefficients * spread, np.nan)
+    per_sd = np.where(results.are_amounts(shown), coefficients * spread, np.nan)
     per_advice = "The change in the marker that the effect is for."
     sd_advice = "Per standard deviation of the marker, so that markers can be compared."
     ratio = model.family.ratio_label
@@ -127,14 +116,9 @@ def _footnote(results: Results, result: MethodResult) -> str:
     sentences = [f"Coefficients {meaning}."]
     if ratio:
         sentences = [f"{ratio}s {meaning}. Coefficients are per single unit, doubling or level."]
-    if result.fit.is_shrunk:
-        sentences.append(
-            "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."
-        )
-    else:
-        sentences.append(
-            "The estimates are unpenalised and ignore the selection, so they tend to be too large."
-        )
+    shrunk = "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."
+    unshrunk = "The estimates are unpenalised and ignore the selection, so they tend to be too large."
+    sentences.append(shrunk if result.fit.is_shrunk else unshrunk)
     if result.choice == "hand-picked":
         sentences.append("λ was picked by hand, not by cross-validation.")
     return " ".join([*sentences, *result.fit.notes])

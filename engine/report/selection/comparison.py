@@ -1,5 +1,7 @@
 """The methods side by side, and the markers on which they agree."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.report.blocks.figure import Axis, Cells, Figure, Points
@@ -8,6 +10,7 @@ from engine.report.blocks.table import Field, Table
 from engine.report.data.table_one import table_one
 from engine.report.outcome import wording_for
 from engine.report.selection.univariable import (
+    alone_table,
     effect_meaning,
     effect_name,
     effects,
@@ -37,7 +40,7 @@ def consensus(results: Results) -> Indices:
 
 def selected_names(results: Results) -> list[str]:
     """Every term that a method selected: by the number of methods, and then by univariable p."""
-    return [results.terms[index].name for index in _ranked(results, _coefficients(results)).tolist()]
+    return results.names(_ranked(results, _coefficients(results)))
 
 
 def consensus_paragraphs(results: Results) -> list[Paragraph]:
@@ -99,7 +102,7 @@ def _finding(results: Results, coefficients: Floats, panel: Indices) -> str:
         return f"{selected}, but {none} {alone}, so there is no consensus panel."
     share = f"{len(panel):,} of them" if len(panel) < agreed else "it" if agreed == 1 else "each"
     verb = "are" if 1 < len(panel) < agreed else "is"
-    names = listed([results.terms[index].name for index in panel.tolist()], 8)
+    names = listed(results.names(panel), 8)
     sentences = [
         f"{selected}, and {share} {verb} also {alone}: {names}.",
         "The panel was chosen on all of these data and has not been tested on any others.",
@@ -113,32 +116,20 @@ def _cautions(results: Results, coefficients: Floats, panel: Indices) -> list[st
     everyone = results.methods.values()
     absent = [result for result in everyone if result.model is None]
     signs = np.sign(coefficients[:, panel]) != np.sign(results.descriptives.univariable.slope[panel])
+    opposed = results.names(panel[signs.any(axis=0)])
     cautions = (
         ("Not counted yet, being unfinished: {}.", [r.method.name for r in absent if r.state != "failed"]),
         ("Not counted, having given no result: {}.", [r.method.name for r in absent if r.state == "failed"]),
         ("λ was picked by hand for {}.", [r.method.name for r in everyone if r.choice == "hand-picked"]),
-        (
-            "For {}, the effect in a model is the opposite of the effect alone.",
-            [results.terms[index].name for index in panel[signs.any(axis=0)].tolist()],
-        ),
+        ("For {}, the effect in a model is the opposite of the effect alone.", opposed),
     )
     return [sentence.format(listed(names)) for sentence, names in cautions if names]
 
 
 def _panel_table(results: Results, panel: Indices) -> Table:
-    shown = panel[:MOST_LISTED]
-    names, per = naming_fields(results, shown)
-    sentences = (
-        effect_meaning(results),
-        univariable_footnote(results, shown),
-        "These markers were picked for their results, so their effects are likely to be overstated.",
-    )
-    return Table(
-        "Markers of the consensus panel, each on its own",
-        (names, per, *univariable_fields(results, shown, effect_name(results))),
-        " ".join(sentences) + _cut_short(len(panel), MOST_LISTED),
-        list(names.cells),
-    )
+    table = alone_table(results, panel[:MOST_LISTED], "Markers of the consensus panel, each on its own")
+    picked = "These markers were picked for their results, so their effects are likely to be overstated."
+    return replace(table, footnote=f"{table.footnote} {picked}{_cut_short(len(panel), MOST_LISTED)}")
 
 
 def methods_table(results: Results, narrow: bool = False) -> Table:
@@ -156,7 +147,7 @@ def methods_table(results: Results, narrow: bool = False) -> Table:
     if len(fields) > 1 and not narrow:
         votes = np.count_nonzero(coefficients[:, shown], axis=0)
         fields.append(Field("Methods", votes, "count", "How many methods selected the marker."))
-    forced = list(dict.fromkeys(term.column for term in results.terms if term.forced))
+    forced = results.always_included
     sentences = (
         effect_meaning(results),
         f"Under each method is the {effect} in its model; an empty cell means not selected.",
@@ -179,7 +170,7 @@ def heat_maps(results: Results) -> list[Figure]:
     if len(coefficients) < 2 or not len(terms):
         return []
     shown = terms[:MOST_MAPPED]
-    names = tuple(results.terms[index].name for index in shown)
+    names = tuple(results.names(shown))
     per_sd = (coefficients[:, shown] * results.spread[shown]).T
     largest, (rows, methods) = np.abs(per_sd).max(axis=0), np.nonzero(per_sd)
     # One fit that all but separates the outcome would leave the other methods' cells blank.
@@ -187,9 +178,7 @@ def heat_maps(results: Results) -> list[Figure]:
     beyond = " Coefficients beyond the scale take the colour of its end." if reach < largest.max() else ""
     cells = Cells(np.where(per_sd != 0, per_sd, np.nan), -reach, reach, "Coefficient per SD", diverging=True)
     # A small coefficient is almost as pale as none.
-    dots = Points(
-        methods.astype(float), rows.astype(float), "muted", "Selected", [names[row] for row in rows]
-    )
+    dots = Points(methods.astype(float), rows.astype(float), "muted", "Selected", results.names(shown[rows]))
     caption = f"Orange goes with higher {wording_for(results).rises}, and blue with lower.{beyond}"
     caption += _cut_short(len(terms), MOST_MAPPED)
     x, y = Axis("", names=tuple(_method_names(results))), Axis("", reversed=True, names=names)

@@ -1,13 +1,6 @@
 """One method's page: its evidence, as far as it has got, and its coefficients."""
 
-from engine.methods.evidence import (
-    Agreement,
-    Frequencies,
-    RankedScores,
-    StabilityPaths,
-    Steps,
-    TuningGrid,
-)
+from engine.methods.evidence import Agreement, Frequencies, RankedScores, StabilityPaths, Steps, TuningGrid
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block
 from engine.report.blocks.table import Table
@@ -21,8 +14,19 @@ from engine.results import MethodResult, Results
 def method_figures(results: Results, result: MethodResult) -> list[Figure]:
     curve = result.fit.curve
     figures = [] if curve is None else [cv_figure(result, curve), path_figure(results, result, curve)]
-    drawn = (_drawn(results, result, part) for part in result.fit.evidence if not isinstance(part, Agreement))
-    return [*figures, *drawn]
+    for evidence in result.fit.evidence:
+        match evidence:
+            case TuningGrid():
+                figures.append(grid_figure(result, evidence))
+            case Frequencies():
+                figures.append(frequency_figure(results, result, evidence))
+            case RankedScores():
+                figures.append(scores_figure(results, result, evidence))
+            case StabilityPaths():
+                figures.append(stability_figure(results, result, evidence))
+            case Steps():
+                figures.append(steps_figure(results, result, evidence))
+    return figures
 
 
 def measurement_error(results: Results, result: MethodResult) -> tuple[list[Table], list[Figure]]:
@@ -35,21 +39,3 @@ def method_page(results: Results, result: MethodResult, *first: Figure) -> tuple
     """The tables and then the figures, as a page has them."""
     tables, figures = measurement_error(results, result)
     return coefficient_table(results, result), *tables, *first, *method_figures(results, result), *figures
-
-
-def _drawn(
-    results: Results,
-    result: MethodResult,
-    evidence: TuningGrid | Frequencies | RankedScores | StabilityPaths | Steps,
-) -> Figure:
-    match evidence:
-        case TuningGrid():
-            return grid_figure(result, evidence)
-        case Frequencies():
-            return frequency_figure(results, result, evidence)
-        case RankedScores():
-            return scores_figure(results, result, evidence)
-        case StabilityPaths():
-            return stability_figure(results, result, evidence)
-        case Steps():
-            return steps_figure(results, result, evidence)

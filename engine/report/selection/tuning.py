@@ -36,15 +36,12 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
             label = CHOICE_LABELS[rule]
             layers.append(Points(curve.lambdas[at], curve.cv_mean[at], "ink", label, hollow=rule == "1se"))
         layers.append(_lambda_line(result, curve))
-    numbers = Table(
-        f"{name} CV curve",
-        (
-            Field("Penalty λ", curve.lambdas, "number"),
-            Field("Terms in the model", np.count_nonzero(curve.path.values, axis=1), "count"),
-            Field(curve.loss_label, curve.cv_mean, "number"),
-            Field("Standard error", curve.cv_se, "number"),
-            Field("Note", _lambda_notes(result, curve)),
-        ),
+    fields = (
+        Field("Penalty λ", curve.lambdas, "number"),
+        Field("Terms in the model", np.count_nonzero(curve.path.values, axis=1), "count"),
+        Field(curve.loss_label, curve.cv_mean, "number"),
+        Field("Standard error", curve.cv_se, "number"),
+        Field("Note", _lambda_notes(result, curve)),
     )
     return Figure(
         f"{result.method.id}-cv",
@@ -54,7 +51,7 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
         tuple(layers),
         f"{name}: the error on held-out rows in {curve.folds}-fold cross-validation. It served to choose λ, "
         "so its minimum flatters the model.",
-        numbers,
+        Table(f"{name} CV curve", fields),
         "The curve appears when the first fold is done.",
     )
 
@@ -68,12 +65,13 @@ def path_figure(results: Results, result: MethodResult, curve: CrossValidation) 
         order = order[np.argsort(-np.abs(coefficients[curve.index("min"), order]), kind="stable")]
     order = order[coefficients[:shown, order].any(axis=0) & ~results.sample.forced[path.variables[order]]]
     drawn = f" Of {len(order):,} markers, {_DRAWN_PATHS} are drawn." if len(order) > _DRAWN_PATHS else ""
-    names = [results.terms[variable].name for variable in path.variables[order[:_DRAWN_PATHS]]]
+    names = results.names(path.variables[order[:_DRAWN_PATHS]])
     values = coefficients[:, order[:_DRAWN_PATHS]]
     layers: list[Layer] = [*marker_lines(path.lambdas, values, names)]
     if result.choice is not None and layers:
         layers.append(_lambda_line(result, curve))
-    fields = (Field(name, column, "number") for name, column in zip(names, values[:shown].T, strict=True))
+    fields = [Field("Penalty λ", path.lambdas[:shown], "number")]
+    fields += [Field(name, column, "number") for name, column in zip(names, values[:shown].T, strict=True)]
     return Figure(
         f"{result.method.id}-paths",
         "Coefficient paths",
@@ -81,11 +79,7 @@ def path_figure(results: Results, result: MethodResult, curve: CrossValidation) 
         Axis("Coefficient per SD", limits=_with_margin(values[:shown]) if shown < len(values) else None),
         tuple(layers),
         f"{result.method.name}: each line is one marker, and the legend names the strongest.{drawn}",
-        Table(
-            f"{result.method.name} paths",
-            (Field("Penalty λ", path.lambdas[:shown], "number"), *fields),
-            "Coefficients per standard deviation.",
-        ),
+        Table(f"{result.method.name} paths", tuple(fields), "Coefficients per standard deviation."),
         "No marker enters the model at any penalty." if result.state == "done" else "Fitting…",
     )
 
@@ -124,17 +118,11 @@ def _with_margin(values: Floats) -> tuple[float, float] | None:
 
 def grid_figure(result: MethodResult, grid: TuningGrid) -> Figure:
     name, best = result.method.name, [grid.best]
-    parameters = (
-        Field(label, values, "number") for label, values in zip(grid.parameters, grid.settings.T, strict=True)
-    )
-    numbers = Table(
-        f"{name} tuning",
-        (
-            *parameters,
-            Field(grid.error_label, grid.errors, "number"),
-            Field("Terms in the model", grid.selected, "count"),
-            Field("Note", ["Chosen" if index == grid.best else "" for index in range(len(grid.errors))]),
-        ),
+    fields = (
+        *(Field(*parameter, "number") for parameter in zip(grid.parameters, grid.settings.T, strict=True)),
+        Field(grid.error_label, grid.errors, "number"),
+        Field("Terms in the model", grid.selected, "count"),
+        Field("Note", ["Chosen" if index == grid.best else "" for index in range(len(grid.errors))]),
     )
     layers: tuple[Layer, ...]
     if len(grid.parameters) == 1:
@@ -156,6 +144,7 @@ def grid_figure(result: MethodResult, grid: TuningGrid) -> Figure:
             Points(column[best].astype(float), row[best].astype(float), "contrast", "Chosen"),
         )
     caption = f"{name}: the lowest error over λ at each setting, all on the same folds."
+    numbers = Table(f"{name} tuning", fields)
     return Figure(f"{result.method.id}-grid", "Tuning", x, y, layers, caption, numbers)
 
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from engine.comparison.estimates import Basis
-from engine.preprocess.preprocessor import Term
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
 from engine.results import Results
@@ -32,6 +31,7 @@ _BASES = {
 }
 # A ratio beyond this is too large for a number, and is left empty.
 _LARGEST_LOG_RATIO = 700
+_PER_SD = {"unit": "SD", "doubling": "SD of log"}
 
 
 def effect_name(results: Results) -> str:
@@ -45,8 +45,7 @@ def effect_meaning(results: Results) -> str:
 
 def effects(results: Results, terms: Indices, coefficients: Floats) -> Floats:
     """From coefficients per unit, to ratios or slopes per SD of an amount and per level of an indicator."""
-    is_level = np.array([_is_indicator(results.terms[index]) for index in terms.tolist()], bool)
-    scaled = coefficients * np.where(is_level, 1, results.spread[terms])
+    scaled = coefficients * np.where(results.are_amounts(terms), results.spread[terms], 1)
     if not results.sample.family.ratio_label:
         return scaled
     return np.exp(np.where(np.abs(scaled) < _LARGEST_LOG_RATIO, scaled, np.nan))
@@ -54,7 +53,7 @@ def effects(results: Results, terms: Indices, coefficients: Floats) -> Floats:
 
 def naming_fields(results: Results, terms: Indices) -> tuple[Field, Field]:
     shown = [results.terms[index] for index in terms.tolist()]
-    per = [term.per if _is_indicator(term) else "SD" if term.per == "unit" else "SD of log" for term in shown]
+    per = [_PER_SD.get(term.per, term.per) for term in shown]
     advice = "The change in the marker that the effects are for. SD is its standard deviation."
     return Field("Marker", [term.name for term in shown]), Field("Per", per, advice=advice)
 
@@ -63,22 +62,18 @@ def univariable_fields(results: Results, terms: Indices, header: str, narrow: bo
     """If `narrow`, each note stands beside its interval."""
     found = results.descriptives.univariable
     effect, low, high = (
-        effects(results, terms, values[terms]) for values in (found.slope, found.low, found.high)
+        effects(results, terms, each[terms]) for each in (found.slope, found.low, found.high)
     )
     intervals = list(map(_interval, low.tolist(), high.tolist()))
     notes = [_BASES[basis][0] if basis else "" for basis in found.basis[terms].tolist()]
     if narrow:
         intervals = ["\n".join(filter(None, pair)) for pair in zip(intervals, notes, strict=True)]
+    q_advice = "The false discovery rate if markers with this p or less are accepted."
     fields = [
         Field(header, effect, "number", "With this marker alone in the model."),
         Field("95% CI", intervals, advice="Confidence interval."),
         Field("p", found.p[terms], "p-value", "With this marker alone in the model."),
-        Field(
-            "q",
-            found.q[terms],
-            "p-value",
-            "The false discovery rate if markers with this p or less are accepted.",
-        ),
+        Field("q", found.q[terms], "p-value", q_advice),
     ]
     if any(notes) and not narrow:
         fields.append(Field("Note", notes, advice="Why the usual test was not used; see under the table."))
@@ -104,17 +99,13 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
 def univariable_table(results: Results) -> Table:
     """Every term, the smallest p first."""
     terms = np.argsort(results.descriptives.univariable.p, kind="stable")
-    names, per = naming_fields(results, terms)
-    return Table(
-        "Each marker on its own",
-        (names, per, *univariable_fields(results, terms, effect_name(results))),
-        f"{effect_meaning(results)} {univariable_footnote(results, terms)}",
-        list(names.cells),
-    )
+    return alone_table(results, terms, "Each marker on its own")
 
 
-def _is_indicator(term: Term) -> bool:
-    return term.per not in ("unit", "doubling")
+def alone_table(results: Results, terms: Indices, title: str) -> Table:
+    fields = (*naming_fields(results, terms), *univariable_fields(results, terms, effect_name(results)))
+    footnote = f"{effect_meaning(results)} {univariable_footnote(results, terms)}"
+    return Table(title, fields, footnote, results.names(terms))
 
 
 def _interval(low: float, high: float) -> str:

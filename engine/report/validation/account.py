@@ -41,14 +41,8 @@ class Account:
 
     @property
     def blocks(self) -> tuple[Block, ...]:
-        return (
-            *self.design,
-            *self.cautions,
-            *self.measures,
-            *self.remarks,
-            *self.plots,
-            *blocks_of(self.details),
-        )
+        own: list[Block] = [*self.design, *self.cautions, *self.measures, *self.remarks, *self.plots]
+        return *own, *blocks_of(self.details)
 
 
 def validation_parts(results: Results, method_id: str | None = None) -> tuple[Section, ...]:
@@ -67,9 +61,8 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
     """Of the primary method, unless another is named."""
     if not results.finished:
         return Account(remarks=[Paragraph("Validation starts when the methods have finished.")])
-    result, model = next(
-        (each for each in results.finished if each[0].method.id == method_id), results.finished[0]
-    )
+    named = (each for each in results.finished if each[0].method.id == method_id)
+    result, model = next(named, results.finished[0])
     wording, id, unvalidated = wording_for(results), result.method.id, unvalidated_sentences(results)
     if (held_out := results.held_out(id)) is None:
         return Account(cautions=headed("", unvalidated, caution=True), details=wording.assumptions(model))
@@ -77,16 +70,14 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
     if threshold is not None and counts is not None:
         calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
     series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
+    details = wording.details(series[0], source, calls, results.group_limits(model))
     return Account(
         [Paragraph(design_sentence(results), "How it was validated")],
         headed("", [*unvalidated, *wording.risk_cautions()], caution=True),
         [_measures_table(wording, result, model, held_out.performance)],
         [Paragraph(_NO_THRESHOLD)] if calls is None and "threshold" in results.target.settings else [],
         wording.plots(series, source, calls),
-        [
-            *wording.details(series[0], source, calls, results.group_limits(model)),
-            *wording.assumptions(model),
-        ],
+        [*details, *wording.assumptions(model)],
     )
 
 
@@ -104,7 +95,11 @@ def validation_figures(results: Results, method_id: str) -> dict[str, float | st
         numbers["threshold"] = threshold
     if results.covariates_held_out is not None:
         estimates["gain_over_covariates"] = results.gain(held_out, results.covariates_held_out)
-    flat = {name: end for key, estimate in estimates.items() for name, end in _ends(key, estimate).items()}
+    flat = {}
+    for key, estimate in estimates.items():
+        flat[key] = estimate.value
+        if not math.isnan(estimate.low):
+            flat |= {f"{key}_low": estimate.low, f"{key}_high": estimate.high}
     return {key: value if math.isfinite(value) else None for key, value in (flat | numbers).items()}
 
 
@@ -119,20 +114,13 @@ def design_sentence(results: Results) -> str:
     repeated = f", repeated {repeats} times" if repeats > 1 else ""
     few = " (the study is too small for more folds)" if folds < results.recipe.validation.folds else ""
     together = " Each subject's rows stayed together." if results.cohort.subjects is not None else ""
-    within = (
-        ""
-        if results.uneven_batches is None
-        else f" As the batches differed in outcome, {wording_for(results).within_batches}."
-    )
+    within = ""
+    if results.uneven_batches is not None:
+        within = f" As the batches differed in outcome, {wording_for(results).within_batches}."
     return (
         f"Performance was estimated by nested {folds}-fold cross-validation{repeated}{few}. Preprocessing, "
         f"tuning and selection were done anew in each training set, and tested on the rows held out.{together}{within}"
     )
-
-
-def _ends(key: str, estimate: Estimate) -> dict[str, float]:
-    interval = {} if math.isnan(estimate.low) else {f"{key}_low": estimate.low, f"{key}_high": estimate.high}
-    return {key: estimate.value, **interval}
 
 
 def _all_methods(results: Results) -> list[Section]:
@@ -148,12 +136,9 @@ def _measures_table(wording: Wording, result: MethodResult, model: Model, perfor
     results = wording.results
     name = result.method.name + (f" ({CHOICE_LABELS[result.choice]})" if result.choice else "")
     apparent = assess(results.apparent(model), results.recipe.validation).estimates
-    beside = Field(
-        "Apparent",
-        [_without_noise(apparent[key].value, estimate) for key, estimate in performance.estimates.items()],
-        wording.measure_format,
-        "On the rows that the model was fitted to, which flatters it.",
-    )
+    values = [_without_noise(apparent[key].value, each) for key, each in performance.estimates.items()]
+    advice = "On the rows that the model was fitted to, which flatters it."
+    beside = Field("Apparent", values, wording.measure_format, advice)
     footnote = "Apparent figures are from the rows that the model was fitted to, and tend to flatter it."
     if results.target_prevalence is not None:
         footnote += " Calibration and the Brier score are at the study's own prevalence."
@@ -166,20 +151,17 @@ def _without_noise(value: float, beside: Estimate) -> float:
 
 
 def _threshold_footnote(results: Results, method_id: str) -> str:
-    sentence = f"On held-out rows. The threshold is {threshold_aim(results, method_id)}."
+    sentence = f"The threshold is {threshold_aim(results, method_id)}."
     if results.moved_threshold is not None:
-        sentence = (
-            "On held-out rows. The threshold was set by hand; if these figures guided it, they flatter it."
-        )
-    return " ".join([sentence, *wording_for(results).risk_notes()])
+        sentence = "The threshold was set by hand; if these figures guided it, they flatter it."
+    return " ".join(["On held-out rows.", sentence, *wording_for(results).risk_notes()])
 
 
 def threshold_aim(results: Results, method_id: str) -> str:
     settings, held_out = results.recipe.validation, "the risk at which the held-out predictions"
+    has_prevalence = "prevalence" in results.target.settings
     return {
-        "prevalence": "a risk equal to the prevalence"
-        if "prevalence" in results.target.settings
-        else "the study's overall risk",
+        "prevalence": "a risk equal to the prevalence" if has_prevalence else "the study's overall risk",
         "youden": f"{held_out}, once smoothed, had the highest sensitivity plus specificity (Youden's index)",
         "specificity": f"{held_out} reached {percent(settings.specificity)} specificity",
         "sensitivity": f"{held_out} reached {percent(settings.sensitivity)} sensitivity",

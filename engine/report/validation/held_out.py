@@ -46,6 +46,12 @@ def group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
     ]
 
 
+def group_fields(groups: Groups, predicted: str, observed: str, format: Format) -> tuple[Field, ...]:
+    means = {predicted: groups.predicted, observed: groups.observed}
+    columns = {**means, "95% CI from": groups.low, "95% CI to": groups.high}
+    return Field("Rows", groups.rows, "count"), *(Field(*column, format) for column in columns.items())
+
+
 def estimate_fields(header: str, estimates: list[Estimate], format: Format = "score") -> list[Field]:
     return [
         Field(header, [estimate.value for estimate in estimates], format),

@@ -57,24 +57,17 @@ def side_by_side_tables(results: Results) -> list[Table]:
 def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
     held_out = [each for _, each in methods] + ([c] if (c := results.covariates_held_out) else [])
     first, wording = held_out[0].performance, wording_for(results)
-    others = (
-        Field(
-            wording.measure_name(key),
-            [e.performance.estimates[key].value for e in held_out],
-            measure.format,
-            printed=measure.compared,
-        )
-        for key, measure in wording.measures.items()
-        if key != first.headline
-    )
-    fields = (
+    fields = [
         Field("Method", [series.name for series in series_of(results, methods)]),
         Field("Markers", [np.median([len(panel) for panel in each.panels]) for each in held_out], "count"),
         *estimate_fields(wording.score_name, [each.performance.score for each in held_out]),
-        *others,
-    )
+    ]
+    for key, measure in wording.measures.items():
+        if key != first.headline:
+            values = [each.performance.estimates[key].value for each in held_out]
+            fields.append(Field(wording.measure_name(key), values, measure.format, printed=measure.compared))
     footnote = "All on the same held-out folds. Markers is the median number selected in a training set."
-    return Table("Validated performance by method", fields, footnote)
+    return Table("Validated performance by method", tuple(fields), footnote)
 
 
 def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> Table:
@@ -104,11 +97,9 @@ def stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut]
         Field(result.method.name, line[shown], "percent", "The share of the training sets that selected it.")
         for (result, _), line in zip(methods, shares, strict=True)
     )
-    left_out = (
-        f"The first {_MOST_LISTED} of {len(order):,} markers are shown."
-        if len(order) > _MOST_LISTED
-        else "Markers that were never selected are not listed."
-    )
+    left_out = "Markers that were never selected are not listed."
+    if len(order) > _MOST_LISTED:
+        left_out = f"The first {_MOST_LISTED} of {len(order):,} markers are shown."
     return Table(
         "How often each marker was selected",
         (Field("Marker", names), *fields),
@@ -122,27 +113,16 @@ def stability_table(results: Results, methods: list[tuple[MethodResult, HeldOut]
 def _tree_blocks(results: Results) -> list[Block]:
     checks = results.validation.trees if results.validation else None
     if not checks:
-        return (
-            [Paragraph("The check has not finished.", "Bagged trees")]
-            if grows_trees(results.recipe, results.target)
-            else []
-        )
+        is_due = grows_trees(results.recipe, results.target)
+        return [Paragraph("The check has not finished.", "Bagged trees")] if is_due else []
     wording, rule = wording_for(results), CHOICE_LABELS[results.recipe.tuning.rule]
-    methods = (results.methods[id] for id in results.methods if id in checks)
-    rows = {
-        r.method.name + (f" ({rule})" if r.choice is not None else ""): checks[r.method.id] for r in methods
-    }
-    error = wording.tree_error
+    methods = [result for id, result in results.methods.items() if id in checks]
+    rows, error = [checks[result.method.id] for result in methods], wording.tree_error
     fields = (
-        Field("Panel from", list(rows)),
-        Field(f"Held-out {wording.score_name}", [row.score for row in rows.values()], "score"),
-        *(
-            Field(header, errors, error.format)
-            for header, errors in (
-                (f"Held-out {error.name}", [row.held_out_error for row in rows.values()]),
-                (f"Out-of-bag {error.name} (optimistic)", [row.out_of_bag_error for row in rows.values()]),
-            )
-        ),
+        Field("Panel from", [each.method.name + (f" ({rule})" if each.choice else "") for each in methods]),
+        Field(f"Held-out {wording.score_name}", [row.score for row in rows], "score"),
+        Field(f"Held-out {error.name}", [row.held_out_error for row in rows], error.format),
+        Field(f"Out-of-bag {error.name} (optimistic)", [row.out_of_bag_error for row in rows], error.format),
     )
     sentences = (
         f"After Guo et al. 2015. Each training set of the first repeat grew {TREES} trees on its own panel "

@@ -28,15 +28,14 @@ class Verdict(NamedTuple):
 def verdict_on(results: Results, method_id: str) -> Verdict:
     held_out, model = results.held_out(method_id), results.methods[method_id].model
     wording = wording_for(results)
-    outcome, name, known = wording.foretold, wording.score_name, always_included(results)
+    outcome, name, known = wording.foretold, wording.score_name, listed(results.always_included, 12)
     if held_out is None or model is None:
         why = results.why_not_validated(method_id)
         return Verdict("Not validated", f"{why} Nothing yet shows that this model predicts {outcome}.")
     performance, alone = held_out.performance, results.covariates_held_out
     within = "" if results.uneven_batches is None else ", within batches"
-    measured = (
-        f"In nested cross-validation of the study{within}, the {name} was {with_interval(performance.score)}"
-    )
+    score = with_interval(performance.score)
+    measured = f"In nested cross-validation of the study{within}, the {name} was {score}"
     if not (performance.beats_chance and len(model.selected)):
         why = "" if len(model.selected) else "No marker was selected. "
         return Verdict(
@@ -46,23 +45,14 @@ def verdict_on(results: Results, method_id: str) -> Verdict:
         )
     if alone is None:
         return Verdict(f"The model predicts {outcome} better than chance", f"{measured}.", True)
+    adds_nothing = f"The markers are not shown to add to {known}"
     if not len(results.markers(model)):
-        return Verdict(
-            f"The markers are not shown to add to {known}",
-            f"None was selected, and the model predicts {outcome} from {known} alone. {measured}.",
-        )
+        why = f"None was selected, and the model predicts {outcome} from {known} alone."
+        return Verdict(adds_nothing, f"{why} {measured}.")
     gain, before = results.gain(held_out, alone), alone.performance.score.value
-    base = (
-        decimals(before) if before > performance.chance else f"{performance.chance:g} (no better than chance)"
-    )
+    chance = performance.chance
+    base = decimals(before) if before > chance else f"{chance:g} (no better than chance)"
     compared = f"{measured}. Against {base} for {known} alone, that is a change of {with_interval(gain)}."
     if gain.low > 0:
         return Verdict(f"The model predicts {outcome}, and the markers add to {known}", compared, True)
-    return Verdict(
-        f"The markers are not shown to add to {known}",
-        f"As a whole, the model predicts {outcome} better than chance. {compared}",
-    )
-
-
-def always_included(results: Results) -> str:
-    return listed(list(dict.fromkeys(term.column for term in results.terms if term.forced)), 12)
+    return Verdict(adds_nothing, f"As a whole, the model predicts {outcome} better than chance. {compared}")
