@@ -96,9 +96,9 @@ def row_flow(cohort: Cohort) -> Table:
         ("Analysed", len(cohort.rows)),
         *((f"Of these, {name}", count) for _, name, count in cohort.target.class_names),
     ]
-    stages, counts = zip(*steps, strict=True)
+    fields = Field("Stage", [text for text, _ in steps]), Field("Rows", [rows for _, rows in steps], "count")
     footnote = "A row is counted under the first reason that applies." if len(cohort.left_out) > 1 else ""
-    return Table("Rows used", (Field("Stage", stages), Field("Rows", counts, "count")), footnote)
+    return Table("Rows used", fields, footnote)
 
 
 def variable_figure(
