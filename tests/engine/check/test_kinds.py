@@ -340,7 +340,7 @@ def test_plates_remove_no_signal(study, random):
     estimates = results.held_out("lasso").performance.estimates
     assert 0.85 < estimates["auc"].value < 0.94 and 0.8 < estimates["calibration_slope"].value < 1.4
     assert results.finished[0][1].predict(results.sample.columns.T).mean() == pytest.approx(
-        results.prevalence
+        results.target.observed.mean()
     )
     assert "compared within them" in " ".join(each.text for each in methods_text(results).paragraphs)
 
