@@ -17,7 +17,9 @@ from engine.recipe import Recipe
 from engine.runtime.job import Job
 from engine.text.wording import quoted
 
-_NO_ANSWERS: Mapping[str, Collection[str]] = {}
+Reader = Callable[[Reading], Dataset]
+Answers = Mapping[str, Collection[str]]
+"""The ids of the replies that the user has chosen, by column."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +46,10 @@ class Check:
 
 
 def check_study(
-    dataset: Dataset,
-    recipe: Recipe,
-    job: Job | None = None,
-    given: Mapping[str, Collection[str]] = _NO_ANSWERS,
+    dataset: Dataset, recipe: Recipe, job: Job | None = None, given: Answers | None = None
 ) -> Check:
-    """`given` holds the ids of the replies that the user has chosen, by column."""
     job, asked, unanswered = job or Job(), list[Finding](), list[Finding]()
-    settled = recipe.design.checked
+    settled, given = recipe.design.checked, given or {}
     while True:
         try:
             cohort, findings = _next_questions(dataset, recipe, job)
@@ -69,7 +67,7 @@ def check_study(
         dataset, asked = amended(dataset, recipe.reading), asked + findings
 
 
-def _require_asked(given: Mapping[str, Collection[str]], asked: list[Finding]) -> None:
+def _require_asked(given: Answers, asked: list[Finding]) -> None:
     """An answer that did nothing would leave the user believing that it had."""
     for name, ids in given.items():
         known = [reply.id for each in asked if each.columns[0] == name for reply in each.replies]
@@ -79,9 +77,7 @@ def _require_asked(given: Mapping[str, Collection[str]], asked: list[Finding]) -
             raise Refusal(f"“{unknown[0]}” is no answer about “{name}”; choose among {quoted(known)}.")
 
 
-def with_suggested_reading(
-    dataset: Dataset, recipe: Recipe, read: Callable[[Reading], Dataset]
-) -> tuple[Dataset, Recipe]:
+def with_suggested_reading(dataset: Dataset, recipe: Recipe, read: Reader) -> tuple[Dataset, Recipe]:
     """The file read again, for as long as a question about its cells has a suggested answer."""
     while suggested := [
         each for question in dataset.questions for each in question.answers if each.is_suggested

@@ -3,10 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.cohort.design import Design, Outcome, Role
+from engine.cohort.design import Outcome, Role
 from engine.data.dataset import Dataset
 from engine.data.reading import Part
 from engine.errors import Refusal
@@ -14,8 +16,10 @@ from engine.methods.choice import MethodChoice
 from engine.preprocess.leftovers import respelled
 from engine.recipe import Recipe, load_recipe
 
+_Choices = TypeVar("_Choices", bound=Struct)
 
-def add_data_arguments(parser: ArgumentParser, what: str) -> None:
+
+def add_data_arguments(parser: ArgumentParser, what: str = "a spreadsheet, text or statistics file") -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help=what)
     add("--sheet", metavar="NAME", help="the workbook's sheet to read")
@@ -29,9 +33,8 @@ def reading_recipe(arguments: Namespace) -> Recipe:
     recipe = load_recipe(arguments.recipe) if arguments.recipe else Recipe()
     parts = [Part(sheet=name) for name in arguments.stack_sheet]
     parts += [Part(path=str(path.absolute())) for path in arguments.stack]
-    sheet = recipe.reading.sheet if arguments.sheet is None else arguments.sheet
     return replace(
-        recipe, reading=replace(recipe.reading, sheet=sheet, stack=tuple(parts) or recipe.reading.stack)
+        recipe, reading=with_given(recipe.reading, sheet=arguments.sheet, stack=tuple(parts) or None)
     )
 
 
@@ -50,24 +53,27 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     repeating("--answer", "COLUMN=ANSWER", "answer the study check's question about a column")
 
 
+def add_risk_arguments(parser: ArgumentParser, horizon_help: str, whose_prevalence: str) -> None:
+    parser.add_argument("--horizon", metavar="TIME", type=float, help=horizon_help)
+    help = f"that for which risks are given (default: {whose_prevalence})"
+    parser.add_argument("--prevalence", metavar="SHARE", type=float, help=help)
+
+
 def add_repeating(parser: ArgumentParser, name: str, metavar: str, help: str, type: type = str) -> None:
     parser.add_argument(
         name, metavar=metavar, type=type, action="append", default=[], help=f"{help} (repeats)"
     )
 
 
-def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
-    return replace(recipe, design=_design(recipe.design, arguments))
+def with_given(choices: _Choices, **options: Any) -> _Choices:
+    """An option that was left out is None, and changes nothing."""
+    return replace(choices, **{name: value for name, value in options.items() if value is not None})
 
 
 def with_analysis_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     stored = {choice.id: choice for choice in recipe.methods}
     methods = tuple(stored.get(id, MethodChoice(id)) for id in dict.fromkeys(arguments.method))
-    return replace(
-        with_design_options(recipe, arguments),
-        methods=methods or recipe.methods,
-        seed=recipe.seed if arguments.seed is None else arguments.seed,
-    )
+    return with_given(with_design_options(recipe, arguments), methods=methods or None, seed=arguments.seed)
 
 
 def as_spelled_in(dataset: Dataset, recipe: Recipe) -> Recipe:
@@ -83,14 +89,14 @@ def answers_by_column(arguments: Namespace, dataset: Dataset) -> dict[str, set[s
     return given
 
 
-def _design(design: Design, arguments: Namespace) -> Design:
-    outcome = design.outcome
+def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
+    design, outcome = recipe.design, recipe.design.outcome
     if arguments.outcome is not None and (outcome is None or outcome.column != arguments.outcome):
         outcome = Outcome(column=arguments.outcome)
     if outcome is None:
         raise Refusal("No outcome is chosen; name its column with --outcome.")
     given = {name: vars(arguments).get(name) for name in ("event", "reference", "family", "time")}
-    outcome = replace(outcome, **{name: value for name, value in given.items() if value is not None})
+    outcome = with_given(outcome, **given)
 
     wanted: dict[Role, list[str | None]] = {
         "ignored": arguments.exclude,
@@ -104,7 +110,7 @@ def _design(design: Design, arguments: Namespace) -> Design:
             if column in outcome.columns or roles.setdefault(column, role) != role:
                 raise Refusal(f"“{column}” is given two roles; name it in one option only.")
     gold = design.gold | dict(pair(text, "--gold takes MARKER=COLUMN") for text in arguments.gold)
-    return replace(design, outcome=outcome, roles={**design.roles, **roles}, gold=gold)
+    return replace(recipe, design=replace(design, outcome=outcome, roles=design.roles | roles, gold=gold))
 
 
 def pair(text: str, usage: str) -> tuple[str, str]:

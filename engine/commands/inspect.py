@@ -14,7 +14,7 @@ from engine.runtime.job import Job
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.description = "Print how a file is read, as JSON."
-    add_data_arguments(parser, "a spreadsheet, text or statistics file")
+    add_data_arguments(parser)
 
 
 def inspect(arguments: Namespace, job: Job) -> str:

@@ -21,14 +21,11 @@ def window_parser() -> argparse.ArgumentParser:
         description="Choose biomarkers with the lasso and its relatives. With no command, opens the window.",
         epilog=f"Commands without a window: {', '.join(COMMANDS)}. See “lariat COMMAND --help”.",
     )
-    parser.add_argument(
-        "file", nargs="?", type=Path, metavar="FILE", help="a data file or a .lariat project to open"
-    )
-    parser.add_argument("--version", action="version", version=f"Lariat {__version__}")
-    parser.add_argument("--self-test", action="store_true", help="run an example in the window, and exit")
-    parser.add_argument(
-        "--screenshot", type=Path, metavar="FILE.png", help="with --self-test: save a picture"
-    )
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE", help="a data file or a .lariat project to open")
+    add("--version", action="version", version=f"Lariat {__version__}")
+    add("--self-test", action="store_true", help="run an example in the window, and exit")
+    add("--screenshot", type=Path, metavar="FILE.png", help="with --self-test: save a picture")
     return parser
 
 

@@ -7,7 +7,13 @@ from pathlib import Path
 from msgspec import structs
 from scipy.special import expit, logit
 
-from engine.commands.arguments import add_data_arguments, add_repeating, pair, reading_recipe
+from engine.commands.arguments import (
+    add_data_arguments,
+    add_repeating,
+    add_risk_arguments,
+    pair,
+    reading_recipe,
+)
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_text
 from engine.data.cells import typed_number
@@ -32,41 +38,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, "the new subjects; only the columns that the model uses are needed")
     add("--out", metavar="FILE", type=Path, action="append", required=True, help=".csv or .xlsx (repeats)")
     add("--method", metavar="ID", help="default: the project's primary method")
-    add("--horizon", metavar="TIME", type=float, help="for a time to event (default: the project's)")
-    add(
-        "--prevalence",
-        metavar="SHARE",
-        type=float,
-        help="that for which risks are given (default: the project's)",
-    )
+    add_risk_arguments(parser, "for a time to event (default: the project's)", "the project's")
     add_repeating(parser, "--map", "OLD=NEW", "what this file calls a column of the training file")
-    add_repeating(
-        parser, "--scale", "COLUMN=FACTOR", "multiply a marker to bring it to the study's units; 1 keeps it"
-    )
+    scale = "multiply a marker to bring it to the study's units; 1 keeps it"
+    add_repeating(parser, "--scale", "COLUMN=FACTOR", scale)
     namesakes = parser.add_mutually_exclusive_group().add_argument
-    namesakes(
-        "--new-batches",
-        action="store_const",
-        const=True,
-        help="no batch is a training batch, even if it holds training rows",
-    )
-    namesakes(
-        "--same-batches",
-        action="store_const",
-        const=False,
-        dest="new_batches",
-        help="a batch with a training batch's name is that same run",
-    )
+    for name, are_new, help in (
+        ("--new-batches", True, "no batch is a training batch, even if it holds training rows"),
+        ("--same-batches", False, "a batch with a training batch's name is that same run"),
+    ):
+        namesakes(name, action="store_const", const=are_new, dest="new_batches", help=help)
     add(
         "--align-batches",
         action="store_true",
         help="align new batches to the study; each must have its case mix",
     )
-    add(
-        "--accept-suggestions",
-        action="store_true",
-        help="answer questions about units as suggested",
-    )
+    add("--accept-suggestions", action="store_true", help="answer questions about units as suggested")
 
 
 def predict(arguments: Namespace, job: Job) -> str:
@@ -97,11 +84,8 @@ def predict(arguments: Namespace, job: Job) -> str:
     blocks = [report.verdict, *blocks_of(report.remarks)]
     if scores.has_namesakes:
         blocks.append(Paragraph("If the batches are the study's own runs, add --same-batches."))
-    return "\n\n".join(
-        as_text(block) if isinstance(block, Table) else block.text
-        for block in blocks
-        if isinstance(block, Table | Paragraph)
-    )
+    shown = (block for block in blocks if isinstance(block, Table | Paragraph))
+    return "\n\n".join(as_text(block) if isinstance(block, Table) else block.text for block in shown)
 
 
 def _factor(text: str, training: Dataset) -> tuple[str, float]:
@@ -119,9 +103,8 @@ def _at_prevalence(results: Results, prevalence: float) -> Results:
     moved = replace(results, recipe=structs.replace(results.recipe, validation=validation))
     if results.moved_threshold is None:
         return moved
-    return moved.with_threshold(
-        expit(logit(results.moved_threshold) + moved.log_odds_shift - results.log_odds_shift)
-    )
+    log_odds = logit(results.moved_threshold) + moved.log_odds_shift - results.log_odds_shift
+    return moved.with_threshold(expit(log_odds))
 
 
 def _saved_results(path: Path, job: Job) -> Results:

@@ -8,17 +8,21 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
+from engine.check.study import Reader, check_study, with_suggested_reading
 from engine.commands.arguments import (
     add_data_arguments,
     add_design_arguments,
     add_repeating,
+    add_risk_arguments,
+    answers_by_column,
     as_spelled_in,
     reading_recipe,
     with_analysis_options,
+    with_given,
 )
-from engine.commands.check import answered
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
+from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
@@ -42,23 +46,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, f"a spreadsheet, text or statistics file, or a {SUFFIX} project to repeat")
     add_design_arguments(parser)
     add, repeating = parser.add_argument, partial(add_repeating, parser)
-    add(
-        "--accept-suggestions",
-        action="store_true",
-        help="answer the study check's other questions as suggested",
-    )
-    add(
-        "--horizon",
-        metavar="TIME",
-        type=float,
-        help="risks are of an event by then (default: near the median time)",
-    )
-    add(
-        "--prevalence",
-        metavar="SHARE",
-        type=float,
-        help="that for which risks are given (default: the study's)",
-    )
+    help = "answer the study check's other questions as suggested"
+    add("--accept-suggestions", action="store_true", help=help)
+    add_risk_arguments(parser, "risks are of an event by then (default: near the median time)", "the study's")
     repeating("--method", "ID", "default: lasso; the first is primary")
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
@@ -89,22 +79,17 @@ def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
     read = partial(read_dataset, arguments.data, job=job.part(0, 0.1))
     dataset = read(recipe.reading)
-    dataset, recipe = answered(dataset, as_spelled_in(dataset, recipe), arguments, read, job.part(0.1, 0.1))
+    dataset, recipe = _answered(dataset, as_spelled_in(dataset, recipe), arguments, job.part(0.1, 0.1), read)
     return run_analysis(dataset, recipe, job.part(0.1, 1)), []
 
 
 def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
-    if (
-        arguments.sheet is not None
-        or arguments.recipe is not None
-        or arguments.stack
-        or arguments.stack_sheet
-    ):
+    if arguments.sheet is not None or arguments.recipe or arguments.stack or arguments.stack_sheet:
         raise Refusal("A project has its own data and recipe; leave out --sheet, --stack and --recipe.")
     _check_targets(arguments, [arguments.data])
     project = open_project(arguments.data, job.part(0, 0.1))
     recipe = as_spelled_in(project.dataset, _with_options(project.recipe, arguments))
-    dataset, recipe = answered(project.dataset, recipe, arguments, None, job.part(0.1, 0.1))
+    dataset, recipe = _answered(project.dataset, recipe, arguments, job.part(0.1, 0.1))
     saved = project.current_results
     results = run_analysis(dataset, recipe, job.part(0.1, 1))
     if saved is None:
@@ -113,6 +98,21 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
     # A lambda picked by eye on one curve means nothing on another.
     is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
     return _with_choices(results, saved) if is_same else results, []
+
+
+def _answered(
+    dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job, read: Reader | None = None
+) -> tuple[Dataset, Recipe]:
+    """With the answers that the options give. `read` reads the file again, where there is one."""
+    given = answers_by_column(arguments, dataset)
+    if not (given or arguments.accept_suggestions):
+        return dataset, recipe
+    if arguments.accept_suggestions and read is not None:
+        dataset, recipe = with_suggested_reading(dataset, recipe, read)
+    found = check_study(dataset, recipe, job, given)
+    if not arguments.accept_suggestions:
+        found.require_answered()
+    return found.dataset, found.recipe
 
 
 def _with_choices(results: Results, saved: Results) -> Results:
@@ -127,14 +127,10 @@ def _with_choices(results: Results, saved: Results) -> Results:
 def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     recipe = with_analysis_options(recipe, arguments)
     validated = recipe.validation.enabled and not arguments.no_validation
-    horizon = recipe.validation.horizon if arguments.horizon is None else arguments.horizon
     if arguments.horizon is not None and recipe.design.outcome and recipe.design.outcome.time is None:
         raise Refusal("A horizon is for a time to event", "give the follow-up time too", Flag("--time"))
-    prevalence = recipe.validation.prevalence if arguments.prevalence is None else arguments.prevalence
-    return replace(
-        recipe,
-        validation=replace(recipe.validation, enabled=validated, horizon=horizon, prevalence=prevalence),
-    )
+    risks = {"horizon": arguments.horizon, "prevalence": arguments.prevalence}
+    return replace(recipe, validation=with_given(recipe.validation, enabled=validated, **risks))
 
 
 def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:

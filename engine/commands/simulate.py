@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.analysis import prepare
-from engine.commands.arguments import reading_recipe, with_analysis_options
+from engine.commands.arguments import add_repeating, reading_recipe, with_analysis_options
+from engine.commands.targets import require_no_input, require_suffix
 from engine.commands.terminal import as_json, as_text
 from engine.data.read import read_dataset
 from engine.errors import Refusal
@@ -29,29 +30,18 @@ from engine.simulation.study import SIZES, AnyDesign, SimulationStudy, load_stud
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "scenario",
-        nargs="?",
-        metavar="SCENARIO",
-        help="an id from --list, a pattern such as 'vasquez2016-*', or a design saved as FILE.json",
-    )
+    help = "an id from --list, a pattern such as 'vasquez2016-*', or a design saved as FILE.json"
+    add("scenario", nargs="?", metavar="SCENARIO", help=help)
     add("--list", action="store_true", help="print every scenario")
     add("--replicates", metavar="N", type=int, help="default: 100")
-    add("--method", metavar="ID", action="append", default=[], help="default: the paper's methods (repeats)")
+    add_repeating(parser, "--method", "ID", "default: the paper's methods")
     add("--as-published", action="store_true", help="run the methods as the scenario's paper does")
     add("--sizes", metavar="N,N", help="the numbers of subjects")
-    add("--set", metavar="NAME=VALUE", action="append", default=[], help="change the design (repeats)")
+    add_repeating(parser, "--set", "NAME=VALUE", "change the design")
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
     add("--no-resume", action="store_true", help="neither reuse finished replicates nor keep new ones")
-    add(
-        "--out",
-        metavar="FILE",
-        type=Path,
-        action="append",
-        default=[],
-        help="an .xlsx workbook, or the design as .json (repeats)",
-    )
+    add_repeating(parser, "--out", "FILE", "an .xlsx workbook, or the design as .json", Path)
     add("--json", action="store_true", help="print the result as JSON")
 
     add = parser.add_argument_group(f"for {', '.join(DATA_DESIGNS)}").add_argument
@@ -70,14 +60,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def simulate(arguments: Namespace, job: Job) -> str:
     if arguments.list:
-        titles = {id: each.title for id, each in SCENARIOS.items()} | {
-            id: d.TITLE for id, d in DATA_DESIGNS.items()
-        }
-        return (
-            as_json(titles)
-            if arguments.json
-            else "\n".join(f"{id:34}{title}" for id, title in titles.items())
-        )
+        titles = {id: each.title for id, each in SCENARIOS.items()}
+        titles |= {id: design.TITLE for id, design in DATA_DESIGNS.items()}
+        lines = (f"{id:34}{title}" for id, title in titles.items())
+        return as_json(titles) if arguments.json else "\n".join(lines)
     if arguments.scenario is None:
         raise Refusal("No scenario is named; see “lariat simulate --list”.")
     data = _data(arguments, job.part(0, 0.01))
@@ -166,14 +152,10 @@ def _check(arguments: Namespace, studies: list[SimulationStudy]) -> None:
     if len(studies) > 1 and (arguments.set or arguments.sizes):
         raise Refusal("--set and --sizes edit one scenario, and this pattern names several; name one.")
     for path in arguments.out:
-        if path.suffix.lower() not in (".xlsx", ".json"):
-            raise Refusal(f"“{path}” is not a kind of file that --out writes; use .xlsx or .json.")
+        require_suffix(path, "--out", (".xlsx", ".json"))
         if path.suffix.lower() == ".json" and len(studies) > 1:
             raise Refusal("A saved design holds one scenario, and this pattern names several; name one.")
-        if path.exists() and any(map(path.samefile, filter(None, [arguments.data, arguments.recipe]))):
-            raise Refusal(
-                f"“{path}” is one of your input files, which are never changed; choose another name."
-            )
+        require_no_input(path, [arguments.data, arguments.recipe])
         check_writable(path)
 
 
@@ -201,17 +183,14 @@ def _described(findings: SimulationFindings) -> dict[str, Any]:
 
 def _cell(findings: SimulationFindings, size: int, arm: str) -> dict[str, Any]:
     cell = findings.cells[size, arm]
-    keys = [
-        f"{statistic}_{measure}" for measure in cell.scores for statistic in ("median", "mean", "min", "max")
-    ]
+    keys = [f"{each}_{measure}" for measure in cell.scores for each in ("median", "mean", "min", "max")]
     estimates = {key: cell.estimate(key) for key in keys}
+    errors = {key: each.error for key, each in estimates.items() if not math.isnan(each.error)}
     counts = zip(findings.population.markers, cell.times_selected.tolist(), strict=True)
     return {
         **{key: estimate.value for key, estimate in estimates.items()},
         "failed": cell.failed,
-        "monte_carlo_error": {
-            key: each.error for key, each in estimates.items() if not math.isnan(each.error)
-        },
+        "monte_carlo_error": errors,
         "published": published(findings.study.design, size, arm),
         "frequency": {marker: count / cell.fitted for marker, count in counts if count},
     }

@@ -13,14 +13,18 @@ def check_targets(
 ) -> None:
     for path in paths:
         check_writable(path)
-        if any(each and is_same_file(path, each) for each in inputs):
-            raise Refusal(
-                f"“{path}” is one of your input files, which are never changed; choose another name."
-            )
-        if path.suffix.lower() not in suffixes:
-            raise Refusal(
-                f"“{path}” is not a kind of file that {option} writes; use {' or '.join(suffixes)}."
-            )
+        require_no_input(path, inputs)
+        require_suffix(path, option, suffixes)
+
+
+def require_no_input(path: Path, inputs: Sequence[Path | None]) -> None:
+    if any(each and is_same_file(path, each) for each in inputs):
+        raise Refusal(f"“{path}” is one of your input files, which are never changed; choose another name.")
+
+
+def require_suffix(path: Path, option: str, suffixes: Collection[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise Refusal(f"“{path}” is not a kind of file that {option} writes; use {' or '.join(suffixes)}.")
 
 
 def files_read(data: Path, reading: Reading) -> list[Path]:
