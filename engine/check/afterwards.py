@@ -64,27 +64,19 @@ def telling(
     is_telling = strength >= needed
     rest = strength[~is_telling].max(initial=0)
     # A category that all but repeats the outcome is suspect however good the markers are.
-    is_suspect = is_telling & (
-        (is_telling.sum() <= MOST_TELLING) & (rest < _REST * strength)
-        | (strength >= _TELLING_AMOUNT) & survey.is_coded
-    )
+    is_repeat = (strength >= _TELLING_AMOUNT) & survey.is_coded
+    stands_out = (is_telling.sum() <= MOST_TELLING) & (rest < _REST * strength)
     found = []
-    for index in np.flatnonzero(is_suspect).tolist():
+    for index in np.flatnonzero(is_telling & (stands_out | is_repeat)).tolist():
         column, values = survey.columns[index], survey.values[index]
-        alone = (
-            f"explains {strength[index] ** 2:.0%} of the outcome"
-            if worded is None or survey.is_coded[index]
-            else worded(strength[index])
-        )
+        explains = f"explains {strength[index] ** 2:.0%} of the outcome"
+        alone = explains if worded is None or survey.is_coded[index] else worded(strength[index])
         # A marker is not to be lost for being strong, so only one that looks like no assay's result is.
-        is_numbering = survey.is_whole[index] and survey.distinct[index] == np.count_nonzero(
-            ~np.isnan(values)
-        )
-        is_likely = (
-            strength[index] > 0.75 and not is_test_result(column)
-            if survey.is_coded[index]
-            else is_numbering or (strength[index] >= _ALL_BUT_EXACT and is_cut_from(values))
-        )
+        is_numbering = survey.is_whole[index] and survey.distinct[index] == (~np.isnan(values)).sum()
+        if survey.is_coded[index]:
+            is_likely = strength[index] > 0.75 and not is_test_result(column)
+        else:
+            is_likely = is_numbering or (strength[index] >= _ALL_BUT_EXACT and is_cut_from(values))
         others = ", and no other column comes near" if is_telling.sum() == 1 else ""
         evidence = f"On its own, “{column.name}” {alone}{others}."
         found.append(Suspicion(index, evidence, bool(is_likely or vocabulary.names_time(column.name))))
@@ -103,11 +95,8 @@ def likeliest_pairs(survey: Survey, target: Floats, suspected: list[Suspicion]) 
     if len(values := survey.values[amounts]) < 2:
         return []
     lines = np.vstack([values, target])
-    lines = np.nan_to_num(
-        lines
-        - np.nansum(lines, axis=1, keepdims=True)
-        / np.maximum(1, (~np.isnan(lines)).sum(axis=1, keepdims=True))
-    )
+    counts = np.maximum(1, (~np.isnan(lines)).sum(axis=1, keepdims=True))
+    lines = np.nan_to_num(lines - np.nansum(lines, axis=1, keepdims=True) / counts)
     lines /= np.maximum(np.linalg.norm(lines, axis=1, keepdims=True), 1e-300)
     correlations = lines @ lines.T
     first, second = np.triu_indices(len(values), 1)

@@ -3,12 +3,12 @@
 The words follow the Recipe as it stands, so they stay true when a role is later changed by hand.
 """
 
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from engine.check.finding import overriding, setting_outcome, with_design, with_reading
 from engine.cohort.design import Group, Outcome, Topic
+from engine.data.reading import Interval
 from engine.recipe import Recipe
 from engine.text.numbers import rounded
 from engine.text.wording import listed
@@ -74,29 +74,30 @@ def _undone(recipe: Recipe, topic: Topic, name: str) -> Recipe:
         return setting_outcome(**_OUTCOME_CHOICES[topic])(recipe, name) if outcome else recipe
     if topic in _ROLES_CHOSEN:
         is_its = design.roles.get(name) != "always-included"
-        return with_design(
-            recipe, roles={c: role for c, role in design.roles.items() if c != name or not is_its}
-        )
+        return with_design(recipe, roles=_without(design.roles, name)) if is_its else recipe
     if topic in ("far", "sparse"):
         return with_design(recipe, filters=tuple(each for each in design.filters if each.column != name))
     if topic == "codes":
-        return with_design(
-            recipe, references={c: level for c, level in design.references.items() if c != name}
-        )
+        return with_design(recipe, references=_without(design.references, name))
     if topic == "reversed":
         return overriding(below_limit=None)(recipe, name)
     if topic == "dates":
-        is_its = design.outcome is not None and any(
-            each.name == design.outcome.time for each in reading.intervals
-        )
-        recipe = with_reading(
-            recipe, intervals=tuple(each for each in reading.intervals if each.ends[0] != name)
-        )
-        return setting_outcome(time=name)(recipe, name) if is_its else recipe
+        others = tuple(each for each in reading.intervals if each.ends[0] != name)
+        undone = with_reading(recipe, intervals=others)
+        return setting_outcome(time=name)(undone, name) if _follow_up(recipe) else undone
     if topic == "records":
-        return replace(recipe, reading=replace(reading, record_key=None))
-    codes = {column: each for column, each in reading.column_missing_codes.items() if column != name}
-    return with_reading(recipe, column_missing_codes=codes)
+        return with_reading(recipe, record_key=None)
+    return with_reading(recipe, column_missing_codes=_without(reading.column_missing_codes, name))
+
+
+def _without(by_column: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {column: each for column, each in by_column.items() if column != name}
+
+
+def _follow_up(recipe: Recipe) -> Interval | None:
+    """The interval between dates that is the outcome's time."""
+    time = recipe.design.outcome and recipe.design.outcome.time
+    return next((each for each in recipe.reading.intervals if each.name == time), None)
 
 
 def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
@@ -105,17 +106,13 @@ def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
     if topic in _ROLES_CHOSEN:
         return _of_a_role(topic, design.roles.get(name, "predictor"))
     if topic in _OUTCOME_CHOICES:
-        return (
-            _of_the_outcome(topic, design.outcome)
-            if design.outcome and name in design.outcome.columns
-            else ""
-        )
+        outcome = design.outcome
+        return _of_the_outcome(topic, outcome) if outcome and name in outcome.columns else ""
     is_filtered = any(each.column == name for each in design.filters)
     if topic == "far":
-        kept = "Values of {} far from all others were checked, and kept."
-        return (
-            "Records with a value of {} far from all others were left out, as slips." if is_filtered else kept
-        )
+        if is_filtered:
+            return "Records with a value of {} far from all others were left out, as slips."
+        return "Values of {} far from all others were checked, and kept."
     if topic == "sparse":
         subset = "Most markers were measured only in the records that have {}"
         return subset + (", and those were analysed." if is_filtered else ", but all records were analysed.")
@@ -128,12 +125,8 @@ def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
         last = rounded(override.below_limit)
         return f"In {{}}, a higher number means less of the marker, so undetected values were set to {last}."
     if topic == "dates":
-        used = (
-            each for each in recipe.reading.intervals if design.outcome and each.name == design.outcome.time
-        )
-        return next(
-            (f"Follow-up ran from {each.start} to {' or else '.join(each.ends)}." for each in used), ""
-        )
+        used = _follow_up(recipe)
+        return f"Follow-up ran from {used.start} to {' or else '.join(used.ends)}." if used else ""
     if topic == "records":
         merged = "Rows with the same {} were merged into one record, taking each column's first value."
         return merged if recipe.reading.record_key == name else "Rows with the same {} were not merged."

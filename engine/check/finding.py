@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from engine.cohort.design import Role, Topic
+from engine.cohort.design import Group, Role, RowFilter, Topic
 from engine.recipe import Recipe
 from engine.text.wording import quoted
 
@@ -35,9 +35,8 @@ class Finding:
     @property
     def title(self) -> str:
         verb, _, rest = self.question.partition(" {}")
-        question = (
-            f"{_PLURAL[verb]} {{}}{rest}" if len(self.columns) > 1 and verb in _PLURAL else self.question
-        )
+        is_plural = len(self.columns) > 1 and verb in _PLURAL
+        question = f"{_PLURAL[verb]} {{}}{rest}" if is_plural else self.question
         return question.replace("{}", quoted(self.columns))
 
     def answered(self, recipe: Recipe, reply: Reply, columns: Iterable[str] | None = None) -> Recipe:
@@ -45,18 +44,16 @@ class Finding:
         for name in names:
             recipe = reply.change(recipe, name)
         checked = recipe.design.checked
-        return with_design(
-            recipe, checked=checked | {name: (*checked.get(name, ()), self.topic) for name in names}
-        )
+        now_checked = {name: (*checked.get(name, ()), self.topic) for name in names}
+        return with_design(recipe, checked=checked | now_checked)
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
     """Questions about like columns are one question, with the first column's evidence."""
     alike: dict[tuple[object, ...], list[Finding]] = {}
     for each in findings:
-        alike.setdefault((each.topic, each.question, *(reply.label for reply in each.replies)), []).append(
-            each
-        )
+        wording = (each.topic, each.question, *(reply.label for reply in each.replies))
+        alike.setdefault(wording, []).append(each)
     return [_as_one(*each) for each in alike.values()]
 
 
@@ -88,6 +85,10 @@ def setting_outcome(**choices: Any) -> Change:
 
 def setting_role(role: Role) -> Change:
     return lambda recipe, name: with_design(recipe, roles=recipe.design.roles | {name: role})
+
+
+def keeping_rows(group: Group) -> Change:
+    return lambda recipe, name: with_design(recipe, filters=(*recipe.design.filters, RowFilter(name, group)))
 
 
 def overriding(**decisions: Any) -> Change:

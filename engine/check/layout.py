@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.check.finding import Finding, Reply, with_design, with_reading
+from engine.check.finding import Finding, Reply, keeping_rows, with_reading
 from engine.cohort.blocks import evenly_spaced, is_missing, read_blocks
 from engine.cohort.cohort import Cohort
-from engine.cohort.design import Group, RowFilter
+from engine.cohort.design import Group
 from engine.cohort.roles import MOST_MISSING
 from engine.cohort.target import FEWEST_ROWS
 from engine.data.dataset import Dataset, Status
@@ -37,20 +37,19 @@ def records(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     for key in dataset.columns[:_KEYS_TRIED] if stranded else ():
         own, others = key.values[~lacks_outcome], key.values[lacks_outcome]
         if len(np.unique(own)) == len(own) and np.isin(others, own).mean() >= MOST_MISSING:
-            merge = Reply(
-                "merge", "Merge into one row per record", lambda now, name: with_reading(now, record_key=name)
-            )
+            merge = Reply("merge", "Merge into one row per record", _merge)
+            replies = merge, Reply("keep", "Leave the rows apart")
             evidence = (
                 f"The rows with the outcome have no value of {quoted(stranded, 3)}; those stand in other rows with "
                 f"the same “{key.name}”, and would all be lost."
             )
             question = "Is each record spread over several rows, tied by {}?"
-            return [
-                Finding(
-                    "records", (key.name,), question, evidence, (merge, Reply("keep", "Leave the rows apart"))
-                )
-            ]
+            return [Finding("records", (key.name,), question, evidence, replies)]
     return []
+
+
+def _merge(recipe: Recipe, name: str) -> Recipe:
+    return with_reading(recipe, record_key=name)
 
 
 def sparse_markers(cohort: Cohort, recipe: Recipe, job: Job) -> list[Finding]:
@@ -62,9 +61,8 @@ def sparse_markers(cohort: Cohort, recipe: Recipe, job: Job) -> list[Finding]:
     if not markers:
         return []
     missing = np.vstack([block.missing for block in read_blocks(markers, cohort.rows, job)])
-    sparse = np.flatnonzero(
-        (missing.mean(axis=1) > MOST_MISSING) & (missing.sum(axis=1) <= len(cohort.rows) - FEWEST_ROWS)
-    )
+    has_enough = missing.sum(axis=1) <= len(cohort.rows) - FEWEST_ROWS
+    sparse = np.flatnonzero((missing.mean(axis=1) > MOST_MISSING) & has_enough)
     if len(sparse) < max(2, len(markers) / 2):
         return []
     fullest = sparse[missing[sparse].sum(axis=1).argmin()]
@@ -72,23 +70,13 @@ def sparse_markers(cohort: Cohort, recipe: Recipe, job: Job) -> list[Finding]:
     if missing[sparse][:, measured].mean() > MOST_MISSING:
         return []
 
-    def keep_measured(now: Recipe, name: str) -> Recipe:
-        return with_design(now, filters=(*now.design.filters, RowFilter(name, Group())))
-
     evidence = (
         f"Most markers were measured in only {measured.sum():,} of {len(measured):,} rows. With the other rows in, "
         "they are over half missing and would be dropped."
     )
     replies = (
-        Reply("subset", f"Analyse those {counted(int(measured.sum()), 'row')}", keep_measured),
+        Reply("subset", f"Analyse those {counted(int(measured.sum()), 'row')}", keeping_rows(Group())),
         Reply("keep", "Keep all rows, and lose the markers"),
     )
-    return [
-        Finding(
-            "sparse",
-            (markers[fullest].name,),
-            "Should only the rows that have {} be analysed?",
-            evidence,
-            replies,
-        )
-    ]
+    question = "Should only the rows that have {} be analysed?"
+    return [Finding("sparse", (markers[fullest].name,), question, evidence, replies)]

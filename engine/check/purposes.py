@@ -43,16 +43,10 @@ def doubtful_roles(cohort: Cohort) -> list[Finding]:
                 f"Its {count:,} values repeat, and rows that share one are far more alike than other rows. "
                 "Either way, those rows stay together in validation."
             )
-            return [
-                Finding(
-                    "subject", (role.name,), "Does {} say whose row it is?", evidence, (_SUBJECT, _MARKER)
-                )
-            ]
-        why = (
-            "It says which table each row is from"
-            if role.name == origin_of(cohort.dataset)
-            else "It is named like one"
-        )
+            question = "Does {} say whose row it is?"
+            return [Finding("subject", (role.name,), question, evidence, (_SUBJECT, _MARKER))]
+        is_origin = role.name == origin_of(cohort.dataset)
+        why = "It says which table each row is from" if is_origin else "It is named like one"
         evidence = f"{why}, and parts the rows into {counted(count, 'group')}."
         evidence += _if_uneven(levels.codes, cohort.target.signal)
         return [Finding("batch", (role.name,), _IS_BATCH, evidence, (_BATCH, _IGNORE))]
@@ -61,17 +55,14 @@ def doubtful_roles(cohort: Cohort) -> list[Finding]:
 
 def row_order(survey: Survey) -> list[Finding]:
     with np.errstate(invalid="ignore"):
-        steps = [
-            np.diff(survey.values),
-            np.hstack([np.diff(survey.values[:, each]) for each in survey.target.classes]),
-        ]
+        overall = np.diff(survey.values)
+        within_classes = np.hstack([np.diff(survey.values[:, each]) for each in survey.target.classes])
     is_ordered = np.zeros(len(survey.columns), bool)
-    for each in steps:
+    for each in (overall, within_classes):
         rises, falls = (each > 0).sum(axis=1), (each < 0).sum(axis=1)
         most, total = np.maximum(rises, falls), rises + falls
-        is_ordered |= (most >= _IN_ORDER * total) & (
-            bdtrc(most - 1, np.maximum(total, 1), 0.5) < _CHANCE_OF_ORDER
-        )
+        p = bdtrc(most - 1, np.maximum(total, 1), 0.5)
+        is_ordered |= (most >= _IN_ORDER * total) & (p < _CHANCE_OF_ORDER)
     findings = []
     for index in np.flatnonzero(is_ordered & survey.is_numeric & ~survey.has_limits).tolist():
         name, values = survey.columns[index].name, survey.values[index][~np.isnan(survey.values[index])]
@@ -91,11 +82,8 @@ def row_order(survey: Survey) -> list[Finding]:
             *([_SUBJECT] if could_be_subject else []),
         )
         evidence = f"“{name}” follows the order of the rows, as a sample's number or its place in a run does."
-        findings += (
-            []
-            if survey.is_settled(index)
-            else [Finding("order", (name,), "Does {} only number the rows?", evidence, replies)]
-        )
+        if not survey.is_settled(index):
+            findings.append(Finding("order", (name,), "Does {} only number the rows?", evidence, replies))
     # Only one column can be the subject, and naming it may settle the others.
     return next(([each] for each in findings if each.replies[0] is _SUBJECT), findings)
 
@@ -130,20 +118,16 @@ def hidden_batch(survey: Survey) -> list[Finding]:
     if not found:
         return []
     shifted, is_unused, is_graded, column, codes = max(found, key=lambda each: each[:2])
-    part = (
-        "values"
-        if column is cohort.dataset.column(column.name)
-        else f"beginnings, such as “{column.levels[0]}”"
-    )
+    is_whole_label = column is cohort.dataset.column(column.name)
+    part = "values" if is_whole_label else f"beginnings, such as “{column.levels[0]}”"
     evidence = f"{shifted:,} of {len(ranks):,} markers tested shift between its {codes.max() + 1:,} {part}."
     batch = _BATCH if cohort.batch is None else _in_place_of(cohort.batch.name)
-    replies: tuple[Reply, ...] = (
-        (batch, _IGNORE) if is_unused else (batch, Reply("keep", "It is a predictor"), _IGNORE)
-    )
+    replies = (batch, _IGNORE) if is_unused else (batch, Reply("keep", "It is a predictor"), _IGNORE)
     is_flag = is_yes_or_no(levels_of(column, survey.rows).labels)
-    if not is_unused and (is_graded or is_flag or vocabulary.names_sex(column.name, column.levels)):
-        replies = preferring("keep", *replies)
-    return [Finding("batch", (column.name,), _IS_BATCH, evidence + _if_uneven(codes, signal), replies)]
+    is_trait = is_graded or is_flag or vocabulary.names_sex(column.name, column.levels)
+    suggested = "keep" if is_trait and not is_unused else "batch"
+    evidence += _if_uneven(codes, signal)
+    return [Finding("batch", (column.name,), _IS_BATCH, evidence, preferring(suggested, *replies))]
 
 
 def _candidates(survey: Survey) -> list[tuple[Column, ColumnRole]]:
@@ -208,23 +192,17 @@ def _if_uneven(codes: Indices, signal: Floats) -> str:
 
 def labelling_codes(survey: Survey) -> list[Finding]:
     """A few whole numbers, along which the outcome does not run in a line."""
-    candidates, findings = (
-        np.flatnonzero(survey.is_coded & survey.is_numeric & (survey.distinct > 2)).tolist(),
-        [],
-    )
+    candidates = np.flatnonzero(survey.is_coded & survey.is_numeric & (survey.distinct > 2)).tolist()
+    findings = []
     tested = max(len(candidates), len(survey.cohort.predictors) * len(candidates) / len(survey.columns))
     for index in candidates:
         name, is_known = survey.columns[index].name, ~np.isnan(survey.values[index])
-        values, signal = (
-            survey.values[index][is_known],
-            survey.signal[is_known] - survey.signal[is_known].mean(),
-        )
+        values = survey.values[index][is_known]
+        signal = survey.signal[is_known] - survey.signal[is_known].mean()
         codes, centred = codes_of(values), values - values.mean()
         sizes, total = np.bincount(codes), signal @ signal or np.inf
-        as_labels, as_line = (
-            np.bincount(codes, signal) ** 2 @ (1 / sizes) / total,
-            (centred @ signal) ** 2 / (centred @ centred) / total,
-        )
+        as_labels = np.bincount(codes, signal) ** 2 @ (1 / sizes) / total
+        as_line = (centred @ signal) ** 2 / (centred @ centred) / total
         p = chdtrc(len(sizes) - 2, (len(values) - 1) * max(0, as_labels - as_line) / max(1 - as_line, 1e-9))
         if p < FALSE_ALARM / tested and as_labels - as_line > max(NOTICEABLE, as_line / 3):
             reference = in_full(values[codes == sizes.argmax()][0])
@@ -235,9 +213,8 @@ def labelling_codes(survey: Survey) -> list[Finding]:
                 Reply("labels", "They are labels", _as_category(reference)),
                 Reply("keep", "They are amounts"),
             )
-            findings.append(
-                Finding("codes", (name,), "Are the numbers in {} only labels?", evidence, replies)
-            )
+            question = "Are the numbers in {} only labels?"
+            findings.append(Finding("codes", (name,), question, evidence, replies))
     return findings
 
 

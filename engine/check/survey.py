@@ -11,10 +11,11 @@ from engine.cohort.blocks import (
     evenly_spaced,
     is_whole,
     midranks,
+    rank_shares,
     read_blocks,
     squared_correlation,
 )
-from engine.cohort.cohort import Cohort
+from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.target import Target
 from engine.data.dataset import Column, Status
@@ -53,13 +54,8 @@ class Survey:
         some = self.one_each
         if self.subjects is None or np.ptp(self.observed[some]) == 0:
             return self
-        return replace(
-            self,
-            rows=self.rows[some],
-            target=self.target.take(some),
-            values=self.values[:, some],
-            subjects=None,
-        )
+        rows, target = self.rows[some], self.target.take(some)
+        return replace(self, rows=rows, target=target, values=self.values[:, some], subjects=None)
 
     @property
     def observed(self) -> Floats:
@@ -75,10 +71,7 @@ class Survey:
 
     @cached_property
     def is_numeric(self) -> Mask:
-        references = self.cohort.design.references
-        return np.array(
-            [column.kind == "numeric" and column.name not in references for column in self.columns]
-        )
+        return np.array([not is_category(column, self.cohort.design) for column in self.columns])
 
     @cached_property
     def is_whole(self) -> Mask:
@@ -90,8 +83,7 @@ class Survey:
 
     @cached_property
     def ranks(self) -> Floats:
-        """From 0 to 1."""
-        return midranks(self.values) / np.maximum(1, (~np.isnan(self.values)).sum(axis=1))[:, None]
+        return rank_shares(self.values)
 
     def is_settled(self, index: int) -> bool:
         """Whether the user has said outright that the column is a predictor."""
@@ -105,34 +97,21 @@ def survey_of(cohort: Cohort, job: Job) -> Survey:
     classes = [np.arange(len(cohort.rows))]
     if len(cohort.rows) > _MOST_ROWS:
         classes = list(map(np.flatnonzero, cohort.target.classes))
-    some = np.sort(
-        np.concatenate([each[evenly_spaced(len(each), _MOST_ROWS // len(classes))] for each in classes])
-    )
+    most = _MOST_ROWS // len(classes)
+    some = np.sort(np.concatenate([each[evenly_spaced(len(each), most)] for each in classes]))
     rows, target, columns = cohort.rows[some], cohort.target.take(some), cohort.predictors
     if len(columns) > 2 * _AT_EACH_EDGE + _STRONGEST:
         inner, signal = columns[_AT_EACH_EDGE:-_AT_EACH_EDGE], target.signal
-        shares = [
-            squared_correlation(b.values, ~np.isnan(b.values), signal) for b in read_blocks(inner, rows, job)
-        ]
-        strongest = np.sort(np.argsort(-np.concatenate(shares))[:_STRONGEST]).tolist()
-        columns = (
-            *columns[:_AT_EACH_EDGE],
-            *(inner[index] for index in strongest),
-            *columns[-_AT_EACH_EDGE:],
-        )
+        blocks = (block.values for block in read_blocks(inner, rows, job))
+        shares = [squared_correlation(values, ~np.isnan(values), signal) for values in blocks]
+        strongest = (inner[at] for at in np.sort(np.argsort(-np.concatenate(shares))[:_STRONGEST]))
+        columns = (*columns[:_AT_EACH_EDGE], *strongest, *columns[-_AT_EACH_EDGE:])
     values = np.array([column.values[rows] for column in columns])
     status = np.array([column.status[rows] for column in columns])
     below, above = status == Status.BELOW_LIMIT, status == Status.ABOVE_LIMIT
     values[below], values[above] = -np.inf, np.inf
-    return Survey(
-        cohort,
-        rows,
-        target,
-        columns,
-        values,
-        (below | above).any(axis=1),
-        None if cohort.subjects is None else cohort.subjects[some],
-    )
+    subjects = None if cohort.subjects is None else cohort.subjects[some]
+    return Survey(cohort, rows, target, columns, values, (below | above).any(axis=1), subjects)
 
 
 def codes_of(values: Floats) -> Indices:

@@ -20,17 +20,9 @@ from engine.text.numbers import in_full, rounded
 from engine.text.wording import counted, listed
 
 _NINES = [99.0, 999.0, 9999.0, 99999.0, 999999.0, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
-_OTHERS = [float(digit * length) for digit in "678" for length in range(2, 6)] + [
-    97,
-    98,
-    997,
-    998,
-    9997,
-    9998,
-]
-_CODES = np.array(
-    [sign * code for sign in (1, -1) for code in (*_NINES, *_OTHERS, 7, 8, 9)] + [-1, -2, -3, -4, -5]
-)
+_REPEATED_DIGITS = [float(digit * length) for digit in "678" for length in range(2, 6)]
+_OF_EITHER_SIGN = np.array([*_NINES, *_REPEATED_DIGITS, 7, 8, 9, 97, 98, 997, 998, 9997, 9998])
+_CODES = np.concatenate([_OF_EITHER_SIGN, -_OF_EITHER_SIGN, [-1, -2, -3, -4, -5]])
 _WITHIN_RANGE = (99, 999, 9999)
 _REACH, _MANY_COLUMNS = 5, 500
 # Zero is no measurement where it lies this many standard deviations under the least of the others.
@@ -61,10 +53,8 @@ def _scan(columns: Sequence[Column], rows: Indices, job: Job) -> tuple[list[Find
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         for index in np.flatnonzero(_may_hold_codes(values, low, high)).tolist():
             findings += _missing_code(some[index], values[index][~np.isnan(values[index])], len(columns))
-        is_cycles = (
-            (low >= _FIRST_CYCLE) & (high >= _LATE_CYCLE) & (high <= _MOST_CYCLES) & block.below.any(axis=1)
-        )
-        undetected += [some[index] for index in np.flatnonzero(is_cycles).tolist()]
+        is_cycles = (low >= _FIRST_CYCLE) & (high >= _LATE_CYCLE) & (high <= _MOST_CYCLES)
+        undetected += [some[index] for index in np.flatnonzero(is_cycles & block.below.any(axis=1)).tolist()]
     return findings, undetected
 
 
@@ -73,14 +63,12 @@ def _may_hold_codes(values: Floats, low: Floats, high: Floats) -> Mask:
     passes = np.zeros(len(values), bool)
     for end, sign in ((high, 1), (low, -1)):
         lines = np.flatnonzero(np.isin(end, _CODES) | ((end == 0) & (sign < 0)))
-        inner = sign * np.fmax.reduce(
-            np.where(values[lines] == end[lines, None], np.nan, sign * values[lines]), axis=1
-        )
-        is_apart = np.abs(end[lines] - inner) > np.where(
-            end[lines] == 0, np.maximum(high[lines] / 20, 1e-9), 0
-        )
+        outer, some = end[lines], values[lines]
+        inner = sign * np.fmax.reduce(np.where(some == outer[:, None], np.nan, sign * some), axis=1)
+        gap = np.abs(outer - inner)
+        is_apart = gap > np.where(outer == 0, np.maximum(high[lines] / 20, 1e-9), 0)
         # Whole numbers that run on without a gap end in no code, unless in two, such as 998 and 999.
-        is_next = (np.abs(end[lines] - inner) == 1) & (np.abs(end[lines]) < 90)
+        is_next = (gap == 1) & (np.abs(outer) < 90)
         passes[lines] |= is_apart & ~(is_next & ~np.isin(inner, (8, -8)))
     for code in _WITHIN_RANGE:
         lines = np.flatnonzero((low < code) & (code < high))
@@ -94,9 +82,8 @@ def codes_among(values: Floats, columns: int = 1) -> list[float]:
     rest = values[~is_suspect & ~np.isnan(values)]
     if len(rest) < max(1, is_suspect.sum() / 3) or rest.min() == rest.max():
         return []
-    suspects = zip(
-        *(each.tolist() for each in np.unique(values[is_suspect], return_counts=True)), strict=True
-    )
+    found, counts = np.unique(values[is_suspect], return_counts=True)
+    suspects = zip(found.tolist(), counts.tolist(), strict=True)
     codes = [code for code, count in suspects if _is_code(code, count, rest, columns)]
     return [*codes, 0.0] if _is_zero_a_code(rest) else codes
 
@@ -136,23 +123,19 @@ def _means_missing(column: Column, texts: tuple[str, ...], evidence: str) -> Fin
 def _is_code(code: float, count: int, rest: Floats, columns: int) -> bool:
     low, high = float(rest.min()), float(rest.max())
     gap, is_plain = max(code - high, low - code), abs(code) in _NINES
-    if gap > max(high - low, 1) * (1 if count > 1 else 2) and (
-        count > 1 or (is_plain and columns < _MANY_COLUMNS)
-    ):
+    is_telling = count > 1 or (is_plain and columns < _MANY_COLUMNS)
+    if is_telling and gap > max(high - low, 1) * (1 if count > 1 else 2):
         # Among many columns of small counts, some leave such a gap by chance.
         return abs(code) > 9 or columns < _MANY_COLUMNS
-    if code < 0 <= low and (count > 1 or (is_plain and columns < _MANY_COLUMNS)):
+    if is_telling and code < 0 <= low:
         return bool(gap > 2 or not is_whole(rest)) and len(np.unique(rest)) > 2
     if not is_plain:
         return False
     reach = _REACH if code.is_integer() else _REACH / 10
     nearby = (int(np.count_nonzero(np.abs(rest - code) <= reach)) + 1) / (_REACH if gap > 0 else 2 * _REACH)
     # A percentage piles up under 100, so only a value that stands clear of the others counts there.
-    return (
-        bool(pdtrc(count - 1, nearby) < 1e-4 / columns)
-        and count > 5 * nearby
-        and not (code < 100 and 90 < high <= 100)
-    )
+    is_percentage = code < 100 and 90 < high <= 100
+    return bool(pdtrc(count - 1, nearby) < 1e-4 / columns) and count > 5 * nearby and not is_percentage
 
 
 def _is_zero_a_code(values: Floats) -> bool:

@@ -85,6 +85,11 @@ def midranks(values: Floats) -> Floats:
     return ranks
 
 
+def rank_shares(values: Floats) -> Floats:
+    """The midranks, from 0 to 1."""
+    return midranks(values) / np.maximum(1, (~np.isnan(values)).sum(axis=1))[:, None]
+
+
 def squared_correlation(values: Floats, used: Mask, y: Floats) -> Floats:
     """Of each line with a centred y, over its used cells; NaN where either is constant."""
     # Taking off one of the values leaves a constant line exactly zero.

@@ -17,7 +17,6 @@ from engine.cohort.outcome import build_outcome
 from engine.cohort.roles import MOST_LEVELS, ColumnRole, is_predictor, roles_given
 from engine.cohort.subjects import subject_codes
 from engine.cohort.target import FEWEST_ROWS, BuiltOutcome, Target
-from engine.cohort.vocabulary import names_batch
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.runtime.arrays import Indices
@@ -75,29 +74,19 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
     candidates = sum(_count_terms(column, design, rows) for column in predictors)
     for column in (dataset.column(role.name) for role in roles if role.role == "always-included"):
         target.require_finite_effect(column, is_category(column, design), rows)
-    warnings = [
+    warnings = (
         *cautions.too_little_data(*target.information(subjects), candidates),
-        *_role_warnings(dataset, design, roles, outcome),
+        *cautions.of_roles(dataset, design, roles, outcome),
         *cautions.levels_spelled_twice(predictors),
-    ]
+    )
     decided = (*subject_notes, *_role_notes(roles))
+    notes = (
+        *target.notes(design.outcome, dataset.column(target.column), rows),
+        *(f"{counted(count, 'row')} left out: {why}." for why, count in left_out),
+        *decided,
+    )
     return Cohort(
-        dataset=dataset,
-        design=design,
-        rows=rows,
-        target=target,
-        subjects=subjects,
-        roles=roles,
-        predictors=predictors,
-        batch=batch,
-        left_out=left_out,
-        warnings=tuple(warnings),
-        notes=(
-            *target.notes(design.outcome, dataset.column(target.column), rows),
-            *(f"{counted(count, 'row')} left out: {why}." for why, count in left_out),
-            *decided,
-        ),
-        decided=decided,
+        dataset, design, rows, target, subjects, roles, predictors, batch, left_out, warnings, notes, decided
     )
 
 
@@ -177,29 +166,12 @@ def _count_terms(column: Column, design: Design, rows: Indices) -> int:
     return max(0, len(labels) - 1)
 
 
-def _role_warnings(
-    dataset: Dataset, design: Design, roles: Sequence[ColumnRole], outcome: BuiltOutcome
-) -> list[str]:
-    warnings = []
-    if ignored := [role.name for role in roles if role.gives_outcome_away and not is_predictor(role)]:
-        warnings.append(f"Ignored for giving the outcome away: {quoted(ignored)}.")
-    if kept := [role.name for role in roles if role.gives_outcome_away and is_predictor(role)]:
-        warnings.append(f"The outcome can all but be read from {quoted(kept)}, which you chose to keep.")
-    for role in roles:
-        is_batch = "batch" in design.checked.get(role.name, ()) or (
-            role.role == "ignored" and names_batch(role.name)
-        )
-        if is_batch and role.role != "batch":
-            warnings += cautions.ignored_batch(as_batches(dataset.column(role.name)), outcome)
-    return warnings
-
-
 def _role_notes(roles: Sequence[ColumnRole]) -> list[str]:
-    notes = []
     unused: dict[str, list[str]] = {}
     for role in roles:
         if role.role in ("ignored", "identifier") and not (role.set_by_user or role.gives_outcome_away):
             unused.setdefault(role.reason, []).append(role.name)
+    notes = []
     for why, names in unused.items():
         reason = re.sub(r"^It ", "Each ", why) if len(names) > 1 else why
         notes.append(f"Not used as a predictor: {quoted(names)}. {reason}")

@@ -30,10 +30,8 @@ def plain_event(name: str, labels: Sequence[str]) -> str | None:
 
 def likeliest_event(name: str, labels: Sequence[str]) -> str | None:
     """For a question's suggested answer, from words in several languages. It is never merely the rarer level."""
-    events, others = (
-        ENDPOINT_LEVELS | vocabulary.LIKELY_EVENTS,
-        CENSORED_LEVELS | vocabulary.LIKELY_REFERENCES,
-    )
+    events = ENDPOINT_LEVELS | vocabulary.LIKELY_EVENTS
+    others = CENSORED_LEVELS | vocabulary.LIKELY_REFERENCES
     if {label.casefold() for label in labels} == {"1", "2"}:
         return None
     affirmed = _affirmed(labels)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import ArrayLike
 
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
-from engine.runtime.arrays import Indices, Mask
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.text.numbers import in_full
 from engine.text.wording import quoted
 
@@ -33,8 +34,8 @@ class Levels:
     """Each row's index into `labels`; -1 where it is missing."""
 
 
-def levels_of(column: Column, rows: Indices) -> Levels:
-    values = column.values[rows]
+def levels_of(column: Column, rows: Indices | None = None) -> Levels:
+    values = column.values if rows is None else column.values[rows]
     present = ~np.isnan(values)
     if column.kind == "numeric":
         distinct, found = np.unique(values[present], return_inverse=True)
@@ -47,7 +48,7 @@ def levels_of(column: Column, rows: Indices) -> Levels:
         position = np.zeros(len(column.levels), np.intp)
         position[used] = np.arange(len(used))
         found = position[stored]
-    codes = np.full(len(rows), -1, np.intp)
+    codes = np.full(len(values), -1, np.intp)
     codes[present] = found
     return Levels(tuple(labels), np.bincount(found, minlength=len(labels)), codes)
 
@@ -57,8 +58,12 @@ def as_batches(column: Column) -> Column:
     if column.kind in ("numeric", "categorical") or 2 * len(column.levels) <= len(column.values):
         return column
     starts, codes = np.unique([_LAST_PART.sub("", label) for label in column.levels], return_inverse=True)
-    values = np.append(codes, np.nan)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
-    return Column(column.name, "categorical", values, column.status, tuple(starts.tolist()))
+    return Column(column.name, "categorical", recoded(column, codes), column.status, tuple(starts.tolist()))
+
+
+def recoded(column: Column, by_level: ArrayLike) -> Floats:
+    """Every row's number, from one for each of the column's levels."""
+    return np.append(by_level, np.nan)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
 
 
 def match_labels(wanted: Sequence[str], labels: Sequence[str]) -> Indices:
@@ -85,7 +90,7 @@ def find_levels(column: Column, wanted: Sequence[str], labels: Sequence[str]) ->
 def in_group(column: Column, group: Group) -> Mask:
     """For every row. A cell beyond a limit is in a range only if all that it could be is."""
     if group.levels:
-        levels = levels_of(column, np.arange(len(column.values)))
+        levels = levels_of(column)
         return np.isin(levels.codes, find_levels(column, group.levels, levels.labels))
     if column.kind != "numeric":
         raise Refusal(f"“{column.name}” does not hold numbers, so choose its levels in place of cut points.")
@@ -119,5 +124,5 @@ def narrowed_to(group: Group, column: Column) -> Group:
 
 
 def levels_found(group: Group, column: Column) -> tuple[str, ...]:
-    labels = levels_of(column, np.arange(len(column.values))).labels if group.levels else ()
+    labels = levels_of(column).labels if group.levels else ()
     return tuple(level for level in group.levels if match_labels([level], labels)[0] >= 0)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.cohort.blocks import evenly_spaced, midranks
+from engine.cohort.blocks import evenly_spaced, midranks, rank_shares
 from engine.cohort.chance import special
 from engine.data.dataset import Column
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -45,11 +45,8 @@ class Likeness:
         distances = self._distances(pairs, name)
         # Any column is equal in a row and its copy. Copies are found on their own.
         if len(self._columns) > _FEWEST_FOR_COPIES:
-            pairs, is_same, distances = (
-                pairs[:, distances > 0],
-                is_same[distances > 0],
-                distances[distances > 0],
-            )
+            differ = distances > 0
+            pairs, is_same, distances = pairs[:, differ], is_same[differ], distances[differ]
         count, rivals = int(is_same.sum()), int((~is_same).sum())
         if min(count, rivals + 1) < FEWEST_REPEATS:
             return 0.0
@@ -57,9 +54,8 @@ class Likeness:
         error = np.sqrt((count + rivals + 1) / (12 * count * rivals))
         if score >= LEAST_LIKENESS and special().ndtr((0.5 - score) / error) < chance:
             return score
-        return LEAST_LIKENESS * (
-            self._signal is not None and _agree(self._share_outcome(*pairs), count, chance)
-        )
+        agree = self._signal is not None and _agree(self._share_outcome(*pairs), count, chance)
+        return LEAST_LIKENESS if agree else 0.0
 
     def shares_outcome(self, values: Floats) -> bool:
         """Whether rows of equal value nearly always have the same outcome."""
@@ -72,11 +68,8 @@ class Likeness:
     def near_twins(self) -> Iterator[Indices]:
         """Pairs of rows, as two lines, that stand apart from all others and share their outcome; ever fewer."""
         rows, is_amount = len(self._rows), ~self._is_category
-        if (
-            self._signal is None
-            or is_amount.sum() < _FEWEST_COLUMNS
-            or not 3 * _NEIGHBOURS <= rows <= MOST_ROWS
-        ):
+        is_sized = is_amount.sum() >= _FEWEST_COLUMNS and 3 * _NEIGHBOURS <= rows <= MOST_ROWS
+        if self._signal is None or not is_sized:
             return
         scores = self._scores[is_amount]
         # By angle, since a row that is average in everything lies near all the others.
@@ -118,9 +111,7 @@ class Likeness:
 
     def _scored(self, rows: Indices) -> Floats:
         values = np.reshape([column.values[rows] for column in self._columns], (-1, len(rows)))
-        return np.nan_to_num(
-            special().ndtri(midranks(values) / np.maximum(1, (~np.isnan(values)).sum(axis=1))[:, None])
-        )
+        return np.nan_to_num(special().ndtri(rank_shares(values)))
 
 
 def _pairs(ordered: Floats) -> tuple[Indices, Indices]:
@@ -132,9 +123,8 @@ def _pairs(ordered: Floats) -> tuple[Indices, Indices]:
     same = places[places - starts[starts.searchsorted(places, "right") - 1] < _PAIRS_PER_VALUE]
     beside = np.append(is_same[1:], False) | np.append(False, is_same[:-1]) if len(is_same) else is_same
     neighbouring = np.flatnonzero(~is_same & beside)
-    return same[evenly_spaced(len(same), MOST_ROWS // 4)], neighbouring[
-        evenly_spaced(len(neighbouring), MOST_ROWS // 4)
-    ]
+    most = MOST_ROWS // 4
+    return same[evenly_spaced(len(same), most)], neighbouring[evenly_spaced(len(neighbouring), most)]
 
 
 def _agree(has_same_outcome: np.ndarray, count: int, chance: float) -> bool:

@@ -44,11 +44,10 @@ class OutcomeOffer:
 def with_blanks_named(column: Column, outcome: Outcome | None) -> Column:
     if outcome is None or not outcome.blank_is_reference or column.name != outcome.column:
         return column
-    levels = levels_of(column, np.arange(len(column.values)))
+    levels = levels_of(column)
     values = np.where(levels.codes < 0, len(levels.labels), levels.codes).astype(np.float64)
-    return Column(
-        column.name, "categorical", values, np.zeros(len(values), np.uint8), (*levels.labels, BLANK)
-    )
+    status = np.zeros(len(values), np.uint8)
+    return Column(column.name, "categorical", values, status, (*levels.labels, BLANK))
 
 
 def offer_of(column: Column, rows: Indices) -> OutcomeOffer:
@@ -64,10 +63,10 @@ def offer_of(column: Column, rows: Indices) -> OutcomeOffer:
         return OutcomeOffer((), len(distinct), missing, is_amount, None, None, span)
     found = levels_of(column, rows)
     levels = tuple(zip(found.labels, found.counts.tolist(), strict=True))
-    if len(levels) != 2:
-        controls = [label for label in found.labels if label.casefold() in REFERENCE_LEVELS]
-        control = controls[0] if len(controls) == 1 and len(levels) > 2 and not is_numeric else None
-        return OutcomeOffer(levels, len(levels), missing, False, None, control, span)
-    event = plain_event(column.name, found.labels)
-    reference = next(label for label in found.labels if label != event) if event else None
-    return OutcomeOffer(levels, 2, missing, False, event, reference, span)
+    event = reference = None
+    controls = [label for label in found.labels if label.casefold() in REFERENCE_LEVELS]
+    if len(levels) == 2 and (event := plain_event(column.name, found.labels)):
+        reference = next(label for label in found.labels if label != event)
+    elif len(levels) > 2 and len(controls) == 1 and not is_numeric:
+        reference = controls[0]
+    return OutcomeOffer(levels, len(levels), missing, False, event, reference, span)

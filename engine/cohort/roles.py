@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -52,24 +52,18 @@ class ColumnRole(msgspec.Struct, frozen=True):
     gives_outcome_away: bool = False
 
 
-class Roles(NamedTuple):
-    columns: tuple[ColumnRole, ...]
-    grouping: Grouping | None
-    likeness: Likeness
-
-
 def decide_roles(dataset: Dataset, design: Design, job: Job | None = None) -> tuple[ColumnRole, ...]:
     """One for each column, in order. An outcome that is not yet settled is no obstacle."""
     try:
         outcome = build_outcome(dataset, design)
     except Refusal:
         outcome = None
-    return roles_given(dataset, design, outcome if outcome and len(outcome.target.y) else None, job).columns
+    return roles_given(dataset, design, outcome if outcome and len(outcome.target.y) else None, job)[0]
 
 
 def roles_given(
     dataset: Dataset, design: Design, outcome: BuiltOutcome | None, job: Job | None = None
-) -> Roles:
+) -> tuple[tuple[ColumnRole, ...], Grouping | None, Likeness]:
     job, rows = job or Job(), outcome.selection.rows if outcome else np.arange(dataset.rows)
     decided = _stated_roles(design)
 
@@ -94,9 +88,8 @@ def roles_given(
     measures = [column for column in offered if column.kind in ("numeric", "categorical")]
     likeness = Likeness(measures, rows, outcome.target.signal if outcome else None)
     searched = _searched(counts, len(rows))
-    if subject := next(
-        (dataset.column(name) for name, role in design.roles.items() if role == "subject"), None
-    ):
+    if subjects := [name for name, role in design.roles.items() if role == "subject"]:
+        subject = dataset.column(subjects[0])
         grouping: Grouping | None = Grouping(subject, subject.values[rows])
         if grouping and grouping.count == len(rows):
             grouping = find_subject(_label_counts([subject], rows, job), rows, likeness, job)
@@ -112,11 +105,10 @@ def roles_given(
             decided[name] = msgspec.structs.replace(role, gives_outcome_away=True)
     if design.complete_cases:
         decided |= _too_sparse(undecided(), rows, job)
-    decided |= _repeated_covariates(
-        [c for c in measures if design.roles.get(c.name) == "always-included"], rows
-    )
+    covariates = [column for column in measures if design.roles.get(column.name) == "always-included"]
+    decided |= _repeated_covariates(covariates, rows)
     roles = tuple(decided.get(c.name) or ColumnRole(c.name, "predictor") for c in dataset.columns)
-    return Roles(roles, grouping, likeness)
+    return roles, grouping, likeness
 
 
 def is_predictor(role: ColumnRole) -> bool:
@@ -166,20 +158,16 @@ def _batches(counts: Sequence[LabelCount], rows: int, has_batch: bool, origin: s
     found = {}
     for count in counts:
         name, levels = count.column.name, count.column.levels
-        if not (
-            name == origin
-            or vocabulary.names_batch(name)
-            or (levels and all(map(_BATCH_LABEL.fullmatch, levels)))
-        ):
+        is_named = name == origin or vocabulary.names_batch(name)
+        if not (is_named or (levels and all(map(_BATCH_LABEL.fullmatch, levels)))):
             continue
         if count.distinct < 2:
             found[name] = ColumnRole(name, "ignored", "All rows are from one plate or batch.")
         elif count.distinct > rows / 2:
             found[name] = ColumnRole(name, "identifier", "It labels runs, most of them of one row.")
         elif has_batch:
-            found[name] = ColumnRole(
-                name, "ignored", "It looks like a batch, and another column is the batch."
-            )
+            reason = "It looks like a batch, and another column is the batch."
+            found[name] = ColumnRole(name, "ignored", reason)
         else:
             reason = "It looks like a plate or batch: correct for it, or ignore it."
             found[name] = ColumnRole(name, "ignored", reason, needs_decision=True)
@@ -189,14 +177,9 @@ def _batches(counts: Sequence[LabelCount], rows: int, has_batch: bool, origin: s
 def _searched(counts: Sequence[LabelCount], rows: int) -> list[LabelCount]:
     numbers = [each for each in counts if each.column.kind == "numeric" and each.distinct > MOST_CODES / 2]
     most = max(_FEWEST_SEARCHED, _CELLS_SEARCHED // rows)
-    inner = {
-        each.column.name for each in numbers[most:-most] if not vocabulary.names_subject(each.column.name)
-    }
-    return [
-        each
-        for each in counts
-        if each.column.name not in inner and each.column.kind != "date" and each.distinct > 2
-    ]
+    inner = {column.name for column, _, _ in numbers[most:-most] if not vocabulary.names_subject(column.name)}
+    varied = (each for each in counts if each.column.kind != "date" and each.distinct > 2)
+    return [each for each in varied if each.column.name not in inner]
 
 
 def _subject(grouping: Grouping, fixing: set[str]) -> ColumnRole:
@@ -266,11 +249,8 @@ def _repeated_covariates(columns: Sequence[Column], rows: Indices) -> dict[str, 
 
 def _follow_up(columns: Sequence[Column], target: Target) -> dict[str, ColumnRole]:
     reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
-    return {
-        column.name: ColumnRole(column.name, "ignored", reason, gives_outcome_away=True)
-        for column in columns
-        if target.is_cut_short(column)
-    }
+    names = (column.name for column in columns if target.is_cut_short(column))
+    return {name: ColumnRole(name, "ignored", reason, gives_outcome_away=True) for name in names}
 
 
 def _too_sparse(columns: Sequence[Column], rows: Indices, job: Job | None) -> dict[str, ColumnRole]:

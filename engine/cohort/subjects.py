@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.cohort import vocabulary
 from engine.cohort.blocks import evenly_spaced, read_blocks
-from engine.cohort.levels import MOST_CODES
+from engine.cohort.levels import MOST_CODES, recoded
 from engine.cohort.likeness import CHANCE, FEWEST_VALUES, Likeness
 from engine.data.dataset import Column
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -61,27 +62,19 @@ def find_subject(
             named.append(whole)
         elif FEWEST_UNNAMED_SUBJECTS <= distinct < present <= distinct * max(_USUAL_ROWS, distinct):
             alike += _if_alike(whole, likeness, CHANCE / (len(counts) if column.kind == "numeric" else 1))
-            labelling += (
-                [whole]
-                if _holds_labels(column) and (not vocabulary.names_something_shared(column.name))
-                else []
-            )
+            if _holds_labels(column) and not vocabulary.names_something_shared(column.name):
+                labelling.append(whole)
         parts = list(_stems(column, rows)) if column.kind in ("identifier", "text") else []
         parts += _implied(column, rows) if distinct == present else []
         alike += [found for part in parts for found in _if_alike(part, likeness, CHANCE / 10)]
     alike.sort(key=lambda each: (-round(each.likeness, 2), each.column.kind == "numeric"))
-    candidates = [
-        *sorted(named, key=lambda each: each.count),
-        *alike,
-        *sorted(labelling, key=lambda e: e.count),
-    ]
+    by_count = attrgetter("count")
+    candidates = [*sorted(named, key=by_count), *alike, *sorted(labelling, key=by_count)]
     if not candidates:
         return None
     # A sample's wells lie within a patient's rows, and it is the patient who must not be split.
-    return min(
-        (candidates[0], *(e for e in alike if _unites(e, candidates[0], likeness))),
-        key=lambda each: each.count,
-    )
+    uniting = (each for each in alike if _unites(each, candidates[0], likeness))
+    return min((candidates[0], *uniting), key=by_count)
 
 
 def subject_codes(
@@ -90,8 +83,7 @@ def subject_codes(
     """Each row's subject, or None if no two rows share one; and why, in sentences."""
     links, notes = [], []
     if grouping is not None:
-        order = np.argsort(grouping.keys, kind="stable")
-        links.append(_adjacent_equals(order, grouping.keys[order]))
+        links.append(_equal_pairs(grouping.keys))
     known = _joined(links, len(rows))
     if grouping is not None and known.max() + 1 < len(rows):
         part = f", as {grouping.example}" if grouping.example else ""
@@ -148,10 +140,9 @@ def _stems(column: Column, rows: Indices) -> Iterator[Grouping]:
             continue
         parts = parts or [_PART.findall(label) for label in labels]
         stems = [" ".join(each[kept]) or label for each, label in zip(parts, labels, strict=True)]
-        keys = np.append(np.unique(stems, return_inverse=True)[1], np.nan)
-        found = keys[np.nan_to_num(column.values[rows], nan=-1).astype(np.intp)]
-        alike = np.flatnonzero(keys[:-1] == np.bincount(keys[:-1].astype(np.intp)).argmax())[:2].tolist()
-        yield Grouping(column, found, f"in {in_quotes(labels[alike[0]])} and {in_quotes(labels[alike[-1]])}")
+        keys = np.unique(stems, return_inverse=True)[1]
+        alike = [in_quotes(labels[at]) for at in np.flatnonzero(keys == np.bincount(keys).argmax())[:2]]
+        yield Grouping(column, recoded(column, keys)[rows], f"in {alike[0]} and {alike[-1]}")
 
 
 def _implied(column: Column, rows: Indices) -> Iterator[Grouping]:
@@ -162,25 +153,23 @@ def _implied(column: Column, rows: Indices) -> Iterator[Grouping]:
         yield Grouping(column, values[last_given][rows], "in the empty cells under it")
     elif all(map(str.isdecimal, column.levels)):
         if column.levels:
-            values = np.append(np.array(column.levels, float), np.nan)[
-                np.nan_to_num(values, nan=-1).astype(np.intp)
-            ]
-        for base in (base for base in (10, 100) if np.nanmean(values % base) < _USUAL_VISIT):
-            yield Grouping(
-                column, values[rows] // base, f"without its last {'digit' if base == 10 else 'two digits'}"
-            )
+            values = recoded(column, np.array(column.levels, float))
+        for base, digits in ((10, "digit"), (100, "two digits")):
+            if np.nanmean(values % base) < _USUAL_VISIT:
+                yield Grouping(column, values[rows] // base, f"without its last {digits}")
 
 
 def _unites(outer: Grouping, inner: Grouping, likeness: Likeness) -> bool:
     """Whether it splits none of the inner groups, and those that it joins are alike, as they are not by age."""
-    order = np.argsort(inner.keys, kind="stable")
-    pairs, keys = _adjacent_equals(order, inner.keys[order]), outer.keys.copy()
+    pairs, keys = _equal_pairs(inner.keys), outer.keys.copy()
     keys[pairs[1]] = np.nan
     return bool(np.equal(*outer.keys[pairs]).all() and likeness.of_equals(keys, outer.column.name))
 
 
-def _adjacent_equals(order: Indices, ordered: np.ndarray) -> Indices:
-    first = np.flatnonzero(ordered[1:] == ordered[:-1])
+def _equal_pairs(keys: np.ndarray) -> Indices:
+    """Each row with the next that has its key, as two lines."""
+    order = np.argsort(keys, kind="stable")
+    first = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])
     return order[[first, first + 1]]
 
 
@@ -189,11 +178,9 @@ def _copies(predictors: Sequence[Column], rows: Indices, job: Job) -> Indices:
     some = [predictors[index] for index in evenly_spaced(len(predictors), _COLUMNS_HASHED)]
     hashes = np.zeros(len(rows), np.uint64)
     for column in some:
-        hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0x100000001B3) + column.values[rows].view(
-            np.uint64
-        )
-    order = np.argsort(hashes, kind="stable")
-    pairs = _adjacent_equals(order, hashes[order])
+        bits = column.values[rows].view(np.uint64)
+        hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0x100000001B3) + bits
+    pairs = _equal_pairs(hashes)
     if not pairs.size:
         return pairs
     pairs = pairs[:, is_beyond_chance(some, rows, pairs[0], len(rows) ** 2, job)]

@@ -187,9 +187,8 @@ class BuiltOutcome(NamedTuple):
 
     def without(self, leaving: Mask, reason: str) -> "BuiltOutcome":
         """`leaving` covers every row of the dataset."""
-        return BuiltOutcome(
-            self.selection.without(leaving, reason), self.target.take(~leaving[self.selection.rows])
-        )
+        is_kept = ~leaving[self.selection.rows]
+        return BuiltOutcome(self.selection.without(leaving, reason), self.target.take(is_kept))
 
 
 @cache

@@ -52,20 +52,11 @@ class EventQuestions(OutcomeQuestions, ABC):
     def known_afterwards(self, survey: Survey) -> list[Suspicion]:
         amounts = np.flatnonzero(~survey.is_coded & ~survey.has_limits)
         names = [f"“{column.name}”" for column in survey.columns]
-        times = (
-            self.durations(survey, survey.values[amounts], [names[at] for at in amounts], True)
-            if len(amounts)
-            else []
-        )
+        amount_names = [names[at] for at in amounts]
+        times = self.durations(survey, survey.values[amounts], amount_names, True) if len(amounts) else []
         area, p = area_under(survey.values, survey.observed == 1)
-        strong = telling(
-            survey,
-            np.nan_to_num(np.abs(2 * area - 1)),
-            p,
-            1,
-            lambda strength: f"tells the outcome with an AUC of {(strength + 1) / 2:.2f}",
-            partial(_is_cut_from, survey),
-        )
+        strength = np.nan_to_num(np.abs(2 * area - 1))
+        strong = telling(survey, strength, p, 1, _as_auc, partial(_is_cut_from, survey))
         found = [*(each._replace(line=amounts[each.line]) for each in times), *strong, *_ruling_out(survey)]
         values, pairs = survey.values, likeliest_pairs(survey, self.timing(survey), found)
         pairs = [pair if np.nanmean(values[pair[0]] - values[pair[1]]) > 0 else pair[::-1] for pair in pairs]
@@ -88,25 +79,20 @@ class EventQuestions(OutcomeQuestions, ABC):
             if role.role == "ignored"
             and (role.gives_outcome_away or "afterwards" in cohort.design.checked.get(role.name, ()))
         )
-        durations = [
-            each for each in left_out if each.kind == "numeric" and len(np.unique(each.values)) > MOST_CODES
-        ]
+        amounts = (each for each in left_out if each.kind == "numeric")
+        durations = [each for each in amounts if len(np.unique(each.values)) > MOST_CODES]
         for index in flags.tolist():
-            name = survey.columns[index].name
+            name, flag = survey.columns[index].name, survey.values[[index]]
             for duration in durations:
                 is_beside = abs(places[name] - places[duration.name]) == 1 and not names_sex(name, ())
                 if (differs := self.differs_from_follow_up(survey, duration)) is None:
                     continue
-                if (
-                    is_beside
-                    or correlation(survey.values[[index]], differs.astype(np.float64))[0][0] > _TELLING_GAP
-                ):
+                if is_beside or correlation(flag, differs.astype(np.float64))[0][0] > _TELLING_GAP:
                     evidence = f"“{name}” looks like the status of another endpoint, whose time is “{duration.name}”."
                     found.append(Suspicion(index, evidence))
             if names_later_event(name):
-                found.append(
-                    Suspicion(index, f"“{name}” goes with the outcome, and is named like another endpoint.")
-                )
+                evidence = f"“{name}” goes with the outcome, and is named like another endpoint."
+                found.append(Suspicion(index, evidence))
         return found
 
     def which_event(
@@ -139,15 +125,8 @@ class EventQuestions(OutcomeQuestions, ABC):
         suggested = None if len(labels) > 2 and all(map(str.isdecimal, labels)) else suggested
         evidence += "" if suggested else " Nothing in the file says which, so check the suggestion."
         evidence += " The wrong choice reverses every effect."
-        return [
-            Finding(
-                "event",
-                (column.name,),
-                "Which value of {} is the event?",
-                evidence,
-                preferring(suggested or otherwise, *replies),
-            )
-        ]
+        ordered = preferring(suggested or otherwise, *replies)
+        return [Finding("event", (column.name,), "Which value of {} is the event?", evidence, ordered)]
 
 
 def blank_class(column: Column, rows: Indices, outcome: Outcome) -> list[Finding]:
@@ -165,6 +144,10 @@ def blank_class(column: Column, rows: Indices, outcome: Outcome) -> list[Finding
     return [Finding("blank", (column.name,), "What does an empty cell of {} mean?", evidence, replies)]
 
 
+def _as_auc(strength: float) -> str:
+    return f"tells the outcome with an AUC of {(strength + 1) / 2:.2f}"
+
+
 def _is_cut_from(survey: Survey, values: Floats) -> bool:
     """Whether the two classes meet at one value of this column."""
     values = np.log(values) if (values[~np.isnan(values)] > 0).all() else values
@@ -174,10 +157,8 @@ def _is_cut_from(survey: Survey, values: Floats) -> bool:
     lower, upper = sorted(classes, key=np.median)
     # Two bell curves thin out where they meet, and the halves of one that was cut do not.
     usual_step = sum(np.subtract(*np.quantile(each, [0.75, 0.25])) for each in classes) / (len(values) / 2)
-    return bool(
-        lower[-1] <= upper[0]
-        and upper[_AT_THE_BORDER - 1] - lower[-_AT_THE_BORDER] < 6 * _AT_THE_BORDER * usual_step
-    )
+    border = upper[_AT_THE_BORDER - 1] - lower[-_AT_THE_BORDER]
+    return bool(lower[-1] <= upper[0] and border < 6 * _AT_THE_BORDER * usual_step)
 
 
 def _ruling_out(survey: Survey) -> list[Suspicion]:
@@ -193,19 +174,14 @@ def _ruling_out(survey: Survey) -> list[Suspicion]:
         if len(sizes) < 2:
             continue
         share = events.sum() / sizes.sum()
-        chances = np.where(
-            events == 0,
-            (1 - share) ** sizes,
-            np.where((events == sizes) & survey.target.can_be_certain, share**sizes, 1),
-        )
+        is_certain = (events == sizes) & survey.target.can_be_certain
+        chances = np.select([events == 0, is_certain], [(1 - share) ** sizes, share**sizes], 1)
         if chances[level := int(chances.argmin())] < CHANCE / 10 / len(sizes) / len(survey.cohort.predictors):
             row = survey.rows[np.flatnonzero(codes == level)[:1]]
             held = f"“{levels_of(column, row).labels[0]}”" if not (is_amount[index] and level) else "over 0"
-            evidence = (
-                f"Where “{column.name}” is {held}, the event {'always' if events[level] else 'never'} occurs."
-            )
+            how_often = "always" if events[level] else "never"
+            evidence = f"Where “{column.name}” is {held}, the event {how_often} occurs."
             # Days and doses are counted, while an assay's results have decimals.
-            found.append(
-                Suspicion(index, evidence, bool(survey.is_whole[index]) and not is_test_result(column))
-            )
+            is_likely = bool(survey.is_whole[index]) and not is_test_result(column)
+            found.append(Suspicion(index, evidence, is_likely))
     return found if len(found) <= min(_MOST_RULING_OUT, max(MOST_TELLING, len(survey.columns) / 2)) else []

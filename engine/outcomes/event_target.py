@@ -87,18 +87,14 @@ class EventTarget(Target):
 
     @property
     def definition(self) -> str:
-        return (
-            f"The event is “{self.column}” {self.event} ({counted(self.events, 'row')}), {self.comparison()}."
-        )
+        rows = counted(self.events, "row")
+        return f"The event is “{self.column}” {self.event} ({rows}), {self.comparison()}."
 
     def notes(self, outcome: Outcome, column: Column, rows: Indices) -> list[str]:
-        labelled = [
-            side for side in (outcome.event, outcome.reference) if isinstance(side, Group) and side.label
-        ]
-        return [
-            self.definition,
-            *(f"{side.label} means that “{self.column}” is {side.describe()}." for side in labelled),
-        ]
+        sides = outcome.event, outcome.reference
+        groups = [side for side in sides if isinstance(side, Group) and side.label]
+        meanings = (f"{side.label} means that “{self.column}” is {side.describe()}." for side in groups)
+        return [self.definition, *meanings]
 
     def _count(self, rows: Mask, subjects: Indices | None) -> int:
         return int(rows.sum()) if subjects is None else len(np.unique(subjects[rows]))
@@ -113,7 +109,7 @@ class EventTarget(Target):
 def side_of(column: Column, side: str | Group) -> tuple[Mask, str]:
     if isinstance(side, Group):
         return in_group(column, side), side.label or side.describe()
-    levels = levels_of(column, np.arange(len(column.values)))
+    levels = levels_of(column)
     index = find_levels(column, [side], levels.labels)[0]
     return levels.codes == index, levels.labels[index]
 
@@ -131,6 +127,5 @@ def two_sides(
     (is_event, event_label), (is_reference, label) = side_of(column, event), side_of(column, reference)
     if (is_event & is_reference).any():
         raise Refusal(f"The event and the reference of “{column.name}” overlap; give each value to only one.")
-    return selection.without(
-        ~(is_event | is_reference), f"“{column.name}” is neither {event_label} nor {label}"
-    ), label
+    reason = f"“{column.name}” is neither {event_label} nor {label}"
+    return selection.without(~(is_event | is_reference), reason), label

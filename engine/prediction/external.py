@@ -40,25 +40,20 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
         dataset.require_settled(settled.columns)
         outcome = build_outcome(dataset, Design(outcome=settled))
     except Refusal as refusal:
-        is_recoded = isinstance(refusal, UnknownLevel)
-        why = (
-            Refusal(refusal.cause, "code it as in the study, and score the file again")
-            if is_recoded
-            else refusal
-        )
+        why = refusal
+        if isinstance(refusal, UnknownLevel):
+            why = Refusal(refusal.cause, "code it as in the study, and score the file again")
         return None, [f"There is no external validation. {why}"]
     outcome = outcome.without(foreign, "Outside the subgroup that the model was made for")
     seen = in_training(cohort, dataset, job)
     if count := int(seen[outcome.selection.rows].sum()):
-        warnings.append(
-            f"The training data hold {counted(count, 'row')} of this file, which cannot test the model."
-        )
+        rows = counted(count, "row")
+        warnings.append(f"The training data hold {rows} of this file, which cannot test the model.")
     selection, target = outcome.without(seen, "Also in the training data")
     if len(np.unique(target.y, axis=0)) < 2:
         return None, [*warnings, "There is no external validation, as too few rows are left for it."]
-    return External(
-        selection.rows, target, _subjects(cohort, dataset, selection.rows), selection.left_out
-    ), warnings
+    subjects = _subjects(cohort, dataset, selection.rows)
+    return External(selection.rows, target, subjects, selection.left_out), warnings
 
 
 def _subjects(cohort: Cohort, dataset: Dataset, rows: Indices) -> Indices | None:
@@ -110,23 +105,20 @@ def in_training(cohort: Cohort, dataset: Dataset, job: Job) -> Mask:
     is_same = np.isin(new, training[is_telling])
     for name in (r.name for r in cohort.roles if r.role in ("identifier", "subject") and r.name in names):
         ours, theirs = cohort.dataset.column(name), dataset.column(name)
-        known = {
-            (cell_text(ours, row), mark)
-            for row, mark in zip(cohort.rows.tolist(), training.tolist(), strict=True)
-        }
+        labels = (cell_text(ours, row) for row in cohort.rows.tolist())
+        known = set(zip(labels, training.tolist(), strict=True))
         for row in np.flatnonzero(is_like & ~is_same).tolist():
             is_same[row] = bool(label := cell_text(theirs, row)) and (label, int(new[row])) in known
     # Without IDs, a file that holds the whole study shows itself by matching every one of its rows.
-    return (
-        is_like if np.isin(training, new).all() and len(np.unique(training)) > len(training) / 2 else is_same
-    )
+    holds_study = np.isin(training, new).all() and len(np.unique(training)) > len(training) / 2
+    return is_like if holds_study else is_same
 
 
 def _comparable(training: Column, rows: Indices, new: Column) -> Floats | None:
     """The training rows' values and then the new file's; None for a category that may have been recoded."""
     if training.kind == "numeric":
         return np.concatenate([training.values[rows], new.values])
-    ours, theirs = (levels_of(column, np.arange(len(column.values))) for column in (training, new))
+    ours, theirs = levels_of(training), levels_of(new)
     known = match_labels(theirs.labels, ours.labels)
     if not len(known) or (known < 0).any():
         return None

@@ -39,10 +39,8 @@ class Nomogram:
 def nomogram_of(equation: Equation) -> Nomogram:
     ends = [_ends(each) for each in equation.inputs]
     per_point = max((most - least for least, most in ends), default=0) / MOST_POINTS or 1.0
-    scales = [
-        Scale(each, least, (most - least) / per_point)
-        for each, (least, most) in zip(equation.inputs, ends, strict=True)
-    ]
+    pairs = zip(equation.inputs, ends, strict=True)
+    scales = [Scale(each, least, (most - least) / per_point) for each, (least, most) in pairs]
     base = equation.intercept + sum(scale.least for scale in scales)
     return Nomogram(tuple(sorted(scales, key=lambda scale: -scale.length)), base, per_point)
 

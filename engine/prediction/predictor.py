@@ -91,9 +91,8 @@ def predictor_for(results: Results, method_id: str | None = None, horizon: float
     horizon = results.horizon if horizon is None else measures_for(results.target).choose_horizon(horizon)
     for result, model in results.finished:
         if method_id in (None, result.method.id):
-            return Predictor(
-                results, result, results.at_horizon(model, horizon).shifted(results.log_odds_shift), horizon
-            )
+            moved = results.at_horizon(model, horizon).shifted(results.log_odds_shift)
+            return Predictor(results, result, moved, horizon)
     finished = ", ".join(result.method.id for result, _ in results.finished)
     if not finished:
         raise Refusal("No method has finished, so there is no model yet; run the analysis first.")

@@ -89,11 +89,11 @@ def score(
     job, equation = job or Job(), equation_of(predictor)
     matching = match_columns(predictor, dataset, mapping or {})
     matching.require_complete(dataset.name)
-    matched = _under_training_names(dataset, matching.found)
-    matched.require_settled(
-        [*predictor.needed, *predictor.gold_columns, *filter(None, [predictor.batch_column])]
-    )
-    factors = _settled_units(equation, dataset, matching.found, factors or {}, accept_suggestions)
+    found = matching.found
+    matched = _under_training_names(dataset, found)
+    batch = filter(None, [predictor.batch_column])
+    matched.require_settled([*predictor.needed, *predictor.gold_columns, *batch])
+    factors = _settled_units(equation, dataset, found, factors or {}, accept_suggestions)
     matched = replace(matched, columns=tuple(converted(column, factors) for column in matched.columns))
     matched, code_warnings = _without_codes(equation, matched, factors)
     relabelled, batches, batch_warnings, has_namesakes = _batches(predictor, matched, new_batches, align, job)
@@ -103,11 +103,9 @@ def score(
         linear_predictor = predictor.linear_predictor(used, job, align)
     external, outcome_warnings = external_rows(predictor, matched, job)
     unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
-    renamed = [
-        f"“{matching.found[name]}” for “{name}”" for name in predictor.needed if matching.found[name] != name
-    ]
+    renamed = [f"“{found[name]}” for “{name}”" for name in predictor.needed if found[name] != name]
     notes = [*dataset.notes, *([f"Columns matched: {listed(renamed, 12)}."] if renamed else [])]
-    if gold := [name for name in predictor.gold_columns if name in matching.found]:
+    if gold := [name for name in predictor.gold_columns if name in found]:
         notes.append(f"Second measurements in {quoted(gold)} were used where there are any.")
     conversions = [
         f"“{name}” is in other units, and was "
@@ -126,9 +124,8 @@ def _settled_units(
 ) -> dict[str, float]:
     cohort, factors = equation.predictor.results.cohort, dict(given)
     amounts = (each.name for each in equation.inputs if isinstance(each, Amount) and each.name not in given)
-    questions = [
-        each for name in amounts if (each := unit_question(cohort, name, dataset.column(found[name])))
-    ]
+    asked = (unit_question(cohort, name, dataset.column(found[name])) for name in amounts)
+    questions = [each for each in asked if each]
     if accept or not questions:
         return factors | {each.name: each.answers[0][1] for each in questions}
     first, *later = questions
@@ -148,9 +145,8 @@ def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) 
         if isinstance(each, Amount) and each.name not in kept and dataset.column(each.name).kind == "numeric":
             known, new = cohort.dataset.column(each.name).values, dataset.column(each.name).values
             low, high = each.span
-            beyond = (
-                code for code in codes_among(np.append(known[cohort.rows], new)) if not low <= code <= high
-            )
+            suspects = codes_among(np.append(known[cohort.rows], new))
+            beyond = (code for code in suspects if not low <= code <= high)
             if texts := tuple(in_full(code) for code in beyond if code and code in new):
                 codes[each.name] = texts
     warnings = [
@@ -196,17 +192,20 @@ def _checked_inputs(
             names += [f"“{each.name}” ({count:,})"] if count else []
     gaps, strays, limits = named
     empty = int((counts[0] == len(equation.inputs)).sum()) if equation.inputs else 0
-    sentences = (
-        (gaps, f"Missing values were filled from the training data in {listed(gaps, 8)}."),
-        (empty, f"In {counted(empty, 'row')} every input is missing, so the prediction is not individual."),
-        (strays, f"Values lie outside the training range in {listed(strays, 8)}; check them."),
-        (
-            limits,
+    warnings = []
+    if gaps:
+        warnings.append(f"Missing values were filled from the training data in {listed(gaps, 8)}.")
+    if empty:
+        warnings.append(
+            f"In {counted(empty, 'row')} every input is missing, so the prediction is not individual."
+        )
+    if strays:
+        warnings.append(f"Values lie outside the training range in {listed(strays, 8)}; check them.")
+    if limits:
+        warnings.append(
             f"A limit inside the training range is given in {listed(limits, 8)}; a typical value on that side of "
-            "it stands in, so those predictions are rough.",
-        ),
-    )
-    warnings = [sentence for applies, sentence in sentences if applies]
+            "it stands in, so those predictions are rough."
+        )
     return counts[0], counts[1], counts[2], replace(dataset, columns=tuple(columns.values())), warnings
 
 
@@ -237,7 +236,7 @@ def _batches(
     if combat is None or predictor.batch_column is None:
         return [], (), [], False
     column = batch_column(combat, matched)
-    found = levels_of(column, np.arange(matched.rows))
+    found = levels_of(column)
     is_named, namesakes = match_labels(found.labels, combat.batches) >= 0, []
     if are_new is None and is_named.any():
         # A batch that holds training rows is that batch.
@@ -256,14 +255,10 @@ def _batches(
         )
     if count := int((labels == _UNCORRECTED).sum()):
         warnings.append(f"Not corrected for batch, being from none of the study's: {counted(count, 'row')}.")
-    if namesakes and not align:
+    if has_namesakes := bool(namesakes) and not align:
         warnings.append(
             f"Batches with a name from the study ({quoted(namesakes)}) were taken for other runs; if they are the "
             "very same runs, say so."
         )
-    return (
-        [Column(column.name, "categorical", codes, column.status, names)],
-        tuple(labels.tolist()),
-        warnings,
-        bool(namesakes) and not align,
-    )
+    relabelled = Column(column.name, "categorical", codes, column.status, names)
+    return [relabelled], tuple(labels.tolist()), warnings, has_namesakes

@@ -15,30 +15,11 @@ FEWEST_VALUES = 5
 # Sicker subjects move a median too, so it must lie this far beyond those of the training classes.
 _SPREADS, _FOLD, _ERRORS = 3.0, 3.0, 4.0
 _LEAST_FOLD = 1.5
-_PREFIXES = {
-    "": 0,
-    "k": 3,
-    "d": -1,
-    "c": -2,
-    "m": -3,
-    "µ": -6,
-    "μ": -6,
-    "u": -6,
-    "mc": -6,
-    "n": -9,
-    "p": -12,
-    "f": -15,
-}
+_PREFIXES = {"": 0, "k": 3, "d": -1, "c": -2, "m": -3, "n": -9, "p": -12, "f": -15}
+_PREFIXES |= dict.fromkeys(("µ", "μ", "u", "mc"), -6)
 # From mg/dL to the usual SI unit, by a part of the analyte's name. They only supply the suggested factor.
-_MOLAR = {
-    "reat": 88.4,
-    "bili": 17.1,
-    "glu": 0.0555,
-    "chol": 0.02586,
-    "dl-c": 0.02586,
-    "trig": 0.01129,
-    "uric": 59.48,
-}
+_MOLAR = {"reat": 88.4, "bili": 17.1, "glu": 0.0555}
+_MOLAR |= {"chol": 0.02586, "dl-c": 0.02586, "trig": 0.01129, "uric": 59.48}
 _AMOUNT = re.compile(rf"({'|'.join(_PREFIXES)})(g|mol|l|iu|u|m|eq)")
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
 
@@ -75,27 +56,20 @@ def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None
         return UnitQuestion(name, f"It is given in {theirs}, and the model was made in {ours}.", factor)
     values, known = _measured(new), _measured(training)[cohort.rows]
     values, is_known = values[~np.isnan(values)], ~np.isnan(known)
-    if (
-        len(codes := np.unique(known[is_known])) == 2
-        and len(strays := values[~np.isin(values, codes)]) > len(values) / 10
-    ):
-        evidence = (
-            f"It holds {rounded(strays[0])}, but the study has {rounded(codes[0])} and {rounded(codes[1])}."
-        )
+    study = known[is_known]
+    codes = np.unique(study)
+    if len(codes) == 2 and len(strays := values[~np.isin(values, codes)]) > len(values) / 10:
+        evidence = f"It holds {rounded(strays[0])}, but the study has {' and '.join(map(rounded, codes))}."
         return UnitQuestion(name, evidence, None, "coded otherwise")
     is_high = cohort.target.halves[1]
     classes = [known[is_known & side] for side in (is_high, ~is_high)]
-    if (fold := _fold_change(values, known[is_known], classes)) is None:
+    if (fold := _fold_change(values, study, classes)) is None:
         return None
-    here, there = (rounded(np.median(each)) for each in (values, known[is_known]))
+    here, there = rounded(np.median(values)), rounded(np.median(study))
     evidence = f"Its median is {here}, against {there} in the study."
     molar = [each**sign for word, each in _MOLAR.items() if word in name.casefold() for sign in (1, -1)]
     factors = (*molar, 10.0 ** round(np.log10(fold))) if fold > 0 else ()
-    fitting = (
-        f
-        for f in factors
-        if f != 1 and _fold_change(values * f, known[is_known], classes, _LEAST_FOLD) is None
-    )
+    fitting = (f for f in factors if f != 1 and _fold_change(values * f, study, classes, _LEAST_FOLD) is None)
     return UnitQuestion(name, evidence, next(fitting, None))
 
 
@@ -107,9 +81,8 @@ def converted(column: Column, factors: Mapping[str, float]) -> Column:
 
 
 def _measured(column: Column) -> Floats:
-    return np.where(
-        (column.status == Status.BELOW_LIMIT) | (column.status == Status.ABOVE_LIMIT), np.nan, column.values
-    )
+    is_beyond = (column.status == Status.BELOW_LIMIT) | (column.status == Status.ABOVE_LIMIT)
+    return np.where(is_beyond, np.nan, column.values)
 
 
 def _fold_change(new: Floats, training: Floats, classes: list[Floats], fold: float = _FOLD) -> float | None:
@@ -117,9 +90,8 @@ def _fold_change(new: Floats, training: Floats, classes: list[Floats], fold: flo
     if len(new) < 2 or len(training) < FEWEST_VALUES or len(np.unique(training)) < 3:
         return None
     # A few subjects may all be very ill, but hardly all so far beyond everyone in the study.
-    if len(new) < FEWEST_VALUES and not (
-        new.min() > _FOLD * training.max() or new.max() < training.min() / _FOLD
-    ):
+    is_beyond_all = new.min() > _FOLD * training.max() or new.max() < training.min() / _FOLD
+    if len(new) < FEWEST_VALUES and not is_beyond_all:
         return None
     is_positive = np.quantile(training, 0.05) > 0 and np.median(new) > 0
 

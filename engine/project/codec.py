@@ -59,10 +59,9 @@ class Encoder:
     def _record(self, value: Any) -> dict[str, Any]:
         self._job.check()
         name = self._names[type(value)]
-        fields = RECORDS[name].attributes.items()
-        return {"record": name} | {
-            field: self.encode(getattr(value, attribute)) for field, attribute in fields
-        }
+        attributes = RECORDS[name].attributes.items()
+        fields = {field: self.encode(getattr(value, attribute)) for field, attribute in attributes}
+        return {"record": name} | fields
 
 
 class Decoder:

@@ -50,19 +50,16 @@ def _from_1(old: Stored, arrays: Arrays) -> Stored:
         case "held-out":
             return _without(old, "cutoffs")
         case "performance":
-            return _without(old, "by_fold", "curves", "at_horizon") | {
-                "chance": 0.0 if old["headline"] == "r2" else 0.5
-            }
+            chance = 0.0 if old["headline"] == "r2" else 0.5
+            return _without(old, "by_fold", "curves", "at_horizon") | {"chance": chance}
         case "model":
-            return _without(old, "intercept") | {
-                "baseline": _added(arrays, np.array([old["intercept"]], float))
-            }
+            baseline = _added(arrays, np.array([old["intercept"]], float))
+            return _without(old, "intercept") | {"baseline": baseline}
         case "method-result" | "validated":
             return old | {"problem": re.sub(r" \(--[a-z]+\)", "", old["problem"])}
         case "cohort":
-            return _without(old, "y", "family", "outcome", "event", "reference") | {
-                "target": _target_of_1(old)
-            }
+            target = _target_of_1(old)
+            return _without(old, "y", "family", "outcome", "event", "reference") | {"target": target}
         case "results":
             places: dict[str, int] = {}
             groups = [places.setdefault(term["column"], len(places)) for term in old["preprocessor"]["terms"]]

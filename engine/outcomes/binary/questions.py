@@ -37,9 +37,8 @@ class BinaryQuestions(EventQuestions):
         evidence = (
             "is lower in the rows with the event, and looks like a follow-up time that the event cut short."
         )
-        return [
-            Suspicion(at, f"{names[at]} {evidence}") for at in np.flatnonzero(is_shorter & is_like).tolist()
-        ]
+        found = np.flatnonzero(is_shorter & is_like).tolist()
+        return [Suspicion(at, f"{names[at]} {evidence}") for at in found]
 
 
 def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, bool]:
@@ -53,9 +52,8 @@ def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, boo
         return False, False, False
     early, middle, late = np.quantile(events, [0.1, 0.5, 0.95])
     least, low, high = np.log(np.quantile(others, [0, 0.1, 0.9]) + 1e-300)
-    is_abrupt = (
-        len(others) >= 60 and low - least < 0.2 * (high - low) and np.mean(events < others.min()) > 0.25
-    )
+    is_bunched = len(others) >= 60 and low - least < 0.2 * (high - low)
+    is_abrupt = is_bunched and bool(np.mean(events < others.min()) > 0.25)
     if early >= 0.45 * middle:
         return False, False, is_abrupt
     leans = skewness(np.log(events[None, events > 0]))[0] < -0.8 and (

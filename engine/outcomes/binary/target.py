@@ -41,9 +41,8 @@ class Binary(EventTarget):
             raise _choice_needed(column, offer)
         is_event, label = side_of(column, event)
         selection, others = two_sides(column, selection, event, reference)
-        return BuiltOutcome(
-            selection, cls(is_event[selection.rows].astype(np.float64), column.name, label, others)
-        )
+        y = is_event[selection.rows].astype(np.float64)
+        return BuiltOutcome(selection, cls(y, column.name, label, others))
 
     @property
     def link(self) -> Link:
@@ -81,9 +80,8 @@ class Binary(EventTarget):
 
     @property
     def summary(self) -> str:
-        return (
-            f"Logistic regression. {counted(self.events, 'row')} with the event, {self.others:,} without it"
-        )
+        events = counted(self.events, "row")
+        return f"Logistic regression. {events} with the event, {self.others:,} without it"
 
     @property
     def class_names(self) -> list[tuple[str, str, int]]:

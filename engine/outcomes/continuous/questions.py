@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.check.afterwards import Suspicion, correlation, likeliest_pairs, telling
-from engine.check.finding import Finding, Reply, setting_outcome, with_design
+from engine.check.finding import Finding, Reply, keeping_rows, setting_outcome
 from engine.check.outcome import OutcomeQuestions
 from engine.check.survey import Survey
 from engine.cohort.blocks import at_limits, midranks
-from engine.cohort.design import Group, Outcome, RowFilter
+from engine.cohort.design import Group, Outcome
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.target import BuiltOutcome
 from engine.data.dataset import Column
 from engine.preprocess.summaries import core_range, skewness
-from engine.recipe import Recipe
 from engine.runtime.arrays import Floats
 from engine.text.numbers import rounded
 from engine.text.wording import counted, listed, quoted
@@ -38,15 +37,11 @@ class ContinuousQuestions(OutcomeQuestions):
             is_known = ~np.isnan(values).any(axis=0)
             design = np.vstack([values[:, is_known], np.ones(is_known.sum())]).T
             slopes, alone = np.linalg.lstsq(design, y[is_known])[0], correlation(values, y)[0].max()
-            if (
-                is_known.sum() > 15
-                and alone < 0.95
-                and np.var(y[is_known] - design @ slopes) < 0.02 * y[is_known].var()
-            ):
+            residuals = y[is_known] - design @ slopes
+            if is_known.sum() > 15 and alone < 0.95 and residuals.var() < 0.02 * y[is_known].var():
                 both = quoted([survey.columns[at].name for at in pair])
-                found.append(
-                    Suspicion(pair[int(slopes[:2].argmax())], f"{both} together all but give the outcome.")
-                )
+                evidence = f"{both} together all but give the outcome."
+                found.append(Suspicion(pair[int(slopes[:2].argmax())], evidence))
         return found
 
 
@@ -65,10 +60,8 @@ def _skewed(column: Column, y: Floats) -> list[Finding]:
         f"Half of its values are under {rounded(np.median(y))}, and the largest is {rounded(ordered[-1])} (skewness "
         f"{before:.1f}, and {after:z.1f} as a log). As it is, a few rows would decide the model."
     )
-    replies = (
-        Reply("log", "Analyse its log", setting_outcome(log=True, log_shift=shift)),
-        Reply("keep", "Keep it as it is"),
-    )
+    as_log = Reply("log", "Analyse its log", setting_outcome(log=True, log_shift=shift))
+    replies = as_log, Reply("keep", "Keep it as it is")
     return [Finding("skewed", (column.name,), "Should {} be analysed on a log scale?", evidence, replies)]
 
 
@@ -78,22 +71,12 @@ def _far_values(column: Column, built: BuiltOutcome) -> list[Finding]:
     values = at_limits(column)[built.selection.rows]
     far, rest = values[is_far], values[~is_far]
     under, over = far[far < rest.min()], far[far > rest.max()]
-    ends = (float(rest.min()) if len(under) else None, float(over.min()) if len(over) else None)
-
-    def leave_out(recipe: Recipe, name: str) -> Recipe:
-        return with_design(
-            recipe, filters=(*recipe.design.filters, RowFilter(name, Group(low=ends[0], high=ends[1])))
-        )
-
-    cells = listed(
-        [
-            f"{rounded(values[at])} in data row {built.selection.rows[at] + 1:,}"
-            for at in np.flatnonzero(is_far)
-        ],
-        3,
-    )
+    low, high = float(rest.min()) if len(under) else None, float(over.min()) if len(over) else None
+    places = zip(far, built.selection.rows[is_far], strict=True)
+    cells = listed([f"{rounded(value)} in data row {row + 1:,}" for value, row in places], 3)
     evidence = f"It is {cells}, while all others lie from {rounded(rest.min())} to {rounded(rest.max())}."
-    replies = Reply("omit", f"Leave out {counted(len(far), 'row')}", leave_out), Reply("keep", "It is right")
+    omit = Reply("omit", f"Leave out {counted(len(far), 'row')}", keeping_rows(Group(low=low, high=high)))
+    replies = omit, Reply("keep", "It is right")
     return [Finding("far", (column.name,), "Is there a slip in {}?", evidence, replies)]
 
 

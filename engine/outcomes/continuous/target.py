@@ -40,22 +40,19 @@ class Continuous(Target):
         values = at_limits(column)[selection.rows]
         if not outcome.log:
             return BuiltOutcome(selection, cls(values, column.name))
-        if (values + outcome.log_shift <= 0).any():
+        if ((shifted := values + outcome.log_shift) <= 0).any():
             raise Refusal(
                 f"“{column.name}” is zero or less in some rows, which have no log; correct or empty them."
             )
-        return BuiltOutcome(
-            selection, cls(np.log2(values + outcome.log_shift), column.name, outcome.log_shift)
-        )
+        return BuiltOutcome(selection, cls(np.log2(shifted), column.name, outcome.log_shift))
 
     @property
     def measure(self) -> str:
         """What the model predicts."""
         if self.log_shift is None:
             return self.column
-        return (
-            f"log2({self.column} + {in_full(self.log_shift)})" if self.log_shift else f"log2({self.column})"
-        )
+        plus = f" + {in_full(self.log_shift)}" if self.log_shift else ""
+        return f"log2({self.column}{plus})"
 
     @property
     def link(self) -> Link:

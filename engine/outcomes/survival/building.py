@@ -46,9 +46,8 @@ def chosen_event(column: Column, rows: Indices, outcome: Outcome) -> str | Group
         )
         raise Refusal(f"No row has an event: “{column.name}” {held}", whose)
     which = "choose which is the event", Flag("--event"), ", and the others count as censored"
-    raise Refusal(
-        f"The event column “{column.name}” has {offer.values_held}", *(which if offer.levels else [whose])
-    )
+    remedy = which if offer.levels else (whose,)
+    raise Refusal(f"The event column “{column.name}” has {offer.values_held}", *remedy)
 
 
 def other_endings(column: Column, outcome: Outcome, rows: Indices) -> tuple[str, ...]:
@@ -59,6 +58,5 @@ def other_endings(column: Column, outcome: Outcome, rows: Indices) -> tuple[str,
     censored = {label for label in others.labels if label.casefold() in CENSORED_LEVELS or label in named}
     if len(others.labels) > MOST_CODES or (not censored and len(others.labels) < 2):
         return ()
-    return tuple(
-        label for label in others.labels if label not in (censored or {others.labels[others.counts.argmax()]})
-    )
+    censored = censored or {others.labels[others.counts.argmax()]}
+    return tuple(label for label in others.labels if label not in censored)

@@ -8,6 +8,7 @@ from engine.data.intervals import interval_column
 from engine.data.reading import Interval
 from engine.errors import Refusal
 from engine.recipe import Recipe
+from engine.runtime.arrays import Floats
 from engine.text.numbers import rounded
 
 _MOST_OFFERED = 4
@@ -19,32 +20,20 @@ def start_of_follow_up(dataset: Dataset, end: Column) -> list[Finding]:
     others = [column for column in dataset.columns if column.kind == "date" and column is not end]
     lacking = end.status == Status.MISSING
     # The date of death is empty for the living, who have that of their last contact instead.
-    fillers = [
-        each.name
-        for each in others
-        if lacking.any() and np.mean(each.status[lacking] != Status.MISSING) > _NEARLY_ALL
-    ]
+    candidates = others if lacking.any() else []
+    fillers = [each for each in candidates if np.mean(each.status[lacking] != Status.MISSING) > _NEARLY_ALL]
     found, refusals = [], []
     for start in others:
         try:
-            days = interval_column(dataset, Interval(start.name, (end.name,))).values[~lacking]
-            later = [
-                name
-                for name in fillers
-                if name != start.name
-                and _is_after(interval_column(dataset, Interval(start.name, (name,))).values[lacking])
-            ]
+            days = _days(dataset, start, end)[~lacking]
+            to_fillers = {each.name: _days(dataset, start, each) for each in fillers if each is not start}
         except Refusal as refusal:
             refusals.append(refusal)
             continue
+        later = [name for name, each in to_fillers.items() if _is_after(each[lacking])]
         # A last contact that is recorded for everyone is no start, though it precedes every death.
         if _is_after(days) and (later or not lacking.any() or len(fillers) < 2):
-            last = sorted(
-                later,
-                key=lambda name: (
-                    -np.nanmedian(interval_column(dataset, Interval(start.name, (name,))).values)
-                ),
-            )
+            last = sorted(later, key=lambda name: -np.nanmedian(to_fillers[name]))
             found.append((float(np.nanmedian(days)), Interval(start.name, (end.name, *last[:1]))))
     if not found:
         if refusals:
@@ -54,9 +43,12 @@ def start_of_follow_up(dataset: Dataset, end: Column) -> list[Finding]:
     medians = "; ".join(f"from “{each.start}”, {rounded(days)} days" for days, each in found[:_MOST_OFFERED])
     evidence = f"It holds dates, so the follow-up is the days up to it. Their median would be, {medians}."
     replies = tuple(_counting(each) for _, each in found[:_MOST_OFFERED])
-    return [
-        Finding("dates", (end.name,), "From which date is the follow-up to {} counted?", evidence, replies)
-    ]
+    question = "From which date is the follow-up to {} counted?"
+    return [Finding("dates", (end.name,), question, evidence, replies)]
+
+
+def _days(dataset: Dataset, start: Column, end: Column) -> Floats:
+    return interval_column(dataset, Interval(start.name, (end.name,))).values
 
 
 def _is_after(days: np.ndarray) -> bool:

@@ -39,12 +39,8 @@ class SurvivalQuestions(EventQuestions):
         column, time = dataset.column(outcome.column), dataset.column(outcome.time or "")
         yield start_of_follow_up(dataset, time) if time.kind == "date" else []
         yield blank_class(column, rows, outcome)
-        is_coded = not outcome.names_sides and len(np.unique(column.values[rows])) <= self.most_levels + 1
-        yield (
-            self.which_event(dataset, design, outcome, _followed_to_the_end(column, time, rows))
-            if is_coded
-            else []
-        )
+        if not outcome.names_sides and len(np.unique(column.values[rows])) <= self.most_levels + 1:
+            yield self.which_event(dataset, design, outcome, _followed_to_the_end(column, time, rows))
         yield _times_missing(dataset, outcome, rows)
 
     def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
@@ -61,9 +57,8 @@ class SurvivalQuestions(EventQuestions):
             if rows.sum() <= FEWEST:
                 continue
             strength, p = correlation(midranks(values[:, rows]), midranks(self.timing(survey)[None, rows])[0])
-            for at in np.flatnonzero(
-                (strength > _TELLING_TIME) & (p < CHANCE / len(survey.cohort.predictors))
-            ).tolist():
+            is_telling = (strength > _TELLING_TIME) & (p < CHANCE / len(survey.cohort.predictors))
+            for at in np.flatnonzero(is_telling).tolist():
                 evidence = f"rises and falls with the follow-up time{whose} (correlation {strength[at]:.2f})"
                 found.append(Suspicion(at, f"{names[at]} {evidence}."))
         return found
@@ -111,11 +106,8 @@ def _times_missing(dataset: Dataset, outcome: Outcome, rows: Indices) -> list[Fi
     column = with_blanks_named(column, outcome)
     rows = rows[~is_missing(column, rows)]
     lacking = is_missing(time, rows)
-    if (
-        outcome.time_if_missing is not None
-        or time.kind != "numeric"
-        or not FEWEST <= lacking.sum() < len(rows)
-    ):
+    is_open = outcome.time_if_missing is None and time.kind == "numeric"
+    if not (is_open and FEWEST <= lacking.sum() < len(rows)):
         return []
     is_event = side_of(column, chosen_event(column, rows, outcome))[0][rows]
     if is_event.all() or not is_event.any():
@@ -134,15 +126,11 @@ def _times_missing(dataset: Dataset, outcome: Outcome, rows: Indices) -> list[Fi
     ]
     if of_censored > of_events:
         end = float(np.nanmax(time.values[rows]))
-        replies.append(
-            Reply(
-                "end", f"They were followed to the end ({rounded(end)})", setting_outcome(time_if_missing=end)
-            )
-        )
+        label = f"They were followed to the end ({rounded(end)})"
+        replies.append(Reply("end", label, setting_outcome(time_if_missing=end)))
     replies.append(Reply("keep", "Leave those rows out"))
-    return [
-        Finding("time", (time.name,), "How long were the rows without {} followed?", evidence, tuple(replies))
-    ]
+    question = "How long were the rows without {} followed?"
+    return [Finding("time", (time.name,), question, evidence, tuple(replies))]
 
 
 def _completing(dataset: Dataset, outcome: Outcome, rows: Indices, lacking: np.ndarray) -> list[Column]:
@@ -150,11 +138,8 @@ def _completing(dataset: Dataset, outcome: Outcome, rows: Indices, lacking: np.n
     times, found = dataset.column(outcome.time or "").values[rows], []
     for column in (*dataset.columns[:100], *dataset.columns[100:][-100:]):
         values = column.values[rows]
-        if (
-            column.kind != "numeric"
-            or column.name in outcome.columns
-            or not (values[lacking] >= 0).mean() > 0.8
-        ):
+        is_candidate = column.kind == "numeric" and column.name not in outcome.columns
+        if not (is_candidate and (values[lacking] >= 0).mean() > 0.8):
             continue
         is_scaled_alike = np.nanmax(times) / 5 < np.nanmax(values) < np.nanmax(times) * 5
         fits = np.isnan(values[~lacking]) | (values[~lacking] == times[~lacking])
@@ -174,18 +159,16 @@ def _third_status(target: Survival) -> list[Finding]:
         assert recipe.design.outcome is not None
         event = recipe.design.outcome.event
         levels = event.levels if isinstance(event, Group) else (target.event,)
-        return setting_outcome(event=Group(levels=(*levels, *target.competing)), competing=False)(
-            recipe, name
-        )
+        combined = Group(levels=(*levels, *target.competing))
+        return setting_outcome(event=combined, competing=False)(recipe, name)
 
     replies = (
         Reply("competing", "A competing event: give net risks only", setting_outcome(competing=True)),
         Reply("censored", "Follow-up merely ended", setting_outcome(competing=False)),
         Reply("event", "It counts as the event too", combine),
     )
-    return [
-        Finding("competing", (target.column,), "What does the third status in {} mean?", evidence, replies)
-    ]
+    question = "What does the third status in {} mean?"
+    return [Finding("competing", (target.column,), question, evidence, replies)]
 
 
 PART = SurvivalQuestions

@@ -68,9 +68,8 @@ class Survival(EventTarget):
         if outcome.reference is not None:
             selection = two_sides(column, selection, event, outcome.reference)[0]
         y = np.column_stack([times, is_event])[selection.rows]
-        return BuiltOutcome(
-            selection, cls(y, column.name, label, time=time.name, ties=outcome.ties, competing=endings)
-        )
+        target = cls(y, column.name, label, time=time.name, ties=outcome.ties, competing=endings)
+        return BuiltOutcome(selection, target)
 
     def settled(self, outcome: Outcome, dataset: Dataset) -> Outcome:
         settled, names = super().settled(outcome, dataset), {column.name for column in dataset.columns}
@@ -132,28 +131,23 @@ class Survival(EventTarget):
         self._require_variety(self.times, "The follow-up time")
 
     def information(self, subjects: Indices | None) -> tuple[int, str]:
-        return self._count(
-            self.observed == 1, subjects
-        ), "events" if subjects is None else "subjects with the event"
+        what = "events" if subjects is None else "subjects with the event"
+        return self._count(self.observed == 1, subjects), what
 
     def told_by(
         self, coded: Sequence[Column], offered: Sequence[Column], rows: Indices, job: Job
     ) -> set[str]:
         """Also those that hold the follow-up time in another unit, or another endpoint."""
         telling = parting(coded, rows, self.observed, job) | banding(coded, rows, self.times, job)
-        amounts, times = (
-            [column for column in offered if column.kind == "numeric"],
-            self.times - self.times.mean(),
-        )
+        amounts = [column for column in offered if column.kind == "numeric"]
+        times = self.times - self.times.mean()
         for block in read_blocks(amounts, rows, job):
             known = ~np.isnan(block.values)
             share, freedom = squared_correlation(block.values, known, times), known.sum(axis=1) - 2
             # About the chance of so high a correlation between unrelated columns.
             chance = (1 - share).clip(0, 1) ** (freedom.clip(0) / 2)
-            for index in np.flatnonzero(
-                (share > _SAME_TIME) & (chance < FALSE_ALARM / len(amounts))
-            ).tolist():
-                telling.add(amounts[block.span.start + index].name)
+            is_same = (share > _SAME_TIME) & (chance < FALSE_ALARM / len(amounts))
+            telling.update(amounts[block.span.start + index].name for index in np.flatnonzero(is_same))
         return telling | {column.name for column in offered if names_endpoint(column.name)}
 
     @property
@@ -169,11 +163,8 @@ class Survival(EventTarget):
     def endpoint(self) -> str:
         """“Death”, for a column of that name that holds 1 or yes."""
         is_plain = self.event.casefold() in EVENT_LEVELS and not self.competing
-        return (
-            self.column
-            if is_plain and self.column.casefold() != "status"
-            else f"{self.column} = {self.event}"
-        )
+        is_named = self.column.casefold() != "status"
+        return self.column if is_plain and is_named else f"{self.column} = {self.event}"
 
     def comparison(self) -> str:
         verb = "is" if self.others == 1 else "are"
