@@ -371,14 +371,14 @@ def test_gaps_that_follow_the_outcome_predict_nothing(study, random, kind):
 def test_the_event_is_the_disease_even_where_it_is_the_commoner(study, random, well, ill):
     cells, _ = plain(random)
     made = study(cells.assign(Case=np.where(random.random(300) < 0.7, ill, well)))
-    assert answered(made, may_ask=["Case"]).event == str(ill)
+    assert answered(made, may_ask=["Case"]).target.event == str(ill)
 
 
 @pytest.mark.parametrize("levels", [("Yes", "No"), (1, 0), ("oui", "non")])
 def test_surviving_is_not_the_event(study, random, levels):
     cells = followed(random)
     made = study(cells.assign(Survived=np.array(levels)[cells.pop("Death")]), "Survived", "Years")
-    assert answered(made, must_ask=["Survived"]).event == str(levels[1])
+    assert answered(made, must_ask=["Survived"]).target.event == str(levels[1])
 
 
 def test_the_censored_are_not_lost_for_want_of_a_time(study, random):
@@ -386,9 +386,9 @@ def test_the_censored_are_not_lost_for_want_of_a_time(study, random):
     split = cells.assign(
         Years=cells.Years.where(cells.Death == 1), Contact=cells.Years.where(cells.Death == 0)
     )
-    assert answered(study(split, "Death", "Years"), must_ask=["Years"]).y[:, 0].tolist() == pytest.approx(
-        cells.Years.tolist()
-    )
+    assert answered(study(split, "Death", "Years"), must_ask=["Years"]).target.y[
+        :, 0
+    ].tolist() == pytest.approx(cells.Years.tolist())
     cohort = answered(study(split.drop(columns="Contact"), "Death", "Years"), must_ask=["Years"])
     assert len(cohort.rows) == 400 and set(cohort.target.y[cohort.target.y[:, 1] == 0, 0]) == {
         cohort.target.y[:, 0].max()
@@ -538,7 +538,7 @@ def test_an_undetected_ct_is_the_least_expression(study, random):
 def test_a_third_status_is_asked_about_and_gives_net_risks(study, random):
     cells = followed(random)
     made = study(cells.assign(Death=cells.Death * random.integers(1, 3, 400)), "Death", "Years", "1")
-    assert answered(made, must_ask=["Death"]).competing == ("2",)
+    assert answered(made, must_ask=["Death"]).target.competing == ("2",)
     assert replace(made, event=None).check().cohort.target.event == "1"
 
 
