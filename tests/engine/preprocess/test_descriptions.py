@@ -141,14 +141,14 @@ def test_the_heat_map_is_bounded_and_puts_clusters_together(monkeypatch):
 def test_the_workbook_gets_no_row_per_subject(multiplex):
     blocks = [block for section in data_sections(*multiplex) for block in section.blocks]
     tables = [b.numbers if isinstance(b, Figure) else b for b in blocks if isinstance(b, Table | Figure)]
-    assert len(tables) == 6
+    assert len(tables) == 5
     assert max(described.rows for described in tables) == len(multiplex[0].predictors)
 
 
 def test_the_data_sheets_say_each_thing_once(multiplex):
     cohort, preprocessor = multiplex
     sections = {section.title: section.blocks for section in data_sections(cohort, preprocessor)}
-    (flow,), (variables,) = sections["Data"], sections["Variables"]
+    flow, (variables,) = row_flow(cohort), sections["Variables"]
     assert cohort.notes and flow.title == "Rows used"
     assert {"BMI", "Plate", "Age"} <= set(variables.fields[0].cells) and variables.rows < 10
     assert all(variables.fields[-1].cells)
