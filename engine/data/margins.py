@@ -64,7 +64,7 @@ def _end_of_data(grid: Grid) -> int:
         is_label = traits[0] & (WORDS | MISSING) and (codes == codes[row]).sum() == 1
         if is_label and _SUMMARY.fullmatch(label) and not (traits[1:] & WORDS).any():
             end, saw_summary = row, True
-        elif is_label and _SPREAD.fullmatch(label) and len(filled) > 1:
+        elif is_label and _SPREAD.fullmatch(label) and len(filled) > 1 and not _has_a_level(grid, row):
             end = row if saw_summary or _stands_apart(grid, row) else end
         elif is_label and _is_footnote(grid, row, label, len(filled), bool((traits & VALUE).any())):
             end = row if end == row + 1 else end
@@ -93,12 +93,12 @@ def _end_before_key(grid: Grid) -> int:
 def _end_before_averages(grid: Grid) -> int:
     """Last rows of the means, sums or extremes of those above, however labelled; and all under them."""
     for row in range(max(6, grid.height - _MOST_SUMMARIES), grid.height):
-        is_number = (grid.traits([row - 1, row]) & NUMBER) != 0
-        shapes = {re.sub(r"\d+", "0", grid.text(each, 0)) for each in (row - 1, row)}
-        is_like_previous = grid.follows(row) and len(shapes) == 1 and np.equal(*is_number.T).all()
-        if not is_number[:, 1].any() or is_like_previous:
+        columns = np.flatnonzero(grid.traits([row]) & NUMBER)
+        is_in_a_series = (
+            row + 1 < grid.height and re.search(r"\d", grid.text(row, 0)) and _is_like_previous(grid, row + 1)
+        )
+        if not len(columns) or _is_like_previous(grid, row) or is_in_a_series or _has_a_level(grid, row):
             continue
-        columns = np.flatnonzero(is_number[:, 1])
         above = np.ma.masked_invalid(grid.numbers[columns, 1:row])
         last, spread = grid.numbers[columns, row], above.std(axis=1).filled(0)
         is_near = np.zeros(len(columns), bool)
@@ -111,6 +111,21 @@ def _end_before_averages(grid: Grid) -> int:
         if is_near.mean() > 0.8 and np.count_nonzero(is_near & (spread > 0)) >= fewest:
             return row
     return grid.height
+
+
+def _is_like_previous(grid: Grid, row: int) -> bool:
+    is_number = (grid.traits([row - 1, row]) & NUMBER) != 0
+    shapes = {re.sub(r"\d+", "0", grid.text(each, 0)) for each in (row - 1, row)}
+    return bool(grid.follows(row) and len(shapes) == 1 and np.equal(*is_number.T).all())
+
+
+def _has_a_level(grid: Grid, row: int) -> bool:
+    """As a subject has a sex or a diagnosis, and a summary has none."""
+    above = grid.codes[1:_COLUMNS, max(1, row - _LAST_ROWS) : row]
+    shares = (above == grid.codes[1:_COLUMNS, [row]]).mean(axis=1)
+    return bool(
+        (plain_words(grid.traits([row], slice(1, _COLUMNS)))[:, 0] & (shares > 0) & (shares < 1)).any()
+    )
 
 
 def _stands_apart(grid: Grid, row: int) -> bool:

@@ -27,9 +27,15 @@ def names_a_marker(heading: str) -> bool:
     return bool(_MARKER_HEADING.fullmatch(heading_key(heading)))
 
 
+def _head_of(grid: Grid) -> Grid:
+    """Its first rows, in the columns at both ends, since an outcome is often the last."""
+    places = np.arange(grid.width)
+    return grid.take(slice(_SAMPLE), (places < _SAMPLE) | (places >= grid.width - _SAMPLE // 10))
+
+
 def has_markers_in_rows(grid: Grid) -> bool:
     """Cells are then alike along rows, not down columns. The first row of `grid` is its header."""
-    head = grid.take(slice(_SAMPLE), slice(_SAMPLE))
+    head = _head_of(grid)
     head = head.take(head.codes[1:].any(axis=0))
     if head.width < 5 or head.height < 3:
         return False
@@ -45,7 +51,12 @@ def has_markers_in_rows(grid: Grid) -> bool:
         return False
     corner, *header = head.row(0)
     text_rows = [head.row(row + 1)[1:] for row in np.flatnonzero(is_text_row).tolist()]
-    if names_a_marker(corner) or any(_are_groups(row, 2) for row in text_rows):
+    if names_a_marker(corner):
+        return True
+    # A column of 0s and 1s is an outcome, so a row like it, or one of remarks, is a sample that failed.
+    if _has_outcome_row(head.numbers[1:, 1:].T, (cells.T & NUMBER) != 0):
+        return False
+    if any(_are_groups(row, 2) for row in text_rows):
         return True
     if _are_groups(header, 4) and not names_an_identifier(corner):
         # A row of group headings over the real header looks the same, but for what follows it.
@@ -55,7 +66,7 @@ def has_markers_in_rows(grid: Grid) -> bool:
 
 def signs_of_samples_in_columns(grid: Grid) -> Literal["plain", "likely"] | None:
     """Where only the values tell. One marker at several visits looks the same, but for the other columns."""
-    head = grid.take(slice(_SAMPLE), slice(_SAMPLE))
+    head = _head_of(grid)
     if head.height <= _FEWEST_MARKERS:
         return None
     header, body = head.row(0), head.take(slice(1, None))
@@ -116,8 +127,11 @@ def _is_matrix(head: Grid) -> bool:
 
 
 def _are_groups(texts: list[str], members: int) -> bool:
-    levels = set(map(fold, texts)) - {""}
-    return 2 <= len(levels) <= len(texts) / members and not any(map(is_unit, levels)) and all(texts[:2])
+    levels = Counter(filter(None, map(fold, texts)))
+    has_two = sum(count > 1 for count in levels.values()) >= 2
+    return (
+        has_two and len(levels) <= len(texts) / members and not any(map(is_unit, levels)) and all(texts[:2])
+    )
 
 
 def _are_numbered(texts: list[str]) -> bool:

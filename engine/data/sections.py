@@ -40,7 +40,7 @@ def without_further_blocks(grid: Grid, findings: Findings) -> Grid:
     starts = [0, *titles, grid.height]
     naming = grid.take(columns=_naming_columns(grid.take(slice(starts[1]))))
     keep, is_repeat = np.ones(grid.height, bool), np.zeros(grid.height, bool)
-    seen: list[set[tuple[str, ...]]] = []
+    seen, is_inexact = list[set[tuple[str, ...]]](), False
     for start, end in pairwise(starts):
         rows = [row for row in range(start + 1, end) if naming.codes[:, row].any() and not _heads(grid, row)]
         samples = {tuple(naming.row(row)) for row in rows}
@@ -48,12 +48,13 @@ def without_further_blocks(grid: Grid, findings: Findings) -> Grid:
         # A group's name is the same for other samples too.
         if len(samples) > max(2, len(rows) / 2):
             is_repeat[start:end] = any(len(samples & each) >= 0.7 * len(samples | each) for each in seen)
+            is_inexact |= is_repeat[start] and samples not in seen
             seen.append(samples)
     repeats = [in_quotes(text) for row, text in titles.items() if is_repeat[row]]
     choice, keeping = findings.reading.keep_blocks, findings.answer("Keep them as rows", keep_blocks=True)
-    if repeats and choice is None and _are_only_counted(seen[0]):
+    if repeats and choice is None and (_are_only_counted(seen[0]) or is_inexact):
         text = (
-            f"Under {repeats[0]}, {findings.name} numbers its samples from the start again; "
+            f"Under {repeats[0]}, {findings.name} uses the same names for its samples again; "
             "say whether they are other samples, or another measure of the same ones."
         )
         answers = keeping, findings.answer("Leave them out", keep_blocks=False)
@@ -68,10 +69,10 @@ def without_further_blocks(grid: Grid, findings: Findings) -> Grid:
 
 
 def _are_only_counted(samples: set[tuple[str, ...]]) -> bool:
-    """Names such as 1, S1 or the well A1 may start again on each plate."""
+    """Names such as 1, S101 or the well A1 may start again on each plate, or in each cohort."""
     for texts in map(set, zip(*samples, strict=True)):
         numbers = {int(end[0]) if (end := re.search(r"\d{1,9}$", text)) else 0 for text in texts}
-        if len(texts) > len(samples) / 2 and numbers != set(range(1, len(numbers) + 1)):
+        if len(texts) > len(samples) / 2 and not 0 < max(numbers) - min(numbers) < 2 * len(numbers):
             return False
     return True
 

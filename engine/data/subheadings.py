@@ -53,8 +53,11 @@ def without_subheadings(table: RawTable, findings: Findings) -> RawTable:
 
 
 def _label(grid: Grid, row: int, holds_words: Mask) -> str:
-    """The nearest to the measurements."""
-    texts = [grid.text(row, column) for column in np.flatnonzero(holds_words).tolist()]
+    """The nearest to the measurements. Where the last rows' cells end in colons too, those are the samples' names."""
+    columns = [
+        at for at in np.flatnonzero(holds_words).tolist() if not grid.text(grid.height - 1, at).endswith(":")
+    ]
+    texts = [grid.text(row, column) for column in columns]
     return next((text for text in reversed(texts) if _LABEL.fullmatch(text)), "")
 
 
