@@ -17,7 +17,7 @@ from engine.recipe import Recipe
 from engine.runtime.job import Job
 from engine.text.wording import quoted
 
-Reader = Callable[[Reading], Dataset]
+Rereader = Callable[[Reading], Dataset]
 Answers = Mapping[str, Collection[str]]
 """The ids of the replies that the user has chosen, by column."""
 
@@ -77,7 +77,7 @@ def _require_asked(given: Answers, asked: list[Finding]) -> None:
             raise Refusal(f"“{unknown[0]}” is no answer about “{name}”; choose among {quoted(known)}.")
 
 
-def with_suggested_reading(dataset: Dataset, recipe: Recipe, read: Reader) -> tuple[Dataset, Recipe]:
+def with_suggested_reading(dataset: Dataset, recipe: Recipe, read: Rereader) -> tuple[Dataset, Recipe]:
     """The file read again, for as long as a question about its cells has a suggested answer."""
     while suggested := [
         each for question in dataset.questions for each in question.answers if each.is_suggested

@@ -9,6 +9,7 @@ from engine.commands.arguments import add_data_arguments, reading_recipe
 from engine.commands.terminal import as_json
 from engine.data.dataset import Column, Dataset, Status
 from engine.data.read import read_dataset
+from engine.errors import Refusal
 from engine.runtime.job import Job
 
 
@@ -18,6 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def inspect(arguments: Namespace, job: Job) -> str:
+    if arguments.data.suffix.lower() == ".lariat":
+        raise Refusal(
+            f"“{arguments.data.name}” is a project", "open it in the window, or repeat it with “lariat run”"
+        )
     return as_json(describe(read_dataset(arguments.data, reading_recipe(arguments).reading, job)))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
-from engine.check.study import Reader, check_study, with_suggested_reading
+from engine.check.study import Rereader, check_study, with_suggested_reading
 from engine.commands.arguments import (
     add_data_arguments,
     add_design_arguments,
@@ -101,7 +101,7 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
 
 
 def _answered(
-    dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job, read: Reader | None = None
+    dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job, read: Rereader | None = None
 ) -> tuple[Dataset, Recipe]:
     """With the answers that the options give. `read` reads the file again, where there is one."""
     given = answers_by_column(arguments, dataset)

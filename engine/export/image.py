@@ -1,6 +1,7 @@
 """A figure's description as an image file, drawn by matplotlib without pyplot, so on any thread."""
 
 import io
+import logging
 import threading
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,8 @@ _FONTS = (
     *("WenQuanYi Micro Hei", "Droid Sans Fallback", "Noto Sans CJK SC", "Noto Sans CJK JP"),  # Linux
     *("Noto Sans Devanagari", "Noto Sans Thai"),
 )
+# It would complain of each fallback that has no bold form.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 # matplotlib's settings and fonts are shared by all threads.
 _DRAWING = threading.Lock()
 

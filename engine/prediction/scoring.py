@@ -22,7 +22,7 @@ from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.preprocess.preprocessor import batch_column
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
-from engine.text.numbers import in_full
+from engine.text.numbers import in_full, rounded
 from engine.text.wording import counted, listed, quoted
 from engine.tuning.context import single_threaded_blas
 from engine.validation.roc import ROUNDING
@@ -113,7 +113,13 @@ def score(
         for name, factor in factors.items()
         if factor != 1
     ]
-    identifier = next((column for column in dataset.columns if column.kind == "identifier"), None)
+    labels = {
+        matching.found.get(role.name) for role in predictor.results.cohort.roles if role.role == "identifier"
+    }
+    identifiers = [column for column in dataset.columns if column.kind == "identifier"]
+    identifier = next(
+        iter(identifiers or [column for column in dataset.columns if column.name in labels]), None
+    )
     warnings = (*conversions, *code_warnings, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
     by_row = linear_predictor, filled, outside, vague, batches
     return Scores(predictor, dataset, identifier, *by_row, external, warnings, tuple(notes), has_namesakes)
@@ -133,7 +139,9 @@ def _settled_units(
     raise OpenQuestion(
         f"{first.text}{others} The suggested answer is “{first.answers[0][0]}”",
         "say what to multiply it by",
-        Flag(f'--scale "{first.name}={first.factor or 1:g}", or --accept-suggestions'),
+        Flag(
+            f'--scale "{first.name}={rounded(first.factor) if first.factor else "FACTOR"}", or --accept-suggestions'
+        ),
         answers=[(label, {"factors": factors | {first.name: factor}}) for label, factor in first.answers],
     )
 

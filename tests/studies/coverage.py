@@ -134,7 +134,9 @@ def one_study(scenario, seed, population, slopes):
 def run(scenario, studies, seed):
     # The true values must be far surer than the intervals, so a rare event or a large study needs more.
     population = scenario.draw(
-        np.random.default_rng([seed, 0, 0]), FRESH * (4 if scenario.intercept or scenario.people > 500 else 1), 1
+        np.random.default_rng([seed, 0, 0]),
+        FRESH * (4 if scenario.intercept or scenario.people > 500 else 1),
+        1,
     )
     X = np.array([column.values for column in population.columns if column.name.startswith("marker")]).T
     y = build_outcome(population, scenario.recipe().design).target.y

@@ -77,6 +77,9 @@ def hazards_table(results: Results, model: Model) -> Table:
     )
     if results.cohort.subjects is not None:
         footnote += " It treats a subject's rows as independent."
+    columns = dict.fromkeys(results.terms[index].column for index in model.selected)
+    if untested := [name for name in columns if name not in tests]:
+        footnote += f" Not listed, since the others determine them: {listed(untested)}."
     reason = _unchecked(model) if len(model.selected) else "The model holds no marker to check."
     return Table(_TITLE, fields, footnote if tests else "", [*names, ""] if tests else (), reason)
 

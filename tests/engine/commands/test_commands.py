@@ -209,3 +209,14 @@ def test_a_refusal_is_one_sentence_and_changes_no_file(lariat, tmp_path, words, 
     message = lariat(*words, status=2)
     assert cause in message and message.endswith(".\n") and message.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_serial_number_labels_the_predictions_and_a_project_is_no_data_file(lariat):
+    x = np.random.default_rng(0).normal(size=80)
+    lines = [f"{x[at]:.3f},{at + 1},{x[at] + np.sin(at):.3f}\n" for at in range(80)]
+    Path("all.csv").write_text("".join(["x,num,y\n", *lines]))
+    Path("some.csv").write_text("".join(["x,num,y\n", *lines[4::25]]))
+    lariat("run", "all.csv", "--outcome", "y", "--no-validation", "--out", "a.lariat")
+    lariat("predict", "a.lariat", "some.csv", "--out", "scored.csv")
+    assert [row["num"] for row in rows_of("scored.csv")] == ["5", "30", "55", "80"]
+    assert "is a project" in lariat("inspect", "a.lariat", status=2)
