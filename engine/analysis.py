@@ -14,7 +14,9 @@ from engine.cohort.target import Target
 from engine.comparison.describe import describe_markers
 from engine.data.dataset import Dataset
 from engine.errors import Cancelled, Refusal
+from engine.methods.bayesian_panel import BAYESIAN_PANEL, confidence_in
 from engine.methods.catalogue import method_named
+from engine.methods.evidence import Confidence
 from engine.methods.fit import Fit
 from engine.methods.method import Method
 from engine.preprocess.pipeline import learn
@@ -30,13 +32,15 @@ from engine.tuning.settings import Rule
 from engine.validation.measures import measures_for
 from engine.validation.nested import OuterLoop, covariates_alone, outer_folds, with_stated_scales
 from engine.validation.preparation import training_sample
-from engine.validation.record import NestedValidation, Validated
+from engine.validation.record import AS_POINTS, NestedValidation, Validated
 from engine.validation.trees import check_with_trees
 
 _PREPARING = 0.02
 # What preprocessing a training set, and growing its trees for one method, cost in lasso paths.
 _PREPROCESSING_PATHS = 2
 _TREE_PATHS = 10
+# The sampler's reported run, which is many times as long as a training set's.
+_CONFIDENCE_PATHS = 150
 _SWITCHABLE_RULES: tuple[Rule, ...] = ("min", "1se")
 
 
@@ -139,7 +143,7 @@ def _costs(recipe: Recipe, target: Target) -> tuple[float, float]:
     paths = [_paths(result, recipe) for result in _waiting(recipe).values()]
     validation = sum(_validation_paths(each, recipe) for each in paths)
     validation += _tree_paths(len(paths), recipe, target)
-    return sum(paths), validation if recipe.validation.enabled else 0
+    return sum(paths) + _CONFIDENCE_PATHS, validation if recipe.validation.enabled else 0
 
 
 def _parts(job: Job, costs: Sequence[float]) -> list[Job]:
@@ -166,12 +170,18 @@ def _follow(results: Results, stages: Iterable[Results], job: Job) -> Results:
 
 def _fit(results: Results, job: Job) -> Iterator[Results]:
     waiting = list(results.methods.values())
-    parts = _parts(job, [_paths(result, results.recipe) for result in waiting])
-    for result, part in zip(waiting, parts, strict=True):
+    paths = {result.method.id: _paths(result, results.recipe) for result in waiting} | {
+        BAYESIAN_PANEL.id: _CONFIDENCE_PATHS
+    }
+    parts = dict(zip(paths, _parts(job, list(paths.values())), strict=True))
+    for result in waiting:
+        part = parts[result.method.id]
         yield (results := _run_method(results, result, part.part(0, 1, result.method.name)))
         # Not before the first fit, so that its live plots start at once.
         if results.finished and results.described is None:
             yield (results := _described(results, part.part(1, 1)))
+    if results.finished and results.confidence is None:
+        yield _with_confidence(results, parts[BAYESIAN_PANEL.id])
 
 
 def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
@@ -185,7 +195,15 @@ def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
         fit = result.method.run(results.sample, result.options, context)
     except Refusal as refusal:
         return results.with_method(replace(result, state="failed", problem=str(refusal)))
-    return results.with_method(replace(result, state="done", fit=fit).with_lambda(recipe.tuning.rule))
+    results = replace(results, confidence=fit.shown(Confidence) or results.confidence)
+    return results.with_method(replace(result, state="done", fit=fit).with_choice(recipe.tuning.rule))
+
+
+def _with_confidence(results: Results, job: Job) -> Results:
+    if results.sample.family.code not in BAYESIAN_PANEL.serves:
+        return results
+    context = Context(results.recipe.tuning, results.recipe.seed, job.part(0, 1, "Confidence").wrapping(None))
+    return replace(results, confidence=confidence_in(results.sample, context))
 
 
 def _described(results: Results, job: Job) -> Results:
@@ -197,6 +215,8 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
     """The cheapest method first, so that there is soon something to read."""
     if results.described is None:
         yield (results := _described(results, job.part(0, 0)))
+    if results.confidence is None:
+        yield (results := _with_confidence(results, job.part(0, 0)))
     recipe, rule = results.recipe, results.recipe.tuning.rule
     done = results.validation or NestedValidation(outer_folds(results.sample, recipe))
     stated = with_stated_scales(recipe, results.preprocessor)
@@ -214,21 +234,28 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         yield replace(results, validation=done)
     for result, part in zip(waiting, parts, strict=True):
         part = part.part(0, 1, f"Validating {result.method.name}")
-        validated = _validate_method(loop, result, results.sample, part)
+        validated = _validate_method(loop, result, results, part)
         done = replace(done, methods={**done.methods, result.method.id: validated})
         yield replace(results, validation=done)
     if grows_trees(recipe, results.target) and done.trees is None:
-        panels = {id: each.by_rule[rule] for id, each in done.methods.items() if each.by_rule}
+        asked = {id: results.choice_of(results.methods[id].with_choice(rule)) for id in done.methods}
+        panels = {id: each.by_rule[asked[id]] for id, each in done.methods.items() if each.by_rule}
         trees = check_with_trees(loop, panels, for_trees.part(0, 1, "Bagged trees")) if panels else {}
         yield replace(results, validation=replace(done, trees=trees))
 
 
-def _validate_method(loop: OuterLoop, result: MethodResult, whole: Sample, job: Job) -> Validated:
-    rules: list[Rule] = [loop.recipe.tuning.rule]
-    if result.fit.curve is not None:
-        rules += [rule for rule in _SWITCHABLE_RULES if rule not in rules]
-    models = {rule: result.with_lambda(rule).model for rule in rules}
-    finals = {rule: loop.scale(model, whole) for rule, model in models.items() if model is not None}
+def _validate_method(loop: OuterLoop, result: MethodResult, results: Results, job: Job) -> Validated:
+    """Under every choice that the user can switch to afterwards."""
+    choices: Sequence[Rule | float] = range(1, len(result.fit.sizes) + 1)
+    choices = choices or [loop.recipe.tuning.rule, *(_SWITCHABLE_RULES if result.fit.curve else ())]
+    finals = {}
+    for chosen in map(result.with_choice, dict.fromkeys(choices)):
+        assert chosen.model is not None
+        finals[results.choice_of(chosen)] = loop.scale(chosen.model, results.sample)
+        if score := results.points(chosen):
+            finals[results.choice_of(chosen) + AS_POINTS] = loop.scale(
+                score.model, score.sample_of(results.sample)
+            )
     return loop.validate(lambda sample, its: result.method.run(sample, result.options, its), finals, job)
 
 

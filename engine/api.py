@@ -1,5 +1,7 @@
 """The engine for Python programs. These functions run the same code as the window."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -7,7 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.errors import Refusal
+from engine.methods.bayesian_panel import confidence_in
 from engine.methods.catalogue import method_named
+from engine.methods.evidence import Confidence, WaldTests
+from engine.methods.fit import Fit
+from engine.methods.intervals import allowing_for_selection
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.runtime.options import Option
@@ -19,6 +25,39 @@ from engine.tuning.cross_validation import Search, fixed, tune
 from engine.tuning.curve import CrossValidation
 from engine.tuning.folds import splits
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SelectedModel(Model):
+    """With how sure the data are of each column. Unless the method found that, it is worked out on first use."""
+
+    _source: tuple[Sample, Fit, Context] = field(repr=False)
+
+    @cached_property
+    def _evidence(self) -> Confidence:
+        sample, fit, context = self._source
+        with single_threaded_blas():
+            return fit.shown(Confidence) or confidence_in(sample, context)
+
+    @property
+    def confidence(self) -> Floats:
+        return self._evidence.probabilities
+
+    @property
+    def confirmed(self) -> Indices:
+        return self._source[0].whole(self._evidence.confirmed)
+
+    @property
+    def interchangeable(self) -> tuple[Indices, ...]:
+        return self._evidence.interchangeable
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """A row of a low and a high end for each column; NaN for one that is not in the model."""
+        sample, fit, context = self._source
+        if tests := fit.shown(WaldTests):
+            return tests.intervals.T
+        return allowing_for_selection(sample, self, self._evidence, context.job).T
 
 
 def cross_validate(
@@ -34,14 +73,16 @@ def cross_validate(
     *,
     weights: ArrayLike | None = None,
     subjects: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> CrossValidation:
     """The elastic-net path and its cross-validated deviance, with glmnet's conventions.
 
     `folds` gives each row's fold label. `lambdas` are sorted from the largest down. `penalty_factor` is
     rescaled to sum to the number of columns; 0 leaves a column unpenalised, and infinity keeps it out.
+    Neighbouring columns with one label in `groups`, such as a category's indicators, enter and leave together.
     """
     Option("alpha", "", "", 1.0).checked(alpha)
-    sample = make_sample(X, y, family, weights=weights, subjects=subjects)
+    sample = make_sample(X, y, family, weights=weights, subjects=subjects, groups=groups)
     factor = None if penalty_factor is None else _rescaled(penalty_factor, sample.variables)
     search = Search(
         fixed(elastic_net(sample, alpha, factor=factor)),
@@ -64,13 +105,16 @@ def select(
     subjects: ArrayLike | None = None,
     gold: ArrayLike | None = None,
     error_variances: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    costs: ArrayLike | None = None,
     **options: Any,
-) -> Model:
+) -> SelectedModel:
     """Select columns of X by one method.
 
     `forced` holds the indices of always-included columns, and `subjects` a label for each row. `options` are
     the method's own, and `rule`, `loss`, `folds` and `repeats` for its tuning. For the corrected lasso, `gold`
     is shaped like X and NaN where nothing was measured again; or `error_variances` has a number per column.
+    `groups` is as for `cross_validate`, and `costs` has a number per column for the best panel.
     """
     chosen = method_named(method)
     tuning: dict[str, Any] = {
@@ -78,12 +122,21 @@ def select(
     }
     settings = chosen.with_defaults(options)
     sample = make_sample(
-        X, y, family, forced=forced, subjects=subjects, gold=gold, error_variances=error_variances
+        X,
+        y,
+        family,
+        forced=forced,
+        subjects=subjects,
+        gold=gold,
+        error_variances=error_variances,
+        groups=groups,
+        costs=costs,
     )
+    context = _context(Tuning(**tuning), seed, threads)
     with single_threaded_blas():
-        model = chosen.run(sample, settings, _context(Tuning(**tuning), seed, threads)).model
-    assert model is not None
-    return model
+        fit = chosen.run(sample, settings, context)
+    assert fit.model is not None
+    return SelectedModel(**vars(fit.model), _source=(sample, fit, context))
 
 
 def _context(tuning: Tuning, seed: int, threads: int | None) -> Context:

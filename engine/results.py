@@ -1,7 +1,8 @@
 """Everything that a run found. Partial results, while it goes on, have the same shape."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,15 +11,20 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.target import Target
 from engine.comparison.describe import Descriptives
 from engine.errors import Refusal
+from engine.methods.evidence import Confidence, WaldTests
 from engine.methods.fit import Fit
+from engine.methods.intervals import allowing_for_selection
 from engine.methods.method import Method, Options
+from engine.methods.points import MOST_INPUTS, PointsScore, points_score
 from engine.preprocess.preprocessor import Preprocessor, Term
 from engine.recipe import Recipe, ThresholdRule
 from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.job import Job
 from engine.runtime.software import Versions
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.settings import Rule
+from engine.validation.alone import Alone, each_alone
 from engine.validation.measures import gain, measures_for
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.preparation import fitted_values
@@ -49,15 +55,26 @@ class MethodResult:
     choice: LambdaChoice | None = None
     """How lambda was chosen; None where there is no lambda to choose."""
     index: int = 0
-    """The chosen lambda's place on the path."""
+    """The chosen lambda's place on the path, or the chosen size's."""
 
     @property
     def model(self) -> Model | None:
+        if self.fit.sizes:
+            return self.fit.sizes[self.index]
         if self.choice is None or self.fit.curve is None:
             return self.fit.model
         return self.fit.curve.path.model(self.index)
 
-    def with_lambda(self, wanted: Rule | float) -> "MethodResult":
+    @property
+    def is_resized(self) -> bool:
+        """Whether its size was picked after the results were seen."""
+        return bool(self.fit.sizes) and self.index + 1 != min(self.options["size"], len(self.fit.sizes))
+
+    def with_choice(self, wanted: Rule | float) -> "MethodResult":
+        """A number is a lambda or a size, whichever the method has. A rule gives the size that was asked for."""
+        if self.fit.sizes:
+            size = self.options["size"] if isinstance(wanted, str) else wanted
+            return replace(self, index=round(min(max(size, 1), len(self.fit.sizes))) - 1)
         curve = self.fit.curve
         if curve is None or self.state != "done":
             return self
@@ -89,6 +106,8 @@ class Results:
     """None until it starts."""
     moved_threshold: float | None = None
     """The risk from which a result is positive, where it was set by hand."""
+    confidence: Confidence | None = None
+    """None until the Bayesian panel, or else every method, has finished."""
 
     @property
     def descriptives(self) -> Descriptives:
@@ -133,15 +152,46 @@ class Results:
     def names(self, terms: Indices) -> list[str]:
         return [self.terms[index].name for index in terms.tolist()]
 
+    def columns(self, terms: Indices) -> list[str]:
+        return [self.terms[index].column for index in terms.tolist()]
+
+    def intervals(self, result: MethodResult) -> Floats | None:
+        """The low and the high ends. NaN where a model that is not a panel has shrunk its markers."""
+        if tests := result.fit.shown(WaldTests):
+            return tests.intervals
+        has_interval = self.sample.forced | result.method.gives_panel
+        if self.confidence is None or result.model is None or not has_interval.any():
+            return None
+        return np.where(
+            has_interval, allowing_for_selection(self.sample, result.model, self.confidence, Job(1)), np.nan
+        )
+
+    def points(self, result: MethodResult) -> PointsScore | None:
+        model = result.model
+        if model is None or not result.method.gives_panel:
+            return None
+        is_short = 0 < len(set(self.columns(model.selected))) <= MOST_INPUTS
+        return points_score(model, self.sample, self.preprocessor) if is_short else None
+
+    def alone(self, names: Sequence[str]) -> list[Alone]:
+        return list(each_alone(names, self.cohort, self.preprocessor, self.recipe.validation, self.horizon))
+
+    @cached_property
+    def comparators(self) -> list[Alone]:
+        return self.alone(self.cohort.design.comparators)
+
     def are_amounts(self, terms: Indices) -> Mask:
         """The others are indicators."""
         return np.array([self.terms[index].per in ("unit", "doubling") for index in terms.tolist()], bool)
 
-    def held_out(self, method_id: str) -> HeldOut | None:
-        """The validation of a method under its present rule for lambda. A hand-picked lambda has none."""
+    def choice_of(self, result: MethodResult) -> str:
+        """Its key in `Validated.by_rule`."""
+        return str(result.index + 1) if result.fit.sizes else result.choice or self.recipe.tuning.rule
+
+    def held_out(self, method_id: str, ending: str = "") -> HeldOut | None:
+        """The validation of a method under its present rule for lambda, or size. A hand-picked lambda has none."""
         validated = self.validation.methods.get(method_id) if self.validation else None
-        rule = self.methods[method_id].choice or self.recipe.tuning.rule
-        return validated.by_rule.get(rule) if validated else None
+        return validated.by_rule.get(self.choice_of(self.methods[method_id]) + ending) if validated else None
 
     def why_not_validated(self, method_id: str) -> str:
         """Empty where it is validated."""
@@ -227,8 +277,8 @@ class Results:
         return measures_for(self.target).group_limits(self.apparent(model).eta[0])
 
     def gain(self, held_out: HeldOut, over: HeldOut) -> Estimate:
-        first, second = ((each.performance, self.predictions(each)) for each in (held_out, over))
-        return gain(first, second)
+        first, second = ((each.performance.score, self.predictions(each)) for each in (held_out, over))
+        return gain(first, second, held_out.performance.chance)
 
     def with_threshold(self, risk: float | None) -> "Results":
         """None goes back to the recipe's rule. A line dragged past 0 or 1 stops just inside."""
@@ -241,6 +291,6 @@ class Results:
     def with_method(self, result: MethodResult) -> "Results":
         return replace(self, methods={**self.methods, result.method.id: result})
 
-    def with_lambda(self, method_id: str, wanted: Rule | float) -> "Results":
-        """A number goes to the nearest lambda that was fitted, and counts as hand-picked."""
-        return self.with_method(self.methods[method_id].with_lambda(wanted))
+    def with_choice(self, method_id: str, wanted: Rule | float) -> "Results":
+        """A number goes to the nearest lambda or size that was fitted, and counts as hand-picked."""
+        return self.with_method(self.methods[method_id].with_choice(wanted))

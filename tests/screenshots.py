@@ -18,7 +18,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar
 
 from engine.cohort.examples import EXAMPLES
-from engine.methods.catalogue import METHODS, PRESETS
+from engine.methods.catalogue import FIND, METHODS
 from engine.methods.choice import MethodChoice
 from gui.app import application, open_window
 from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
@@ -153,7 +153,7 @@ def shoot_for_docs(out):
     with fresh_window() as window:
         apply_theme("light")
         save("start")
-        open_and_run(window, "alzheimer", PRESETS[0].methods)
+        open_and_run(window, "alzheimer", FIND.methods)
         for step in (DATASET, PREPROCESSING, METHOD, RESULTS):
             window.show_step(step)
             save(STEPS[step].title.lower())
@@ -162,7 +162,7 @@ def shoot_for_docs(out):
             tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
             if title == "Model":
                 # The shorter panel fits on one screen.
-                window.study.choose_lambda("lasso", "1se")
+                window.study.choose("lasso", "1se")
             save(title.lower())
 
 

@@ -32,7 +32,8 @@ _FIRST_CYCLE, _LATE_CYCLE, _USUAL_CYCLES, _MOST_CYCLES = 8, 28, 40, 45
 
 
 def questions(cohort: Cohort, recipe: Recipe, job: Job) -> Iterator[list[Finding]]:
-    amounts = [column for column in cohort.predictors if column.kind == "numeric"]
+    used = dict.fromkeys([*cohort.predictors, *map(cohort.dataset.column, cohort.design.comparators)])
+    amounts = [column for column in used if column.kind == "numeric"]
     codes, undetected = _scan(amounts, cohort.rows, job)
     yield [*codes, *_unknown_levels(cohort)]
     overrides = recipe.preprocessing.overrides

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.cohort import cautions
-from engine.cohort.blocks import read_blocks
+from engine.cohort.blocks import is_missing, read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.design import Design
 from engine.cohort.levels import as_batches, find_levels, levels_of
@@ -71,6 +71,8 @@ def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Co
     subjects, subject_notes = subject_codes(grouping, predictors, rows, likeness, job)
     _check_batches(batch, rows, target)
     _check_size(target, subjects)
+    for column in map(dataset.column, design.comparators):
+        _check_comparator(column, rows, target)
     candidates = sum(_count_terms(column, design, rows) for column in predictors)
     for column in (dataset.column(role.name) for role in roles if role.role == "always-included"):
         target.require_finite_effect(column, is_category(column, design), rows)
@@ -95,9 +97,23 @@ def is_category(column: Column, design: Design) -> bool:
 
 
 def _check_design(dataset: Dataset, design: Design) -> None:
-    for name in (*design.roles, *design.references):
+    for name in (*design.roles, *design.references, *design.only, *design.costs):
         dataset.column(name)
-    deciding = [row_filter.column for row_filter in design.filters]
+    for name, cost in design.costs.items():
+        if not 0 <= cost < np.inf:
+            raise Refusal(f"The cost of “{name}” must be a number, 0 or more.")
+    for column in map(dataset.column, design.comparators):
+        if design.outcome and column.name in design.outcome.columns:
+            raise Refusal(
+                f"“{column.name}” is the outcome, so it cannot be a comparator; choose another column."
+            )
+        if column.kind not in ("numeric", "categorical") or (
+            column.kind != "numeric" and len(column.levels) > MOST_LEVELS
+        ):
+            raise Refusal(
+                f"“{column.name}” is neither a number nor a category; compare with a marker or a score."
+            )
+    deciding = [*(row_filter.column for row_filter in design.filters), *design.comparators]
     dataset.require_settled([*deciding, *design.outcome.columns] if design.outcome else deciding)
     for role in ("batch", "subject"):
         names = [name for name, given in design.roles.items() if given == role]
@@ -111,6 +127,11 @@ def _check_design(dataset: Dataset, design: Design) -> None:
 
 def _check_roles(roles: Sequence[ColumnRole], design: Design) -> None:
     by_name = {role.name: role for role in roles}
+    for name in design.only:
+        if not is_predictor(by_name[name]):
+            raise Refusal(
+                f"“{name}” is specified for the model, but has another role; change one or the other."
+            )
     for marker, gold in design.gold.items():
         if by_name[gold].role == "outcome":
             raise Refusal(f"The outcome “{gold}” cannot be a gold standard too; remove that pair.")
@@ -128,6 +149,15 @@ def _check_size(target: Target, subjects: Indices | None) -> None:
     if count < FEWEST_SUBJECTS:
         cause = f"Cross-validation needs at least {FEWEST_SUBJECTS} {what}, and the data have {count}"
         raise Refusal(cause, "add subjects or check which column is the subject", Flag("--subject"))
+
+
+def _check_comparator(column: Column, rows: Indices, target: Target) -> None:
+    known = ~is_missing(column, rows)
+    try:
+        target.take(known).require_enough()
+    except Refusal:
+        cause = f"“{column.name}” is known in {counted(int(known.sum()), 'row')}, which cannot judge it"
+        raise Refusal(cause, "choose another comparator", Flag("--compare")) from None
 
 
 def _complete_cases(outcome: BuiltOutcome, predictors: Sequence[Column], job: Job) -> BuiltOutcome:

@@ -85,5 +85,11 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """Predictor to the level that its others are compared with. Numbers named here are categories."""
     filters: tuple[RowFilter, ...] = ()
     complete_cases: bool = False
+    only: tuple[str, ...] = ()
+    """If any are named, no other column is a predictor unless it is always included."""
+    comparators: tuple[str, ...] = ()
+    """Markers or existing scores that each model is set against. They need not be predictors."""
+    costs: dict[str, float] = {}
+    """What each marker costs to measure, in any one unit. The others cost 1."""
     checked: dict[str, tuple[Topic, ...]] = {}
     """For each column, the study check's questions that were answered. The answers are the other choices."""

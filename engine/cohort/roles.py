@@ -108,6 +108,14 @@ def roles_given(
     covariates = [column for column in measures if design.roles.get(column.name) == "always-included"]
     decided |= _repeated_covariates(covariates, rows)
     roles = tuple(decided.get(c.name) or ColumnRole(c.name, "predictor") for c in dataset.columns)
+    if only := set(design.only):
+        reason = "It is not among the markers that you specified."
+        roles = tuple(
+            ColumnRole(each.name, "ignored", reason, True)
+            if each.role == "predictor" and each.name not in only
+            else each
+            for each in roles
+        )
     return roles, grouping, likeness
 
 
@@ -133,7 +141,8 @@ def likely_outcomes(dataset: Dataset, most: int = 5) -> tuple[str, ...]:
 
 
 def _stated_roles(design: Design) -> dict[str, ColumnRole]:
-    stated = {name: ColumnRole(name, role, "Your choice.", True) for name, role in design.roles.items()}
+    given: dict[str, Role] = {**dict.fromkeys(design.only, "predictor"), **design.roles}
+    stated = {name: ColumnRole(name, role, "Your choice.", True) for name, role in given.items()}
     for marker, name in design.gold.items():
         stated[name] = ColumnRole(name, "gold-standard", f"The gold standard for “{marker}”.", True)
     if design.outcome:

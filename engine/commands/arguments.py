@@ -50,6 +50,9 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     add("--batch", metavar="COLUMN", help="correct for this plate or batch")
     add("--subject", metavar="COLUMN", help="rows that share this value always stay together")
     repeating("--gold", "MARKER=COLUMN", "a marker's gold-standard measurement, for corrected-lasso")
+    repeating("--only", "COLUMN", "use no other marker, as for fixed-model")
+    repeating("--compare", "COLUMN", "a single marker or score to beat")
+    repeating("--cost", "MARKER=COST", "what a marker costs, for best-panel (default: 1)")
     repeating("--answer", "COLUMN=ANSWER", "answer the study check's question about a column")
 
 
@@ -110,7 +113,24 @@ def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
             if column in outcome.columns or roles.setdefault(column, role) != role:
                 raise Refusal(f"“{column}” is given two roles; name it in one option only.")
     gold = design.gold | dict(pair(text, "--gold takes MARKER=COLUMN") for text in arguments.gold)
-    return replace(recipe, design=replace(design, outcome=outcome, roles=design.roles | roles, gold=gold))
+    only, comparators, costs = (vars(arguments).get(name, ()) for name in ("only", "compare", "cost"))
+    design = replace(
+        design,
+        outcome=outcome,
+        roles=design.roles | roles,
+        gold=gold,
+        costs=design.costs | dict(map(_cost, costs)),
+    )
+    lists = {"only": tuple(only) or None, "comparators": tuple(comparators) or None}
+    return replace(recipe, design=with_given(design, **lists))
+
+
+def _cost(text: str) -> tuple[str, float]:
+    marker, _, cost = text.rpartition("=")
+    try:
+        return marker or text, float(cost if marker else "")
+    except ValueError:
+        raise Refusal(f"--cost takes MARKER=COST, with a number, not “{text}”.") from None
 
 
 def pair(text: str, usage: str) -> tuple[str, str]:

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -20,22 +19,24 @@ from engine.commands.arguments import (
     with_analysis_options,
     with_given,
 )
+from engine.commands.description import described
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
 from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
+from engine.methods.best_panel import BEST_PANEL
 from engine.methods.catalogue import METHODS
+from engine.methods.choice import MethodChoice
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
 from engine.report.blocks.table import Field, Table
-from engine.report.outcome import wording_for
-from engine.report.paper.summary import cautions, notes
+from engine.report.paper.summary import cautions, notes, verdict_paragraphs
 from engine.report.selection.coefficients import coefficient_table
-from engine.report.validation.account import validation_figures
-from engine.report.validation.verdict import verdict_on
+from engine.report.selection.confidence import confirmed_sentences
+from engine.report.selection.sizes import sizes_table
 from engine.results import Results
 from engine.runtime.job import Job
 
@@ -50,6 +51,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--accept-suggestions", action="store_true", help=help)
     add_risk_arguments(parser, "risks are of an event by then (default: near the median time)", "the study's")
     repeating("--method", "ID", "default: lasso; the first is primary")
+    add(
+        "--size",
+        metavar="K",
+        type=int,
+        help="for best-panel: at most so many markers besides the always-included",
+    )
+    add(
+        "--budget",
+        metavar="COST",
+        type=float,
+        help="for best-panel: the most that its markers may cost together",
+    )
+    add("--curves", action="store_true", help="let each marker's slope change at its median")
+    add("--specificity", metavar="SHARE", type=float, help="set the threshold to give this, such as 0.95")
+    add("--sensitivity", metavar="SHARE", type=float, help="or to give this")
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
     add("--no-validation", action="store_true", help="skip the nested validation")
@@ -67,11 +83,18 @@ def run(arguments: Namespace, job: Job) -> str:
         save_csv(_prepared(results), arguments.prepared)
     remarks += [*cautions(results), *notes(results)]
     if arguments.json:
-        return as_json(_described(results, remarks))
+        return as_json(described(results, remarks))
     parts = []
     for result, _ in results.finished:
-        parts += [verdict_on(results, result.method.id).text, as_text(coefficient_table(results, result))]
-    return "\n\n".join([*parts, "\n".join(remarks)]).rstrip()
+        verdict = " ".join(each.text for each in verdict_paragraphs(results, result))
+        parts += [verdict, as_text(coefficient_table(results, result))]
+        parts += [as_text(sizes_table(results, result))] if result.fit.sizes else []
+    confirmed = (
+        " ".join(confirmed_sentences(results))
+        if any(each.method.selects for each, _ in results.finished)
+        else ""
+    )
+    return "\n\n".join(filter(None, [*parts, confirmed, "\n".join(remarks)]))
 
 
 def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
@@ -116,11 +139,13 @@ def _answered(
 
 
 def _with_choices(results: Results, saved: Results) -> Results:
-    """What the user changed after the run: each method's lambda, and the threshold."""
+    """What the user changed after the run: each method's lambda or size, and the threshold."""
     for id, result in saved.methods.items():
+        if result.is_resized:
+            results = results.with_choice(id, result.index + 1)
         if result.choice is not None and result.fit.curve is not None:
             by_hand = float(result.fit.curve.lambdas[result.index])
-            results = results.with_lambda(id, by_hand if result.choice == "hand-picked" else result.choice)
+            results = results.with_choice(id, by_hand if result.choice == "hand-picked" else result.choice)
     return results.with_threshold(saved.moved_threshold)
 
 
@@ -130,7 +155,28 @@ def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     if arguments.horizon is not None and recipe.design.outcome and recipe.design.outcome.time is None:
         raise Refusal("A horizon is for a time to event", "give the follow-up time too", Flag("--time"))
     risks = {"horizon": arguments.horizon, "prevalence": arguments.prevalence}
-    return replace(recipe, validation=with_given(recipe.validation, enabled=validated, **risks))
+    aims = {
+        name: share for name in ("specificity", "sensitivity") if (share := vars(arguments)[name]) is not None
+    }
+    if len(aims) > 1:
+        raise Refusal("A threshold can fix the specificity or the sensitivity, but not both; leave one out.")
+    validation = with_given(
+        recipe.validation, enabled=validated, threshold=next(iter(aims), None), **risks, **aims
+    )
+    plan = with_given(recipe.preprocessing, curves=arguments.curves or None)
+    return replace(
+        recipe, methods=_with_panel_options(recipe, arguments), validation=validation, preprocessing=plan
+    )
+
+
+def _with_panel_options(recipe: Recipe, arguments: Namespace) -> tuple[MethodChoice, ...]:
+    given = {name: value for name in ("size", "budget") if (value := vars(arguments)[name]) is not None}
+    if given and all(choice.id != BEST_PANEL.id for choice in recipe.methods):
+        raise Refusal(f"--{next(iter(given))} is for the best panel; add --method {BEST_PANEL.id}.")
+    return tuple(
+        replace(each, options=each.options | given) if each.id == BEST_PANEL.id else each
+        for each in recipe.methods
+    )
 
 
 def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:
@@ -156,26 +202,3 @@ def _write(results: Results, path: Path, job: Job) -> None:
 def _prepared(results: Results) -> Table:
     columns = zip(results.terms, results.sample.columns, strict=True)
     return Table("Prepared predictors", tuple(Field(term.name, values, "number") for term, values in columns))
-
-
-def _described(results: Results, remarks: list[str]) -> dict[str, Any]:
-    methods: dict[str, Any] = {id: {"problem": result.problem} for id, result in results.methods.items()}
-    for result, model in results.finished:
-        coefficients = {results.terms[index].name: model.coef[index] for index in model.selected}
-        methods[result.method.id] = described = {
-            "selected": list(coefficients),
-            "intercept": results.at_horizon(model).intercept,
-            "coefficients": coefficients,
-        }
-        if result.fit.curve is not None:
-            described["lambda"] = result.fit.curve.lambdas[result.index]
-        if results.recipe.validation.enabled:
-            described["validation"] = validation_figures(results, result.method.id)
-    return {
-        "verdict": verdict_on(results, results.finished[0][0].method.id).text,
-        "rows": len(results.cohort.rows),
-        "events": results.target.events,
-        **wording_for(results).figures_used(),
-        "notes": remarks,
-        "methods": methods,
-    }

@@ -40,7 +40,9 @@ def widened(found: Univariable, factors: Floats) -> Univariable:
 
 
 def _tasks(sample: Sample) -> Iterator[tuple[Sample, Subjects | None, Indices]]:
-    alone = np.bincount(sample.groups)[sample.groups] == 1
+    """A bend means nothing alone, and is not tested."""
+    straight = np.ones(sample.variables, bool) if sample.bends is None else ~sample.bends
+    alone = np.bincount(sample.groups, straight)[sample.groups] == 1
     for group in np.unique(sample.groups[~alone]):
         indicators = np.flatnonzero(sample.groups == group)
         levels = sample.values(indicators) == 1
@@ -49,7 +51,7 @@ def _tasks(sample: Sample) -> Iterator[tuple[Sample, Subjects | None, Indices]]:
         for term, is_level in zip(indicators, levels, strict=True):
             pair = sample.take(is_level | is_reference)
             yield pair, _subjects(pair), np.array([term])
-    terms, subjects = np.flatnonzero(alone), _subjects(sample)
+    terms, subjects = np.flatnonzero(alone & straight), _subjects(sample)
     width = max(1, CELLS_PER_BLOCK // len(sample.rows))
     for start in range(0, len(terms), width):
         yield sample, subjects, terms[start : start + width]

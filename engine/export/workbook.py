@@ -21,9 +21,10 @@ from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.palette import hex_colour
-from engine.report.blocks.section import Section
+from engine.report.blocks.section import Section, with_blocks
 from engine.report.blocks.table import Table
 from engine.report.model.pages import model_section
+from engine.report.model.points import points_blocks
 from engine.report.paper.methods_text import methods_section
 from engine.report.sections import workbook_sections
 from engine.results import Results
@@ -40,8 +41,9 @@ def write_workbook(results: Results, path: Path | str, job: Job | None = None) -
     """The model sheet and the calculator are the primary method's."""
     predictor = predictor_for(results)
     calculator = Calculator("Calculator", (), equation_of(predictor))
-    model = model_section(results, predictor.result.method.id)
-    write_sections(workbook_sections(results, model, calculator, methods_section(results)), path, job)
+    points = Section("Points score", points_blocks(results, predictor.result))
+    model = with_blocks(model_section(results, predictor.result.method.id), points)
+    write_sections(workbook_sections(results, *model, calculator, methods_section(results)), path, job)
 
 
 def write_sections(sections: Sequence[Section], path: Path | str, job: Job | None = None) -> None:

@@ -71,4 +71,32 @@ class Agreement:
     """The plain lasso on the markers as they were measured."""
 
 
-Evidence = TuningGrid | Frequencies | RankedScores | StabilityPaths | Steps | Agreement
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """From the spike-and-slab model. A marker is named by its first variable."""
+
+    probabilities: Floats
+    """For each variable, that its marker belongs in the model; 1 for an always-included one."""
+    sweeps: int
+    empty_share: float
+    """Of the sweeps, those whose model held no marker."""
+    rate: float
+    confirmed: Indices
+    """The longest list, from the surest down, whose expected share of false markers is within `rate`."""
+    interchangeable: tuple[Indices, ...] = ()
+    """Sets of correlated markers, of which at least one all but surely belongs."""
+    intervals: Floats | None = None
+    """Each coefficient's low and high end, over the models that were sampled."""
+
+
+@dataclass(frozen=True, eq=False)
+class WaldTests:
+    """Of a model that was specified beforehand. NaN for a variable that it could not take."""
+
+    intervals: Floats
+    p: Floats
+
+
+Evidence = (
+    TuningGrid | Frequencies | RankedScores | StabilityPaths | Steps | Agreement | Confidence | WaldTests
+)

@@ -1,6 +1,7 @@
 """What a method returns: its model, and the evidence for it."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.cross_validation import Search, Tuned, tune
 from engine.tuning.curve import CrossValidation
+from engine.tuning.settings import Rule
+
+Shown = TypeVar("Shown")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,19 @@ class Fit:
     notes: tuple[str, ...] = ()
     is_shrunk: bool = True
     """False where the coefficients come from an unpenalised fit of the selected markers."""
+    sizes: tuple[Model, ...] = ()
+    """Where the user may choose how many markers to have: the model of one, of two, and so on."""
+
+    def model_for(self, choice: str) -> Model | None:
+        """Under a rule for lambda, or of at most so many markers."""
+        if self.sizes:
+            return self.sizes[: int(choice)][-1]
+        return (
+            self.model if self.curve is None else self.curve.path.model(self.curve.index(cast(Rule, choice)))
+        )
+
+    def shown(self, kind: type[Shown]) -> Shown | None:
+        return next((each for each in self.evidence if isinstance(each, kind)), None)
 
     def noting(self, *notes: str) -> "Fit":
         return replace(self, notes=(*self.notes, *notes))

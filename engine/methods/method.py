@@ -41,6 +41,9 @@ class Method:
     """The likelihoods that it can fit."""
     most_predictors: int | None = None
     needs_remeasured: bool = False
+    gives_panel: bool = False
+    """Whether its model is meant to be short and little shrunk, and so gets intervals and a points score."""
+    selects: bool = True
 
     @cached_property
     def options(self) -> tuple[Option, ...]:
@@ -52,13 +55,15 @@ class Method:
             None,
             choices=((None, "No (recommended)"), *((id, PAPERS[id].short) for id in self.published)),
         )
-        return (*self.own_options, as_published)
+        return (*self.own_options, as_published) if self.published else self.own_options
 
     def with_defaults(self, chosen: Mapping[str, object]) -> dict[str, Value]:
         """Every option's value: as chosen, or else as the paper being followed has it, or else the default."""
         known = {option.name: option for option in self.options}
-        for name in sorted(chosen.keys() - known.keys()):
-            raise Refusal(f"{self.name} has no option “{name}”; its options are {', '.join(known)}.")
+        for name in sorted(chosen.keys() - known.keys() - {"as_published"}):
+            raise Refusal(
+                f"{self.name} has no option “{name}”; its options are {', '.join(known) or 'none'}."
+            )
         paper = chosen.get("as_published")
         if isinstance(paper, str) and paper in PAPERS:
             # A paper that does not use this method leaves it as it is.
@@ -83,7 +88,11 @@ class Method:
         remeasured = sample.remeasured is not None and len(sample.remeasured.variables) > 0
         if obstacle := self.obstacle(sample.variables, remeasured, sample.family):
             raise obstacle
+        if self.needs_remeasured and sample.bends is not None:
+            raise Refusal(
+                f"{self.name} corrects straight effects only", "switch off curved effects", Flag("--curves")
+            )
         fit = within_batches(lambda rows, its: self.fit(rows, options, its), sample, context)
-        if options["as_published"] is None:
+        if options.get("as_published") is None:
             return fit
         return replace(fit, notes=(PAPERS[options["as_published"]].note, *fit.notes))

@@ -11,10 +11,24 @@ from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.solver.unpenalised import Likelihood
 
+PANEL_PRIOR_SD = 1.0
+
+
+def with_forced(sample: Sample, selected: Indices) -> Indices:
+    return np.union1d(sample.whole(selected), np.flatnonzero(sample.forced)).astype(np.intp)
+
+
+def panel_model(sample: Sample, selected: Indices, job: Job) -> Model:
+    """With a light ridge, which keeps a few strong markers from fitting a small study perfectly."""
+    variables = with_forced(sample, selected)
+    likelihood = Likelihood(standardise(sample.only(variables), precise=True), job, PANEL_PRIOR_SD)
+    estimable = np.union1d(likelihood.independent(likelihood.always), np.flatnonzero(likelihood.ridge))
+    return likelihood.model(estimable, likelihood.maximise(estimable).beta).among(variables, sample.variables)
+
 
 def refit(sample: Sample, selected: Indices, job: Job, *evidence: Evidence) -> Fit:
-    """Without a penalty, on these variables and the always-included ones."""
-    variables = np.union1d(selected, np.flatnonzero(sample.forced)).astype(np.intp)
+    """Without a penalty, on these variables' markers and the always-included ones."""
+    variables = with_forced(sample, selected)
     likelihood = Likelihood(standardise(sample.only(variables), precise=True), job)
     estimable = likelihood.independent(np.arange(len(variables)))
     notes = []

@@ -41,20 +41,21 @@ def largest_q(candidates: int, cutoff: float, pairs: int, false_selections: floa
 
 
 def first_to_enter(sample: Sample, q: int, job: Job) -> Indices:
-    data, penalty = standardise(sample), elastic_net(sample)
+    """Markers, each by its first variable."""
+    data, penalty, first = standardise(sample), elastic_net(sample), sample.markers.first
     lambdas = automatic_lambdas(data, penalty, job)
     solver = PathSolver(data, penalty, lambdas, job, ending=automatic_ending(data, "saturation"))
     while True:
         path = solver.advance(solver.solved + _LAMBDAS_AT_A_TIME).path()
         entered = path.variables[path.entry_order()]
-        entered = entered[~sample.forced[entered]]
+        entered = np.array(list(dict.fromkeys(first[entered[~sample.forced[entered]]].tolist())), np.intp)
         if len(entered) >= q or solver.is_finished:
             return entered[:q]
 
 
 def fit_stability_selection(sample: Sample, options: Options, context: Context) -> Fit:
     pairs, cutoff, job = options["pairs"], options["cutoff"], context.job.sized_for(sample.cells, 400_000)
-    candidates = max(1, int(np.count_nonzero(~sample.forced)))
+    candidates = max(1, int(np.count_nonzero(~sample.forced[sample.markers.starts])))
     q = largest_q(candidates, cutoff, pairs, options["false_selections"])
     places, done = np.zeros((q, sample.variables), np.int32), 0
 
@@ -66,7 +67,7 @@ def fit_stability_selection(sample: Sample, options: Options, context: Context) 
     def evidence() -> tuple[StabilityPaths, Frequencies]:
         seen = np.flatnonzero(places.any(axis=0))
         paths = StabilityPaths(seen, places[:, seen].cumsum(axis=0) / done, cutoff)
-        return paths, Frequencies(places.sum(axis=0) / done, done, cutoff)
+        return paths, Frequencies(places.sum(axis=0)[sample.markers.first] / done, done, cutoff)
 
     for halves in job.map(fit_pair, range(pairs)):
         for entered in halves:

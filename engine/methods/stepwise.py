@@ -11,6 +11,7 @@ import numpy as np
 from engine.methods.evidence import Steps
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
+from engine.methods.neighbours import promised_falls
 from engine.methods.refit import refit
 from engine.runtime.arrays import Floats
 from engine.solver.sample import Sample
@@ -25,12 +26,15 @@ _MOST_STEPS = 1000
 _DOUBT = 1.5
 # For a level without events, the loss falls by twice what its score foretells.
 _DOUBT_OF_ADDING = 2.0
-_VARIABLES_PER_BLOCK = 256
 
 
 class _Neighbours:
     def __init__(self, likelihood: Likelihood) -> None:
-        self._likelihood, self._data = likelihood, likelihood.data
+        self._likelihood, self._data, self._markers = (
+            likelihood,
+            likelihood.data,
+            likelihood.data.sample.markers,
+        )
         self._subjects = likelihood.data.sample.subject_count
         is_exact = self._data.sample.family.is_least_squares
         self._doubt, self._doubt_of_adding = (1.0, 1.0) if is_exact else (_DOUBT, _DOUBT_OF_ADDING)
@@ -67,32 +71,31 @@ class _Neighbours:
 
     def _moves(self, current: Maximum) -> Iterator[tuple[float, np.ndarray, Floats]]:
         """The most promising first: the lowest AIC to hope for, the variables, and where to start."""
-        likelihood, every, inside = self._likelihood, self._data.Z, current.variables
-        likelihood.at(current.beta @ every[inside])
-        weighted = likelihood.weigh(every[inside])
-        covariance = np.linalg.pinv(weighted @ every[inside].T, hermitian=True)
-        hopes = np.full(len(every), np.inf)
-        rise = current.beta**2 / (2 * np.maximum(covariance.diagonal(), 1e-300))
-        hopes[inside] = self.aic(current.loss + rise / self._doubt, len(inside) - 1)
-        hopes[likelihood.always] = np.inf
+        likelihood, markers, inside = self._likelihood, self._markers, current.variables
+        falls, terms, covariance = promised_falls(likelihood, current, markers)
+        hopes = self.aic(current.loss - falls * self._doubt_of_adding, len(inside) + terms) - 1e-12 * falls
         # Close to one term per subject, AIC falls without bound.
-        if len(inside) < self._subjects / 2:
-            outside = np.setdiff1d(np.flatnonzero(~self._data.sample.forced), inside)
-            for first in range(0, len(outside), _VARIABLES_PER_BLOCK):
-                block = outside[first : first + _VARIABLES_PER_BLOCK]
-                Z = every[block]
-                shared, own = Z @ weighted.T, np.sum(likelihood.weigh(Z) * Z, axis=1)
-                unique = own - np.sum(shared @ covariance * shared, axis=1)
-                is_new = unique > 1e-9 * own
-                fall = (Z[is_new] @ likelihood.residual) ** 2 / (2 * unique[is_new])
-                hope = self.aic(current.loss - fall * self._doubt_of_adding, len(inside) + 1)
-                hopes[block[is_new]] = hope - 1e-12 * fall
-        for variable in np.argsort(hopes, kind="stable")[:_MOST_CONTENDERS]:
-            stays = inside != variable
-            if stays.all():
-                yield hopes[variable], np.append(inside, variable), np.append(current.beta, 0.0)
-            else:
-                yield hopes[variable], inside[stays], current.beta[stays]
+        hopes[(terms == 0) | (len(inside) >= self._subjects / 2)] = np.inf
+        owners = np.append(markers.spread(np.arange(len(hopes))), -1)[inside]
+        for marker in np.unique(owners[~np.isin(inside, likelihood.always)]).tolist():
+            own = np.flatnonzero(owners == marker)
+            beta, block = current.beta[own], covariance[own[:, None], own]
+            rise = (
+                beta
+                @ (beta / max(block.item(), 1e-300) if len(own) == 1 else np.linalg.pinv(block) @ beta)
+                / 2
+            )
+            hopes[marker] = self.aic(current.loss + rise / self._doubt, len(inside) - len(own))
+        for marker in np.argsort(hopes, kind="stable")[:_MOST_CONTENDERS].tolist():
+            if not (stays := owners != marker).all():
+                yield hopes[marker], inside[stays], current.beta[stays]
+                continue
+            new = markers.members([marker])
+            if len(new) > terms[marker] > 0:
+                new = np.setdiff1d(likelihood.independent(np.append(inside, new)), inside)[
+                    : int(terms[marker])
+                ]
+            yield hopes[marker], np.append(inside, new), np.append(current.beta, np.zeros(len(new)))
 
 
 def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.evidence import Agreement, Evidence, Frequencies, RankedScores
+from engine.methods.evidence import Agreement, Confidence, Evidence, Frequencies, RankedScores, WaldTests
 from engine.methods.fit import Fit
 from engine.solver.model import Calibration, Model, Path
 from engine.solver.sample import Sample
@@ -23,9 +23,7 @@ def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, contex
     mix = sample.case_mix
     compared = sample.take(~np.isnan(mix[sample.rows]))
     if np.ptp(mix[compared.rows]) > 0:
-        columns = np.vstack([sample.columns, np.nan_to_num(mix)])
-        forced, groups = np.append(sample.forced, True), np.append(sample.groups, -1)
-        compared = replace(compared, columns=columns, forced=forced, groups=groups)
+        compared = compared.adjusted_for(np.nan_to_num(mix))
     found = fit(compared, context.showing(lambda partial: _narrowed(partial, sample.variables)))
     return _recentred(_narrowed(found, sample.variables), sample)
 
@@ -37,6 +35,7 @@ def _narrowed(fit: Fit, count: int) -> Fit:
         model=fit.model and _model(fit.model, count),
         curve=fit.curve and replace(fit.curve, path=_path(fit.curve.path, count)),
         evidence=tuple(_evidence(each, count) for each in fit.evidence),
+        sizes=tuple(_model(each, count) for each in fit.sizes),
     )
 
 
@@ -65,6 +64,11 @@ def _evidence(evidence: Evidence, count: int) -> Evidence:
         return replace(evidence, shares=evidence.shares[:count])
     if isinstance(evidence, RankedScores):
         return replace(evidence, scores=evidence.scores[:count], kept=evidence.kept[:count])
+    if isinstance(evidence, Confidence):
+        intervals = None if evidence.intervals is None else evidence.intervals[:, :count]
+        return replace(evidence, probabilities=evidence.probabilities[:count], intervals=intervals)
+    if isinstance(evidence, WaldTests):
+        return WaldTests(evidence.intervals[:, :count], evidence.p[:count])
     if isinstance(evidence, Agreement) and evidence.uncorrected is not None:
         return replace(evidence, uncorrected=_model(evidence.uncorrected, count))
     return evidence
@@ -74,8 +78,12 @@ def _recentred(fit: Fit, sample: Sample) -> Fit:
     """With the intercepts at which the mean prediction is right for the study as a whole."""
     if fit.model is None or not sample.family.has_intercept:
         return fit
-    eta = fit.model.linear_predictor(sample.columns.T)[None, sample.rows]
-    fit = replace(fit, model=fit.model.shifted(sample.family.intercept_shifts(sample.y, eta)))
+
+    def recentred(model: Model) -> Model:
+        eta = model.linear_predictor(sample.columns.T)[None, sample.rows]
+        return model.shifted(sample.family.intercept_shifts(sample.y, eta))
+
+    fit = replace(fit, model=recentred(fit.model), sizes=tuple(map(recentred, fit.sizes)))
     if fit.curve is None:
         return fit
     path = fit.curve.path

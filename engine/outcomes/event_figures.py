@@ -10,6 +10,7 @@ from engine.report.blocks.table import Field, Table
 from engine.report.validation.held_out import (
     MOST_POINTS_DRAWN,
     Calls,
+    Rival,
     Series,
     diagonal,
     estimate_fields,
@@ -37,11 +38,13 @@ def roc_figure(
     layers: list[Layer] = [diagonal(0, 100, "Chance")]
     rates, is_known = np.linspace(0, 1, 101), series[0].predictions.has_both_classes
     fields = [Field("Specificity", 1 - rates, "percent")]
-    for each in series if is_known else ():
-        roc, area = roc_of(each.predictions), each.performance.estimates["auc_at_horizon" if at else "auc"]
+    curves: list[Series | Rival] = [*series, *series[0].rivals]
+    for each in curves if is_known else ():
+        roc = roc_of(each.predictions)
+        area = float(np.trapezoid(roc.true_positive, roc.false_positive))
         shown = evenly_spaced(len(roc.true_positive), MOST_POINTS_DRAWN)
         x, y = 100 * roc.false_positive[shown], 100 * roc.true_positive[shown]
-        layers.append(Line(x, y, each.colour, f"{each.name}, AUC {decimals(area.value)}"))
+        layers.append(Line(x, y, each.colour, f"{each.name}, AUC {decimals(area)}"))
         fields.append(Field(f"Sensitivity, {each.name}", roc.sensitivity_at(rates), "percent"))
     if at_threshold is not None:
         x, y = 100 * np.array([[1 - at_threshold.specificity.value], [at_threshold.sensitivity.value]])

@@ -25,12 +25,19 @@ class Amount(TermRule):
     """A numeric input."""
 
     coefficient: float
+    bend: float
+    """What the slope gains above the knot."""
     _results: Results
     _marker: int
 
     def terms(self, amounts: ArrayLike) -> Floats:
         """What the coefficient multiplies. NaN stands for a missing amount."""
         return through(self._results.preprocessor.steps, amounts, self._marker)
+
+    def parts(self, amounts: ArrayLike) -> Floats:
+        """Of the linear predictor."""
+        terms = self.terms(amounts)
+        return self.coefficient * terms + self.bend * np.maximum(terms - (self.knot or 0), 0)
 
     @property
     def levels(self) -> dict[str, float]:
@@ -42,7 +49,7 @@ class Amount(TermRule):
 
     @property
     def part_if_missing(self) -> float:
-        return self.coefficient * float(self.terms([math.nan])[0])
+        return float(self.parts([math.nan])[0])
 
     def for_limits(self, limits: Floats, are_lower: bool) -> Floats:
         """For cells that state these limits: the study's middle value on that side, or else the marker's own."""
@@ -97,6 +104,12 @@ def equation_of(predictor: Predictor) -> Equation:
         inputs[category.name] = Factor(category.name, {category.reference: 0.0, **compared}, category.fill)
     for index, name in enumerate(learned.markers):
         if name in needed:
-            rule, coefficient = vars(learned.rule(index)), model.coef.item(learned.marker_terms[index])
-            inputs[name] = Amount(**rule, coefficient=coefficient, _results=predictor.results, _marker=index)
+            rule, place = learned.rule(index), learned.marker_terms[index]
+            coefficient, bend = (
+                model.coef.item(place),
+                0.0 if rule.knot is None else model.coef.item(place + 1),
+            )
+            inputs[name] = Amount(
+                **vars(rule), coefficient=coefficient, bend=bend, _results=predictor.results, _marker=index
+            )
     return Equation(predictor, model.intercept, tuple(inputs[name] for name in predictor.needed))

@@ -48,5 +48,5 @@ def nomogram_of(equation: Equation) -> Nomogram:
 def _ends(each: Input) -> tuple[float, float]:
     parts = list(each.levels.values())
     if isinstance(each, Amount) and not parts:
-        parts = (each.coefficient * each.terms(each.span)).tolist()
+        parts = each.parts([*each.span, *([each.bends_at] if each.bend else [])]).tolist()
     return min(parts), max(parts)

@@ -20,6 +20,9 @@ def absent_columns(dataset: Dataset, design: Design, plan: Plan) -> tuple[str, .
         *design.gold,
         *design.gold.values(),
         *design.error_variances,
+        *design.only,
+        *design.comparators,
+        *design.costs,
         *(each.column for each in design.filters),
         *plan.overrides,
     ]
@@ -52,6 +55,9 @@ def _renamed(design: Design, plan: Plan, spell: Callable[[str], str], gone: set[
         references=renamed(design.references),
         gold={marker: spell(gold) for marker, gold in renamed(design.gold).items() if gold not in gone},
         error_variances=renamed(design.error_variances),
+        only=tuple(renamed(dict.fromkeys(design.only))),
+        comparators=tuple(renamed(dict.fromkeys(design.comparators))),
+        costs=renamed(design.costs),
         checked=renamed(design.checked),
         filters=tuple(filters),
     )

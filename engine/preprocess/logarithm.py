@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class Logarithm(Step):
         if logged.any():
             values[logged] = _log2(values[logged], self.floor[markers][logged])
 
-    def unscaled(self, value: float, index: int) -> float:
+    def unscaled(self, value: Any, index: int) -> Any:
         return 2**value if self.logged[index] else value
 
     def units(self, learned: Learned) -> dict[int, tuple[str, str]]:

@@ -15,6 +15,7 @@ from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort, is_category
 from engine.data.dataset import Column
 from engine.errors import Refusal
+from engine.preprocess.bending import Bending
 from engine.preprocess.categories import learn_category
 from engine.preprocess.combat import FEWEST_ROWS, Combat, batches_in
 from engine.preprocess.fences import Fences
@@ -31,8 +32,12 @@ from engine.preprocess.terms import with_terms
 from engine.runtime.arrays import Indices, Mask
 from engine.runtime.job import Job
 
-STEPS: list[type[Step]] = [Limits, Logarithm, Combat, Fences, Filling, Splitting]
+STEPS: list[type[Step]] = [Limits, Logarithm, Combat, Fences, Filling, Splitting, Bending]
 """Limits stays first, since until then not every cell is a number."""
+
+
+def steps_for(plan: Plan, has_batches: bool) -> list[type[Step]]:
+    return [kind for kind in STEPS if kind.is_wanted(plan) and (has_batches or not kind.pools_batches)]
 
 
 def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | None = None) -> Preprocessor:
@@ -65,7 +70,7 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
 
 def _learn_steps(training: Training, job: Job) -> tuple[Profile, tuple[Step, ...]]:
     """A block is read once for all the steps, and again after one that pools the batches."""
-    kinds = [kind for kind in STEPS if training.batches or not kind.pools_batches]
+    kinds = steps_for(training.plan, bool(training.batches))
     steps: list[Step] = []
     earlier: dict[int, tuple[list[Step], Profile]] = {}
     while len(steps) < len(kinds):

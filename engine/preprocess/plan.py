@@ -75,6 +75,8 @@ OVERRIDE_OPTIONS = (
 class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     preset: Preset = "continuous"
     overrides: dict[str, Override] = {}
+    curves: bool = False
+    """Whether a marker's slope may change at its median."""
 
     def override(self, name: str) -> Override:
         return self.overrides.get(name, AUTOMATIC)

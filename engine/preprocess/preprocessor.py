@@ -10,6 +10,7 @@ from engine.cohort.blocks import ColumnBlock, read_blocks
 from engine.cohort.levels import as_batches
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
+from engine.preprocess.bending import Bending
 from engine.preprocess.categories import places_among
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batches_in
 from engine.preprocess.fences import Fences
@@ -32,6 +33,8 @@ class Term(msgspec.Struct, frozen=True):
     per: str
     """What one unit of it is, in plain words."""
     forced: bool
+    is_bend: bool = False
+    """Then it is how far the term before it lies above its knot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +67,22 @@ class Preprocessor(Learned):
         return self._by_kind.get(Combat)
 
     @property
+    def knots(self) -> Floats:
+        bending = self._by_kind.get(Bending)
+        return np.full(len(self.markers), np.nan) if bending is None else bending.knot
+
+    @property
     def drawn(self) -> list[str]:
         return self.step(Filling).drawn_columns(self)
 
     def apply(self, dataset: Dataset, rows: Indices, needed: Needed = None, job: Job | None = None) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
-        prepared = np.empty((len(self.terms), len(rows)))
+        prepared, knots = np.empty((len(self.terms), len(rows))), self.knots[kept]
         for block in self._through(self.steps, dataset, rows, kept, needed, job):
-            prepared[self.marker_terms[kept[block.span]]] = block.values
+            places, bent = self.marker_terms[kept[block.span]], ~np.isnan(knots[block.span])
+            prepared[places] = block.values
+            prepared[places[bent] + 1] = np.maximum(block.values[bent] - knots[block.span][bent, None], 0)
         for category, first in zip(self.categories, self.category_terms, strict=True):
             if job is not None:
                 job.check()

@@ -66,6 +66,9 @@ class TermRule:
     cut: float | None = None
     comparison: str = ">"
     """If the term is 0 or 1, how an amount must stand to the cut to count as 1."""
+    knot: float | None = None
+    bends_at: float = math.nan
+    """Where the slope may change: as a term, and as an amount."""
 
 
 class Step:
@@ -79,6 +82,10 @@ class Step:
     noun: ClassVar[str] = "marker"
     pools_batches: ClassVar[bool] = False
     """Then it is learned only where there are batches, and later steps wait for another pass over the data."""
+
+    @classmethod
+    def is_wanted(cls, plan: Plan) -> bool:
+        return True
 
     @classmethod
     def learn(cls, lesson: Lesson) -> Any:
@@ -96,7 +103,8 @@ class Step:
     def rescale(self, values: Floats, markers: Markers) -> None:
         """A change of scale that keeps the order. Later steps learn on that scale."""
 
-    def unscaled(self, value: float, index: int) -> float:
+    def unscaled(self, value: Any, index: int) -> Any:
+        """Of one value, or of an array."""
         return value
 
     def units(self, learned: "Learned") -> dict[int, tuple[str, str]]:

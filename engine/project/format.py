@@ -17,6 +17,7 @@ from engine.comparison import characteristics, describe, table_one, univariable
 from engine.data import dataset, reading
 from engine.methods import choice, evidence, fit
 from engine.preprocess import (
+    bending,
     categories,
     combat,
     fences,
@@ -67,7 +68,8 @@ RECORDS = {
     "part": Schema(reading.Part, "path sheet"),
     "interval": Schema(reading.Interval, "start ends"),
     "design": Schema(
-        design.Design, "outcome roles gold error_variances references filters complete_cases checked"
+        design.Design,
+        "outcome roles gold error_variances references filters complete_cases only comparators costs checked",
     ),
     "outcome": Schema(
         design.Outcome,
@@ -75,7 +77,7 @@ RECORDS = {
     ),
     "group": Schema(design.Group, "levels low high label"),
     "row-filter": Schema(design.RowFilter, "column group keep"),
-    "plan": Schema(plan.Plan, "preset overrides"),
+    "plan": Schema(plan.Plan, "preset overrides curves"),
     "override": Schema(plan.Override, "keep below_limit above_limit log correct_batch clip fill split"),
     "method-choice": Schema(choice.MethodChoice, "id options"),
     "tuning": Schema(settings.Tuning, "folds repeats loss rule"),
@@ -86,7 +88,7 @@ RECORDS = {
     "results": Schema(
         results.Results,
         "recipe cohort preprocessor sample spread methods software horizon described validation "
-        "moved_threshold",
+        "moved_threshold confidence",
     ),
     "cohort": Schema(
         cohort.Cohort,
@@ -100,7 +102,7 @@ RECORDS = {
         preprocessor.Preprocessor,
         "plan markers marker_terms profile steps categories category_terms terms forced gold",
     ),
-    "term": Schema(preprocessor.Term, "name column per forced"),
+    "term": Schema(preprocessor.Term, "name column per forced is_bend"),
     "profile": Schema(
         lesson.Profile,
         "missing below_limit above_limit distinct smallest largest whole already_log2 too_rare",
@@ -115,14 +117,16 @@ RECORDS = {
     "fences": Schema(fences.Fences, "low high moved"),
     "filling": Schema(filling.Filling, "value drawn"),
     "splitting": Schema(splitting.Splitting, "cut cut_is_high at_limit"),
+    "bending": Schema(bending.Bending, "knot"),
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
     "sample": Schema(
-        sample.Sample, "columns target family forced groups rows weights all_subjects remeasured case_mix"
+        sample.Sample,
+        "columns target family forced groups rows weights all_subjects remeasured case_mix bends costs",
     ),
     "remeasured": Schema(sample.Remeasured, "variables values variances"),
     # The fits
     "method-result": Schema(results.MethodResult, "method options state fit problem choice index"),
-    "fit": Schema(fit.Fit, "model curve evidence notes is_shrunk"),
+    "fit": Schema(fit.Fit, "model curve evidence notes is_shrunk sizes"),
     "model": Schema(model.Model, "family baseline coef calibration"),
     "calibration": Schema(model.Calibration, "variables offsets slopes trust"),
     "path": Schema(
@@ -137,6 +141,10 @@ RECORDS = {
     "agreement": Schema(
         evidence.Agreement, "variables pairs bias spread slope variance reliability uncorrected"
     ),
+    "confidence": Schema(
+        evidence.Confidence, "probabilities sweeps empty_share rate confirmed interchangeable intervals"
+    ),
+    "wald-tests": Schema(evidence.WaldTests, "intervals p"),
     # Each marker on its own
     "descriptives": Schema(describe.Descriptives, "univariable table_one"),
     "univariable": Schema(univariable.Univariable, "slope low high p basis q"),

@@ -26,7 +26,11 @@ _NEW_IN_2: dict[str, Stored] = {
         "record_key": None,
         "intervals": [],
     },
-    "design": {"checked": {"mapping": []}},
+    "design": {"checked": {"mapping": []}, "only": [], "comparators": [], "costs": {"mapping": []}},
+    "plan": {"curves": False},
+    "term": {"is_bend": False},
+    "fit": {"sizes": []},
+    "results": {"confidence": None},
     "outcome": {
         "blank_is_reference": False,
         "time_if_missing": None,
@@ -39,7 +43,7 @@ _NEW_IN_2: dict[str, Stored] = {
     "cohort": {"decided": []},
     "combat": {"follows_outcome": False, "weakest": None},
     "category": {"drawn": False},
-    "sample": {"case_mix": None},
+    "sample": {"case_mix": None, "bends": None, "costs": None},
     "held-out": {"aligned": None},
 }
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from engine.report.blocks.figure import empty_figure
 from engine.report.blocks.section import Section, with_blocks
+from engine.report.blocks.table import Table
 from engine.report.data.flow import flow_figure
 from engine.report.data.preprocessing import data_sections
 from engine.report.data.variables import row_flow
@@ -12,9 +15,15 @@ from engine.report.paper.settings import settings_section
 from engine.report.paper.summary import summary_section
 from engine.report.selection.coefficients import coefficient_table, selection_size
 from engine.report.selection.comparison import consensus_blocks, heat_maps, long_tables, selected_names
+from engine.report.selection.confidence import confidence_blocks
+from engine.report.selection.markers import dot_plot, marker_order, markers_section, markers_table
 from engine.report.selection.method import measurement_error, method_figures, method_page
+from engine.report.selection.sizes import sizes_table
 from engine.report.validation.account import validation_parts, validation_sheets
 from engine.results import Results
+
+# The table stays the same while its rows are clicked, and is slow to make.
+_MARKER_TABLES = WeakKeyDictionary[Results, Table]()
 
 
 class Working(Section):
@@ -25,7 +34,7 @@ def headline(results: Results) -> str:
     """The primary method's result in one line."""
     if not results.finished:
         return "No result yet"
-    size = selection_size(results, results.finished[0][1])
+    size = selection_size(results, results.finished[0][0])
     return size[0].upper() + size[1:]
 
 
@@ -33,15 +42,26 @@ def headline_with_verdict(results: Results) -> str:
     """Without the gain over any covariates, which takes a pass over the rows."""
     held_out = results.held_out(results.primary_id)
     fails = held_out is not None and not held_out.performance.beats_chance
-    return f"Not shown to predict better than chance · {headline(results)}" if fails else headline(results)
+    if fails:
+        return f"Not shown to predict better than chance · {headline(results)}"
+    confirmed = (
+        len(results.confidence.confirmed)
+        if results.confidence and results.finished[0][0].method.selects
+        else 0
+    )
+    return f"{headline(results)} · {confirmed:,} confirmed" if confirmed else headline(results)
 
 
 def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     """One method's evidence so far, over its coefficients. Measurement error is a part of its own."""
     result = results.methods[method_id]
     tables, figures = measurement_error(results, result)
-    evidence = Working("Markers", (*method_figures(results, result), coefficient_table(results, result)))
-    return with_blocks(evidence, Section("Measurement error", (*figures, *tables)))
+    return with_blocks(
+        Working("Markers", (*method_figures(results, result), coefficient_table(results, result))),
+        Section("Sizes", (sizes_table(results, result),) if result.fit.sizes else ()),
+        Section("Confidence", confidence_blocks(results) if result.model else ()),
+        Section("Measurement error", (*figures, *tables)),
+    )
 
 
 class Tab(NamedTuple):
@@ -64,6 +84,26 @@ def _comparison_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     return with_blocks(Section("Consensus", consensus), Section("Heat map", maps), *long_tables(results))
 
 
+def _marker_parts(results: Results, name: str) -> tuple[Section, ...]:
+    """Of the column or term that is named, or else of the first marker."""
+    if results.described is None:
+        return ()
+    name = next((term.column for term in results.terms if term.name == name), name)
+    is_known = any(
+        each.name == name and each.kind in ("numeric", "categorical")
+        for each in results.cohort.dataset.columns
+    )
+    found = results.alone([name] if is_known else marker_order(results)[:1])
+    figure = (
+        dot_plot(results, found[0])
+        if found
+        else empty_figure("marker-dots", name, "It has too few values to judge.")
+    )
+    if (table := _MARKER_TABLES.get(results)) is None:
+        table = _MARKER_TABLES[results] = markers_table(results)
+    return (Section("Each marker", (figure, table)),)
+
+
 def _data_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     return (
         Section("Flow", (flow_figure(results.cohort),)),
@@ -81,10 +121,12 @@ SELECTION = Tab("Selection", "How a method chose its markers, and what it chose.
 VALIDATION = Tab(
     "Validation", "How well a method predicts in subjects that it has not seen.", validation_parts, True
 )
+MARKERS = Tab("Markers", "Each marker on its own: its dots by outcome, and its cut-off.", _marker_parts)
 TABS = (
     SELECTION,
     Tab("Summary", "What was found, how well it predicts, and what to be wary of.", _summary_parts),
-    Tab("Compare", "The methods side by side, each marker on its own, and Table 1.", _comparison_parts),
+    MARKERS,
+    Tab("Compare", "The methods side by side, each marker's own effect, and Table 1.", _comparison_parts),
     VALIDATION,
     Tab("Model", "A method's effects, nomogram and equation.", model_parts, True),
     Tab("Data", "The rows analysed, what was done to each marker, and the settings.", _data_parts),
@@ -96,10 +138,11 @@ def workbook_sections(results: Results, *before_settings: Section) -> tuple[Sect
     compared = []
     if results.described:
         consensus = Section("Consensus", (*consensus_blocks(results), *heat_maps(results)))
-        compared = [consensus, *long_tables(results)]
+        compared = [consensus, markers_section(results), *long_tables(results)]
     return (
         summary_section(results),
         *methods,
+        *with_blocks(Section("Confidence", confidence_blocks(results))),
         *validation_sheets(results),
         *compared,
         Section("Data", (row_flow(results.cohort),)),

@@ -36,12 +36,17 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(function, inline="always"))
 
 
-def entry_kernel(function: Function) -> Function:
+def entry_kernel(function: Function, counts_references: bool = False) -> Function:
     """Compile a function that Python calls. It frees the GIL, is cached, and may not allocate arrays."""
-    options: dict[str, Any] = {"_nrt": False, "nogil": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": counts_references, "nogil": True, "no_cfunc_wrapper": True}
     compiled: Any = numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options)
     compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
+
+
+def random_kernel(function: Function) -> Function:
+    """An entry kernel that takes a numpy Generator, which would never be freed unless references are counted."""
+    return entry_kernel(function, counts_references=True)
 
 
 @cache

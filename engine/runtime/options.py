@@ -24,6 +24,8 @@ class Option:
     whole: bool = False
     automatic: str = ""
     """For a number that may be None: what happens then, such as "Tuned"."""
+    start: float | None = None
+    """And what a form offers first in its place."""
 
     def checked(self, value: object) -> Value:
         if self.choices:

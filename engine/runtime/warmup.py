@@ -75,7 +75,7 @@ def compile_kernels() -> None:
     from engine.api import select
 
     random = np.random.default_rng(0)
-    for method in ("lasso", "stepwise"):
+    for method in ("lasso", "stepwise", "bayesian-panel"):
         select(random.normal(size=(12, 2)), np.arange(12) % 2, method, threads=1)
 
 

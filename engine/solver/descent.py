@@ -1,9 +1,12 @@
 """Coordinate descent on the data, for supports too large for an inverse Hessian, such as wide ridge fits."""
 
+import math
+
 import numpy as np
 
 from engine.runtime.arrays import Indices
 from engine.runtime.compiler import kernel
+from engine.solver.groups import members
 from engine.solver.passes import dot, load
 from engine.solver.state import Problem, State
 
@@ -29,7 +32,7 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
         state.scratch,
         state.row_scratch[0],
     )
-    candidates = state.candidates[: state.status[0].candidates]
+    candidates, pulls = state.candidates[: state.status[0].candidates], state.group_scratch[0]
     for j in candidates:
         load(problem.Z, j, z)
         total = 0.0
@@ -42,17 +45,32 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
         for j in candidates:
             if problem.cancel_flag[0]:
                 return
-            load(problem.Z, j, z)
-            slope = dot(z, residual)
-            if len(problem.quadratic):
-                slope += dot(problem.quadratic[j], state.beta)
-            pull, stiffness = diagonal[j] * state.beta[j] - slope, diagonal[j] + lam * problem.ridge[j]
-            new = max(abs(pull) - lam * problem.l1[j], 0.0) / (stiffness if pull > 0 else -stiffness)
-            if new != state.beta[j]:
-                move = new - state.beta[j]
-                largest = max(largest, abs(move) * stiffness)
-                state.beta[j] = new
-                for i in range(len(residual)):
-                    residual[i] += move * curvature[i] * z[i]
+            first, end = members(problem, j)
+            if j != first:
+                continue
+            # The trace bounds a group's curvature in every direction.
+            bound = squares = 0.0
+            for member in range(first, end):
+                bound += diagonal[member]
+            for member in range(first, end):
+                load(problem.Z, member, z)
+                slope = dot(z, residual)
+                if len(problem.quadratic):
+                    slope += dot(problem.quadratic[member], state.beta)
+                pulls[member - first] = bound * state.beta[member] - slope
+                squares += pulls[member - first] ** 2
+            stiffness = bound + lam * problem.ridge[j]
+            shrinkage = max(1 - lam * problem.l1[j] / math.sqrt(squares), 0.0) if squares else 0.0
+            # Backwards, since the last member's row is at hand.
+            for member in range(end - 1, first - 1, -1):
+                new = shrinkage * pulls[member - first] / stiffness
+                move = new - state.beta[member]
+                if move != 0:
+                    largest = max(largest, abs(move) * stiffness)
+                    state.beta[member] = new
+                    if member < end - 1:
+                        load(problem.Z, member, z)
+                    for i in range(len(residual)):
+                        residual[i] += move * curvature[i] * z[i]
         if largest < accuracy:
             return

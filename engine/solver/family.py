@@ -73,6 +73,14 @@ class Family(ABC):
         """What folds and resamples must keep in balance, if anything."""
         return None
 
+    def row_scores(self, y: Floats, eta: Floats, Z: Floats, residual: Floats) -> Floats:
+        """Each row's part in the loss's gradient, with a line for each of Z's. The rows are in `order`."""
+        return Z * residual
+
+    def latent(self, y: Floats) -> tuple[Floats, Floats]:
+        """The outcome as what is known of a normal variable: it is at a bound (0), above it (1) or below it (-1)."""
+        return (y - y.mean()) / y.std(), np.zeros(len(y))
+
     def intercept_shifts(self, y: Floats, eta: Floats) -> Floats:
         """What each line of `eta` must gain for its mean prediction to be right."""
         return np.zeros(len(eta))

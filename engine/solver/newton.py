@@ -2,6 +2,7 @@
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined
+from engine.solver.groups import is_grouped, magnitude, members, remove_idle_groups, settle_groups
 from engine.solver.inverse import extend, multiply, remove
 from engine.solver.state import Problem, State
 
@@ -12,12 +13,13 @@ def _build_inverse(problem: Problem, state: State, lam: float) -> bool:
     candidates = state.candidates[: status.candidates]
     non_zero = 0
     for j in candidates:
-        non_zero += state.beta[j] != 0
+        non_zero += magnitude(problem, state.beta, j) != 0
     if non_zero >= len(state.support) and len(state.support) < len(state.beta):
         return False
     for j in candidates:
-        if state.beta[j] != 0 and not problem.cancel_flag[0]:
-            extend(problem, state, lam, j, 1.0 if state.beta[j] > 0 else -1.0, not status.inverse_is_kept)
+        norm = magnitude(problem, state.beta, j)
+        if norm != 0 and not problem.cancel_flag[0]:
+            extend(problem, state, lam, j, state.beta[j] / norm, not status.inverse_is_kept)
     status.inverse_is_kept = True
     return True
 
@@ -28,7 +30,8 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
     status = state.status[0]
     waiting = unbounded = 0
     for j in state.candidates[: status.candidates]:
-        if not state.in_support[j] and abs(gradient[j]) > lam * problem.l1[j] + status.tolerance / 2:
+        is_outside = not state.in_support[j] and j == members(problem, j)[0]
+        if is_outside and magnitude(problem, gradient, j) > lam * problem.l1[j] + status.tolerance / 2:
             state.listed[waiting] = j
             waiting += 1
             unbounded += problem.l1[j] == 0
@@ -41,24 +44,30 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
             break
         worst, worst_excess = 0, 0.0
         for k in range(waiting):
-            excess = abs(gradient[state.listed[k]]) - lam * problem.l1[state.listed[k]]
+            excess = magnitude(problem, gradient, state.listed[k]) - lam * problem.l1[state.listed[k]]
             if excess > worst_excess:
                 worst, worst_excess = k, excess
         j = state.listed[worst]
         waiting -= 1
         state.listed[worst] = state.listed[waiting]
-        extend(problem, state, lam, j, -1.0 if gradient[j] > 0 else 1.0, is_exact)
+        first, end = members(problem, j)
+        if status.support + end - first > len(state.support):
+            return False
+        for member in range(first, end):
+            extend(problem, state, lam, member, -gradient[member] / magnitude(problem, gradient, j), is_exact)
     return True
 
 
 @inlined
-def _walk_to(problem: Problem, state: State, target: Floats) -> None:
+def _walk_to(problem: Problem, state: State, lam: float, target: Floats) -> None:
     status = state.status[0]
     while True:
+        if len(problem.first):
+            settle_groups(problem, state, lam, target)
         share, leaving = 1.0, -1
         for a in range(status.support):
             j = state.support[a]
-            if target[a] * state.signs[a] < 0 and problem.l1[j] > 0:
+            if target[a] * state.signs[a] < 0 and problem.l1[j] > 0 and not is_grouped(problem, j):
                 crossing = state.beta[j] / (state.beta[j] - target[a])
                 if crossing <= share:
                     share, leaving = crossing, a
@@ -89,5 +98,7 @@ def newton_step(problem: Problem, state: State, lam: float, centre: Floats, grad
     multiply(state, slope, target)
     for a in range(status.support):
         target[a] = centre[state.support[a]] - target[a]
-    _walk_to(problem, state, target)
+    _walk_to(problem, state, lam, target)
+    if len(problem.first):
+        remove_idle_groups(problem, state, target)
     return True

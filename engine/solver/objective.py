@@ -2,6 +2,7 @@
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import kernel
+from engine.solver.groups import is_grouped, magnitude
 from engine.solver.likelihood import evaluate_rows
 from engine.solver.passes import combine, correlate, dot
 from engine.solver.state import Problem, State
@@ -31,7 +32,8 @@ def penalty(problem: Problem, state: State, lam: float, beta: Floats) -> float:
     total = 0.0
     for j in state.candidates[: state.status[0].candidates]:
         if beta[j] != 0:
-            total += problem.l1[j] * abs(beta[j]) + problem.ridge[j] * beta[j] ** 2 / 2
+            part = beta[j] ** 2 / magnitude(problem, beta, j) if is_grouped(problem, j) else abs(beta[j])
+            total += problem.l1[j] * part + problem.ridge[j] * beta[j] ** 2 / 2
     return lam * total
 
 
@@ -43,6 +45,13 @@ def violation(problem: Problem, state: State, lam: float) -> float:
         beta, threshold = state.beta[j], lam * problem.l1[j]
         slope = state.gradient[j] + lam * problem.ridge[j] * beta
         excess = abs(slope) - threshold if beta == 0 else abs(slope + (threshold if beta > 0 else -threshold))
+        if is_grouped(problem, j):
+            norm = magnitude(problem, state.beta, j)
+            excess = (
+                abs(slope + threshold * beta / norm)
+                if norm
+                else magnitude(problem, state.gradient, j) - threshold
+            )
         if excess != excess:
             return float("inf")
         worst = max(worst, excess)

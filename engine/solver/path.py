@@ -34,6 +34,7 @@ End = Literal["plateau", "saturation", "never"]
 LAMBDAS = 100
 _LARGEST_INVERSE = 1500
 _NO_QUADRATIC = np.empty((0, 0))
+_NO_GROUPS = np.empty(0, np.intp)
 _NO_ENDING = Ending()
 
 
@@ -80,18 +81,27 @@ class PathSolver:
         else:
             # With many more variables in the model than rows, passes over the data are the cheaper way.
             largest_support = min(largest_support, 3 * rows // 2 + 50)
+        first = last = _NO_GROUPS
+        if groups := self._penalty.groups:
+            ends = groups.first, groups.first + groups.spread(groups.sizes - 1)
+            first, last = (np.where(l1 > 0, np.append(end, 0), np.arange(variables)) for end in ends)
+            # Groups can outnumber the rows, and their signs settle ever more slowly on the way there.
+            if np.count_nonzero(last > first) > rows / 2:
+                largest_support = min(largest_support, rows // 2)
         self._data = data
         self._problem = Problem(
             new_matrix(data.Z),
             new_rows(data.sample.family.code, data.response.parts, data.weights),
             l1,
             ridge,
+            first,
+            last,
             quadratic,
             self._tolerance,
             6e-8 if self._is_rough else 1.1e-16,
             self._job.cancel_flag,
         )
-        self._state = new_state(data.Z, min(variables, largest_support))
+        self._state = new_state(data.Z, min(variables, largest_support), groups.sizes.max() if groups else 1)
 
     @property
     def solved(self) -> int:
@@ -161,7 +171,7 @@ def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:
     unpenalised = Penalty(*np.zeros((2, len(free))))
     null = PathSolver(standardise(sample.only(free), precise=True), unpenalised, np.zeros(1), job).advance()
     gradient = null.gradient_in(sample, data.centre, data.scale)
-    entries = np.abs(gradient) / np.where(weights > 0, weights, np.inf)
+    entries = penalty.magnitudes(gradient) / np.where(weights > 0, weights, np.inf)
     # The nudge keeps rounding from letting a variable in. Where none can enter, any lambdas will do.
     largest = (1 + 1e-7) * entries.max(initial=0.0) or 1.0
     smallest = 0.01 if sample.size < np.isfinite(weights).sum() else 1e-4

@@ -1,14 +1,16 @@
 """The one penalty, on standardised coefficients b:
 
 lambda * sum(l1 * |b| + ridge * b^2 / 2) + b'Pb
+
+A category's indicators have one L1 term between them, on their Euclidean norm.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.runtime.arrays import Floats
-from engine.solver.sample import Sample
+from engine.runtime.arrays import Floats, Indices
+from engine.solver.sample import Sample, TermGroups
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,19 @@ class Penalty:
     ridge: Floats
     quadratic: Floats | None = None
     """P. The loss plus b'Pb must be convex."""
+    groups: TermGroups | None = None
+    """Where some variables share an L1 term. Their weights are equal."""
+
+    def magnitudes(self, values: Floats) -> Floats:
+        """Each variable's, or its group's."""
+        return (
+            np.abs(values) if self.groups is None else self.groups.spread(self.groups.sums(values**2)) ** 0.5
+        )
+
+    def only(self, variables: Indices) -> "Penalty":
+        """They must be whole groups, and all the variables where there is a quadratic form."""
+        groups = self.groups and TermGroups.of(self.groups.first[variables])
+        return Penalty(self.l1[variables], self.ridge[variables], self.quadratic, groups)
 
     @property
     def entry_weights(self) -> Floats:
@@ -42,8 +57,13 @@ def elastic_net(
     """`factor` multiplies both terms and `l1_weights` the L1 term alone. Forced variables get neither."""
     both = np.ones(sample.variables) if factor is None else factor
     on_l1 = both if l1_weights is None else both * l1_weights
+    if groups := sample.categories if alpha else None:
+        # Where the weights are reciprocals of a first estimate, a group's is then that of its root mean square.
+        with np.errstate(divide="ignore", over="ignore"):
+            pooled = groups.spread(groups.sizes / groups.sums(on_l1**-2.0) ** 0.5)
+        on_l1 = np.where(groups.spread(groups.sizes) > 1, pooled, on_l1)
     excluded = np.isinf(on_l1) & ~sample.forced
     free = sample.forced | excluded
     l1 = alpha * np.where(free, 0.0, on_l1)
     l1[excluded] = np.inf
-    return Penalty(l1, (1 - alpha) * np.where(free, 0.0, both), quadratic)
+    return Penalty(l1, (1 - alpha) * np.where(free, 0.0, both), quadratic, groups)

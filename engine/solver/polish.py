@@ -23,15 +23,15 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
     in_use = np.full(sample.variables, penalty.quadratic is not None)
     in_use[path.variables[path.values[places].any(axis=0)]] = True
     while True:
+        in_use = penalty.magnitudes(in_use * 1.0) > 0
         variables = np.flatnonzero(in_use)
         rough = path.model(places[0])
         start = replace(rough, coef=rough.coef[variables])
-        few = Penalty(penalty.l1[variables], penalty.ridge[variables], penalty.quadratic)
         data = standardise(sample.only(variables), precise=True)
-        solver = PathSolver(data, few, lambdas, job, start=start)
+        solver = PathSolver(data, penalty.only(variables), lambdas, job, start=start)
         wanted = np.zeros(sample.variables, bool)
         for solved, lam in enumerate(lambdas, 1):
-            slope = np.abs(solver.advance(solved).gradient_in(sample, path.centre, path.scale))
+            slope = penalty.magnitudes(solver.advance(solved).gradient_in(sample, path.centre, path.scale))
             wanted |= slope > max(lam, 1e-100) * penalty.l1 + PRECISE_TOLERANCE * data.response.scale
         if not (wanted & ~in_use).any():
             break

@@ -1,9 +1,11 @@
 """The rows that one fit sees. Folds and resamples are views on the same matrix, never copies of it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine.cohort.target import Target
 from engine.errors import Refusal
@@ -27,6 +29,36 @@ class Remeasured:
 
 
 @dataclass(frozen=True, eq=False)
+class TermGroups:
+    """Runs of neighbouring variables."""
+
+    starts: Indices
+    sizes: Indices
+
+    @classmethod
+    def of(cls, labels: Indices) -> "TermGroups":
+        starts = np.flatnonzero(np.diff(labels, prepend=labels[:1] - 1))
+        return cls(starts, np.diff(starts, append=len(labels)))
+
+    @cached_property
+    def first(self) -> Indices:
+        """For each variable, its group's first."""
+        return self.spread(self.starts)
+
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        return np.add.reduceat(values, self.starts, -1)
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From one for each group to one for each variable."""
+        return values.repeat(self.sizes, -1)
+
+    def members(self, groups: Indices | Mask | list[int]) -> Indices:
+        chosen = np.zeros(len(self.starts), bool)
+        chosen[groups] = True
+        return np.flatnonzero(self.spread(chosen))
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     columns: Floats
     """X transposed, over all rows."""
@@ -36,7 +68,7 @@ class Sample:
     forced: Mask
     """Per variable: always included, and never penalised."""
     groups: Indices
-    """Per variable: those with one number, such as a category's indicators, belong together."""
+    """Per variable: its column. A category's indicators are neighbours, as are a marker and its bend."""
     rows: Indices
     weights: Floats
     """One for each of `rows`: how many times it counts."""
@@ -44,6 +76,27 @@ class Sample:
     remeasured: Remeasured | None = None
     case_mix: Floats | None = None
     """Over all rows, where batches follow the outcome: the batch's outcome, or NaN if it allows no comparison."""
+    bends: Mask | None = None
+    """Per variable: whether it only lets the slope of the one before it change."""
+    costs: Floats | None = None
+    """Per variable: what its column costs to measure."""
+
+    @property
+    def markers(self) -> TermGroups:
+        """The variables by column."""
+        return TermGroups.of(self.groups)
+
+    @property
+    def categories(self) -> TermGroups | None:
+        """With each penalised category as one group, and all else alone. None where there is no such category."""
+        joins = (self.groups[1:] == self.groups[:-1]) & ~self.forced[1:]
+        if self.bends is not None:
+            joins &= ~self.bends[1:]
+        return TermGroups.of(np.append(0, np.cumsum(~joins))) if joins.any() else None
+
+    def whole(self, variables: Indices) -> Indices:
+        """With all the others of their columns."""
+        return np.flatnonzero(np.isin(self.groups, self.groups[variables]))
 
     @property
     def y(self) -> Floats:
@@ -93,6 +146,8 @@ class Sample:
             self.all_subjects,
             self.remeasured,
             self.case_mix,
+            self.bends,
+            self.costs,
         )
 
     def only(self, variables: Indices) -> "Sample":
@@ -105,6 +160,19 @@ class Sample:
             forced=self.forced[variables],
             groups=self.groups[variables],
             remeasured=None,
+            bends=None if self.bends is None else self.bends[variables],
+            costs=None if self.costs is None else self.costs[variables],
+        )
+
+    def adjusted_for(self, values: Floats) -> "Sample":
+        """With one more always-included variable, which has a value for every row."""
+        return replace(
+            self,
+            columns=np.vstack([self.columns, values]),
+            forced=np.append(self.forced, True),
+            groups=np.append(self.groups, -1),
+            bends=None if self.bends is None else np.append(self.bends, False),
+            costs=None if self.costs is None else np.append(self.costs, 0),
         )
 
     def values(self, variables: Indices) -> Floats:
@@ -131,8 +199,10 @@ def make_sample(
     subjects: ArrayLike | None = None,
     gold: ArrayLike | None = None,
     error_variances: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    costs: ArrayLike | None = None,
 ) -> Sample:
-    """Check the arrays. `forced` holds column indices, and `subjects` a label for each row."""
+    """Check the arrays. `forced` holds column indices; `subjects` labels the rows, and `groups` the columns."""
     X, y = numeric_array(X, "X"), numeric_array(y, "y")
     kind = family_named(family)
     if X.ndim != 2 or y.shape[: 1 if kind.entry_shape else None] != (len(X),):
@@ -159,12 +229,32 @@ def make_sample(
         kind.target(y),
         kind,
         is_forced,
-        np.arange(variables),
+        _group_codes(groups, is_forced),
         counted,
         weights[counted],
         codes,
         remeasured,
+        costs=None if costs is None else _costs(costs, variables),
     )
+
+
+def _group_codes(groups: ArrayLike | None, is_forced: Mask) -> Indices:
+    if groups is None:
+        return np.arange(len(is_forced))
+    if np.shape(groups) != is_forced.shape:
+        raise Refusal(f"groups must give one label for each of the {len(is_forced)} columns.")
+    codes = np.unique(np.asarray(groups), return_inverse=True)[1]
+    runs = TermGroups.of(codes)
+    if len(runs.starts) > codes.max(initial=-1) + 1 or (is_forced != is_forced[runs.first]).any():
+        raise Refusal("A group's columns must be neighbours, and either all always included or none.")
+    return runs.spread(np.arange(len(runs.starts)))
+
+
+def _costs(costs: ArrayLike, variables: int) -> Floats:
+    costs = numeric_array(costs, "costs")
+    if costs.shape != (variables,) or (costs < 0).any():
+        raise Refusal(f"costs must be {variables} numbers, none of them negative.")
+    return costs
 
 
 def _remeasured(X: Floats, gold: ArrayLike | None, error_variances: ArrayLike | None) -> Remeasured | None:

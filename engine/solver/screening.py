@@ -3,6 +3,7 @@
 import math
 
 from engine.runtime.compiler import kernel
+from engine.solver.groups import is_grouped, magnitude
 from engine.solver.passes import copy, correlate, dot
 from engine.solver.state import HISTORY, Problem, State
 
@@ -21,7 +22,7 @@ def _admit(state: State, j: int) -> None:
 def admit_starting_variables(problem: Problem, state: State) -> None:
     """A quadratic penalty moves gradients in ways that the bound below does not see, so it admits all."""
     for j in range(len(state.beta)):
-        if state.beta[j] != 0 or problem.l1[j] == 0 or len(problem.quadratic):
+        if magnitude(problem, state.beta, j) != 0 or problem.l1[j] == 0 or len(problem.quadratic):
             _admit(state, j)
 
 
@@ -31,8 +32,10 @@ def retire_distant(problem: Problem, state: State, lam: float) -> None:
     status = state.status[0]
     kept = 0
     for j in state.candidates[: status.candidates]:
-        idle = state.beta[j] == 0 and not state.in_support[j] and not len(problem.quadratic)
-        if idle and abs(state.gradient[j]) < 0.7 * lam * problem.l1[j]:
+        idle = (
+            magnitude(problem, state.beta, j) == 0 and not state.in_support[j] and not len(problem.quadratic)
+        )
+        if idle and magnitude(problem, state.gradient, j) < 0.7 * lam * problem.l1[j]:
             state.is_candidate[j] = False
         else:
             state.candidates[kept] = j
@@ -63,7 +66,7 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     for j in range(variables):
         state.listed[unsure] = j
         bound = abs(multiple * state.reference_gradient[j]) + remainder
-        unsure += (bound > lam * problem.l1[j]) & (not state.is_candidate[j])
+        unsure += ((bound > lam * problem.l1[j]) | is_grouped(problem, j)) & (not state.is_candidate[j])
     if unsure > variables // 5:
         unsure = variables
         for j in range(variables):
@@ -76,7 +79,8 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     strong = max(2 * next_lambda - lam, 0.8 * lam)
     violated = False
     for j in state.listed[:unsure]:
-        if abs(state.gradient[j]) > strong * problem.l1[j] and not state.is_candidate[j]:
+        pull = magnitude(problem, state.gradient, j)
+        if pull > strong * problem.l1[j] and not state.is_candidate[j]:
             _admit(state, j)
-            violated |= abs(state.gradient[j]) > lam * problem.l1[j] + state.status[0].tolerance
+            violated |= pull > lam * problem.l1[j] + state.status[0].tolerance
     return violated

@@ -66,6 +66,9 @@ class Problem(NamedTuple):
     rows: Rows
     l1: Floats
     ridge: Floats
+    first: Indices
+    last: Indices
+    """The ends of each variable's group, whose norm then stands for |b|. Empty where there are no groups."""
     quadratic: Floats
     """Empty where there is none."""
     tolerance: float
@@ -95,6 +98,9 @@ class State(NamedTuple):
     signs: Floats
     inverse: Floats
     support_scratch: Floats
+    group_places: Indices
+    group_factor: Floats
+    group_scratch: Floats
     # The last solutions, newest first, from which the next is predicted.
     past_log_lambda: Floats
     past_beta: Floats
@@ -140,7 +146,7 @@ def new_matrix(Z: Reals) -> Matrix:
     return Matrix(np.empty((0, 0), np.float32), Z, row)
 
 
-def new_state(Z: Reals, largest_support: int) -> State:
+def new_state(Z: Reals, largest_support: int, largest_group: int) -> State:
     variables, rows = Z.shape
     per_row = aligned_empty((3, rows), np.float64)
     per_row[0] = 0
@@ -166,6 +172,9 @@ def new_state(Z: Reals, largest_support: int) -> State:
         signs=np.empty(largest_support),
         inverse=aligned_empty((largest_support, largest_support + -largest_support % 8), np.float64),
         support_scratch=np.empty((4, largest_support)),
+        group_places=np.empty(largest_group, np.intp),
+        group_factor=np.empty((largest_group, largest_group)),
+        group_scratch=np.empty((3, largest_group)),
     )
 
 

@@ -30,13 +30,18 @@ class Maximum(NamedTuple):
 
 
 class Likelihood:
-    """The loss as a function of the linear predictor. `data` must be in double precision."""
+    """The loss as a function of the linear predictor. `data` must be in double precision.
 
-    def __init__(self, data: Standardised, job: Job) -> None:
+    With a `prior_sd`, each standardised coefficient that is not always included has that normal prior, as a ridge.
+    """
+
+    def __init__(self, data: Standardised, job: Job, prior_sd: float = np.inf) -> None:
         self.data, self.job, sample = data, job, data.sample
         self._rows = new_rows(sample.family.code, data.response.parts, data.weights)
         self.intercept = np.array([sample.variables] if sample.family.has_intercept else [], np.intp)
         self.always = np.append(self.intercept, np.flatnonzero(sample.forced))
+        self.ridge = np.full(len(data.Z), prior_sd**-2 / sample.subject_count)
+        self.ridge[self.always] = 0
 
     def at(self, eta: Floats) -> float:
         """The loss. `residual` and `weigh` then refer to this point."""
@@ -70,13 +75,48 @@ class Likelihood:
         self, variables: Indices, start: Floats | None = None, offset: Floats | float = 0.0
     ) -> Maximum:
         """Under separation the steps never shrink, which is how it is recognised."""
-        Z = self.data.Z[variables]
+        Z, ridge = self.data.Z[variables], self.ridge[variables]
         found = newton_descent(
-            lambda beta: self.at(beta @ Z + offset),
-            lambda beta: solve_positive(self.weigh(Z) @ Z.T, Z @ self.residual),
+            lambda beta: self.at(beta @ Z + offset) + ridge @ beta**2 / 2,
+            lambda beta: solve_positive(
+                self.weigh(Z) @ Z.T + np.diag(ridge), Z @ self.residual + ridge * beta
+            ),
             np.zeros(len(variables)) if start is None else start,
         )
         return Maximum(variables, *found)
+
+    @property
+    def units(self) -> Floats:
+        """What each standardised coefficient is multiplied by to be per unit."""
+        return self.data.response.scale / np.append(self.data.scale, 1)
+
+    def errors(self, variables: Indices, beta: Floats) -> tuple[Floats, float]:
+        """Per unit, with their degrees of freedom. They are a sandwich's, where subjects have several rows."""
+        Z, sample = self.data.Z[variables], self.data.sample
+        loss = self.at(beta @ Z)
+        bread = np.linalg.pinv(self.weigh(Z) @ Z.T + np.diag(self.ridge[variables]), 1e-14, hermitian=True)
+        dispersion, freedom = 1.0, np.inf
+        if sample.family.is_least_squares:
+            freedom = max(sample.size - len(variables), 1)
+            dispersion = 2 * loss * sample.size / freedom
+        if sample.all_subjects is None:
+            return np.sqrt(bread.diagonal() * dispersion / sample.size) * self.units[variables], freedom
+        rows, subjects = (
+            len(self.data.rows),
+            np.unique(sample.all_subjects[self.data.rows], return_inverse=True)[1],
+        )
+        y, count = sample.target.y[self.data.rows], int(subjects.max()) + 1
+        scores = sample.family.row_scores(y, beta @ Z[:, :rows], Z[:, :rows], self.residual[:rows])
+        parts = bread @ np.reshape([np.bincount(subjects, line) for line in scores], (len(Z), count))
+        # With few subjects for the terms a sandwich is too small, by about this factor.
+        freedom = max(count - len(variables), 1)
+        return np.sqrt(np.vecdot(parts, parts) * count / freedom) * self.units[variables], freedom
+
+    def standardised(self, model: Model, variables: Indices) -> Floats:
+        """The inverse of `model`."""
+        data = self.data
+        intercept = model.intercept + model.coef @ data.centre - data.response.shift
+        return np.append(model.coef * data.scale, intercept)[variables] / data.response.scale
 
     def model(self, variables: Indices, standardised: Floats) -> Model:
         data, beta = self.data, np.zeros(len(self.data.Z))

@@ -28,6 +28,14 @@ class Measures(ABC):
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         """The headline measure, without the work of the others; and each row's part in its error."""
 
+    def score(self, predictions: Predictions) -> Estimate:
+        """The headline measure with its interval."""
+        return self.assess(predictions, Validation()).score
+
+    def from_marker(self, values: Predictions) -> Predictions:
+        """What one marker's values predict: only their order counts, in whichever direction does better."""
+        return values if self.score_and_influence(values)[0] >= 0.5 else replace(values, eta=-values.eta)
+
     def choose_horizon(self, given: float | None) -> float:
         return np.nan
 
@@ -59,11 +67,13 @@ def headline_score(predictions: Predictions) -> float:
     return measures_for(predictions.target).score_and_influence(predictions)[0]
 
 
-def gain(first: tuple[Performance, Predictions], second: tuple[Performance, Predictions]) -> Estimate:
+def gain(
+    first: tuple[Estimate, Predictions], second: tuple[Estimate, Predictions], chance: float
+) -> Estimate:
     """In the headline measure, on the same rows. To fall below chance is bad luck, so no gain is from there."""
-    (performance, predictions), chance = first, first[0].chance
-    values = [max(each.score.value, chance) for each, _ in (first, second)]
+    score, predictions = first
+    values = [max(each.value, chance) for each, _ in (first, second)]
     own, other = (measures_for(each.target).score_and_influence(each)[1] for _, each in (first, second))
     error = predictions.standard_error(np.atleast_2d(own - other).mean(axis=0))
     found = normal(values[0] - values[1], error * widening(predictions, "gain"))
-    return replace(found, low=min(found.low, performance.score.low - chance))
+    return replace(found, low=min(found.low, score.low - chance))

@@ -12,6 +12,7 @@ from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.methods.fit import Fit
+from engine.methods.points import points_score
 from engine.methods.refit import refit
 from engine.methods.within_batches import within_batches
 from engine.preprocess.pipeline import learn
@@ -23,11 +24,10 @@ from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 from engine.tuning.folds import assign_folds, units_of
-from engine.tuning.settings import Rule
 from engine.validation.measures import Measures, assess, measures_for
 from engine.validation.performance import Predictions
 from engine.validation.preparation import fitted_values, held_out_matrix, training_sample
-from engine.validation.record import HeldOut, Validated
+from engine.validation.record import AS_POINTS, HeldOut, Validated
 
 Fitter = Callable[[Sample, Context], Fit]
 
@@ -42,6 +42,7 @@ class Prepared(NamedTuple):
     """Rows by terms. Gold-standard values are not among them, as they would not be for a new subject."""
     columns: Indices
     """Each term's column, by its place among the cohort's predictors."""
+    preprocessor: Preprocessor
 
 
 class FittedScale(NamedTuple):
@@ -93,17 +94,17 @@ class OuterLoop:
         places = {column.name: place for place, column in enumerate(cohort.predictors)}
         sample = training_sample(cohort, preprocessor, training, job)
         columns = np.array([places[term.column] for term in preprocessor.terms], np.intp)
-        return Prepared(sample, held_out_matrix(cohort, preprocessor, is_held_out, sample, job), columns)
+        held_out = held_out_matrix(cohort, preprocessor, is_held_out, sample, job)
+        return Prepared(sample, held_out, columns, preprocessor)
 
-    def fit_fold(self, fitter: Fitter, rules: Sequence[Rule], number: int, job: Job) -> list[FoldResult]:
-        """One result for each rule."""
+    def fit_fold(self, fitter: Fitter, choices: Sequence[str], number: int, job: Job) -> list[FoldResult]:
+        """One result for each choice."""
         prepared = self.prepare(number, job)
         fit = fitter(prepared.training, self.context(number, job))
-        models = (fit.model if fit.curve is None else fit.curve.path.model(fit.curve.index(r)) for r in rules)
-        return [self._tested(model, prepared) for model in models if model is not None]
+        return [self._tested(fit, choice, prepared) for choice in choices]
 
-    def validate(self, fitter: Fitter, finals: Mapping[Rule, FittedScale], job: Job) -> Validated:
-        """`finals` has the final model's scale under each rule.
+    def validate(self, fitter: Fitter, finals: Mapping[str, FittedScale], job: Job) -> Validated:
+        """`finals` has the final model's scale under each choice: a rule for lambda or a size, perhaps `AS_POINTS`.
 
         One failed fold voids the rest, which alone would be the easier ones.
         """
@@ -126,13 +127,21 @@ class OuterLoop:
         fitted = fitted_values(self.measures.at_horizon(model, training, self.horizon), training)
         return FittedScale.of(fitted)
 
-    def _tested(self, model: Model, prepared: Prepared) -> FoldResult:
-        training = prepared.training
+    def _tested(self, fit: Fit, choice: str, prepared: Prepared) -> FoldResult:
+        training, held_out, model = (
+            prepared.training,
+            prepared.held_out,
+            fit.model_for(choice.removesuffix(AS_POINTS)),
+        )
+        assert model is not None
         selected = model.selected[~training.forced[model.selected]]
         strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
         columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
         panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
-        eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(prepared.held_out)
+        if choice.endswith(AS_POINTS):
+            score = points_score(model, training, prepared.preprocessor)
+            model, training, held_out = score.model, score.sample_of(training), score.totals(held_out)
+        eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(held_out)
         return FoldResult(panel, eta, self.scale(model, training))
 
     def _gathered(self, outcomes: Sequence[FoldResult], final: FittedScale, job: Job) -> HeldOut:

@@ -1,8 +1,9 @@
 """Predictions for rows that the model never saw, and what was measured of them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,21 @@ class Predictions:
     def scores(self) -> Floats:
         """What rows are ranked and called by. Errors are taken from `eta`, since aligning would flatter them."""
         return self.eta if self.aligned is None else self.aligned
+
+    @cached_property
+    def ranks(self) -> tuple[Floats, Indices]:
+        """The distinct scores from the highest down, and each prediction's place among them."""
+        scores, places = np.unique(-self.scores, return_inverse=True)
+        return -scores, places
+
+    def take(self, rows: Mask) -> "Predictions":
+        def some(values: Any) -> Any:
+            return None if values is None else values[..., rows]
+
+        parts = {
+            name: some(getattr(self, name)) for name in ("eta", "subjects", "folds", "batches", "aligned")
+        }
+        return replace(self, target=self.target.take(rows), **parts)
 
     @property
     def y(self) -> Floats:

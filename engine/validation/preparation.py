@@ -40,7 +40,10 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     if (batches := uneven_batches(cohort.batch, rows, target.signal)) is not None:
         with np.errstate(divide="ignore", invalid="ignore"):
             mix = np.nan_to_num(target.case_mix(batches), nan=np.nan, posinf=np.nan, neginf=np.nan)
-    return replace(sample, target=target, groups=groups, case_mix=mix)
+    terms, prices = preprocessor.terms, cohort.design.costs
+    bends = np.array([term.is_bend for term in terms]) if preprocessor.plan.curves else None
+    costs = np.array([prices.get(term.column, 1.0) for term in terms], float) if prices else None
+    return replace(sample, target=target, groups=groups, case_mix=mix, bends=bends, costs=costs)
 
 
 def held_out_matrix(

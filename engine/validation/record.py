@@ -8,6 +8,8 @@ import numpy as np
 from engine.runtime.arrays import Floats, Indices
 from engine.validation.performance import Performance
 
+AS_POINTS = " as points"
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
@@ -28,6 +30,7 @@ class HeldOut:
 @dataclass(frozen=True, eq=False)
 class Validated:
     by_rule: Mapping[str, HeldOut] = field(default_factory=dict)
+    """By the rule for lambda, or by the panel's size. With `AS_POINTS` after either, of its points score."""
     problem: str = ""
     """Why there is nothing."""
 

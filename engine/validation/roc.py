@@ -53,7 +53,7 @@ def area(predictions: Predictions) -> Estimate:
         return within(normal(value, predictions.standard_error(influence)), 0, 1)
     if not predictions.is_flat:
         # Pairs that tie count a half whatever their outcomes, and so add nothing to the error.
-        shares = np.unique(predictions.scores, return_counts=True)[1] / predictions.scores.size
+        shares = np.bincount(predictions.ranks[1].ravel()) / predictions.scores.size
         factor *= max(1 - float((shares**3).sum()), _LEAST_UNTIED) ** 0.5
     events, others = class_sizes(predictions)
     return score_interval(value, events, others, factor)
@@ -79,10 +79,10 @@ def sensitivity_at_specificity(predictions: Predictions, specificity: float) -> 
 
 def _ranked(predictions: Predictions) -> tuple[Roc, np.ndarray]:
     """With each prediction's place among the curve's scores."""
-    scores, places = np.unique(-predictions.scores, return_inverse=True)
+    scores, places = predictions.ranks
     events = predictions.weights * predictions.is_event
     rates = (
         np.append(0, np.bincount(places.ravel(), np.tile(weights, len(places))).cumsum())
         for weights in (predictions.weights - events, events)
     )
-    return Roc(-scores, *(each / each[-1] for each in rates)), places
+    return Roc(scores, *(each / each[-1] for each in rates)), places

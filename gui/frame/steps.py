@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.text.wording import counted
+from engine.methods.choice import FIND_METHODS
+from engine.text.wording import counted, listed
 from gui.frame.rail import StepStatus
 from gui.panes.simulation.pane import PURPOSE
 from gui.state.scorer import FileScorer
@@ -73,8 +74,9 @@ def _method_status(study: Study) -> StepStatus:
     chosen = study.recipe.methods
     if not chosen:
         return StepStatus("Tick a method", "attention")
+    names = listed([METHODS[choice.id].name for choice in chosen])
     return StepStatus(
-        METHODS[chosen[0].id].name if len(chosen) == 1 else counted(len(chosen), "method"), "ready"
+        names if len(chosen) == 1 or chosen == FIND_METHODS else counted(len(chosen), "method"), "ready"
     )
 
 

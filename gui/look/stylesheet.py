@@ -6,7 +6,7 @@ STYLESHEET = Template("""
 QLabel[kind="brand"] { font-size: $brand; font-weight: 600; }
 QLabel[kind="title"] { font-size: $title; font-weight: 600; }
 QLabel[kind="heading"] { font-size: $heading; font-weight: 600; }
-QLabel[kind="strong"], QCheckBox[kind="strong"] { font-weight: 600; }
+QLabel[kind="strong"], QCheckBox[kind="strong"], QRadioButton { font-weight: 600; }
 QLabel[kind="muted"] { color: $muted; }
 QLabel[kind="small"] { color: $muted; font-size: $small; }
 QLabel[kind="badge"] { color: $accent; background: $accent_wash; font-size: $small; font-weight: 600;
@@ -71,11 +71,14 @@ QComboBox QAbstractItemView::item { padding: 4px 6px; }
 QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: none; width: 22px; }
 QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 10px; height: 10px; }
 QAbstractSpinBox::down-arrow { image: url("$icons/down.svg"); width: 10px; height: 10px; }
-QCheckBox { spacing: 8px; outline: 0; }
+QCheckBox, QRadioButton { spacing: 8px; outline: 0; }
 QCheckBox::indicator { width: 14px; height: 14px; border: 1px solid $muted; border-radius: 4px;
     background: $page; }
 QCheckBox::indicator:checked { background: $accent_fill; border-color: $accent_fill;
     image: url("$icons/tick.svg"); }
+QRadioButton::indicator { width: 14px; height: 14px; border: 1px solid $muted; border-radius: 8px; }
+QRadioButton::indicator:checked { width: 6px; height: 6px; border: 5px solid $accent_fill; }
+QRadioButton::indicator:focus { border-color: $ink; }
 QCheckBox::indicator:focus { width: 12px; height: 12px; border: 2px solid $ink; }
 
 QTabBar { outline: 0; }

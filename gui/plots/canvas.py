@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 
-from engine.report.blocks.figure import Axis, Figure, Guide, Line
+from engine.report.blocks.figure import Axis, Figure, Guide, Line, Points
 from gui.look.theme import colours, figure_colour
 from gui.plots.axes import Axes
 from gui.plots.layers import LayerItems
@@ -110,6 +110,9 @@ class Canvas(pg.GraphicsView):
         if event.button() != Qt.MouseButton.LeftButton or self.axes is None:
             return
         self._is_dragging = self._is_on_guide(event.position())
+        if self.guide and self.guide.follows_clicks and self.axes.area.contains(event.position()):
+            self._is_dragging = True
+            self.mouseMoveEvent(event)
         if not self._is_dragging:
             readout = read_at(event.position(), self.figure, self.axes)
             self._links.select_marker(readout.marker if readout else "")
@@ -143,7 +146,8 @@ class Canvas(pg.GraphicsView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Move the guide from one drawn point to the next."""
         guide, steps = self.guide, KEY_STEPS.get(Qt.Key(event.key()))
-        lines = [layer for layer in self.figure.layers if isinstance(layer, Line)]
+        kind = Points if guide and guide.follows_clicks else Line
+        lines = [layer for layer in self.figure.layers if isinstance(layer, kind)]
         if guide is None or steps is None or not lines:
             event.ignore()
             return

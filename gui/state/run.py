@@ -10,7 +10,8 @@ from engine.recipe import Recipe, grows_trees
 if TYPE_CHECKING:
     from engine.results import Results
 
-Lambda = Literal["min", "1se"] | float
+ModelChoice = Literal["min", "1se"] | float
+"""A rule for lambda, a lambda, or the size of a panel."""
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Run:
     dataset: Dataset
     recipe: Recipe
     results: "Results | None" = None
-    lambdas: dict[str, Lambda] = field(default_factory=dict)
+    choices: dict[str, ModelChoice] = field(default_factory=dict)
     """The user's own choices, which outlive each partial result."""
     threshold: float | None = None
     problem: str = ""
@@ -50,6 +51,6 @@ class Run:
         return any(each.state in ("waiting", "running") for each in methods)
 
     def take(self, results: "Results") -> None:
-        for method_id, choice in self.lambdas.items():
-            results = results.with_lambda(method_id, choice)
+        for method_id, choice in self.choices.items():
+            results = results.with_choice(method_id, choice)
         self.results = results.with_threshold(self.threshold)

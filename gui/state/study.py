@@ -14,11 +14,12 @@ from engine.cohort.design import Design
 from engine.data.dataset import Dataset
 from engine.data.reading import Reading
 from engine.errors import Refusal
+from engine.methods.choice import FIND_METHODS
 from engine.preprocess.plan import Plan
 from engine.recipe import Recipe
 from engine.runtime.job import Job
 from engine.runtime.warmup import Warmup
-from gui.state.run import Lambda, Run
+from gui.state.run import ModelChoice, Run
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Study(QObject):
         self.source: Path | str | None = None
         """The data file, or pasted text. None for a project, which holds the cells only as they were read."""
         self.dataset: Dataset | None = None
-        self.recipe = Recipe()
+        self.recipe = Recipe(methods=FIND_METHODS)
         self.preview: Preview | None = None
         """While `previewer` is busy, this still describes the choices before the last change."""
         self.guard: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
@@ -198,10 +199,10 @@ class Study(QObject):
         self._set_recipe(run.recipe)
         self._start(run, "Validating", partial(run_validation, run.results))
 
-    def choose_lambda(self, method_id: str, choice: Lambda) -> None:
+    def choose(self, method_id: str, choice: ModelChoice) -> None:
         if self._run is not None and self._run.results is not None:
-            self._run.lambdas[method_id] = choice
-            self._run.results = self._run.results.with_lambda(method_id, choice)
+            self._run.choices[method_id] = choice
+            self._run.results = self._run.results.with_choice(method_id, choice)
             self.results_changed.emit()
 
     def move_threshold(self, risk: float | None) -> None:

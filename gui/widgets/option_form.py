@@ -58,7 +58,7 @@ class _NumberField(QWidget):
         self._option, self._report = option, report
         self.box = NumberBox(option.label, option.low, option.high, 0 if option.whole else 6)
         self.box.setSingleStep(1 if option.whole else 0.05 if option.high <= 1 else 0.5)
-        self.box.setValue(min((option.low + option.high) / 2, option.low + 1))
+        self.box.setValue(option.start or min((option.low + option.high) / 2, option.low + 1))
         self.box.valueChanged.connect(self._changed)
         self.automatic = QCheckBox(without_shortcut(option.automatic))
         self.automatic.setAccessibleName(f"{option.label}: {option.automatic}")

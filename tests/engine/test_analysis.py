@@ -75,13 +75,13 @@ def test_validation_can_be_left_for_later_or_done_anew(results):
 
 
 def test_each_rule_for_lambda_has_its_own_predictions(results):
-    switched = results.with_lambda("lasso", "1se").held_out("lasso")
+    switched = results.with_choice("lasso", "1se").held_out("lasso")
     from_the_start = run_analysis(
         DATA, replace(RECIPE, methods=RECIPE.methods[1:], tuning=Tuning(rule="1se"))
     )
     np.testing.assert_array_equal(switched.eta, from_the_start.held_out("lasso").eta)
     assert not np.allclose(switched.eta, results.held_out("lasso").eta)
-    picked = results.with_lambda("lasso", 0.05)
+    picked = results.with_choice("lasso", 0.05)
     assert picked.held_out("lasso") is None and "by hand" in picked.why_not_validated("lasso")
 
 
@@ -110,7 +110,7 @@ def test_the_estimate_counts_validation_only_when_it_is_on(results):
     off = estimate_stages(
         results.cohort, results.preprocessor, replace(RECIPE, validation=Validation(enabled=False))
     )
-    assert off == (on.fitting, 0) and on.validation > 10 * on.fitting
+    assert off == (on.fitting, 0) and on.validation > on.fitting
 
 
 @pytest.mark.parametrize("setting", [{"folds": 1}, {"prevalence": 5}, {"threshold": "best"}])

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent
 
-from engine.recipe import Validation
+from engine.recipe import Recipe, Validation
 from engine.runtime.warmup import compile_kernels
 from gui.app import Application, open_window
 from gui.loading import load_slow_modules
@@ -32,7 +32,7 @@ def user(qtbot, tmp_path, monkeypatch, kernels):
     with open_window(Preferences(tmp_path / "preferences.ini")) as window:
         window.resize(1280, 720)
         # Validation repeats each run thirty times; the tests that need it tick it again.
-        window.study.change(validation=Validation(enabled=False))
+        window.study.change(validation=Validation(enabled=False), methods=Recipe().methods)
         monkeypatch.delitem(ANEW, "enabled")
         yield User(qtbot, window)
 

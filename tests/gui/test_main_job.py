@@ -99,7 +99,7 @@ def test_the_table_follows_the_one_se_switch_a_drag_and_the_arrow_keys(user, exp
     tab, at_minimum = user.pane.method_tab, on_screen(user)
     user.click(tab.rule.buttons["1se"])
     user.settle()
-    assert on_screen(user) == as_text(coefficients(expected.with_lambda("lasso", "1se"))) != at_minimum
+    assert on_screen(user) == as_text(coefficients(expected.with_choice("lasso", "1se"))) != at_minimum
 
     canvas = next(canvas for canvas in plots(user) if canvas.guide)
     before, grip = canvas.guide.value, canvas.grip().toPoint() + QPoint(0, 40)
@@ -108,7 +108,7 @@ def test_the_table_follows_the_one_se_switch_a_drag_and_the_arrow_keys(user, exp
     user.settle()
     dragged = canvas.guide.value
     assert dragged != before
-    assert on_screen(user) == as_text(coefficients(expected.with_lambda("lasso", dragged)))
+    assert on_screen(user) == as_text(coefficients(expected.with_choice("lasso", dragged)))
     user.qtbot.mouseRelease(canvas.viewport(), LEFT, pos=grip - QPoint(30, 0))
     assert tab.choice_note.isVisible() and tab.choice_note.text() == "Hand-picked"
     assert not any(segment.isChecked() for segment in tab.rule.buttons.values())

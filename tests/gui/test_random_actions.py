@@ -34,7 +34,7 @@ class Fidget:
             self.run: 4,
             self.cancel: 1,
             self.validate: 1,
-            self.choose_lambda: 1,
+            self.choose: 1,
             self.put_back: 1,
             self.look_around: 3,
             self.score: 1,
@@ -83,9 +83,9 @@ class Fidget:
     def validate(self):
         self.window.menus.validate.trigger()
 
-    def choose_lambda(self):
+    def choose(self):
         if self.study.results is not None:
-            self.study.choose_lambda("lasso", self.random.choice(["min", "1se", 0.05]))
+            self.study.choose("lasso", self.random.choice(["min", "1se", 0.05]))
 
     def put_back(self):
         self.study.restore_run_settings()

@@ -153,7 +153,7 @@ def test_a_running_method_can_be_watched_while_the_finished_ones_are_read(user, 
     user.wait(lambda: [canvas.figure.key for canvas in shown(user, Canvas)] == ["bolasso-frequencies"])
     user.pick(user.pane.picker, "Lasso")
     tabs = user.pane.tabs
-    user.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(3).center())
+    user.open_tab(tabs, "Validation")
     user.wait(lambda: "has not finished" in words(user))
     release()
     user.settle()

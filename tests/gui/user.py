@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QRadioButton,
 )
 
 from gui.frame.steps import METHOD
@@ -74,7 +75,11 @@ class User:
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
-        where = QPoint(8, widget.height() // 2) if isinstance(widget, QCheckBox) else widget.rect().center()
+        where = (
+            QPoint(8, widget.height() // 2)
+            if isinstance(widget, QCheckBox | QRadioButton)
+            else widget.rect().center()
+        )
         self.qtbot.mouseClick(widget, LEFT, pos=where)
 
     def click_button(self, text, within=None):

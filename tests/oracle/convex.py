@@ -103,6 +103,38 @@ def corrected(covariance):
     return {"options": {"covariance": covariance}, "coef": np.array(coef).tolist()}
 
 
+GROUPS = [0, 1, 2, 3, 3, 3, 4, 4, 5, 5, 5, 5]
+GROUP_LAMBDAS = (0.06, 0.02, 0.003)
+
+
+def study_with_factors(family):
+    """Three markers and three factors. A time to an event has no ties."""
+    random = np.random.default_rng(6)
+    factors = [random.integers(levels, size=(90, 1)) == np.arange(1, levels) for levels in (4, 3, 5)]
+    X = np.hstack([random.normal(size=(90, 3)) * [1, 5, 0.1], *factors])
+    signal = X[:, 0] + 1.5 * X[:, 3] - X[:, 5] + 0.5 * X[:, 7] + random.normal(size=90)
+    outcomes = {"gaussian": signal, "binomial": (signal > 0) * 1.0}
+    return X, outcomes.get(family, np.column_stack([np.exp(-signal), random.random(90) < 0.7]))
+
+
+def grouped(family, alpha):
+    X, y = study_with_factors(family)
+    Z, groups = standardised(X), [np.flatnonzero(np.equal(GROUPS, each)) for each in set(GROUPS)]
+
+    def objective(cp, b, lam):
+        norms = sum(len(each) ** 0.5 * cp.norm2(b[each]) for each in groups)
+        penalty = lam * (alpha * norms + (1 - alpha) * cp.sum_squares(b) / 2)
+        if family != "cox":
+            return loss(cp, b, Z, y, family) + penalty
+        events = np.flatnonzero(y[:, 1])
+        return sum(cp.log_sum_exp(Z[y[:, 0] >= y[i, 0]] @ b) - Z[i] @ b for i in events) / len(y) + penalty
+
+    coef = [
+        minimiser(lambda cp, b, lam=lam: objective(cp, b, lam), 12) / X.std(axis=0) for lam in GROUP_LAMBDAS
+    ]
+    return {"family": family, "alpha": alpha, "coef": np.array(coef).tolist()}
+
+
 if __name__ == "__main__":
     import cvxpy
 
@@ -113,5 +145,8 @@ if __name__ == "__main__":
         ],
         "adaptive_elastic_net": adaptive_elastic_net(0.02),
         "corrected": [corrected("diagonal"), corrected("full")],
+        "grouped": [
+            grouped(*case) for case in (("gaussian", 1), ("binomial", 1), ("binomial", 0.5), ("cox", 1))
+        ],
     }
     Path(__file__).with_suffix(".json").write_text(json.dumps(found))

@@ -86,6 +86,10 @@ class CalculatorSheet:
             sentences.append(limits_sentence(predictor.results.target, predictor.horizon, limits))
         if inputs:
             sentences.append(_INSTRUCTIONS)
+        if any(isinstance(each, Amount) and each.bend for each in inputs):
+            sentences.append(
+                "Where an effect is curved, the coefficient shown holds up to the marker's median."
+            )
         self._prose(" ".join(sentences), "paragraph")
         self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")
         self._row += 1

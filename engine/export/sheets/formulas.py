@@ -27,12 +27,13 @@ def for_amount(row: int, amount: Amount, stars: Stars | None) -> dict[int, str]:
     stand_ins = {MISSING: amount.if_missing, BELOW: amount.if_below, ABOVE: amount.if_above, VAGUE: fill}
     bounded = amount.bounded.format(amount=used)
     formula = amount.formula.format(amount=bounded, is_missing=f'{status}="{MISSING}"')
+    bend = f"+({amount.bend!r})*MAX({term}-({amount.knot!r}),0)" if amount.bend else ""
     return {
         **_parsing(row, stars),
         **_classifying(row, amount, stars),
         USED: _first_of([(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number),
         TERM: f'IF(ISNUMBER({used}),{formula},"")',
-        PART: f'IF(ISNUMBER({term}),{term}*{coefficient},"")',
+        PART: f'IF(ISNUMBER({term}),{term}*{coefficient}{bend},"")',
     }
 
 

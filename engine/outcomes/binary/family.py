@@ -51,6 +51,10 @@ class Binomial(Family):
     def classes(self, y: Floats) -> Indices:
         return y.astype(np.intp)
 
+    def latent(self, y: Floats) -> tuple[Floats, Floats]:
+        """As in a probit model."""
+        return np.zeros(len(y)), 2 * y - 1
+
     def intercept_shifts(self, y: Floats, eta: Floats) -> Floats:
         regressions = Regressions(eta, y, np.ones(len(y)), Job())
         best = regressions.maximised(-np.median(eta, axis=1), np.ones(len(eta)), slope_is_fixed=True)[0]

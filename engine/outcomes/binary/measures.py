@@ -38,6 +38,9 @@ class BinaryMeasures(Measures):
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         return area_and_influence(predictions)
 
+    def score(self, predictions: Predictions) -> Estimate:
+        return area(predictions)
+
     def tree_scores(self, guesses: Floats, training: Floats) -> Floats:
         # A training set has the fewer events, the more were held out, which must not decide the ranking.
         return (guesses - training.mean()).round(12)

@@ -41,6 +41,12 @@ class ContinuousMeasures(Measures):
         unexplained = float(squares.mean() / y.var())
         return 1 - unexplained, (unexplained * (y - y.mean()) ** 2 - squares) / (len(y) * y.var())
 
+    def from_marker(self, values: Predictions) -> Predictions:
+        """By its least-squares line."""
+        within = _within_batches(values)
+        x, y = within.eta[0] - within.eta.mean(), within.y
+        return replace(values, eta=y.mean() + (values.eta - values.eta.mean()) * (x @ y) / (x @ x or np.inf))
+
 
 def _within_batches(predictions: Predictions) -> Predictions:
     """Without the differences between batches, in the outcome and in its predictions."""

@@ -80,25 +80,17 @@ def maximised(sums: RiskSets, x: Floats, job: Job) -> tuple[Slopes, Mask]:
 
 
 def by_row(sums: RiskSets, x: Floats, order: Indices, slope: Floats) -> tuple[Floats, Floats]:
-    """Each row's part in the score (Lin and Wei 1989) and in the information, as they were before `order`."""
-    _, hazard, total, mean = _risk_set_means(sums, x, slope)
-    exposure, first, second = (hazard * sums.given(mean**power / total) for power in range(3))
-    scores = first - x * exposure
-    scores[:, sums.events] += x.take(sums.events, axis=1) - sums.among_ties(mean)
-    back = np.argsort(order)
-    return scores.take(back, axis=1), (x * x * exposure - 2 * x * first + second).take(back, axis=1)
+    """With the rows as they were before `order`."""
+    (scores, information), back = sums.by_row(x, x * slope[:, None]), np.argsort(order)
+    return scores.take(back, axis=1), information.take(back, axis=1)
 
 
-def _risk_set_means(sums: RiskSets, x: Floats, slope: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def _at(sums: RiskSets, x: Floats, slope: Floats) -> Slopes:
     eta = x * slope[:, None]
     eta -= eta.max(axis=1, keepdims=True)
     hazard = np.exp(eta)
     total = sums.over(hazard)
-    return eta, hazard, total, sums.over(hazard * x) / total
-
-
-def _at(sums: RiskSets, x: Floats, slope: Floats) -> Slopes:
-    eta, hazard, total, mean = _risk_set_means(sums, x, slope)
+    mean = sums.over(hazard * x) / total
     return Slopes(
         (eta.take(sums.events, axis=1) - np.log(total)).sum(axis=1),
         slope,

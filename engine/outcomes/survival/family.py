@@ -1,9 +1,11 @@
 """Cox regression."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from engine.cohort.design import Ties
 from engine.errors import Refusal
+from engine.outcomes.survival.kaplan_meier import kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats, Indices
@@ -66,6 +68,16 @@ class Cox(Family):
 
     def classes(self, y: Floats) -> Indices:
         return y[:, 1].astype(np.intp)
+
+    def row_scores(self, y: Floats, eta: Floats, Z: Floats, residual: Floats) -> Floats:
+        return -RiskSets(y, self.ties).by_row(Z, eta)[0] / len(y)
+
+    def latent(self, y: Floats) -> tuple[Floats, Floats]:
+        """Normal scores from the Kaplan–Meier curve, so that only the order of the times counts, as in Cox's model."""
+        curve, (time, event) = kaplan_meier(y), y.T
+        survival = curve.at(time)[0]
+        share = np.where(event == 1, (survival + curve.just_before(time)) / 2, survival)
+        return ndtri((share * len(y) + 0.5) / (len(y) + 1)), event - 1
 
     def fit_separated(self, likelihood: Likelihood, variables: Indices) -> tuple[Model, str]:
         data = likelihood.data

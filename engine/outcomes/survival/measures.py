@@ -55,6 +55,9 @@ class SurvivalMeasures(Measures):
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         return c_and_influence(predictions)
 
+    def score(self, predictions: Predictions) -> Estimate:
+        return concordance(predictions)
+
     def choose_horizon(self, given: float | None) -> float:
         return choose_horizon(self.target, given)
 

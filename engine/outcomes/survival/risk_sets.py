@@ -61,6 +61,16 @@ class RiskSets:
         )
         return next(later) + next(later)
 
+    def by_row(self, x: Floats, eta: Floats) -> tuple[Floats, Floats]:
+        """Each row's part in the score (Lin and Wei 1989) and in the information, for each line of x."""
+        hazard = np.exp(eta - eta.max(axis=-1, keepdims=True))
+        total = self.over(hazard)
+        mean = self.over(hazard * x) / total
+        exposure, first, second = (hazard * self.given(mean**power / total) for power in range(3))
+        scores = first - x * exposure
+        scores[:, self.events] += x.take(self.events, axis=1) - self.among_ties(mean)
+        return scores, x * x * exposure - 2 * x * first + second
+
     def among_ties(self, values: Floats) -> Floats:
         """For each event, the mean over the events at its time."""
         return np.add.reduceat(values, self._starts, -1).take(self._tie, -1) / self._count

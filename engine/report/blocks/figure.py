@@ -81,6 +81,8 @@ class Guide:
     label: str = ""
     dashed: bool = True
     draggable: bool = False
+    follows_clicks: bool = False
+    """Whether a click anywhere in the plot moves it there."""
 
 
 Layer = Line | Band | Points | Bars | Cells | Guide

@@ -109,7 +109,9 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
 
 def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     if isinstance(each, Amount):
-        return [(each.text.format(name=each.name, cut=significant(each.cut or 0, digits)), each.coefficient)]
+        text, knot = each.text.format(name=each.name, cut=significant(each.cut or 0, digits)), each.knot or 0
+        beyond = f"max({text} {'−' if knot >= 0 else '+'} {significant(abs(knot), digits)}, 0)"
+        return [(text, each.coefficient), *([(beyond, each.bend)] if each.bend else [])]
     return [(f"[{each.name} is {level}]", value) for level, value in each.levels.items() if value]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from engine.report.model.equation import (
     prediction_name,
     what_is_predicted,
 )
-from engine.text.numbers import even_values, in_full, round_step, significant, to_digits
+from engine.text.numbers import even_values, in_full, round_step, rounded, significant, to_digits
 
 _MOST_SCALES = 45
 _TITLE = "Nomogram"
@@ -52,18 +53,21 @@ def nomogram_figure(equation: Equation) -> Figure:
         reason = crowded if count else "The model holds no marker, so there is nothing to draw."
         return empty_figure("nomogram", _TITLE, reason)
     nomogram = nomogram_of(equation)
+    drawn = [part for scale in nomogram.scales for part in _straight_parts(scale)]
     most, prediction = _totals(equation, nomogram)
     rows = [
         _Row("Points", (0, MOST_POINTS), [_Tick(at, f"{at}") for at in range(0, MOST_POINTS + 1, 10)]),
-        *(_scale_row(nomogram, scale) for scale in nomogram.scales),
+        *(_scale_row(nomogram, scale, name) for name, scale in drawn),
         _Row("Total points", (0, MOST_POINTS), _even_ticks(*most, lambda total: _along(total, most))),
         prediction,
     ]
     placed = [label for place, row in enumerate(rows) for label in _labels(row, place)]
     layers: list[Layer] = [_line(row, place, placed) for place, row in enumerate(rows)]
-    filled = np.array([nomogram.points(scale, scale.input.part_if_missing) for scale in nomogram.scales])
-    names = [scale.input.name for scale in nomogram.scales]
-    layers.append(Points(filled, np.arange(1.0, count + 1), "accent", "Where a missing value stands", names))
+    filled = np.array([nomogram.points(scale, scale.input.part_if_missing) for _, scale in drawn])
+    names = [scale.input.name for _, scale in drawn]
+    layers.append(
+        Points(filled, np.arange(1.0, len(drawn) + 1), "accent", "Where a missing value stands", names)
+    )
     reaches = [end for label in placed for end in _reach(label)]
     caption = (
         "Read each marker's points from the top scale, add them, and read the prediction under that total. "
@@ -109,7 +113,18 @@ def _along(total: float, ends: tuple[float, float]) -> float:
     return MOST_POINTS * (total - ends[0]) / (ends[1] - ends[0])
 
 
-def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
+def _straight_parts(scale: Scale) -> list[tuple[str, Scale]]:
+    """A curved effect may turn back on itself, and so has a line for each side of its bend."""
+    if not (isinstance(each := scale.input, Amount) and each.bend):
+        return [(each.name, scale)]
+    sides = {"up to": (each.span[0], each.bends_at), "from": (each.bends_at, each.span[1])}
+    return [
+        (f"{each.name} {side} {rounded(each.bends_at)}", replace(scale, input=replace(each, span=span)))
+        for side, span in sides.items()
+    ]
+
+
+def _scale_row(nomogram: Nomogram, scale: Scale, name: str) -> _Row:
     each = scale.input
     ticks = [_Tick(at, text) for text, at in _marked_values(nomogram, scale)]
     if each.levels:
@@ -120,7 +135,10 @@ def _scale_row(nomogram: Nomogram, scale: Scale) -> _Row:
         ticks = [
             _Tick(at, "Any other" if len(texts) > 2 else ", ".join(texts)) for at, texts in alike.items()
         ]
-    return _Row(each.name, (0, scale.length), ticks, each.name, bool(each.levels))
+    ends = (0.0, scale.length)
+    if isinstance(each, Amount) and each.bend:
+        ends = tuple(sorted(nomogram.points(scale, each.parts(each.span))))
+    return _Row(name, ends, ticks, each.name, bool(each.levels))
 
 
 def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
@@ -129,8 +147,7 @@ def _marked_values(nomogram: Nomogram, scale: Scale) -> list[tuple[str, float]]:
     if isinstance(each, Amount) and not parts:
         amounts = _amounts(each)
         parts = {
-            in_full(to_digits(x, 10)): each.coefficient * t
-            for x, t in zip(amounts, each.terms(amounts), strict=True)
+            in_full(to_digits(x, 10)): part for x, part in zip(amounts, each.parts(amounts), strict=True)
         }
     return list(zip(parts, nomogram.points(scale, list(parts.values())).tolist(), strict=True))
 
@@ -200,9 +217,10 @@ def _line(row: _Row, place: int, labels: Sequence[Label]) -> Line:
 def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
     rows = []
     for scale in nomogram.scales:
-        each, values = scale.input, sorted(_marked_values(nomogram, scale), key=lambda pair: pair[1])
+        each, sides = scale.input, (_marked_values(nomogram, part) for _, part in _straight_parts(scale))
+        values = [pair for side in sides for pair in sorted(side, key=lambda pair: pair[1])]
         if isinstance(each, Amount):
-            beyond = nomogram.points(scale, each.coefficient * each.terms([each.if_below, each.if_above]))
+            beyond = nomogram.points(scale, each.parts([each.if_below, each.if_above]))
             values += zip(("Below limit", "Above limit"), beyond.tolist(), strict=True)
         values.append(("Missing", float(nomogram.points(scale, each.part_if_missing))))
         rows += [(each.name, *value) for value in values]

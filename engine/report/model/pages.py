@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from engine.prediction.equation import Equation, equation_of
+from engine.prediction.equation import Amount, Equation, equation_of
 from engine.prediction.predictor import predictor_for
-from engine.report.blocks.figure import Axis, Bars, Figure, Guide, Layer
-from engine.report.blocks.section import Block, Paragraph, Section
+from engine.report.blocks.figure import Axis, Bars, Figure, Guide, Layer, Line
+from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
 from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table, written_out
 from engine.report.model.nomogram import nomogram_figure
+from engine.report.model.points import points_blocks
+from engine.report.outcome import wording_for
 from engine.report.selection.univariable import effect_meaning, effect_name, effects
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
+from engine.text.numbers import rounded
 
-_MOST_PLOTTED = 40
+_MOST_PLOTTED, _MOST_CURVES = 40, 12
 
 
 def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
@@ -21,8 +24,10 @@ def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
         waiting = Paragraph(result.problem or "The model appears when the method has finished.")
         return (Section("Equation", (waiting,)),)
     equation = equation_of(predictor_for(results, method_id))
-    return (
+    return with_blocks(
         Section("Effects", (coefficient_figure(results, result, result.model),)),
+        Section("Curves", curve_figures(equation)),
+        Section("Points score", points_blocks(results, result)),
         Section("Nomogram", (nomogram_figure(equation),)),
         Section("Equation", _equation_blocks(equation)),
     )
@@ -32,7 +37,44 @@ def model_section(results: Results, method_id: str) -> Section:
     predictor = predictor_for(results, method_id)
     equation = equation_of(predictor)
     figures = coefficient_figure(results, predictor.result, predictor.model), nomogram_figure(equation)
-    return Section("Model", (*_equation_blocks(equation), *figures))
+    return Section("Model", (*_equation_blocks(equation), *figures, *curve_figures(equation)))
+
+
+def curve_figures(equation: Equation) -> tuple[Figure, ...]:
+    """Of the markers whose effects bend, the widest-ranging first."""
+    results, bent = (
+        equation.predictor.results,
+        [each for each in equation.inputs if isinstance(each, Amount) and each.bend],
+    )
+    is_ratio, figures = bool(results.sample.family.ratio_label), list[Figure]()
+    for each in sorted(bent, key=lambda each: -np.ptp(each.parts(each.typical)))[:_MOST_CURVES]:
+        is_log = each.floor is not None and each.typical[0] > 0
+        amounts = np.union1d(
+            (np.geomspace if is_log else np.linspace)(each.typical[0], each.typical[-1], 40), each.bends_at
+        )
+        change = each.parts(amounts) - each.parts([each.bends_at])
+        change, name = np.exp(change) if is_ratio else change, results.sample.family.ratio_label or "Change"
+        layers = (
+            Guide(float(is_ratio), vertical=False),
+            Line(amounts, change, equation.predictor.result.method.colour, marker=each.name),
+        )
+        caption = (
+            f"{name if is_ratio else 'Value'}s {wording_for(results).effects_are}, against the median "
+            f"of {rounded(each.bends_at)}, with the other markers "
+            "held fixed. The middle 98% of the study's values are shown."
+        )
+        y = Axis(f"{name} against the median", log=is_ratio)
+        figures.append(
+            Figure(
+                f"curve-{len(figures)}",
+                f"Effect of {each.name}",
+                Axis(each.name, log=is_log),
+                y,
+                layers,
+                caption,
+            )
+        )
+    return tuple(figures)
 
 
 def _equation_blocks(equation: Equation) -> tuple[Block, ...]:
@@ -59,10 +101,19 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
         for own, colour, label in groups
         if own.any()
     ]
+    intervals = results.intervals(result)
+    ends = (
+        np.full((2, len(shown)), np.nan)
+        if intervals is None
+        else effects(results, shown, intervals[:, shown])
+    )
+    if has_intervals := bool(np.isfinite(ends).any()):
+        whiskers = np.vstack([ends, np.full(len(shown), np.nan)]).T.ravel()
+        layers.append(Line(whiskers, places.repeat(3), "ink", thin=True))
     caption = [
         effect_meaning(results),
         "A level's effect is against the levels that are not shown." if has_levels else "",
-        "Penalised estimates have no intervals." if result.fit.is_shrunk else "",
+        "Lines are 95% intervals." if has_intervals else "",
     ]
     if len(markers) > _MOST_PLOTTED:
         caption.append(f"The strongest {_MOST_PLOTTED} of {len(markers):,} are shown.")

@@ -12,7 +12,8 @@ from engine.report.data.flow import flow_figure
 from engine.report.data.table_one import table_one
 from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table
 from engine.report.model.nomogram import nomogram_figure
-from engine.report.model.pages import coefficient_figure
+from engine.report.model.pages import coefficient_figure, curve_figures
+from engine.report.model.points import points_blocks
 from engine.report.paper.methods_text import methods_text
 from engine.report.paper.summary import cautions, findings
 from engine.report.selection.comparison import consensus_paragraphs, methods_table
@@ -43,7 +44,10 @@ def manuscript_sections(results: Results) -> tuple[Section, ...]:
         "Summary": [Paragraph(each.text) for each in findings(results) if isinstance(each, Paragraph)],
         "Methods": text.paragraphs,
         "Participants": (*flow, *_characteristics(predictor)),
-        "Selected markers": method_page(results, result, effects),
+        "Selected markers": [
+            _for_print(each) if isinstance(each, Table) else each
+            for each in method_page(results, result, effects)
+        ],
         "Predictive performance": _performance(results),
         "Comparison of methods": _comparison(results),
         "Prediction model": _model(predictor),
@@ -106,7 +110,13 @@ def _model(predictor: Predictor) -> list[Block]:
     equation = equation_of(predictor)
     drawn = [nomogram_figure(equation)] if len(equation.inputs) <= _MOST_NOMOGRAM_SCALES else []
     tables = equation_table(equation, _PRINTED_DIGITS), *baseline_tables(predictor, _PRINTED_DIGITS)
-    return [equation_paragraph(equation), *tables, *drawn]
+    return [
+        equation_paragraph(equation),
+        *tables,
+        *drawn,
+        *curve_figures(equation),
+        *points_blocks(predictor.results, predictor.result),
+    ]
 
 
 def _has_content(block: Block) -> bool:

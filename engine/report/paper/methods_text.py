@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.check.decisions import answers_given
 from engine.cohort.roles import MOST_MISSING
+from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.screening import MOST_BELOW_LIMIT
@@ -27,6 +28,14 @@ _DECISION_CURVES = (
 _FALSE_DISCOVERY = (
     "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
     "multiple testing. J R Stat Soc B 1995;57:289–300."
+)
+_GROUPS = (
+    "Yuan M, Lin Y. Model selection and estimation in regression with grouped variables. J R Stat Soc B "
+    "2006;68:49–67."
+)
+_POINTS = (
+    "Sullivan LM, Massaro JM, D'Agostino RB. Presentation of multivariate data for clinical use: the Framingham Study "
+    "risk score functions. Stat Med 2004;23:1631–1660."
 )
 _RULES = {
     "min": "the value with the lowest error",
@@ -127,16 +136,25 @@ def _selection(results: Results, cite: Citations) -> list[str]:
         sentences.append(cite.after(text, result.method.citation))
         # The notes say what happened in this fit.
         notes = list(result.fit.notes)
-        if (paper := PAPERS.get(result.options["as_published"])) is not None:
+        if (paper := PAPERS.get(result.options.get("as_published", ""))) is not None:
             notes.remove(paper.note)
             sentences.append(f"This was run as published by {paper.short} {cite(paper.citation)}.")
         sentences += notes
+        if result.is_resized:
+            sentences.append(
+                f"A panel of {counted(result.index + 1, 'marker')} was chosen after the results were seen."
+            )
+        if result.fit.sizes and results.cohort.design.costs:
+            sentences.append(
+                "Markers that gained more than chance would give were ranked by that gain per cost."
+            )
     if len(finished) > 1:
         sentences.append(f"The primary method was {finished[0].method.name}.")
     if absent := [result.method.name for result in results.methods.values() if result.model is None]:
         verb = "was" if len(absent) == 1 else "were"
         sentences.append(f"{listed(absent, 12)} {verb} also chosen, but gave no result.")
     sentences += _tuning(results, finished)
+    sentences += _confidence(results, cite)
     sentences += wording.model_sentences(cite)
     if results.described is not None:
         robust = ", with errors clustered by subject" if results.cohort.subjects is not None else ""
@@ -144,6 +162,27 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             f"Each marker was also tested on its own{robust}, and the false discovery rate was estimated by the "
             f"Benjamini–Hochberg procedure {cite(_FALSE_DISCOVERY)}."
         )
+    return sentences
+
+
+def _confidence(results: Results, cite: Citations) -> list[str]:
+    sentences, primary = [], results.finished[0][0]
+    if results.sample.categories is not None and primary.method.selects:
+        tuned = any(result.fit.curve for result, _ in results.finished)
+        sentences.append(
+            f"A category entered or left whole{f', under a group penalty {cite(_GROUPS)}' if tuned else ''}."
+        )
+    if results.confidence is None or not results.candidates:
+        return sentences
+    sentences.append(cite.after(describe_confidence(results.confidence.rate), BAYESIAN_PANEL.citation))
+    if primary.method.selects and (primary.method.gives_panel or results.always_included):
+        sentences.append(
+            "To allow for the selection, each coefficient's 95% interval spans both its interval "
+            "averaged over the sampled "
+            "models and its Wald interval in the final model."
+        )
+    if results.points(primary) is not None:
+        sentences.append(f"A points score was derived from bands of each predictor {cite(_POINTS)}.")
     return sentences
 
 
@@ -182,6 +221,12 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     )
     if results.covariates_held_out is not None:
         sentences.append("A model of the always-included predictors alone was validated on the same folds.")
+    if rivals := [each.name for each in results.comparators]:
+        sentences.append(
+            f"The held-out predictions were compared with {listed(rivals, 12)} as measured, by the "
+            "paired difference in "
+            f"{wording.score_name} on the rows where the comparator was known."
+        )
     if others := [name for name, each in held_out.items() if each is None]:
         sentences.append(f"Not validated: {listed(others, 12)}.")
     return [*sentences, *wording.risk_sentences()]

@@ -31,6 +31,8 @@ def settings_section(results: Results) -> Section:
         rows.append(("Method", method.name))
         for option in method.options:
             rows.append((f"{method.name}: {option.label}", option.describe(result.options[option.name])))
+        if result.is_resized:
+            rows.append((f"{method.name}: size picked afterwards", str(result.index + 1)))
         if result.choice is not None:
             rows.append((f"{method.name}: penalty", lambda_label(result)))
     recipe_text = msgspec.json.format(msgspec.json.encode(_without_defaults(recipe)), indent=0).decode()

@@ -1,21 +1,29 @@
 """What was found, how well it predicts and what to be wary of, in plain sentences."""
 
-from collections import Counter
 from dataclasses import replace
 
 from engine.check.decisions import answers_given
+from engine.methods.bayesian_panel import BAYESIAN_PANEL
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.blocks.section import Block, Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
-from engine.report.selection.coefficients import effect_fields, order_note, per_labels, selection_size
+from engine.report.selection.coefficients import (
+    SELECTION_INTERVALS,
+    effect_fields,
+    order_note,
+    per_labels,
+    selection_size,
+)
+from engine.report.selection.confidence import confidence_field, confirmed_sentences
+from engine.report.selection.sizes import cost_sentences
 from engine.report.validation.account import apparent_score, threshold_aim
 from engine.report.validation.held_out import estimate_fields
 from engine.report.validation.methods import unvalidated_sentences, validated_methods
 from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
-from engine.text.numbers import decimals, format_cell
+from engine.text.numbers import decimals, format_cell, percent
 from engine.text.wording import counted, listed
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
@@ -23,6 +31,7 @@ from engine.validation.record import HeldOut
 _TOP_MARKERS = 8
 _UNSTABLE_SHARE = 0.5
 _LARGE_OPTIMISM = 0.05
+_FIXED = {"specificity": "sensitivity", "sensitivity": "specificity"}
 
 
 def summary_section(results: Results) -> Section:
@@ -38,8 +47,14 @@ def findings(results: Results) -> list[Block]:
         verdict, held_out = verdict_on(results, result.method.id), results.held_out(result.method.id)
         # Markers that failed their validation are no findings, and are not shown off.
         are_findings = verdict.is_favourable or held_out is None
-        blocks = [verdict.paragraph("Verdict"), *blocks]
-        blocks.append(Paragraph(_finding(results, result, model, are_findings), "What was found"))
+        found = [_finding(results, result, model, are_findings), *_beside(results)]
+        if result.method.selects:
+            found = (
+                [*found, *confirmed_sentences(results)]
+                if result.fit.sizes
+                else [*confirmed_sentences(results), *found]
+            )
+        blocks = [*verdict_paragraphs(results, result), *blocks, Paragraph(" ".join(found), "What was found")]
         if are_findings and len(results.markers(model)):
             blocks.append(_top_markers(results, result, model))
         if held_out is not None and held_out.performance.beats_chance and len(model.selected):
@@ -50,6 +65,16 @@ def findings(results: Results) -> list[Block]:
     if len(results.finished) > 1:
         blocks.append(_methods_table(results))
     return blocks
+
+
+def verdict_paragraphs(results: Results, result: MethodResult) -> list[Paragraph]:
+    verdict = verdict_on(results, result.method.id)
+    answer = _answer(results, result, result.model) if verdict.is_favourable and result.model else []
+    return (
+        headed("Verdict", [" ".join([f"{verdict.label}.", *answer]), verdict.reason])
+        if answer
+        else [verdict.paragraph("Verdict")]
+    )
 
 
 def cautions(results: Results) -> list[str]:
@@ -64,6 +89,11 @@ def cautions(results: Results) -> list[str]:
         # With validation on, the reason that the method is not validated says this.
         if result.choice == "hand-picked" and not results.recipe.validation.enabled:
             sentences.append(f"{name}: λ was picked by hand, not by cross-validation.")
+        if result.is_resized:
+            sentences.append(
+                f"{name}: its size was picked after the results were seen; the best-looking size is "
+                "partly the luckiest."
+            )
         if result.state == "done" and curve is not None and not curve.converged.all():
             count = counted(int((~curve.converged).sum()), "value")
             sentences.append(f"{name}: the fit did not converge at {count} of λ, which could not be chosen.")
@@ -117,8 +147,53 @@ def _study(results: Results) -> str:
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
 
+def _answer(results: Results, result: MethodResult, model: Model) -> list[str]:
+    """To what was asked outright: the best so many markers, at such a specificity, against such a comparator."""
+    names, sentences, settings = results.marker_columns(model), [], results.recipe.validation
+    if result.fit.sizes:
+        beyond = f" beyond {listed(results.always_included, 12)}" if results.always_included else ""
+        best = f"{len(names)} markers{beyond} are" if len(names) > 1 else f"single marker{beyond} is"
+        sentences += [f"The best {best} {listed(names, 12)}.", *cost_sentences(results, names)]
+    counts = results.confusion(result.method.id)
+    if counts is None or results.moved_threshold is not None or settings.threshold not in _FIXED:
+        return sentences
+    fixed, free = settings.threshold, _FIXED[settings.threshold]
+    own, by = counts.estimates[free], results.target.moment(results.horizon)
+    rivals = [
+        f"{each.confusion.estimates[free].value:.0%} for {each.name} alone (positive at {each.positive_when})"
+        for each in results.comparators
+        if each.confusion is not None
+    ]
+    return [
+        *sentences,
+        f"At {percent(getattr(settings, fixed))} {fixed}, the model's "
+        f"{free}{f' for an event by {by}' if by else ''} is {own.value:.0%} "
+        f"(95% CI {own.low:.0%} to {own.high:.0%}){f', against {listed(rivals)}' if rivals else ''}.",
+    ]
+
+
+def _beside(results: Results) -> list[str]:
+    """The Bayesian panel, where another method is the primary one."""
+    panel, primary = results.methods.get(BAYESIAN_PANEL.id), results.finished[0][0]
+    if (
+        panel is None
+        or panel is primary
+        or panel.model is None
+        or not (names := results.marker_columns(panel.model))
+    ):
+        return []
+    sentence = f"The Bayesian panel has {counted(len(names), 'marker')} ({listed(names, 12)})"
+    own, other = results.held_out(panel.method.id), results.held_out(primary.method.id)
+    if own is None or other is None:
+        return [f"{sentence}."]
+    name, theirs = wording_for(results).score_name, decimals(other.performance.score.value)
+    return [
+        f"{sentence}, with a validated {name} of {decimals(own.performance.score.value)} against {theirs}."
+    ]
+
+
 def _finding(results: Results, result: MethodResult, model: Model, are_findings: bool) -> str:
-    opening = f"{result.method.name}: {selection_size(results, model)}."
+    opening = f"{result.method.name}: {selection_size(results, result)}."
     markers = results.markers(model)
     if not len(markers):
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
@@ -126,7 +201,9 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
         return f"{opening} As the validation does not bear the selection out, it may be due to chance."
     direction = "higher" if model.coef[markers[0]] > 0 else "lower"
     column, per = results.terms[markers[0]].column, per_labels(results, model, markers[:1])[0]
-    which = "The strongest is" if len(markers) > 1 else "It is"
+    which = "The strongest is" if len(results.marker_columns(model)) > 1 else "It is"
+    if any(results.terms[index].is_bend and results.terms[index].column == column for index in markers):
+        return f"{opening} {which} {column}, whose effect is curved."
     cause = "higher values go" if results.are_amounts(markers)[0] else f"{per} goes"
     return f"{opening} {which} {column}, where {cause} with {direction} {wording_for(results).rises}."
 
@@ -134,19 +211,27 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
 def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     shown = (markers := results.markers(model))[:_TOP_MARKERS]
     names = results.names(shown)
-    effects = (replace(each, cells=each.cells[: len(shown)]) for each in effect_fields(results, model, shown))
+    intervals, confidence = results.intervals(result), results.confidence
+    columns = effect_fields(results, model, shown, intervals)
+    columns += [confidence_field(confidence, results, shown)] if confidence and result.method.selects else []
+    effects = (replace(each, cells=each.cells[: len(shown)]) for each in columns)
     fields = [Field("Marker", names), *(field for field in effects if any(map(format_cell, field.cells)))]
     footnote = "Each effect is with the model's other markers held fixed." + order_note(results, shown)
-    if (held_out := results.held_out(result.method.id)) is not None:
+    if result.method.selects and result.method.gives_panel and intervals is not None:
+        footnote += f" {SELECTION_INTERVALS}"
+    if result.method.selects and (held_out := results.held_out(result.method.id)) is not None:
         shares = _selection_shares(results, held_out)
         advice = "The share of the validation's training sets in which the method selected it again."
         again = [shares[results.terms[index].column] for index in shown]
         fields.append(Field("Selected again in", again, "percent", advice))
         footnote += f" The last column is of the validation's {len(held_out.panels)} training sets."
-        columns = Counter(term.column for term in results.terms)
-        if any(columns[results.terms[index].column] > 1 for index in shown):
-            footnote += " It counts a category where any of its levels was selected."
-    title = f"The {len(shown)} strongest markers" if len(markers) > len(shown) else "The selected markers"
+    title = (
+        f"The {len(shown)} strongest markers"
+        if len(markers) > len(shown)
+        else "The selected markers"
+        if result.method.selects
+        else "The markers"
+    )
     return Table(title, tuple(fields), footnote, names)
 
 

@@ -1,14 +1,16 @@
 """One model's coefficients, as a table for a paper."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from engine.cohort.blocks import is_whole
-from engine.methods.evidence import Agreement, Frequencies
+from engine.methods.evidence import Agreement, Frequencies, WaldTests
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
+from engine.report.selection.confidence import confidence_field, standing
 from engine.report.selection.tuning import CHOICE_LABELS
 from engine.results import MethodResult, Results
 from engine.runtime.arrays import Floats, Indices
@@ -17,10 +19,16 @@ from engine.text.numbers import format_cell, with_commas
 from engine.text.wording import counted
 
 _MOST_POOLED = 3
+SELECTION_INTERVALS = (
+    "Intervals allow for the selection: each reaches no effect unless the marker's confidence is 97.5% "
+    "or more."
+)
 
 
-def selection_size(results: Results, model: Model) -> str:
-    selected = len(results.marker_columns(model))
+def selection_size(results: Results, result: MethodResult) -> str:
+    selected = len(results.marker_columns(result.model)) if result.model else 0
+    if not result.method.selects:
+        return f"{counted(selected, 'marker')}, as specified"
     return f"{f'{selected:,}' if selected else 'none'} of {counted(results.candidates, 'marker')} selected"
 
 
@@ -55,8 +63,12 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
         waiting = result.problem or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
     shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
-    names = results.names(shown)
-    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown)]
+    names, intervals = results.names(shown), results.intervals(result)
+    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown, intervals)]
+    if tests := result.fit.shown(WaldTests):
+        fields.append(
+            Field("p", [*tests.p[shown], None], "p-value", "With the model's other terms held fixed.")
+        )
     if ratio := model.family.ratio_label:
         advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
         fields.append(Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice))
@@ -68,28 +80,44 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
             advice = "From the plain lasso on the markers as they were measured."
             uncorrected = [*plain.coef[shown], plain.intercept]
             fields.append(Field("Uncorrected coefficient", uncorrected, "number", advice))
-    if results.sample.forced.any():
-        notes = ["Always included" if results.terms[index].forced else "" for index in shown]
+    notes = [""] * len(shown)
+    if (confidence := results.confidence) and results.candidates:
+        fields.append(confidence_field(confidence, results, shown))
+        notes = standing(confidence, results, shown)
+    if any(
+        notes := [
+            "Always included" if results.terms[at].forced else note
+            for at, note in zip(shown, notes, strict=True)
+        ]
+    ):
         fields.append(Field("Note", [*notes, ""]))
     penalty = f" · {lambda_label(result)}" if result.choice else ""
-    title = f"{name}: {selection_size(results, model)}{penalty}"
+    title = f"{name}: {selection_size(results, result)}{penalty}"
     rows = len(names) + model.family.has_intercept
     cut = tuple(replace(field, cells=field.cells[:rows]) for field in fields)
-    footnote = _footnote(results, result) + order_note(results, results.markers(model))
+    footnote = _footnote(results, result, intervals is not None) + order_note(results, results.markers(model))
     return Table(title, cut, footnote, [*names, ""][:rows], "No marker was selected.")
 
 
-def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]:
-    """The effect, what it is per, and that per standard deviation. The last cells are the intercept's."""
+def effect_fields(results: Results, model: Model, shown: Indices, intervals: Floats | None) -> list[Field]:
+    """The effect with any interval, what it is per, and that per SD. The last cells are the intercept's."""
     coefficients, spread = model.coef[shown], results.spread[shown]
     pers = np.array(per_labels(results, model, shown), object)
     per_sd = np.where(results.are_amounts(shown), coefficients * spread, np.nan)
     per_advice = "The change in the marker that the effect is for."
     sd_advice = "Per standard deviation of the marker, so that markers can be compared."
     ratio = model.family.ratio_label
+
+    def limits(printed: Callable[[Floats], list[Any]]) -> list[Field]:
+        if intervals is None or np.isnan(intervals[:, shown]).all():
+            return []
+        low, high = map(printed, intervals[:, shown])
+        return [Field("95% CI from", low, "number"), Field("95% CI to", high, "number", ends_interval=True)]
+
     if not ratio:
         return [
             Field("Coefficient", [*coefficients, model.intercept], "number", "The change in the outcome."),
+            *limits(lambda ends: [*ends, None]),
             Field("Per", [*pers, ""], advice=per_advice),
             Field("Coefficient per SD", [*per_sd, None], "number", sd_advice),
         ]
@@ -102,6 +130,7 @@ def effect_fields(results: Results, model: Model, shown: Indices) -> list[Field]
     ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
     return [
         Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
+        *limits(lambda ends: _ratios(ends * steps)),
         Field("Per", [*labels, ""], advice=per_advice),
         Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
     ]
@@ -111,14 +140,26 @@ def _ratios(logs: Floats) -> list[Any]:
     return [*np.exp(logs.clip(-700, 700)), None]
 
 
-def _footnote(results: Results, result: MethodResult) -> str:
+def _footnote(results: Results, result: MethodResult, has_intervals: bool) -> str:
     ratio, meaning = results.sample.family.ratio_label, wording_for(results).effects_are
     sentences = [f"Coefficients {meaning}."]
     if ratio:
         sentences = [f"{ratio}s {meaning}. Coefficients are per single unit, doubling or level."]
-    shrunk = "Penalised estimates are shrunk towards no effect, and have no p-values or intervals."
-    unshrunk = "The estimates are unpenalised and ignore the selection, so they tend to be too large."
-    sentences.append(shrunk if result.fit.is_shrunk else unshrunk)
+    if not result.method.selects:
+        robust = "" if results.cohort.subjects is None else ", with errors clustered by subject"
+        sentences.append(
+            f"Intervals and p-values are Wald's{robust}, and hold if the markers were named beforehand."
+        )
+    elif not result.method.gives_panel:
+        shrunk = "The markers' estimates are shrunk towards no effect, and have no p-values or intervals."
+        unshrunk = (
+            "The markers' estimates are unpenalised and ignore the selection, so they tend to be too large."
+        )
+        sentences.append(shrunk if result.fit.is_shrunk else unshrunk)
+    if has_intervals and result.method.selects:
+        sentences.append(
+            SELECTION_INTERVALS if result.method.gives_panel else "Intervals allow for the selection."
+        )
     if result.choice == "hand-picked":
         sentences.append("λ was picked by hand, not by cross-validation.")
     return " ".join([*sentences, *result.fit.notes])

@@ -89,7 +89,7 @@ def scores_figure(results: Results, result: MethodResult, ranking: RankedScores)
 
 def stability_figure(results: Results, result: MethodResult, paths: StabilityPaths) -> Figure:
     order = np.argsort(-paths.shares[-1], kind="stable")
-    names = results.names(paths.variables[order])
+    names = results.columns(paths.variables[order])
     shares = np.vstack([np.zeros(len(order)), paths.shares[:, order]])
     entered = np.arange(len(shares), dtype=float)
     lines = marker_lines(entered, 100 * shares, names)
@@ -108,7 +108,7 @@ def stability_figure(results: Results, result: MethodResult, paths: StabilityPat
 
 
 def steps_figure(results: Results, result: MethodResult, steps: Steps) -> Figure:
-    names = results.names(steps.variables)
+    names = results.columns(steps.variables)
     numbers = np.arange(len(steps.criterion), dtype=float)
     layers: list[Layer] = [
         Line(numbers, steps.criterion, "muted", thin=True),

@@ -1,12 +1,22 @@
 """One method's page: its evidence, as far as it has got, and its coefficients."""
 
-from engine.methods.evidence import Agreement, Frequencies, RankedScores, StabilityPaths, Steps, TuningGrid
+from engine.methods.evidence import (
+    Agreement,
+    Confidence,
+    Frequencies,
+    RankedScores,
+    StabilityPaths,
+    Steps,
+    TuningGrid,
+)
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block
 from engine.report.blocks.table import Table
 from engine.report.selection.agreement import agreement_figures, agreement_table
 from engine.report.selection.coefficients import coefficient_table
+from engine.report.selection.confidence import confidence_figure
 from engine.report.selection.evidence import frequency_figure, scores_figure, stability_figure, steps_figure
+from engine.report.selection.sizes import size_figure
 from engine.report.selection.tuning import cv_figure, grid_figure, path_figure
 from engine.results import MethodResult, Results
 
@@ -14,8 +24,13 @@ from engine.results import MethodResult, Results
 def method_figures(results: Results, result: MethodResult) -> list[Figure]:
     curve = result.fit.curve
     figures = [] if curve is None else [cv_figure(result, curve), path_figure(results, result, curve)]
+    figures += [size_figure(results, result)] if result.fit.sizes else []
     for evidence in result.fit.evidence:
         match evidence:
+            case Confidence():
+                figures.append(
+                    confidence_figure(results, evidence, result.method.colour, result.model is not None)
+                )
             case TuningGrid():
                 figures.append(grid_figure(result, evidence))
             case Frequencies():

@@ -99,6 +99,7 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
 def univariable_table(results: Results) -> Table:
     """Every term, the smallest p first."""
     terms = np.argsort(results.descriptives.univariable.p, kind="stable")
+    terms = terms[[not results.terms[index].is_bend for index in terms.tolist()]]
     return alone_table(results, terms, "Each marker on its own")
 
 

@@ -1,7 +1,7 @@
 """How well a model predicts: in nested validation, or in an external cohort."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from engine.report.blocks.figure import Figure
@@ -9,6 +9,7 @@ from engine.report.blocks.section import Block, Paragraph, Section, blocks_of, h
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import Wording, wording_for
 from engine.report.selection.tuning import CHOICE_LABELS
+from engine.report.validation.comparators import comparator_sections
 from engine.report.validation.held_out import Calls
 from engine.report.validation.methods import (
     method_blocks,
@@ -65,7 +66,10 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
     result, model = next(named, results.finished[0])
     wording, id, unvalidated = wording_for(results), result.method.id, unvalidated_sentences(results)
     if (held_out := results.held_out(id)) is None:
-        return Account(cautions=headed("", unvalidated, caution=True), details=wording.assumptions(model))
+        return Account(
+            cautions=headed("", unvalidated, caution=True),
+            details=[*comparator_sections(results, id), *wording.assumptions(model)],
+        )
     threshold, counts, calls = results.threshold(id), results.confusion(id), None
     if threshold is not None and counts is not None:
         calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
@@ -77,12 +81,12 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
         [_measures_table(wording, result, model, held_out.performance)],
         [Paragraph(_NO_THRESHOLD)] if calls is None and "threshold" in results.target.settings else [],
         wording.plots(series, source, calls),
-        [*details, *wording.assumptions(model)],
+        [*comparator_sections(results, id), *details, *wording.assumptions(model)],
     )
 
 
 def validation_figures(results: Results, method_id: str) -> dict[str, float | str | None]:
-    """For JSON. An interval's ends add `_low` and `_high` to the name; what cannot be estimated is None."""
+    """For JSON."""
     held_out, model = results.held_out(method_id), results.methods[method_id].model
     if held_out is None or model is None:
         return {"problem": results.why_not_validated(method_id)}
@@ -95,12 +99,17 @@ def validation_figures(results: Results, method_id: str) -> dict[str, float | st
         numbers["threshold"] = threshold
     if results.covariates_held_out is not None:
         estimates["gain_over_covariates"] = results.gain(held_out, results.covariates_held_out)
+    return flattened(estimates | {key: Estimate(value) for key, value in numbers.items()})
+
+
+def flattened(estimates: Mapping[str, Estimate]) -> dict[str, float | str | None]:
+    """An interval's ends add `_low` and `_high` to the name; what cannot be estimated is None."""
     flat = {}
     for key, estimate in estimates.items():
         flat[key] = estimate.value
         if not math.isnan(estimate.low):
             flat |= {f"{key}_low": estimate.low, f"{key}_high": estimate.high}
-    return {key: value if math.isfinite(value) else None for key, value in (flat | numbers).items()}
+    return {key: value if math.isfinite(value) else None for key, value in flat.items()}
 
 
 def apparent_score(results: Results, model: Model) -> float:

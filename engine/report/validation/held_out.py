@@ -14,11 +14,19 @@ from engine.validation.thresholds import Confusion
 MOST_POINTS_DRAWN = 2000
 
 
+class Rival(NamedTuple):
+    name: str
+    colour: str
+    predictions: Predictions
+
+
 class Series(NamedTuple):
     name: str
     colour: str
     performance: Performance
     predictions: Predictions
+    rivals: tuple[Rival, ...] = ()
+    """Single markers and scores, which rank the rows but give no risks."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from engine.recipe import grows_trees
 from engine.report.blocks.section import Block, Paragraph
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
+from engine.report.selection.markers import rivals_of
 from engine.report.selection.tuning import CHOICE_LABELS
 from engine.report.validation.held_out import Series, estimate_fields
 from engine.results import MethodResult, Results
@@ -26,7 +27,11 @@ def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> 
     """Followed by the always-included columns, where there are any."""
     named = [(result.method.name, result.method.colour, each) for result, each in methods]
     named += [(COVARIATES, "muted", alone)] if (alone := results.covariates_held_out) else []
-    return [Series(name, colour, each.performance, results.predictions(each)) for name, colour, each in named]
+    rivals = rivals_of(results, [colour for _, colour, _ in named])
+    return [
+        Series(name, colour, each.performance, results.predictions(each), rivals)
+        for name, colour, each in named
+    ]
 
 
 def unvalidated_sentences(results: Results) -> list[str]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from engine.report.blocks.section import Paragraph
 from engine.report.outcome import wording_for
+from engine.report.validation.comparators import contest_sentences
 from engine.report.validation.held_out import with_interval
 from engine.results import Results
 from engine.text.numbers import decimals
@@ -26,6 +27,11 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(results: Results, method_id: str) -> Verdict:
+    verdict = _own_verdict(results, method_id)
+    return verdict._replace(reason=" ".join([verdict.reason, *contest_sentences(results, method_id)]))
+
+
+def _own_verdict(results: Results, method_id: str) -> Verdict:
     held_out, model = results.held_out(method_id), results.methods[method_id].model
     wording = wording_for(results)
     outcome, name, known = wording.foretold, wording.score_name, listed(results.always_included, 12)

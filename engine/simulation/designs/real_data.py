@@ -85,6 +85,7 @@ class RandomSubsets(SimulationDesign, frozen=True, kw_only=True, tag="random-sub
                 cohort.target.family_name,
                 forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
                 subjects=None if cohort.subjects is None else cohort.subjects[chosen],
+                groups=[term.column for term in preprocessor.terms],
             )
             return Draw(training, (X[~chosen], cohort.target.y[~chosen]))
 

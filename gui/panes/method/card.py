@@ -44,7 +44,8 @@ class MethodCard(QFrame):
         self.form: OptionForm | None = None
         self.fold = Fold("Options", self._make_form)
         citation = label(method.citation, "small", wrap=True, selectable=True)
-        self._details = frame(column(citation, self.obstacle, self.published, *needs, self.fold, gap=TIGHT))
+        folds = [self.fold] if method.options else []
+        self._details = frame(column(citation, self.obstacle, self.published, *needs, *folds, gap=TIGHT))
         heading = row(self.tick, Swatch(method.colour), None, self._primary, self.make_primary)
         heading.addStrut(self.fontMetrics().height() + GAP)
         self._body = column(label(method.advice, wrap=True), gap=TIGHT, margins=(MARGIN, 0, 0, 0))
@@ -62,7 +63,7 @@ class MethodCard(QFrame):
         values = self._method.with_defaults(self._choice.options)
         changes = sum(values[option.name] != option.default for option in self._method.options)
         self.fold.toggle.setText(f"Options ({changes} changed)" if changes else "Options")
-        paper = PAPERS.get(str(values[PAPER]))
+        paper = PAPERS.get(str(values.get(PAPER)))
         self.published.say(
             f"Runs as published by {paper.short}; use this only to reproduce it." if paper else ""
         )

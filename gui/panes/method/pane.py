@@ -1,19 +1,21 @@
-"""The methods to run, what stands in their way, and how long they will take."""
+"""The aim and its methods, what stands in their way, and how long they will take."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from engine.analysis import Seconds, estimate_stages, obstacles
-from engine.methods.catalogue import METHODS, PRESETS
+from engine.methods.catalogue import COMPARE, FIND, METHODS, PRESETS, MethodSet, aim_of
 from engine.methods.choice import MethodChoice
 from engine.methods.papers import PAPERS
 from engine.runtime.job import Job
 from engine.text.wording import listed
 from gui.look.theme import GAP, MARGIN, WIDE
+from gui.panes.method.aim import AimForm
 from gui.panes.method.card import PAPER, MethodCard
 from gui.panes.method.pairs import Pairs
 from gui.panes.method.settings import Settings, card
 from gui.panes.pane import Pane, Shell
+from gui.widgets.fold import Fold
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.notice import Notice
 from gui.widgets.text import duration, label, tooltip, without_shortcut
@@ -25,7 +27,8 @@ class MethodPane(Pane):
         super().__init__("Method")
         self._study = study = shell.study
         self._estimator = Worker(self)
-        self.subtitle.setText("Tick one, or several to compare")
+        self.subtitle.setText("What do you want to know?")
+        self.aim = AimForm(study)
         self.pairs = Pairs(study)
         self.cards = {
             method_id: MethodCard(method, self.pairs) if method.needs_remeasured else MethodCard(method)
@@ -43,13 +46,16 @@ class MethodPane(Pane):
         self.blocked = Notice("problem")
 
         # Each side scrolls alone, so that the run time stays in view while methods are ticked.
-        methods = column(*self.cards.values(), None, gap=0, margins=(MARGIN, 0, GAP, WIDE))
+        self._all = frame(column(*self.cards.values(), gap=0))
+        self.fold = Fold("All methods and their options", lambda: self._all)
+        self._aim: MethodSet | None = None
+        methods = column(self.aim, self.fold, None, gap=GAP, margins=(MARGIN, 0, GAP, WIDE))
         run_time = card("Run time", self.estimate, self.blocked)
         side = column(run_time, self.settings, None, gap=12, margins=(0, 0, MARGIN, WIDE))
         self._list = scrolling(frame(methods))
         page = row(self._list, scrolling(frame(side)), grow=(4, 3))
         self.setLayout(column(self.header(self.presets), page, gap=12))
-        self.setFocusProxy(next(iter(self.cards.values())).tick)
+        self.setFocusProxy(self.aim.buttons[FIND.name])
         self.follow(study.recipe_changed, study.preview_changed)
 
     def refresh(self) -> None:
@@ -59,6 +65,10 @@ class MethodPane(Pane):
         if any(METHODS[method_id].needs_remeasured for method_id in chosen):
             self.pairs.refresh()
         self.settings.refresh()
+        self.aim.refresh()
+        before, self._aim = self._aim, aim_of(self._study.recipe.methods)
+        if self._aim is COMPARE and before is not COMPARE:
+            self.fold.toggle.setChecked(True)
         self._look_ahead()
 
     def _preset_menu(self) -> QMenu:
@@ -102,6 +112,8 @@ class MethodPane(Pane):
     def _show_obstacles(self, reasons: dict[str, str]) -> None:
         names = listed([METHODS[method_id].name for method_id in reasons]) if reasons else ""
         self.blocked.say(f"{names} cannot run on these data; the list says why." if reasons else "")
+        if reasons:
+            self.fold.toggle.setChecked(True)
         for method_id, each in self.cards.items():
             each.obstacle.say(reasons.get(method_id, ""))
 
@@ -110,9 +122,10 @@ class MethodPane(Pane):
 
     def _choose_preset(self, methods: tuple[MethodChoice, ...]) -> None:
         self._choose(*methods)
+        self.fold.toggle.setChecked(True)
         primary, bar = self.cards[methods[0].id], self._list.verticalScrollBar()
         # Once the list has been laid out again.
-        QTimer.singleShot(0, self, lambda: bar.setValue(primary.y()))
+        QTimer.singleShot(0, self, lambda: bar.setValue(self.fold.y() + self._all.y() + primary.y()))
 
     def _tick(self, method_id: str, is_ticked: bool) -> None:
         others = [choice for choice in self._study.recipe.methods if choice.id != method_id]

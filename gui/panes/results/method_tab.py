@@ -1,4 +1,6 @@
-"""One method's live plots and coefficients, with the choice of its lambda."""
+"""One method's live plots and coefficients, with the choice of its lambda or size."""
+
+from PySide6.QtCore import QSignalBlocker
 
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Section
@@ -7,9 +9,10 @@ from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage, state_of
 from gui.panes.section_view import SectionView
-from gui.state.run import Lambda
+from gui.state.run import ModelChoice
 from gui.widgets.choices import Segments
 from gui.widgets.layout import frame, row
+from gui.widgets.option_form import NumberBox
 from gui.widgets.text import OneLine, label, show_text
 
 RULES = (
@@ -22,15 +25,21 @@ CHOICE_NOTES = {"bic": "Chosen by BIC", "hand-picked": "Hand-picked"}
 class MethodTab(ResultsPage):
     def __init__(self, shell: Shell, tab: Tab) -> None:
         super().__init__(shell, tab)
-        self._is_running = False
+        self._is_running = self._can_choose = False
         self.rule = Segments(*RULES)
-        self.rule.picked.connect(self._choose_lambda)
+        self.rule.picked.connect(self._choose)
         self.choice_note = label(kind="badge")
         self._hint = OneLine("or drag the line in a plot", "small")
         self._lambda_controls = frame(
             row(label("Penalty (λ)", "muted"), self.rule, self.choice_note, self._hint)
         )
         self._controls.insertWidget(1, self._lambda_controls)
+        self.size_box = NumberBox("Markers in the panel", 1, 1, decimals=0)
+        self.size_box.valueChanged.connect(self._choose)
+        name, hint = label(self.size_box.accessibleName(), "muted"), OneLine("or click in the plot", "small")
+        self._size_controls = frame(row(name, self.size_box, hint))
+        self._size_controls.hide()
+        self._controls.insertWidget(1, self._size_controls)
 
     def _show(self, results: Results, result: MethodResult) -> None:
         self._is_running = result.state == "running" and self._study.runner.is_busy
@@ -40,8 +49,13 @@ class MethodTab(ResultsPage):
         self._lambda_controls.setEnabled(result.choice is not None)
         self.rule.show_value(result.choice)
         show_text(self.choice_note, CHOICE_NOTES.get(result.choice or "", ""))
+        self._size_controls.setVisible(bool(sizes := len(result.fit.sizes)))
+        with QSignalBlocker(self.size_box):
+            self.size_box.setMaximum(max(sizes, 1))
+        self.size_box.show_value(result.index + 1)
+        self._can_choose = bool(sizes) or result.choice is not None
         if self._is_running or result.state == "done":
-            self._build(results, *state_of(result))
+            self._build(results, *state_of(result), results.confidence, sizes and results.validation)
         else:
             self._explain_unfinished(result)
 
@@ -55,9 +69,9 @@ class MethodTab(ResultsPage):
 
     def _make_view(self, section: Section) -> SectionView:
         view = SectionView(self._shell.links, compact=isinstance(section, Working))
-        view.guide_moved.connect(self._choose_lambda)
+        view.guide_moved.connect(self._choose)
         return view
 
-    def _choose_lambda(self, choice: Lambda) -> None:
-        if self.rule.isEnabled():
-            self._study.choose_lambda(self.method_id, choice)
+    def _choose(self, choice: ModelChoice) -> None:
+        if self._can_choose:
+            self._study.choose(self.method_id, choice)

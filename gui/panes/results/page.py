@@ -59,7 +59,9 @@ class ResultsPage(QWidget):
             self._explain_unfinished(result)
             return
         ended = [state_of(each) for each in results.methods.values() if each.state in ("done", "failed")]
-        self._build(results, ended, results.described, results.validation, results.moved_threshold)
+        self._build(
+            results, ended, results.described, results.validation, results.moved_threshold, results.confidence
+        )
 
     def _build(self, results: Results, *sources: object) -> None:
         """Only if its sources have changed: most updates of a run concern some other method."""
@@ -68,8 +70,12 @@ class ResultsPage(QWidget):
         if not self._built_from:
             self.placeholder.say("")
             self._slow.start()
-        self._built_from, method_id = sources, self.method_id
-        self._builder.request(lambda: self.tab.parts(results, method_id))
+        self._built_from, subject = sources, self._subject
+        self._builder.request(lambda: self.tab.parts(results, subject))
+
+    @property
+    def _subject(self) -> str:
+        return self.method_id
 
     def _show_parts(self, sections: tuple[Section, ...]) -> None:
         self._sections = {section.title: section for section in sections}

@@ -1,9 +1,10 @@
 """The results: the tabs that the engine describes, and the choice of the method that they show."""
 
-from engine.report.sections import SELECTION, TABS, VALIDATION, headline_with_verdict
+from engine.report.sections import MARKERS, SELECTION, TABS, VALIDATION, headline_with_verdict
 from engine.results import Results
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
+from gui.panes.results.marker_tab import MarkerTab
 from gui.panes.results.method_tab import MethodTab
 from gui.panes.results.page import ResultsPage
 from gui.panes.results.validation_tab import ValidationTab
@@ -51,7 +52,9 @@ class ResultsPane(Pane):
         index = self.tabs.currentIndex()
         if index not in self._pages:
             tab = TABS[index]
-            self._pages[index] = (ValidationTab if tab is VALIDATION else ResultsPage)(self._shell, tab)
+            self._pages[index] = {VALIDATION: ValidationTab, MARKERS: MarkerTab}.get(tab, ResultsPage)(
+                self._shell, tab
+            )
             self._page_stack.addWidget(self._pages[index])
         return self._pages[index]
 

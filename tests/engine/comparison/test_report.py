@@ -62,7 +62,7 @@ def test_effects_are_per_sd_or_per_level(outcome, header, scale):
 
 
 def test_the_consensus_needs_every_method_and_a_small_p(results):
-    p = np.array(R["cases"]["binary"])[:, 3]
+    p, results = np.array(R["cases"]["binary"])[:, 3], results.with_choice("lasso", 0.005)
     lasso = results.methods["lasso"].model.selected
     assert 0 < len(consensus(results)) < len(lasso)
     assert consensus(results).tolist() == sorted(lasso[p[lasso] < 0.05], key=p.__getitem__)
@@ -73,7 +73,7 @@ def test_the_consensus_needs_every_method_and_a_small_p(results):
 
 
 def test_it_follows_a_changed_lambda(results):
-    emptied = results.with_lambda("lasso", 1e9)
+    emptied = results.with_choice("lasso", 1e9)
     finding, caution, table, figure = compared(emptied)
     assert not len(consensus(emptied)) and "Lasso selected none" in finding.text and "by hand" in caution.text
     assert np.isnan(row_of(table, "stable")["Lasso"]) and np.isnan(figure.layers[0].values[:, 0]).all()
@@ -97,9 +97,9 @@ def test_partial_results_say_who_is_missing(results):
     assert compared(partial)[1].text == "Not counted yet, being unfinished: Elastic net."
     failed = partial.with_method(replace(partial.methods["elastic-net"], state="failed"))
     assert "no result: Elastic net" in compared(failed)[1].text
-    nothing = compared(partial.with_lambda("lasso", 1e9))
+    nothing = compared(partial.with_choice("lasso", 1e9))
     assert nothing[0].text.startswith("No marker was selected,")
-    assert methods_table(partial.with_lambda("lasso", 1e9)).rows == 0
+    assert methods_table(partial.with_choice("lasso", 1e9)).rows == 0
 
 
 def test_an_always_included_term_is_not_selected():
@@ -145,7 +145,7 @@ def test_table_one_reads_as_a_journal_prints_it():
 def test_without_a_consensus_the_most_agreed_markers_are_named():
     found = run(R["outcomes"]["binary"], R["x"], (LASSO, RIDGE, MethodChoice("stepwise")))
     shared = np.intersect1d(*(found.methods[id].model.selected for id in ("stepwise", "elastic-net")))
-    finding = compared(found.with_lambda("lasso", 1e9))[0].text
+    finding = compared(found.with_choice("lasso", 1e9))[0].text
     named = finding.partition("Nearest, with 2 of the 3: ")[2].removesuffix(".").replace(" and ", ", ")
     assert sorted(named.split(", ")) == sorted(names(found, shared))
 

@@ -107,7 +107,7 @@ def test_the_methods_text_cites_each_reference_in_order(results):
 
 def test_the_methods_text_says_only_what_was_run(results, tmp_path):
     assert all(text in prose(results) for text in ("nested 3-fold", "4 batches", "lowest error", "seed 0"))
-    changed = prose(results.with_lambda("lasso", 0.05).with_threshold(0.2))
+    changed = prose(results.with_choice("lasso", 0.05).with_threshold(0.2))
     assert all(text in changed for text in ("picked by hand", "Not validated: Lasso", "20%, was set by hand"))
     recipe = studies.recipe("Score", plate="ignored")
     published = msgspec.structs.replace(recipe.methods[0], options={"as_published": "vasquez2016"})
@@ -141,4 +141,4 @@ def test_the_summary_names_a_category_once_and_has_no_empty_column(tmp_path):
     recipe = Recipe(design=Design(outcome=Outcome(column="Asthma")), validation=Validation(enabled=False))
     _, _, finding, table, *_ = summary_section(studies.analysed(tmp_path, recipe, rows)).blocks
     assert re.search(r"is Smoking, where \S+ vs .+ goes with \w+ odds of", finding.text)
-    assert [field.header for field in table.fields] == ["Marker", "Odds ratio", "Per"]
+    assert [field.header for field in table.fields] == ["Marker", "Odds ratio", "Per", "Confidence"]

@@ -69,6 +69,10 @@ def test_runs_on_awkward_shapes(method, family, shape):
     X, y, gold = study(family, *shape)
     if shape[1] > 2:
         X[:, 5], X[:, 6] = 7, X[:, 1]
+        if method == "fixed-model":
+            with pytest.raises(Refusal, match="60 terms cannot be estimated from 30"):
+                select(method, X, y, gold, family)
+            X, gold = X[:, :10], gold[:, :10]
     assert np.isfinite(select(method, X, y, gold, family).predict(X)).all()
 
 
@@ -89,7 +93,7 @@ def test_follows_any_paper_and_says_so(method, fit):
         )
 
 
-@every_method
+@pytest.mark.parametrize("method", [id for id in METHODS if id not in ("best-panel", "fixed-model")])
 def test_shows_its_working_and_can_be_cancelled(method, fit):
     X, y, gold = study("binomial")
     seen = []

@@ -235,7 +235,7 @@ def test_a_target_prevalence_moves_the_risks_and_not_who_is_positive(results, sc
 
 
 def test_a_model_of_no_markers_predicts_and_exports(results, scored, tmp_path):
-    empty = results.with_lambda("lasso", 1e9)
+    empty = results.with_choice("lasso", 1e9)
     scores = scored([{"Anything": "1"}, {"Anything": "2"}], method="lasso", results=empty)
     assert scores.predictions == pytest.approx([results.cohort.target.y.mean()] * 2)
     assert "holds no marker" in model_section(empty, "lasso").blocks[0].text

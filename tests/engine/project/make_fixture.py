@@ -41,6 +41,9 @@ METHODS = {
     "stability-selection": {"pairs": 20},
     "stepwise": {},
     "corrected-lasso": {},
+    "bayesian-panel": {},
+    "best-panel": {"size": 2},
+    "fixed-model": {},
 }
 
 
@@ -63,7 +66,7 @@ def small_study():
         path.write_text("".join(",".join(row[at] for at in kept) + "\n" for row in (header, *rows)), "utf-8")
         results = run_analysis(read_dataset(path, recipe.reading), recipe)
     by_hand = results.methods["adaptive-lasso"].fit.curve.lambdas[12]
-    return results.with_lambda("lasso", "1se").with_lambda("adaptive-lasso", by_hand).with_threshold(0.25)
+    return results.with_choice("lasso", "1se").with_choice("adaptive-lasso", by_hand).with_threshold(0.25)
 
 
 def numbers(results):

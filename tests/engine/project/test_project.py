@@ -56,7 +56,7 @@ def test_every_stage_of_a_run_reopens_identically(tmp_path, outcome):
     dataset, stages = read_dataset(studies.saved(studies.subjects(), tmp_path / "a.csv"), recipe.reading), []
     final = run_analysis(dataset, recipe, Job(on_partial=stages.append))
     assert any(each.validation and len(each.validation.methods) == 1 for each in stages)
-    for results in (*stages, final.with_lambda("lasso", 0.05).with_threshold(0.3)):
+    for results in (*stages, final.with_choice("lasso", 0.05).with_threshold(0.3)):
         project = reopened(tmp_path, dataset, recipe, results)
         assert project.current_results is project.results
         assert all(column in project.dataset.columns for column in project.results.cohort.predictors)

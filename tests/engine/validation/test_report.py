@@ -77,7 +77,7 @@ def test_only_the_threshold_can_be_dragged_and_its_tables_follow(results):
 
 
 def test_a_hand_picked_lambda_shows_no_validated_figure(results):
-    picked = results.with_lambda("lasso", 0.05)
+    picked = results.with_choice("lasso", 0.05)
     assert "Not validated: Lasso." in text(summary_section(picked)) and "AUC" not in text(
         summary_section(picked)
     )

@@ -82,7 +82,7 @@ def test_c_counts_every_pair_once(seed):
 @pytest.mark.parametrize("ties", ["efron", "breslow"])
 def test_an_analysis_uses_its_rule_for_ties_and_checks_proportional_hazards_as_cox_zph(ties):
     case = next(each for each in R["cases"] if (each["times"], each["ties"]) == ("tied", ties))
-    results = analysed(survival_case(case)[0], ties=ties, enabled=False).with_lambda("lasso", 0)
+    results = analysed(survival_case(case)[0], ties=ties, enabled=False).with_choice("lasso", 0)
     assert results.descriptives.univariable.slope == pytest.approx(case["slope"], abs=1e-6)
     fields = validation_parts(results)[-1].blocks[0].fields
     found, expected = dict(zip(fields[0].cells, fields[1].cells, strict=True)), np.array(case["drift"])[:, 0]

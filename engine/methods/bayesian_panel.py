@@ -1,0 +1,85 @@
+"""The markers that a spike-and-slab model is surest of, as many as it expects to matter."""
+
+import numpy as np
+
+from engine.methods.confidence import sample_confidence
+from engine.methods.evidence import Confidence
+from engine.methods.fit import Fit
+from engine.methods.method import Method, Options
+from engine.methods.refit import panel_model
+from engine.runtime.options import Option
+from engine.solver.family import Family
+from engine.solver.sample import Sample
+from engine.text.numbers import percent
+from engine.tuning.context import Context
+
+_MOST_OFTEN_EMPTY = 0.2
+
+
+def fit_bayesian_panel(sample: Sample, options: Options, context: Context) -> Fit:
+    rate, sweeps = options["false_discovery_rate"], options["sweeps"]
+    confidence = sample_confidence(sample, rate, sweeps, context, lambda partial: Fit(evidence=(partial,)))
+    candidates = sample.markers.starts[~sample.forced[sample.markers.starts]]
+    shares = confidence.probabilities[candidates]
+    # Not by a threshold: markers that stand in for one another share their confidence, and all would be lost.
+    size = round(shares.sum()) if confidence.empty_share <= _MOST_OFTEN_EMPTY else 0
+    panel = candidates[np.argsort(-shares, kind="stable")[: max(size, len(confidence.confirmed))]]
+    return Fit(panel_model(sample, panel, context.job), evidence=(confidence,))
+
+
+def confidence_in(sample: Sample, context: Context) -> Confidence:
+    """As the method gives it by default, to stand beside another method's markers."""
+    confidence = BAYESIAN_PANEL.run(sample, BAYESIAN_PANEL.with_defaults({}), context).shown(Confidence)
+    assert confidence is not None
+    return confidence
+
+
+def describe_confidence(rate: float) -> str:
+    return (
+        "Each marker's confidence, its posterior probability of belonging in the model, came from a spike-and-slab "
+        "regression on a latent normal scale (inclusion rate Beta(1, p); slab variance inverse gamma (2, 0.25)), "
+        "fitted by Gibbs sampling. Markers counted as confirmed, from the surest down and each above 50%, while the "
+        f"expected false discovery rate stayed within {percent(rate)}."
+    )
+
+
+def _describe(options: Options, family: Family) -> str:
+    return (
+        "Markers were selected as a Bayesian panel: those of the highest confidence, as many as the confidences "
+        "summed to, were refitted with a light ridge penalty (a standard normal prior on each "
+        "standardised coefficient)."
+    )
+
+
+BAYESIAN_PANEL = Method(
+    id="bayesian-panel",
+    name="Bayesian panel",
+    advice="A short panel that predicts nearly as well as the lasso's, and a list of markers confirmed to matter.",
+    citation="George EI, McCulloch RE. Variable selection via Gibbs sampling. J Am Stat Assoc 1993;88:881–889.",
+    colour="series-11",
+    fit=fit_bayesian_panel,
+    describe=_describe,
+    paths=lambda options, folds: 25,
+    gives_panel=True,
+    own_options=(
+        Option(
+            "false_discovery_rate",
+            "False discovery rate",
+            "The share of the confirmed markers that may be false. Lower it where a false lead is costly.",
+            0.1,
+            low=0.01,
+            high=0.3,
+        ),
+        Option(
+            "sweeps",
+            "Sweeps",
+            "More make each confidence steadier from seed to seed, and take longer.",
+            None,
+            low=500,
+            high=1_000_000,
+            whole=True,
+            automatic="By the study's size",
+            start=20_000,
+        ),
+    ),
+)

@@ -1,0 +1,76 @@
+"""95% intervals for a model's coefficients. Each is an array of two lines, the low ends and the high."""
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from engine.methods.evidence import Confidence, WaldTests
+from engine.methods.refit import PANEL_PRIOR_SD, with_forced
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
+from engine.solver.model import Model
+from engine.solver.sample import Sample
+from engine.solver.standardise import standardise
+from engine.solver.unpenalised import Likelihood
+
+TAIL = 0.025
+_Z = float(stdtrit(np.inf, 1 - TAIL))
+# Wide enough that it hardly shrinks even a strong marker's effect.
+_VAGUE_PRIOR_SD = 2.5
+_MOST_HELD_FIXED = 100
+
+
+def wald_tests(
+    sample: Sample, model: Model, variables: Indices, job: Job, prior_sd: float = np.inf
+) -> WaldTests:
+    """At the model's own coefficients, as if it held these variables alone."""
+    likelihood = Likelihood(standardise(sample.only(variables), precise=True), job, prior_sd)
+    rows = np.append(np.arange(len(variables)), likelihood.intercept)
+    others = np.setdiff1d(model.selected, variables)
+    offset = model.coef[others] @ sample.values(others).mean(axis=1)
+    few = Model(model.family, model.baseline + offset, model.coef[variables])
+    errors, freedom = likelihood.errors(rows, likelihood.standardised(few, rows))
+    error = np.full(sample.variables, np.nan)
+    error[variables] = errors[: len(variables)]
+    reach = np.outer([-1, 1], stdtrit(freedom, 1 - TAIL) * error)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return WaldTests(model.coef + reach, 2 * stdtr(freedom, -np.abs(model.coef / error)))
+
+
+def averaged_intervals(
+    sample: Sample, models: list[tuple[Indices, int]], probabilities: Floats, job: Job
+) -> Floats:
+    """Over models, each with how often it was drawn. An interval reaches zero unless its marker is all but sure."""
+    used = with_forced(sample, np.concatenate([variables for variables, _ in models]))
+    likelihood = Likelihood(standardise(sample.only(used), precise=True), job, _VAGUE_PRIOR_SD)
+    always, sums = likelihood.independent(likelihood.always), np.zeros((3, len(used) + 1))
+    for variables, count in models:
+        rows = np.union1d(always, used.searchsorted(variables))
+        beta = likelihood.maximise(rows).beta
+        errors, freedom = likelihood.errors(rows, beta)
+        coef = beta * likelihood.units[rows]
+        sums[:, rows] += count * np.array(
+            [np.ones(len(rows)), coef, coef**2 + (stdtrit(freedom, 1 - TAIL) / _Z * errors) ** 2]
+        )
+    mean, square = sums[1:, :-1] / np.maximum(sums[0, :-1], 1)
+    intervals = np.zeros((2, sample.variables))
+    intervals[:, used] = mean + np.outer([-_Z, _Z], np.sqrt(np.maximum(square - mean**2, 0)))
+    return _covering(intervals, np.where(probabilities < 1 - TAIL, 0.0, intervals))
+
+
+def allowing_for_selection(sample: Sample, model: Model, confidence: Confidence, job: Job) -> Floats:
+    """The averaged intervals, stretched over the model's own, so that each holds its estimate."""
+    assert confidence.intervals is not None
+    selected = model.selected
+    strength = np.where(
+        sample.forced[selected], np.inf, np.abs(model.coef[selected]) * sample.values(selected).std(axis=1)
+    )
+    variables = np.sort(
+        selected[np.argsort(-strength, kind="stable")[: _MOST_HELD_FIXED + sample.forced.sum()]]
+    )
+    return _covering(
+        confidence.intervals, wald_tests(sample, model, variables, job, PANEL_PRIOR_SD).intervals
+    )
+
+
+def _covering(first: Floats, second: Floats) -> Floats:
+    return np.array([np.minimum(first[0], second[0]), np.maximum(first[1], second[1])])

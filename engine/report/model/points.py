@@ -1,0 +1,73 @@
+"""A short model as a score to add up by hand."""
+
+import numpy as np
+
+from engine.methods.points import rows_of
+from engine.report.blocks.section import Block, Paragraph
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.report.validation.held_out import with_interval
+from engine.report.validation.verdict import verdict_on
+from engine.results import MethodResult, Results
+from engine.text.numbers import decimals
+from engine.validation.measures import measures_for
+from engine.validation.record import AS_POINTS
+
+_MOST_TOTALS = 14
+
+
+def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
+    if (score := results.points(result)) is None or not score.items:
+        return ()
+    wording, sample = wording_for(results), score.sample_of(results.sample)
+    rows = [(item.column, *row) for item in score.items for row in rows_of(item)]
+    markers, values, points = zip(*rows, strict=True)
+    names = [name if place == 0 or name != markers[place - 1] else "" for place, name in enumerate(markers)]
+    fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
+    footnote = "Values are in the data file's units. Add the points, and look the total up in the next table."
+    if results.preprocessor.combat is not None:
+        footnote += " The bands are for values corrected for batch."
+    model = (
+        measures_for(results.target)
+        .at_horizon(score.model, sample, results.horizon)
+        .shifted(results.log_odds_shift)
+    )
+    low, high = int(sample.columns.min()), int(sample.columns.max())
+    totals = np.unique(np.append(np.arange(low, high, -(-(high - low) // _MOST_TOTALS) or 1), high))
+    link = results.target.link
+    predicted = Field(
+        wording.prediction_name,
+        link.mean(model.linear_predictor(totals[:, None])),
+        "percent" if link.is_probability else "number",
+    )
+    meaning = " ".join(
+        [
+            f"This is {wording.prediction_meaning}, over the totals that occurred.",
+            *wording.risk_cautions(),
+            *wording.risk_notes(),
+        ]
+    )
+    return (
+        _how_good(results, result),
+        Table(f"{result.method.name}: points score", fields, footnote, markers),
+        Table(
+            "From total points to a prediction", (Field("Total points", totals, "count"), predicted), meaning
+        ),
+    )
+
+
+def _how_good(results: Results, result: MethodResult) -> Paragraph:
+    id, name = result.method.id, wording_for(results).score_name
+    own, full = results.held_out(id, AS_POINTS), results.held_out(id)
+    if own is None or full is None or not full.performance.beats_chance:
+        return verdict_on(results, id).paragraph()
+    text = (
+        f"The points score has a validated {name} of {with_interval(own.performance.score)}, against "
+        f"{decimals(full.performance.score.value)} for the full equation. Its bands and points were "
+        "made anew in each training set."
+    )
+    if own.performance.beats_chance:
+        return Paragraph(text)
+    return Paragraph(
+        f"{text} It is not shown to predict better than chance, and should not be used.", caution=True
+    )

@@ -1,0 +1,145 @@
+"""Each marker as a test on its own: how well it parts the outcome, from what value, and its dots."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import chain, repeat
+
+import numpy as np
+
+from engine.cohort.blocks import evenly_spaced
+from engine.cohort.levels import levels_of
+from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
+from engine.report.blocks.palette import series
+from engine.report.blocks.section import Section
+from engine.report.blocks.table import Field, Table
+from engine.report.data.distributions import RowGroup, bar_chart
+from engine.report.data.variables import WIDE_RANGE
+from engine.report.outcome import wording_for
+from engine.report.validation.held_out import Rival, estimate_fields, with_interval
+from engine.results import Results
+from engine.text.numbers import percent
+from engine.validation.alone import Alone
+
+_MOST_LISTED, _MOST_CELLS, _MOST_PRINTED, _MOST_DOTS = 500, 3_000_000, 6, 600
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def marker_order(results: Results) -> list[str]:
+    """Every predictor and comparator: the primary method's markers, the comparators, and the rest by their own p."""
+    terms = np.argsort(results.descriptives.univariable.p, kind="stable")
+    own = results.marker_columns(results.finished[0][1])[:_MOST_PRINTED]
+    return list(dict.fromkeys([*own, *results.cohort.design.comparators, *results.columns(terms)]))
+
+
+def markers_section(results: Results) -> Section:
+    figures = (dot_plot(results, each) for each in results.alone(marker_order(results)[:_MOST_PRINTED]))
+    return Section("Each marker", (markers_table(results), *figures))
+
+
+def markers_table(results: Results) -> Table:
+    names = marker_order(results)
+    shown = names[: max(4 * _MOST_PRINTED, min(_MOST_LISTED, _MOST_CELLS // len(results.cohort.rows)))]
+    found = sorted(results.alone(shown), key=lambda each: -each.score.value)
+    footnote = f"{alone_footnote(results)} The best of many markers is partly the luckiest."
+    if len(shown) < len(names):
+        footnote += (
+            f" Of {len(names):,} columns, the {len(shown):,} with the clearest link to the outcome are shown."
+        )
+    fields = (Field("Marker", [each.name for each in found]), *alone_fields(results, found))
+    return Table("Each marker as a test", fields, footnote, [each.name for each in found])
+
+
+def rivals_of(results: Results, taken: Collection[str]) -> tuple[Rival, ...]:
+    """The comparators, in colours that are not taken."""
+    colours = chain(
+        (series(place) for place in (4, 3, 6, 7, 8, 9) if series(place) not in taken), repeat("ink")
+    )
+    return tuple(
+        Rival(f"{each.name} alone", colour, each.predictions)
+        for each, colour in zip(results.comparators, colours, strict=False)
+    )
+
+
+def alone_fields(results: Results, found: list[Alone]) -> list[Field]:
+    fields = [
+        Field("Rows", [int(each.known.sum()) for each in found], "count", "Those in which it is known."),
+        *estimate_fields(wording_for(results).score_name, [each.score for each in found]),
+    ]
+    if "threshold" not in results.target.settings:
+        return fields
+    fields.append(
+        Field("Positive at", [each.positive_when for each in found], advice="In the data file's units.")
+    )
+    for measure in ("sensitivity", "specificity"):
+        shares = [each.confusion.estimates[measure].value if each.confusion else None for each in found]
+        fields.append(Field(measure.capitalize(), shares, "percent"))
+    return fields
+
+
+def alone_footnote(results: Results) -> str:
+    sentence = (
+        "Each is measured directly, on the rows where it is known and in whichever direction does better."
+    )
+    if "threshold" not in results.target.settings:
+        return sentence
+    settings, by = results.recipe.validation, results.target.moment(results.horizon)
+    aim = {
+        "specificity": f"give {percent(settings.specificity)} specificity",
+        "sensitivity": f"give {percent(settings.sensitivity)} sensitivity",
+    }.get(settings.threshold, "are Youden's")
+    corrected = ", after the correction for batch," if results.preprocessor.combat else ""
+    return (
+        f"{sentence} Cut-offs are in the file's units{corrected} and {aim} in these same "
+        f"rows{f', for an event by {by}' if by else ''}."
+    )
+
+
+def dot_plot(results: Results, alone: Alone) -> Figure:
+    labels, is_higher = results.target.halves
+    sides = [np.flatnonzero(is_higher[alone.known] == side) for side in (False, True)]
+    caption = (
+        f"On its own, the {wording_for(results).score_name} of {alone.name} is {with_interval(alone.score)}."
+    )
+    if (counts := alone.confusion) is not None:
+        sensitivity, specificity = counts.sensitivity.value, counts.specificity.value
+        caption += (
+            f" With {alone.positive_when} as positive, sensitivity is {sensitivity:.0%} and specificity "
+            f"{specificity:.0%}."
+        )
+    title, key = (
+        f"{alone.name}: {wording_for(results).score_name} {with_interval(alone.score)}",
+        "marker-dots",
+    )
+    if alone.amounts is None:
+        levels = levels_of(results.cohort.dataset.column(alone.name), results.cohort.rows[alone.known])
+        return replace(
+            bar_chart(key, title, alone.name, levels, list(map(RowGroup, labels, sides))),
+            caption=caption,
+            numbers=None,
+        )
+    layers: list[Layer] = []
+    for place, rows in enumerate(sides):
+        if len(values := np.sort(alone.amounts[rows])):
+            drawn = values[evenly_spaced(len(values), _MOST_DOTS)]
+            layers.append(
+                Points(place + 0.6 * (np.arange(len(drawn)) * _GOLDEN % 1 - 0.5), drawn, series(place))
+            )
+            layers.append(
+                Line(
+                    place + np.array([-0.36, 0.36]),
+                    np.full(2, np.median(values)),
+                    "ink",
+                    "Median" if place else "",
+                )
+            )
+    if alone.cutoff is not None:
+        layers.append(Guide(alone.cutoff, vertical=False, label=f"Cut-off, {alone.positive_when}"))
+    if max(map(len, sides)) > _MOST_DOTS:
+        caption += f" At most {_MOST_DOTS} dots of a group are drawn, evenly through its values."
+    is_wide = alone.amounts.min() > 0 and alone.amounts.max() > WIDE_RANGE * alone.amounts.min()
+    x = Axis(
+        results.target.column,
+        limits=(-0.6, 1.6),
+        names=tuple(f"{label} ({len(rows):,})" for label, rows in zip(labels, sides, strict=True)),
+    )
+    return Figure(key, title, x, Axis(alone.name, log=bool(is_wide)), tuple(layers), caption)

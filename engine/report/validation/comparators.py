@@ -1,0 +1,90 @@
+"""A model against the markers and scores that it is meant to beat."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.report.blocks.section import Paragraph, Section, with_blocks
+from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
+from engine.report.selection.markers import alone_fields, alone_footnote, dot_plot
+from engine.report.validation.held_out import estimate_fields, with_interval
+from engine.results import Results
+from engine.text.numbers import decimals
+from engine.validation.alone import Alone
+from engine.validation.measures import gain, measures_for
+from engine.validation.performance import Estimate
+
+
+class Contest(NamedTuple):
+    rival: Alone
+    own: Estimate
+    """The model's held-out score on the rows where the rival is known."""
+    difference: Estimate
+
+
+def contests(results: Results, method_id: str) -> list[Contest]:
+    if (held_out := results.held_out(method_id)) is None:
+        return []
+    found = []
+    for rival in results.comparators:
+        predictions = results.predictions(held_out).take(rival.known)
+        own = (
+            held_out.performance.score
+            if rival.known.all()
+            else measures_for(results.target).score(predictions)
+        )
+        found.append(
+            Contest(
+                rival,
+                own,
+                gain((own, predictions), (rival.score, rival.predictions), held_out.performance.chance),
+            )
+        )
+    return found
+
+
+def contest_sentences(results: Results, method_id: str) -> list[str]:
+    sentences, name = [], wording_for(results).score_name
+    for rival, own, difference in contests(results, method_id):
+        finding = (
+            "does better than"
+            if difference.low > 0
+            else "does worse than"
+            if difference.high < 0
+            else "is not shown to beat"
+        )
+        where = "" if rival.known.all() else f" in the {np.count_nonzero(rival.known):,} rows that have it"
+        sentences.append(
+            f"The model {finding} {rival.name} alone{where}: the {name} is {decimals(own.value)} "
+            f"against {decimals(rival.score.value)}, "
+            f"a difference of {with_interval(difference)}."
+        )
+    return sentences
+
+
+def comparator_sections(results: Results, method_id: str) -> tuple[Section, ...]:
+    rivals, found = results.comparators, contests(results, method_id)
+    name, method = wording_for(results).score_name, results.methods[method_id].method.name
+    names = Field("Comparator", [each.name for each in rivals])
+    blocks: list[Paragraph | Table] = []
+    if found:
+        fields = (
+            names,
+            Field(f"Its {name}", [each.rival.score.value for each in found], "score"),
+            Field(f"The model's {name}", [each.own.value for each in found], "score"),
+            *estimate_fields("Difference", [each.difference for each in found]),
+        )
+        footnote = "Paired, on the rows where the comparator is known. The model's predictions are held out."
+        blocks.append(Table(f"{method} against the comparators", fields, footnote))
+    if rivals:
+        blocks.append(
+            Table(
+                "Each comparator as a test", (names, *alone_fields(results, rivals)), alone_footnote(results)
+            )
+        )
+    for absent in set(results.cohort.design.comparators) - set(names.cells):
+        blocks.append(
+            Paragraph(f"The rows in which {absent} is known are too few to judge it.", caution=True)
+        )
+    return with_blocks(Section("Comparators", (*blocks, *(dot_plot(results, each) for each in rivals))))
