@@ -22,7 +22,7 @@ from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.runtime.software import Versions
 from engine.solver.model import Model
-from engine.solver.sample import Sample
+from engine.solver.sample import Sample, TermGroups
 from engine.tuning.settings import Rule
 from engine.validation.alone import Alone, each_alone
 from engine.validation.measures import gain, measures_for
@@ -141,9 +141,15 @@ class Results:
         return len({term.column for term in self.terms if not term.forced})
 
     def markers(self, model: Model) -> Indices:
-        """The terms that a model selected, strongest first. Always-included ones are not selected."""
+        """The terms that a model selected, by column and the strongest first. Always-included ones are not selected."""
         selected = model.selected[~self.sample.forced[model.selected]]
-        return selected[np.argsort(-np.abs(model.coef[selected] * self.spread[selected]), kind="stable")]
+        columns, strength = (
+            TermGroups.of(self.sample.groups[selected]),
+            np.abs(model.coef * self.spread)[selected],
+        )
+        return selected[
+            np.argsort(-columns.spread(np.maximum.reduceat(strength, columns.starts)), kind="stable")
+        ]
 
     def marker_columns(self, model: Model) -> list[str]:
         """The same as columns, so that a category counts once."""

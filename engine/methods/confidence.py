@@ -15,10 +15,10 @@ from engine.solver.sampler import Sampler
 from engine.tuning.context import Context
 
 SET_CONFIDENCE, LEAST_CORRELATION = 0.95, 0.5
-_LARGEST_SET, _MOST_CONSIDERED = 10, 300
+_SURE_ALONE, _LARGEST_SET, _MOST_CONSIDERED = 0.85, 10, 300
 _TRIAL_SWEEPS, _SECONDS_PER_BATCH = 40, 0.02
 # The fewest sweeps, the most, and the seconds that they may take between those; a training set needs only its panel.
-_REPORTED, _ONE_OF_MANY = (1000, 15_000, 4.0), (120, 800, 0.25)
+_REPORTED, _ONE_OF_MANY = (1000, 12_000, 4.0), (120, 800, 0.25)
 _MODELS_AVERAGED, _CELLS_AVERAGED = (10, 100), 1e9
 _MOST_KEPT = 2000
 
@@ -63,7 +63,10 @@ def sample_confidence(
     )
     models = models[evenly_spaced(len(models), _MOST_KEPT)]
     intervals = averaged_intervals(sample, _some(sample, markers, models), found.probabilities, job)
-    return replace(found, interchangeable=_interchangeable(sample, markers, models), intervals=intervals)
+    sets = _interchangeable(sample, markers, models)
+    # Which of two near twins is ahead is mostly luck.
+    confirmed = found.confirmed[~np.isin(found.confirmed, [first for each in sets for first in each])]
+    return replace(found, confirmed=confirmed, interchangeable=sets, intervals=intervals)
 
 
 def _confirmed(shares: Floats, rate: float) -> Indices:
@@ -94,7 +97,7 @@ def _interchangeable(sample: Sample, markers: TermGroups, models: Models) -> tup
     ]
     with np.errstate(divide="ignore", invalid="ignore"):
         are_alike = np.abs(np.corrcoef(values)) >= LEAST_CORRELATION
-    is_free, sets = holds.mean(axis=1) < SET_CONFIDENCE, []
+    is_free, sets = holds.mean(axis=1) < _SURE_ALONE, []
     for first in np.flatnonzero(holds.mean(axis=1) > 1 / _LARGEST_SET):
         chosen, covered = [first], holds[first]
         while is_free[first] and covered.mean() < SET_CONFIDENCE and len(chosen) < _LARGEST_SET:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from engine.report.blocks.figure import empty_figure
 from engine.report.blocks.section import Section, with_blocks
 from engine.report.blocks.table import Table
@@ -44,12 +46,11 @@ def headline_with_verdict(results: Results) -> str:
     fails = held_out is not None and not held_out.performance.beats_chance
     if fails:
         return f"Not shown to predict better than chance · {headline(results)}"
+    (result, model), confidence = results.finished[0], results.confidence
     confirmed = (
-        len(results.confidence.confirmed)
-        if results.confidence and results.finished[0][0].method.selects
-        else 0
+        np.isin(confidence.confirmed, model.selected).sum() if confidence and result.method.selects else 0
     )
-    return f"{headline(results)} · {confirmed:,} confirmed" if confirmed else headline(results)
+    return f"{headline(results)}, {confirmed:,} of them confirmed" if confirmed else headline(results)
 
 
 def method_parts(results: Results, method_id: str) -> tuple[Section, ...]:

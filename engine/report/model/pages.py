@@ -87,6 +87,7 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     is_ratio = bool(model.family.ratio_label)
     strengths = effects(results, markers, model.coef[markers])
     strongest = markers[np.argsort(-np.abs(np.log(strengths) if is_ratio else strengths), kind="stable")]
+    strongest = markers if results.sample.bends is not None else strongest
     shown = np.concatenate([strongest[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
     names, sizes = tuple(results.names(shown)), effects(results, shown, model.coef[shown])
     has_levels = not results.are_amounts(shown).all()

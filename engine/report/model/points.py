@@ -13,7 +13,7 @@ from engine.text.numbers import decimals
 from engine.validation.measures import measures_for
 from engine.validation.record import AS_POINTS
 
-_MOST_TOTALS = 14
+_MOST_TOTALS = 45
 
 
 def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:

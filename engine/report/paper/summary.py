@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from engine.check.decisions import answers_given
 from engine.methods.bayesian_panel import BAYESIAN_PANEL
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
@@ -49,12 +51,12 @@ def findings(results: Results) -> list[Block]:
         are_findings = verdict.is_favourable or held_out is None
         found = [_finding(results, result, model, are_findings), *_beside(results)]
         if result.method.selects:
-            found = (
-                [*found, *confirmed_sentences(results)]
-                if result.fit.sizes
-                else [*confirmed_sentences(results), *found]
-            )
-        blocks = [*verdict_paragraphs(results, result), *blocks, Paragraph(" ".join(found), "What was found")]
+            found.insert(len(found) if result.fit.sizes else 0, " ".join(confirmed_sentences(results)))
+        blocks = [
+            *verdict_paragraphs(results, result),
+            *blocks,
+            *headed("What was found", list(filter(None, found))),
+        ]
         if are_findings and len(results.markers(model)):
             blocks.append(_top_markers(results, result, model))
         if held_out is not None and held_out.performance.beats_chance and len(model.selected):
@@ -158,7 +160,11 @@ def _answer(results: Results, result: MethodResult, model: Model) -> list[str]:
     if counts is None or results.moved_threshold is not None or settings.threshold not in _FIXED:
         return sentences
     fixed, free = settings.threshold, _FIXED[settings.threshold]
-    own, by = counts.estimates[free], results.target.moment(results.horizon)
+    held_out = results.held_out(result.method.id)
+    assert held_out is not None
+    # Where it is measured, with the interval that allows for where the threshold falls.
+    own = held_out.performance.estimates.get(f"{free}_at_{fixed}", counts.estimates[free])
+    by = results.target.moment(results.horizon)
     rivals = [
         f"{each.confusion.estimates[free].value:.0%} for {each.name} alone (positive at {each.positive_when})"
         for each in results.comparators
@@ -188,7 +194,8 @@ def _beside(results: Results) -> list[str]:
         return [f"{sentence}."]
     name, theirs = wording_for(results).score_name, decimals(other.performance.score.value)
     return [
-        f"{sentence}, with a validated {name} of {decimals(own.performance.score.value)} against {theirs}."
+        f"{sentence}, with a validated {name} of {decimals(own.performance.score.value)} against "
+        f"{theirs} for the {primary.method.name.lower()}."
     ]
 
 
@@ -199,12 +206,13 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
     if not are_findings:
         return f"{opening} As the validation does not bear the selection out, it may be due to chance."
-    direction = "higher" if model.coef[markers[0]] > 0 else "lower"
-    column, per = results.terms[markers[0]].column, per_labels(results, model, markers[:1])[0]
+    first = markers[[np.abs(model.coef * results.spread)[markers].argmax()]]
+    direction = "higher" if model.coef[first] > 0 else "lower"
+    (column,), (per,) = results.columns(first), per_labels(results, model, first)
     which = "The strongest is" if len(results.marker_columns(model)) > 1 else "It is"
     if any(results.terms[index].is_bend and results.terms[index].column == column for index in markers):
         return f"{opening} {which} {column}, whose effect is curved."
-    cause = "higher values go" if results.are_amounts(markers)[0] else f"{per} goes"
+    cause = "higher values go" if results.are_amounts(first)[0] else f"{per} goes"
     return f"{opening} {which} {column}, where {cause} with {direction} {wording_for(results).rises}."
 
 

@@ -46,7 +46,8 @@ def confirmed_sentences(results: Results) -> list[str]:
         ]
     if sets := [_either(results.columns(each), 10) for each in confidence.interchangeable[:3]]:
         sentences.append(
-            f"Some can stand in for one another, so that the data say only that one of them matters: {'; '.join(sets)}."
+            "Where markers can stand in for one another, the data say only that one of them matters: "
+            f"{'; '.join(sets)}."
         )
     return sentences
 

@@ -3,7 +3,7 @@
 from dataclasses import replace as replace_option
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from engine.methods.best_panel import BEST_PANEL, BUDGET, SIZE
 from engine.methods.catalogue import AIMS, TEST, MethodSet, aim_of
@@ -40,7 +40,7 @@ LISTS = {
         "Name them before you look at any result.",
     ),
     "adjusted": (
-        "Beyond",
+        "Always include",
         "Add a covariate, such as age…",
         "These are in every model, so the markers must add to them.",
     ),
@@ -77,6 +77,10 @@ class AimForm(QWidget):
                 cells.addWidget(widget, line, side)
         self.options = OptionForm((SIZE, BUDGET, SPECIFICITY, CURVES))
         self.options.changed.connect(self._change_option)
+        for each_grid in (cells, self.options.layout()):
+            assert isinstance(each_grid, QGridLayout)
+            each_grid.setColumnStretch(0, 2)
+            each_grid.setColumnStretch(1, 3)
         self.setLayout(column(parts, card("The question", self.options, cells), gap=TIGHT))
 
     def refresh(self) -> None:

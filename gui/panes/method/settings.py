@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
+from engine.methods.catalogue import METHODS
 from engine.recipe import VALIDATION_OPTIONS, validation_options
 from engine.runtime.options import Option, Value
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
@@ -59,11 +60,11 @@ class Settings(QWidget):
         for each in (self.validation, self.details):
             each.changed.connect(self._change_validation)
         self.fold = Fold("Options", lambda: self.details)
-        tuning = label("How the strength of the penalty (λ) is chosen.", "small", wrap=True)
+        self._tuning_note = label("How the strength of the penalty (λ) is chosen.", "small", wrap=True)
         validation = label("Tests the whole analysis on subjects that it has not seen.", "small", wrap=True)
         cards = (
             self._follow_up,
-            card("Tuning", tuning, self.tuning),
+            card("Tuning", self._tuning_note, self.tuning),
             card("Validation", validation, self.validation, self.fold),
         )
         self.setLayout(column(*cards, gap=12))
@@ -75,6 +76,11 @@ class Settings(QWidget):
         self.tuning.show_values(asdict(recipe.tuning) | {SEED.name: recipe.seed})
         # A loss left over from another outcome stays in view, so that it can be put right.
         self.tuning.show_option("loss", "loss" in settings or recipe.tuning.loss != Tuning().loss)
+        is_tuned = not all(METHODS[choice.id].gives_panel for choice in recipe.methods) or not recipe.methods
+        self._tuning_note.setVisible(is_tuned)
+        for option in TUNING_OPTIONS:
+            if option.name != "loss" or not is_tuned:
+                self.tuning.show_option(option.name, is_tuned)
         for each in (self.validation, self.details):
             each.show_values(asdict(recipe.validation))
         applying = [option.name for option in validation_options(settings)]

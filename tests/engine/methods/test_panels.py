@@ -63,7 +63,9 @@ def test_confidence_for_a_binary_outcome_matches_integration():
         intercept, beta = 0.5 * np.sinh(grid[:, :1]), 0.5 * np.sinh(grid[:, 1:])
         logs = np.log(0.5 * np.cosh(grid) * (steps[1] - steps[0])).sum(axis=1) - intercept[:, 0] ** 2 / 200
         logs += stats.multivariate_t(shape=np.eye(model.sum()) / 8, df=4).logpdf(beta) if model.any() else 0
-        return special.logsumexp(logs + special.log_ndtr((2 * y - 1) * (intercept + beta @ X[:, model].T)).sum(axis=1))
+        return special.logsumexp(
+            logs + special.log_ndtr((2 * y - 1) * (intercept + beta @ X[:, model].T)).sum(axis=1)
+        )
 
     confidence = engine.select(X, y, "bayesian-panel", sweeps=200_000).confidence
     np.testing.assert_allclose(confidence, inclusion(3, log_evidence), atol=0.01)

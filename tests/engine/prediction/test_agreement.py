@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
+from engine.analysis import run_analysis
 from engine.data.read import read_pasted
 from engine.export.sheets.calculator import Calculator
 from engine.export.workbook import write_sections
@@ -21,6 +22,7 @@ from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
 from engine.preprocess.limits import Limits
+from engine.preprocess.plan import Plan
 from engine.project.file import save_project
 from engine.recipe import Validation
 from engine.report.model.pages import model_section
@@ -232,6 +234,32 @@ def test_the_calculator_agrees_on_inner_limits_a_common_limit_genotypes_and_a_lo
     rows = [dict(zip(cells, map(as_excel_takes, row), strict=False)) for row in typed]
     _, sheets, answer = recalculated(results, rows, tmp_path)
     assert [sheet[answer].value for sheet in sheets] == pytest.approx(predicted.tolist(), rel=1e-8)
+
+
+@needs_office
+def test_the_calculator_and_the_nomogram_follow_a_curved_effect(tmp_path):
+    random = np.random.default_rng(5)
+    z = random.normal(size=(2, 300))
+    cells = pd.DataFrame({"IL6": np.exp(z[0] - 2).round(4), "Na": (140 + 4 * z[1]).round(1)})
+    cells["Y"] = np.maximum(z[0], 0) + np.abs(z[1]) + random.normal(size=300)
+    plain = Study(cells, "Y").results(Validation(enabled=False))
+    results = run_analysis(plain.cohort.dataset, replace(plain.recipe, preprocessing=Plan(curves=True)))
+    typed = [("0.02", "132"), ("0.9", "148"), ("", "140")]
+    predicted = score(
+        predictor_for(results), read_pasted("IL6\tNa\n" + "\n".join(map("\t".join, typed)))
+    ).predictions
+    _, sheets, answer = recalculated(
+        results, [dict(zip(cells, map(as_excel_takes, row), strict=False)) for row in typed], tmp_path
+    )
+    assert [sheet[answer].value for sheet in sheets] == pytest.approx(predicted.tolist(), rel=1e-8)
+    nomogram = next(block for block in blocks_of(results) if getattr(block, "key", "") == "nomogram")
+    points = {
+        (name, text): at
+        for name, text, at in zip(*(field.cells for field in nomogram.numbers.fields), strict=True)
+    }
+    assert points["Na", "132"] > points["Na", "138"] and points["Na", "148"] > points["Na", "142"]
+    assert [name.split()[1] for name in nomogram.y.names if name.startswith("Na")] == ["up", "from"]
+    assert "max(Na − 1" in blocks_of(results)[2].text
 
 
 @needs_office
