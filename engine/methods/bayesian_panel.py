@@ -7,13 +7,19 @@ from engine.methods.evidence import Confidence
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import panel_model
+from engine.runtime.arrays import Indices
+from engine.runtime.job import Job
 from engine.runtime.options import Option
 from engine.solver.family import Family
+from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.text.numbers import percent
 from engine.tuning.context import Context
 
 _MOST_OFTEN_EMPTY = 0.2
+_FEWEST_TRIED, _WORTH_TRYING = 3, 0.05
+# Of the deviance that the markers explain.
+_MOST_GIVEN_UP = 0.025
 
 
 def fit_bayesian_panel(sample: Sample, options: Options, context: Context) -> Fit:
@@ -22,9 +28,30 @@ def fit_bayesian_panel(sample: Sample, options: Options, context: Context) -> Fi
     candidates = sample.markers.starts[~sample.forced[sample.markers.starts]]
     shares = confidence.probabilities[candidates]
     # Not by a threshold: markers that stand in for one another share their confidence, and all would be lost.
-    size = round(shares.sum()) if confidence.empty_share <= _MOST_OFTEN_EMPTY else 0
-    panel = candidates[np.argsort(-shares, kind="stable")[: max(size, len(confidence.confirmed))]]
-    return Fit(panel_model(sample, panel, context.job), evidence=(confidence,))
+    size = max(round(shares.sum()), min(_FEWEST_TRIED, int(np.sum(shares > _WORTH_TRYING))))
+    size, confirmed = size if confidence.empty_share <= _MOST_OFTEN_EMPTY else 0, len(confidence.confirmed)
+    order = candidates[np.lexsort((-shares, ~np.isin(candidates, confidence.confirmed)))]
+    return Fit(
+        _trimmed(sample, order[: max(size, confirmed)], confirmed, context.job), evidence=(confidence,)
+    )
+
+
+def _trimmed(sample: Sample, markers: Indices, fewest: int, job: Job) -> Model:
+    """Without the last of them, for as long as they add next to nothing."""
+
+    def fitted(count: int) -> tuple[Model, float]:
+        model = panel_model(sample, markers[:count], job)
+        eta = model.linear_predictor(sample.columns.T)[None, sample.rows]
+        return model, sample.family.deviance(sample.y, sample.weights, eta).item()
+
+    model, least = fitted(len(markers))
+    most = least + _MOST_GIVEN_UP * (fitted(0)[1] - least)
+    for count in range(len(markers) - 1, fewest - 1, -1):
+        shorter, deviance = fitted(count)
+        if deviance > most:
+            break
+        model = shorter
+    return model
 
 
 def confidence_in(sample: Sample, context: Context) -> Confidence:
@@ -46,8 +73,9 @@ def describe_confidence(rate: float) -> str:
 def _describe(options: Options, family: Family) -> str:
     return (
         "Markers were selected as a Bayesian panel: those of the highest confidence, as many as the confidences "
-        "summed to, were refitted with a light ridge penalty (a standard normal prior on each "
-        "standardised coefficient)."
+        "summed to (or up to three, where each had over 5%), were refitted with a light ridge penalty (a standard "
+        "normal prior on each standardised coefficient). Unconfirmed markers were then dropped from the end while "
+        "97.5% of the explained deviance remained."
     )
 
 
