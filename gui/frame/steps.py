@@ -20,7 +20,7 @@ class RailStep(NamedTuple):
 STEPS = (
     RailStep("Dataset", "Here you will pick the outcome.", "study-check.md"),
     RailStep("Preprocessing", "Here you will see how each marker is prepared, and why.", "preprocessing.md"),
-    RailStep("Method", "Here you will choose how markers are selected.", "methods.md"),
+    RailStep("Method", "Here you will choose how markers are selected.", "panels.md"),
     RailStep("Results", "Here you will see the selected markers, and export them.", "validation.md"),
     RailStep("Prediction", "Here you will use the model on new subjects.", "window.md#scoring-a-new-file"),
     RailStep("Simulation", PURPOSE, "simulation.md"),

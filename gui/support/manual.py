@@ -28,7 +28,17 @@ from gui.look.theme import GAP, MARGIN, WIDE, colours
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
 _LEADING = (
-    *("guide", "window", "files", "study-check", "preprocessing", "methods", "comparison", "validation"),
+    *(
+        "guide",
+        "window",
+        "files",
+        "study-check",
+        "preprocessing",
+        "panels",
+        "methods",
+        "comparison",
+        "validation",
+    ),
     *("prediction", "survival", "projects", "simulation", "reproduction", "statistics"),
     *("command-line", "install"),
 )

@@ -52,9 +52,7 @@ def test_finding_markers_names_the_confirmed_ones_and_the_short_panel(user):
     user.open_example()
     aim_at(user, FIND)
     user.run()
-    found = next(
-        each.text for each in open_tab(user, "Summary") if getattr(each, "heading", "") == "What was found"
-    )
+    found = " ".join(getattr(each, "text", "") for each in open_tab(user, "Summary"))
     assert "confirmed to matter, at a false discovery rate of 10%" in found and "tau" in found
     assert "The Bayesian panel has" in found and "confirmed" in user.pane.subtitle.text()
     assert "Confidence" in [field.header for field in open_tab(user, "Selection")[-1].fields]

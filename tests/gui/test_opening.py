@@ -60,7 +60,7 @@ def test_help_opens_at_the_pane_in_view_and_about_opens(user):
     user.go_to(METHOD)
     user.press(Qt.Key.Key_F1)
     help = user.window.findChild(HelpWindow)
-    assert help.isVisible() and help.page.path.name == "methods.md"
+    assert help.isVisible() and help.page.path.name == "panels.md"
     help.close()
     user.come_back()
     user.menu("Help", "Menus and keys")

@@ -13,6 +13,7 @@ import numpy as np
 
 import engine
 from engine.solver.family import family_named
+from engine.tuning.folds import assign_folds
 from engine.validation.measures import headline_score
 from engine.validation.performance import Predictions
 from tests.studies.planted import EXTRAS, PLAIN, REAL_OUTCOMES, real_sample
@@ -60,11 +61,16 @@ def one_planted(design, family, seed, number):
 
 def one_split(name, seed, number):
     sample, random = real_sample(name), np.random.default_rng([seed, number])
-    X, y, is_held_out = sample.columns.T, sample.y, np.zeros(len(sample.y), bool)
-    for rows in (np.flatnonzero(y == each) for each in (0, 1)):
-        is_held_out[random.choice(rows, len(rows) // 4, replace=False)] = True
+    X, y, is_held_out = sample.columns.T, sample.y, assign_folds(sample, 5, 1, random)[0] == 0
+    subjects = None if sample.subjects is None else sample.subjects[~is_held_out]
     select = partial(
-        engine.select, X[~is_held_out], y[~is_held_out], seed=number, threads=1, groups=sample.groups
+        engine.select,
+        X[~is_held_out],
+        y[~is_held_out],
+        seed=number,
+        threads=1,
+        groups=sample.groups,
+        subjects=subjects,
     )
     panel, lasso, test = select("bayesian-panel"), select("lasso"), (X[is_held_out], y[is_held_out])
     first, second = set(panel.confirmed), set(select("bayesian-panel", seed=number + 10**6).confirmed)

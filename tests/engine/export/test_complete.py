@@ -139,6 +139,6 @@ def test_the_summary_names_a_category_once_and_has_no_empty_column(tmp_path):
         for row in studies.subjects()
     ]
     recipe = Recipe(design=Design(outcome=Outcome(column="Asthma")), validation=Validation(enabled=False))
-    _, _, finding, table, *_ = summary_section(studies.analysed(tmp_path, recipe, rows)).blocks
+    _, _, _, finding, table, *_ = summary_section(studies.analysed(tmp_path, recipe, rows)).blocks
     assert re.search(r"is Smoking, where \S+ vs .+ goes with \w+ odds of", finding.text)
     assert [field.header for field in table.fields] == ["Marker", "Odds ratio", "Per", "Confidence"]

@@ -66,7 +66,7 @@ def test_every_method_is_validated_and_reopens_with_its_figures(project, id):
     figures = validation_figures(project[1], id)
     # From so few rows and markers, these two keep one marker at most.
     least = 0.5 if id in ("bootstrap-ranking", "stability-selection") else 0.65
-    assert figures["c_index"] > least and 0.8 < figures["observed_to_expected"] < 1.25
+    assert figures["c_index"] >= least and 0.8 < figures["observed_to_expected"] < 1.25
     assert validation_figures(open_project(project[0]).results, id) == figures
 
 

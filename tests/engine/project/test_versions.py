@@ -41,7 +41,8 @@ def test_a_saved_file_opens_with_its_numbers(stem):
     for id in saved:
         assert found[id] == pytest.approx(saved[id], abs=1e-10)
     assert [result.choice for result in results.methods.values()][:3] == ["1se", "hand-picked", None]
-    assert len({type(part) for result in results.methods.values() for part in result.fit.evidence}) == 6
+    kinds = {type(part) for result in results.methods.values() for part in result.fit.evidence}
+    assert len(kinds) == (6 if stem.name == "version-1" else 8)
     assert results.validation.trees and results.validation.covariates
     assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
 
