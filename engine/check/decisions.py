@@ -145,9 +145,9 @@ def _of_a_role(topic: Topic, role: str) -> str:
         return f"Left out, {why.get(topic, 'and not corrected for')}: {{}}."
     return {
         "afterwards": "Though closely tied to the outcome, {} was confirmed as known when the sample was taken.",
-        "order": "Though it follows the order of the records, {} was confirmed as a predictor.",
-        "batch": "Though many markers differ by {}, it was confirmed as a predictor and no batch.",
-        "subject": "Records that share a value of {} were kept together, but it was confirmed as a predictor.",
+        "order": "Though it follows the order of the records, {} was kept as a predictor.",
+        "batch": "Though many markers differ by {}, it was kept as a predictor and no batch.",
+        "subject": "Records that share a value of {} were kept together, but it remained a predictor.",
     }[topic]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri
 
+from engine.errors import Flag, Refusal
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.neighbours import promised_falls
@@ -20,6 +21,7 @@ from engine.text.wording import counted
 from engine.tuning.context import Context
 
 _SIZES_SHOWN, _REFITTED = 10, 3
+NEARLY_AS_GOOD = 0.8
 
 
 class _Search:
@@ -30,18 +32,24 @@ class _Search:
         self._costs = (np.ones(sample.variables) if sample.costs is None else sample.costs)[
             self._markers.starts
         ]
+        if (prices := self._costs[~sample.forced[self._markers.starts]]).size and prices.min() > self._budget:
+            cause = (
+                f"A budget of {in_full(self._budget)} buys no marker, since the cheapest costs "
+                f"{in_full(prices.min())}"
+            )
+            raise Refusal(cause, "raise it", Flag("--budget"))
 
-    def steps(self, count: int, by_cost: bool) -> Iterator[Maximum]:
+    def steps(self, count: int, enough: float) -> Iterator[Maximum]:
         current, left = self.start, self._budget
         for _ in range(count):
             falls, terms, _ = promised_falls(self.likelihood, current, self._markers)
             offered = np.flatnonzero((terms > 0) & (self._costs <= left * (1 + 1e-12)))
             if not len(offered):
                 return
-            best = offered[self._order(falls[offered], terms[offered], offered, current, by_cost)[:_REFITTED]]
+            best = offered[self._order(falls[offered], terms[offered], offered, current, enough)[:_REFITTED]]
             tried = [self._with(current, marker) for marker in best.tolist()]
             falls = current.loss - np.array([each.loss for each in tried])
-            place = self._order(falls, terms[best], best, current, by_cost)[0]
+            place = self._order(falls, terms[best], best, current, enough)[0]
             current, left = tried[place], left - self._costs[best[place]]
             yield current
 
@@ -51,26 +59,25 @@ class _Search:
         return self.likelihood.maximise(np.append(current.variables, new), start)
 
     def _order(
-        self, falls: Floats, terms: Floats, markers: np.ndarray, current: Maximum, by_cost: bool
+        self, falls: Floats, terms: Floats, markers: np.ndarray, current: Maximum, enough: float
     ) -> np.ndarray:
-        """By what each gains beyond the luckiest useless marker of as many terms; if it does, then per its cost."""
+        """By the gain beyond the luckiest useless marker's. Those with `enough` of the best gain go first, by value."""
         dispersion = max(2 * current.loss, 1e-12) if self._sample.family.is_least_squares else 1.0
         kinds, places = np.unique(terms, return_inverse=True)
         luck = chdtri(kinds, 1 / (1 + len(self._costs)))[places]
         gains = 2 * self._sample.subject_count * falls / dispersion - luck
-        if by_cost:
-            gains = np.where(gains > 0, gains / np.maximum(self._costs[markers], 1e-9), gains)
-        return np.argsort(-gains, kind="stable")
+        is_enough = (gains > 0) & (gains >= enough * gains.max())
+        return np.lexsort((-gains, -(is_enough * gains / np.maximum(self._costs[markers], 1e-9))))
 
 
 def fit_best_panel(sample: Sample, options: Options, context: Context) -> Fit:
     search, wanted = _Search(sample, options["budget"], context), options["size"]
     count = min(max(wanted, _SIZES_SHOWN), max(1, int(sample.subject_count) // 2))
     # Within a budget, the most for the money can miss one dear marker that is worth all the rest.
-    ways = [False] if sample.costs is None else [True, False] if options["budget"] else [True]
+    ways = [1.0] if sample.costs is None else [0.0, 1.0] if options["budget"] else [NEARLY_AS_GOOD]
     found = [list[Maximum]() for _ in ways]
-    for number, (steps, by_cost) in enumerate(zip(found, ways, strict=True)):
-        for step in search.steps(count, by_cost):
+    for number, (steps, enough) in enumerate(zip(found, ways, strict=True)):
+        for step in search.steps(count, enough):
             steps.append(step)
             context.job.progress(f"marker {len(steps)} of {count}", (number + len(steps) / count) / len(ways))
     steps = min(found, key=lambda steps: [search.start, *steps][: wanted + 1][-1].loss)

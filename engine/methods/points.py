@@ -103,6 +103,8 @@ def _banded(terms: Indices, X: Floats, learned: Preprocessor) -> Scored:
         is_real = np.diff(np.sort(values).searchsorted(cuts - 1e-9 * np.abs(cuts)), prepend=0) > 0
         is_real &= cuts <= values.max() + 1e-9 * abs(values.max())
         cuts, labels = cuts[is_real], _ranges(["", *map(in_full, np.array(amounts)[is_real]), ""])
+        if rule.is_whole and learned.profile.distinct[index] == 2 and len(cuts) == 1:
+            labels = list(map(in_full, rule.span))
     filled = cuts.searchsorted(through(learned.steps, [math.nan], index)[0], "right")
     return Scored(column, terms, cuts, tuple(labels), none, int(filled))
 

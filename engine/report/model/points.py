@@ -25,6 +25,7 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     names = [name if place == 0 or name != markers[place - 1] else "" for place, name in enumerate(markers)]
     fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
     footnote = "Values are in the data file's units. Add the points, and look the total up in the next table."
+    footnote += " A missing value earns what the study's middle or commonest value does."
     if results.preprocessor.combat is not None:
         footnote += " The bands are for values corrected for batch."
     model = (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from engine.check.decisions import answers_given
 from engine.cohort.roles import MOST_MISSING
 from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
+from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.screening import MOST_BELOW_LIMIT
@@ -146,7 +147,9 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             )
         if result.fit.sizes and results.cohort.design.costs:
             sentences.append(
-                "Markers that gained more than chance would give were ranked by that gain per cost."
+                "The search was also made by gain per cost, and the better panel kept."
+                if result.options["budget"]
+                else f"Of the markers with {percent(NEARLY_AS_GOOD)} of the best gain, the best value was taken."
             )
     if len(finished) > 1:
         sentences.append(f"The primary method was {finished[0].method.name}.")

@@ -25,7 +25,7 @@ from engine.report.validation.methods import unvalidated_sentences, validated_me
 from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
-from engine.text.numbers import decimals, format_cell, percent
+from engine.text.numbers import decimals, format_cell, percent, with_commas
 from engine.text.wording import counted, listed
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
@@ -71,12 +71,9 @@ def findings(results: Results) -> list[Block]:
 
 def verdict_paragraphs(results: Results, result: MethodResult) -> list[Paragraph]:
     verdict = verdict_on(results, result.method.id)
-    answer = _answer(results, result, result.model) if verdict.is_favourable and result.model else []
-    return (
-        headed("Verdict", [" ".join([f"{verdict.label}.", *answer]), verdict.reason])
-        if answer
-        else [verdict.paragraph("Verdict")]
-    )
+    answer = [*(_best(results, result) if verdict.is_favourable else []), *_at_the_aim(results, result)]
+    texts = [" ".join([f"{verdict.label}.", *answer]), verdict.reason] if answer else [verdict.text]
+    return headed("Verdict", texts, caution=not verdict.is_favourable)
 
 
 def cautions(results: Results) -> list[str]:
@@ -149,19 +146,30 @@ def _study(results: Results) -> str:
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
 
 
-def _answer(results: Results, result: MethodResult, model: Model) -> list[str]:
-    """To what was asked outright: the best so many markers, at such a specificity, against such a comparator."""
-    names, sentences, settings = results.marker_columns(model), [], results.recipe.validation
-    if result.fit.sizes:
-        beyond = f" beyond {listed(results.always_included, 12)}" if results.always_included else ""
-        best = f"{len(names)} markers{beyond} are" if len(names) > 1 else f"single marker{beyond} is"
-        sentences += [f"The best {best} {listed(names, 12)}.", *cost_sentences(results, names)]
-    counts = results.confusion(result.method.id)
-    if counts is None or results.moved_threshold is not None or settings.threshold not in _FIXED:
-        return sentences
+def _best(results: Results, result: MethodResult) -> list[str]:
+    if not result.fit.sizes or result.model is None:
+        return []
+    names, budget = results.marker_columns(result.model), result.options["budget"]
+    among = f" beyond {listed(results.always_included, 12)}" if results.always_included else ""
+    among += (
+        f" within a budget of {with_commas(budget)}"
+        if budget
+        else " for the money"
+        if results.cohort.design.costs
+        else ""
+    )
+    best = f"{len(names)} markers{among} are" if len(names) > 1 else f"single marker{among} is"
+    return [f"The best {best} {listed(names, 12)}.", *cost_sentences(results, names)]
+
+
+def _at_the_aim(results: Results, result: MethodResult) -> list[str]:
+    """Where a specificity or a sensitivity was fixed: the other, beside the comparators'."""
+    settings, held_out = results.recipe.validation, results.held_out(result.method.id)
+    if settings.threshold not in _FIXED or results.moved_threshold is not None or held_out is None:
+        return []
+    if not held_out.performance.beats_chance or (counts := results.confusion(result.method.id)) is None:
+        return []
     fixed, free = settings.threshold, _FIXED[settings.threshold]
-    held_out = results.held_out(result.method.id)
-    assert held_out is not None
     # Where it is measured, with the interval that allows for where the threshold falls.
     own = held_out.performance.estimates.get(f"{free}_at_{fixed}", counts.estimates[free])
     by = results.target.moment(results.horizon)
@@ -171,7 +179,6 @@ def _answer(results: Results, result: MethodResult, model: Model) -> list[str]:
         if each.confusion is not None
     ]
     return [
-        *sentences,
         f"At {percent(getattr(settings, fixed))} {fixed}, the model's "
         f"{free}{f' for an event by {by}' if by else ''} is {own.value:.0%} "
         f"(95% CI {own.low:.0%} to {own.high:.0%}){f', against {listed(rivals)}' if rivals else ''}.",
@@ -204,6 +211,8 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
     markers = results.markers(model)
     if not len(markers):
         return f"{opening} This method found no good evidence that any of them predicts the outcome."
+    if not are_findings and not result.method.selects:
+        return opening
     if not are_findings:
         return f"{opening} As the validation does not bear the selection out, it may be due to chance."
     first = markers[[np.abs(model.coef * results.spread)[markers].argmax()]]

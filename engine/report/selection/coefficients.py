@@ -20,8 +20,8 @@ from engine.text.wording import counted
 
 _MOST_POOLED = 3
 SELECTION_INTERVALS = (
-    "Intervals allow for the selection: each reaches no effect unless the marker's confidence is 97.5% "
-    "or more."
+    "Intervals allow for the selection, by taking in the other models that fit the data. One that stops at no "
+    "effect means that some of those do without the marker."
 )
 
 
@@ -81,7 +81,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
             uncorrected = [*plain.coef[shown], plain.intercept]
             fields.append(Field("Uncorrected coefficient", uncorrected, "number", advice))
     notes = [""] * len(shown)
-    if (confidence := results.confidence) and results.candidates:
+    if (confidence := results.confidence) and results.candidates and result.method.selects:
         fields.append(confidence_field(confidence, results, shown))
         notes = standing(confidence, results, shown)
     if any(
@@ -121,9 +121,8 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
             Field("Per", [*pers, ""], advice=per_advice),
             Field("Coefficient per SD", [*per_sd, None], "number", sd_advice),
         ]
-    # A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies.
-    steps = np.where((pers == "unit") & (spread > 0), 10 ** np.floor(np.log10(spread + 1e-300) + 0.3), 1.0)
-    steps = np.where(is_whole(results.sample.columns[shown]), np.maximum(steps, 1), steps)
+    # A bend is per as much as its marker, so that the two can be multiplied.
+    steps = np.array([_step(results, at - results.terms[at].is_bend) for at in shown.tolist()])
     labels = [
         per if step == 1 else f"{with_commas(step)} units" for per, step in zip(pers, steps, strict=True)
     ]
@@ -134,6 +133,14 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
         Field("Per", [*labels, ""], advice=per_advice),
         Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
     ]
+
+
+def _step(results: Results, term: int) -> float:
+    """A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies."""
+    if results.terms[term].per != "unit" or not results.spread[term] > 0:
+        return 1.0
+    step = 10 ** np.floor(np.log10(results.spread[term]) + 0.3)
+    return max(step, 1.0) if step < 1 and is_whole(results.sample.columns[[term]])[0] else step
 
 
 def _ratios(logs: Floats) -> list[Any]:
@@ -159,6 +166,11 @@ def _footnote(results: Results, result: MethodResult, has_intervals: bool) -> st
     if has_intervals and result.method.selects:
         sentences.append(
             SELECTION_INTERVALS if result.method.gives_panel else "Intervals allow for the selection."
+        )
+    if result.model is not None and any(results.terms[at].is_bend for at in result.model.selected):
+        how = "multiply it by" if ratio else "add"
+        sentences.append(
+            f"A curved marker's own row holds up to its median; above that, {how} its “extra above” row."
         )
     if result.choice == "hand-picked":
         sentences.append("λ was picked by hand, not by cross-validation.")

@@ -16,7 +16,7 @@ from engine.report.selection.agreement import agreement_figures, agreement_table
 from engine.report.selection.coefficients import coefficient_table
 from engine.report.selection.confidence import confidence_figure
 from engine.report.selection.evidence import frequency_figure, scores_figure, stability_figure, steps_figure
-from engine.report.selection.sizes import size_figure
+from engine.report.selection.sizes import size_figure, sizes_table
 from engine.report.selection.tuning import cv_figure, grid_figure, path_figure
 from engine.results import MethodResult, Results
 
@@ -53,4 +53,5 @@ def measurement_error(results: Results, result: MethodResult) -> tuple[list[Tabl
 def method_page(results: Results, result: MethodResult, *first: Figure) -> tuple[Block, ...]:
     """The tables and then the figures, as a page has them."""
     tables, figures = measurement_error(results, result)
+    tables += [sizes_table(results, result)] if result.fit.sizes else []
     return coefficient_table(results, result), *tables, *first, *method_figures(results, result), *figures

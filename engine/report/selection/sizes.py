@@ -40,7 +40,10 @@ def cost_sentences(results: Results, names: list[str]) -> list[str]:
     costs = results.cohort.design.costs
     unpriced = "" if set(names) <= costs.keys() else ", with 1 for each marker that was given no cost"
     return (
-        [f"Together they cost {with_commas(_cost(results, set(names)))}{unpriced}."]
+        [
+            f"{'Together they cost' if len(names) > 1 else 'It costs'} "
+            f"{with_commas(_cost(results, set(names)))}{unpriced}."
+        ]
         if costs and names
         else []
     )
@@ -102,5 +105,7 @@ def size_figure(results: Results, result: MethodResult) -> Figure:
         Axis(name),
         tuple(layers),
         f"{result.method.name}: each size is the one before with one more marker. {table.footnote}".strip(),
-        table,
+        Table(
+            f"{name} by size", (*table.fields, Field(f"Apparent {name}", apparent, "score")), table.footnote
+        ),
     )

@@ -7,6 +7,7 @@ import pytest
 from scipy import special, stats
 
 import engine
+from engine.errors import Refusal
 from engine.methods.evidence import WaldTests
 from tests.oracle.answers import answers, numeric_data
 from tests.studies.planted import EXTRAS, Planted
@@ -171,13 +172,13 @@ def test_the_best_pair_is_the_best_of_all_pairs():
         ({}, [0, 2]),
         ({"costs": [50, 1, 1, 1e-6]}, [1, 2]),
         ({"costs": [9, 20, 2, 20], "budget": 10}, [0]),
-        ({"costs": [5] * 4, "budget": 1}, []),
+        ({"costs": [50, 50, 1, 1], "size": 1}, [0]),
     ],
     ids=[
         "no costs",
         "a cheap twin, and no cheap noise",
         "one dear marker is worth the budget",
-        "nothing affordable",
+        "a much better marker is worth its cost",
     ],
 )
 def test_costs_steer_the_search(options, expected):
@@ -185,4 +186,12 @@ def test_costs_steer_the_search(options, expected):
     X = random.normal(size=(500, 4))
     X[:, 1] = X[:, 0] + 0.4 * X[:, 1]
     y = X[:, 0] + 0.6 * X[:, 2] + random.normal(size=500)
-    assert engine.select(X, y, "best-panel", "gaussian", size=2, **options).selected.tolist() == expected
+    assert (
+        engine.select(X, y, "best-panel", "gaussian", **{"size": 2} | options).selected.tolist() == expected
+    )
+
+
+def test_a_budget_that_buys_nothing_is_refused():
+    X, y, family = numeric_data("efron")
+    with pytest.raises(Refusal, match="buys no marker, since the cheapest costs 1"):
+        engine.select(X, y, "best-panel", family, budget=0.5)
