@@ -32,6 +32,7 @@ def sample_confidence(
     job, markers = context.job, sample.markers
     sampler = Sampler(sample, context.random(), job)
     sampler.advance(_TRIAL_SWEEPS)
+    sampler.allow_for_errors()
     fewest, most, seconds = _ONE_OF_MANY if context.polish == "none" else _REPORTED
     each = sampler.seconds_per_sweep
     sweeps = sweeps or int(np.clip(seconds / each // 100 * 100, fewest, most))

@@ -15,7 +15,7 @@ from engine.solver.unpenalised import Likelihood
 TAIL = 0.025
 _Z = float(stdtrit(np.inf, 1 - TAIL))
 # Wide enough that it hardly shrinks even a strong marker's effect.
-_VAGUE_PRIOR_SD = 2.5
+_VAGUE_PRIOR_SD = 5.0
 _MOST_HELD_FIXED = 100
 
 
@@ -28,9 +28,9 @@ def wald_tests(
     others = np.setdiff1d(model.selected, variables)
     offset = model.coef[others] @ sample.values(others).mean(axis=1)
     few = Model(model.family, model.baseline + offset, model.coef[variables])
-    errors, freedom = likelihood.errors(rows, likelihood.standardised(few, rows))
-    error = np.full(sample.variables, np.nan)
-    error[variables] = errors[: len(variables)]
+    found = likelihood.errors(rows, likelihood.standardised(few, rows))
+    error, freedom = np.full((2, sample.variables), np.nan)
+    error[variables], freedom[variables] = (each[: len(variables)] for each in found)
     reach = np.outer([-1, 1], stdtrit(freedom, 1 - TAIL) * error)
     with np.errstate(divide="ignore", invalid="ignore"):
         return WaldTests(model.coef + reach, 2 * stdtr(freedom, -np.abs(model.coef / error)))

@@ -16,6 +16,8 @@ from engine.solver.state import Reals, new_matrix
 _MOST_MARKERS, _MOST_TERMS, _SPARE_LINES = 200, 300, 64
 _CELLS_PER_BLOCK = 1 << 20
 _MARKERS_PER_SWEEP, _PERIODS = 100, (6, 40)
+_FEW_VALUES, _MOST_KNOTS, _SUBJECTS_PER_KNOWN = 10, 4, 25
+_CLEARLY_NOISIER = 1.6
 _NO_SUBJECTS = np.empty(0, np.intp)
 
 
@@ -29,8 +31,8 @@ class Sampler:
         Z, rows = data.Z[:-1], len(data.rows)
         # The padding has no weights here to silence it.
         Z[:, rows:] = 0
-        known = np.zeros((1 + np.count_nonzero(sample.forced), Z.shape[1]))
-        known[0, :rows], known[1:] = 1, Z[sample.forced]
+        lines = np.vstack([np.ones(rows), _with_bends(Z[sample.forced, :rows], sample.subject_count)])
+        known = np.pad(lines, ((0, 0), (0, Z.shape[1] - rows)))
         known = np.ascontiguousarray(linalg.orth(known.T, 1e-5).T)
         squares = _orthogonalise(Z, markers, known, rows)
         varying = np.flatnonzero(markers.sums(squares) > 1e-8 * rows)
@@ -44,6 +46,7 @@ class Sampler:
             squares,
             np.append(markers.starts, len(Z)),
             varying,
+            np.ones(len(markers.starts)),
             known,
             sides * 1.0,
             subjects,
@@ -72,12 +75,51 @@ class Sampler:
         per_row = 15 * np.abs(data.sides).mean() + 0.25 * (markers + status["terms"]) + len(data.known)
         return 1e-9 * (len(data.sides) * per_row + markers * (100 + status["terms"] ** 2))
 
+    def allow_for_errors(self) -> None:
+        """From here on, discount the markers whose scores a sandwich shows to be much noisier than supposed.
+
+        That is so where a few erratic rows carry a marker, or where a subject's rows drift together.
+        """
+        data, residuals = self._data, self._chain.residuals
+        markers, (found, supposed) = (
+            TermGroups(data.starts[:-1], np.diff(data.starts)),
+            np.zeros((2, len(data.squares))),
+        )
+        order, visits = np.argsort(data.subjects, kind="stable"), data.visits.astype(np.intp)
+        subjects, step = (
+            TermGroups(visits.cumsum() - visits, visits),
+            max(1, _CELLS_PER_BLOCK // len(residuals)),
+        )
+        # Only an outcome that is seen exactly can vary by more than its model says.
+        squares = residuals**2 if data.sides.any() else np.full(len(residuals), np.mean(residuals**2))
+        for block in (slice(first, first + step) for first in range(0, len(found), step)):
+            Z = data.Z.single[block, : len(residuals)].astype(np.float64)
+            if len(order):
+                Z -= (subjects.sums(Z[:, order]) / visits)[:, data.subjects]
+            scores = subjects.sums((Z * residuals)[:, order]) if len(order) else Z * residuals
+            found[block], supposed[block] = np.vecdot(scores, scores), Z**2 @ squares + 1e-6 * squares.sum()
+        ratios = markers.sums(found) / markers.sums(supposed + 1e-300)
+        # A few subjects tell too little of one marker, and drift affects them all.
+        ratios = np.maximum(ratios, np.median(ratios[data.markers]) if len(data.markers) else 1)
+        data.doubts[:] = np.where(ratios > _CLEARLY_NOISIER, ratios, 1)
+
     def advance(self, sweeps: int) -> NDArray[np.int32]:
         """Each sweep's markers, padded with -1."""
         models = np.full((sweeps, max(self._data.most_markers, 1)), -1, np.int32)
         sweep(self._data, self._chain, self._random, models)
         self._job.check()
         return models
+
+
+def _with_bends(lines: Reals, subjects: float) -> Floats:
+    """Otherwise a marker that merely follows the curve in a covariate's effect would seem to add to it."""
+    amounts = [line for line in lines if len(np.unique(line)) > _FEW_VALUES]
+    knots = int(min(_MOST_KNOTS, (subjects / _SUBJECTS_PER_KNOWN - len(lines)) / max(len(amounts), 1)))
+    shares = np.arange(1, knots + 1) / max(knots + 1, 1)
+    return np.vstack(
+        [lines, *(np.maximum(line - knot, 0) for line in amounts for knot in np.quantile(line, shares))],
+        dtype=float,
+    )
 
 
 def _by_subject(sample: Sample) -> Sample:
@@ -134,6 +176,7 @@ def _new_chain(data: Candidates, bounds: Floats, room: int) -> Chain:
         bounds=np.array(bounds, np.float64),
         latent=latent,
         eta=eta,
+        residuals=np.zeros(len(bounds)),
         own=np.zeros(len(data.visits)),
         along_known=np.zeros(len(data.known)),
         products=np.zeros(terms),

@@ -43,6 +43,8 @@ class Candidates(NamedTuple):
     """Each marker's first term, and then the count of terms."""
     markers: Indices
     """Those that vary."""
+    doubts: Floats
+    """For each marker, how many times more its score varies by chance than the model supposes."""
     known: Floats
     """Orthonormal lines that span the intercept and the always-included terms."""
     sides: Floats
@@ -62,6 +64,8 @@ class Chain(NamedTuple):
     bounds: Floats
     latent: Floats
     eta: Floats
+    residuals: Floats
+    """Summed over the sweeps."""
     # Per subject, and per line of `known`.
     own: Floats
     along_known: Floats
@@ -105,7 +109,7 @@ def _try(data: Candidates, chain: Chain, marker: int) -> float:
         unique = max(unique, 1 / status.slab)
         row[place] = math.sqrt(unique)
         chain.solved[place] = pull / row[place]
-        evidence += (pull * pull / unique - math.log(unique * status.slab)) / 2
+        evidence += (pull * pull / (unique * data.doubts[marker]) - math.log(unique * status.slab)) / 2
     return evidence
 
 
@@ -214,6 +218,8 @@ def _draw_latent(data: Candidates, chain: Chain, random: np.random.Generator) ->
             latent[i] -= own[data.subjects[i]]
         status.between = (1 + dot(own, own) / 2) / random.standard_gamma(1 + len(own) / 2)
         squares = dot(own, own) / status.between
+    for i in range(len(data.sides)):
+        chain.residuals[i] += latent[i] - eta[i]
     for line in range(len(data.known)):
         chain.along_known[line] = dot(data.known[line], latent)
         add_multiple(latent, -chain.along_known[line], data.known[line])

@@ -15,6 +15,7 @@ from engine.solver.state import new_rows
 
 _MOST_HALVINGS = 20
 _MOST_JOINT_STEPS = 300
+_FEWEST_CARRIERS = 8
 # The rise in log-likelihood that one more step promises, which is that step's length squared in errors.
 _TOLERANCE = 1e-13
 _ROUNDING = 1e-12
@@ -90,7 +91,7 @@ class Likelihood:
         """What each standardised coefficient is multiplied by to be per unit."""
         return self.data.response.scale / np.append(self.data.scale, 1)
 
-    def errors(self, variables: Indices, beta: Floats) -> tuple[Floats, float]:
+    def errors(self, variables: Indices, beta: Floats) -> tuple[Floats, Floats]:
         """Per unit, with their degrees of freedom. They are a sandwich's, where subjects have several rows."""
         Z, sample = self.data.Z[variables], self.data.sample
         loss = self.at(beta @ Z)
@@ -99,18 +100,32 @@ class Likelihood:
         if sample.family.is_least_squares:
             freedom = max(sample.size - len(variables), 1)
             dispersion = 2 * loss * sample.size / freedom
-        if sample.all_subjects is None:
-            return np.sqrt(bread.diagonal() * dispersion / sample.size) * self.units[variables], freedom
-        rows, subjects = (
-            len(self.data.rows),
-            np.unique(sample.all_subjects[self.data.rows], return_inverse=True)[1],
-        )
-        y, count = sample.target.y[self.data.rows], int(subjects.max()) + 1
-        scores = sample.family.row_scores(y, beta @ Z[:, :rows], Z[:, :rows], self.residual[:rows])
-        parts = bread @ np.reshape([np.bincount(subjects, line) for line in scores], (len(Z), count))
+        variances, freedoms = bread.diagonal() * dispersion / sample.size, np.full(len(Z), freedom)
+        if sample.all_subjects is not None:
+            variances, freedoms = self._sandwich(Z, beta, bread, variances)
+        return np.sqrt(variances) * self.units[variables], freedoms
+
+    def _sandwich(self, Z: Floats, beta: Floats, bread: Floats, usual: Floats) -> tuple[Floats, Floats]:
+        sample, rows = self.data.sample, len(self.data.rows)
+        assert sample.all_subjects is not None
+        subjects = np.unique(sample.all_subjects[self.data.rows], return_inverse=True)[1]
+        y, count, Z = sample.target.y[self.data.rows], int(subjects.max()) + 1, Z[:, :rows]
+
+        def by_subject(lines: Floats) -> Floats:
+            return np.reshape([np.bincount(subjects, line) for line in lines], (len(Z), count))
+
+        parts = bread @ by_subject(sample.family.row_scores(y, beta @ Z, Z, self.residual[:rows]))
         # With few subjects for the terms a sandwich is too small, by about this factor.
-        freedom = max(count - len(variables), 1)
-        return np.sqrt(np.vecdot(parts, parts) * count / freedom) * self.units[variables], freedom
+        freedom = max(count - len(Z), 1)
+        variances = np.vecdot(parts, parts) * count / freedom
+        # It is far too small where a handful of them carry a term, by Kish's count of their information.
+        information = by_subject((bread @ Z) ** 2 * self._rows.curvature[:rows]) + 1e-100
+        carriers = np.maximum(information.sum(axis=1) ** 2 / np.vecdot(information, information), 2)
+        are_few = carriers < _FEWEST_CARRIERS
+        widened = np.maximum(variances * carriers / (carriers - 1), usual)
+        return np.where(are_few, widened, variances), np.where(
+            are_few, np.minimum(carriers - 1, freedom), freedom
+        )
 
     def standardised(self, model: Model, variables: Indices) -> Floats:
         """The inverse of `model`."""

@@ -21,8 +21,9 @@ def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
     return float(events @ (others.cumsum() - others / 2) / (events.sum() * others.sum()))
 
 
+@np.errstate(invalid="ignore")
 def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) -> Floats:
-    """One value for each lambda."""
+    """One value for each lambda; NaN where the hazards span more than can be held."""
     if not held_out.family.rows_stand_alone:
         # A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows.
         rows, weights = np.append(training.rows, held_out.rows), np.append(training.weights, held_out.weights)

@@ -195,3 +195,40 @@ def test_a_budget_that_buys_nothing_is_refused():
     X, y, family = numeric_data("efron")
     with pytest.raises(Refusal, match="buys no marker, since the cheapest costs 1"):
         engine.select(X, y, "best-panel", family, budget=0.5)
+
+
+def _curved_covariate(random):
+    age, X = random.normal(size=300), random.normal(size=(300, 20))
+    X[:, 0] += 0.7 * age**2
+    return np.column_stack([X, age]), age + 0.7 * age**2 + 1.5 * random.normal(size=300), {"forced": [20]}
+
+
+def _drifting_subjects(random):
+    subjects, time = np.repeat(np.arange(30), 8), np.tile(np.linspace(-1.5, 1.5, 8), 30)[:, None]
+    level, slope = random.normal(size=(2, 30, 21))[:, subjects]
+    values = level + slope * time + 0.5 * random.normal(size=(240, 21))
+    return values[:, 1:], values[:, 0], {"subjects": subjects}
+
+
+def _erratic_subgroup(random):
+    is_erratic = random.random((200, 1)) < 0.1
+    X = np.hstack([is_erratic * (random.random((200, 10)) < 0.8), random.normal(size=(200, 10))])
+    return X, random.normal(size=200) * (1 + 2 * is_erratic[:, 0]), {}
+
+
+@pytest.mark.parametrize("draw", [_curved_covariate, _drifting_subjects, _erratic_subgroup])
+def test_what_a_plain_model_would_misread_confirms_no_marker(draw):
+    studies = (draw(np.random.default_rng(seed)) for seed in range(20))
+    models = (engine.select(X, y, "bayesian-panel", "gaussian", sweeps=500, **more) for X, y, more in studies)
+    assert sum(len(model.confirmed) > 0 for model in models) <= 2
+
+
+def test_a_level_that_two_subjects_carry_is_seldom_significant():
+    subjects, significant = np.repeat(np.arange(60), 2), 0
+    for random in map(np.random.default_rng, range(100)):
+        X = np.column_stack([subjects < 2, random.normal(size=120)])
+        low, high = engine.select(
+            X, random.normal(size=120), "fixed-model", "gaussian", subjects=subjects
+        ).intervals[0]
+        significant += not low < 0 < high
+    assert significant <= 7
