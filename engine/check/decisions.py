@@ -18,7 +18,7 @@ _OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {
     "blank": {"blank_is_reference": False, "event": None},
     "event": {"event": None, "reference": None},
     "time": {"time_if_missing": None},
-    "competing": {"competing": None},
+    "competing": {"competing": None, "competing_events": ()},
     "skewed": {"log": False, "log_shift": 0.0},
 }
 # These were asked because of the outcome, and are asked anew of another.
@@ -162,6 +162,8 @@ def _of_the_outcome(topic: Topic, outcome: Outcome) -> str:
         logged = f"Being skewed, {{}} was analysed as its log2{shift}."
         return logged if outcome.log else "Though skewed, {} was analysed as it is."
     if topic == "competing":
+        if outcome.competing_events and outcome.competing is None:
+            return "Values of {} other than the event and the censored were modelled as competing events."
         if outcome.competing is False:
             return "No other status in {} was taken to be a competing event."
         return (

@@ -51,7 +51,9 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     time_if_missing: str | float | None = None
     """The column that has the time where `time` has none; or the time to which such censored rows were followed."""
     competing: bool | None = None
-    """Whether a third status rules the event out. Unless that is denied, risks are called net risks."""
+    """Whether a third status that counts as censoring rules the event out. Unless denied, risks are net risks."""
+    competing_events: tuple[str, ...] = ()
+    """The statuses that are modelled as ruling it out."""
     log: bool = False
     log_shift: float = 0.0
     """A continuous outcome with `log` is analysed as log2 of its value plus this."""

@@ -28,6 +28,10 @@ def offer_outcome(dataset: Dataset, design: Design, name: str) -> OutcomeOffer:
 def kind_of(dataset: Dataset, design: Design) -> type[Target]:
     outcome, known = design.outcome, kinds()
     assert outcome is not None
+    if outcome.competing_events and outcome.time is None:
+        raise Refusal(
+            "A competing event is for a time to event", "give the follow-up time too", Flag("--time")
+        )
     if outcome.family is None:
         offer = offer_outcome(dataset, design, outcome.column)
         return next(kind for kind in known.values() if kind.claims(outcome, offer))

@@ -44,6 +44,7 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     add("--time", metavar="COLUMN", help="follow-up times, for a time to event; --outcome is then the event")
     add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
     add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
+    repeating("--competing", "LEVEL", "a status that rules the event out, such as another cause of death")
     add("--family", metavar="NAME", help="binomial or gaussian or cox (default: from the outcome)")
     repeating("--exclude", "COLUMN", "ignore a column")
     repeating("--adjust", "COLUMN", "always include a column")
@@ -99,7 +100,9 @@ def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     if outcome is None:
         raise Refusal("No outcome is chosen; name its column with --outcome.")
     given = {name: vars(arguments).get(name) for name in ("event", "reference", "family", "time")}
-    outcome = with_given(outcome, **given)
+    outcome = with_given(
+        outcome, **given, competing_events=tuple(vars(arguments).get("competing", ())) or None
+    )
 
     wanted: dict[Role, list[str | None]] = {
         "ignored": arguments.exclude,

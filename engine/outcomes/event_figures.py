@@ -72,7 +72,9 @@ def calibration_figure(series: Series, source: str, at: str) -> Figure:
         "validation-calibration",
         f"Calibration at {at}" if at else "Calibration",
         Axis("Predicted risk (%)", limits=limits),
-        Axis(f"Observed {'risk, by Kaplan–Meier' if at else 'share with the event'} (%)", limits=limits),
+        Axis(
+            f"Observed {'risk, allowing for censoring' if at else 'share with the event'} (%)", limits=limits
+        ),
         (diagonal(0, top, "Ideal"), *group_layers(groups, series.colour, 100)),
         f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
         Table("Calibration", group_fields(groups, "Mean predicted risk", "Observed", "percent")),

@@ -121,11 +121,15 @@ def only_other_level(column: Column, side: str | Group, rows: Indices, offer: Ou
 
 
 def two_sides(
-    column: Column, selection: Selection, event: str | Group, reference: str | Group
+    column: Column,
+    selection: Selection,
+    event: str | Group,
+    reference: str | Group,
+    kept: Mask | bool = False,
 ) -> tuple[Selection, str]:
-    """Without the rows that are on neither side; and the reference's label."""
+    """Without the rows that are on neither side, unless they are `kept`; and the reference's label."""
     (is_event, event_label), (is_reference, label) = side_of(column, event), side_of(column, reference)
     if (is_event & is_reference).any():
         raise Refusal(f"The event and the reference of “{column.name}” overlap; give each value to only one.")
     reason = f"“{column.name}” is neither {event_label} nor {label}"
-    return selection.without(~(is_event | is_reference), reason), label
+    return selection.without(~(is_event | is_reference | kept), reason), label

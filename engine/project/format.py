@@ -73,7 +73,8 @@ RECORDS = {
     ),
     "outcome": Schema(
         design.Outcome,
-        "column family event reference time ties blank_is_reference time_if_missing competing log log_shift",
+        "column family event reference time ties blank_is_reference time_if_missing competing "
+        "competing_events log log_shift",
     ),
     "group": Schema(design.Group, "levels low high label"),
     "row-filter": Schema(design.RowFilter, "column group keep"),
@@ -96,7 +97,7 @@ RECORDS = {
     ),
     "binary": Schema(kinds()["binomial"], "y column event reference"),
     "continuous": Schema(kinds()["gaussian"], "y column log_shift"),
-    "survival": Schema(kinds()["cox"], "y column event reference time ties competing"),
+    "survival": Schema(kinds()["cox"], "y column event reference time ties competing rivals"),
     "column-role": Schema(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
     "preprocessor": Schema(
         preprocessor.Preprocessor,

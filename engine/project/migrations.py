@@ -35,6 +35,7 @@ _NEW_IN_2: dict[str, Stored] = {
         "blank_is_reference": False,
         "time_if_missing": None,
         "competing": None,
+        "competing_events": [],
         "log": False,
         "log_shift": 0.0,
     },
@@ -91,7 +92,13 @@ def _target_of_1(cohort: Stored) -> Stored:
     target |= {"event": cohort["event"], "reference": cohort["reference"]}
     if cohort["family"] == "binomial":
         return target | {"record": "binary"}
-    return target | {"record": "survival", "time": outcome["time"], "ties": outcome["ties"], "competing": []}
+    return target | {
+        "record": "survival",
+        "time": outcome["time"],
+        "ties": outcome["ties"],
+        "competing": [],
+        "rivals": [],
+    }
 
 
 MIGRATIONS: list[Callable[[Stored, Arrays], Stored]] = [_from_1]

@@ -3,6 +3,9 @@
 Rows run from the latest time to the earliest, the censored before the events at each time. A risk set is then
 a prefix of the rows, and under either rule each event's denominator is a mix of two prefix sums of the hazards:
 the one that ends after its tied events, and the one that ends before them.
+
+With competing risks (Fine and Gray 1999), a row that had the other event lingers in later risk sets, weighted by
+the chance that it would still be followed. That adds a suffix sum.
 """
 
 import math
@@ -17,8 +20,10 @@ from engine.solver.state import Rows
 # The rows of the response, as `RiskSets.parts` lays them out. The first has an entry per row;
 # the others one per event, and then zeros.
 EVENT_WEIGHT, MASS, MIX, AFTER, BEFORE, SATURATED = range(6)
+# Only with competing risks: per row, and per event. Their product is a lingering row's weight.
+LINGERS, FOLLOWED = 6, 7
 # The rows of the scratch space.
-HAZARD, STIFFNESS, PREFIX, SPREAD = range(4)
+HAZARD, STIFFNESS, PREFIX, SPREAD, SUFFIX, SPREAD_BACK = range(6)
 
 
 @kernel
@@ -28,13 +33,19 @@ def _start_sums(rows: Rows, values: Floats) -> None:
     for i in range(len(values)):
         total += values[i]
         prefix[i + 1], spread[i + 1] = total, 0.0
+    if len(rows.response) > LINGERS:
+        suffix, back = rows.scratch[SUFFIX], rows.scratch[SPREAD_BACK]
+        suffix[len(values)] = back[len(values)] = 0.0
+        for i in range(len(values) - 1, -1, -1):
+            suffix[i], back[i] = suffix[i + 1] + rows.response[LINGERS, i] * values[i], 0.0
 
 
 @kernel
 def _over_risk_set(rows: Rows, event: int) -> float:
     parts, prefix = rows.response, rows.scratch[PREFIX]
-    mix = parts[MIX, event]
-    return (1 - mix) * prefix[np.uintp(parts[AFTER, event])] + mix * prefix[np.uintp(parts[BEFORE, event])]
+    mix, after = parts[MIX, event], np.uintp(parts[AFTER, event])
+    total = (1 - mix) * prefix[after] + mix * prefix[np.uintp(parts[BEFORE, event])]
+    return total + parts[FOLLOWED, event] * rows.scratch[SUFFIX, after] if len(parts) > LINGERS else total
 
 
 @kernel
@@ -42,6 +53,8 @@ def _to_risk_set(rows: Rows, event: int, value: float) -> None:
     parts, spread = rows.response, rows.scratch[SPREAD]
     spread[np.uintp(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
     spread[np.uintp(parts[BEFORE, event])] += parts[MIX, event] * value
+    if len(parts) > LINGERS:
+        rows.scratch[SPREAD_BACK, np.uintp(parts[AFTER, event])] += parts[FOLLOWED, event] * value
 
 
 @kernel
@@ -51,6 +64,10 @@ def _finish_sums(rows: Rows, out: Floats) -> None:
     for i in range(len(out) - 1, -1, -1):
         total += rows.scratch[SPREAD, i + 1]
         out[i] = rows.scratch[HAZARD, i] * total
+    total = 0.0
+    for i in range(len(out) if len(rows.response) > LINGERS else 0):
+        total += rows.scratch[SPREAD_BACK, i]
+        out[i] += rows.scratch[HAZARD, i] * rows.response[LINGERS, i] * total
 
 
 @kernel

@@ -136,7 +136,7 @@ def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
 
 def new_rows(family: int, response: Floats, weights: Floats) -> Rows:
     eta, residual, curvature = aligned_empty((3, len(weights)), np.float64)
-    return Rows(family, response, weights, eta, residual, curvature, np.empty((4, len(weights) + 1)))
+    return Rows(family, response, weights, eta, residual, curvature, np.empty((6, len(weights) + 1)))
 
 
 def new_matrix(Z: Reals) -> Matrix:

@@ -32,3 +32,29 @@ def test_a_survival_file_becomes_a_word_report(user, tmp_path, request, source):
     for title in ("Kaplan–Meier curves", "Check of proportional hazards", f"Calibration at {at}", "Nomogram"):
         assert title in text
     assert any(cell.text == "Hazard ratio" for table in report.tables for cell in table.rows[0].cells)
+
+
+def test_death_with_transplant_competing_becomes_a_word_report(user, tmp_path, shared):
+    user.drop(shared / "data/mayo_pbc.csv")
+    pick(user, user.pane.outcome.column, "status")
+    press(user, "Add follow-up time")
+    pick(user, user.pane.outcome.time, "time")
+    press(user, "Accept the suggestions")
+    user.go_to(METHOD)
+    user.click(user.pane.validation.fields["enabled"])
+    user.run()
+    results = user.study.results
+    assert (results.target.event, results.target.rivals) == ("dead", ("transplant",))
+    assert 0.75 < results.held_out("lasso").performance.score.value < 0.9
+    user.menu("Export", "Word report")
+    user.answer_dialog(tmp_path / "report")
+    user.settle()
+    text = " ".join(paragraph.text for paragraph in docx.Document(tmp_path / "report.docx").paragraphs)
+    for words in (
+        "Fine and Gray",
+        "25 competing events",
+        "Cumulative incidence by risk group",
+        "Aalen–Johansen",
+    ):
+        assert words in text
+    assert "net risk" not in text.lower() and "Cox regression" not in text

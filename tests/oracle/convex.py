@@ -135,6 +135,32 @@ def grouped(family, alpha):
     return {"family": family, "alpha": alpha, "coef": np.array(coef).tolist()}
 
 
+def study_with_competing_events():
+    X, y = study_with_factors("cox")
+    y[::3, 1] = 2
+    return X[:, :6], y
+
+
+def fine_gray():
+    X, y = study_with_competing_events()
+    Z, (time, status) = standardised(X), y.T
+    followed = np.array(
+        [np.prod([1 - 1 / np.sum(time >= each) for each in time[(status == 0) & (time < t)]]) for t in time]
+    )
+
+    def objective(cp, b, lam):
+        total = 0
+        for i in np.flatnonzero(status == 1):
+            weights = np.where(time >= time[i], 1, (status == 2) * followed[i] / followed)
+            total += cp.log_sum_exp(Z[weights > 0] @ b + np.log(weights[weights > 0])) - Z[i] @ b
+        return total / len(y) + lam * cp.norm1(b)
+
+    return [
+        (minimiser(lambda cp, b, lam=lam: objective(cp, b, lam), 6) / X.std(axis=0)).tolist()
+        for lam in GROUP_LAMBDAS
+    ]
+
+
 if __name__ == "__main__":
     import cvxpy
 
@@ -145,6 +171,7 @@ if __name__ == "__main__":
         ],
         "adaptive_elastic_net": adaptive_elastic_net(0.02),
         "corrected": [corrected("diagonal"), corrected("full")],
+        "fine_gray": fine_gray(),
         "grouped": [
             grouped(*case) for case in (("gaussian", 1), ("binomial", 1), ("binomial", 0.5), ("cox", 1))
         ],

@@ -139,8 +139,8 @@ def run(scenario, studies, seed):
         1,
     )
     X = np.array([column.values for column in population.columns if column.name.startswith("marker")]).T
-    y = build_outcome(population, scenario.recipe().design).target.y
-    slopes = regress_each(make_sample(X[:, :5], y, scenario.family), Job(1)).slope
+    target = build_outcome(population, scenario.recipe().design).target
+    slopes = regress_each(make_sample(X[:, :5], target.y, target.family_name), Job(1)).slope
     found = []
     for number in range(studies):
         try:

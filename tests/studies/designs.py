@@ -1,8 +1,10 @@
 """Simulated studies of every kind of outcome, and as many fresh subjects of each as are wanted."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import expit
 
 from engine.analysis import run_analysis
@@ -30,6 +32,7 @@ class Scenario:
     covariates: tuple = ()
     """The effects of always-included columns."""
     has_heavy_tails: bool = False
+    competes: bool = False
 
     def __str__(self):
         return f"{self.family}, {self.name}"
@@ -63,6 +66,10 @@ class Scenario:
             random.exponential(np.exp(-signal - self.intercept)),
             random.uniform(0.2, 2, len(signal)),
         )
+        if self.competes:
+            # The other event is likelier in the sick too, as another cause of death is.
+            ends = np.array([censoring, event, random.exponential(np.exp(-0.3 * signal))])
+            return {"y": ends.argmin(axis=0) * 1.0, "time": ends.min(axis=0)}
         return {"y": (event < censoring) * 1.0, "time": np.minimum(event, censoring)}
 
     def recipe(self, seed=0, **validation):
@@ -73,6 +80,7 @@ class Scenario:
         outcome = Outcome(
             column="y", time="time" if is_timed else None, event=None if self.family == "gaussian" else "1"
         )
+        outcome = replace(outcome, competing_events=("2",) if self.competes else ())
         settings = Validation(trees=False, horizon=HORIZON if is_timed else None, **validation)
         return Recipe(design=Design(outcome=outcome, roles=roles), validation=settings, seed=seed)
 
@@ -98,3 +106,10 @@ def _scenarios(family):
 
 
 SCENARIOS = [scenario for family in ("binomial", "gaussian", "cox") for scenario in _scenarios(family)]
+
+
+SCENARIOS += [
+    dataclasses.replace(each, name=f"competing, {each.name}", competes=True)
+    for each in _scenarios("cox")
+    if each.name in ("small", "middling", "wide", "rare event", "repeated subjects", "noise")
+]

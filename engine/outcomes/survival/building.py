@@ -1,5 +1,7 @@
 """The times and events of a follow-up, from their columns."""
 
+import numpy as np
+
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group, Outcome
 from engine.cohort.event import plain_event
@@ -8,8 +10,8 @@ from engine.cohort.offer import offer_of
 from engine.cohort.vocabulary import CENSORED_LEVELS
 from engine.data.dataset import Column
 from engine.errors import Flag, Refusal
-from engine.outcomes.event_target import only_other_level
-from engine.runtime.arrays import Floats, Indices
+from engine.outcomes.event_target import only_other_level, side_of
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.text.wording import counted
 
 
@@ -48,6 +50,19 @@ def chosen_event(column: Column, rows: Indices, outcome: Outcome) -> str | Group
     which = "choose which is the event", Flag("--event"), ", and the others count as censored"
     remedy = which if offer.levels else (whose,)
     raise Refusal(f"The event column “{column.name}” has {offer.values_held}", *remedy)
+
+
+def competing_rows(column: Column, named: tuple[str, ...], is_event: Mask) -> tuple[Mask, tuple[str, ...]]:
+    """With the levels as the file spells them."""
+    sides = [side_of(column, level) for level in named]
+    is_rival = np.any([np.zeros_like(is_event), *(rows for rows, _ in sides)], axis=0)
+    if (is_rival & is_event).any():
+        raise Refusal(
+            f"A value of “{column.name}” cannot be both the event and a competing one",
+            "change either",
+            Flag("--event, --competing"),
+        )
+    return is_rival, tuple(dict.fromkeys(label for _, label in sides))
 
 
 def other_endings(column: Column, outcome: Outcome, rows: Indices) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from engine.comparison.characteristics import Characteristic, Units, summarise_a
 from engine.comparison.estimates import CONFIDENCE, Basis, Estimates, Subjects, not_estimable, trusted_wald
 from engine.comparison.protocol import Comparison
 from engine.data.dataset import Dataset
+from engine.outcomes.survival.kaplan_meier import EVENT
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -34,7 +35,7 @@ class SurvivalComparison(Comparison):
 
     def regress(self, x: Floats, y: Floats, subjects: Subjects | None, job: Job) -> Estimates:
         estimates = not_estimable(len(x))
-        if not y[:, 1].any():
+        if not (y[:, 1] == EVENT).any():
             return estimates
         order = latest_first(y)
         sums, x = RiskSets(y[order], self.target.ties), x.take(order, axis=1)
@@ -60,8 +61,7 @@ class SurvivalComparison(Comparison):
 
 def unbounded(sums: RiskSets, x: Floats) -> Mask:
     """Whether each event has the highest value of those at risk, so that no slope is too steep."""
-    highest = np.maximum.accumulate(x, axis=1).take(sums.after - 1, axis=1)
-    return (x.take(sums.events, axis=1) >= highest).all(axis=1)
+    return np.all(x.take(sums.events, axis=1) >= sums.highest(x), axis=1)
 
 
 def maximised(sums: RiskSets, x: Floats, job: Job) -> tuple[Slopes, Mask]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.errors import Refusal
+from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING
 from engine.runtime.arrays import Floats, Indices
 from engine.validation.intervals import Z, normal, score_interval, widening, within
 from engine.validation.performance import Estimate, Predictions
@@ -13,6 +14,8 @@ _LEAST_SIZE = 0.75
 def c_and_influence(predictions: Predictions) -> tuple[float, Floats]:
     """NaN where no pair can be compared. A tie in the prediction counts a half. No pair spans two batches."""
     y, batches, counts = predictions.y, predictions.batches, np.zeros((2, len(predictions.y)))
+    # One with a competing event is known never to have the event (Wolbers et al. 2009).
+    y = np.where(y[:, 1:] == COMPETING, [np.inf, CENSORED], y)
     for rows in [slice(None)] if batches is None else [batches == each for each in np.unique(batches)]:
         for scores in predictions.scores[:, rows]:
             counts[:, rows] += _as_the_earlier(y[rows], scores) + _as_the_later(y[rows], scores)

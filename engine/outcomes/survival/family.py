@@ -1,11 +1,13 @@
-"""Cox regression."""
+"""Cox regression, and Fine and Gray's (1999) for an event that another can rule out."""
+
+from typing import get_args
 
 import numpy as np
 from scipy.special import ndtri
 
 from engine.cohort.design import Ties
 from engine.errors import Refusal
-from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING, EVENT, kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats, Indices
@@ -19,20 +21,21 @@ from engine.solver.unpenalised import Likelihood
 
 
 class Cox(Family):
-    code, deviance_label, ratio_label = COX, "Partial-likelihood deviance", "Hazard ratio"
+    code, deviance_label = COX, "Partial-likelihood deviance"
     has_intercept = rows_stand_alone = needs_non_events = False
     entry_shape = (2,)
 
-    def __init__(self, ties: Ties) -> None:
-        self.ties = ties
+    def __init__(self, ties: Ties, competes: bool = False) -> None:
+        self.ties, self._competes = ties, competes
+        self.ratio_label = "Subhazard ratio" if competes else "Hazard ratio"
         self.name = self.target(np.empty((0, 2))).family_name
 
     @classmethod
     def variants(cls) -> list[Family]:
-        return [cls("efron"), cls("breslow")]
+        return [cls(ties, competes) for competes in (False, True) for ties in get_args(Ties)]
 
     def target(self, y: Floats) -> Survival:
-        return Survival(y, ties=self.ties)
+        return Survival(y, ties=self.ties, rivals=(str(COMPETING),) if self._competes else ())
 
     def checked(self, y: Floats) -> Floats:
         if y.shape[1:] != self.entry_shape:
@@ -41,11 +44,12 @@ class Cox(Family):
             )
         if (y[:, 0] < 0).any():
             raise Refusal("A time to an event cannot be negative.")
-        if not ((y[:, 1] == 0) | (y[:, 1] == 1)).all():
+        if not ((y[:, 1] == CENSORED) | (y[:, 1] == EVENT) | ((y[:, 1] == COMPETING) & self._competes)).all():
             raise Refusal(
-                "The event column must be 1 for an event and 0 for a censored row, and nothing else."
+                "The event column must be 1 for an event and 0 for a censored row, and nothing else; "
+                "the family fine-gray also takes 2, for a competing event."
             )
-        if not y[:, 1].any():
+        if not (y[:, 1] == EVENT).any():
             raise Refusal("No row has an event, so there is nothing to predict.")
         return y
 
@@ -67,17 +71,17 @@ class Cox(Family):
         return 2 * self._losses(parts, weights, np.atleast_2d(eta).take(order, axis=1))
 
     def classes(self, y: Floats) -> Indices:
-        return y[:, 1].astype(np.intp)
+        return (y[:, 1] == EVENT).astype(np.intp)
 
     def row_scores(self, y: Floats, eta: Floats, Z: Floats, residual: Floats) -> Floats:
         return -RiskSets(y, self.ties).by_row(Z, eta)[0] / len(y)
 
     def latent(self, y: Floats) -> tuple[Floats, Floats]:
         """Normal scores from the Kaplan–Meier curve, so that only the order of the times counts, as in Cox's model."""
-        curve, (time, event) = kaplan_meier(y), y.T
-        survival = curve.at(time)[0]
-        share = np.where(event == 1, (survival + curve.just_before(time)) / 2, survival)
-        return ndtri((share * len(y) + 0.5) / (len(y) + 1)), event - 1
+        curve, time, event = kaplan_meier(y), y[:, 0], y[:, 1] == EVENT
+        survival = curve.at(np.where(y[:, 1] == COMPETING, np.inf, time))[0]
+        share = np.where(event, (survival + curve.just_before(time)) / 2, survival)
+        return ndtri((share * len(y) + 0.5) / (len(y) + 1)), event - 1.0
 
     def fit_separated(self, likelihood: Likelihood, variables: Indices) -> tuple[Model, str]:
         data = likelihood.data

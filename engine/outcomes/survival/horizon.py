@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.cohort.design import Ties
 from engine.errors import Flag, Refusal
+from engine.outcomes.survival.kaplan_meier import EVENT
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats
@@ -21,7 +22,7 @@ _CUSTOMARY = {
 
 def choose_horizon(target: Survival, given: float | None) -> float:
     horizon = _default(target.y, target.unit) if given is None else given
-    events, free = (int(side.sum()) for side in status_at(target.y, horizon))
+    events, free = _sides(target.y, horizon)
     if min(events, free) < FEWEST_ON_EACH_SIDE:
         raise Refusal(
             f"A horizon of {horizon:g} leaves {counted(events, 'event')} up to it and {counted(free, 'row')} "
@@ -55,12 +56,18 @@ def _default(y: Floats, unit: str) -> float:
     for times in (round_times(y, unit), quantiles):
         if sound := [time for time in times.tolist() if _has(y, time, 0.25, 0.1)]:
             return min(sound, key=lambda time: abs(time - np.median(y[:, 0])))
-    return float(np.sort(y[y[:, 1] == 1, 0])[FEWEST_ON_EACH_SIDE - 1])
+    return float(np.sort(y[y[:, 1] == EVENT, 0])[FEWEST_ON_EACH_SIDE - 1])
+
+
+def _sides(y: Floats, time: float) -> tuple[int, int]:
+    """The events up to a time, and the rows that are followed beyond it."""
+    has_event, is_free = status_at(y, time)
+    return int(has_event.sum()), int(np.sum(is_free & (y[:, 0] >= time)))
 
 
 def _has(y: Floats, time: float, share_of_events: float, share_of_rows: float) -> bool:
-    events, free = (side.sum() for side in status_at(y, time))
+    events, free = _sides(y, time)
     return bool(
-        events >= max(FEWEST_ON_EACH_SIDE, share_of_events * y[:, 1].sum())
+        events >= max(FEWEST_ON_EACH_SIDE, share_of_events * np.sum(y[:, 1] == EVENT))
         and free >= max(FEWEST_ON_EACH_SIDE, share_of_rows * len(y))
     )

@@ -1,12 +1,17 @@
-"""Kaplan and Meier's (1958) estimate of the share that is still free of the event."""
+"""Kaplan and Meier's (1958) estimate of the share that is still free of the event.
+
+An outcome's columns are the time and the status. Those with a competing event stay in the later risk sets, weighted,
+which makes one minus the curve Aalen and Johansen's cumulative incidence (Geskus 2011).
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.outcomes.survival.risk_sets import at_risk
 from engine.runtime.arrays import Floats, Indices
+
+CENSORED, EVENT, COMPETING = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +31,34 @@ class Curve:
         return self.survival[self.times.searchsorted(np.asarray(times), "left")]
 
 
+def at_risk(y: Floats, times: Floats) -> Indices:
+    return len(y) - np.sort(y[:, 0]).searchsorted(times, "left")
+
+
 def kaplan_meier(y: Floats) -> Curve:
-    times, events = np.unique(y[y[:, 1] == 1, 0], return_counts=True)
-    return _curve(times, events, at_risk(y, times))
+    times, events = np.unique(y[y[:, 1] == EVENT, 0], return_counts=True)
+    if not len(others := np.sort(y[y[:, 1] == COMPETING, 0])):
+        return _curve(times, events, at_risk(y, times))
+    followed = still_followed(y).just_before
+    lingering = np.append(0, np.cumsum(1 / followed(others)))[others.searchsorted(times, "left")]
+    return _curve(times, events, at_risk(y, times) + followed(times) * lingering)
 
 
 def still_followed(y: Floats) -> Curve:
     """The curve of censoring. At a tie the events come first, and so are not at risk of being censored."""
-    times, censored = np.unique(y[y[:, 1] == 0, 0], return_counts=True)
+    times, censored = np.unique(y[y[:, 1] == CENSORED, 0], return_counts=True)
     return _curve(times, censored, len(y) - np.sort(y[:, 0]).searchsorted(times, "right") + censored)
 
 
 def median_follow_up(y: Floats) -> float:
     """By the reverse Kaplan–Meier method (Schemper and Smith 1996). NaN where the curve stays above a half."""
-    curve = kaplan_meier(np.column_stack([y[:, 0], 1 - y[:, 1]]))
+    curve = kaplan_meier(np.column_stack([y[:, 0], y[:, 1] == CENSORED]))
     # Where the curve rests on a half, the median is the middle of that stretch.
     ends = [curve.times[curve.survival[1:] < 0.5 + nudge][:1] for nudge in (1e-9, -1e-9)]
     return float(np.concatenate(ends).mean()) if len(ends[0]) else np.nan
 
 
-def _curve(times: Floats, leaving: Indices, exposed: Indices) -> Curve:
+def _curve(times: Floats, leaving: Indices, exposed: Indices | Floats) -> Curve:
     with np.errstate(divide="ignore"):
         variance = np.cumsum(leaving / (exposed * (exposed - leaving)))
     return Curve(times, np.append(1, np.cumprod(1 - leaving / exposed)), np.append(0, variance))

@@ -8,7 +8,7 @@ import numpy as np
 from engine.outcomes.survival.comparison import by_row, maximised, unbounded
 from engine.outcomes.survival.concordance import c_and_influence, concordance
 from engine.outcomes.survival.horizon import choose_horizon, log_baseline_hazard
-from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.survival.kaplan_meier import CENSORED, kaplan_meier
 from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
 from engine.outcomes.survival.target import Survival
 from engine.recipe import Validation
@@ -111,7 +111,8 @@ def subjects_in(predictions: Predictions, group: Mask) -> float:
 
 def _is_known(y: Floats, horizon: float) -> bool:
     """Whether the Kaplan–Meier curve reaches the horizon."""
-    return bool(y[:, 0].max() >= horizon or kaplan_meier(y).at(horizon)[0] == 0)
+    last = y[y[:, 0] == y[:, 0].max()]
+    return bool(last[0, 0] >= horizon or (last[:, 1] != CENSORED).all())
 
 
 def _slope(predictions: Predictions) -> Estimate:

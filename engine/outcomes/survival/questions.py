@@ -152,7 +152,7 @@ def _third_status(target: Survival) -> list[Finding]:
     endings = quoted(target.competing)
     evidence = (
         f"Besides the event and the censored, it holds {endings}. If that ends a subject's chance of the event, as "
-        "another cause of death does, the model's risks are higher than any patient's own."
+        "another cause of death does, risks that ignore it are higher than any patient's own."
     )
 
     def combine(recipe: Recipe, name: str) -> Recipe:
@@ -163,7 +163,16 @@ def _third_status(target: Survival) -> list[Finding]:
         return setting_outcome(event=combined, competing=False)(recipe, name)
 
     replies = (
-        Reply("competing", "A competing event: give net risks only", setting_outcome(competing=True)),
+        Reply(
+            "competing",
+            "A competing event: allow for it in the risks",
+            setting_outcome(competing_events=(*target.rivals, *target.competing)),
+        ),
+        Reply(
+            "net",
+            "A competing event, but give cause-specific hazards and net risks",
+            setting_outcome(competing=True),
+        ),
         Reply("censored", "Follow-up merely ended", setting_outcome(competing=False)),
         Reply("event", "It counts as the event too", combine),
     )

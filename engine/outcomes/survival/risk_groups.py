@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.survival.kaplan_meier import at_risk, kaplan_meier
 from engine.outcomes.survival.measures import group_risks, risk_groups, subjects_in
-from engine.outcomes.survival.risk_sets import at_risk
 from engine.outcomes.survival.target import Survival
 from engine.report.blocks.figure import AtRisk, Axis, Band, Guide, Layer, Line, SurvivalCurves
 from engine.report.blocks.section import Block
@@ -58,6 +57,12 @@ def _figure(
     end = max(_last_time(group.y) for group in groups) or 1.0
     times = np.array(even_values(0, end))
     times = times[:: 1 + (len(times) > _MOST_TIMES)]
+    what = "Cumulative incidence" if target.rivals else "Free of the event"
+
+    def shown(free: Floats) -> Floats:
+        """Those with a competing event are free of the event too, so that share would mislead."""
+        return 1 - free if target.rivals else free
+
     bands: list[Layer] = []
     lines: list[Layer] = []
     fields = [Field(target.time, [with_commas(time) for time in times])]
@@ -68,21 +73,26 @@ def _figure(
         survival, variance = curve.at(np.append(-1, steps))
         x = np.concatenate([[0], steps.repeat(2), [last]])
         low, high = log_log(survival, variance * len(group.y) / subjects_in(predictions, group.rows))
+        low, high = np.sort([shown(low), shown(high)], axis=0)
         bands.append(Band(x, 100 * low.repeat(2), 100 * high.repeat(2), group.colour))
-        lines.append(Line(x, 100 * survival.repeat(2), group.colour, f"{group.name} (n = {len(group.y):,})"))
-        fields.append(Field(group.name, np.where(times <= last, curve.at(times)[0], np.nan), "percent"))
+        lines.append(
+            Line(x, 100 * shown(survival).repeat(2), group.colour, f"{group.name} (n = {len(group.y):,})")
+        )
+        fields.append(
+            Field(group.name, np.where(times <= last, shown(curve.at(times)[0]), np.nan), "percent")
+        )
     counts = tuple(AtRisk(group.name, group.colour, at_risk(group.y, times)) for group in groups)
     fields += [Field(f"At risk: {each.name}", each.counts, "count") for each in counts]
     guides = [Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []
     return SurvivalCurves(
         "validation-kaplan-meier",
-        "Kaplan–Meier curves by risk group",
+        f"{what if target.rivals else 'Kaplan–Meier curves'} by risk group",
         Axis(target.time, limits=(0, 1.02 * end)),
-        Axis("Free of the event (%)", limits=(-1, 101)),
+        Axis(f"{what} (%)", limits=(-1, 101)),
         (*bands, *lines, *guides),
         f"{source} The event is {target.endpoint}, and bands are 95% confidence intervals. Each curve ends where "
         "few remain at risk.",
-        Table("Free of the event", tuple(fields)),
+        Table(what, tuple(fields)),
         times=tuple(times.tolist()),
         at_risk=counts,
     )
@@ -97,5 +107,5 @@ def _risk_table(target: Survival, predictions: Predictions, groups: list[_RiskGr
         Field("Predicted risk", [risk[group.rows].mean() for group in groups], "percent"),
         *estimate_fields("Observed risk", [group.risk for group in groups], "percent"),
     )
-    footnote = f"{source} Observed risks are by Kaplan–Meier, and so allow for those censored earlier."
+    footnote = f"{source} Observed risks are by {target.estimator}, and so allow for those censored earlier."
     return Table(f"Risk by {at} in each group", fields, footnote)

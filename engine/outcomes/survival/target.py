@@ -11,6 +11,7 @@ from engine.cohort.association import FALSE_ALARM, level_means
 from engine.cohort.blocks import read_blocks, squared_correlation
 from engine.cohort.design import Group, Outcome, Ties
 from engine.cohort.giveaway import banding, parting
+from engine.cohort.levels import levels_of, match_labels
 from engine.cohort.offer import OutcomeOffer
 from engine.cohort.rows import Selection
 from engine.cohort.target import BuiltOutcome, Link
@@ -18,9 +19,9 @@ from engine.cohort.vocabulary import EVENT_LEVELS, names_endpoint, time_unit
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, side_of, two_sides
-from engine.outcomes.survival.building import chosen_event, follow_up_times, other_endings
-from engine.outcomes.survival.kaplan_meier import still_followed
-from engine.outcomes.survival.risk_sets import at_risk, status_at
+from engine.outcomes.survival.building import chosen_event, competing_rows, follow_up_times, other_endings
+from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING, EVENT, still_followed
+from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.text.numbers import to_digits, with_commas
@@ -37,7 +38,9 @@ class Survival(EventTarget):
     """The column of follow-up times; `column` is that of the events."""
     ties: Ties = "efron"
     competing: tuple[str, ...] = ()
-    """The statuses that may rule the event out. With any, the model's risks are net risks."""
+    """The statuses that may rule the event out, but count as censoring. With any, the model's risks are net risks."""
+    rivals: tuple[str, ...] = ()
+    """Those that are modelled as competing events."""
 
     name, can_be_certain = "cox", False
     settings = ("horizon", "threshold", "specificity", "sensitivity")
@@ -63,12 +66,17 @@ class Survival(EventTarget):
         elif other is not None:
             times[np.isnan(times) & ~is_event] = other
         selection = selection.without(np.isnan(times), f"“{time.name}” is missing")
-        censored = selection.rows[~is_event[selection.rows]]
+        is_rival, rivals = competing_rows(column, outcome.competing_events, is_event)
+        censored = selection.rows[~(is_event | is_rival)[selection.rows]]
         endings = () if outcome.competing is False else other_endings(column, outcome, censored)
         if outcome.reference is not None:
-            selection = two_sides(column, selection, event, outcome.reference)[0]
-        y = np.column_stack([times, is_event])[selection.rows]
-        target = cls(y, column.name, label, time=time.name, ties=outcome.ties, competing=endings)
+            selection = two_sides(column, selection, event, outcome.reference, is_rival)[0]
+        y = np.column_stack([times, np.select([is_event, is_rival], [EVENT, COMPETING], CENSORED)])[
+            selection.rows
+        ]
+        target = cls(
+            y, column.name, label, time=time.name, ties=outcome.ties, competing=endings, rivals=rivals
+        )
         return BuiltOutcome(selection, target)
 
     def settled(self, outcome: Outcome, dataset: Dataset) -> Outcome:
@@ -78,11 +86,16 @@ class Survival(EventTarget):
         # “Censored” is no level, and the end of the study says nothing of how long these subjects were followed.
         reference = settled.reference if isinstance(outcome.reference, Group) else outcome.reference
         other_time = outcome.time_if_missing if outcome.time_if_missing in names else None
-        return structs.replace(settled, reference=reference, time_if_missing=other_time)
+        # A small cohort may have had none of them.
+        present = match_labels(self.rivals, levels_of(dataset.column(self.column)).labels) >= 0
+        rivals = tuple(label for label, is_present in zip(self.rivals, present, strict=True) if is_present)
+        return structs.replace(
+            settled, reference=reference, time_if_missing=other_time, competing_events=rivals
+        )
 
     @property
     def family_name(self) -> str:
-        return "cox" if self.ties == "efron" else "cox-breslow"
+        return ("fine-gray" if self.rivals else "cox") + ("" if self.ties == "efron" else "-breslow")
 
     @property
     def link(self) -> Link:
@@ -101,7 +114,24 @@ class Survival(EventTarget):
 
     @property
     def observed(self) -> Floats:
-        return self.y[:, 1]
+        return (self.y[:, 1] == EVENT).astype(np.float64)
+
+    @property
+    def competed(self) -> int:
+        return int(np.sum(self.y[:, 1] == COMPETING))
+
+    @property
+    def censored(self) -> int:
+        return self.others - self.competed
+
+    @property
+    def estimator(self) -> str:
+        """Of an observed risk."""
+        return "Aalen–Johansen" if self.rivals else "Kaplan–Meier"
+
+    @property
+    def rival(self) -> str:
+        return f"{self.column} = {' or '.join(self.rivals)}"
 
     def events_by(self, horizon: float) -> tuple[Floats, Floats]:
         """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
@@ -112,12 +142,14 @@ class Survival(EventTarget):
     @cached_property
     def signal(self) -> Floats:
         """The event, less that expected by the row's time."""
-        times, step = np.unique(self.times, return_inverse=True)
-        return self.observed - (np.bincount(step, self.observed) / at_risk(self.y, times)).cumsum()[step]
+        order, expected = latest_first(self.y), np.empty(len(self.y))
+        sets = RiskSets(self.y[order], "breslow")
+        expected[order] = sets.given(1 / sets.over(np.ones(len(order))))
+        return self.observed - expected
 
     @property
     def halves(self) -> tuple[tuple[str, str], Mask]:
-        return ("Censored", "Event"), self.observed == 1
+        return ("No event" if self.rivals else "Censored", "Event"), self.observed == 1
 
     def case_mix(self, batches: Indices) -> Floats:
         return np.log(level_means(batches, self.observed) / level_means(batches, self.observed - self.signal))
@@ -162,23 +194,32 @@ class Survival(EventTarget):
     @property
     def endpoint(self) -> str:
         """“Death”, for a column of that name that holds 1 or yes."""
-        is_plain = self.event.casefold() in EVENT_LEVELS and not self.competing
+        is_plain = self.event.casefold() in EVENT_LEVELS and not (self.competing or self.rivals)
         is_named = self.column.casefold() != "status"
         return self.column if is_plain and is_named else f"{self.column} = {self.event}"
 
     def comparison(self) -> str:
-        verb = "is" if self.others == 1 else "are"
-        return f"after the time in “{self.time}”; {counted(self.others, 'row')} {verb} censored"
+        verb = "is" if self.censored == 1 else "are"
+        rival = f", and {self.competed:,} had the competing event ({self.rival})" if self.rivals else ""
+        return f"after the time in “{self.time}”; {counted(self.censored, 'row')} {verb} censored{rival}"
 
     @property
     def summary(self) -> str:
-        return f"Cox regression. {counted(self.events, 'row')} with the event, {self.others:,} censored"
+        model, rival = (
+            ("Fine–Gray", f"{self.competed:,} with a competing one, ") if self.rivals else ("Cox", "")
+        )
+        return f"{model} regression. {counted(self.events, 'row')} with the event, {rival}{self.censored:,} censored"
 
     @property
     def class_names(self) -> list[tuple[str, str, int]]:
         return [
             (f"Event: {self.endpoint}", f"{self.column} {self.event} (the event)", self.events),
-            ("Censored", self.reference, self.others),
+            *(
+                [(f"Competing: {self.rival}", f"{self.rival} (competing)", self.competed)]
+                if self.rivals
+                else []
+            ),
+            ("Censored", self.reference, self.censored),
         ]
 
 

@@ -7,10 +7,9 @@ import numpy as np
 from engine.comparison.estimates import Basis
 from engine.outcomes.event_wording import EventWording
 from engine.outcomes.survival.horizon import log_baseline_hazard, round_times
-from engine.outcomes.survival.kaplan_meier import median_follow_up
+from engine.outcomes.survival.kaplan_meier import at_risk, median_follow_up
 from engine.outcomes.survival.proportional_hazards import hazards_cautions, hazards_table, hazards_tests
 from engine.outcomes.survival.risk_groups import risk_group_blocks
-from engine.outcomes.survival.risk_sets import at_risk
 from engine.outcomes.survival.target import Survival
 from engine.report.blocks.section import Section
 from engine.report.blocks.table import Field, Table
@@ -43,6 +42,11 @@ _CENSORING_WEIGHTS = (
     "models. J Am Stat Assoc 2007;102:527–537."
 )
 
+_FINE_GRAY = (
+    "Fine JP, Gray RJ. A proportional hazards model for the subdistribution of a competing risk. "
+    "J Am Stat Assoc 1999;94:496–509."
+)
+
 _MOST_HORIZONS = 8
 
 
@@ -65,7 +69,7 @@ class SurvivalWording(EventWording):
         Basis.NEARLY_SEPARATED: "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
     }
     table_one_test = (
-        "Follow-up differs between subjects, so p is from a univariable Cox regression; for several levels, it is "
+        "Follow-up differs between subjects, so p is from the univariable regression; for several levels, it is "
         "the smallest times their number."
     )
     test_needs = "of which one was followed beyond another's event"
@@ -78,7 +82,7 @@ class SurvivalWording(EventWording):
 
     @property
     def rises(self) -> str:
-        return f"hazard of {self.foretold}"
+        return f"{'risk' if self.target.rivals else 'hazard'} of {self.foretold}"
 
     @property
     def effects_are(self) -> str:
@@ -89,8 +93,9 @@ class SurvivalWording(EventWording):
         return f"{self.target.ties.capitalize()}'s method"
 
     def outcome_sentence(self) -> str:
-        censored = counted(self.target.others, "censored record")
-        return f"The outcome was the time to {self.foretold}, with {self.target.brief} and {censored}."
+        target, censored = self.target, counted(self.target.censored, "censored record")
+        rival = f", {counted(target.competed, 'competing event')} ({target.rival})" if target.rivals else ""
+        return f"The outcome was the time to {self.foretold}, with {target.brief}{rival} and {censored}."
 
     def participant_sentences(self) -> list[str]:
         if np.isnan(median := median_follow_up(self.target.y)):
@@ -102,6 +107,11 @@ class SurvivalWording(EventWording):
         ]
 
     def regression(self, cite: Citations) -> str:
+        if self.target.rivals:
+            return (
+                f"Fine and Gray's regression of the subdistribution hazard {cite(_FINE_GRAY)}, with "
+                f"{self._ties} for tied times"
+            )
         return f"Cox regression {cite(_COX)}, with {self._ties} for tied times"
 
     def model_sentences(self, cite: Citations) -> list[str]:
@@ -111,7 +121,8 @@ class SurvivalWording(EventWording):
                 "Proportional hazards were tested from the scaled Schoenfeld residuals of an unpenalised fit of "
                 f"the model's terms {cite(_PROPORTIONAL_HAZARDS)}."
             )
-        baseline = "the baseline cumulative hazard, estimated at the model's coefficients"
+        hazard = "subdistribution hazard" if self.target.rivals else "hazard"
+        baseline = f"the baseline cumulative {hazard}, estimated at the model's coefficients"
         return [*sentences, f"Risks by {self.at} were computed from {baseline}.", *self.risk_cautions()]
 
     def measure_sentences(self, cite: Citations) -> list[str]:
@@ -120,10 +131,22 @@ class SurvivalWording(EventWording):
             f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}.",
             f"At {self.at}, the time-dependent area under the ROC curve (AUC), the Brier score, sensitivity and "
             f"specificity were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
-            "predicted risks were compared with Kaplan–Meier estimates.",
-            "The calibration slope came from a Cox regression on the held-out linear predictor.",
+            f"predicted risks were compared with {self.target.estimator} estimates.",
+            *(
+                ["Subjects with a competing event counted as never having the event."]
+                if self.target.rivals
+                else []
+            ),
+            "The calibration slope came from the same regression on the held-out linear predictor.",
             "The limits of the risk groups were the tertiles of the final model's predictions.",
         ]
+
+    def risk_notes(self) -> list[str]:
+        allowed = (
+            f"Risks are cumulative incidences: they allow for the competing event ({self.target.rival}) "
+            "coming first."
+        )
+        return [allowed] if self.target.rivals else []
 
     def risk_cautions(self) -> list[str]:
         if not self.target.competing:
@@ -135,7 +158,8 @@ class SurvivalWording(EventWording):
 
     def setting_rows(self) -> list[tuple[str, str]]:
         own = ("Follow-up time", self.target.time), ("Tied times", self._ties), ("Horizon", self.at)
-        return [*super().setting_rows(), *own]
+        rival = [("Competing event", self.target.rival)] if self.target.rivals else []
+        return [*super().setting_rows(), *rival, *own]
 
     def figures_used(self) -> dict[str, float]:
         return {"horizon": self.horizon}
@@ -208,8 +232,8 @@ class SurvivalWording(EventWording):
             ),
         )
         footnote = (
-            "For the risk by another time, use its intercept in the equation. The baseline survival is "
-            "exp(−exp(intercept))."
+            "For the risk by another time, use its intercept in the equation. The baseline risk is "
+            "1 − exp(−exp(intercept))."
         )
         return [Table("The baseline hazard", fields, footnote)]
 

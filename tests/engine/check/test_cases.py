@@ -187,16 +187,19 @@ def test_a_small_studys_curve_claims_little_at_full_specificity(analysed):
     assert numbers.fields[1].cells[0] < 0.1
 
 
-def test_a_competing_event_leaves_only_net_risks(analysed, scored):
-    found = analysed(
-        "competing",
-        "Status --time Years --event 1 --horizon 8",
-        "Status",
-        "--no-validation",
-        "--out",
-        "p.lariat",
+def test_a_competing_event_is_allowed_for_unless_net_risks_are_wanted(analysed, scored):
+    words, more = "Status --time Years --event 1 --horizon 8", ("--no-validation", "--out", "p.lariat")
+    asked, told = (
+        analysed("competing", words, "Status", *more),
+        analysed("competing", f"{words} --competing 2"),
     )
-    assert "not a patient's own risk" in found["said"] and "Net risk by 8 years" in scored("competing")[0]
+    assert "cumulative incidences" in asked["said"] and asked["coefficients"] == told["coefficients"]
+    assert np.mean([float(row["Risk by 8 years"]) for row in scored("competing")]) == pytest.approx(
+        0.32, abs=0.02
+    )
+    assert 0.9 < told["validation"]["observed_to_expected"] < 1.1
+    net = analysed("competing", f"{words} --answer Status=net", None, *more)
+    assert "not a patient's own risk" in net["said"] and "Net risk by 8 years" in scored("competing")[0]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: each.id)

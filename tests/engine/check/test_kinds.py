@@ -538,7 +538,7 @@ def test_an_undetected_ct_is_the_least_expression(study, random):
 def test_a_third_status_is_asked_about_and_gives_net_risks(study, random):
     cells = followed(random)
     made = study(cells.assign(Death=cells.Death * random.integers(1, 3, 400)), "Death", "Years", "1")
-    assert answered(made, must_ask=["Death"]).target.competing == ("2",)
+    assert answered(made, must_ask=["Death"]).target.rivals == ("2",)
     assert replace(made, event=None).check().cohort.target.event == "1"
 
 

@@ -5,9 +5,8 @@ from scipy import stats
 from engine.comparison.estimates import Basis
 from engine.comparison.univariable import regress_each
 from engine.methods.refit import refit
-from engine.outcomes.survival.kaplan_meier import kaplan_meier, median_follow_up
+from engine.outcomes.survival.kaplan_meier import at_risk, kaplan_meier, median_follow_up
 from engine.outcomes.survival.proportional_hazards import drift_tests
-from engine.outcomes.survival.risk_sets import at_risk
 from engine.runtime.job import Job
 from engine.solver.family import family_named
 from engine.solver.sample import make_sample
