@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.cohort.blocks import evenly_spaced
+from engine.methods.correlates import refilled
 from engine.methods.evidence import Confidence
 from engine.methods.intervals import averaged_intervals
 from engine.runtime.arrays import Floats, Indices
@@ -20,6 +21,7 @@ _TRIAL_SWEEPS, _SECONDS_PER_BATCH = 40, 0.02
 # The fewest sweeps, the most, and the seconds that they may take between those; a training set needs only its panel.
 _REPORTED, _ONE_OF_MANY = (1000, 12_000, 4.0), (120, 800, 0.25)
 _MODELS_AVERAGED, _CELLS_AVERAGED = (10, 100), 1e9
+_SETTLED, _SECONDS_TO_SETTLE = 0.025, 1.6
 _MOST_KEPT = 2000
 
 Models = NDArray[np.int32]
@@ -29,12 +31,13 @@ def sample_confidence(
     sample: Sample, rate: float, sweeps: int | None, context: Context, show: Callable[[Confidence], object]
 ) -> Confidence:
     """`show` turns the result so far into what is published."""
-    job, markers = context.job, sample.markers
+    job, markers, sample = context.job, sample.markers, refilled(sample, context.job)
     sampler = Sampler(sample, context.random(), job)
     sampler.advance(_TRIAL_SWEEPS)
     sampler.allow_for_errors()
     fewest, most, seconds = _ONE_OF_MANY if context.polish == "none" else _REPORTED
     each = sampler.seconds_per_sweep
+    may_go_on = sweeps is None and context.polish != "none"
     sweeps = sweeps or int(np.clip(seconds / each // 100 * 100, fewest, most))
     batch = int(np.clip(_SECONDS_PER_BATCH / each, 1, sweeps // 5))
     start, batches, done = np.zeros((2, len(markers.starts))), list[Models](), _TRIAL_SWEEPS
@@ -46,16 +49,22 @@ def sample_confidence(
         confirmed = markers.starts[_confirmed(shares * ~sample.forced[markers.starts], rate)]
         return Confidence(markers.spread(shares), done, float(empty), rate, confirmed)
 
-    for end in (sweeps // 5, sweeps):
-        if end == sweeps:
-            start, batches = sampler.totals, []
+    def run_to(end: int, of: int) -> Confidence:
+        nonlocal done
         while done < end:
             models = sampler.advance(min(batch, end - done))
             batches.append(models[:, : max(1, np.count_nonzero((models >= 0).any(axis=0)))].copy())
             done += len(models)
-            job.progress(f"sweep {done:,} of {sweeps:,}", 0.9 * done / sweeps)
+            job.progress(f"sweep {done:,} of {of:,}", 0.9 * min(done / sweeps, 1))
             job.publish(lambda: show(so_far()))
-    found = so_far()
+        return so_far()
+
+    run_to(max(sweeps // 5, done + 1), sweeps)
+    start, batches = sampler.totals, []
+    earlier, found = run_to(3 * sweeps // 5, sweeps), run_to(sweeps, sweeps)
+    # Where the classes all but separate, the chain moves slowly.
+    while may_go_on and 2 * done * each < _SECONDS_TO_SETTLE and not _agree(earlier, found):
+        earlier, found = found, run_to(2 * done, 2 * done)
     if context.polish == "none":
         return found
     width = max(models.shape[1] for models in batches)
@@ -68,6 +77,11 @@ def sample_confidence(
     # Which of two near twins is ahead is mostly luck.
     confirmed = found.confirmed[~np.isin(found.confirmed, [first for each in sets for first in each])]
     return replace(found, confirmed=confirmed, interchangeable=sets, intervals=intervals)
+
+
+def _agree(first: Confidence, second: Confidence) -> bool:
+    moved = np.abs(first.probabilities - second.probabilities).max()
+    return moved < _SETTLED and set(first.confirmed) == set(second.confirmed)
 
 
 def _confirmed(shares: Floats, rate: float) -> Indices:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from engine.methods.correlates import correlates
 from engine.methods.evidence import Confidence, WaldTests
 from engine.methods.refit import PANEL_PRIOR_SD, with_forced
 from engine.runtime.arrays import Floats, Indices
@@ -40,11 +41,32 @@ def averaged_intervals(
     sample: Sample, models: list[tuple[Indices, int]], probabilities: Floats, job: Job
 ) -> Floats:
     """Over models, each with how often it was drawn. An interval reaches zero unless its marker is all but sure."""
+    intervals = _mixed(sample, models, job)
+    # A weak marker that was left out lends its effect to a covariate that it resembles (Belloni et al. 2014).
+    alike = (
+        [others for others in correlates(sample, np.flatnonzero(sample.forced)) if len(others)]
+        if sample.forced.any()
+        else []
+    )
+    if alike:
+        closest = np.concatenate(alike)[
+            np.argsort(np.concatenate([np.arange(len(each)) for each in alike]), kind="stable")
+        ]
+        likeliest = np.union1d(
+            np.flatnonzero(probabilities > 0.5), sample.whole(closest[: max(map(len, alike))])
+        )
+        intervals = np.where(
+            sample.forced, _covering(intervals, _mixed(sample, [(likeliest, 1)], job)), intervals
+        )
+    return _covering(intervals, np.where(probabilities < 1 - TAIL, 0.0, intervals))
+
+
+def _mixed(sample: Sample, models: list[tuple[Indices, int]], job: Job) -> Floats:
     used = with_forced(sample, np.concatenate([variables for variables, _ in models]))
     likelihood = Likelihood(standardise(sample.only(used), precise=True), job, _VAGUE_PRIOR_SD)
     always, sums = likelihood.independent(likelihood.always), np.zeros((3, len(used) + 1))
     for variables, count in models:
-        rows = np.union1d(always, used.searchsorted(variables))
+        rows = np.union1d(always, used.searchsorted(variables[~sample.forced[variables]]))
         beta = likelihood.maximise(rows).beta
         errors, freedom = likelihood.errors(rows, beta)
         coef = beta * likelihood.units[rows]
@@ -54,7 +76,7 @@ def averaged_intervals(
     mean, square = sums[1:, :-1] / np.maximum(sums[0, :-1], 1)
     intervals = np.zeros((2, sample.variables))
     intervals[:, used] = mean + np.outer([-_Z, _Z], np.sqrt(np.maximum(square - mean**2, 0)))
-    return _covering(intervals, np.where(probabilities < 1 - TAIL, 0.0, intervals))
+    return intervals
 
 
 def allowing_for_selection(sample: Sample, model: Model, confidence: Confidence, job: Job) -> Floats:

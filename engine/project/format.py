@@ -122,7 +122,7 @@ RECORDS = {
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
     "sample": Schema(
         sample.Sample,
-        "columns target family forced groups rows weights all_subjects remeasured case_mix bends costs",
+        "columns target family forced groups rows weights all_subjects remeasured case_mix bends costs gaps",
     ),
     "remeasured": Schema(sample.Remeasured, "variables values variances"),
     # The fits

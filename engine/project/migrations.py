@@ -44,7 +44,7 @@ _NEW_IN_2: dict[str, Stored] = {
     "cohort": {"decided": []},
     "combat": {"follows_outcome": False, "weakest": None},
     "category": {"drawn": False},
-    "sample": {"case_mix": None, "bends": None, "costs": None},
+    "sample": {"case_mix": None, "bends": None, "costs": None, "gaps": None},
     "held-out": {"aligned": None},
 }
 

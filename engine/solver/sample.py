@@ -80,6 +80,8 @@ class Sample:
     """Per variable: whether it only lets the slope of the one before it change."""
     costs: Floats | None = None
     """Per variable: what its column costs to measure."""
+    gaps: Indices | None = None
+    """The variables, and under them the rows, of the cells that were filled with a typical value."""
 
     @property
     def markers(self) -> TermGroups:
@@ -148,6 +150,7 @@ class Sample:
             self.case_mix,
             self.bends,
             self.costs,
+            self.gaps,
         )
 
     def only(self, variables: Indices) -> "Sample":
@@ -160,6 +163,7 @@ class Sample:
             forced=self.forced[variables],
             groups=self.groups[variables],
             remeasured=None,
+            gaps=None,
             bends=None if self.bends is None else self.bends[variables],
             costs=None if self.costs is None else self.costs[variables],
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
-from engine.cohort.association import level_means
+from engine.cohort.association import explained_by, level_means
 from engine.cohort.blocks import is_missing
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import levels_of
@@ -17,10 +17,12 @@ from engine.recipe import Validation
 from engine.runtime.arrays import Floats, Mask
 from engine.text.numbers import in_full, to_digits
 from engine.text.wording import listed
-from engine.validation.measures import measures_for
+from engine.validation.measures import headline_score, measures_for
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.roc import ROUNDING
 from engine.validation.thresholds import Confusion, choose_cutoff, confusion
+
+_LEVELS_DIFFER = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +56,10 @@ def each_alone(
             continue
         if is_category(column, cohort.design):
             levels = levels_of(column, cohort.rows[known])
-            values, labels = (
-                level_means(levels.codes, cohort.target.signal[known]),
-                np.array(levels.labels)[levels.codes],
-            )
+            labels, signal = np.array(levels.labels)[levels.codes], cohort.target.signal[known]
+            # Ranked by their outcomes, even meaningless levels would seem to predict.
+            differ = explained_by(levels.codes, signal[None])[1][0] < _LEVELS_DIFFER
+            values = level_means(levels.codes, signal) if differ else levels.codes.astype(np.float64)
         else:
             own = learned if column.name in places else _learned_alone(column.name, cohort, learned)
             values, amounts = _values(own, places.get(column.name, 0), cohort, known)
@@ -74,6 +76,10 @@ def each_alone(
             continue
         try:
             predictions = measures.from_marker(ranked)
+            if amounts is not None and not has_threshold:
+                # A score that is a straight line as it stands must not be judged by its log.
+                as_given = measures.from_marker(replace(ranked, eta=amounts[None]))
+                predictions = max(predictions, as_given, key=headline_score)
             rises = bool((values - values.mean()) @ predictions.eta[0] >= 0)
             alone = Alone(column.name, known, predictions, measures.score(predictions), rises, amounts)
         except Refusal:

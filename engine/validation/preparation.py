@@ -15,6 +15,8 @@ from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 
+_FEW_GAPS = 0.01
+
 
 def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indices, job: Job) -> Sample:
     """`training` are positions among the cohort's rows. The sample holds nothing of the others."""
@@ -43,7 +45,35 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     terms, prices = preprocessor.terms, cohort.design.costs
     bends = np.array([term.is_bend for term in terms]) if preprocessor.plan.curves else None
     costs = np.array([prices.get(term.column, 1.0) for term in terms], float) if prices else None
-    return replace(sample, target=target, groups=groups, case_mix=mix, bends=bends, costs=costs)
+    return replace(
+        sample,
+        target=target,
+        groups=groups,
+        case_mix=mix,
+        bends=bends,
+        costs=costs,
+        gaps=_gaps(cohort, preprocessor, rows),
+    )
+
+
+def _gaps(cohort: Cohort, learned: Preprocessor, rows: Indices) -> Indices | None:
+    """Of the columns that have enough to matter, and whose gaps were filled by the usual rule."""
+    names = {
+        *learned.kept(learned.profile.missing > _FEW_GAPS),
+        *(each.name for each in learned.categories if each.missing > _FEW_GAPS),
+    }
+    names -= {
+        *learned.drawn,
+        *(name for name, each in learned.plan.overrides.items() if each.fill is not None),
+    }
+    found = [
+        np.array(
+            np.broadcast_arrays(place, np.flatnonzero(is_missing(cohort.dataset.column(term.column), rows)))
+        )
+        for place, term in enumerate(learned.terms if names else ())
+        if term.column in names
+    ]
+    return np.hstack(found) if found else None
 
 
 def held_out_matrix(

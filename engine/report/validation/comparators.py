@@ -45,6 +45,8 @@ def contests(results: Results, method_id: str) -> list[Contest]:
 
 
 def contest_sentences(results: Results, method_id: str) -> list[str]:
+    if (held_out := results.held_out(method_id)) is None:
+        return []
     sentences, name = [], wording_for(results).score_name
     for rival, own, difference in contests(results, method_id):
         finding = (
@@ -55,8 +57,10 @@ def contest_sentences(results: Results, method_id: str) -> list[str]:
             else "is not shown to beat"
         )
         where = "" if rival.known.all() else f" in the {np.count_nonzero(rival.known):,} rows that have it"
+        chance = held_out.performance.chance
+        shown = decimals(own.value) if own.value >= chance else f"no better than chance, {chance:g},"
         sentences.append(
-            f"The model {finding} {rival.name} alone{where}: the {name} is {decimals(own.value)} "
+            f"The model {finding} {rival.name} alone{where}: the {name} is {shown} "
             f"against {decimals(rival.score.value)}, "
             f"a difference of {with_interval(difference)}."
         )

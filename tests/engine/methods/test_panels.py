@@ -232,3 +232,14 @@ def test_a_level_that_two_subjects_carry_is_seldom_significant():
         ).intervals[0]
         significant += not low < 0 < high
     assert significant <= 7
+
+
+def test_a_covariates_interval_allows_for_a_weak_marker_that_resembles_it():
+    covered = 0
+    for random in map(np.random.default_rng, range(40)):
+        X = random.normal(size=(150, 31))
+        X[:, 0] = 0.6 * X[:, 0] + 0.8 * X[:, 30]
+        y = 0.7 * X[:, 0] + 0.3 * X[:, 30] + 1.8 * random.normal(size=150)
+        low, high = engine.select(X, y, "bayesian-panel", "gaussian", forced=[30], sweeps=500).intervals[30]
+        covered += low < 0.3 < high
+    assert covered >= 36

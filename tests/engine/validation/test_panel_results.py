@@ -194,3 +194,32 @@ def test_the_command_gives_confidence_intervals_sizes_and_comparators(tmp_path, 
     )
     assert fixed["p_values"]["a"] < 1e-6 and best["sizes"][1]["auc"] == best["validation"]["auc"]
     assert best["against"]["a"]["difference_low"] > 0 and answer["comparators"]["a"]["specificity"] >= 0.95
+
+
+UNVALIDATED = Validation(enabled=False)
+
+
+@pytest.mark.parametrize("role", ["predictor", "always-included"])
+def test_gaps_in_one_column_do_not_confirm_those_that_resemble_it(role):
+    false = 0
+    for random in map(np.random.default_rng, range(10)):
+        true = random.normal(size=400)
+        columns = {f"m{at}": 0.8 * true + 0.6 * random.normal(size=400) for at in range(5)}
+        columns["true"] = np.where(random.random(400) < 0.15, np.nan, true)
+        methods = (MethodChoice("bayesian-panel", {"sweeps": 1000}),)
+        found = analysed(1.5 * true + random.normal(size=400), columns, methods, {"true": role}, UNVALIDATED)
+        false += bool(set(found.columns(found.confidence.confirmed)) - {"true"})
+    assert false <= 1
+
+
+def test_a_skewed_score_is_judged_as_it_stands_and_meaningless_levels_stay_at_chance():
+    random = np.random.default_rng(0)
+    score = np.exp(random.normal(size=200))
+    y, noise = (
+        score + 0.5 * random.normal(size=200),
+        {f"n{at}": random.choice(list("abcdefgh"), 200).tolist() for at in range(20)},
+    )
+    found = analysed(y, {"score": score}, validation=UNVALIDATED, comparators=("score",))
+    assert found.comparators[0].score.value == pytest.approx(np.corrcoef(score, y)[0, 1] ** 2)
+    found = analysed(np.arange(200) % 2, noise, validation=UNVALIDATED, comparators=tuple(noise))
+    assert sum(each.score.low > 0.5 for each in found.comparators) <= 3

@@ -1,0 +1,50 @@
+"""The variables that stand in for another, and its gaps filled from them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.cohort.blocks import evenly_spaced
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
+from engine.solver.sample import Sample
+
+_MOST_ROWS, _MOST_REFILLED, _MOST_CORRELATES, _SUBJECTS_PER_CORRELATE = 3000, 200, 20, 15
+
+
+def correlates(sample: Sample, variables: Indices) -> Iterator[Indices]:
+    """For each, those of other columns that correlate with it beyond chance, the closest first."""
+    Z = _unit_lines(sample.columns[:, sample.rows[evenly_spaced(len(sample.rows), _MOST_ROWS)]])
+    subjects = min(sample.subject_count, _MOST_ROWS)
+    least = ((2 * np.log(1 + sample.variables)) ** 0.5 + 0.3) / subjects**0.5
+    most = int(np.clip(subjects / _SUBJECTS_PER_CORRELATE, 1, _MOST_CORRELATES))
+    for variable in variables.tolist():
+        strength = np.abs(Z @ Z[variable]) * (sample.groups != sample.groups[variable])
+        found = np.flatnonzero(strength > least)
+        yield found[np.argsort(-strength[found], kind="stable")[:most]]
+
+
+def refilled(sample: Sample, job: Job) -> Sample:
+    """With one value in all of a column's gaps, any marker that resembles it would seem to add to it."""
+    if sample.gaps is None:
+        return sample
+    variables, observed = np.unique(sample.gaps[0]), sample.target.signal[sample.rows]
+    strength = np.abs(_unit_lines(sample.values(variables)) @ observed)
+    variables = variables[np.lexsort((-strength, ~sample.forced[variables]))[:_MOST_REFILLED]]
+    columns = sample.columns.copy()
+    for variable, others in zip(variables.tolist(), correlates(sample, variables), strict=True):
+        job.check()
+        gaps = sample.gaps[1, sample.gaps[0] == variable]
+        known = np.setdiff1d(sample.rows, gaps)
+        if len(others) and len(known) > 2 * len(others):
+            known = known[evenly_spaced(len(known), _MOST_ROWS)]
+            X = np.vstack([np.ones(columns.shape[1]), _unit_lines(sample.columns[others])]).T
+            columns[variable, gaps] = X[gaps] @ np.linalg.lstsq(X[known], columns[variable, known])[0]
+    return replace(sample, columns=columns, gaps=None)
+
+
+def _unit_lines(values: Floats) -> Floats:
+    centred = values - values.mean(axis=1, keepdims=True)
+    centred /= np.sqrt(np.vecdot(centred, centred))[:, None] + 1e-300
+    return centred
