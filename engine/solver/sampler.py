@@ -37,6 +37,9 @@ class Sampler:
         squares = _orthogonalise(Z, markers, known, rows)
         varying = np.flatnonzero(markers.sums(squares) > 1e-8 * rows)
         bounds, sides = sample.family.latent(sample.target.y[data.rows])
+        # Visited from the most promising down, so that the order of the file's columns changes nothing.
+        promise = markers.sums(np.einsum("ij,j->i", Z[:, :rows], bounds + sides) ** 2)
+        varying = varying[np.argsort(-promise[varying], kind="stable")]
         subjects = _NO_SUBJECTS
         if sample.all_subjects is not None:
             subjects = np.unique(sample.all_subjects[data.rows], return_inverse=True)[1]

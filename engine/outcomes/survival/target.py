@@ -213,12 +213,12 @@ class Survival(EventTarget):
     @property
     def class_names(self) -> list[tuple[str, str, int]]:
         return [
-            (f"Event: {self.endpoint}", f"{self.column} {self.event} (the event)", self.events),
-            *(
-                [(f"Competing: {self.rival}", f"{self.rival} (competing)", self.competed)]
-                if self.rivals
-                else []
+            (
+                f"Event: {self.event if self.rivals else self.endpoint}",
+                f"{self.column} {self.event} (the event)",
+                self.events,
             ),
+            *([("Competing event", f"{self.rival} (competing)", self.competed)] if self.rivals else []),
             ("Censored", self.reference, self.censored),
         ]
 

@@ -23,7 +23,8 @@ def flow_figure(cohort: Cohort) -> Diagram:
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
     if classes := cohort.target.class_names:
         fork, end = depth + _STEP / 2, depth + _STEP
-        places = np.linspace(_TRUNK - _BRANCH, _TRUNK + _BRANCH, len(classes)).tolist()
+        reach = _BRANCH * (len(classes) + 1) / 3
+        places = np.linspace(_TRUNK - reach, _TRUNK + reach, len(classes)).tolist()
         for x, (name, _, count) in zip(places, classes, strict=True):
             boxes.append(Label(x, end, f"{name}\nn = {count:,}", "boxed"))
             strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])

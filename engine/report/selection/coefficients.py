@@ -71,7 +71,9 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
         )
     if ratio := model.family.ratio_label:
         advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
-        fields.append(Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice))
+        fields.append(
+            Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice, intervals is None)
+        )
     for evidence in result.fit.evidence:
         if isinstance(evidence, Frequencies):
             shares = np.where(results.sample.forced, np.nan, evidence.shares)[shown]
@@ -131,7 +133,7 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
         Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
         *limits(lambda ends: _ratios(ends * steps)),
         Field("Per", [*labels, ""], advice=per_advice),
-        Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice),
+        Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice, intervals is None),
     ]
 
 

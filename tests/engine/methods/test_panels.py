@@ -243,3 +243,12 @@ def test_a_covariates_interval_allows_for_a_weak_marker_that_resembles_it():
         low, high = engine.select(X, y, "bayesian-panel", "gaussian", forced=[30], sweeps=500).intervals[30]
         covered += low < 0.3 < high
     assert covered >= 36
+
+
+@every_family
+def test_the_order_of_the_columns_changes_no_confidence(family):
+    study = Planted("small", 100, 3, 1.5, 20).draw(np.random.default_rng(0), family)
+    first, second = (
+        engine.select(X, study.y, "bayesian-panel", family, sweeps=1000) for X in (study.X, study.X[:, ::-1])
+    )
+    np.testing.assert_allclose(first.confidence, second.confidence[::-1], atol=1e-6)
