@@ -35,9 +35,10 @@ def main():
         scenario = Scenario(
             family, "", people, markers, (0.7, -0.6, 0.5, 0.5, -0.4, 0.4, 0.3, -0.3, 0.3, 0.2)
         )
-        dataset, times = scenario.draw(np.random.default_rng(0)), 3 if markers < 1000 else 1
+        dataset, times = scenario.draw(np.random.default_rng(0)), 2 if markers < 1000 else 1
         recipe = replace(scenario.recipe(), validation=Validation())
         aims = {"lasso": recipe.methods, "default aim": FIND.methods, "best panel": PANEL.methods}
+        aims = aims if markers < 1000 else {"default aim": FIND.methods}
         found = {
             f"{name}, validated": seconds(
                 partial(run_analysis, dataset, replace(recipe, methods=methods), Job(1)), times
