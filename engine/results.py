@@ -153,7 +153,7 @@ class Results:
 
     def marker_columns(self, model: Model) -> list[str]:
         """The same as columns, so that a category counts once."""
-        return list(dict.fromkeys(self.terms[index].column for index in self.markers(model)))
+        return list(dict.fromkeys(self.columns(self.markers(model))))
 
     def names(self, terms: Indices) -> list[str]:
         return [self.terms[index].name for index in terms.tolist()]

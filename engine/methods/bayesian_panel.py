@@ -25,7 +25,7 @@ _MOST_GIVEN_UP = 0.025
 def fit_bayesian_panel(sample: Sample, options: Options, context: Context) -> Fit:
     rate, sweeps = options["false_discovery_rate"], options["sweeps"]
     confidence = sample_confidence(sample, rate, sweeps, context, lambda partial: Fit(evidence=(partial,)))
-    candidates = sample.markers.starts[~sample.forced[sample.markers.starts]]
+    candidates = sample.candidates
     shares = confidence.probabilities[candidates]
     # Not by a threshold: markers that stand in for one another share their confidence, and all would be lost.
     size = max(round(shares.sum()), min(_FEWEST_TRIED, int(np.sum(shares > _WORTH_TRYING))))

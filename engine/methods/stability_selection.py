@@ -55,7 +55,7 @@ def first_to_enter(sample: Sample, q: int, job: Job) -> Indices:
 
 def fit_stability_selection(sample: Sample, options: Options, context: Context) -> Fit:
     pairs, cutoff, job = options["pairs"], options["cutoff"], context.job.sized_for(sample.cells, 400_000)
-    candidates = max(1, int(np.count_nonzero(~sample.forced[sample.markers.starts])))
+    candidates = max(1, len(sample.candidates))
     q = largest_q(candidates, cutoff, pairs, options["false_selections"])
     places, done = np.zeros((q, sample.variables), np.int32), 0
 

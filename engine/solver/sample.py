@@ -89,6 +89,12 @@ class Sample:
         return TermGroups.of(self.groups)
 
     @property
+    def candidates(self) -> Indices:
+        """The markers that can be selected, each by its first variable."""
+        starts = self.markers.starts
+        return starts[~self.forced[starts]]
+
+    @property
     def categories(self) -> TermGroups | None:
         """With each penalised category as one group, and all else alone. None where there is no such category."""
         joins = (self.groups[1:] == self.groups[:-1]) & ~self.forced[1:]

@@ -50,6 +50,10 @@ def each_alone(
         {name: place for place, name in enumerate(learned.markers)},
         measures_for(cohort.target),
     )
+    everyone = Predictions(
+        cohort.target, np.zeros((1, len(cohort.rows))), cohort.subjects, None, horizon, cohort.uneven_batches
+    )
+    has_threshold = "threshold" in cohort.target.settings
     for column in map(cohort.dataset.column, names):
         known, amounts, labels = ~is_missing(column, cohort.rows), None, np.empty(0, object)
         if not known.any():
@@ -63,11 +67,7 @@ def each_alone(
         else:
             own = learned if column.name in places else _learned_alone(column.name, cohort, learned)
             values, amounts = _values(own, places.get(column.name, 0), cohort, known)
-        everyone = Predictions(
-            cohort.target, np.zeros((1, len(known))), cohort.subjects, None, horizon, cohort.uneven_batches
-        )
         ranked = replace(everyone.take(known), eta=values[None])
-        has_threshold = "threshold" in cohort.target.settings
         if (
             not np.isfinite(values).all()
             or not np.ptp(ranked.y)
@@ -112,9 +112,7 @@ def _with_cutoff(alone: Alone, labels: np.ndarray, settings: Validation) -> Alon
     prevalence = settings.prevalence if "prevalence" in alone.predictions.target.settings else None
     alone = replace(alone, confusion=confusion(alone.predictions, cutoff, prevalence))
     if alone.amounts is None:
-        return replace(
-            alone, positive_when=listed(np.unique(labels[is_positive]).tolist(), 12).replace(" and ", " or ")
-        )
+        return replace(alone, positive_when=listed(np.unique(labels[is_positive]).tolist(), 12, "or"))
     sign = 1 if alone.rises else -1
     signed = sign * alone.amounts
     amount = sign * _shortest(signed[~is_positive].max(), signed[is_positive].min()) + 0.0

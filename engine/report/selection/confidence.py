@@ -61,8 +61,7 @@ def confidence_blocks(results: Results) -> tuple[Block, ...]:
 
 
 def confidence_figure(results: Results, confidence: Confidence, colour: str, is_final: bool = True) -> Figure:
-    starts = results.sample.markers.starts
-    starts = starts[~results.sample.forced[starts]]
+    starts = results.sample.candidates
     order = starts[np.argsort(-confidence.probabilities[starts], kind="stable")[:_MOST_LISTED]]
     names, shown = results.columns(order), order[:_BARS]
     is_confirmed = np.isin(shown, confidence.confirmed)
@@ -113,4 +112,4 @@ def confidence_figure(results: Results, confidence: Confidence, colour: str, is_
 
 def _either(names: list[str], most: int) -> str:
     shown = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return listed(shown, most, "or")

@@ -223,3 +223,10 @@ def test_a_skewed_score_is_judged_as_it_stands_and_meaningless_levels_stay_at_ch
     assert found.comparators[0].score.value == pytest.approx(np.corrcoef(score, y)[0, 1] ** 2)
     found = analysed(np.arange(200) % 2, noise, validation=UNVALIDATED, comparators=tuple(noise))
     assert sum(each.score.low > 0.5 for each in found.comparators) <= 3
+
+
+def test_a_positive_level_keeps_its_own_words():
+    y, columns = study()
+    columns["level"] = ["head and neck" if each == "q" else each for each in columns["level"]]
+    found = analysed(y, columns, validation=UNVALIDATED, comparators=("level",))
+    assert found.comparators[0].positive_when == "head and neck"
