@@ -200,8 +200,6 @@ def _run_method(results: Results, result: MethodResult, job: Job) -> Results:
 
 
 def _with_confidence(results: Results, job: Job) -> Results:
-    if results.sample.family.code not in BAYESIAN_PANEL.serves:
-        return results
     context = Context(results.recipe.tuning, results.recipe.seed, job.part(0, 1, "Confidence").wrapping(None))
     return replace(results, confidence=confidence_in(results.sample, context))
 

@@ -56,8 +56,8 @@ class SelectedModel(Model):
         """A row of a low and a high end for each column; NaN for one that is not in the model."""
         sample, fit, context = self._source
         if tests := fit.shown(WaldTests):
-            return tests.intervals.T
-        return allowing_for_selection(sample, self, self._evidence, context.job).T
+            return np.moveaxis(tests.intervals, 0, -1)
+        return np.moveaxis(allowing_for_selection(sample, self, self._evidence, context.job), 0, -1)
 
 
 def cross_validate(
@@ -74,15 +74,21 @@ def cross_validate(
     weights: ArrayLike | None = None,
     subjects: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
 ) -> CrossValidation:
     """The elastic-net path and its cross-validated deviance, with glmnet's conventions.
 
     `folds` gives each row's fold label. `lambdas` are sorted from the largest down. `penalty_factor` is
     rescaled to sum to the number of columns; 0 leaves a column unpenalised, and infinity keeps it out.
     Neighbouring columns with one label in `groups`, such as a category's indicators, enter and leave together.
+    Rows are compared only within their `strata`, which for the family "matched" are the sets. `entry` is the time
+    from which each row was at risk.
     """
     Option("alpha", "", "", 1.0).checked(alpha)
-    sample = make_sample(X, y, family, weights=weights, subjects=subjects, groups=groups)
+    sample = make_sample(
+        X, y, family, weights=weights, subjects=subjects, groups=groups, strata=strata, entry=entry
+    )
     factor = None if penalty_factor is None else _rescaled(penalty_factor, sample.variables)
     search = Search(
         fixed(elastic_net(sample, alpha, factor=factor)),
@@ -106,6 +112,8 @@ def select(
     gold: ArrayLike | None = None,
     error_variances: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
     costs: ArrayLike | None = None,
     **options: Any,
 ) -> SelectedModel:
@@ -114,7 +122,7 @@ def select(
     `forced` holds the indices of always-included columns, and `subjects` a label for each row. `options` are
     the method's own, and `rule`, `loss`, `folds` and `repeats` for its tuning. For the corrected lasso, `gold`
     is shaped like X and NaN where nothing was measured again; or `error_variances` has a number per column.
-    `groups` is as for `cross_validate`, and `costs` has a number per column for the best panel.
+    `groups`, `strata` and `entry` are as for `cross_validate`, and `costs` has a number per column for the best panel.
     """
     chosen = method_named(method)
     tuning: dict[str, Any] = {
@@ -131,6 +139,8 @@ def select(
         error_variances=error_variances,
         groups=groups,
         costs=costs,
+        strata=strata,
+        entry=entry,
     )
     context = _context(Tuning(**tuning), seed, threads)
     with single_threaded_blas():

@@ -145,7 +145,7 @@ class Results:
         selected = model.selected[~self.sample.forced[model.selected]]
         columns, strength = (
             TermGroups.of(self.sample.groups[selected]),
-            np.abs(model.coef * self.spread)[selected],
+            (model.sizes * self.spread)[selected],
         )
         return selected[
             np.argsort(-columns.spread(np.maximum.reduceat(strength, columns.starts)), kind="stable")
@@ -168,13 +168,13 @@ class Results:
         has_interval = self.sample.forced | result.method.gives_panel
         if self.confidence is None or result.model is None or not has_interval.any():
             return None
-        return np.where(
-            has_interval, allowing_for_selection(self.sample, result.model, self.confidence, Job(1)), np.nan
-        )
+        intervals = allowing_for_selection(self.sample, result.model, self.confidence, Job(1))
+        intervals[:, ~has_interval] = np.nan
+        return intervals
 
     def points(self, result: MethodResult) -> PointsScore | None:
         model = result.model
-        if model is None or not result.method.gives_panel:
+        if model is None or not result.method.gives_panel or model.family.width > 1:
             return None
         is_short = 0 < len(set(self.columns(model.selected))) <= MOST_INPUTS
         return points_score(model, self.sample, self.preprocessor) if is_short else None

@@ -19,6 +19,7 @@ _OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {
     "event": {"event": None, "reference": None},
     "time": {"time_if_missing": None},
     "competing": {"competing": None, "competing_events": ()},
+    "matched": {"matched": None},
     "skewed": {"log": False, "log_shift": 0.0},
 }
 # These were asked because of the outcome, and are asked anew of another.
@@ -105,6 +106,10 @@ def _wording(topic: Topic, name: str, recipe: Recipe) -> str:
     design = recipe.design
     if topic in _ROLES_CHOSEN:
         return _of_a_role(topic, design.roles.get(name, "predictor"))
+    if topic == "matched" and design.outcome and design.outcome.matched != name:
+        return (
+            "Though each value of {} has one case and its controls, the analysis did not compare within them."
+        )
     if topic in _OUTCOME_CHOICES:
         outcome = design.outcome
         return _of_the_outcome(topic, outcome) if outcome and name in outcome.columns else ""
@@ -157,6 +162,8 @@ def _of_the_outcome(topic: Topic, outcome: Outcome) -> str:
     if topic == "event":
         event = outcome.event.describe() if isinstance(outcome.event, Group) else outcome.event
         return f"The event was {{}} = {event}." if event else ""
+    if topic == "matched":
+        return "Cases were matched to their controls by {}."
     if topic == "skewed":
         shift = f" after adding {outcome.log_shift:g}" if outcome.log_shift else ""
         logged = f"Being skewed, {{}} was analysed as its log2{shift}."

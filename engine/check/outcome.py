@@ -10,7 +10,7 @@ from engine.cohort.design import Design, Outcome
 from engine.cohort.outcome import build_outcome, kind_of
 from engine.cohort.rows import filter_rows
 from engine.cohort.target import BuiltOutcome, Target
-from engine.data.dataset import Column, Dataset
+from engine.data.dataset import Dataset
 from engine.runtime.arrays import Indices
 from engine.runtime.job import Job
 
@@ -23,7 +23,9 @@ class OutcomeQuestions:
     ) -> Iterator[list[Finding]]:
         return iter(())
 
-    def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
+    def once_built(
+        self, dataset: Dataset, design: Design, outcome: Outcome, built: BuiltOutcome
+    ) -> Iterator[list[Finding]]:
         return iter(())
 
     def known_afterwards(self, survey: Survey) -> list[Suspicion]:
@@ -48,4 +50,4 @@ def outcome_questions(dataset: Dataset, design: Design, job: Job) -> Iterator[li
     yield missing_codes([dataset.column(name) for name in outcome.columns[are_both_named:]], rows, job)
     questions = questions_for(kind_of(dataset, design))
     yield from questions.before_building(dataset, design, outcome, rows)
-    yield from questions.once_built(dataset.column(outcome.column), outcome, build_outcome(dataset, design))
+    yield from questions.once_built(dataset, design, outcome, build_outcome(dataset, design))

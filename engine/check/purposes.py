@@ -48,7 +48,7 @@ def doubtful_roles(cohort: Cohort) -> list[Finding]:
         is_origin = role.name == origin_of(cohort.dataset)
         why = "It says which table each row is from" if is_origin else "It is named like one"
         evidence = f"{why}, and parts the rows into {counted(count, 'group')}."
-        evidence += _if_uneven(levels.codes, cohort.target.signal)
+        evidence += _if_uneven(levels.codes, cohort.target.signals)
         return [Finding("batch", (role.name,), _IS_BATCH, evidence, (_BATCH, _IGNORE))]
     return []
 
@@ -73,7 +73,7 @@ def row_order(survey: Survey) -> list[Finding]:
         )
         # A file may be sorted by age. Unless that tells the outcome, it does no harm to keep it either way.
         known = ~np.isnan(survey.ranks[[index]])
-        if is_measure and not tracks(survey.ranks[[index]], survey.signal, known)[0]:
+        if is_measure and not tracks(survey.ranks[[index]], survey.target.signals, known)[0]:
             continue
         replies = preferring(
             "keep" if is_measure else "subject" if could_be_subject else "ignore",
@@ -94,9 +94,9 @@ def hidden_batch(survey: Survey) -> list[Finding]:
     if cohort.uneven_batches is not None or len(measured) < 2:
         return []
     measured = measured[evenly_spaced(len(measured), _MOST_MARKERS)]
-    ranks, signal = np.nan_to_num(survey.ranks[measured] - 0.5), survey.signal
+    ranks, signal = np.nan_to_num(survey.ranks[measured] - 0.5), survey.target.signals
     # A predictor such as stage goes with the markers through the outcome, which is no shift.
-    beside_outcome = ranks - np.outer(ranks @ signal / (signal @ signal), signal)
+    beside_outcome = ranks - ranks @ np.linalg.pinv(signal, 1e-8) @ signal
     found = []
     for column, role in _candidates(survey):
         codes, is_predictor = _batch_codes(survey, column), role.role == "predictor"
@@ -104,7 +104,7 @@ def hidden_batch(survey: Survey) -> list[Finding]:
             continue
         # Kinds of a disease split the cases only, and plates the controls too.
         if role.gives_outcome_away and not all(
-            len(np.unique(codes[side & (codes >= 0)])) > 1 for side in (signal < 0, signal > 0)
+            len(np.unique(codes[side & (codes >= 0)])) > 1 for side in (*(signal < 0), *(signal > 0))
         ):
             continue
         least, needed = _bar(codes, signal, len(ranks), is_predictor)
@@ -180,7 +180,7 @@ def _bar(codes: Indices, signal: Floats, markers: int, is_predictor: bool) -> tu
     is_in_blocks = np.count_nonzero(np.diff(codes[codes >= 0])) < 3 * (codes.max() + 1)
     if not is_predictor or (is_uneven and is_in_blocks):
         return _SHIFT, max(2, markers / (10 if is_uneven else 4))
-    if is_uneven and explained_by(codes, signal[None])[0][0] > _MISLEADING:
+    if is_uneven and explained_by(codes, signal)[0].max() > _MISLEADING:
         return _SHIFT, max(3, markers / 5)
     return 2 * _SHIFT, max(6, markers / (3 if is_uneven else 2))
 

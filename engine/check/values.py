@@ -102,7 +102,7 @@ def _missing_code(column: Column, values: Floats, columns: int) -> list[Finding]
 
 def _unknown_levels(cohort: Cohort) -> list[Finding]:
     """As a level of its own, “unknown” would predict the outcome wherever it follows it."""
-    findings, signal = [], cohort.target.signal
+    findings, signal = [], cohort.target.signals
     for column in cohort.predictors:
         codes = [code for code, level in enumerate(column.levels) if level.casefold() in UNKNOWN_LEVELS]
         if codes and tracks(np.isin(column.values[None, cohort.rows], codes), signal)[0]:

@@ -13,10 +13,13 @@ NOTICEABLE = 0.02
 
 
 def tracks(values: Floats | Mask, signal: Floats, used: Mask | None = None) -> Mask:
-    """For each line, whether its used cells rise or fall with the signal, noticeably and beyond chance."""
+    """For each line, whether its used cells rise or fall with any signal, noticeably and beyond chance."""
     used = np.ones(values.shape, bool) if used is None else used
-    share = squared_correlation(values.astype(np.float64, copy=False), used, signal)
-    return (share > NOTICEABLE) & (special().chdtrc(1, share * (used.sum(axis=1) - 1)) < FALSE_ALARM)
+    values, signals = values.astype(np.float64, copy=False), np.atleast_2d(signal)
+    share = np.fmax.reduce([squared_correlation(values, used, each) for each in signals])
+    return (share > NOTICEABLE) & (
+        special().chdtrc(1, share * (used.sum(axis=1) - 1)) < FALSE_ALARM / len(signals)
+    )
 
 
 def explained_by(codes: Indices, values: Floats) -> tuple[Floats, Floats]:
@@ -38,10 +41,13 @@ def explained_by(codes: Indices, values: Floats) -> tuple[Floats, Floats]:
 
 def follows_outcome(codes: Indices, signal: Floats) -> bool:
     """Whether the levels differ in their outcomes, noticeably and beyond chance."""
-    (share,), (p,) = explained_by(codes, signal[None])
-    return bool(share > NOTICEABLE and p < FALSE_ALARM)
+    shares, p = explained_by(codes, np.atleast_2d(signal))
+    return bool(((shares > NOTICEABLE) & (p < FALSE_ALARM / len(p))).any())
 
 
 def level_means(codes: Indices, values: Floats) -> Floats:
     """For each row, the mean of its level. The code -1 is a level too."""
-    return np.bincount(codes + 1, values)[codes + 1] / np.bincount(codes + 1)[codes + 1]
+    sums = np.reshape(
+        [np.bincount(codes + 1, line)[codes + 1] for line in np.atleast_2d(values)], values.shape
+    )
+    return sums / np.bincount(codes + 1)[codes + 1]

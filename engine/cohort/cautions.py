@@ -39,7 +39,7 @@ def of_roles(
         was_asked = "batch" in design.checked.get(role.name, ())
         if role.role != "batch" and (was_asked or (role.role == "ignored" and names_batch(role.name))):
             batches = levels_of(as_batches(dataset.column(role.name)), outcome.selection.rows).codes
-            if follows_outcome(batches, outcome.target.signal):
+            if follows_outcome(batches, outcome.target.signals):
                 warnings.append(
                     f"The outcome is unevenly spread over “{role.name}”, which is not allowed for, so a marker "
                     "may be selected for a difference between batches alone."

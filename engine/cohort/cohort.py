@@ -48,7 +48,7 @@ class Cohort:
     @cached_property
     def uneven_batches(self) -> Indices | None:
         """Each row's batch, where the batches follow the outcome."""
-        return uneven_batches(self.batch, self.rows, self.target.signal)
+        return uneven_batches(self.batch, self.rows, self.target.signals)
 
 
 def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Cohort:
@@ -174,7 +174,7 @@ def _complete_cases(outcome: BuiltOutcome, predictors: Sequence[Column], job: Jo
 
 
 def _check_batches(batch: Column | None, rows: Indices, target: Target) -> None:
-    batches = uneven_batches(batch, rows, target.signal)
+    batches = uneven_batches(batch, rows, target.signals)
     if batch is not None and batches is not None and not target.varies_within(batches):
         raise Refusal(
             f"The outcome all but coincides with “{batch.name}”, so no analysis can tell a marker from a difference "

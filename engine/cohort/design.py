@@ -11,7 +11,7 @@ Ties = Literal["efron", "breslow"]
 # What the study check asks about: the table, the outcome, a column's values, and what a column is for.
 Topic = Literal[
     "records", "sparse",
-    "blank", "event", "dates", "time", "competing", "skewed", "far",
+    "blank", "event", "dates", "time", "competing", "matched", "skewed", "far",
     "missing-code", "reversed", "codes",
     "subject", "batch", "order", "afterwards",
 ]  # fmt: skip
@@ -54,6 +54,14 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """Whether a third status that counts as censoring rules the event out. Unless denied, risks are net risks."""
     competing_events: tuple[str, ...] = ()
     """The statuses that are modelled as ruling it out."""
+    strata: str | None = None
+    """The column by which the baseline hazard may differ."""
+    entry: str | None = None
+    """The column of the times from which the rows were at risk, on the scale of `time`."""
+    matched: str | None = None
+    """The column that names each case's set of controls."""
+    classes: tuple[str | Group, ...] = ()
+    """Of several: the reference or the lowest grade first. Rows in none are left out."""
     log: bool = False
     log_shift: float = 0.0
     """A continuous outcome with `log` is analysed as log2 of its value plus this."""
@@ -64,8 +72,24 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
     @property
     def columns(self) -> tuple[str, ...]:
-        other = self.time_if_missing if isinstance(self.time_if_missing, str) else None
-        return (self.column,) if self.time is None else (self.column, *filter(None, (self.time, other)))
+        return tuple(self.purposes)
+
+    @property
+    def purposes(self) -> dict[str, str]:
+        other = self.time_if_missing if isinstance(self.time_if_missing, str) and self.time else None
+        named = (
+            (self.column, "The outcome is built from it."),
+            *((each, "The time to the event, or to censoring.") for each in (self.time, other)),
+            (self.entry, "The time from which each row was at risk."),
+            (self.strata, "Each of its values has a baseline hazard of its own."),
+            (self.matched, "Cases are compared with the controls of their own set."),
+        )
+        return {name: purpose for name, purpose in named if name is not None}
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether nothing but its column's values says what kind it is."""
+        return self.time is None and self.matched is None and not self.classes
 
 
 class RowFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

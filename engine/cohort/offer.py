@@ -14,7 +14,7 @@ from engine.errors import Refusal
 from engine.runtime.arrays import Indices
 from engine.text.wording import counted, listed
 
-MOST_LEVELS_OFFERED = 100
+MOST_LEVELS_OFFERED, MOST_CLASSES = 100, 20
 BLANK = "empty"
 
 

@@ -28,11 +28,24 @@ def offer_outcome(dataset: Dataset, design: Design, name: str) -> OutcomeOffer:
 def kind_of(dataset: Dataset, design: Design) -> type[Target]:
     outcome, known = design.outcome, kinds()
     assert outcome is not None
-    if outcome.competing_events and outcome.time is None:
-        raise Refusal(
-            "A competing event is for a time to event", "give the follow-up time too", Flag("--time")
-        )
-    if outcome.family is None:
+    timed = {
+        "A competing event": outcome.competing_events,
+        "Late entry": outcome.entry,
+        "A stratum": outcome.strata,
+    }
+    for what in (what for what, given in timed.items() if given and outcome.time is None):
+        raise Refusal(f"{what} is for a time to event", "give the follow-up time too", Flag("--time"))
+    if sum(map(bool, (outcome.time, outcome.matched, outcome.classes))) > 1:
+        cause = "An outcome is a time to event, or in matched sets, or in several classes"
+        raise Refusal(cause, "choose one of these", Flag("--time, --matched, --order"))
+    roles = [
+        name
+        for name in (outcome.column, outcome.time, outcome.entry, outcome.strata, outcome.matched)
+        if name
+    ]
+    for name in (name for name in roles[2 if outcome.time else 1 :] if roles.count(name) > 1):
+        raise Refusal(f"“{name}” is given two parts in the outcome; choose another column for one.")
+    if outcome.family is None or (outcome.matched and outcome.family == "binomial"):
         offer = offer_outcome(dataset, design, outcome.column)
         return next(kind for kind in known.values() if kind.claims(outcome, offer))
     if outcome.family not in known:
@@ -41,6 +54,12 @@ def kind_of(dataset: Dataset, design: Design) -> type[Target]:
     if ("horizon" in known[outcome.family].settings) != (outcome.time is not None):
         cause = "The family cox and a follow-up time go together"
         raise Refusal(cause, "give both", Flag("--family, --time"), ", or neither")
+    if outcome.matched and "sets" not in known[outcome.family].settings:
+        raise Refusal("Matched sets are for cases and controls", "leave out the family", Flag("--family"))
+    if outcome.classes and "classes" not in known[outcome.family].settings:
+        raise Refusal(
+            "A list of classes is for the families multinomial and ordinal", "choose one", Flag("--family")
+        )
     return known[outcome.family]
 
 

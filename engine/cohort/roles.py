@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal
 
 import msgspec
@@ -107,6 +108,8 @@ def roles_given(
         decided |= _too_sparse(undecided(), rows, job)
     covariates = [column for column in measures if design.roles.get(column.name) == "always-included"]
     decided |= _repeated_covariates(covariates, rows)
+    if outcome and (sets := outcome.target.compared_within) is not None:
+        decided |= _constant_within(list(filter(is_offered, measures)), *sets, rows, job)
     roles = tuple(decided.get(c.name) or ColumnRole(c.name, "predictor") for c in dataset.columns)
     if only := set(design.only):
         reason = "It is not among the markers that you specified."
@@ -146,10 +149,9 @@ def _stated_roles(design: Design) -> dict[str, ColumnRole]:
     for marker, name in design.gold.items():
         stated[name] = ColumnRole(name, "gold-standard", f"The gold standard for “{marker}”.", True)
     if design.outcome:
-        name, *times = design.outcome.columns
-        stated[name] = ColumnRole(name, "outcome", "The outcome is built from it.", True)
-        for time in times:
-            stated[time] = ColumnRole(time, "outcome", "The time to the event, or to censoring.", True)
+        stated |= {
+            name: ColumnRole(name, "outcome", why, True) for name, why in design.outcome.purposes.items()
+        }
     return stated
 
 
@@ -253,6 +255,23 @@ def _repeated_covariates(columns: Sequence[Column], rows: Indices) -> dict[str, 
         if (is_same := (shares > _SAME_MEASURE) & (used.sum(axis=1) > len(rows) / 2)).any():
             reason = f"It repeats “{amounts[is_same.argmax()].name}”, which is always included in its place."
             found[column.name] = ColumnRole(column.name, "ignored", reason)
+    return found
+
+
+def _constant_within(
+    columns: Sequence[Column], name: str, codes: Indices, rows: Indices, job: Job
+) -> dict[str, ColumnRole]:
+    order, found = np.argsort(codes, kind="stable"), dict[str, ColumnRole]()
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    reason = (
+        f"It is the same within each “{name}”, so it is allowed for already and has no effect to estimate."
+    )
+    for block in read_blocks(columns, rows[order], job):
+        low, high = (each.reduceat(block.values, starts, axis=1) for each in (np.fmin, np.fmax))
+        is_fixed = np.count_nonzero(high > low, axis=1) + np.count_nonzero(block.beyond, axis=1) == 0
+        found |= {
+            c.name: ColumnRole(c.name, "ignored", reason) for c in compress(columns[block.span], is_fixed)
+        }
     return found
 
 

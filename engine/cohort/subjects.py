@@ -83,22 +83,22 @@ def subject_codes(
     """Each row's subject, or None if no two rows share one; and why, in sentences."""
     links, notes = [], []
     if grouping is not None:
-        links.append(_equal_pairs(grouping.keys))
-    known = _joined(links, len(rows))
+        links.append(equal_pairs(grouping.keys))
+    known = joined_rows(links, len(rows))
     if grouping is not None and known.max() + 1 < len(rows):
         part = f", as {grouping.example}" if grouping.example else ""
         notes.append(
             f"The rows come from {known.max() + 1:,} subjects (“{grouping.column.name}”{part}), "
             "and a subject's rows always stay together."
         )
-    codes = _joined([*links, _copies(predictors, rows, job)], len(rows))
+    codes = joined_rows([*links, _copies(predictors, rows, job)], len(rows))
     if copies := int(known.max() - codes.max()):
         notes.append(
             f"In {counted(copies, 'row')}, every predictor is the same as in an earlier row; each counts as "
             "the same subject, and stays with that row."
         )
     for pairs in likeness.near_twins() if codes.max() + 1 == len(rows) else ():
-        if np.bincount(twins := _joined([pairs], len(rows))).max() <= _LARGEST_FAMILY_OF_TWINS:
+        if np.bincount(twins := joined_rows([pairs], len(rows))).max() <= _LARGEST_FAMILY_OF_TWINS:
             codes = twins
             notes.append(
                 f"No column names a subject, but the rows fall into {codes.max() + 1:,} sets that are as alike as "
@@ -161,12 +161,12 @@ def _implied(column: Column, rows: Indices) -> Iterator[Grouping]:
 
 def _unites(outer: Grouping, inner: Grouping, likeness: Likeness) -> bool:
     """Whether it splits none of the inner groups, and those that it joins are alike, as they are not by age."""
-    pairs, keys = _equal_pairs(inner.keys), outer.keys.copy()
+    pairs, keys = equal_pairs(inner.keys), outer.keys.copy()
     keys[pairs[1]] = np.nan
     return bool(np.equal(*outer.keys[pairs]).all() and likeness.of_equals(keys, outer.column.name))
 
 
-def _equal_pairs(keys: np.ndarray) -> Indices:
+def equal_pairs(keys: np.ndarray) -> Indices:
     """Each row with the next that has its key, as two lines."""
     order = np.argsort(keys, kind="stable")
     first = np.flatnonzero(keys[order[1:]] == keys[order[:-1]])
@@ -180,7 +180,7 @@ def _copies(predictors: Sequence[Column], rows: Indices, job: Job) -> Indices:
     for column in some:
         bits = column.values[rows].view(np.uint64)
         hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0x100000001B3) + bits
-    pairs = _equal_pairs(hashes)
+    pairs = equal_pairs(hashes)
     if not pairs.size:
         return pairs
     pairs = pairs[:, is_beyond_chance(some, rows, pairs[0], len(rows) ** 2, job)]
@@ -205,7 +205,7 @@ def is_beyond_chance(
     return log_chance < np.log(_BY_CHANCE)
 
 
-def _joined(links: Sequence[Indices], rows: int) -> Indices:
+def joined_rows(links: Sequence[Indices], rows: int) -> Indices:
     """Numbered by first appearance, so that the folds do not depend on how subjects are spelled."""
     if not any(each.size for each in links):
         return np.arange(rows)

@@ -43,6 +43,12 @@ class Link:
     spreadsheet: str
     """With {0} for the cell that holds LP."""
     is_probability: bool
+    classes: tuple[str, ...] = ()
+    """Where `mean` gives a probability for each."""
+    lines: tuple[str, ...] = ()
+    """Then it takes several linear predictors, of which the last so many have these names."""
+    by_class: Callable[[list[str]], list[str]] | None = None
+    """In place of `spreadsheet`: from the cells that hold those, a formula for each class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,15 +115,45 @@ class Target(ABC):
         return self.observed - self.observed.mean()
 
     @property
+    def signals(self) -> Floats:
+        """Lines of them, where one cannot hold every way in which a column may go with the outcome."""
+        return self.signal[None]
+
+    @property
+    def compared_within(self) -> tuple[str, Indices] | None:
+        """Where rows are only compared within sets: the column that names those, and each row's."""
+        return None
+
+    @property
+    def baseline_levels(self) -> tuple[str, ...]:
+        """Those of that column, where each has a baseline of its own in a prediction."""
+        return ()
+
+    @property
+    def baselines(self) -> Indices | int:
+        """Each row's place among those."""
+        return 0
+
+    def incomparable(self) -> tuple[Mask, str]:
+        """The rows that have lost those that they are compared with, and why in words."""
+        return np.zeros(len(self.y), bool), ""
+
+    def units(self, subjects: Indices | None) -> Indices | None:
+        """Labels of the rows that must stay in one fold."""
+        return subjects
+
+    @property
     def classes(self) -> list[Mask]:
         """Those that a file may be sorted by, and that a sample of its rows must hold."""
         return [np.ones(len(self.y), bool)]
 
     @property
-    def halves(self) -> tuple[tuple[str, str], Mask]:
-        """The rows in two groups: their labels, and which are in the higher."""
+    def groups(self) -> tuple[tuple[str, ...], Indices]:
+        """As plots show the rows: the groups' labels, and each row's group."""
         median = np.quantile(self.observed, 0.5, method="lower")
-        return (f"Up to {rounded(median)}", f"Over {rounded(median)}"), self.observed > median
+        return (f"Up to {rounded(median)}", f"Over {rounded(median)}"), (self.observed > median).astype(
+            np.intp
+        )
 
     @abstractmethod
     def case_mix(self, batches: Indices) -> Floats:
@@ -188,7 +224,18 @@ class BuiltOutcome(NamedTuple):
     def without(self, leaving: Mask, reason: str) -> "BuiltOutcome":
         """`leaving` covers every row of the dataset."""
         is_kept = ~leaving[self.selection.rows]
-        return BuiltOutcome(self.selection.without(leaving, reason), self.target.take(is_kept))
+        return BuiltOutcome(self.selection.without(leaving, reason), self.target.take(is_kept)).comparable(
+            len(leaving)
+        )
+
+    def comparable(self, rows: int) -> "BuiltOutcome":
+        """`rows` is how many the dataset has."""
+        are_alone, reason = self.target.incomparable()
+        return (
+            self.without(np.isin(np.arange(rows), self.selection.rows[are_alone]), reason)
+            if are_alone.any()
+            else self
+        )
 
 
 @cache

@@ -1,5 +1,6 @@
 """The options that several commands share, and the Recipe that they make."""
 
+import csv
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
@@ -45,7 +46,19 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     add("--event", metavar="LEVEL", help="the outcome's level that counts as the event")
     add("--reference", metavar="LEVEL", help="the level it is compared with; any other is left out")
     repeating("--competing", "LEVEL", "a status that rules the event out, such as another cause of death")
-    add("--family", metavar="NAME", help="binomial or gaussian or cox (default: from the outcome)")
+    add("--strata", metavar="COLUMN", help="for a time to event: each value has its own baseline hazard")
+    add("--entry", metavar="COLUMN", help="for a time to event: when each row began to be at risk")
+    add("--matched", metavar="COLUMN", help="the sets of one case and its controls")
+    add(
+        "--order",
+        metavar="LEVEL,LEVEL,...",
+        help="grades from the lowest up, or the classes with the reference first",
+    )
+    add(
+        "--family",
+        metavar="NAME",
+        help="binomial, gaussian, cox, multinomial or ordinal (default: from the outcome)",
+    )
     repeating("--exclude", "COLUMN", "ignore a column")
     repeating("--adjust", "COLUMN", "always include a column")
     add("--batch", metavar="COLUMN", help="correct for this plate or batch")
@@ -99,7 +112,14 @@ def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
         outcome = Outcome(column=arguments.outcome)
     if outcome is None:
         raise Refusal("No outcome is chosen; name its column with --outcome.")
-    given = {name: vars(arguments).get(name) for name in ("event", "reference", "family", "time")}
+    given = {
+        name: vars(arguments).get(name)
+        for name in ("event", "reference", "family", "time", "strata", "entry", "matched")
+    }
+    if (order := vars(arguments).get("order")) is not None:
+        given["classes"] = tuple(
+            level.strip() for level in next(csv.reader([order], skipinitialspace=True), [""])
+        )
     outcome = with_given(
         outcome, **given, competing_events=tuple(vars(arguments).get("competing", ())) or None
     )

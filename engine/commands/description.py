@@ -1,7 +1,8 @@
 """The results as `lariat run --json` gives them."""
 
-import math
 from typing import Any
+
+import numpy as np
 
 from engine.methods.evidence import Confidence, WaldTests
 from engine.report.outcome import wording_for
@@ -30,21 +31,31 @@ def described(results: Results, remarks: list[str]) -> dict[str, Any]:
 
 def _method(results: Results, result: MethodResult, model: Model) -> dict[str, Any]:
     id, terms = result.method.id, dict(zip(results.names(model.selected), model.selected, strict=True))
+    ready, lines = results.at_horizon(model), results.target.link.lines
+
+    def named(values: Any, axes: int = 0) -> Any:
+        """Where there is a value for each linear predictor."""
+        return dict(zip(lines, values.T.tolist(), strict=True)) if values.ndim > axes else values.tolist()
+
     found: dict[str, Any] = {
         "selected": list(terms),
-        "intercept": results.at_horizon(model).intercept,
-        "coefficients": {name: model.coef[at] for name, at in terms.items()},
+        "intercept": named(ready.baseline[0, -len(lines) :]) if lines else ready.intercept,
+        "coefficients": {name: named(model.effects[at]) for name, at in terms.items()},
     }
+    if levels := results.target.baseline_levels:
+        found["intercept_by_stratum"] = dict(zip(levels, ready.baseline.tolist(), strict=False))
     if result.fit.curve is not None:
         found["lambda"] = result.fit.curve.lambdas[result.index]
     if (intervals := results.intervals(result)) is not None:
         found["intervals"] = {
-            name: intervals[:, at].tolist()
+            name: named(intervals[:, at], 1)
             for name, at in terms.items()
-            if all(map(math.isfinite, intervals[:, at]))
+            if np.isfinite(intervals[:, at]).all()
         }
     if tests := result.fit.shown(WaldTests):
-        found["p_values"] = {name: tests.p[at] for name, at in terms.items() if math.isfinite(tests.p[at])}
+        found["p_values"] = {
+            name: named(tests.p[at]) for name, at in terms.items() if np.isfinite(tests.p[at]).all()
+        }
     if confidence := results.confidence:
         # The Bayesian panel's is of every marker, and another method's of its own.
         shown = results.sample.markers.starts if result.fit.shown(Confidence) else model.selected

@@ -23,7 +23,7 @@ def describe_markers(cohort: Cohort, preprocessor: Preprocessor, sample: Sample,
     univariable = regress_each(sample, job.part(0, 0.7))
     if (batches := cohort.uneven_batches) is not None and (combat := preprocessor.combat) is not None:
         # A corrected marker keeps its difference within batches, which rests on less than all the rows suggest.
-        signal, factors = cohort.target.signal, np.ones(sample.variables)
+        signal, factors = cohort.target.signals, np.ones(sample.variables)
         within = signal - level_means(batches, signal)
         factors[preprocessor.marker_terms[combat.adjusted]] = signal.std() / within.std()
         univariable = widened(univariable, factors)

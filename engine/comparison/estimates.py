@@ -95,12 +95,12 @@ class Subjects:
 
         Also whether it rests on too few subjects, by Kish's effective count of their information.
         """
-        scores, information = self._totals(scores), self._totals(information)
+        scores, information = self.totals(scores), self.totals(information)
         total = information.sum(axis=1)
         error = np.sqrt(np.vecdot(scores, scores) * self.count / (self.count - 1)) / total
         return error, total**2 < FEWEST_EFFECTIVE_SUBJECTS * np.vecdot(information, information)
 
-    def _totals(self, values: Floats) -> Floats:
+    def totals(self, values: Floats) -> Floats:
         return np.add.reduceat(values.take(self._order, axis=1), self._starts, axis=1)
 
 

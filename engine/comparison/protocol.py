@@ -3,8 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.cohort.target import Target
 from engine.comparison.characteristics import Characteristic, Units
 from engine.comparison.estimates import Estimates, Subjects
@@ -26,7 +24,7 @@ class Comparison(ABC):
 
     def groups(self) -> tuple[tuple[str, ...], Indices]:
         """Table 1's columns, and each row's."""
-        return ("Overall",), np.zeros(len(self.target.y), np.intp)
+        return self.target.groups
 
     def characteristics(self, dataset: Dataset, units: Units) -> list[Characteristic]:
         """What Table 1 says of the outcome itself."""

@@ -23,7 +23,7 @@ from engine.tuning.cross_validation import Search
 from engine.tuning.resampling import quickly_tuned
 
 FirstEstimate = Callable[[Standardised, Job], Floats]
-"""Standardised coefficients from one training set."""
+"""The sizes of the standardised coefficients from one training set."""
 
 GAMMAS = (0.5, 1.0, 2.0)
 FIRST_STAGE = 0.4
@@ -56,8 +56,11 @@ def penalised_estimate(sample: Sample, alpha: float, context: Context) -> FirstE
     lambdas = lambdas_down_to(curve.lambda_min, curve.lambdas[0])
 
     def estimate(data: Standardised, job: Job) -> Floats:
-        coef = PathSolver(data, penalty, lambdas, job).advance().path().model(-1).coef
-        return coef * data.scale / data.response.scale
+        return (
+            PathSolver(data, penalty, lambdas, job).advance().path().model(-1).sizes
+            * data.scale
+            / data.response.scale
+        )
 
     return estimate
 

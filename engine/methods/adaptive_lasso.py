@@ -33,13 +33,13 @@ class _NoMaximum(Exception):
 
 def _maximum_likelihood(data: Standardised, job: Job, *, even_if_separated: bool) -> Floats:
     likelihood = Likelihood(standardise(data.sample, precise=True), job)
-    variables = likelihood.independent(np.arange(data.sample.variables))
+    variables = likelihood.independent(np.arange(likelihood.variables))
     estimate = likelihood.maximise(variables)
     # Which of some dependent variables is left out would hang on their order.
-    varying = np.count_nonzero(data.Z.any(axis=1))
+    varying = np.count_nonzero(data.Z.any(axis=1)) * data.sample.family.width
     if not even_if_separated and (not estimate.exists or len(variables) < varying):
         raise _NoMaximum
-    return likelihood.model(variables, estimate.beta).coef * data.scale / data.response.scale
+    return likelihood.model(variables, estimate.beta).sizes * data.scale / data.response.scale
 
 
 def fit_adaptive_lasso(sample: Sample, options: Options, context: Context) -> Fit:

@@ -26,8 +26,10 @@ def fit_as_araveeporn(
     sample: Sample, context: Context, alpha: float, weigh: Callable[[Floats], Floats] | None = None
 ) -> Fit:
     """`weigh` turns the first step's coefficients into penalty factors."""
-    if not sample.family.rows_stand_alone:
-        raise Refusal("Araveeporn's recipe has no form for a time to an event; switch off “As published”.")
+    if not sample.family.is_plain:
+        raise Refusal(
+            "Araveeporn's recipe is for a binary or a continuous outcome; switch off “As published”."
+        )
     job, linear = context.job, replace(sample, family=family_named("gaussian"))
     search = Search(fixed(elastic_net(linear, alpha)))
     lam = tune(linear, search, context.stage(0, 0.9, "least squares")).curve.lambda_min

@@ -26,13 +26,12 @@ NEARLY_AS_GOOD = 0.8
 
 class _Search:
     def __init__(self, sample: Sample, budget: float | None, context: Context) -> None:
-        self._sample, self._markers, self._budget = sample, sample.markers, budget or np.inf
+        self._sample, self._budget, starts = sample, budget or np.inf, sample.markers.starts
         self.likelihood = Likelihood(standardise(sample, precise=True), context.job, PANEL_PRIOR_SD)
+        self._markers = self.likelihood.markers
         self.start = self.likelihood.maximise(self.likelihood.independent(self.likelihood.always))
-        self._costs = (np.ones(sample.variables) if sample.costs is None else sample.costs)[
-            self._markers.starts
-        ]
-        if (prices := self._costs[~sample.forced[self._markers.starts]]).size and prices.min() > self._budget:
+        self._costs = (np.ones(sample.variables) if sample.costs is None else sample.costs)[starts]
+        if (prices := self._costs[~sample.forced[starts]]).size and prices.min() > self._budget:
             cause = (
                 f"A budget of {in_full(self._budget)} buys no marker, since the cheapest costs "
                 f"{in_full(prices.min())}"

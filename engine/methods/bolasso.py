@@ -31,7 +31,8 @@ def fit_bolasso(sample: Sample, options: Options, context: Context) -> Fit:
     kept = np.flatnonzero((evidence.shares >= options["threshold"] - 1e-12) | sample.forced)
     if options["refit"]:
         return refit(sample, kept, context.job, evidence)
-    draws, coef = np.zeros((len(selections), len(kept))), np.zeros(sample.variables)
+    classes = selections[0].coef.shape[1:]
+    draws, coef = np.zeros((len(selections), len(kept), *classes)), np.zeros((sample.variables, *classes))
     for draw, selection in zip(draws, selections, strict=True):
         _, in_kept, in_selection = np.intersect1d(kept, selection.variables, return_indices=True)
         draw[in_kept] = selection.coef[in_selection]

@@ -11,6 +11,7 @@ from engine.methods.refit import refit
 from engine.runtime.arrays import Floats, Mask
 from engine.runtime.options import Option
 from engine.solver.family import Family
+from engine.solver.model import lengths
 from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.tuning.context import Context
@@ -50,21 +51,21 @@ def above_breakpoint(scores: Floats, shape: str) -> Mask:
 def fit_bootstrap_ranking(sample: Sample, options: Options, context: Context) -> Fit:
     rounds, samples, candidates = options["rounds"], options["samples"], ~sample.forced
     scale = standardise(sample).scale * candidates
-    sums, counts = np.zeros((rounds, sample.variables)), np.zeros(sample.variables)
+    sums, counts = np.zeros((rounds, sample.variables, sample.family.width)), np.zeros(sample.variables)
     kept, done = np.zeros(sample.variables, np.intp), 0
 
     def evidence() -> tuple[RankedScores, Frequencies]:
-        scores = np.abs(sums).sum(axis=0) * scale / done
+        scores = lengths(sums, 2).sum(axis=0) * scale / done
         frequencies = Frequencies(counts / done, done, options["least_frequency"])
         return RankedScores(scores, kept.copy(), done // samples), frequencies
 
     for selection in bootstrap_lassos(sample, rounds * samples, context, bool(options["as_published"])):
         this_round = sums[done // samples]
-        this_round[selection.variables] += selection.coef
+        this_round[selection.variables] += sample.family.folded(selection.coef)
         counts[selection.variables] += 1
         done += 1
         if done % samples == 0:
-            scores = np.abs(this_round * scale)[candidates]
+            scores = (lengths(this_round, 1) * scale)[candidates]
             kept[candidates] += above_breakpoint(scores, options["breakpoint"])
         context.job.publish(lambda: Fit(evidence=evidence()))
 

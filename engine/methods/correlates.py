@@ -29,8 +29,8 @@ def refilled(sample: Sample, job: Job) -> Sample:
     """With one value in all of a column's gaps, any marker that resembles it would seem to add to it."""
     if sample.gaps is None:
         return sample
-    variables, observed = np.unique(sample.gaps[0]), sample.target.signal[sample.rows]
-    strength = np.abs(_unit_lines(sample.values(variables)) @ observed)
+    variables, observed = np.unique(sample.gaps[0]), sample.target.signals[:, sample.rows]
+    strength = np.abs(_unit_lines(sample.values(variables)) @ observed.T).max(axis=1)
     variables = variables[np.lexsort((-strength, ~sample.forced[variables]))[:_MOST_REFILLED]]
     columns = sample.columns.copy()
     for variable, others in zip(variables.tolist(), correlates(sample, variables), strict=True):

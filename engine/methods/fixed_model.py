@@ -15,9 +15,12 @@ from engine.tuning.context import Context
 
 
 def fit_fixed_model(sample: Sample, options: Options, context: Context) -> Fit:
-    if sample.variables + 2 > sample.subject_count:
+    if sample.variables * sample.family.width + 2 > sample.subject_count:
         subjects = counted(int(sample.subject_count), "subject")
-        cause = f"A model of {counted(sample.variables, 'term')} cannot be estimated from {subjects}"
+        cause = (
+            f"A model of {counted(sample.variables * sample.family.width, 'term')} cannot be estimated "
+            f"from {subjects}"
+        )
         raise Refusal(cause, "name fewer markers", Flag("--only"), ", or let another method select them")
     fit = refit(sample, np.arange(sample.variables), context.job)
     assert fit.model is not None

@@ -25,16 +25,16 @@ def wald_tests(
 ) -> WaldTests:
     """At the model's own coefficients, as if it held these variables alone."""
     likelihood = Likelihood(standardise(sample.only(variables), precise=True), job, prior_sd)
-    rows = np.append(np.arange(len(variables)), likelihood.intercept)
+    rows = np.append(np.arange(likelihood.variables), likelihood.intercept)
     others = np.setdiff1d(model.selected, variables)
-    offset = model.coef[others] @ sample.values(others).mean(axis=1)
+    offset = sample.values(others).mean(axis=1) @ model.coef[others]
     few = Model(model.family, model.baseline + offset, model.coef[variables])
-    found = likelihood.errors(rows, likelihood.standardised(few, rows))
-    error, freedom = np.full((2, sample.variables), np.nan)
-    error[variables], freedom[variables] = (each[: len(variables)] for each in found)
-    reach = np.outer([-1, 1], stdtrit(freedom, 1 - TAIL) * error)
+    found = likelihood.errors(rows, likelihood.data.beta_of(few)[rows])
+    error, freedom = np.full((2, *model.effects.shape), np.nan)
+    error[variables], freedom[variables] = found
+    reach = np.multiply.outer([-1, 1], stdtrit(freedom, 1 - TAIL) * error)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return WaldTests(model.coef + reach, 2 * stdtr(freedom, -np.abs(model.coef / error)))
+        return WaldTests(model.effects + reach, 2 * stdtr(freedom, -np.abs(model.effects / error)))
 
 
 def averaged_intervals(
@@ -55,27 +55,31 @@ def averaged_intervals(
         likeliest = np.union1d(
             np.flatnonzero(probabilities > 0.5), sample.whole(closest[: max(map(len, alike))])
         )
-        intervals = np.where(
-            sample.forced, _covering(intervals, _mixed(sample, [(likeliest, 1)], job)), intervals
-        )
-    return _covering(intervals, np.where(probabilities < 1 - TAIL, 0.0, intervals))
+        intervals[:, sample.forced] = _covering(intervals, _mixed(sample, [(likeliest, 1)], job))[
+            :, sample.forced
+        ]
+    unsure = probabilities < 1 - TAIL
+    intervals[:, unsure] = _covering(intervals[:, unsure], 0 * intervals[:, unsure])
+    return intervals
 
 
 def _mixed(sample: Sample, models: list[tuple[Indices, int]], job: Job) -> Floats:
     used = with_forced(sample, np.concatenate([variables for variables, _ in models]))
     likelihood = Likelihood(standardise(sample.only(used), precise=True), job, _VAGUE_PRIOR_SD)
-    always, sums = likelihood.independent(likelihood.always), np.zeros((3, len(used) + 1))
+    always, classes = (
+        likelihood.independent(likelihood.always),
+        (sample.family.width,) * (sample.family.width > 1),
+    )
+    sums = np.zeros((3, len(used), *classes))
     for variables, count in models:
-        rows = np.union1d(always, used.searchsorted(variables[~sample.forced[variables]]))
-        beta = likelihood.maximise(rows).beta
-        errors, freedom = likelihood.errors(rows, beta)
-        coef = beta * likelihood.units[rows]
-        sums[:, rows] += count * np.array(
-            [np.ones(len(rows)), coef, coef**2 + (stdtrit(freedom, 1 - TAIL) / _Z * errors) ** 2]
-        )
-    mean, square = sums[1:, :-1] / np.maximum(sums[0, :-1], 1)
-    intervals = np.zeros((2, sample.variables))
-    intervals[:, used] = mean + np.outer([-_Z, _Z], np.sqrt(np.maximum(square - mean**2, 0)))
+        rows = np.union1d(always, likelihood.of(used.searchsorted(variables[~sample.forced[variables]])))
+        beta, terms = likelihood.maximise(rows).beta, likelihood.terms(rows)
+        coef, (errors, freedom) = likelihood.model(rows, beta).effects, likelihood.errors(rows, beta)
+        squares = coef**2 + (stdtrit(freedom, 1 - TAIL) / _Z * errors) ** 2
+        sums[:, terms] += count * np.array([np.ones_like(coef), coef, squares])[:, terms]
+    mean, square = sums[1:] / np.maximum(sums[0], 1)
+    intervals = np.zeros((2, sample.variables, *classes))
+    intervals[:, used] = mean + np.multiply.outer([-_Z, _Z], np.sqrt(np.maximum(square - mean**2, 0)))
     return intervals
 
 
@@ -84,7 +88,7 @@ def allowing_for_selection(sample: Sample, model: Model, confidence: Confidence,
     assert confidence.intervals is not None
     selected = model.selected
     strength = np.where(
-        sample.forced[selected], np.inf, np.abs(model.coef[selected]) * sample.values(selected).std(axis=1)
+        sample.forced[selected], np.inf, model.sizes[selected] * sample.values(selected).std(axis=1)
     )
     variables = np.sort(
         selected[np.argsort(-strength, kind="stable")[: _MOST_HELD_FIXED + sample.forced.sum()]]

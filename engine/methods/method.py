@@ -11,7 +11,6 @@ from engine.methods.papers import PAPERS
 from engine.methods.within_batches import within_batches
 from engine.runtime.options import Option, Value
 from engine.solver.family import Family
-from engine.solver.likelihood import BINOMIAL, COX, GAUSSIAN
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
 
@@ -37,8 +36,6 @@ class Method:
     own_options: tuple[Option, ...] = ()
     published: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
     """The papers that use it, each with the values that it gives the options."""
-    serves: tuple[int, ...] = (BINOMIAL, GAUSSIAN, COX)
-    """The likelihoods that it can fit."""
     most_predictors: int | None = None
     needs_remeasured: bool = False
     gives_panel: bool = False
@@ -73,10 +70,13 @@ class Method:
 
     def obstacle(self, predictors: int, has_remeasured: bool, family: Family | None = None) -> Refusal | None:
         """Why it cannot run, if that can be told beforehand."""
-        if family is not None and family.code not in self.serves:
-            return Refusal(f"{self.name} cannot analyse this kind of outcome", "choose another method")
-        if self.most_predictors is not None and predictors > self.most_predictors:
-            cause = f"{self.name} can take {self.most_predictors:,} predictors, and there are {predictors:,}"
+        width = family.width if family else 1
+        if self.most_predictors is not None and predictors * width > self.most_predictors:
+            classes = f" with {width + 1} classes" if width > 1 else ""
+            cause = (
+                f"{self.name} can take {self.most_predictors // width:,} predictors{classes}, and there "
+                f"are {predictors:,}"
+            )
             return Refusal(cause, "use the elastic net, or ignore some columns")
         if self.needs_remeasured and not has_remeasured:
             cause = f"{self.name} needs to know a marker's error"

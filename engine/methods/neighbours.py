@@ -13,20 +13,20 @@ def promised_falls(
     likelihood: Likelihood, current: Maximum, markers: TermGroups
 ) -> tuple[Floats, Floats, Floats]:
     """For each marker, the fall in the loss and how many terms it would add; and the model's covariance."""
-    every, inside, ridge = likelihood.data.Z, current.variables, likelihood.ridge
-    likelihood.at(current.beta @ every[inside])
-    weighted = likelihood.weigh(every[inside])
-    covariance = np.linalg.pinv(weighted @ every[inside].T + np.diag(ridge[inside]), hermitian=True)
-    is_taken = np.isin(np.arange(len(every) - 1), [*inside, *likelihood.always])
+    inside, ridge, lines = current.variables, likelihood.ridge, likelihood.lines(current.variables)
+    likelihood.at(current.beta @ lines)
+    weighted = likelihood.weigh(lines)
+    covariance = np.linalg.pinv(weighted @ lines.T + np.diag(ridge[inside]), hermitian=True)
+    is_taken = np.isin(np.arange(likelihood.variables), [*inside, *likelihood.always])
     is_outside, (falls, terms) = markers.sums(is_taken) == 0, np.zeros((2, len(markers.starts)))
     for size in np.unique(markers.sizes[is_outside]).tolist():
         alike = np.flatnonzero(is_outside & (markers.sizes == size))
         for some in np.array_split(
-            alike, min(len(alike), 1 + alike.size * size * every.shape[1] // _CELLS_PER_BLOCK)
+            alike, min(len(alike), 1 + alike.size * size * lines.shape[1] // _CELLS_PER_BLOCK)
         ):
             likelihood.job.check()
             variables = markers.starts[some, None] + np.arange(size)
-            Z, shape = every[variables.ravel()], (len(some), size, -1)
+            Z, shape = likelihood.lines(variables.ravel()), (len(some), size, -1)
             own = likelihood.weigh(Z).reshape(shape) @ Z.reshape(shape).mT
             shared = Z @ weighted.T
             unique = own - (shared @ covariance).reshape(shape) @ shared.reshape(shape).mT

@@ -70,7 +70,9 @@ def points_score(model: Model, sample: Sample, learned: Preprocessor) -> PointsS
         for item, part in zip(items, parts, strict=True)
     )
     score = PointsScore(tuple(item for item in scored if item.points.any()), model)
-    baseline = np.mean(model.linear_predictor(X) - unit * score.totals(X)[:, 0], keepdims=True)
+    baseline = model.baseline + np.mean(
+        X[:, model.selected] @ model.coef[model.selected] - unit * score.totals(X)[:, 0]
+    )
     return replace(score, model=Model(model.family, baseline, np.array([unit])))
 
 

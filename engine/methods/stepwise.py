@@ -33,7 +33,7 @@ class _Neighbours:
         self._likelihood, self._data, self._markers = (
             likelihood,
             likelihood.data,
-            likelihood.data.sample.markers,
+            likelihood.markers,
         )
         self._subjects = likelihood.data.sample.subject_count
         is_exact = self._data.sample.family.is_least_squares
@@ -45,10 +45,13 @@ class _Neighbours:
 
     def start(self) -> tuple[Maximum, bool]:
         """The full model if it can be fitted, else the empty one; and whether it is the full one."""
-        likelihood, variables = self._likelihood, self._data.sample.variables
+        likelihood, variables = self._likelihood, self._likelihood.variables
         if variables < min(self._subjects - 1, _LARGEST_FULL_MODEL):
             independent = likelihood.independent(np.arange(variables))
-            if len(independent) == np.count_nonzero(self._data.Z.any(axis=1)):
+            if (
+                len(independent)
+                == np.count_nonzero(self._data.Z.any(axis=1)) * self._data.sample.family.width
+            ):
                 full = likelihood.maximise(independent)
                 if full.exists:
                     return full, True
@@ -76,7 +79,7 @@ class _Neighbours:
         hopes = self.aic(current.loss - falls * self._doubt_of_adding, len(inside) + terms) - 1e-12 * falls
         # Close to one term per subject, AIC falls without bound.
         hopes[(terms == 0) | (len(inside) >= self._subjects / 2)] = np.inf
-        owners = np.append(markers.spread(np.arange(len(hopes))), -1)[inside]
+        owners = np.append(markers.spread(np.arange(len(hopes))), -1).take(inside, mode="clip")
         for marker in np.unique(owners[~np.isin(inside, likelihood.always)]).tolist():
             own = np.flatnonzero(owners == marker)
             beta, block = current.beta[own], covariance[own[:, None], own]
@@ -100,7 +103,8 @@ class _Neighbours:
 
 def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
     job = context.job
-    search = _Neighbours(Likelihood(standardise(sample, precise=True), job))
+    likelihood = Likelihood(standardise(sample, precise=True), job)
+    search = _Neighbours(likelihood)
     current, from_full = search.start()
     changed, added, criteria = list[int](), list[bool](), [search.aic(current.loss, len(current.variables))]
 
@@ -109,14 +113,14 @@ def fit_stepwise(sample: Sample, options: Options, context: Context) -> Fit:
 
     expected = min(sample.variables, sample.size / 2) + 1
     while len(changed) < _MOST_STEPS and (better := search.best_neighbour(current)):
-        changed.append(np.setxor1d(current.variables, better.variables)[0])
+        changed.append(likelihood.terms(np.setxor1d(current.variables, better.variables))[0])
         added.append(len(better.variables) > len(current.variables))
         criteria.append(search.aic(better.loss, len(better.variables)))
         current = better
         job.progress(f"step {len(changed)}", min(len(changed) / expected, 0.95))
         job.publish(lambda: Fit(evidence=(steps(),)))
 
-    fit = refit(sample, current.variables[current.variables < sample.variables], job, steps())
+    fit = refit(sample, likelihood.terms(current.variables), job, steps())
     note = "It started from the empty model, since the full one cannot be fitted."
     return fit if from_full else fit.noting(note)
 

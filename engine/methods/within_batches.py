@@ -20,9 +20,9 @@ def within_batches(fit: Callable[[Sample, Context], Fit], sample: Sample, contex
     """The plain fit, where the sample's batches do not follow the outcome."""
     if sample.case_mix is None:
         return fit(sample, context)
-    mix = sample.case_mix
-    compared = sample.take(~np.isnan(mix[sample.rows]))
-    if np.ptp(mix[compared.rows]) > 0:
+    mix = np.atleast_2d(sample.case_mix.T)
+    compared = sample.take(~np.isnan(mix[0, sample.rows]))
+    if len(mix := mix[np.ptp(mix[:, compared.rows], axis=1) > 0]):
         compared = compared.adjusted_for(np.nan_to_num(mix))
     found = fit(compared, context.showing(lambda partial: _narrowed(partial, sample.variables)))
     return _recentred(_narrowed(found, sample.variables), sample)

@@ -1,6 +1,6 @@
 """The study check's questions about any outcome that counts events."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -16,30 +16,48 @@ from engine.check.afterwards import (
 )
 from engine.check.finding import Finding, Reply, preferring, setting_outcome
 from engine.check.outcome import OutcomeQuestions
-from engine.check.survey import Survey, area_under, codes_of
+from engine.check.survey import Survey, area_under, codes_of, has_sharp_end
 from engine.cohort.association import tracks
 from engine.cohort.blocks import is_missing
 from engine.cohort.design import Design, Outcome
 from engine.cohort.event import likeliest_event
 from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.outcome import offer_outcome
-from engine.cohort.vocabulary import names_later_event, names_reversal, names_sex
+from engine.cohort.vocabulary import names_later_event, names_reversal, names_sex, names_time
 from engine.data.dataset import Column, Dataset
 from engine.outcomes.event_target import EventTarget
+from engine.preprocess.summaries import skewness
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.text.wording import counted, listed
 
-FEWEST = 5
+FEWEST, _SHORTER_IN_EVENTS = 5, 0.35
 _MOST_RULING_OUT, _MOST_LEVELS_OF_A_COUNT, _AT_THE_BORDER, _TELLING_GAP = 12, 4, 5, 0.45
 
 
-class EventQuestions(OutcomeQuestions, ABC):
-    most_levels: int
+class EventQuestions(OutcomeQuestions):
+    most_levels = 2
     """Among which the check asks for the event."""
 
-    @abstractmethod
+    def before_building(
+        self, dataset: Dataset, design: Design, outcome: Outcome, rows: Indices
+    ) -> Iterator[list[Finding]]:
+        yield blank_class(dataset.column(outcome.column), rows, outcome)
+        yield self.which_event(dataset, design, outcome)
+
     def durations(self, survey: Survey, values: Floats, names: list[str], by_name: bool) -> list[Suspicion]:
         """The lines that look like the follow-up time."""
+        is_event, chance = survey.observed == 1, CHANCE / len(survey.cohort.predictors)
+        area, p = area_under(values, is_event)
+        is_shorter = (area < _SHORTER_IN_EVENTS) & (p < CHANCE)
+        is_like = np.array([by_name and names_time(name) for name in names])
+        for has_shape in np.array([_likeness_to_a_wait(line, is_event) for line in values]).T:
+            # Where many columns have that shape, it is the assay's.
+            is_like |= has_shape & (p < chance) & (has_shape.sum() <= MOST_TELLING)
+        evidence = (
+            "is lower in the rows with the event, and looks like a follow-up time that the event cut short."
+        )
+        found = np.flatnonzero(is_shorter & is_like).tolist()
+        return [Suspicion(at, f"{names[at]} {evidence}") for at in found]
 
     def timing(self, survey: Survey) -> Floats:
         """What two columns may tell together, as age and age at exit do."""
@@ -54,9 +72,7 @@ class EventQuestions(OutcomeQuestions, ABC):
         names = [f"“{column.name}”" for column in survey.columns]
         amount_names = [names[at] for at in amounts]
         times = self.durations(survey, survey.values[amounts], amount_names, True) if len(amounts) else []
-        area, p = area_under(survey.values, survey.observed == 1)
-        strength = np.nan_to_num(np.abs(2 * area - 1))
-        strong = telling(survey, strength, p, 1, _as_auc, partial(_is_cut_from, survey))
+        strong = telling_the_event(survey)
         found = [*(each._replace(line=amounts[each.line]) for each in times), *strong, *_ruling_out(survey)]
         values, pairs = survey.values, likeliest_pairs(survey, self.timing(survey), found)
         pairs = [pair if np.nanmean(values[pair[0]] - values[pair[1]]) > 0 else pair[::-1] for pair in pairs]
@@ -129,6 +145,11 @@ class EventQuestions(OutcomeQuestions, ABC):
         return [Finding("event", (column.name,), "Which value of {} is the event?", evidence, ordered)]
 
 
+def telling_the_event(survey: Survey) -> list[Suspicion]:
+    area, p = area_under(survey.values, survey.observed == 1)
+    return telling(survey, np.nan_to_num(np.abs(2 * area - 1)), p, 1, _as_auc, partial(_is_cut_from, survey))
+
+
 def blank_class(column: Column, rows: Indices, outcome: Outcome) -> list[Finding]:
     blanks = int(is_missing(column, rows).sum())
     if outcome.blank_is_reference or blanks < FEWEST or len(labels := levels_of(column, rows).labels) != 1:
@@ -185,3 +206,24 @@ def _ruling_out(survey: Survey) -> list[Suspicion]:
             is_likely = bool(survey.is_whole[index]) and not is_test_result(column)
             found.append(Suspicion(index, evidence, is_likely))
     return found if len(found) <= min(_MOST_RULING_OUT, max(MOST_TELLING, len(survey.columns) / 2)) else []
+
+
+def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, bool]:
+    """Events come from the very start, where a concentration would thin out.
+
+    Either the others' times also stop short, at the study's end; or the events' logs lean to the left.
+    Where the hazard rises, the others' times begin abruptly instead, at the least follow-up.
+    """
+    events, others = (values[side & ~np.isnan(values)] for side in (is_event, ~is_event))
+    if min(len(events), len(others)) < 8 or min(events.min(), others.min()) < 0 or not events.any():
+        return False, False, False
+    early, middle, late = np.quantile(events, [0.1, 0.5, 0.95])
+    least, low, high = np.log(np.quantile(others, [0, 0.1, 0.9]) + 1e-300)
+    is_bunched = len(others) >= 60 and low - least < 0.2 * (high - low)
+    is_abrupt = is_bunched and bool(np.mean(events < others.min()) > 0.25)
+    if early >= 0.45 * middle:
+        return False, False, is_abrupt
+    leans = skewness(np.log(events[None, events > 0]))[0] < -0.8 and (
+        early < 0.3 * middle or skewness(others[None])[0] < 0.3
+    )
+    return has_sharp_end(others) and late <= others.max(), leans, is_abrupt

@@ -5,7 +5,7 @@ of the preprocessing steps themselves, so that it cannot differ from a scored fi
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,9 +15,10 @@ from engine.prediction.predictor import Predictor
 from engine.preprocess.step import TermRule, through
 from engine.results import Results
 from engine.runtime.arrays import Floats
+from engine.solver.model import Model
 from engine.text.numbers import rounded, to_digits
 
-QUANTILES = 50
+QUANTILES, _ANY_OTHER = 50, "Any other"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -94,10 +95,32 @@ class Equation:
     intercept: float
     inputs: tuple[Input, ...]
     """In the training file's order."""
+    name: str = ""
+    later: "tuple[Equation, ...]" = ()
+    """Where the model has several linear predictors: this one's name, and the others."""
+
+    @property
+    def lines(self) -> "tuple[Equation, ...]":
+        return (self, *self.later)
+
+    @property
+    def distinct_lines(self) -> "tuple[Equation, ...]":
+        """Less those that differ only in their intercepts."""
+        return self.lines if self.predictor.model.family.width > 1 else (self,)
 
 
 def equation_of(predictor: Predictor) -> Equation:
-    learned, model = predictor.results.preprocessor, predictor.model.for_measured_values()
+    model, names = predictor.model.for_measured_values(), predictor.link.lines
+    if not names:
+        return _equation(predictor, model)
+    first, *later = (
+        replace(_equation(predictor, model.line(at)), name=name) for at, name in enumerate(names, -len(names))
+    )
+    return replace(first, later=tuple(later))
+
+
+def _equation(predictor: Predictor, model: Model) -> Equation:
+    learned = predictor.results.preprocessor
     needed, inputs = set(predictor.needed), dict[str, Input]()
     for category, first in zip(learned.categories, learned.category_terms, strict=True):
         compared = {level: model.coef.item(at) for at, level in enumerate(category.compared, first)}
@@ -112,4 +135,11 @@ def equation_of(predictor: Predictor) -> Equation:
             inputs[name] = Amount(
                 **vars(rule), coefficient=coefficient, bend=bend, _results=predictor.results, _marker=index
             )
+    if predictor.strata:
+        own = zip(
+            predictor.results.target.baseline_levels,
+            (model.baseline - model.intercept).tolist(),
+            strict=False,
+        )
+        inputs[predictor.strata] = Factor(predictor.strata, {_ANY_OTHER: 0.0, **dict(own)}, _ANY_OTHER)
     return Equation(predictor, model.intercept, tuple(inputs[name] for name in predictor.needed))

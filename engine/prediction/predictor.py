@@ -9,6 +9,7 @@ import numpy as np
 from engine.cohort.target import Link
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
+from engine.preprocess.categories import places_among
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
 from engine.runtime.arrays import Floats
@@ -49,13 +50,22 @@ class Predictor:
     @cached_property
     def _shift(self) -> float:
         assert self.result.model is not None
-        return self.model.intercept - self.results.at_horizon(self.result.model).intercept
+        return float(
+            np.mean(self.model.baseline[-1] - self.results.at_horizon(self.result.model).baseline[-1])
+        )
 
     @cached_property
     def needed(self) -> tuple[str, ...]:
         """The columns on which a prediction depends, in the training file's order."""
         terms = self.results.terms
-        return tuple(dict.fromkeys(terms[i].column for i in self.model.for_measured_values().selected))
+        used = dict.fromkeys(terms[i].column for i in self.model.for_measured_values().selected)
+        return (*used, *filter(None, [self.strata]))
+
+    @property
+    def strata(self) -> str | None:
+        """The column by which the baseline differs."""
+        target = self.results.target
+        return target.compared_within[0] if target.compared_within and target.baseline_levels else None
 
     @property
     def gold_columns(self) -> tuple[str, ...]:
@@ -76,14 +86,19 @@ class Predictor:
         """For every row of a dataset whose columns have their training names. `align` is for its new batches."""
         preprocessor, model, rows = self.results.preprocessor, self.model, np.arange(dataset.rows)
         preprocessor = preprocessor.aligned_to(dataset, job) if align else preprocessor
+        strata = (
+            places_among(dataset.column(self.strata), rows, self.results.target.baseline_levels)
+            if self.strata
+            else 0
+        )
         if model.calibration is not None:
             X = preprocessor.apply(dataset, rows, set(self.needed), job)
-            return model.linear_predictor(X, preprocessor.apply_gold(dataset, rows))
+            return model.linear_predictor(X, preprocessor.apply_gold(dataset, rows), strata)
         # Without this, scoring ten markers would take the memory of all the candidates.
         wanted = {*self.needed, *(column.name for column in dataset.columns)}
         kept = np.array([term.column in wanted for term in preprocessor.terms])
         X = _narrowed(preprocessor, wanted).apply(dataset, rows, set(self.needed), job)
-        return replace(model, coef=model.coef[kept]).linear_predictor(X)
+        return replace(model, coef=model.coef[kept]).linear_predictor(X, strata=strata)
 
 
 def predictor_for(results: Results, method_id: str | None = None, horizon: float | None = None) -> Predictor:

@@ -61,8 +61,8 @@ def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None
     if len(codes) == 2 and len(strays := values[~np.isin(values, codes)]) > len(values) / 10:
         evidence = f"It holds {rounded(strays[0])}, but the study has {' and '.join(map(rounded, codes))}."
         return UnitQuestion(name, evidence, None, "coded otherwise")
-    is_high = cohort.target.halves[1]
-    classes = [known[is_known & side] for side in (is_high, ~is_high)]
+    labels, group = cohort.target.groups
+    classes = [known[is_known & (group == code)] for code in range(len(labels))]
     if (fold := _fold_change(values, study, classes)) is None:
         return None
     here, there = rounded(np.median(values)), rounded(np.median(study))

@@ -66,12 +66,12 @@ class Combat(Step):
         # Only a wild cell is kept from a batch's estimates, since a batch may itself lie far from the rest.
         low, high = fences.low[:, None], fences.high[:, None]
         np.clip(values, low - (high - low) / 2, high + (high - low) / 2, out=values)
-        slopes = np.zeros(len(values))
+        slopes = np.zeros((len(values), 1))
         if batches.signal is None:
             values[lesson.block.beyond] = np.nan
         else:
             slopes = _outcome_slopes(values, batches.signal, batches.members)
-            values -= slopes[:, None] * batches.signal
+            values -= slopes @ batches.signal
         moments = _moments(values, batches.members)
         # One value to a plate passes for a code, but is to be named among the markers that are skipped.
         wanted = _from_an_assay(lesson) | (moments["variance"] == 0).all(axis=1)
@@ -95,8 +95,8 @@ class Combat(Step):
         shift, stretch = _batch_effects(moments, centre, spread, adjusted)
         if (signal := batches.signal) is not None:
             # From a correction of the values less their slope times the signal, to one that needs no outcome.
-            batch_signals = np.array([signal[rows].mean() for rows in batches.members])
-            shift += (1 - stretch) * slopes[:, None] * batch_signals
+            batch_signals = np.array([signal[:, rows].mean(axis=1) for rows in batches.members])
+            shift += (1 - stretch) * (slopes @ batch_signals.T)
         lacking = np.where(absent[:, None], moments["count"], moments["variance"])
         weakest = lacking.argmin(axis=1) if batches.labels else None
         estimates = adjusted, absent, flat, centre, spread, shift, stretch
@@ -210,14 +210,23 @@ def _moments(values: Floats, members: list[Indices]) -> Moments:
 
 
 def _outcome_slopes(values: Floats, signal: Floats, members: list[Indices]) -> Floats:
-    """Each marker's slope on the outcome's signal, within batches."""
-    products, squares = np.zeros((2, len(values)))
+    """Each marker's slopes on the outcome's signals, within batches."""
+    products, squares = (
+        np.zeros((len(values), len(signal), 1)),
+        np.zeros((len(values), len(signal), len(signal))),
+    )
     for rows in members:
         within = values.take(rows, axis=1)
-        centred = deviations(np.where(np.isnan(within), np.nan, signal[rows]))[2]
-        products += np.vecdot(deviations(within)[2], centred)
-        squares += np.vecdot(centred, centred)
-    return products / np.where(squares > 1e-9 * (signal @ signal), squares, np.inf)
+        centred = np.stack(
+            [deviations(np.where(np.isnan(within), np.nan, line[rows]))[2] for line in signal], axis=1
+        )
+        products += centred @ deviations(within)[2][..., None]
+        squares += centred @ centred.mT
+    amounts, turns = np.linalg.eigh(squares)
+    return (
+        turns
+        @ (turns.mT @ products / np.where(amounts > 1e-9 * np.sum(signal**2), amounts, np.inf)[..., None])
+    )[..., 0]
 
 
 def _batch_effects(moments: Moments, centre: Floats, spread: Floats, adjusted: Mask) -> tuple[Floats, Floats]:

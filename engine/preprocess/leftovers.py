@@ -46,7 +46,8 @@ def _renamed(design: Design, plan: Plan, spell: Callable[[str], str], gone: set[
         return {spell(name): choice for name, choice in choices.items() if name not in gone}
 
     if (outcome := design.outcome) is not None:
-        outcome = replace(outcome, column=spell(outcome.column), time=outcome.time and spell(outcome.time))
+        named = {part: getattr(outcome, part) for part in ("column", "time", "entry", "strata", "matched")}
+        outcome = replace(outcome, **{part: spell(name) for part, name in named.items() if name})
     filters = (replace(each, column=spell(each.column)) for each in design.filters if each.column not in gone)
     design = replace(
         design,

@@ -23,7 +23,7 @@ class Batches(NamedTuple):
     codes: Indices
     """Each row's batch, or -1."""
     signal: Floats | None
-    """The outcome's, where the batches follow it."""
+    """The outcome's lines, where the batches follow it."""
 
 
 class Training(NamedTuple):

@@ -46,7 +46,7 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     training, target = (
         (cohort.rows, cohort.target) if rows is None else (cohort.rows[rows], cohort.target.take(rows))
     )
-    signal, uneven = target.signal, uneven_batches(cohort.batch, training, target.signal)
+    signal, uneven = target.signals, uneven_batches(cohort.batch, training, target.signals)
     # What a known batch tells of the outcome is allowed for in the fit, so only the rest can mislead.
     untold = signal if uneven is None else signal - level_means(uneven, signal)
     forced = tuple(sorted(role.name for role in cohort.roles if role.role == "always-included"))

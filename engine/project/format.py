@@ -74,7 +74,7 @@ RECORDS = {
     "outcome": Schema(
         design.Outcome,
         "column family event reference time ties blank_is_reference time_if_missing competing "
-        "competing_events log log_shift",
+        "competing_events strata entry matched classes log log_shift",
     ),
     "group": Schema(design.Group, "levels low high label"),
     "row-filter": Schema(design.RowFilter, "column group keep"),
@@ -97,7 +97,12 @@ RECORDS = {
     ),
     "binary": Schema(kinds()["binomial"], "y column event reference"),
     "continuous": Schema(kinds()["gaussian"], "y column log_shift"),
-    "survival": Schema(kinds()["cox"], "y column event reference time ties competing rivals"),
+    "survival": Schema(
+        kinds()["cox"], "y column event reference time ties competing rivals strata stratum_labels entry"
+    ),
+    "matched": Schema(kinds()["matched"], "y column event reference matched"),
+    "classes": Schema(kinds()["multinomial"], "y column levels"),
+    "grades": Schema(kinds()["ordinal"], "y column levels"),
     "column-role": Schema(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
     "preprocessor": Schema(
         preprocessor.Preprocessor,
@@ -122,7 +127,8 @@ RECORDS = {
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
     "sample": Schema(
         sample.Sample,
-        "columns target family forced groups rows weights all_subjects remeasured case_mix bends costs gaps",
+        "columns target family forced groups rows weights all_subjects remeasured case_mix bends "
+        "costs gaps imputations",
     ),
     "remeasured": Schema(sample.Remeasured, "variables values variances"),
     # The fits

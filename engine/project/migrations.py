@@ -36,6 +36,10 @@ _NEW_IN_2: dict[str, Stored] = {
         "time_if_missing": None,
         "competing": None,
         "competing_events": [],
+        "strata": None,
+        "entry": None,
+        "matched": None,
+        "classes": [],
         "log": False,
         "log_shift": 0.0,
     },
@@ -44,7 +48,7 @@ _NEW_IN_2: dict[str, Stored] = {
     "cohort": {"decided": []},
     "combat": {"follows_outcome": False, "weakest": None},
     "category": {"drawn": False},
-    "sample": {"case_mix": None, "bends": None, "costs": None, "gaps": None},
+    "sample": {"case_mix": None, "bends": None, "costs": None, "gaps": None, "imputations": 0},
     "held-out": {"aligned": None},
 }
 
@@ -98,6 +102,9 @@ def _target_of_1(cohort: Stored) -> Stored:
         "ties": outcome["ties"],
         "competing": [],
         "rivals": [],
+        "strata": None,
+        "stratum_labels": [],
+        "entry": None,
     }
 
 

@@ -16,7 +16,7 @@ from engine.results import Results
 from engine.runtime.arrays import Floats
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
-from engine.text.wording import Citations, counted
+from engine.text.wording import Citations, capitalised, counted
 from engine.validation.performance import Estimate, Performance, Predictions
 
 
@@ -98,8 +98,11 @@ class Wording(ABC):
     def setting_rows(self) -> list[tuple[str, str]]:
         return []
 
-    def figures_used(self) -> dict[str, float]:
-        """For JSON."""
+    def figures_used(self) -> dict[str, object]:
+        """For JSON, as is the next."""
+        return {}
+
+    def validation_details(self, predictions: Predictions) -> dict[str, object]:
         return {}
 
     @property
@@ -181,6 +184,15 @@ class Wording(ABC):
     @abstractmethod
     def prediction_meaning(self) -> str: ...
 
+    def prediction_fields(self, eta: Floats, format: Format = "number", ending: str = "") -> list[Field]:
+        link = self.target.link
+        if not link.classes:
+            return [Field(self.prediction_name + ending, link.mean(eta), format)]
+        return [
+            Field(f"{self.prediction_name} of {name}", cells, format)
+            for name, cells in zip(link.classes, link.mean(eta).T, strict=True)
+        ]
+
     def intercept_sentences(self) -> list[str]:
         return []
 
@@ -192,7 +204,7 @@ class Wording(ABC):
     ) -> Table:
         estimates = performance.estimates
         fields = (
-            Field("Measure", list(map(self.measure_name, estimates))),
+            Field("Measure", [capitalised(self.measure_name(key)) for key in estimates]),
             *estimate_fields(header, list(estimates.values()), self.measure_format),
             *beside,
             Field("How to read it", [self.measures[key].reading for key in estimates], printed=False),

@@ -23,6 +23,7 @@ from engine.report.selection.method import measurement_error, method_figures, me
 from engine.report.selection.sizes import sizes_table
 from engine.report.validation.account import validation_parts, validation_sheets
 from engine.results import Results
+from engine.text.wording import capitalised
 
 # The table stays the same while its rows are clicked, and is slow to make.
 _MARKER_TABLES = WeakKeyDictionary[Results, Table]()
@@ -36,8 +37,7 @@ def headline(results: Results) -> str:
     """The primary method's result in one line."""
     if not results.finished:
         return "No result yet"
-    size = selection_size(results, results.finished[0][0])
-    return size[0].upper() + size[1:]
+    return capitalised(selection_size(results, results.finished[0][0]))
 
 
 def headline_with_verdict(results: Results) -> str:

@@ -29,6 +29,7 @@ _MEASURES = {
     "selection_auc": Measure("Selection AUC", "The mean of the true-positive and true-negative rates."),
     "all_found": Measure("All true markers found", "How often every true marker was selected.", True),
     "auc": Measure("AUC on new subjects", "How well the model ranks subjects that it has not seen."),
+    "c_index": Measure("C-index on new subjects", "How well the model ranks subjects that it has not seen."),
     "training_accuracy": Measure(
         "Apparent accuracy", "On the training rows, which flatters the model.", True
     ),

@@ -4,8 +4,8 @@ Rows run from the latest time to the earliest, the censored before the events at
 a prefix of the rows, and under either rule each event's denominator is a mix of two prefix sums of the hazards:
 the one that ends after its tied events, and the one that ends before them.
 
-With competing risks (Fine and Gray 1999), a row that had the other event lingers in later risk sets, weighted by
-the chance that it would still be followed. That adds a suffix sum.
+Strata follow one another, and the sums start anew in each. A second sum, over the rows in another order, adds those
+that linger after a competing event (Fine and Gray 1999), or takes off those that have not yet entered.
 """
 
 import math
@@ -17,35 +17,39 @@ from engine.runtime.compiler import kernel
 from engine.solver.series import exp_of_minus
 from engine.solver.state import Rows
 
-# The rows of the response, as `RiskSets.parts` lays them out. The first has an entry per row;
-# the others one per event, and then zeros.
-EVENT_WEIGHT, MASS, MIX, AFTER, BEFORE, SATURATED = range(6)
-# Only with competing risks: per row, and per event. Their product is a lingering row's weight.
-LINGERS, FOLLOWED = 6, 7
+# The rows of the response, as `RiskSets.parts` lays them out. The first two have an entry per row;
+# the others one per event, and then zeros. An empty prefix ends at 0.
+EVENT_WEIGHT, CONTINUES, MASS, MIX, AFTER, BEFORE, SATURATED = range(7)
+# Only with a second sum: its rows and their weights; and for each event, where it ends and what it is multiplied by.
+SECOND_ROW, SECOND_WEIGHT, SECOND_END, SECOND_FACTOR = range(7, 11)
 # The rows of the scratch space.
-HAZARD, STIFFNESS, PREFIX, SPREAD, SUFFIX, SPREAD_BACK = range(6)
+HAZARD, STIFFNESS, PREFIX, SPREAD, SECOND_PREFIX, SECOND_SPREAD = range(6)
 
 
 @kernel
 def _start_sums(rows: Rows, values: Floats) -> None:
-    prefix, spread = rows.scratch[PREFIX], rows.scratch[SPREAD]
+    parts, prefix, spread = rows.response, rows.scratch[PREFIX], rows.scratch[SPREAD]
     prefix[0] = spread[0] = total = 0.0
     for i in range(len(values)):
-        total += values[i]
+        total = total * parts[CONTINUES, i] + values[i]
         prefix[i + 1], spread[i + 1] = total, 0.0
-    if len(rows.response) > LINGERS:
-        suffix, back = rows.scratch[SUFFIX], rows.scratch[SPREAD_BACK]
-        suffix[len(values)] = back[len(values)] = 0.0
-        for i in range(len(values) - 1, -1, -1):
-            suffix[i], back[i] = suffix[i + 1] + rows.response[LINGERS, i] * values[i], 0.0
+    if len(parts) > SECOND_ROW:
+        prefix, spread = rows.scratch[SECOND_PREFIX], rows.scratch[SECOND_SPREAD]
+        prefix[0] = spread[0] = total = 0.0
+        for i in range(len(values)):
+            total = (
+                total * parts[CONTINUES, i] + parts[SECOND_WEIGHT, i] * values[np.uintp(parts[SECOND_ROW, i])]
+            )
+            prefix[i + 1], spread[i + 1] = total, 0.0
 
 
 @kernel
 def _over_risk_set(rows: Rows, event: int) -> float:
-    parts, prefix = rows.response, rows.scratch[PREFIX]
-    mix, after = parts[MIX, event], np.uintp(parts[AFTER, event])
-    total = (1 - mix) * prefix[after] + mix * prefix[np.uintp(parts[BEFORE, event])]
-    return total + parts[FOLLOWED, event] * rows.scratch[SUFFIX, after] if len(parts) > LINGERS else total
+    parts, prefix, mix = rows.response, rows.scratch[PREFIX], rows.response[MIX, event]
+    total = (1 - mix) * prefix[np.uintp(parts[AFTER, event])] + mix * prefix[np.uintp(parts[BEFORE, event])]
+    if len(parts) > SECOND_ROW:
+        total += parts[SECOND_FACTOR, event] * rows.scratch[SECOND_PREFIX, np.uintp(parts[SECOND_END, event])]
+    return total
 
 
 @kernel
@@ -53,21 +57,22 @@ def _to_risk_set(rows: Rows, event: int, value: float) -> None:
     parts, spread = rows.response, rows.scratch[SPREAD]
     spread[np.uintp(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
     spread[np.uintp(parts[BEFORE, event])] += parts[MIX, event] * value
-    if len(parts) > LINGERS:
-        rows.scratch[SPREAD_BACK, np.uintp(parts[AFTER, event])] += parts[FOLLOWED, event] * value
+    if len(parts) > SECOND_ROW:
+        rows.scratch[SECOND_SPREAD, np.uintp(parts[SECOND_END, event])] += parts[SECOND_FACTOR, event] * value
 
 
 @kernel
 def _finish_sums(rows: Rows, out: Floats) -> None:
     """Each row's hazard times all that was given to the risk sets that hold it."""
-    total = 0.0
+    parts, total, continues = rows.response, 0.0, 0.0
     for i in range(len(out) - 1, -1, -1):
-        total += rows.scratch[SPREAD, i + 1]
+        total, continues = total * continues + rows.scratch[SPREAD, i + 1], parts[CONTINUES, i]
         out[i] = rows.scratch[HAZARD, i] * total
-    total = 0.0
-    for i in range(len(out) if len(rows.response) > LINGERS else 0):
-        total += rows.scratch[SPREAD_BACK, i]
-        out[i] += rows.scratch[HAZARD, i] * rows.response[LINGERS, i] * total
+    continues = 0.0
+    for i in range(len(out) - 1 if len(parts) > SECOND_ROW else -1, -1, -1):
+        total, continues = total * continues + rows.scratch[SECOND_SPREAD, i + 1], parts[CONTINUES, i]
+        row = np.uintp(parts[SECOND_ROW, i])
+        out[row] += rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * total
 
 
 @kernel
@@ -95,7 +100,7 @@ def cox_loss(rows: Rows) -> float:
             loss += run_mass * math.log(product)
             product, run_mass = 1.0, mass
         denominator = _over_risk_set(rows, event)
-        if denominator < 1e-125:
+        if denominator < 1e-125 + 1e-11 * rows.scratch[PREFIX, np.uintp(parts[AFTER, event])]:
             # The hazards span more than can be held. The step is refused, rather than judged on wrong sums.
             return math.inf
         product *= denominator / parts[SATURATED, event]

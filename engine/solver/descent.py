@@ -32,7 +32,7 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
         state.scratch,
         state.row_scratch[0],
     )
-    candidates, pulls = state.candidates[: state.status[0].candidates], state.group_scratch[0]
+    candidates, pulls = state.candidates[: state.status[0].candidates], state.group_scratch
     for j in candidates:
         load(problem.Z, j, z)
         total = 0.0
@@ -51,7 +51,7 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
             # The trace bounds a group's curvature in every direction.
             bound = squares = 0.0
             for member in range(first, end):
-                bound += diagonal[member]
+                bound += diagonal[member] / (problem.Z.width if end - first > 1 else 1)
             for member in range(first, end):
                 load(problem.Z, member, z)
                 slope = dot(z, residual)

@@ -6,6 +6,7 @@ costs time and never accuracy.
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined, kernel
+from engine.solver.groups import is_grouped, magnitude
 from engine.solver.likelihood import apply_hessian
 from engine.solver.passes import add_multiple, combine, correlate, dot, load
 from engine.solver.state import HISTORY, Problem, State
@@ -19,7 +20,7 @@ def multiply(state: State, vector: Floats, out: Floats) -> None:
 
 
 @kernel
-def _add_outer(state: State, size: int, multiple: float, vector: Floats) -> None:
+def add_outer(state: State, size: int, multiple: float, vector: Floats) -> None:
     for a in range(size):
         add_multiple(state.inverse[a, :size], multiple * vector[a], vector)
 
@@ -32,6 +33,11 @@ def _curvature_along(problem: Problem, state: State, lam: float, direction: Floa
     curvature = dot(image, weighted)
     for a in range(size):
         curvature += lam * problem.ridge[support[a]] * direction[a] ** 2
+        if len(problem.first) and state.bend[support[a]]:
+            j, along = support[a], 0.0
+            for member in range(problem.first[j], problem.last[j] + 1):
+                along += state.axis[member] * direction[state.place[member]]
+            curvature += state.bend[j] * (direction[a] - along * state.axis[j]) ** 2
         if len(problem.quadratic):
             for b in range(size):
                 curvature += direction[a] * problem.quadratic[support[a], support[b]] * direction[b]
@@ -44,6 +50,7 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
     status = state.status[0]
     last = status.support
     state.support[last], state.signs[last], state.in_support[j] = j, sign, True
+    state.place[j], state.bend[j] = last, 0.0
     support, border, direction = state.support[: last + 1], state.support_scratch[0], state.support_scratch[1]
     load(problem.Z, j, state.row_scratch[1])
     apply_hessian(problem.rows, state.row_scratch[1], state.row_scratch[0])
@@ -65,7 +72,7 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
 
     for a in range(last + 1):
         state.inverse[a, last] = state.inverse[last, a] = 0.0
-    _add_outer(state, last + 1, 1 / curvature, direction)
+    add_outer(state, last + 1, 1 / curvature, direction)
     status.support = last + 1
 
 
@@ -84,7 +91,7 @@ def remove(state: State, position: int, target: Floats) -> None:
         state.past_gradient[past, j] -= shift
         for a in range(size):
             state.past_beta[past, state.support[a]] -= shift * column[a]
-    _add_outer(state, size, -1 / pivot, column)
+    add_outer(state, size, -1 / pivot, column)
 
     last = size - 1
     for a in range(size):
@@ -92,7 +99,7 @@ def remove(state: State, position: int, target: Floats) -> None:
     for a in range(size):
         state.inverse[a, position] = state.inverse[a, last]
     state.support[position], state.signs[position] = state.support[last], state.signs[last]
-    target[position] = target[last]
+    target[position], state.place[state.support[position]] = target[last], position
     state.beta[j], state.in_support[j], status.support = 0.0, False, last
 
 
@@ -116,6 +123,14 @@ def learn_from_step(problem: Problem, state: State, lam: float) -> None:
         j = state.support[a]
         step[a] = state.beta[j] - state.beta_before[j]
         change[a] = state.gradient[j] - state.gradient_before[j] + lam * problem.ridge[j] * step[a]
+        if is_grouped(problem, j):
+            now, before = magnitude(problem, state.beta, j), magnitude(problem, state.beta_before, j)
+            turn = (
+                state.beta[j] / now - (state.beta_before[j] / before if before else state.signs[a])
+                if now
+                else 0.0
+            )
+            change[a] += lam * problem.l1[j] * turn
     multiply(state, change, image)
     curvature, predicted = dot(step[:size], change), dot(image[:size], change)
     # Where the change is mostly rounding, or wildly unlike the model, it teaches nothing.

@@ -2,12 +2,13 @@
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import entry_kernel, kernel
+from engine.solver.classes import multinomial_hessian, multinomial_loss, ordinal_hessian, ordinal_loss
 from engine.solver.cox import cox_coupling, cox_loss
 from engine.solver.passes import copy
-from engine.solver.series import exp_of_minus, twice_atanh
+from engine.solver.series import logistic
 from engine.solver.state import Rows
 
-GAUSSIAN, BINOMIAL, COX = range(3)
+GAUSSIAN, BINOMIAL, COX, MULTINOMIAL, ORDINAL = range(5)
 
 
 @kernel
@@ -15,14 +16,9 @@ def _binomial(rows: Rows) -> float:
     y, weights = rows.response[0], rows.weights
     loss = 0.0
     for i in range(len(y)):
-        eta = rows.eta[i]
-        odds = exp_of_minus(abs(eta))
-        reciprocal = 1 / ((1 + odds) * (2 + odds))
-        likelier = (2 + odds) * reciprocal
-        probability = likelier if eta > 0 else odds * likelier
-        rows.residual[i] = weights[i] * (probability - y[i])
-        rows.curvature[i] = weights[i] * odds * likelier * likelier
-        loss += weights[i] * (twice_atanh(odds * (1 + odds) * reciprocal) + max(eta, 0.0) - y[i] * eta)
+        own, error, variance = logistic(rows.eta[i], y[i])
+        rows.residual[i], rows.curvature[i] = weights[i] * error, weights[i] * variance
+        loss += weights[i] * own
     return loss
 
 
@@ -45,12 +41,22 @@ def evaluate_rows(rows: Rows) -> float:
         return _binomial(rows)
     if rows.family == COX:
         return cox_loss(rows)
+    if rows.family == MULTINOMIAL:
+        return multinomial_loss(rows)
+    if rows.family == ORDINAL:
+        return ordinal_loss(rows)
     return _gaussian(rows)
 
 
 @kernel
 def apply_hessian(rows: Rows, vector: Floats, out: Floats) -> None:
     """Multiply by the loss's Hessian in the rows, at the point last evaluated."""
+    if rows.family == MULTINOMIAL:
+        multinomial_hessian(rows, vector, out)
+        return
+    if rows.family == ORDINAL:
+        ordinal_hessian(rows, vector, out)
+        return
     is_coupled = rows.family == COX
     if is_coupled:
         cox_coupling(rows, vector, out)

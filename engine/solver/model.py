@@ -1,6 +1,7 @@
 """Fitted coefficients, on the predictors' own scale."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,11 @@ from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.solver.family import Family
 from engine.solver.sample import Sample, numeric_array
+
+
+def lengths(values: Floats, axes: int) -> Floats:
+    """Absolute values, or norms over any axis beyond the first so many."""
+    return np.abs(values) if values.ndim == axes else np.sqrt(np.vecdot(values, values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +46,29 @@ class Model:
 
     @property
     def intercept(self) -> float:
-        """Of a model with one stratum and one linear predictor."""
-        return self.baseline.item()
+        """Of a model with one linear predictor. With strata, it is the last baseline, for a row in none of them."""
+        return self.baseline[-1].item()
+
+    @property
+    def effects(self) -> Floats:
+        """The coefficients as they are reported: for several classes, of each against the first."""
+        return self.family.effects(self.coef)
+
+    @property
+    def sizes(self) -> Floats:
+        """Of each term's coefficient, or of all its coefficients together."""
+        return lengths(self.coef, 1)
+
+    @property
+    def spans(self) -> Floats:
+        """One coefficient for each term: of several classes, that between the two which it parts most."""
+        return self.coef if self.coef.ndim == 1 else np.ptp(self.coef, axis=1)
+
+    def line(self, index: int) -> "Model":
+        """One of several linear predictors."""
+        return Model(
+            self.family, self.baseline[:, index], self.coef if self.coef.ndim == 1 else self.coef[:, index]
+        )
 
     @property
     def selected(self) -> Indices:
@@ -57,7 +84,7 @@ class Model:
             return self
         coef, true = self.coef.copy(), self.coef[self.calibration.variables]
         coef[self.calibration.variables] = 0
-        baseline = self.baseline + self.calibration.offsets @ true
+        baseline = self.baseline + self.family.widened(np.asarray(self.calibration.offsets @ true))
         return Model(self.family, baseline, coef + self.calibration.slopes.T @ true)
 
     def linear_predictor(
@@ -66,14 +93,15 @@ class Model:
         X, plain = numeric_array(X, "X"), self.for_measured_values()
         if X.ndim != 2 or X.shape[1] != len(self.coef) or (gold is not None and np.shape(gold) != X.shape):
             raise Refusal(f"X, and gold if it is given, must have the model's {len(self.coef)} columns.")
+        strata, widened = strata if len(self.baseline) > 1 else 0, self.family.widened
         if gold is None or self.calibration is None:
-            return plain.baseline[strata] + X[:, plain.selected] @ plain.coef[plain.selected]
+            return plain.baseline[strata] + widened(X[:, plain.selected] @ plain.coef[plain.selected])
         variables, true = self.calibration.variables, X.copy()
         true[:, variables] = self.calibration.true_values(X, np.asarray(gold, np.float64)[:, variables])
-        return self.baseline[strata] + true @ self.coef
+        return self.baseline[strata] + widened(true @ self.coef)
 
     def predict(self, X: ArrayLike, gold: ArrayLike | None = None) -> Floats:
-        """The probability of the event, or the expected value of a continuous outcome."""
+        """The probability of the event or of each class, or the expected value of a continuous outcome."""
         return self.family.mean(self.linear_predictor(X, gold))
 
     def among(self, variables: Indices, total: int) -> "Model":
@@ -92,7 +120,7 @@ class Path:
     intercept: Floats
     variables: Indices
     values: Floats
-    """Lambdas by `variables`."""
+    """Lambdas by `variables`, and by any classes."""
     centre: Floats
     scale: Floats
     """Every variable's mean and standard deviation in the rows fitted."""
@@ -100,21 +128,27 @@ class Path:
     calibration: Calibration | None = None
 
     def model(self, index: int) -> Model:
-        coef = np.zeros(len(self.scale))
+        coef = np.zeros((len(self.scale), *self.values.shape[2:]))
         coef[self.variables] = self.values[index]
         return Model(self.family, self.intercept[[index]], coef, self.calibration)
 
     def dense(self) -> Floats:
-        coef = np.zeros((len(self.lambdas), len(self.scale)))
+        coef = np.zeros((len(self.lambdas), len(self.scale), *self.values.shape[2:]))
         coef[:, self.variables] = self.values
         return coef
 
+    @cached_property
+    def sizes(self) -> Floats:
+        return lengths(self.values, 2)
+
     def entry_order(self) -> Indices:
         """Places in `variables`, by when they enter; of those that enter together, the largest first."""
-        entry = np.argmax(self.values != 0, axis=0)
-        size = np.abs(self.values[entry, np.arange(len(entry))]) * self.scale[self.variables]
+        entry = np.argmax(self.sizes != 0, axis=0)
+        size = self.sizes[entry, np.arange(len(entry))] * self.scale[self.variables]
         return np.lexsort((-size, entry))
 
     def linear_predictors(self, sample: Sample) -> Floats:
         """Lambdas by the sample's rows."""
-        return self.intercept[:, None] + self.values @ sample.values(self.variables)
+        X = sample.values(self.variables)
+        sums = self.values @ X if self.values.ndim == 2 else X.T @ self.values
+        return self.intercept[:, None] + self.family.widened(sums)

@@ -1,10 +1,30 @@
 """One active-set Newton step: admit violators, aim at the model's minimum, and drop what changes sign."""
 
 from engine.runtime.arrays import Floats
-from engine.runtime.compiler import inlined
-from engine.solver.groups import is_grouped, magnitude, members, remove_idle_groups, settle_groups
+from engine.runtime.compiler import inlined, kernel
+from engine.solver.bends import follow_groups, mend, radial
+from engine.solver.groups import is_grouped, magnitude, members
 from engine.solver.inverse import extend, multiply, remove
 from engine.solver.state import Problem, State
+
+_STIFF = 10.0
+
+
+@kernel
+def _enter(
+    problem: Problem, state: State, lam: float, j: int, values: Floats, side: float, is_exact: bool
+) -> None:
+    """A variable or its whole group, with the signs of `values` times `side`."""
+    (first, end), norm, length = (
+        members(problem, j),
+        magnitude(problem, values, j),
+        magnitude(problem, state.beta, j),
+    )
+    for member in range(first, end):
+        extend(problem, state, lam, member, side * values[member] / norm, is_exact)
+    if end - first > 1:
+        # At zero the bend is infinite. A stiff one serves for a step.
+        mend(state, first, end, lam * problem.l1[j] / length if length else _STIFF)
 
 
 @inlined
@@ -17,9 +37,8 @@ def _build_inverse(problem: Problem, state: State, lam: float) -> bool:
     if non_zero >= len(state.support) and len(state.support) < len(state.beta):
         return False
     for j in candidates:
-        norm = magnitude(problem, state.beta, j)
-        if norm != 0 and not problem.cancel_flag[0]:
-            extend(problem, state, lam, j, state.beta[j] / norm, not status.inverse_is_kept)
+        if magnitude(problem, state.beta, j) != 0 and not (state.in_support[j] or problem.cancel_flag[0]):
+            _enter(problem, state, lam, j, state.beta, 1.0, not status.inverse_is_kept)
     status.inverse_is_kept = True
     return True
 
@@ -53,8 +72,7 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
         first, end = members(problem, j)
         if status.support + end - first > len(state.support):
             return False
-        for member in range(first, end):
-            extend(problem, state, lam, member, -gradient[member] / magnitude(problem, gradient, j), is_exact)
+        _enter(problem, state, lam, j, gradient, -1.0, is_exact)
     return True
 
 
@@ -62,21 +80,27 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
 def _walk_to(problem: Problem, state: State, lam: float, target: Floats) -> None:
     status = state.status[0]
     while True:
-        if len(problem.first):
-            settle_groups(problem, state, lam, target)
         share, leaving = 1.0, -1
         for a in range(status.support):
             j = state.support[a]
-            if target[a] * state.signs[a] < 0 and problem.l1[j] > 0 and not is_grouped(problem, j):
-                crossing = state.beta[j] / (state.beta[j] - target[a])
-                if crossing <= share:
-                    share, leaving = crossing, a
+            now, aim = state.beta[j] * state.signs[a], target[a] * state.signs[a]
+            if is_grouped(problem, j):
+                if j != problem.first[j]:
+                    continue
+                now, aim = (
+                    max(radial(problem, state, j, state.beta, False), 0.0),
+                    radial(problem, state, j, target, True),
+                )
+            if aim < 0 and problem.l1[j] > 0 and now / (now - aim) <= share:
+                share, leaving = now / (now - aim), j
         for a in range(status.support):
             j = state.support[a]
             state.beta[j] += share * (target[a] - state.beta[j])
         if leaving < 0 or problem.cancel_flag[0]:
             return
-        remove(state, leaving, target)
+        first, end = members(problem, leaving)
+        for member in range(first, end):
+            remove(state, state.place[member], target)
 
 
 @inlined
@@ -89,6 +113,8 @@ def newton_step(problem: Problem, state: State, lam: float, centre: Floats, grad
     is_exact = not status.inverse_is_kept
     if is_exact and not _build_inverse(problem, state, lam):
         return False
+    if len(problem.first):
+        follow_groups(problem, state, lam, centre)
     if not _admit_violators(problem, state, lam, gradient, is_exact):
         return False
     slope, target = state.support_scratch[2], state.support_scratch[3]
@@ -99,6 +125,4 @@ def newton_step(problem: Problem, state: State, lam: float, centre: Floats, grad
     for a in range(status.support):
         target[a] = centre[state.support[a]] - target[a]
     _walk_to(problem, state, lam, target)
-    if len(problem.first):
-        remove_idle_groups(problem, state, target)
     return True

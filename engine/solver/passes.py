@@ -8,6 +8,7 @@ from engine.solver.state import Matrix, Reals
 
 # Sums in single precision are carried over into double this often, so that rounding does not grow with n.
 _ROWS_PER_SUM = 4096
+_VARIABLES_PER_BLOCK = 256
 
 
 @kernel
@@ -65,27 +66,58 @@ def _correlate(Z: Reals, variables: Indices, vector: Reals, out: Floats) -> None
 
 
 @kernel
+def _of_line(Z: Matrix, variables: Indices, line: int) -> int:
+    """Lists the rows of Z whose variable in one linear predictor is among these, and counts them."""
+    count = 0
+    for j in variables:
+        Z.terms[count] = Z.term_of[j]
+        count += j == Z.width * Z.term_of[j] + line
+    return count
+
+
+@kernel
 def combine(Z: Matrix, variables: Indices, multiples: Floats, out: Floats) -> None:
     """out = sum of multiples[k] * Z[variables[k]]."""
-    if len(Z.double):
-        _combine(Z.double, variables, multiples, out)
-    else:
-        _combine(Z.single, variables, multiples, Z.row)
+    rows = len(out) // Z.width
+    for line in range(Z.width):
+        terms = variables if Z.width == 1 else Z.terms[: _of_line(Z, variables, line)]
+        amounts, count = multiples if Z.width == 1 else Z.amounts, 0
+        for k in range(len(variables) if Z.width > 1 else 0):
+            amounts[count] = multiples[k]
+            count += variables[k] == Z.width * Z.term_of[variables[k]] + line
+        if len(Z.double):
+            _combine(Z.double, terms, amounts, out[line * rows : (line + 1) * rows])
+        else:
+            _combine(Z.single, terms, amounts, Z.row[line * rows : (line + 1) * rows])
+    if not len(Z.double):
         copy(Z.row, out)
 
 
 @kernel
 def correlate(Z: Matrix, variables: Indices, vector: Floats, out: Floats) -> None:
     """out[j] = Z[j] . vector, for each j of `variables`."""
-    if len(Z.double):
-        _correlate(Z.double, variables, vector, out)
-    else:
+    rows, found = len(vector) // Z.width, out if Z.width == 1 else Z.amounts
+    if not len(Z.double):
         copy(vector, Z.row)
-        _correlate(Z.single, variables, Z.row, out)
+    # A block of Z stays in the cache for all the linear predictors.
+    for start in range(0, len(variables), _VARIABLES_PER_BLOCK):
+        for line in range(Z.width):
+            terms = variables[start : start + _VARIABLES_PER_BLOCK]
+            terms = terms if Z.width == 1 else Z.terms[: _of_line(Z, terms, line)]
+            if len(Z.double):
+                _correlate(Z.double, terms, vector[line * rows : (line + 1) * rows], found)
+            else:
+                _correlate(Z.single, terms, Z.row[line * rows : (line + 1) * rows], found)
+            for k in range(len(terms) if Z.width > 1 else 0):
+                out[Z.width * terms[k] + line] = found[terms[k]]
 
 
 @kernel
 def load(Z: Matrix, j: int, out: Floats) -> None:
+    if Z.width > 1:
+        for i in range(len(out)):
+            out[i] = 0.0
+        out, j = out[j % Z.width * (len(out) // Z.width) :], j // Z.width
     if len(Z.double):
         copy(Z.double[j], out)
     else:

@@ -21,7 +21,7 @@ from engine.solver.penalty import Penalty
 from engine.solver.row_space import RowSpace, is_wide_ridge
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
-from engine.solver.state import Ending, Problem, new_matrix, new_rows, new_state, new_trace
+from engine.solver.state import Ending, Problem, new_matrix, new_state, new_trace
 from engine.solver.walk import walk
 
 # The promises are 1e-5 along a path and 1e-8 for a reported model; the rest is room for rounding.
@@ -60,38 +60,36 @@ class PathSolver:
             # Each variable's gradient is a blend of all the components'.
             self._tolerance /= 3
         self._lambdas, self._penalty, self._job = lambdas, penalty, job
-        self._trace = new_trace(np.maximum(lambdas / data.response.scale, 1e-100), ending, len(data.Z))
+        beta, intercepts = data.beta_of(start), data.sample.family.intercepts
+        self._trace = new_trace(
+            np.maximum(lambdas / data.response.scale, 1e-100), ending, len(beta), intercepts
+        )
         self._prepare(data)
-        self._state.status["traced"] = 1
-        if start is None:
-            self._state.beta[-1] = data.response.null_intercept
-        else:
-            intercept = start.intercept + start.coef @ data.centre - data.response.shift
-            self._state.beta[:] = np.append(start.coef * data.scale, intercept) / data.response.scale
-            self._state.beta[-1] *= data.sample.family.has_intercept
+        self._state.status["traced"], self._state.beta[:] = intercepts, beta
 
     def _prepare(self, data: Standardised) -> None:
-        variables, rows = data.Z.shape
+        width, penalty = data.sample.family.width, self._penalty
+        (variables, rows), own = (width * count for count in data.Z.shape), slice(width * len(penalty.l1))
         l1, ridge = np.zeros((2, variables))
-        l1[:-1], ridge[:-1] = self._penalty.l1, self._penalty.ridge
+        l1[own], ridge[own] = penalty.l1.repeat(width), penalty.ridge.repeat(width)
         quadratic, largest_support = _NO_QUADRATIC, _LARGEST_INVERSE
-        if self._penalty.quadratic is not None:
+        if penalty.quadratic is not None:
             quadratic = np.zeros((variables, variables))
-            np.multiply(self._penalty.quadratic, 2, out=quadratic[:-1, :-1])
+            for line in range(width):
+                quadratic[own, own][line::width, line::width] = 2 * penalty.quadratic
         else:
             # With many more variables in the model than rows, passes over the data are the cheaper way.
-            largest_support = min(largest_support, 3 * rows // 2 + 50)
-        first = last = _NO_GROUPS
-        if groups := self._penalty.groups:
-            ends = groups.first, groups.first + groups.spread(groups.sizes - 1)
-            first, last = (np.where(l1 > 0, np.append(end, 0), np.arange(variables)) for end in ends)
-            # Groups can outnumber the rows, and their signs settle ever more slowly on the way there.
-            if np.count_nonzero(last > first) > rows / 2:
-                largest_support = min(largest_support, rows // 2)
+            largest_support = min(largest_support, (2 + width) * rows // 2 + 50)
+        first, last, largest_group = _NO_GROUPS, _NO_GROUPS, 1
+        if (penalty.groups or width > 1) and l1.any():
+            sizes = width * (penalty.groups.sizes if penalty.groups else np.ones(len(penalty.l1), np.intp))
+            ends, largest_group = np.zeros((2, variables), np.intp), int(sizes.max())
+            ends[:, own] = (sizes.cumsum() - sizes).repeat(sizes), (sizes.cumsum() - 1).repeat(sizes)
+            first, last = np.where(l1 > 0, ends, np.arange(variables))
         self._data = data
         self._problem = Problem(
-            new_matrix(data.Z),
-            new_rows(data.sample.family.code, data.response.parts, data.weights),
+            new_matrix(data.Z, width),
+            data.new_rows(),
             l1,
             ridge,
             first,
@@ -101,7 +99,7 @@ class PathSolver:
             6e-8 if self._is_rough else 1.1e-16,
             self._job.cancel_flag,
         )
-        self._state = new_state(data.Z, min(variables, largest_support), groups.sizes.max() if groups else 1)
+        self._state = new_state(variables, rows, min(variables, largest_support), largest_group)
 
     @property
     def solved(self) -> int:
@@ -123,13 +121,13 @@ class PathSolver:
         """In place of `advance`: each row's linear predictors from the path without its fold, by lambda.
 
         Also whether each lambda converged; or None if single precision is not enough. The data are overwritten.
-        They must have kept their rows, and the outcome must be one whose rows stand alone.
+        They must have kept their rows, and the outcome must be a plain one.
         """
         data, count = self._data, len(self._lambdas)
         sample, response = data.sample, data.response
         y = response.parts[0, : len(labels)].copy()
         folds = new_folds(
-            labels, sample.rows, sample.weights, y, sample.columns, response.null_intercept, count
+            labels, sample.rows, sample.weights, y, sample.columns, float(response.null_intercept), count
         )
         if walk(self._problem, self._state, self._trace, count, True, folds):
             return folds.eta.T * response.scale + response.shift, folds.converged
@@ -146,22 +144,27 @@ class PathSolver:
     def path(self) -> Path:
         """The lambdas solved so far."""
         data, solved, traced = self._data, self.solved, self._state.status["traced"][0]
-        family, variables = data.sample.family, self._trace.variables[1:traced]
-        beta = self._trace.beta[:traced, :solved] * data.response.scale
-        values = beta[1:].T / data.scale[variables]
-        intercept = beta[0] + data.response.shift - values @ data.centre[variables]
-        if not family.has_intercept:
-            intercept[:] = 0
+        family, beta = data.sample.family, self._trace.beta[:traced, :solved].T
+        variables, lines = np.divmod(self._trace.variables[family.intercepts : traced], family.width)
+        by_term = beta[:, family.intercepts :, None]
+        if family.width > 1:
+            variables, places = np.unique(variables, return_inverse=True)
+            by_term = np.zeros((solved, len(variables), family.width))
+            by_term[:, places, lines] = beta[:, family.intercepts :]
+        intercept, values = data.per_unit(variables, by_term, beta[:, : family.intercepts])
         lambdas, converged = self._lambdas[:solved], self._trace.converged[:solved]
         path = Path(family, lambdas, intercept, variables, values, data.centre, data.scale, converged)
         return path if self._row_space is None else self._row_space.restored(path)
 
     def gradient_in(self, sample: Sample, centre: Floats, scale: Floats) -> Floats:
         """The loss's gradient at the last solution, in each standardised variable of a wider sample."""
-        rows = self._data.rows
-        residual = self._problem.rows.residual[: len(rows)] * self._data.response.scale
-        by_row = np.bincount(rows, residual, len(sample.target.y))
-        return (sample.columns @ by_row - centre * residual.sum()) / scale
+        rows, family = self._data.rows, sample.family
+        residuals = (
+            self._problem.rows.residual.reshape(family.width, -1)[:, : len(rows)] * self._data.response.scale
+        )
+        by_row = np.array([np.bincount(rows, line, len(sample.target.y)) for line in residuals])
+        slopes = [(sample.columns @ line - centre * line.sum()) / scale for line in by_row]
+        return slopes[0] if family.width == 1 else np.transpose(slopes)
 
 
 def automatic_lambdas(data: Standardised, penalty: Penalty, job: Job) -> Floats:

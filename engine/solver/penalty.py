@@ -2,7 +2,7 @@
 
 lambda * sum(l1 * |b| + ridge * b^2 / 2) + b'Pb
 
-A category's indicators have one L1 term between them, on their Euclidean norm.
+A category's indicators have one L1 term between them, on their Euclidean norm, as have a term's several classes.
 """
 
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.runtime.arrays import Floats, Indices
+from engine.solver.model import lengths
 from engine.solver.sample import Sample, TermGroups
 
 
@@ -25,9 +26,8 @@ class Penalty:
 
     def magnitudes(self, values: Floats) -> Floats:
         """Each variable's, or its group's."""
-        return (
-            np.abs(values) if self.groups is None else self.groups.spread(self.groups.sums(values**2)) ** 0.5
-        )
+        sizes = lengths(values, 1)
+        return sizes if self.groups is None else self.groups.spread(self.groups.sums(sizes**2)) ** 0.5
 
     def only(self, variables: Indices) -> "Penalty":
         """They must be whole groups, and all the variables where there is a quadratic form."""

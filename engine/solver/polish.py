@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.runtime.job import Job
-from engine.solver.model import Path
+from engine.solver.model import Path, lengths
 from engine.solver.path import PRECISE_TOLERANCE, PathSolver
 from engine.solver.penalty import Penalty
 from engine.solver.sample import Sample
@@ -21,7 +21,7 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
     places = np.array(indices, np.intp)
     lambdas = path.lambdas[places]
     in_use = np.full(sample.variables, penalty.quadratic is not None)
-    in_use[path.variables[path.values[places].any(axis=0)]] = True
+    in_use[path.variables[path.sizes[places].any(axis=0)]] = True
     while True:
         in_use = penalty.magnitudes(in_use * 1.0) > 0
         variables = np.flatnonzero(in_use)
@@ -40,11 +40,14 @@ def polish(sample: Sample, penalty: Penalty, path: Path, indices: Sequence[int],
     precise = solver.path()
     changed = places[precise.converged]
     every = np.union1d(path.variables, variables[precise.variables])
-    values, intercept = np.zeros((len(path.lambdas), len(every))), path.intercept.copy()
+    values, intercept = (
+        np.zeros((len(path.lambdas), len(every), *path.values.shape[2:])),
+        path.intercept.copy(),
+    )
     values[:, np.searchsorted(every, path.variables)] = path.values
     values[changed] = 0
     columns = np.searchsorted(every, variables[precise.variables])
     values[np.ix_(changed, columns)] = precise.values[precise.converged]
     intercept[changed] = precise.intercept[precise.converged]
-    used = values.any(axis=0)
+    used = lengths(values, 2).any(axis=0)
     return replace(path, intercept=intercept, variables=every[used], values=values[:, used])

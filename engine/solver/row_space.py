@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.runtime.arrays import Floats
 from engine.solver.model import Path
+from engine.solver.model import lengths as sizes_of
 from engine.solver.penalty import Penalty
 from engine.solver.standardise import Standardised, standardise
 
@@ -22,7 +23,7 @@ def is_wide_ridge(data: Standardised, penalty: Penalty) -> bool:
     rows = len(data.rows)
     if rows > _MOST_ROWS or penalty.quadratic is not None or penalty.l1.any():
         return False
-    is_penalised = (penalty.ridge > 0) & data.Z[:-1].any(axis=1)
+    is_penalised = (penalty.ridge > 0) & data.terms.any(axis=1)
     return bool(is_penalised.sum() >= _VARIABLES_PER_ROW * rows)
 
 
@@ -60,17 +61,19 @@ class RowSpace:
         self.penalty = Penalty(np.zeros(len(columns)), np.where(narrow.forced, 0, self.data.scale**-2))
 
     def _rescaled(self) -> Floats:
-        return self._wide.Z[:-1, : len(self._wide.rows)] * self._unit[:, None]
+        return self._wide.terms[:, : len(self._wide.rows)] * self._unit[:, None]
 
     def restored(self, path: Path) -> Path:
         """A path of `data`, as one of the original variables."""
-        wide, free, narrow = self._wide, len(self._free), path.dense()
-        values = narrow[:, free:] @ self._to_rows.T @ self._rescaled().T
+        wide, free, family = self._wide, len(self._free), path.family
+        narrow = np.moveaxis(path.dense(), 1, -1)
+        values = narrow[..., free:] @ self._to_rows.T @ self._rescaled().T
         values *= self._unit
-        values[:, self._free] = narrow[:, :free]
+        values[..., self._free] = narrow[..., :free]
         values /= wide.scale
-        intercept = (path.intercept - values @ wide.centre) * path.family.has_intercept
-        used = np.flatnonzero(values.any(axis=0))
+        intercept = (path.intercept - family.widened(values @ wide.centre)) * family.has_intercept
+        values = np.moveaxis(values, -1, 1)
+        used = np.flatnonzero(sizes_of(values, 2).any(axis=0))
         values = values if len(used) == len(wide.scale) else values[:, used]
         return replace(
             path, intercept=intercept, variables=used, values=values, centre=wide.centre, scale=wide.scale

@@ -75,13 +75,16 @@ class Sample:
     all_subjects: Indices | None = None
     remeasured: Remeasured | None = None
     case_mix: Floats | None = None
-    """Over all rows, where batches follow the outcome: the batch's outcome, or NaN if it allows no comparison."""
+    """Over all rows, where batches follow the outcome: the batch's outcome, or NaN if it allows no comparison.
+    Several classes have a column for each contrast."""
     bends: Mask | None = None
     """Per variable: whether it only lets the slope of the one before it change."""
     costs: Floats | None = None
     """Per variable: what its column costs to measure."""
     gaps: Indices | None = None
-    """The variables, and under them the rows, of the cells that were filled with a typical value."""
+    """The variables, and under them the rows, of the cells that were filled."""
+    imputations: int = 0
+    """How many times those are drawn, for estimates that allow for them."""
 
     @property
     def markers(self) -> TermGroups:
@@ -157,6 +160,7 @@ class Sample:
             self.bends,
             self.costs,
             self.gaps,
+            self.imputations,
         )
 
     def only(self, variables: Indices) -> "Sample":
@@ -175,14 +179,15 @@ class Sample:
         )
 
     def adjusted_for(self, values: Floats) -> "Sample":
-        """With one more always-included variable, which has a value for every row."""
+        """With more always-included variables, each a line of a value for every row."""
+        added = np.ones(len(values), bool)
         return replace(
             self,
             columns=np.vstack([self.columns, values]),
-            forced=np.append(self.forced, True),
-            groups=np.append(self.groups, -1),
-            bends=None if self.bends is None else np.append(self.bends, False),
-            costs=None if self.costs is None else np.append(self.costs, 0),
+            forced=np.append(self.forced, added),
+            groups=np.append(self.groups, -added.astype(np.intp)),
+            bends=None if self.bends is None else np.append(self.bends, ~added),
+            costs=None if self.costs is None else np.append(self.costs, ~added),
         )
 
     def values(self, variables: Indices) -> Floats:
@@ -201,7 +206,7 @@ def _gather(columns: Floats, variables: Indices, rows: Indices, out: Floats) -> 
 
 def make_sample(
     X: ArrayLike,
-    y: ArrayLike,
+    y: ArrayLike | Target,
     family: str,
     *,
     forced: ArrayLike = (),
@@ -211,15 +216,23 @@ def make_sample(
     error_variances: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     costs: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    entry: ArrayLike | None = None,
 ) -> Sample:
     """Check the arrays. `forced` holds column indices; `subjects` labels the rows, and `groups` the columns."""
-    X, y = numeric_array(X, "X"), numeric_array(y, "y")
-    kind = family_named(family)
-    if X.ndim != 2 or y.shape[: 1 if kind.entry_shape else None] != (len(X),):
+    target = y if isinstance(y, Target) else None
+    X, y = numeric_array(X, "X"), y.y if isinstance(y, Target) else numeric_array(y, "y")
+    kind = family_named(family).suited_to(y)
+    if X.ndim != 2 or y.shape[:1] != (len(X),):
         raise Refusal(
             f"X must be a matrix with a row for each value of y, but they are {X.shape} and {y.shape}."
         )
     rows, variables = X.shape
+    entries = None if entry is None else numeric_array(entry, "entry")
+    if entries is not None and entries.shape != (rows,):
+        raise Refusal(f"entry must give one time for each of the {rows} rows.")
+    if target is None:
+        y = kind.laid_out(y, None if strata is None else label_codes(strata, rows, "strata"), entries)
     weights = np.ones(rows) if weights is None else numeric_array(weights, "weights")
     if weights.shape != (rows,) or (weights < 0).any():
         raise Refusal("The weights must be one number for each row, none of them negative.")
@@ -236,7 +249,7 @@ def make_sample(
     remeasured = _remeasured(X, gold, error_variances)
     return Sample(
         _transposed(X),
-        kind.target(y),
+        target or kind.target(y),
         kind,
         is_forced,
         _group_codes(groups, is_forced),

@@ -26,9 +26,10 @@ class Sampler:
 
     def __init__(self, sample: Sample, random: np.random.Generator, job: Job) -> None:
         self._random, self._job, markers = random, job, sample.markers
-        sample = _by_subject(sample)
+        sample = sample.family.for_sampler(_by_subject(sample))
+        count, markers = len(markers.starts), sample.markers
         data = standardise(sample, keep_rows=True)
-        Z, rows = data.Z[:-1], len(data.rows)
+        self._count, Z, rows = count, data.terms, len(data.rows)
         # The padding has no weights here to silence it.
         Z[:, rows:] = 0
         lines = np.vstack([np.ones(rows), _with_bends(Z[sample.forced, :rows], sample.subject_count)])
@@ -65,7 +66,7 @@ class Sampler:
     @property
     def totals(self) -> Floats:
         """For each marker, the sum of its chances of belonging; and how many there were."""
-        return np.array([self._chain.chances, self._chain.visited])
+        return np.array([self._chain.chances, self._chain.visited])[:, : self._count]
 
     @property
     def seconds_per_sweep(self) -> float:

@@ -32,3 +32,16 @@ def scale_columns(
         factor = 1 / deviation if varies else 0.0
         for i in range(len(weights)):
             Z[j, i] = (shifted[i] - mean) * factor
+
+
+@entry_kernel
+def centre_within(Z: Reals, starts: Indices) -> None:
+    """Less each stratum's mean. `starts` ends with the count of rows. What is constant in all becomes exactly zero."""
+    for line in Z:
+        for k in range(len(starts) - 1):
+            origin, mean = line[starts[k]], 0.0
+            for i in range(starts[k], starts[k + 1]):
+                line[i] -= origin
+                mean += line[i]
+            for i in range(starts[k], starts[k + 1]):
+                line[i] -= mean / (starts[k + 1] - starts[k])

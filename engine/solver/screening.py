@@ -2,8 +2,8 @@
 
 import math
 
-from engine.runtime.compiler import kernel
-from engine.solver.groups import is_grouped, magnitude
+from engine.runtime.compiler import inlined, kernel
+from engine.solver.groups import magnitude
 from engine.solver.passes import copy, correlate, dot
 from engine.solver.state import HISTORY, Problem, State
 
@@ -43,6 +43,25 @@ def retire_distant(problem: Problem, state: State, lam: float) -> None:
     status.candidates = kept
 
 
+@inlined
+def _list_unsure(problem: Problem, state: State, lam: float, multiple: float, remainder: float) -> int:
+    unsure = first = 0
+    for j in range(0 if len(problem.first) else len(state.beta)):
+        state.listed[unsure] = j
+        bound = abs(multiple * state.reference_gradient[j]) + remainder
+        unsure += (bound > lam * problem.l1[j]) & (not state.is_candidate[j])
+    while first < len(problem.first) and unsure <= len(state.beta) // 5:
+        end = problem.last[first] + 1
+        bound = abs(multiple) * magnitude(problem, state.reference_gradient, first)
+        bound += remainder * math.sqrt(max((end - first) / problem.Z.width, 1.0))
+        if bound > lam * problem.l1[first] and not state.is_candidate[first]:
+            for j in range(first, end):
+                state.listed[unsure] = j
+                unsure += 1
+        first = end
+    return unsure
+
+
 @kernel
 def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -> bool:
     """Admit what the strong rule (Tibshirani et al. 2012) keeps for the next lambda.
@@ -57,16 +76,9 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     multiple = dot(problem.rows.residual, reference) / max(dot(reference, reference), 1e-300)
     remainder = 0.0
     for i in range(len(reference)):
-        remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / max(
-            problem.rows.weights[i], 1e-300
-        )
-    remainder = math.sqrt(remainder)
-
-    unsure = 0
-    for j in range(variables):
-        state.listed[unsure] = j
-        bound = abs(multiple * state.reference_gradient[j]) + remainder
-        unsure += ((bound > lam * problem.l1[j]) | is_grouped(problem, j)) & (not state.is_candidate[j])
+        weight = problem.rows.weights[i]
+        remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / weight if weight else 0.0
+    unsure = _list_unsure(problem, state, lam, multiple, math.sqrt(remainder))
     if unsure > variables // 5:
         unsure = variables
         for j in range(variables):
@@ -77,9 +89,10 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
         copy(problem.rows.residual, reference)
 
     strong = max(2 * next_lambda - lam, 0.8 * lam)
-    violated = False
+    violated, pull = False, 0.0
     for j in state.listed[:unsure]:
-        pull = magnitude(problem, state.gradient, j)
+        if not len(problem.first) or j == problem.first[j]:
+            pull = magnitude(problem, state.gradient, j)
         if pull > strong * problem.l1[j] and not state.is_candidate[j]:
             _admit(state, j)
             violated |= pull > lam * problem.l1[j] + state.status[0].tolerance

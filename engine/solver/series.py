@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.runtime.compiler import kernel
+from engine.runtime.compiler import inlined, kernel
 
 _EXP_SERIES = np.array([1 / math.factorial(k) for k in range(13, -1, -1)])
 _ATANH_SERIES = np.array([2 / (2 * k + 1) for k in range(12, -1, -1)])
@@ -28,3 +28,13 @@ def twice_atanh(x: float) -> float:
     for k in range(len(_ATANH_SERIES)):
         value = value * square + _ATANH_SERIES[k]
     return value * x
+
+
+@inlined
+def logistic(eta: float, y: float) -> tuple[float, float, float]:
+    """A binary outcome's loss at these log odds, with its first and second derivatives."""
+    odds = exp_of_minus(abs(eta))
+    reciprocal = 1 / ((1 + odds) * (2 + odds))
+    likelier = (2 + odds) * reciprocal
+    loss = twice_atanh(odds * (1 + odds) * reciprocal) + max(eta, 0.0) - y * eta
+    return loss, (likelier if eta > 0 else odds * likelier) - y, odds * likelier * likelier

@@ -8,9 +8,10 @@ from scipy.linalg import lapack
 
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import Response
-from engine.solver.sample import Sample
-from engine.solver.scaling import scale_columns
-from engine.solver.state import Reals, aligned_empty
+from engine.solver.model import Model
+from engine.solver.sample import Sample, TermGroups
+from engine.solver.scaling import centre_within, scale_columns
+from engine.solver.state import Reals, Rows, aligned_empty, new_rows
 
 _ROWS_PER_REGISTER = 16
 _ROWS_PER_BLOCK = 1024
@@ -20,7 +21,7 @@ _WIDEST_CONDENSED = 1000
 class Standardised(NamedTuple):
     sample: Sample
     Z: Reals
-    """The variables, then the intercept. A constant variable is all zeros."""
+    """The variables, then the intercepts. A constant variable is all zeros."""
     centre: Floats
     scale: Floats
     """The 1/n standard deviation; 1 for a constant variable."""
@@ -31,19 +32,60 @@ class Standardised(NamedTuple):
 
     def correlations(self) -> Floats:
         """Between the variables; zero for a constant one."""
-        scaled = self.Z[:-1] * np.sqrt(self.weights)
+        scaled = self.terms * np.sqrt(self.weights)
         return scaled @ scaled.T
+
+    @property
+    def terms(self) -> Reals:
+        return self.Z[: self.sample.variables]
+
+    def new_rows(self) -> Rows:
+        family = self.sample.family
+        return new_rows(family.code, self.response.parts, self.weights, family.width, family.intercepts)
+
+    def beta_of(self, model: Model | None) -> Floats:
+        """The solver's variables for a model, or for that of no terms."""
+        family, response = self.sample.family, self.response
+        beta = np.zeros(len(self.Z) * family.width)
+        beta[-family.intercepts :] = response.null_intercept
+        if model is not None:
+            intercepts = (
+                model.baseline[0] + family.widened(np.asarray(self.centre @ model.coef)) - response.shift
+            )
+            beta[: -family.intercepts] = (
+                family.folded(model.coef) * self.scale[:, None]
+            ).ravel() / response.scale
+            beta[-family.intercepts :] = (
+                family.folded(intercepts).ravel() * family.has_intercept / response.scale
+            )
+        return beta
+
+    def per_unit(self, terms: Indices | slice, beta: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
+        """Baselines and coefficients, from the solver's: models by `terms` by width, and models by intercepts."""
+        family, response, count = self.sample.family, self.response, len(beta)
+        coef = beta * response.scale / self.scale[terms, None]
+        offsets = family.widened(family.unfolded(self.centre[terms] @ coef))
+        own = family.unfolded(intercepts.reshape(count, family.intercepts // family.width, family.width))
+        baselines = own.reshape(count, *family.lines) * response.scale + response.shift - offsets
+        return baselines if family.has_intercept else np.zeros(count), family.unfolded(coef)
 
 
 def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) -> Standardised:
     """Unless it is `precise` or must `keep_rows`, the result may have other rows that give the same loss."""
     rows, order = len(sample.rows), sample.family.order(sample.y)
-    Z = aligned_empty((sample.variables + 1, _padded(rows)), np.float64 if precise else np.float32)
+    cuts = sample.family.cut_points
+    Z = aligned_empty(
+        (sample.variables + max(cuts, 1), _padded(rows + cuts)), np.float64 if precise else np.float32
+    )
     weights, scratch = np.zeros(Z.shape[1]), np.zeros(Z.shape[1])
     weights[:rows] = sample.weights[order] / sample.size
     centre, scale = np.empty((2, sample.variables))
     scale_columns(sample.columns, sample.rows[order], weights, scratch, Z, centre, scale)
-    Z[-1] = sample.family.has_intercept
+    Z[sample.variables :] = sample.family.has_intercept and not cuts
+    if cuts:
+        Z[:, -cuts:] = np.eye(len(Z), cuts, -sample.variables)
+    if (strata := sample.family.strata(sample.y[order])) is not None:
+        centre_within(Z, np.append(TermGroups.of(strata).starts, rows))
     response = sample.family.response(sample.y[order], weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts

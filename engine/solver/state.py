@@ -42,12 +42,19 @@ class Matrix(NamedTuple):
     double: Floats
     row: NDArray[np.float32]
     """Room for a row vector in single precision."""
+    width: int
+    """With several linear predictors, each row of Z is so many neighbouring variables, and row vectors are joined."""
+    term_of: Indices
+    terms: Indices
+    amounts: Floats
+    """Each variable's row of Z, and room for the variables of one linear predictor."""
 
 
 class Rows(NamedTuple):
     """The outcome, and the loss's derivatives at the linear predictor that was last evaluated."""
 
     family: int
+    intercepts: int
     response: Floats
     """One row per part of the outcome, as the family laid it out."""
     weights: Floats
@@ -95,11 +102,13 @@ class State(NamedTuple):
     # Newton steps: the variables that may be non-zero, and the inverse Hessian on them.
     support: Indices
     in_support: Mask
+    place: Indices
     signs: Floats
     inverse: Floats
     support_scratch: Floats
-    group_places: Indices
-    group_factor: Floats
+    # Per variable of a group: the bend of its norm that the inverse holds, and the direction that it is across.
+    bend: Floats
+    axis: Floats
     group_scratch: Floats
     # The last solutions, newest first, from which the next is predicted.
     past_log_lambda: Floats
@@ -117,7 +126,7 @@ class Ending(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """The solutions. `beta` has a row for the intercept, and then for each variable that was ever non-zero."""
+    """The solutions. `beta` has a row for each intercept, and then for each variable that was ever non-zero."""
 
     lambdas: Floats
     ending: Ending
@@ -134,23 +143,25 @@ def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
     return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % 64)
 
 
-def new_rows(family: int, response: Floats, weights: Floats) -> Rows:
-    eta, residual, curvature = aligned_empty((3, len(weights)), np.float64)
-    return Rows(family, response, weights, eta, residual, curvature, np.empty((6, len(weights) + 1)))
+def new_rows(family: int, response: Floats, weights: Floats, width: int = 1, intercepts: int = 1) -> Rows:
+    eta, residual, curvature = aligned_empty((3, width * len(weights)), np.float64)
+    scratch = np.empty((max(6, 2 * width + 4), len(weights) + 1))
+    weights = weights if width == 1 else np.tile(weights, width)
+    return Rows(family, intercepts, response, weights, eta, residual, curvature, scratch)
 
 
-def new_matrix(Z: Reals) -> Matrix:
-    row = aligned_empty((1, Z.shape[1]), np.float32)[0]
+def new_matrix(Z: Reals, width: int = 1) -> Matrix:
+    row, count = aligned_empty((1, width * Z.shape[1]), np.float32)[0], len(Z) if width > 1 else 0
+    room = width, np.arange(count).repeat(width), np.empty(count + 1, np.intp), np.empty(count + 1)
     if Z.dtype == np.float32:
-        return Matrix(Z, np.empty((0, 0)), row)
-    return Matrix(np.empty((0, 0), np.float32), Z, row)
+        return Matrix(Z, np.empty((0, 0)), row, *room)
+    return Matrix(np.empty((0, 0), np.float32), Z, row, *room)
 
 
-def new_state(Z: Reals, largest_support: int, largest_group: int) -> State:
-    variables, rows = Z.shape
+def new_state(variables: int, rows: int, largest_support: int, largest_group: int) -> State:
     per_row = aligned_empty((3, rows), np.float64)
     per_row[0] = 0
-    per_variable = np.zeros((6 + 2 * HISTORY, variables))
+    per_variable = np.zeros((8 + 2 * HISTORY, variables))
     return State(
         status=np.zeros(1, _STATUS),
         reference_residual=per_row[0],
@@ -161,8 +172,10 @@ def new_state(Z: Reals, largest_support: int, largest_group: int) -> State:
         gradient_before=per_variable[3],
         scratch=per_variable[4],
         reference_gradient=per_variable[5],
-        past_beta=per_variable[6 : 6 + HISTORY],
-        past_gradient=per_variable[6 + HISTORY :],
+        bend=per_variable[6],
+        axis=per_variable[7],
+        past_beta=per_variable[8 : 8 + HISTORY],
+        past_gradient=per_variable[8 + HISTORY :],
         past_log_lambda=np.zeros(HISTORY),
         candidates=np.empty(variables, np.intp),
         is_candidate=np.zeros(variables, np.bool_),
@@ -172,13 +185,12 @@ def new_state(Z: Reals, largest_support: int, largest_group: int) -> State:
         signs=np.empty(largest_support),
         inverse=aligned_empty((largest_support, largest_support + -largest_support % 8), np.float64),
         support_scratch=np.empty((4, largest_support)),
-        group_places=np.empty(largest_group, np.intp),
-        group_factor=np.empty((largest_group, largest_group)),
-        group_scratch=np.empty((3, largest_group)),
+        place=np.empty(variables, np.intp),
+        group_scratch=np.empty(largest_group),
     )
 
 
-def new_trace(lambdas: Floats, ending: Ending, variables: int) -> Trace:
+def new_trace(lambdas: Floats, ending: Ending, variables: int, intercepts: int) -> Trace:
     trace = Trace(
         lambdas=lambdas,
         ending=ending,
@@ -188,5 +200,8 @@ def new_trace(lambdas: Floats, ending: Ending, variables: int) -> Trace:
         loss=np.empty(len(lambdas)),
         converged=np.zeros(len(lambdas), np.bool_),
     )
-    trace.variables[0], trace.row_of[-1] = variables - 1, 0
+    trace.variables[:intercepts], trace.row_of[-intercepts:] = (
+        range(variables - intercepts, variables),
+        range(intercepts),
+    )
     return trace

@@ -10,8 +10,8 @@ from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.solver.likelihood import apply_hessian_to_each, evaluate_each
 from engine.solver.model import Model
+from engine.solver.sample import TermGroups
 from engine.solver.standardise import Standardised
-from engine.solver.state import new_rows
 
 _MOST_HALVINGS = 20
 _MOST_JOINT_STEPS = 300
@@ -23,7 +23,7 @@ _ROUNDING = 1e-12
 
 class Maximum(NamedTuple):
     variables: Indices
-    """Rows of Z, the intercept among them."""
+    """The intercepts are among them."""
     beta: Floats
     loss: float
     exists: bool
@@ -38,11 +38,32 @@ class Likelihood:
 
     def __init__(self, data: Standardised, job: Job, prior_sd: float = np.inf) -> None:
         self.data, self.job, sample = data, job, data.sample
-        self._rows = new_rows(sample.family.code, data.response.parts, data.weights)
-        self.intercept = np.array([sample.variables] if sample.family.has_intercept else [], np.intp)
-        self.always = np.append(self.intercept, np.flatnonzero(sample.forced))
-        self.ridge = np.full(len(data.Z), prior_sd**-2 / sample.subject_count)
+        self._rows, self._width = data.new_rows(), sample.family.width
+        self.variables = self._width * sample.variables
+        """Each term is a variable in each linear predictor, and the intercepts follow."""
+        self.intercept = self.variables + np.arange(sample.family.intercepts * sample.family.has_intercept)
+        self.always = np.append(self.intercept, self.of(np.flatnonzero(sample.forced)))
+        self.ridge = np.full(self._width * len(data.Z), prior_sd**-2 / sample.subject_count)
         self.ridge[self.always] = 0
+
+    def of(self, terms: Indices) -> Indices:
+        return (self._width * terms[:, None] + np.arange(self._width)).ravel()
+
+    def terms(self, variables: Indices) -> Indices:
+        """The inverse of `of`, without the intercepts."""
+        return np.unique(variables[variables < self.variables] // self._width)
+
+    @property
+    def markers(self) -> TermGroups:
+        return TermGroups.of(self.data.sample.groups.repeat(self._width))
+
+    def lines(self, variables: Indices) -> Floats:
+        """What each variable adds to the linear predictors, which are joined end to end."""
+        if self._width == 1:
+            return self.data.Z[variables]
+        lines = np.zeros((len(variables), self._width, self.data.Z.shape[1]))
+        lines[np.arange(len(variables)), variables % self._width] = self.data.Z[variables // self._width]
+        return lines.reshape(len(variables), len(self._rows.eta))
 
     def at(self, eta: Floats) -> float:
         """The loss. `residual` and `weigh` then refer to this point."""
@@ -64,8 +85,9 @@ class Likelihood:
     def independent(self, variables: Indices) -> Indices:
         """The intercept, the forced variables and these, less any that the earlier ones determine."""
         wanted = np.array([*self.always, *np.setdiff1d(variables, self.always)], np.intp)
-        Z = self.data.Z[wanted]
-        remaining, kept = (Z * self.data.weights) @ Z.T, []
+        Z, lines = self.data.Z[wanted // self._width], wanted % self._width
+        remaining, kept = (Z * self.data.weights) @ Z.T * (lines[:, None] == lines), []
+        remaining[np.diag_indices(self.data.sample.family.cut_points)] = 1
         for k in range(len(wanted)):
             if remaining[k, k] > 1e-10:
                 kept.append(wanted[k])
@@ -76,50 +98,68 @@ class Likelihood:
         self, variables: Indices, start: Floats | None = None, offset: Floats | float = 0.0
     ) -> Maximum:
         """Under separation the steps never shrink, which is how it is recognised."""
-        Z, ridge = self.data.Z[variables], self.ridge[variables]
+        Z, ridge = self.lines(variables), self.ridge[variables]
         found = newton_descent(
             lambda beta: self.at(beta @ Z + offset) + ridge @ beta**2 / 2,
             lambda beta: solve_positive(
                 self.weigh(Z) @ Z.T + np.diag(ridge), Z @ self.residual + ridge * beta
             ),
-            np.zeros(len(variables)) if start is None else start,
+            self.data.beta_of(None)[variables] if start is None else start,
         )
         return Maximum(variables, *found)
 
-    @property
-    def units(self) -> Floats:
-        """What each standardised coefficient is multiplied by to be per unit."""
-        return self.data.response.scale / np.append(self.data.scale, 1)
-
     def errors(self, variables: Indices, beta: Floats) -> tuple[Floats, Floats]:
-        """Per unit, with their degrees of freedom. They are a sandwich's, where subjects have several rows."""
-        Z, sample = self.data.Z[variables], self.data.sample
+        """Of `Model.effects`, and shaped like them, with their degrees of freedom. NaN for a term that is left out.
+
+        They are a sandwich's, where subjects have several rows.
+        """
+        Z, sample, terms = self.lines(variables), self.data.sample, self.terms(variables)
         loss = self.at(beta @ Z)
-        bread = np.linalg.pinv(self.weigh(Z) @ Z.T + np.diag(self.ridge[variables]), 1e-14, hermitian=True)
+        covariance = np.linalg.pinv(
+            self.weigh(Z) @ Z.T + np.diag(self.ridge[variables]), 1e-14, hermitian=True
+        )
+        unit = (self.of(terms) == variables[:, None]).reshape(len(variables), len(terms), self._width)
+        wanted = sample.family.effects(
+            self.data.per_unit(terms, unit, np.zeros((len(unit), sample.family.intercepts)))[1]
+        )
+        wanted = wanted.reshape(len(variables), -1).T
+        bread = wanted @ covariance
         dispersion, freedom = 1.0, np.inf
         if sample.family.is_least_squares:
             freedom = max(sample.size - len(variables), 1)
             dispersion = 2 * loss * sample.size / freedom
-        variances, freedoms = bread.diagonal() * dispersion / sample.size, np.full(len(Z), freedom)
+        found = np.vecdot(bread, wanted) * dispersion / sample.size, np.full(len(bread), freedom)
         if sample.all_subjects is not None:
-            variances, freedoms = self._sandwich(Z, beta, bread, variances)
-        return np.sqrt(variances) * self.units[variables], freedoms
+            found = self._sandwich(Z, beta, bread, found[0])
+        variances, freedoms = np.full((2, sample.variables, self._width), np.nan)
+        variances[terms], freedoms[terms] = np.reshape(found, (2, len(terms), self._width))
+        shape = variances.shape[: 1 + (self._width > 1)]
+        return np.sqrt(variances).reshape(shape), freedoms.reshape(shape)
 
     def _sandwich(self, Z: Floats, beta: Floats, bread: Floats, usual: Floats) -> tuple[Floats, Floats]:
         sample, rows = self.data.sample, len(self.data.rows)
         assert sample.all_subjects is not None
         subjects = np.unique(sample.all_subjects[self.data.rows], return_inverse=True)[1]
-        y, count, Z = sample.target.y[self.data.rows], int(subjects.max()) + 1, Z[:, :rows]
+        y, count = sample.target.y[self.data.rows], int(subjects.max()) + 1
 
         def by_subject(lines: Floats) -> Floats:
-            return np.reshape([np.bincount(subjects, line) for line in lines], (len(Z), count))
+            lines = lines.reshape(len(lines), self._width, lines.shape[1] // self._width)[..., :rows].sum(
+                axis=1
+            )
+            return np.reshape([np.bincount(subjects, line) for line in lines], (len(lines), count))
 
-        parts = bread @ by_subject(sample.family.row_scores(y, beta @ Z, Z, self.residual[:rows]))
+        parts = bread @ by_subject(sample.family.row_scores(y, beta @ Z, Z, self.residual))
         # With few subjects for the terms a sandwich is too small, by about this factor.
         freedom = max(count - len(Z), 1)
         variances = np.vecdot(parts, parts) * count / freedom
         # It is far too small where a handful of them carry a term, by Kish's count of their information.
-        information = by_subject((bread @ Z) ** 2 * self._rows.curvature[:rows]) + 1e-100
+        information = (
+            by_subject(
+                (bread / np.abs(bread).max(axis=1, keepdims=True, initial=1e-300) @ Z) ** 2
+                * self._rows.curvature
+            )
+            + 1e-100
+        )
         carriers = np.maximum(information.sum(axis=1) ** 2 / np.vecdot(information, information), 2)
         are_few = carriers < _FEWEST_CARRIERS
         widened = np.maximum(variances * carriers / (carriers - 1), usual)
@@ -127,18 +167,12 @@ class Likelihood:
             are_few, np.minimum(carriers - 1, freedom), freedom
         )
 
-    def standardised(self, model: Model, variables: Indices) -> Floats:
-        """The inverse of `model`."""
-        data = self.data
-        intercept = model.intercept + model.coef @ data.centre - data.response.shift
-        return np.append(model.coef * data.scale, intercept)[variables] / data.response.scale
-
     def model(self, variables: Indices, standardised: Floats) -> Model:
-        data, beta = self.data, np.zeros(len(self.data.Z))
-        beta[variables] = standardised * data.response.scale
-        coef, family = beta[:-1] / data.scale, data.sample.family
-        intercept = data.response.shift + beta[-1] - coef @ data.centre if family.has_intercept else 0.0
-        return Model(family, np.array([intercept]), coef)
+        beta = np.zeros((1, len(self.ridge)))
+        beta[0, variables] = standardised
+        own = beta[:, : self.variables].reshape(1, -1, self._width)
+        baseline, (coef,) = self.data.per_unit(slice(None), own, beta[:, self.variables :])
+        return Model(self.data.sample.family, baseline, coef)
 
 
 def newton_descent(

@@ -14,6 +14,10 @@ def listed(items: Sequence[str], most: int = 5, joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def in_quotes(text: str) -> str:
     """On one line, and shortened, since a cell may hold anything."""
     line = " ".join(text.split())

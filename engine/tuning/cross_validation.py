@@ -115,7 +115,7 @@ def _at_once(
     """None where the folds need more than the fold loop gives them, or are large enough not to gain by it."""
     family = sample.family
     # A ridge term is scaled by each training set's own outcome.
-    is_plain = family.rows_stand_alone and not penalty.ridge.any() and context.tuning.loss == "deviance"
+    is_plain = family.is_plain and not penalty.ridge.any() and context.tuning.loss == "deviance"
     if not is_plain or len(labels) > 1 or sample.cells > _MOST_CELLS_AT_ONCE:
         return None
     solver = PathSolver(standardise(sample, keep_rows=True), penalty, lambdas, context.job)
@@ -188,7 +188,7 @@ def _fit_all_rows(
 def bic(path: Path, sample: Sample, most_terms: float = np.inf) -> Floats:
     """Subjects count, not rows. Models of more than `most_terms` are ruled out."""
     deviance = sample.family.deviance(sample.y, sample.weights, path.linear_predictors(sample))
-    terms, size = np.count_nonzero(path.values, axis=1), sample.subject_count
+    terms, size = np.count_nonzero(path.sizes, axis=1) * sample.family.width, sample.subject_count
     criterion = sample.family.fit_criterion(deviance, size) + np.log(size) * terms
     return np.where(terms <= max(most_terms, terms[0]), criterion, np.inf)
 

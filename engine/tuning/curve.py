@@ -29,8 +29,8 @@ class CrossValidation:
 
     @property
     def coef(self) -> Floats:
-        """One row per lambda, on the predictors' own scale."""
-        return self.path.dense()
+        """One row per lambda, on the predictors' own scale; lambdas by classes by columns, where there are several."""
+        return np.moveaxis(self.path.dense(), 1, -1)
 
     @property
     def intercept(self) -> Floats:

@@ -15,21 +15,12 @@ class DealtUnits(NamedTuple):
 
     of_row: Indices
     strata: Indices | None
-    """0 for units without an event, 2 for those with nothing else, else 1. None for a continuous outcome."""
-
-    needs_non_events: bool = True
+    """Alike for units whose rows span the same classes. None for a continuous outcome."""
+    in_smaller_class: int
 
     @property
     def total(self) -> int:
         return int(self.of_row.max()) + 1
-
-    @property
-    def in_smaller_class(self) -> int:
-        if self.strata is None:
-            return self.total
-        with_events = int(np.count_nonzero(self.strata > 0))
-        without = int(np.count_nonzero(self.strata < 2))
-        return min(with_events, without) if self.needs_non_events else with_events
 
     def draw(self, count: int, random: np.random.Generator) -> Indices:
         """How often each row is taken, where so many units are drawn with replacement."""
@@ -37,17 +28,15 @@ class DealtUnits(NamedTuple):
 
 
 def units_of(sample: Sample) -> DealtUnits:
-    subjects, classes = sample.subjects, sample.family.classes(sample.y)
-    needs_non_events = sample.family.needs_non_events
-    if subjects is None:
-        strata = None if classes is None else 2 * classes
-        return DealtUnits(np.arange(len(sample.rows)), strata, needs_non_events)
-    of_row = np.unique(subjects, return_inverse=True)[1]
+    labels, classes = sample.target.take(sample.rows).units(sample.subjects), sample.family.classes(sample.y)
+    of_row = np.arange(len(sample.rows)) if labels is None else np.unique(labels, return_inverse=True)[1]
+    total = int(of_row.max()) + 1
     if classes is None:
-        return DealtUnits(of_row, None)
-    events = np.bincount(of_row, classes)
-    strata = (events > 0).astype(np.intp) + (events == np.bincount(of_row))
-    return DealtUnits(of_row, strata, needs_non_events)
+        return DealtUnits(of_row, None, total)
+    holds = np.zeros((max(2, int(classes.max()) + 1), total), bool)
+    holds[classes, of_row] = True
+    strata = holds.argmax(axis=0) * len(holds) - holds[::-1].argmax(axis=0)
+    return DealtUnits(of_row, strata, int(holds[not sample.family.needs_non_events :].sum(axis=1).min()))
 
 
 def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Generator) -> Indices:
@@ -62,7 +51,7 @@ def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Gen
     # Where batches follow the outcome, the few rows that go against theirs say the most, and are dealt out evenly.
     mix = np.zeros(units.total)
     if sample.case_mix is not None and units.strata is not None:
-        mix[units.of_row] = sample.case_mix[sample.rows]
+        mix[units.of_row] = sample.case_mix[sample.rows].reshape(len(sample.rows), -1)[:, 0]
     labels = np.empty((repeats, units.total), np.intp)
     for repeat in labels:
         dealt = np.resize(np.arange(folds), (-(-units.total // folds), folds))

@@ -70,8 +70,8 @@ def bootstrap_lassos(sample: Sample, samples: int, context: Context, by_row: boo
     def fit(number: int) -> Picked:
         task = context.task(number, 0)
         curve = quickly_tuned(bootstrap(sample, context.task(number, 1).random(), by_row), penalty, task)
-        values = curve.path.values[curve.index(context.tuning.rule)]
-        return Picked(curve.path.variables[values != 0], values[values != 0])
+        path, index = curve.path, curve.index(context.tuning.rule)
+        return Picked(path.variables[path.sizes[index] > 0], path.values[index, path.sizes[index] > 0])
 
     for done, selection in enumerate(context.job.map(fit, range(samples)), 1):
         context.job.progress(f"resample {done} of {samples}", done / samples)

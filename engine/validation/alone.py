@@ -60,10 +60,14 @@ def each_alone(
             continue
         if is_category(column, cohort.design):
             levels = levels_of(column, cohort.rows[known])
-            labels, signal = np.array(levels.labels)[levels.codes], cohort.target.signal[known]
+            labels, signal = np.array(levels.labels)[levels.codes], cohort.target.signals[:, known]
             # Ranked by their outcomes, even meaningless levels would seem to predict.
-            differ = explained_by(levels.codes, signal[None])[1][0] < _LEVELS_DIFFER
-            values = level_means(levels.codes, signal) if differ else levels.codes.astype(np.float64)
+            p = explained_by(levels.codes, signal)[1] * len(signal)
+            values = (
+                level_means(levels.codes, signal[p.argmin()])
+                if p.min() < _LEVELS_DIFFER
+                else levels.codes.astype(float)
+            )
         else:
             own = learned if column.name in places else _learned_alone(column.name, cohort, learned)
             values, amounts = _values(own, places.get(column.name, 0), cohort, known)
@@ -80,7 +84,7 @@ def each_alone(
                 # A score that is a straight line as it stands must not be judged by its log.
                 as_given = measures.from_marker(replace(ranked, eta=amounts[None]))
                 predictions = max(predictions, as_given, key=headline_score)
-            rises = bool((values - values.mean()) @ predictions.eta[0] >= 0)
+            rises = bool((values - values.mean()) @ predictions.eta[0].reshape(len(values), -1)[:, -1] >= 0)
             alone = Alone(column.name, known, predictions, measures.score(predictions), rises, amounts)
         except Refusal:
             continue

@@ -23,6 +23,7 @@ _WIDENING = {
 # With fewer subjects than this in a class, the usual intervals of one fixed model fall short, by up to this share.
 ENOUGH, _SHORTFALL = 100, 0.2
 _BETWEEN_REPEATS, _WITHOUT_REPEATS, _FOR_SKEWED_LOSSES = 9.0, 0.6, 1.12
+_LEAST_SIZE = 0.75
 
 
 def widening(predictions: Predictions, kind: str) -> float:
@@ -97,3 +98,17 @@ def score_interval(value: float, events: float, others: float, factor: float = 1
         float(brentq(surprise, inside, end)) if abs(value - end) > 1e-9 else end for end in (0.0, 1.0)
     )
     return Estimate(value, low, high)
+
+
+def ranking_interval(
+    predictions: Predictions, value: float, influence: Floats, events: float, others: float
+) -> Estimate:
+    """Of a share of pairs that is about as sure as the AUC of so many events and others."""
+    error = predictions.standard_error(influence)
+    if (factor := widening(predictions, "score")) == 1 and error > 1e-12:
+        return within(normal(value, error), 0, 1)
+    # Newcombe's interval has the right shape near 1, and the jackknife gives its size, unless most predictions tie.
+    usual = score_interval(value, events, others)
+    return score_interval(
+        value, events, others, factor * max(_LEAST_SIZE, 2 * Z * error / (usual.high - usual.low))
+    )

@@ -43,19 +43,22 @@ class Prepared(NamedTuple):
     columns: Indices
     """Each term's column, by its place among the cohort's predictors."""
     preprocessor: Preprocessor
+    baselines: Indices | int
+    """The held-out rows'."""
 
 
 class FittedScale(NamedTuple):
     """Of a model's linear predictor in its own rows."""
 
-    centre: float
+    centre: Floats
     spread: float
     quantiles: Floats
 
     @classmethod
     def of(cls, fitted: Floats) -> "FittedScale":
-        quantiles = np.sort(fitted)[evenly_spaced(len(fitted), _QUANTILES)].round(_DECIMALS)
-        return cls(float(fitted.mean()), float(fitted.std()) if np.ptp(quantiles) else 0.0, quantiles)
+        quantiles = np.sort(fitted, axis=0)[evenly_spaced(len(fitted), _QUANTILES)].round(_DECIMALS)
+        spread = float(fitted.var(axis=0).sum() ** 0.5) if np.ptp(quantiles, axis=0).any() else 0.0
+        return cls(fitted.mean(axis=0), spread, quantiles)
 
 
 class FoldResult(NamedTuple):
@@ -95,7 +98,7 @@ class OuterLoop:
         sample = training_sample(cohort, preprocessor, training, job)
         columns = np.array([places[term.column] for term in preprocessor.terms], np.intp)
         held_out = held_out_matrix(cohort, preprocessor, is_held_out, sample, job)
-        return Prepared(sample, held_out, columns, preprocessor)
+        return Prepared(sample, held_out, columns, preprocessor, cohort.target.take(is_held_out).baselines)
 
     def fit_fold(self, fitter: Fitter, choices: Sequence[str], number: int, job: Job) -> list[FoldResult]:
         """One result for each choice."""
@@ -135,18 +138,20 @@ class OuterLoop:
         )
         assert model is not None
         selected = model.selected[~training.forced[model.selected]]
-        strength = np.abs(model.coef[selected]) * training.values(selected).std(axis=1)
+        strength = model.sizes[selected] * training.values(selected).std(axis=1)
         columns = prepared.columns[selected[np.argsort(-strength, kind="stable")]]
         panel = np.array(list(dict.fromkeys(columns.tolist())), np.intp)
         if choice.endswith(AS_POINTS):
             score = points_score(model, training, prepared.preprocessor)
             model, training, held_out = score.model, score.sample_of(training), score.totals(held_out)
-        eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(held_out)
+        eta = self.measures.at_horizon(model, training, self.horizon).linear_predictor(
+            held_out, strata=prepared.baselines
+        )
         return FoldResult(panel, eta, self.scale(model, training))
 
     def _gathered(self, outcomes: Sequence[FoldResult], final: FittedScale, job: Job) -> HeldOut:
         job.check()
-        cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape))
+        cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape, *outcomes[0].eta.shape[1:]))
         for number, outcome in enumerate(outcomes):
             place = number // self.fold_count, self.is_held_out(number)
             eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final)
@@ -162,7 +167,8 @@ def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
 
     Each moves by what its own training rows showed. The final model gives the unit, which changes no rank.
     """
-    if final.spread and own.spread and len(np.unique(final.quantiles)) < _FEW_DISTINCT * len(final.quantiles):
+    has_ties = eta.ndim == 1 and len(np.unique(final.quantiles)) < _FEW_DISTINCT * len(final.quantiles)
+    if final.spread and own.spread and has_ties:
         # The final model cannot part the subjects that it ties, so each takes its value at the same percentile.
         places = sum(own.quantiles.searchsorted(eta.round(_DECIMALS), side) for side in ("left", "right"))
         return final.quantiles.take(places * len(final.quantiles) // (2 * len(own.quantiles)), mode="clip")

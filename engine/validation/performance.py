@@ -18,7 +18,7 @@ _USUAL_INSTABILITY, _MOST_FLAT = 0.35, 0.1
 class Predictions:
     target: Target
     eta: Floats
-    """The linear predictors, with a line for each repeat."""
+    """The linear predictors, with a line for each repeat. Where a row has several, they are along a third axis."""
     subjects: Indices | None = None
     folds: Indices | None = None
     """Shaped like `eta`. None where one model made every prediction, as for an external cohort."""
@@ -41,7 +41,7 @@ class Predictions:
 
     def take(self, rows: Mask) -> "Predictions":
         def some(values: Any) -> Any:
-            return None if values is None else values[..., rows]
+            return None if values is None else values[(slice(None),) * (values.ndim > 1) + (rows,)]
 
         parts = {
             name: some(getattr(self, name)) for name in ("eta", "subjects", "folds", "batches", "aligned")
@@ -84,19 +84,24 @@ class Predictions:
     def instability(self) -> float:
         """How far a row's scores differ between the repeats, in standard deviations of all the scores."""
         scores = self.scores
-        if len(scores) == 1 or not np.ptp(scores):
+        if len(scores) == 1 or not np.ptp(scores, axis=(0, 1)).any():
             return _USUAL_INSTABILITY
-        return min(1.0, float(np.sqrt(scores.var(axis=0, ddof=1).mean() / scores.var())))
+        return min(1.0, float(np.sqrt(scores.var(axis=0, ddof=1).mean() / scores.var(axis=(0, 1)).mean())))
 
     @cached_property
     def is_flat(self) -> bool:
         """Where many training sets select no marker, their predictions say nothing of the final model's."""
-        flat = [np.ptp(eta) <= 1e-12 * np.abs(eta).max() for _, eta in self.rows_by_fold() if len(eta) > 1]
+        strata, flat = np.broadcast_to(self.target.baselines, len(self.y)), []
+        for rows, eta in (each for each in self.rows_by_fold() if len(each[1]) > 1):
+            _, first, stratum = np.unique(strata[rows], return_index=True, return_inverse=True)
+            flat.append(np.abs(eta - eta[first[stratum]]).max() <= 1e-12 * np.abs(eta).max())
         return not flat or bool(np.mean(flat) > _MOST_FLAT)
 
     @cached_property
     def smaller_class(self) -> float:
         """Its subjects. A continuous outcome counts as two equal classes."""
+        if len(classes := self.target.classes) > 2:
+            return min(self.count_units(rows) for rows in classes if rows.any())
         events = self.is_event == 1
         if not (events | (self.is_event == 0)).all():
             return self.count_units(np.ones_like(events)) / 2
@@ -104,8 +109,9 @@ class Predictions:
 
     @cached_property
     def units(self) -> Indices:
-        """Each row's subject, or the row itself."""
-        return np.arange(len(self.y)) if self.subjects is None else self.subjects
+        """Each row's subject or matched set, or the row itself."""
+        units = self.target.units(self.subjects)
+        return np.arange(len(self.y)) if units is None else units
 
     def count_units(self, rows: Mask) -> int:
         return int(np.count_nonzero(np.bincount(self.units[rows])))
@@ -128,7 +134,7 @@ class Predictions:
 
     def rows_by_fold(self) -> Iterator[tuple[Mask, Floats]]:
         """Each fold's rows and linear predictors, repeat by repeat."""
-        folds = np.zeros(self.eta.shape, np.intp) if self.folds is None else self.folds
+        folds = np.zeros(self.eta.shape[:2], np.intp) if self.folds is None else self.folds
         for eta, labels in zip(self.eta, folds, strict=True):
             for fold in range(labels.max() + 1):
                 held_out = labels == fold

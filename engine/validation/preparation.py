@@ -29,7 +29,7 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     _draw_into_gaps(prepared, rows, prepared, rows, cohort, preprocessor)
     sample = make_sample(
         prepared,
-        target.y,
+        target,
         target.family_name,
         forced=[index for index, term in enumerate(preprocessor.terms) if term.forced],
         subjects=None if cohort.subjects is None else cohort.subjects[training],
@@ -39,7 +39,7 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     places: dict[str, int] = {}
     groups = np.array([places.setdefault(term.column, len(places)) for term in preprocessor.terms], np.intp)
     mix = None
-    if (batches := uneven_batches(cohort.batch, rows, target.signal)) is not None:
+    if (batches := uneven_batches(cohort.batch, rows, target.signals)) is not None:
         with np.errstate(divide="ignore", invalid="ignore"):
             mix = np.nan_to_num(target.case_mix(batches), nan=np.nan, posinf=np.nan, neginf=np.nan)
     terms, prices = preprocessor.terms, cohort.design.costs
@@ -47,7 +47,6 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     costs = np.array([prices.get(term.column, 1.0) for term in terms], float) if prices else None
     return replace(
         sample,
-        target=target,
         groups=groups,
         case_mix=mix,
         bends=bends,
@@ -111,4 +110,4 @@ def _error_variances(cohort: Cohort, preprocessor: Preprocessor) -> list[float] 
 
 def fitted_values(model: Model, sample: Sample) -> Floats:
     """The linear predictor of the rows that the model was fitted to."""
-    return model.linear_predictor(sample.columns.T)[sample.rows]
+    return model.linear_predictor(sample.columns.T, strata=sample.target.baselines)[sample.rows]

@@ -161,6 +161,39 @@ def fine_gray():
     ]
 
 
+def later_kinds():
+    """On the data of kinds.json: grades, matched sets, and strata with late entry under Breslow's rule."""
+    data = json.loads(Path(__file__).with_name("kinds.json").read_text("utf-8"))
+    X, grade, sets, case, stratum, entry, time, status = (
+        np.array(data[name]) for name in ("x", "grade", "sets", "case", "stratum", "entry", "time", "status")
+    )
+    Z = standardised(X)
+
+    def ordinal(cp, b):
+        cuts, total = cp.Variable(3), 0
+        for level in range(4):
+            eta = Z[grade == level] @ b
+            total += cp.sum(cp.logistic(-eta - cuts[level - 1])) if level else 0
+            total += cp.sum(cp.logistic(eta + cuts[level])) if level < 3 else 0
+            if 0 < level < 3:
+                total -= np.sum(grade == level) * cp.log(1 - cp.exp(cuts[level] - cuts[level - 1]))
+        return total
+
+    def matched(cp, b):
+        return sum(cp.log_sum_exp(Z[sets == sets[i]] @ b) - Z[i] @ b for i in np.flatnonzero(case))
+
+    def stratified(cp, b):
+        at_risk = (stratum == stratum[:, None]) & (entry < time[:, None]) & (time >= time[:, None])
+        return sum(cp.log_sum_exp(Z[at_risk[i]] @ b) - Z[i] @ b for i in np.flatnonzero(status == 1))
+
+    def solved(loss, lam):
+        return (minimiser(lambda cp, b: loss(cp, b) / len(Z) + lam * cp.norm1(b), 6) / X.std(axis=0)).tolist()
+
+    return {
+        loss.__name__: [solved(loss, lam) for lam in GROUP_LAMBDAS] for loss in (ordinal, matched, stratified)
+    }
+
+
 if __name__ == "__main__":
     import cvxpy
 
@@ -172,6 +205,7 @@ if __name__ == "__main__":
         "adaptive_elastic_net": adaptive_elastic_net(0.02),
         "corrected": [corrected("diagonal"), corrected("full")],
         "fine_gray": fine_gray(),
+        "kinds": later_kinds(),
         "grouped": [
             grouped(*case) for case in (("gaussian", 1), ("binomial", 1), ("binomial", 0.5), ("cox", 1))
         ],

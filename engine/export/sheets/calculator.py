@@ -55,7 +55,7 @@ class CalculatorSheet:
         self._sheet, self._styles, self._equation = worksheet, styles, equation
         self._reading = equation.predictor.results.cohort.dataset.reading
         self._marks = mark_table(self._reading.marks)
-        self._row = 0
+        self._row = self._spare = 0
         right = {**STYLES["cell"], "align": "right"}
         entry = {**right, "bg_color": "#fff8d6", "border": 1, "border_color": "#c9bd82"}
         self._amount_entry = workbook.add_format(entry)
@@ -65,7 +65,10 @@ class CalculatorSheet:
         self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
         predictor = equation.predictor
         is_risk = predictor.link.is_probability
-        digits = "0.0%" if is_risk else number_format(float(predictor.results.target.y.std()), "number", 0)
+        digits = (
+            "0.0%" if is_risk else number_format(float(predictor.results.target.observed.std()), "number", 0)
+        )
+        self._titles = workbook.add_format({**STYLES["answer"], "shrink": True})
         self._answer = workbook.add_format(
             {**right, **STYLES["answer"], "shrink": True, "num_format": digits}
         )
@@ -76,7 +79,8 @@ class CalculatorSheet:
         for index, (_, width) in enumerate(_COLUMNS):
             sheet.set_column_pixels(index, index, math.ceil(width * 96 / 72))
         most_levels = max((len(each.levels) for each in inputs if isinstance(each, Factor)), default=0)
-        sheet.set_column(formulas.KEY, LEVELS + max(2 * most_levels, QUANTILES), None, None, {"hidden": True})
+        self._spare = LEVELS + max(2 * most_levels, QUANTILES)
+        sheet.set_column(formulas.KEY, self._spare + len(self._equation.later), None, None, {"hidden": True})
         Pages(sheet, _WIDTH)
         self._prose("Calculator", "title")
         verdict = verdict_on(predictor.results, predictor.result.method.id)
@@ -90,10 +94,12 @@ class CalculatorSheet:
             sentences.append(
                 "Where an effect is curved, the coefficient shown holds up to the marker's median."
             )
+        if self._equation.later:
+            sentences.append(f"The last two columns are those of {self._equation.name}.")
         self._prose(" ".join(sentences), "paragraph")
         self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")
         self._row += 1
-        first = self._row + 6 + bool(len(limits))
+        first = self._row + 6 + bool(len(limits)) + max(len(predictor.link.classes) - 1, 0)
         self._answers(first, first + len(inputs))
         self._row = first - 1
         sheet.repeat_rows(self._row)
@@ -104,9 +110,16 @@ class CalculatorSheet:
         self._row += 1
         for number, each in enumerate(inputs):
             job.progress("Writing the calculator", number / len(inputs))
+            for column, line in enumerate(self._equation.later, self._spare):
+                self._formula(
+                    column,
+                    formulas.part_of(self._row, line.inputs[number]),
+                    line.inputs[number].part_if_missing,
+                )
             self._input(each)
         self._string(NAME, "Intercept")
         sheet.write_number(self._row, PART, self._equation.intercept, self._numeric("0.0000"))
+        sheet.write_row(self._row, self._spare, [line.intercept for line in self._equation.later])
         status = xl_rowcol_to_cell(first, STATUS)
         doubtful = ",".join(f'{status}="{text}"' for text in formulas.DOUBTFUL)
         rule = {"type": "formula", "criteria": f"=OR({doubtful})", "format": self._alert}
@@ -117,13 +130,35 @@ class CalculatorSheet:
         """`first` and `last` are the rows of the inputs, with the intercept's."""
         equation, predictor = self._equation, self._equation.predictor
         statuses, parts = xl_range(first, STATUS, last, STATUS), xl_range(first, PART, last, PART)
-        total = xl_rowcol_to_cell(self._row + 1, ENTRY)
+        total = xl_rowcol_to_cell(self._row + max(len(predictor.link.classes), 1), ENTRY)
         empty = equation.intercept + sum(each.part_if_missing for each in equation.inputs)
-        self._sheet.set_row(self._row, 22)
-        self._sheet.write_string(self._row, NAME, prediction_name(predictor), self._styles.prose("answer"))
-        mean = f'IF(ISNUMBER({total}),{predictor.link.spreadsheet.format(total)},"Check the values")'
-        self._formula(ENTRY, mean, float(predictor.link.mean(np.array(empty))), self._answer)
-        self._row += 1
+        link = predictor.link
+        if link.by_class:
+            columns = range(self._spare, self._spare + len(equation.later))
+            sums = [total, *(f"SUM({xl_range(first, column, last, column)})" for column in columns)]
+            logs = [0.0] * (predictor.model.family.width > 1) + [
+                line.intercept + sum(each.part_if_missing for each in line.inputs) for line in equation.lines
+            ]
+            answers = zip(
+                (f"Probability of {name}" for name in link.classes),
+                link.by_class(sums),
+                link.mean(np.array(logs)),
+                strict=True,
+            )
+        else:
+            answers = zip(
+                [prediction_name(predictor)],
+                [link.spreadsheet.format(total)],
+                link.mean(np.array([empty])),
+                strict=True,
+            )
+        for title, formula, value in answers:
+            self._sheet.set_row(self._row, 22)
+            self._sheet.write_string(self._row, NAME, printable(title), self._titles)
+            self._formula(
+                ENTRY, f'IF(ISNUMBER({total}),{formula},"Check the values")', float(value), self._answer
+            )
+            self._row += 1
         unread = f'COUNTIF({statuses},"{formulas.UNREAD}")>0'
         self._line("Linear predictor (LP)", f'IF({unread},"",SUM({parts}))', empty, self._numeric("0.0000"))
         filled = "+".join(f'COUNTIF({statuses},"{text}")' for text in (formulas.MISSING, formulas.UNSEEN))

@@ -5,6 +5,7 @@ with FIND and EXACT, which take no character for a wildcard.
 """
 
 import math
+from collections.abc import Callable
 
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
@@ -23,18 +24,31 @@ SEPARATOR = "|"
 
 def for_amount(row: int, amount: Amount, stars: Stars | None) -> dict[int, str]:
     """By column."""
-    status, used, term, coefficient, number, fill = _cells(row, STATUS, USED, TERM, COEFFICIENT, NUMBER, FILL)
+    status, used, coefficient, number, fill = _cells(row, STATUS, USED, COEFFICIENT, NUMBER, FILL)
     stand_ins = {MISSING: amount.if_missing, BELOW: amount.if_below, ABOVE: amount.if_above, VAGUE: fill}
     bounded = amount.bounded.format(amount=used)
     formula = amount.formula.format(amount=bounded, is_missing=f'{status}="{MISSING}"')
-    bend = f"+({amount.bend!r})*MAX({term}-({amount.knot!r}),0)" if amount.bend else ""
     return {
         **_parsing(row, stars),
         **_classifying(row, amount, stars),
         USED: _first_of([(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number),
         TERM: f'IF(ISNUMBER({used}),{formula},"")',
-        PART: f'IF(ISNUMBER({term}),{term}*{coefficient}{bend},"")',
+        PART: part_of(row, amount, coefficient),
     }
+
+
+def part_of(row: int, each: Amount | Factor, coefficient: str = "") -> str:
+    """What the row's entry adds to a linear predictor. Without a cell for the coefficient, the formula holds it."""
+    if isinstance(each, Factor):
+        levels, values = (
+            xl_range(row, LEVELS, row, LEVELS + len(each.levels) - 1),
+            ",".join(map(repr, each.levels.values())),
+        )
+        return _of_level(row, each, levels, f"{{{values}}}")
+    (term,) = _cells(row, TERM)
+    bend = f"+({each.bend!r})*MAX({term}-({each.knot!r}),0)" if each.bend else ""
+    coefficient = coefficient or f"({each.coefficient!r})"
+    return f'IF(ISNUMBER({term}),{term}*{coefficient}{bend},"")'
 
 
 def _parsing(row: int, stars: Stars | None) -> dict[int, str]:
@@ -86,10 +100,8 @@ def _are_beyond(row: int, stars: Stars | None) -> tuple[str, str]:
 
 
 def for_factor(row: int, factor: Factor, levels: str, coefficients: str) -> dict[int, str]:
-    entry, status, used, coefficient, key, fill = _cells(row, ENTRY, STATUS, USED, COEFFICIENT, KEY, FILL)
-    # Letter case counts only where it alone tells two levels apart, as in Bb and bb.
-    case_counts = len({level.lower() for level in factor.levels}) < len(factor.levels)
-    folded = ("{}" if case_counts else "LOWER({})").format
+    entry, status, coefficient, key, fill = _cells(row, ENTRY, STATUS, COEFFICIENT, KEY, FILL)
+    folded = _folding(factor)
     trimmed = f'TRIM(SUBSTITUTE({entry}&"","\u00a0"," "))'
     is_known = f"SUMPRODUCT(1*EXACT({folded(levels)},{key}))>0"
     is_missing = f'OR({key}="",{_is_among(f"LOWER({key})", row, MISSING_MARKS)})'
@@ -97,9 +109,21 @@ def for_factor(row: int, factor: Factor, levels: str, coefficients: str) -> dict
         KEY: f'IFERROR({folded(trimmed)},"")',
         STATUS: _first_of([(is_known, f'"{READ}"'), (is_missing, f'"{MISSING}"')], f'"{UNSEEN}"'),
         USED: f'IF({status}="{READ}",{trimmed},{fill})',
-        COEFFICIENT: f"SUMPRODUCT(EXACT({folded(levels)},{folded(used)})*{coefficients})",
+        COEFFICIENT: _of_level(row, factor, levels, coefficients),
         PART: coefficient,
     }
+
+
+def _folding(factor: Factor) -> Callable[[str], str]:
+    """Letter case counts only where it alone tells two levels apart, as in Bb and bb."""
+    return (
+        "{}" if len({level.lower() for level in factor.levels}) < len(factor.levels) else "LOWER({})"
+    ).format
+
+
+def _of_level(row: int, factor: Factor, levels: str, coefficients: str) -> str:
+    folded = _folding(factor)
+    return f"SUMPRODUCT(EXACT({folded(levels)},{folded(xl_rowcol_to_cell(row, USED))})*{coefficients})"
 
 
 def _cells(row: int, *columns: int) -> list[str]:

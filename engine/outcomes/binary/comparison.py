@@ -7,7 +7,7 @@ from engine.comparison.estimates import Basis, Estimates, Subjects, not_estimabl
 from engine.comparison.protocol import Comparison
 from engine.outcomes.binary.profile import profile_estimates
 from engine.outcomes.binary.regressions import Regressions
-from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.arrays import Floats, Mask
 from engine.runtime.job import Job
 
 
@@ -23,10 +23,6 @@ class BinaryComparison(Comparison):
             once_each = Regressions(x[unusual], y, subjects.shares if subjects else likelihood.weights, job)
             estimates.put(unusual, profile_estimates(once_each, estimates.basis[unusual]))
         return estimates
-
-    def groups(self) -> tuple[tuple[str, ...], Indices]:
-        labels, is_event = self.target.halves
-        return labels, is_event.astype(np.intp)
 
 
 def _separates(x: Floats, y: Floats) -> Mask:

@@ -19,7 +19,7 @@ _MOST_FIRTH_STEPS = 200
 
 class Binomial(Family):
     name, code, deviance_label = "binomial", BINOMIAL, "Deviance"
-    ratio_label = "Odds ratio"
+    ratio_label, is_plain = "Odds ratio", True
 
     # Probabilities are clipped to [1e-5, 1 - 1e-5], so that one confident mistake cannot decide the tuning.
     _LARGEST_LOG_ODDS = float(np.log(1e5 - 1))

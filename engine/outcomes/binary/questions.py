@@ -1,65 +1,58 @@
-"""Which level is the event, and whether a column is a follow-up time that it cut short."""
+"""Whether the cases came with controls of their own."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import gammaln
 
-from engine.check.afterwards import CHANCE, MOST_TELLING, Suspicion
-from engine.check.finding import Finding
-from engine.check.survey import Survey, area_under, has_sharp_end
+from engine.check.finding import Finding, Reply, setting_outcome
 from engine.cohort.design import Design, Outcome
-from engine.cohort.vocabulary import names_time
+from engine.cohort.target import BuiltOutcome
+from engine.cohort.vocabulary import names_subject
 from engine.data.dataset import Dataset
-from engine.outcomes.event_questions import EventQuestions, blank_class
-from engine.preprocess.summaries import skewness
-from engine.runtime.arrays import Floats, Indices, Mask
+from engine.outcomes.event_questions import EventQuestions
+from engine.runtime.arrays import Floats
 
-_SHORTER_IN_EVENTS = 0.35
+_AT_EACH_EDGE, _NEARLY_ALL, _LOG_CHANCE = 50, 0.85, np.log(1e-4)
 
 
 class BinaryQuestions(EventQuestions):
-    most_levels = 2
-
-    def before_building(
-        self, dataset: Dataset, design: Design, outcome: Outcome, rows: Indices
+    def once_built(
+        self, dataset: Dataset, design: Design, outcome: Outcome, built: BuiltOutcome
     ) -> Iterator[list[Finding]]:
-        yield blank_class(dataset.column(outcome.column), rows, outcome)
-        yield self.which_event(dataset, design, outcome)
-
-    def durations(self, survey: Survey, values: Floats, names: list[str], by_name: bool) -> list[Suspicion]:
-        is_event, chance = survey.observed == 1, CHANCE / len(survey.cohort.predictors)
-        area, p = area_under(values, is_event)
-        is_shorter = (area < _SHORTER_IN_EVENTS) & (p < CHANCE)
-        is_like = np.array([by_name and names_time(name) for name in names])
-        for has_shape in np.array([_likeness_to_a_wait(line, is_event) for line in values]).T:
-            # Where many columns have that shape, it is the assay's.
-            is_like |= has_shape & (p < chance) & (has_shape.sum() <= MOST_TELLING)
-        evidence = (
-            "is lower in the rows with the event, and looks like a follow-up time that the event cut short."
-        )
-        found = np.flatnonzero(is_shorter & is_like).tolist()
-        return [Suspicion(at, f"{names[at]} {evidence}") for at in found]
+        for column in (*dataset.columns[:_AT_EACH_EDGE], *dataset.columns[_AT_EACH_EDGE:][-_AT_EACH_EDGE:]):
+            # A person's own samples, before and after, stay together already.
+            if column.name in design.roles or column.name in outcome.columns or names_subject(column.name):
+                continue
+            if sets := _sets_of_one_case(column.values[built.selection.rows], built.target.y):
+                evidence = (
+                    f"{sets:,} of its values each have one case and at least one control. Cases that were matched "
+                    "must be compared with their own controls, or the effects come out wrong."
+                )
+                replies = (
+                    Reply("matched", "Yes: compare within the sets", setting_outcome(matched=column.name)),
+                    Reply("keep", "No: the study is not matched"),
+                )
+                yield [Finding("matched", (column.name,), "Does {} name matched sets?", evidence, replies)]
 
 
-def _likeness_to_a_wait(values: Floats, is_event: Mask) -> tuple[bool, bool, bool]:
-    """Events come from the very start, where a concentration would thin out.
-
-    Either the others' times also stop short, at the study's end; or the events' logs lean to the left.
-    Where the hazard rises, the others' times begin abruptly instead, at the least follow-up.
-    """
-    events, others = (values[side & ~np.isnan(values)] for side in (is_event, ~is_event))
-    if min(len(events), len(others)) < 8 or min(events.min(), others.min()) < 0 or not events.any():
-        return False, False, False
-    early, middle, late = np.quantile(events, [0.1, 0.5, 0.95])
-    least, low, high = np.log(np.quantile(others, [0, 0.1, 0.9]) + 1e-300)
-    is_bunched = len(others) >= 60 and low - least < 0.2 * (high - low)
-    is_abrupt = is_bunched and bool(np.mean(events < others.min()) > 0.25)
-    if early >= 0.45 * middle:
-        return False, False, is_abrupt
-    leans = skewness(np.log(events[None, events > 0]))[0] < -0.8 and (
-        early < 0.3 * middle or skewness(others[None])[0] < 0.3
+def _sets_of_one_case(values: Floats, y: Floats) -> int:
+    """How many there are, if nearly every case is in one and chance would not make it so."""
+    if (values > np.floor(values)).any():
+        return 0
+    known = ~np.isnan(values)
+    codes = np.unique(values[known], return_inverse=True)[1]
+    sizes, share = np.bincount(codes), y.mean()
+    is_set = (np.bincount(codes, y[known]) == 1) & (sizes > 1)
+    if (count := int(is_set.sum())) < _NEARLY_ALL * max(y.sum(), np.count_nonzero(sizes > 1)):
+        return 0
+    each = np.log(sizes[is_set] * share) + (sizes[is_set] - 1) * np.log1p(-share)
+    ways = (
+        gammaln((shared := np.count_nonzero(sizes > 1)) + 1)
+        - gammaln(count + 1)
+        - gammaln(shared - count + 1)
     )
-    return has_sharp_end(others) and late <= others.max(), leans, is_abrupt
+    return count if each.sum() + ways < _LOG_CHANCE else 0
 
 
 PART = BinaryQuestions

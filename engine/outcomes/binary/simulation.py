@@ -28,6 +28,6 @@ PART = Planting(
     1.0,
     (2.5, 2.0, 1.5),
     np.log,
-    lambda y, sd: logistic(intercept_for(y.mean(), sd)),
+    lambda target, typical: logistic(intercept_for(target.y.mean(), typical.std())),
     _classification,
 )

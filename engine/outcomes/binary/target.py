@@ -7,14 +7,14 @@ from scipy.special import expit, logit
 
 from engine.cohort.association import level_means
 from engine.cohort.design import Outcome
-from engine.cohort.offer import OutcomeOffer, offer_of
+from engine.cohort.offer import MOST_CLASSES, OutcomeOffer, offer_of
 from engine.cohort.rows import Selection
 from engine.cohort.target import BuiltOutcome, Link
 from engine.cohort.vocabulary import names_ending, names_follow_up
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, only_other_level, side_of, two_sides
-from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.arrays import Floats, Indices
 from engine.text.wording import counted
 
 
@@ -25,7 +25,7 @@ class Binary(EventTarget):
 
     @classmethod
     def claims(cls, outcome: Outcome, offer: OutcomeOffer) -> bool:
-        return outcome.time is None and (outcome.names_sides or not offer.is_amount)
+        return outcome.is_simple and (outcome.names_sides or not offer.is_amount)
 
     @classmethod
     def build(cls, dataset: Dataset, column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
@@ -49,8 +49,8 @@ class Binary(EventTarget):
         return Link(expit, logit, "1 / (1 + exp(−LP))", "1/(1+EXP(-MAX({0},-700)))", True)
 
     @property
-    def halves(self) -> tuple[tuple[str, str], Mask]:
-        return (self.reference, self.event), self.y == 1
+    def groups(self) -> tuple[tuple[str, ...], Indices]:
+        return (self.reference, self.event), self.y.astype(np.intp)
 
     def case_mix(self, batches: Indices) -> Floats:
         rate = level_means(batches, self.y)
@@ -95,6 +95,13 @@ def _choice_needed(column: Column, offer: OutcomeOffer) -> Refusal:
     remedy = ["cut it into an event and a reference range" if offer.span else "choose another column"]
     if offer.levels:
         remedy = ["choose which is the event and which the reference", Flag("--event, --reference")]
+    if 2 < len(offer.levels) <= MOST_CLASSES:
+        remedy += [
+            ", or take all as classes",
+            Flag("--family multinomial"),
+            " or as ordered grades",
+            Flag("--order"),
+        ]
     if offer.span:
         remedy += [", or treat it as continuous", Flag("--family gaussian")]
     return Refusal(f"The outcome “{column.name}” has {offer.values_held}", *remedy)

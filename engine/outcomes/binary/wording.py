@@ -86,7 +86,7 @@ class BinaryWording(EventWording):
             "for a case-control study or another setting, set the target prevalence."
         ]
 
-    def figures_used(self) -> dict[str, float]:
+    def figures_used(self) -> dict[str, object]:
         return {"prevalence": self.prevalence}
 
     @property

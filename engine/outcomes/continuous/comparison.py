@@ -9,7 +9,7 @@ from engine.comparison.protocol import Comparison
 from engine.data.dataset import Dataset
 from engine.preprocess.logarithm import MOST_SKEWNESS
 from engine.preprocess.summaries import skewness
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 
 
@@ -26,6 +26,9 @@ class ContinuousComparison(Comparison):
         estimates = wald(slope, error * np.sqrt((rows - 1) / (rows - 2)), subjects.count - 1)
         estimates.put(too_few, _counting_subjects_once(x[too_few], y, subjects))
         return estimates
+
+    def groups(self) -> tuple[tuple[str, ...], Indices]:
+        return ("Overall",), np.zeros(len(self.target.y), np.intp)
 
     def characteristics(self, dataset: Dataset, units: Units) -> list[Characteristic]:
         column = dataset.column(self.target.column)

@@ -11,7 +11,7 @@ from engine.solver.likelihood import GAUSSIAN
 
 class Gaussian(Family):
     name, code, deviance_label = "gaussian", GAUSSIAN, "Mean squared error"
-    is_least_squares = gain_is_relative = True
+    is_plain = is_least_squares = gain_is_relative = True
 
     def target(self, y: Floats) -> Continuous:
         return Continuous(y)

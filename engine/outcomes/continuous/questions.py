@@ -9,10 +9,10 @@ from engine.check.finding import Finding, Reply, keeping_rows, setting_outcome
 from engine.check.outcome import OutcomeQuestions
 from engine.check.survey import Survey
 from engine.cohort.blocks import at_limits, midranks
-from engine.cohort.design import Group, Outcome
+from engine.cohort.design import Design, Group, Outcome
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.target import BuiltOutcome
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
 from engine.preprocess.summaries import core_range, skewness
 from engine.runtime.arrays import Floats
 from engine.text.numbers import rounded
@@ -24,7 +24,10 @@ _FAR = 2.0
 
 
 class ContinuousQuestions(OutcomeQuestions):
-    def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
+    def once_built(
+        self, dataset: Dataset, design: Design, outcome: Outcome, built: BuiltOutcome
+    ) -> Iterator[list[Finding]]:
+        column = dataset.column(outcome.column)
         if len(np.unique(built.target.y)) > MOST_CODES:
             yield [] if outcome.log else _skewed(column, built.target.y)
             yield _far_values(column, built)

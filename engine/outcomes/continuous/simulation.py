@@ -16,4 +16,4 @@ def _regression(model: Model, training: Sample, X: Floats, y: Floats) -> dict[st
 
 _ADVICE = "In the outcome, in SDs of what no marker explains. 0.2 is modest, 0.6 strong."
 _EFFECT = Option("effect", "Change per SD", _ADVICE, 0.3, low=-10, high=10)
-PART = Planting(_EFFECT, 0.0, (0.5, 0.3, 0.2), float, lambda y, spread: linear(1.0), _regression)
+PART = Planting(_EFFECT, 0.0, (0.5, 0.3, 0.2), float, lambda target, typical: linear(1.0), _regression)

@@ -26,7 +26,7 @@ class Continuous(Target):
 
     @classmethod
     def claims(cls, outcome: Outcome, offer: OutcomeOffer) -> bool:
-        return outcome.time is None and offer.is_amount and not outcome.names_sides
+        return outcome.is_simple and offer.is_amount and not outcome.names_sides
 
     @classmethod
     def build(cls, dataset: Dataset, column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:

@@ -7,12 +7,15 @@ from engine.cohort.design import Group, Outcome
 from engine.cohort.event import plain_event
 from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.offer import offer_of
+from engine.cohort.rows import Selection
 from engine.cohort.vocabulary import CENSORED_LEVELS
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import only_other_level, side_of
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.text.wording import counted
+
+_MOST_STRATA, _ROWS_PER_STRATUM = 100, 8
 
 
 def follow_up_times(column: Column, rows: Indices) -> Floats:
@@ -31,6 +34,50 @@ def follow_up_times(column: Column, rows: Indices) -> Floats:
             f"is {times[negative[0]]:g}, in data row {negative[0] + 1:,}); correct such cells or empty them."
         )
     return times
+
+
+def entry_times(
+    dataset: Dataset, outcome: Outcome, selection: Selection, times: Floats
+) -> tuple[Selection, Floats | None]:
+    """For every row of the dataset."""
+    if outcome.entry is None:
+        return selection, None
+    if outcome.competing_events:
+        raise Refusal(
+            "Fine and Gray's model of a competing event cannot take late entry",
+            *(
+                "leave out the entry times",
+                Flag("--entry"),
+                ", or ask for cause-specific hazards and net risks",
+            ),
+        )
+    name, entries = outcome.entry, follow_up_times(dataset.column(outcome.entry), selection.rows)
+    if len(late := selection.rows[(entries > times)[selection.rows]]):
+        raise Refusal(
+            f"“{name}” is later than “{outcome.time}” in {counted(len(late), 'row')} (the first is data row "
+            f"{late[0] + 1:,}); both must be counted from the same start, such as diagnosis or birth."
+        )
+    selection = selection.without(np.isnan(entries), f"“{name}” is missing")
+    return selection.without(
+        entries == times, f"“{name}” equals “{outcome.time}”, so it was never at risk"
+    ), entries
+
+
+def stratum_codes(
+    dataset: Dataset, outcome: Outcome, selection: Selection
+) -> tuple[Selection, tuple[str, ...], Indices | None]:
+    """With their labels, for the rows that are left."""
+    if outcome.strata is None:
+        return selection, (), None
+    column = dataset.column(outcome.strata)
+    selection = selection.without(np.isnan(column.values), f"“{column.name}” is missing")
+    levels = levels_of(column, selection.rows)
+    if len(levels.labels) > min(_MOST_STRATA, max(MOST_CODES, len(selection.rows) / _ROWS_PER_STRATUM)):
+        cause = (
+            f"“{column.name}” has {len(levels.labels):,} values, too many for each to have a baseline hazard"
+        )
+        raise Refusal(cause, "choose a column of a few groups, or always include this one", Flag("--adjust"))
+    return selection, levels.labels, levels.codes
 
 
 def chosen_event(column: Column, rows: Indices, outcome: Outcome) -> str | Group:

@@ -3,22 +3,25 @@
 import numpy as np
 
 from engine.errors import Refusal
-from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING
+from engine.outcomes.kaplan_meier import CENSORED, COMPETING, ENTRY, STRATUM, each_stratum, has_entry
 from engine.runtime.arrays import Floats, Indices
-from engine.validation.intervals import Z, normal, score_interval, widening, within
+from engine.validation.intervals import ranking_interval
 from engine.validation.performance import Estimate, Predictions
-
-_LEAST_SIZE = 0.75
 
 
 def c_and_influence(predictions: Predictions) -> tuple[float, Floats]:
-    """NaN where no pair can be compared. A tie in the prediction counts a half. No pair spans two batches."""
+    """NaN where no pair can be compared. A tie in the prediction counts a half. No pair spans two batches or strata."""
     y, batches, counts = predictions.y, predictions.batches, np.zeros((2, len(predictions.y)))
     # One with a competing event is known never to have the event (Wolbers et al. 2009).
-    y = np.where(y[:, 1:] == COMPETING, [np.inf, CENSORED], y)
-    for rows in [slice(None)] if batches is None else [batches == each for each in np.unique(batches)]:
-        for scores in predictions.scores[:, rows]:
-            counts[:, rows] += _as_the_earlier(y[rows], scores) + _as_the_later(y[rows], scores)
+    y = np.column_stack([np.where(y[:, 1:2] == COMPETING, [np.inf, CENSORED], y[:, :2]), y[:, STRATUM:]])
+    for stratum in each_stratum(y):
+        for rows in (
+            [stratum]
+            if batches is None
+            else [stratum[batches[stratum] == each] for each in np.unique(batches[stratum])]
+        ):
+            for scores in predictions.scores[:, rows]:
+                counts[:, rows] += _pairs(y[rows], scores)
     right, pairs = counts
     value = float(right.sum() / pairs.sum()) if pairs.any() else np.nan
     return value, (right - value * pairs) / max(pairs.sum() / 2, 1)
@@ -28,38 +31,35 @@ def concordance(predictions: Predictions) -> Estimate:
     value, influence = c_and_influence(predictions)
     if np.isnan(value):
         raise Refusal("No row was followed beyond another's event, so no two can be compared.")
-    is_event, error = predictions.y[:, 1] == 1, predictions.standard_error(influence)
+    is_event = predictions.y[:, 1] == 1
     events, everyone = predictions.count_units(is_event), predictions.count_units(np.ones_like(is_event))
-    if (factor := widening(predictions, "score")) == 1 and error > 1e-12:
-        return within(normal(value, error), 0, 1)
-    # Newcombe's interval has the right shape near 1, and the jackknife gives its size, unless most predictions tie.
-    usual = score_interval(value, events, everyone)
-    size = max(_LEAST_SIZE, 2 * Z * error / (usual.high - usual.low))
-    return score_interval(value, events, everyone, size * factor)
+    return ranking_interval(predictions, value, influence, events, everyone)
 
 
-def _as_the_earlier(y: Floats, eta: Floats) -> Floats:
-    """For each row, the pairs ranked rightly, and all pairs, in which it has the event first."""
-    return _outranked(-_leaving_order(y), eta, np.arange(len(y))) * y[:, 1]
+def _pairs(y: Floats, eta: Floats) -> Floats:
+    """For each row, the pairs ranked rightly, and all pairs, in which it has the event first or outlives it."""
+    ranks = 2 * np.unique(y[:, [0, ENTRY] if has_entry(y) else [0]], return_inverse=True)[1]
+    # A row censored at the time of an event outlived it, and one that entered then was not yet at risk.
+    leaving, entering = ranks[:, 0] + (y[:, 1] == 0), ranks[:, -1] + 1
+    everyone, events = np.arange(len(y)), np.flatnonzero(y[:, 1])
+    pairs = _outranked(-leaving, -leaving, eta, everyone) * y[:, 1] + _outranked(
+        leaving, leaving, -eta, events
+    )
+    if has_entry(y):
+        pairs -= _outranked(-leaving, -entering, eta, everyone) * y[:, 1] + _outranked(
+            entering, leaving, -eta, events
+        )
+    return pairs
 
 
-def _as_the_later(y: Floats, eta: Floats) -> Floats:
-    return _outranked(_leaving_order(y), -eta, np.flatnonzero(y[:, 1]))
-
-
-def _leaving_order(y: Floats) -> Indices:
-    """A row censored at the time of an event outlived it."""
-    return 2 * np.unique(y[:, 0], return_inverse=True)[1] + (y[:, 1] == 0)
-
-
-def _outranked(keys: Indices, scores: Floats, rivals: Indices) -> Floats:
-    """For each row, of the rivals with a lower key: how many have a lower score, and how many there are.
+def _outranked(own_keys: Indices, keys: Indices, scores: Floats, rivals: Indices) -> Floats:
+    """For each row, of the rivals with a key under its own: how many have a lower score, and how many there are.
 
     A wavelet matrix answers for all rows at once, in one pass for each binary digit of the scores' ranks.
     """
     own = np.unique(scores, return_inverse=True)[1]
     rivals = rivals[np.argsort(keys[rivals])]
-    count = keys[rivals].searchsorted(keys)
+    count = keys[rivals].searchsorted(own_keys)
     ranks, start, end, lower = own[rivals], np.zeros_like(count), count, np.zeros_like(count)
     for digit in reversed(range(int(own.max()).bit_length())):
         is_zero, has_one = ranks & (1 << digit) == 0, own & (1 << digit) > 0

@@ -1,5 +1,6 @@
 """Cox regression, and Fine and Gray's (1999) for an event that another can rule out."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -7,23 +8,26 @@ from scipy.special import ndtri
 
 from engine.cohort.design import Ties
 from engine.errors import Refusal
-from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING, EVENT, kaplan_meier
-from engine.outcomes.survival.risk_sets import RiskSets, latest_first
+from engine.outcomes.kaplan_meier import (
+    CENSORED,
+    COMPETING,
+    ENTRY,
+    EVENT,
+    each_stratum,
+    has_entry,
+    kaplan_meier,
+    laid_out,
+)
+from engine.outcomes.partial_likelihood import PartialLikelihood
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats, Indices
-from engine.solver.family import Family, Response
-from engine.solver.likelihood import COX, evaluate_each
-from engine.solver.model import Model
-from engine.solver.path import PathSolver, lambdas_down_to
-from engine.solver.penalty import Penalty
-from engine.solver.state import new_rows
-from engine.solver.unpenalised import Likelihood
+from engine.solver.family import Family
+from engine.solver.sample import Sample
 
 
-class Cox(Family):
-    code, deviance_label = COX, "Partial-likelihood deviance"
-    has_intercept = rows_stand_alone = needs_non_events = False
-    entry_shape = (2,)
+class Cox(PartialLikelihood):
+    deviance_label = "Partial-likelihood deviance"
+    rows_stand_alone = needs_non_events = False
 
     def __init__(self, ties: Ties, competes: bool = False) -> None:
         self.ties, self._competes = ties, competes
@@ -37,11 +41,20 @@ class Cox(Family):
     def target(self, y: Floats) -> Survival:
         return Survival(y, ties=self.ties, rivals=(str(COMPETING),) if self._competes else ())
 
-    def checked(self, y: Floats) -> Floats:
-        if y.shape[1:] != self.entry_shape:
+    def laid_out(self, y: Floats, strata: Indices | None, entry: Floats | None) -> Floats:
+        if y.shape[1:] != (2,):
             raise Refusal(
                 "For a time to an event, y must have two columns: the time, and the event as 0 or 1."
             )
+        if entry is not None and self._competes:
+            raise Refusal(
+                "Fine and Gray's model cannot take late entry; use the family cox for cause-specific hazards."
+            )
+        if entry is not None and (entry >= y[:, 0]).any():
+            raise Refusal("Each time of entry must come before the row's time.")
+        return laid_out(y, strata, entry)
+
+    def checked(self, y: Floats) -> Floats:
         if (y[:, 0] < 0).any():
             raise Refusal("A time to an event cannot be negative.")
         if not ((y[:, 1] == CENSORED) | (y[:, 1] == EVENT) | ((y[:, 1] == COMPETING) & self._competes)).all():
@@ -53,47 +66,25 @@ class Cox(Family):
             raise Refusal("No row has an event, so there is nothing to predict.")
         return y
 
-    def order(self, y: Floats) -> Indices:
-        return latest_first(y)
-
-    def response(self, y: Floats, weights: Floats) -> Response:
-        parts = RiskSets(y, self.ties).parts(weights)
-        return Response(parts, 0.0, float(self._losses(parts, weights, np.zeros((1, len(y))))[0]))
-
-    def mean(self, eta: Floats) -> Floats:
-        """The hazard, relative to that at a linear predictor of zero."""
-        return np.exp(eta.clip(-700, 700))
-
-    def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
-        order = self.order(y)
-        weights = weights[order] / weights.sum()
-        parts = RiskSets(y[order], self.ties).parts(weights)
-        return 2 * self._losses(parts, weights, np.atleast_2d(eta).take(order, axis=1))
-
-    def classes(self, y: Floats) -> Indices:
-        return (y[:, 1] == EVENT).astype(np.intp)
-
-    def row_scores(self, y: Floats, eta: Floats, Z: Floats, residual: Floats) -> Floats:
-        return -RiskSets(y, self.ties).by_row(Z, eta)[0] / len(y)
-
     def latent(self, y: Floats) -> tuple[Floats, Floats]:
         """Normal scores from the Kaplan–Meier curve, so that only the order of the times counts, as in Cox's model."""
-        curve, time, event = kaplan_meier(y), y[:, 0], y[:, 1] == EVENT
-        survival = curve.at(np.where(y[:, 1] == COMPETING, np.inf, time))[0]
-        share = np.where(event, (survival + curve.just_before(time)) / 2, survival)
-        return ndtri((share * len(y) + 0.5) / (len(y) + 1)), event - 1.0
+        bounds = np.empty(len(y))
+        for rows in each_stratum(y):
+            own = y[rows]
+            curve, time, event = kaplan_meier(own), own[:, 0], own[:, 1] == EVENT
+            survival = curve.at(np.where(own[:, 1] == COMPETING, np.inf, time))[0]
+            share = np.where(event, (survival + curve.just_before(time)) / 2, survival)
+            share = share / np.maximum(curve.at(own[:, ENTRY])[0], 1e-300) if has_entry(y) else share
+            bounds[rows] = ndtri((share * len(own) + 0.5) / (len(own) + 1))
+        return bounds, (y[:, 1] == EVENT) - 1.0
 
-    def fit_separated(self, likelihood: Likelihood, variables: Indices) -> tuple[Model, str]:
-        data = likelihood.data
-        ridge = Penalty(np.zeros(data.sample.variables), np.ones(data.sample.variables))
-        solver = PathSolver(data, ridge, lambdas_down_to(1 / data.sample.size, 1), likelihood.job)
-        note = "The selected markers order the events perfectly, so the final fit has a weak ridge penalty."
-        return solver.advance().path().model(-1), note
-
-    def _losses(self, parts: Floats, weights: Floats, etas: Floats) -> Floats:
-        losses = np.empty(len(etas))
-        evaluate_each(new_rows(self.code, parts, weights), etas, losses)
-        return losses
+    def for_sampler(self, sample: Sample) -> Sample:
+        if self.strata(sample.y) is None:
+            return sample
+        columns = sample.columns.copy()
+        for rows in (sample.rows[each] for each in each_stratum(sample.y)):
+            columns[:, rows] -= columns[:, rows].mean(axis=1, keepdims=True)
+        return replace(sample, columns=columns)
 
 
 PART = Cox

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.cohort.design import Ties
 from engine.errors import Flag, Refusal
-from engine.outcomes.survival.kaplan_meier import EVENT
-from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
+from engine.outcomes.kaplan_meier import ENTRY, EVENT, STRATUM, each_stratum, strata_of
+from engine.outcomes.risk_sets import RiskSets, latest_first, status_at
 from engine.outcomes.survival.target import Survival
 from engine.runtime.arrays import Floats
 from engine.text.wording import counted
@@ -33,14 +33,29 @@ def choose_horizon(target: Survival, given: float | None) -> float:
     return float(horizon)
 
 
-def log_baseline_hazard(y: Floats, eta: Floats, ties: Ties, times: Floats) -> Floats:
-    """Cumulative by each time, at a linear predictor of zero."""
+def log_baseline_hazards(target: Survival, eta: Floats, times: Floats) -> Floats:
+    """Cumulative by each time, at a linear predictor of zero. A line for each stratum, and a last for all together."""
+    y, strata = target.y, strata_of(target.y)
+    pooled = _log_baseline(
+        np.column_stack([y[:, :STRATUM], 0 * y[:, STRATUM:ENTRY], y[:, ENTRY:]]), eta, target.ties, times
+    )
+    if np.isinf(pooled).any():
+        raise Refusal("No training row has an event by the horizon", "choose a later one", Flag("--horizon"))
+    lines = np.tile(pooled, (len(target.stratum_labels) + 1, 1))
+    for rows in each_stratum(y) if target.strata else ():
+        own = _log_baseline(y[rows], eta[rows], target.ties, times)
+        # No event yet is not no risk: half of one stands in.
+        lines[strata[rows[0]]] = np.where(
+            np.isinf(own), np.minimum(pooled, -np.logaddexp.reduce(eta[rows]) - np.log(2)), own
+        )
+    return lines
+
+
+def _log_baseline(y: Floats, eta: Floats, ties: Ties, times: Floats) -> Floats:
     order = latest_first(y)
     sets = RiskSets(y[order], ties)
     reached = y[order][sets.events[::-1], 0].searchsorted(times, "right")
-    if not reached.all():
-        raise Refusal("No training row has an event by the horizon", "choose a later one", Flag("--horizon"))
-    return np.logaddexp.accumulate(-sets.log_over(eta[order])[::-1])[reached - 1]
+    return np.logaddexp.accumulate(np.append(-np.inf, -sets.log_over(eta[order])[::-1]))[reached]
 
 
 def round_times(y: Floats, unit: str) -> Floats:

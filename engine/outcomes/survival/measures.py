@@ -5,15 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.outcomes.survival.comparison import by_row, maximised, unbounded
+from engine.outcomes.kaplan_meier import CENSORED, kaplan_meier
+from engine.outcomes.risk_set_regression import calibration_slope
+from engine.outcomes.risk_sets import status_at
 from engine.outcomes.survival.concordance import c_and_influence, concordance
-from engine.outcomes.survival.horizon import choose_horizon, log_baseline_hazard
-from engine.outcomes.survival.kaplan_meier import CENSORED, kaplan_meier
-from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
+from engine.outcomes.survival.horizon import choose_horizon, log_baseline_hazards
 from engine.outcomes.survival.target import Survival
 from engine.recipe import Validation
 from engine.runtime.arrays import Floats, Indices, Mask
-from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.validation.calibration import grouped
@@ -21,7 +20,6 @@ from engine.validation.intervals import (
     log_log,
     log_normal,
     mean_squared_error,
-    normal,
     widening,
     wilson,
     within,
@@ -45,7 +43,7 @@ class SurvivalMeasures(Measures):
             "c_index": concordance(predictions),
             "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
             "brier_at_horizon": within(brier, 0, 1) if _is_known(predictions.y, horizon) else Estimate(),
-            "calibration_slope": _slope(predictions),
+            "calibration_slope": calibration_slope(predictions),
             "observed_to_expected": _observed_to_expected(predictions, risk.mean(axis=0)),
         }
         aligned = self.target.link.mean(predictions.scores)
@@ -63,9 +61,11 @@ class SurvivalMeasures(Measures):
 
     def at_horizon(self, model: Model, training: Sample, horizon: float) -> Model:
         """It then predicts the log cumulative hazard."""
-        eta = fitted_values(model, training) - model.intercept
-        baseline = log_baseline_hazard(training.y, eta, self.target.ties, np.array([horizon]))
-        return replace(model, baseline=baseline)
+        eta = fitted_values(replace(model, baseline=np.zeros(1)), training)
+        return replace(
+            model,
+            baseline=log_baseline_hazards(replace(self.target, y=training.y), eta, np.array([horizon]))[:, 0],
+        )
 
     def group_limits(self, fitted: Floats) -> Floats:
         """They part a model's own rows into thirds, each between two of their values."""
@@ -113,23 +113,6 @@ def _is_known(y: Floats, horizon: float) -> bool:
     """Whether the Kaplan–Meier curve reaches the horizon."""
     last = y[y[:, 0] == y[:, 0].max()]
     return bool(last[0, 0] >= horizon or (last[:, 1] != CENSORED).all())
-
-
-def _slope(predictions: Predictions) -> Estimate:
-    """Of a Cox regression on the predictions, over all of the follow-up; the mean of the repeats."""
-    order = latest_first(predictions.y)
-    sums = RiskSets(predictions.y[order], "efron")
-    eta = (predictions.scores - predictions.scores.mean()).take(order, axis=1)
-    if predictions.is_flat or (unbounded(sums, eta) | unbounded(sums, -eta)).any():
-        return Estimate()
-    # A trial step may go where the likelihood is not a number.
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        best, converged = maximised(sums, eta, Job())
-    if not converged.all():
-        return Estimate()
-    influence = by_row(sums, eta, order, best.slope)[0] / best.information[:, None]
-    error = predictions.standard_error(influence.mean(axis=0))
-    return normal(float(best.slope.mean()), error * widening(predictions, "slope"))
 
 
 def _observed_to_expected(predictions: Predictions, risk: Floats) -> Estimate:

@@ -43,7 +43,9 @@ class SurvivalQuestions(EventQuestions):
             yield self.which_event(dataset, design, outcome, _followed_to_the_end(column, time, rows))
         yield _times_missing(dataset, outcome, rows)
 
-    def once_built(self, column: Column, outcome: Outcome, built: BuiltOutcome) -> Iterator[list[Finding]]:
+    def once_built(
+        self, dataset: Dataset, design: Design, outcome: Outcome, built: BuiltOutcome
+    ) -> Iterator[list[Finding]]:
         assert isinstance(built.target, Survival)
         yield _third_status(built.target) if built.target.competing and outcome.competing is None else []
 

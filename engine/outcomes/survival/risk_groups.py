@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.outcomes.survival.kaplan_meier import at_risk, kaplan_meier
+from engine.outcomes.kaplan_meier import at_risk, kaplan_meier
 from engine.outcomes.survival.measures import group_risks, risk_groups, subjects_in
 from engine.outcomes.survival.target import Survival
 from engine.report.blocks.figure import AtRisk, Axis, Band, Guide, Layer, Line, SurvivalCurves

@@ -19,10 +19,27 @@ from engine.cohort.vocabulary import EVENT_LEVELS, names_endpoint, time_unit
 from engine.data.dataset import Column, Dataset
 from engine.errors import Flag, Refusal
 from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, side_of, two_sides
-from engine.outcomes.survival.building import chosen_event, competing_rows, follow_up_times, other_endings
-from engine.outcomes.survival.kaplan_meier import CENSORED, COMPETING, EVENT, still_followed
-from engine.outcomes.survival.risk_sets import RiskSets, latest_first, status_at
-from engine.runtime.arrays import Floats, Indices, Mask
+from engine.outcomes.kaplan_meier import (
+    CENSORED,
+    COMPETING,
+    EVENT,
+    at_risk,
+    has_entry,
+    kaplan_meier,
+    laid_out,
+    still_followed,
+    strata_of,
+)
+from engine.outcomes.risk_sets import RiskSets, latest_first, status_at
+from engine.outcomes.survival.building import (
+    chosen_event,
+    competing_rows,
+    entry_times,
+    follow_up_times,
+    other_endings,
+    stratum_codes,
+)
+from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.text.numbers import to_digits, with_commas
 from engine.text.wording import counted
@@ -42,8 +59,12 @@ class Survival(EventTarget):
     rivals: tuple[str, ...] = ()
     """Those that are modelled as competing events."""
 
+    strata: str | None = None
+    stratum_labels: tuple[str, ...] = ()
+    entry: str | None = None
+
     name, can_be_certain = "cox", False
-    settings = ("horizon", "threshold", "specificity", "sensitivity")
+    settings = ("simulation", "horizon", "threshold", "specificity", "sensitivity")
 
     @classmethod
     def claims(cls, outcome: Outcome, offer: OutcomeOffer) -> bool:
@@ -71,11 +92,24 @@ class Survival(EventTarget):
         endings = () if outcome.competing is False else other_endings(column, outcome, censored)
         if outcome.reference is not None:
             selection = two_sides(column, selection, event, outcome.reference, is_rival)[0]
+        selection, entries = entry_times(dataset, outcome, selection, times)
+        selection, labels, strata = stratum_codes(dataset, outcome, selection)
         y = np.column_stack([times, np.select([is_event, is_rival], [EVENT, COMPETING], CENSORED)])[
             selection.rows
         ]
+        y = laid_out(y, strata, None if entries is None else entries[selection.rows])
         target = cls(
-            y, column.name, label, time=time.name, ties=outcome.ties, competing=endings, rivals=rivals
+            y,
+            column.name,
+            label,
+            "censored",
+            time.name,
+            outcome.ties,
+            endings,
+            rivals,
+            outcome.strata,
+            labels,
+            outcome.entry,
         )
         return BuiltOutcome(selection, target)
 
@@ -90,7 +124,11 @@ class Survival(EventTarget):
         present = match_labels(self.rivals, levels_of(dataset.column(self.column)).labels) >= 0
         rivals = tuple(label for label, is_present in zip(self.rivals, present, strict=True) if is_present)
         return structs.replace(
-            settled, reference=reference, time_if_missing=other_time, competing_events=rivals
+            settled,
+            entry=self.entry if self.entry in names else None,
+            reference=reference,
+            time_if_missing=other_time,
+            competing_events=rivals,
         )
 
     @property
@@ -107,6 +145,18 @@ class Survival(EventTarget):
             "1-EXP(-EXP(MAX(MIN({0},6),-700)))",
             True,
         )
+
+    @property
+    def compared_within(self) -> tuple[str, Indices] | None:
+        return (self.strata, strata_of(self.y)) if self.strata else None
+
+    @property
+    def baseline_levels(self) -> tuple[str, ...]:
+        return self.stratum_labels
+
+    @property
+    def baselines(self) -> Indices:
+        return strata_of(self.y)
 
     @property
     def times(self) -> Floats:
@@ -136,6 +186,13 @@ class Survival(EventTarget):
     def events_by(self, horizon: float) -> tuple[Floats, Floats]:
         """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
         has_event, is_free = status_at(self.y, horizon)
+        if has_entry(self.y):
+            # The chance of being under observation at a time is the share at risk over the share that survives.
+            until = np.minimum(self.times, horizon)
+            weights = (
+                len(until) * kaplan_meier(self.y).just_before(until) / np.maximum(at_risk(self.y, until), 1)
+            )
+            return has_event.astype(np.float64), (has_event | is_free) * weights
         followed = still_followed(self.y).just_before(np.minimum(self.times, horizon))
         return has_event.astype(np.float64), (has_event | is_free) / followed
 
@@ -148,8 +205,8 @@ class Survival(EventTarget):
         return self.observed - expected
 
     @property
-    def halves(self) -> tuple[tuple[str, str], Mask]:
-        return ("No event" if self.rivals else "Censored", "Event"), self.observed == 1
+    def groups(self) -> tuple[tuple[str, ...], Indices]:
+        return ("No event" if self.rivals else "Censored", "Event"), self.observed.astype(np.intp)
 
     def case_mix(self, batches: Indices) -> Floats:
         return np.log(level_means(batches, self.observed) / level_means(batches, self.observed - self.signal))
@@ -208,7 +265,11 @@ class Survival(EventTarget):
         model, rival = (
             ("Fine–Gray", f"{self.competed:,} with a competing one, ") if self.rivals else ("Cox", "")
         )
-        return f"{model} regression. {counted(self.events, 'row')} with the event, {rival}{self.censored:,} censored"
+        within = f" within {len(self.stratum_labels):,} strata" if self.strata else ""
+        return (
+            f"{model} regression{within}{', with late entry' if self.entry else ''}. "
+            f"{counted(self.events, 'row')} with the event, {rival}{self.censored:,} censored"
+        )
 
     @property
     def class_names(self) -> list[tuple[str, str, int]]:

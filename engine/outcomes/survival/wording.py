@@ -1,14 +1,15 @@
 """Hazards, follow-up, and risks by a horizon."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
 from engine.comparison.estimates import Basis
 from engine.outcomes.event_wording import EventWording
-from engine.outcomes.survival.horizon import log_baseline_hazard, round_times
-from engine.outcomes.survival.kaplan_meier import at_risk, median_follow_up
-from engine.outcomes.survival.proportional_hazards import hazards_cautions, hazards_table, hazards_tests
+from engine.outcomes.kaplan_meier import at_risk, median_follow_up, strata_of
+from engine.outcomes.survival.horizon import log_baseline_hazards, round_times
+from engine.outcomes.survival.proportional_hazards import HAZARDS
 from engine.outcomes.survival.risk_groups import risk_group_blocks
 from engine.outcomes.survival.target import Survival
 from engine.report.blocks.section import Section
@@ -115,8 +116,18 @@ class SurvivalWording(EventWording):
         return f"Cox regression {cite(_COX)}, with {self._ties} for tied times"
 
     def model_sentences(self, cite: Citations) -> list[str]:
-        sentences = []
-        if hazards_tests(self.results, self.results.finished[0][1]):
+        target, sentences = self.target, []
+        if target.strata:
+            sentences.append(
+                f"The model was stratified by {target.strata}, with a baseline hazard for each of its "
+                f"{len(target.stratum_labels):,} values; the C-index and calibration slope compared "
+                "subjects within them."
+            )
+        if target.entry:
+            sentences.append(
+                f"Subjects joined the risk sets at {target.entry}, in the model and in every measure."
+            )
+        if HAZARDS.tests(self.results, self.results.finished[0][1]):
             sentences.append(
                 "Proportional hazards were tested from the scaled Schoenfeld residuals of an unpenalised fit of "
                 f"the model's terms {cite(_PROPORTIONAL_HAZARDS)}."
@@ -146,7 +157,8 @@ class SurvivalWording(EventWording):
             f"Risks are cumulative incidences: they allow for the competing event ({self.target.rival}) "
             "coming first."
         )
-        return [allowed] if self.target.rivals else []
+        start = f"Risks are from the start of “{self.target.time}”, and not from a subject's own entry."
+        return [*([allowed] if self.target.rivals else []), *([start] if self.target.entry else [])]
 
     def risk_cautions(self) -> list[str]:
         if not self.target.competing:
@@ -159,9 +171,14 @@ class SurvivalWording(EventWording):
     def setting_rows(self) -> list[tuple[str, str]]:
         own = ("Follow-up time", self.target.time), ("Tied times", self._ties), ("Horizon", self.at)
         rival = [("Competing event", self.target.rival)] if self.target.rivals else []
-        return [*super().setting_rows(), *rival, *own]
+        named = [
+            (what, name)
+            for what, name in (("Strata", self.target.strata), ("Entry", self.target.entry))
+            if name
+        ]
+        return [*super().setting_rows(), *rival, *own, *named]
 
-    def figures_used(self) -> dict[str, float]:
+    def figures_used(self) -> dict[str, object]:
         return {"horizon": self.horizon}
 
     def performance_sentences(self, method_id: str, performance: Performance) -> list[str]:
@@ -192,10 +209,10 @@ class SurvivalWording(EventWording):
         return [*self.threshold_sections(own, source, calls), Section("Risk groups", groups)]
 
     def assumptions(self, model: Model) -> list[Section]:
-        return [Section("Proportional hazards", (hazards_table(self.results, model),))]
+        return [Section("Proportional hazards", (HAZARDS.table(self.results, model),))]
 
     def assumption_cautions(self, model: Model) -> list[str]:
-        return hazards_cautions(self.results, model)
+        return HAZARDS.cautions(self.results, model)
 
     def can_test(self, predictions: Predictions) -> bool:
         return not np.isnan(headline_score(predictions))
@@ -217,23 +234,42 @@ class SurvivalWording(EventWording):
         return f"the {'net risk' if self.target.competing else 'probability'} of {self.foretold} by {self.at}"
 
     def intercept_sentences(self) -> list[str]:
-        return ["The intercept is the log of the baseline cumulative hazard by that time."]
+        sentence = "The intercept is the log of the baseline cumulative hazard by that time"
+        return [
+            f"{sentence}, over all strata; each has a term for its own."
+            if self.target.strata
+            else f"{sentence}."
+        ]
 
     def baseline_tables(self, model: Model, digits: int | None) -> list[Table]:
         """The intercept at other horizons."""
-        target, eta = self.target, fitted_values(model, self.results.sample) - model.intercept
+        target, eta = self.target, fitted_values(replace(model, baseline=np.zeros(1)), self.results.sample)
         times = np.union1d(round_times(target.y, target.unit)[-_MOST_HORIZONS:], self.horizon)
-        logs = log_baseline_hazard(target.y, eta, target.ties, times).tolist()
+        logs, strata = log_baseline_hazards(target, eta, times), len(target.stratum_labels) + 1
+        members = [*(target.y[strata_of(target.y) == code] for code in range(strata - 1)), target.y]
         fields = (
-            Field("Risk by", list(map(target.moment, times.tolist()))),
-            Field("Intercept", [significant(log, digits) for log in logs] if digits else logs, "number"),
+            *(
+                [Field(target.strata, np.repeat([*target.stratum_labels, "Any other"], len(times)))]
+                if target.strata
+                else []
+            ),
+            Field("Risk by", list(map(target.moment, times.tolist())) * strata),
             Field(
-                "Still at risk", at_risk(target.y, times), "count", "The fewer, the less certain the risk."
+                "Intercept",
+                [significant(log, digits) if digits else log for log in logs.ravel().tolist()],
+                "number",
+            ),
+            Field(
+                "Still at risk",
+                np.ravel([at_risk(y, times) for y in members]),
+                "count",
+                "The fewer, the less certain the risk.",
             ),
         )
         footnote = (
-            "For the risk by another time, use its intercept in the equation. The baseline risk is "
-            "1 − exp(−exp(intercept))."
+            "For the risk by another time, use its intercept in the "
+            f"equation{', without the term for the stratum' if target.strata else ''}. "
+            "The baseline risk is 1 − exp(−exp(intercept))."
         )
         return [Table("The baseline hazard", fields, footnote)]
 

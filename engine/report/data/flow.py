@@ -7,7 +7,7 @@ from engine.report.blocks.figure import Axis, Diagram, Label, Line
 
 _TRUNK, _SIDE = 0.4, 0.75
 _BRANCH = 0.2
-_STEP = 2
+_STEP, _MOST_BRANCHES = 2, 3
 
 
 def flow_figure(cohort: Cohort) -> Diagram:
@@ -21,7 +21,12 @@ def flow_figure(cohort: Cohort) -> Diagram:
     subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects"
     boxes.append(Label(_TRUNK, depth, f"Analysed\nn = {len(cohort.rows):,}{subjects}", "boxed"))
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
-    if classes := cohort.target.class_names:
+    if len(classes := cohort.target.class_names) > _MOST_BRANCHES:
+        listing = "\n".join(f"{name}: n = {count:,}" for name, _, count in classes)
+        boxes.append(Label(_TRUNK, depth + (drop := _STEP + len(classes) / 6), listing, "boxed"))
+        strokes.append([(_TRUNK, depth), (_TRUNK, depth + drop)])
+        depth += drop + len(classes) / 5
+    elif classes:
         fork, end = depth + _STEP / 2, depth + _STEP
         reach = _BRANCH * (len(classes) + 1) / 3
         places = np.linspace(_TRUNK - reach, _TRUNK + reach, len(classes)).tolist()

@@ -19,7 +19,7 @@ from engine.report.data.correlation import printed_correlation_figure
 from engine.report.data.distributions import RowGroup, bar_chart, histogram
 from engine.report.data.variables import cell_counts, other_variables
 from engine.runtime.arrays import Indices
-from engine.text.wording import counted
+from engine.text.wording import capitalised, counted
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:
@@ -97,8 +97,7 @@ def _what_is_done(decision: Decision) -> str:
 
 
 def _sentence(parts: list[str]) -> str:
-    text = "; ".join(parts)
-    return text[:1].upper() + text[1:]
+    return capitalised("; ".join(parts))
 
 
 def _prepared_figure(

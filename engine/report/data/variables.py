@@ -146,6 +146,6 @@ def _by_outcome(dataset: Dataset, design: Design, name: str) -> tuple[str, Indic
         return ungrouped
     if not len(outcome.target.y):
         return ungrouped
-    labels, codes = outcome.target.halves
+    labels, codes = outcome.target.groups
     groups = [RowGroup(label, np.flatnonzero(codes == code)) for code, label in enumerate(labels)]
     return design.outcome.column, outcome.selection.rows, groups

@@ -6,7 +6,7 @@ from engine.prediction.equation import Amount, Equation, Input
 from engine.prediction.predictor import Predictor
 from engine.preprocess.filling import IF_MISSING
 from engine.preprocess.step import StandIn
-from engine.report.blocks.section import Paragraph
+from engine.report.blocks.section import Paragraph, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
 from engine.text.numbers import significant
@@ -67,15 +67,18 @@ def baseline_tables(predictor: Predictor, digits: int | None = None) -> list[Tab
 
 def written_out(equation: Equation) -> list[Paragraph]:
     """A term to a line; nothing where the terms are too many to read."""
-    terms = [term for each in equation.inputs for term in _terms(each, _FULL_DIGITS) if term[1]]
-    if len(terms) > _MOST_WRITTEN_OUT:
-        return []
-    lines = [f"LP = {significant(equation.intercept, _FULL_DIGITS)}"]
-    lines += [
-        f"{'+' if value > 0 else '−'} {significant(abs(value), _FULL_DIGITS)} × {text}"
-        for text, value in terms
-    ]
-    return [Paragraph("\n".join(lines), "The equation in full")]
+    texts = []
+    for line in equation.lines:
+        terms = [term for each in line.inputs for term in _terms(each, _FULL_DIGITS) if term[1]]
+        if len(terms) * len(equation.lines) > _MOST_WRITTEN_OUT:
+            return []
+        start = f"LP{line.name and f' for {line.name}'} = {significant(line.intercept, _FULL_DIGITS)}"
+        added = (
+            f"{'+' if value > 0 else '−'} {significant(abs(value), _FULL_DIGITS)} × {text}"
+            for text, value in terms
+        )
+        texts.append("\n".join([start, *added]))
+    return headed("The equation in full", texts)
 
 
 def equation_table(equation: Equation, digits: int | None = None) -> Table:
@@ -84,24 +87,34 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     def cell(value: float | str | None) -> float | str | None:
         return significant(value, digits) if digits and isinstance(value, float) else value
 
-    markers, terms, coefficients = [""], ["Intercept"], [cell(equation.intercept)]
-    by_row: list[dict[str, float | str | None]] = [{}]
+    columns, sharing = equation.distinct_lines, equation.lines[len(equation.distinct_lines) - 1 :]
+    terms = [f"Intercept for {line.name}" for line in sharing] if len(sharing) > 1 else ["Intercept"]
+    markers, coefficients = (
+        [""] * len(terms),
+        [[each.intercept for each in (sharing if len(sharing) > 1 else [line])] for line in columns],
+    )
+    for cells, line in zip(coefficients, columns, strict=True):
+        cells += [value for each in line.inputs for _, value in _terms(each, _FULL_DIGITS)]
+    by_row: list[dict[str, float | str | None]] = [{}] * len(terms)
     footnotes: dict[str, str] = {}
     for each in equation.inputs:
         stand_ins = each.stand_ins if isinstance(each, Amount) else [StandIn(IF_MISSING, each.if_missing)]
         footnotes |= {one.header: one.footnote for one in stand_ins}
         shown = {one.header: cell(one.value) for one in stand_ins if one.occurred or not digits}
-        for place, (text, coefficient) in enumerate(_terms(each, digits or _FULL_DIGITS)):
+        for place, (text, _) in enumerate(_terms(each, digits or _FULL_DIGITS)):
             markers.append(each.name)
             terms.append(text)
-            coefficients.append(cell(coefficient))
             by_row.append(shown if place == 0 else {})
     headers = [header for header in footnotes if any(row.get(header) is not None for row in by_row)]
     advice = "What stands in for the marker, in its own units."
-    columns = [Field(header, [row.get(header) for row in by_row], "number", advice) for header in headers]
+    fields = [
+        Field(line.name if len(columns) > 1 else "Coefficient", list(map(cell, cells)), "number")
+        for line, cells in zip(columns, coefficients, strict=True)
+    ]
+    fields += [Field(header, [row.get(header) for row in by_row], "number", advice) for header in headers]
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
-        (Field("Term", terms), Field("Coefficient", coefficients, "number"), *columns),
+        (Field("Term", terms), *fields),
         _footnote(equation, [footnotes[header] for header in headers]),
         markers,
     )

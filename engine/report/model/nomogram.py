@@ -18,6 +18,7 @@ from engine.report.model.equation import (
     what_is_predicted,
 )
 from engine.text.numbers import even_values, in_full, round_step, rounded, significant, to_digits
+from engine.validation.preparation import fitted_values
 
 _MOST_SCALES = 45
 _TITLE = "Nomogram"
@@ -45,6 +46,12 @@ class _Row(NamedTuple):
 
 def nomogram_figure(equation: Equation) -> Figure:
     count = len(equation.inputs)
+    if len(equation.distinct_lines) > 1:
+        reason = (
+            "Each class has its own sum of effects, which one scale of points cannot hold. Use the "
+            "workbook's calculator."
+        )
+        return empty_figure("nomogram", _TITLE, reason)
     if not 0 < count <= _MOST_SCALES:
         crowded = (
             f"With {count:,} inputs a nomogram cannot be read; it is drawn for up to {_MOST_SCALES}. "
@@ -59,7 +66,7 @@ def nomogram_figure(equation: Equation) -> Figure:
         _Row("Points", (0, MOST_POINTS), [_Tick(at, f"{at}") for at in range(0, MOST_POINTS + 1, 10)]),
         *(_scale_row(nomogram, scale, name) for name, scale in drawn),
         _Row("Total points", (0, MOST_POINTS), _even_ticks(*most, lambda total: _along(total, most))),
-        prediction,
+        *prediction,
     ]
     placed = [label for place, row in enumerate(rows) for label in _labels(row, place)]
     layers: list[Layer] = [_line(row, place, placed) for place, row in enumerate(rows)]
@@ -71,7 +78,7 @@ def nomogram_figure(equation: Equation) -> Figure:
     reaches = [end for label in placed for end in _reach(label)]
     caption = (
         "Read each marker's points from the top scale, add them, and read the prediction under that total. "
-        "Markers are in the data file's units, over the study's range; the two lowest scales cover the totals "
+        "Markers are in the data file's units, over the study's range; the lowest scales cover the totals "
         "that occurred in it."
     )
     return Diagram(
@@ -86,27 +93,42 @@ def nomogram_figure(equation: Equation) -> Figure:
     )
 
 
-def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float], _Row]:
-    """The ends of the scale of total points, and the scale of predictions under it."""
+def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float], list[_Row]]:
+    """The ends of the scale of total points, and the scales of predictions under it."""
     predictor, link = equation.predictor, equation.predictor.link
-    totals = nomogram.total_for(predictor.model.linear_predictor(predictor.results.sample.columns.T))
+    fitted = fitted_values(predictor.model, predictor.results.sample)
+    totals = nomogram.total_for(fitted.reshape(len(fitted), -1)[:, 0])
     step = round_step(float(np.ptp(totals)) or 1.0)
     ends = step * math.floor(max(totals.min(), 0) / step + 1e-9), step * math.ceil(totals.max() / step - 1e-9)
 
     def along(linear_predictor: float) -> float:
         return _along(float(nomogram.total_for(np.array(linear_predictor))), ends)
 
-    def risk_ticks(risks: Sequence[float]) -> list[_Tick]:
-        return [_Tick(along(link.linear(risk)), f"{100 * risk:g}%") for risk in risks if 0 < risk < 1]
+    def risk_ticks(risks: Sequence[float], shift: float = 0.0) -> list[_Tick]:
+        ticks = (
+            _Tick(along(link.linear(risk) - shift), f"{100 * risk:g}%") for risk in risks if 0 < risk < 1
+        )
+        return [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
 
+    if equation.later:
+        shifts = {line.name: line.intercept - equation.intercept for line in equation.lines}
+        return ends, [
+            _Row(f"Probability of {name}", (0, MOST_POINTS), risk_ticks(_RISKS, shift))
+            for name, shift in shifts.items()
+        ]
     low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
     if link.is_probability:
-        ticks = [tick for tick in risk_ticks(_RISKS) if 0 <= tick.at <= MOST_POINTS]
+        ticks = risk_ticks(_RISKS)
         ticks = ticks if len(ticks) >= 3 else risk_ticks(even_values(low, high))
     else:
         ticks = _even_ticks(low, high, lambda value: along(link.linear(value)))
+        if low > 0 and link.formula != "LP" and high > 8 * low:
+            ticks = [
+                _Tick(along(link.linear(value)), in_full(to_digits(value, 10)))
+                for value in _round_multiples(low, high)
+            ]
         ticks = [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
-    return ends, _Row(prediction_name(predictor), (0, MOST_POINTS), ticks)
+    return ends, [_Row(prediction_name(predictor), (0, MOST_POINTS), ticks)]
 
 
 def _along(total: float, ends: tuple[float, float]) -> float:
@@ -157,8 +179,7 @@ def _amounts(each: Amount) -> list[float]:
     (low, high), floor = each.span, each.floor
     low = floor if floor is not None and low <= 0 else low
     if floor is not None and high > 8 * low:
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-        inner = [float(f"{multiple}e{power}") for multiple in (1, 5, 2) for power in powers]
+        inner = _round_multiples(low, high)
     else:
         even = even_values(low, high)
         step = even[1] - even[0] if len(even) > 1 else 1.0
@@ -168,6 +189,11 @@ def _amounts(each: Amount) -> list[float]:
     ends = [fines[0] * math.ceil(low / fines[0] - 1e-9), fines[1] * math.floor(high / fines[1] + 1e-9)]
     inner = [value for value in inner if low <= value <= high and (value.is_integer() or not each.is_whole)]
     return list(dict.fromkeys(to_digits(value, 10) for value in (*ends, *inner)))
+
+
+def _round_multiples(low: float, high: float) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    return [float(f"{multiple}e{power}") for multiple in (1, 5, 2) for power in powers]
 
 
 def _even_ticks(low: float, high: float, along: Callable[[float], float]) -> list[_Tick]:
@@ -228,7 +254,8 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
     return Table(
         "Nomogram points",
         (Field("Marker", markers), Field("Value", texts), Field("Points", np.round(points, 10), "number")),
-        f"{prediction_formula(equation.predictor)}, where LP = {in_full(to_digits(nomogram.base, 12))} + "
+        f"{prediction_formula(equation.predictor)}, where "
+        f"LP{equation.name and f' for {equation.name}'} = {in_full(to_digits(nomogram.base, 12))} + "
         f"{significant(nomogram.per_point, 12)} × total points. "
         "Between two values, points change evenly with the marker, or with its log where the equation takes one, "
         "as far as the equation's “At least” and “At most”.",

@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.prediction.equation import Amount, Equation, equation_of
 from engine.prediction.predictor import predictor_for
-from engine.report.blocks.figure import Axis, Bars, Figure, Guide, Layer, Line
+from engine.report.blocks.figure import Axis, Bars, Cells, Figure, Guide, Layer, Line
+from engine.report.blocks.palette import series
 from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
 from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table, written_out
 from engine.report.model.nomogram import nomogram_figure
@@ -12,6 +13,7 @@ from engine.report.model.points import points_blocks
 from engine.report.outcome import wording_for
 from engine.report.selection.univariable import effect_meaning, effect_name, effects
 from engine.results import MethodResult, Results
+from engine.runtime.arrays import Indices
 from engine.solver.model import Model
 from engine.text.numbers import rounded
 
@@ -52,12 +54,19 @@ def curve_figures(equation: Equation) -> tuple[Figure, ...]:
         amounts = np.union1d(
             (np.geomspace if is_log else np.linspace)(each.typical[0], each.typical[-1], 40), each.bends_at
         )
-        change = each.parts(amounts) - each.parts([each.bends_at])
-        change, name = np.exp(change) if is_ratio else change, results.sample.family.ratio_label or "Change"
-        layers = (
-            Guide(float(is_ratio), vertical=False),
-            Line(amounts, change, equation.predictor.result.method.colour, marker=each.name),
-        )
+        name, lines = results.sample.family.ratio_label or "Change", equation.distinct_lines
+        layers: list[Layer] = [Guide(float(is_ratio), vertical=False)]
+        for place, line in enumerate(lines):
+            own = next(
+                other for other in line.inputs if isinstance(other, Amount) and other.name == each.name
+            )
+            change = own.parts(amounts) - own.parts([own.bends_at])
+            style = (
+                (series(place), line.name)
+                if len(lines) > 1
+                else (equation.predictor.result.method.colour, "")
+            )
+            layers.append(Line(amounts, np.exp(change) if is_ratio else change, *style, each.name))
         caption = (
             f"{name if is_ratio else 'Value'}s {wording_for(results).effects_are}, against the median "
             f"of {rounded(each.bends_at)}, with the other markers "
@@ -70,7 +79,7 @@ def curve_figures(equation: Equation) -> tuple[Figure, ...]:
                 f"Effect of {each.name}",
                 Axis(each.name, log=is_log),
                 y,
-                layers,
+                tuple(layers),
                 caption,
             )
         )
@@ -84,6 +93,8 @@ def _equation_blocks(equation: Equation) -> tuple[Block, ...]:
 
 def coefficient_figure(results: Results, result: MethodResult, model: Model) -> Figure:
     markers, forced = results.markers(model), model.selected[results.sample.forced[model.selected]]
+    if model.family.width > 1:
+        return _class_map(results, result, model, markers, forced)
     is_ratio = bool(model.family.ratio_label)
     strengths = effects(results, markers, model.coef[markers])
     strongest = markers[np.argsort(-np.abs(np.log(strengths) if is_ratio else strengths), kind="stable")]
@@ -125,5 +136,28 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
         Axis("", reversed=True, names=names),
         (*layers, Guide(float(is_ratio), colour="ink", dashed=False)) if layers else (),
         " ".join(filter(None, caption)),
+        when_empty="No marker was selected.",
+    )
+
+
+def _class_map(
+    results: Results, result: MethodResult, model: Model, markers: Indices, forced: Indices
+) -> Figure:
+    shown = np.concatenate([markers[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
+    per_sd = (model.coef - model.coef.mean(axis=1, keepdims=True))[shown] * results.spread[shown, None]
+    reach = float(np.abs(per_sd).max(initial=0))
+    more = (
+        f" The strongest {_MOST_PLOTTED} of {len(markers):,} are shown."
+        if len(markers) > _MOST_PLOTTED
+        else ""
+    )
+    return Figure(
+        "coefficients",
+        f"{result.method.name}: effects in the model",
+        Axis("", names=results.target.link.classes),
+        Axis("", reversed=True, names=tuple(results.names(shown))),
+        (Cells(per_sd, -reach, reach, "Log odds per SD", diverging=True),) if len(shown) else (),
+        "A higher value makes the orange classes likelier, and the blue less likely, with the other "
+        f"markers held fixed.{more}",
         when_empty="No marker was selected.",
     )

@@ -9,7 +9,7 @@ from engine.report.outcome import wording_for
 from engine.report.validation.held_out import with_interval
 from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
-from engine.text.numbers import decimals
+from engine.text.numbers import Format, decimals
 from engine.validation.measures import measures_for
 from engine.validation.record import AS_POINTS
 
@@ -35,12 +35,15 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     )
     low, high = int(sample.columns.min()), int(sample.columns.max())
     totals = np.unique(np.append(np.arange(low, high, -(-(high - low) // _MOST_TOTALS) or 1), high))
-    link = results.target.link
-    predicted = Field(
-        wording.prediction_name,
-        link.mean(model.linear_predictor(totals[:, None])),
-        "percent" if link.is_probability else "number",
-    )
+    format: Format = "percent" if results.target.link.is_probability else "number"
+    endings = [f", {level}" for level in results.target.baseline_levels] or [""]
+    predicted = [
+        field
+        for stratum, ending in enumerate(endings)
+        for field in wording.prediction_fields(
+            model.linear_predictor(totals[:, None], strata=stratum), format, ending
+        )
+    ]
     meaning = " ".join(
         [
             f"This is {wording.prediction_meaning}, over the totals that occurred.",
@@ -52,7 +55,7 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
         _how_good(results, result),
         Table(f"{result.method.name}: points score", fields, footnote, markers),
         Table(
-            "From total points to a prediction", (Field("Total points", totals, "count"), predicted), meaning
+            "From total points to a prediction", (Field("Total points", totals, "count"), *predicted), meaning
         ),
     )
 

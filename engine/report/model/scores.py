@@ -9,8 +9,9 @@ from engine.data.dataset import cell_text
 from engine.prediction.scoring import Scores
 from engine.report.blocks.section import Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
-from engine.report.model.equation import prediction_name, what_is_predicted
+from engine.report.model.equation import what_is_predicted
 from engine.report.model.risk_groups import group_names, limits_sentence
+from engine.report.outcome import wording_for
 from engine.report.validation.external import external_test
 from engine.report.validation.verdict import verdict_on
 from engine.text.numbers import rounded
@@ -52,8 +53,12 @@ def prediction_table(scores: Scores) -> Table:
     fields = [Field("Row", np.arange(1, rows + 1), "count")]
     if (identifier := scores.identifier) is not None:
         fields = [Field(identifier.name, [cell_text(identifier, row) for row in range(rows)])]
-    fields.append(Field(prediction_name(scores.predictor), scores.predictions, "number"))
-    if link.formula != "LP":
+    fields += wording_for(scores.predictor.results, scores.predictor.horizon).prediction_fields(
+        scores.linear_predictor
+    )
+    if link.classes:
+        fields.append(Field("Likeliest", np.array(link.classes, object)[scores.predictions.argmax(axis=1)]))
+    elif link.formula != "LP":
         fields.append(Field("Linear predictor", scores.linear_predictor, "number"))
     if (positive := scores.positive) is not None:
         fields.append(Field("Result", np.where(positive, "Positive", "Negative")))

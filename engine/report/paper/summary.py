@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.check.decisions import answers_given
 from engine.methods.bayesian_panel import BAYESIAN_PANEL
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
@@ -19,6 +17,7 @@ from engine.report.selection.coefficients import (
 )
 from engine.report.selection.confidence import confidence_field, confirmed_sentences
 from engine.report.selection.sizes import cost_sentences
+from engine.report.selection.univariable import extreme_classes
 from engine.report.validation.account import apparent_score, threshold_aim
 from engine.report.validation.held_out import estimate_fields
 from engine.report.validation.methods import unvalidated_sentences, validated_methods
@@ -215,13 +214,16 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
         return opening
     if not are_findings:
         return f"{opening} As the validation does not bear the selection out, it may be due to chance."
-    first = markers[[np.abs(model.coef * results.spread)[markers].argmax()]]
-    direction = "higher" if model.coef[first] > 0 else "lower"
+    first = markers[[(model.sizes * results.spread)[markers].argmax()]]
+    direction = "higher" if model.spans[first] > 0 else "lower"
     (column,), (per,) = results.columns(first), per_labels(results, model, first)
     which = "The strongest is" if len(results.marker_columns(model)) > 1 else "It is"
     if any(results.terms[index].is_bend and results.terms[index].column == column for index in markers):
         return f"{opening} {which} {column}, whose effect is curved."
     cause = "higher values go" if results.are_amounts(first)[0] else f"{per} goes"
+    if model.family.width > 1:
+        most, least = (each.cells[0] for each in extreme_classes(results, model.coef[first]))
+        return f"{opening} {which} {column}, where {cause} most with {most} and least with {least}."
     return f"{opening} {which} {column}, where {cause} with {direction} {wording_for(results).rises}."
 
 
@@ -230,6 +232,8 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     names = results.names(shown)
     intervals, confidence = results.intervals(result), results.confidence
     columns = effect_fields(results, model, shown, intervals)
+    if model.family.width > 1:
+        columns, intervals = extreme_classes(results, model.coef[shown]), None
     columns += [confidence_field(confidence, results, shown)] if confidence and result.method.selects else []
     effects = (replace(each, cells=each.cells[: len(shown)]) for each in columns)
     fields = [Field("Marker", names), *(field for field in effects if any(map(format_cell, field.cells)))]

@@ -50,10 +50,10 @@ def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
     steps, labels = results.preprocessor, dict[int, str]()
     for category, first in zip(steps.categories, steps.category_terms.tolist(), strict=True):
         compared = dict(enumerate(category.compared, first))
-        pooled = [category.reference, *(level for place, level in compared.items() if not model.coef[place])]
+        pooled = [category.reference, *(level for place, level in compared.items() if not model.sizes[place])]
         others = " or ".join(pooled) if len(pooled) <= _MOST_POOLED else "the levels not listed"
         others = "all other levels" if len(pooled) == len(compared) > _MOST_POOLED else others
-        labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.coef[place]}
+        labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.sizes[place]}
     return [labels.get(index, results.terms[index].per) for index in shown.tolist()]
 
 
@@ -63,16 +63,17 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
         waiting = result.problem or "The coefficients appear when the method has finished."
         return Table(name, (Field("Marker", ()),), when_empty=waiting)
     shown = np.concatenate([results.markers(model), np.flatnonzero(results.sample.forced)])
-    names, intervals = results.names(shown), results.intervals(result)
-    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, shown, intervals)]
+    intervals, terms, shown = results.intervals(result), shown, shown.repeat(model.family.width)
+    names = results.names(shown)
+    fields = [Field("Marker", [*names, "(Intercept)"]), *effect_fields(results, model, terms, intervals)]
     if tests := result.fit.shown(WaldTests):
         fields.append(
-            Field("p", [*tests.p[shown], None], "p-value", "With the model's other terms held fixed.")
+            Field("p", [*tests.p[terms].ravel(), None], "p-value", "With the model's other terms held fixed.")
         )
     if ratio := model.family.ratio_label:
         advice = f"The natural log of the {ratio.lower()} for one unit, doubling or level."
         fields.append(
-            Field("Coefficient", [*model.coef[shown], model.intercept], "number", advice, intervals is None)
+            Field("Coefficient", _with_intercept(model, terms), "number", advice, intervals is None)
         )
     for evidence in result.fit.evidence:
         if isinstance(evidence, Frequencies):
@@ -80,7 +81,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
             fields.append(Field("Selected in", [*shares, None], "percent", "The share of the resamples."))
         if isinstance(evidence, Agreement) and (plain := evidence.uncorrected) is not None:
             advice = "From the plain lasso on the markers as they were measured."
-            uncorrected = [*plain.coef[shown], plain.intercept]
+            uncorrected = _with_intercept(plain, terms)
             fields.append(Field("Uncorrected coefficient", uncorrected, "number", advice))
     notes = [""] * len(shown)
     if (confidence := results.confidence) and results.candidates and result.method.selects:
@@ -95,7 +96,7 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
         fields.append(Field("Note", [*notes, ""]))
     penalty = f" · {lambda_label(result)}" if result.choice else ""
     title = f"{name}: {selection_size(results, result)}{penalty}"
-    rows = len(names) + model.family.has_intercept
+    rows = len(names) + model.family.is_plain
     cut = tuple(replace(field, cells=field.cells[:rows]) for field in fields)
     footnote = _footnote(results, result, intervals is not None) + order_note(results, results.markers(model))
     return Table(title, cut, footnote, [*names, ""][:rows], "No marker was selected.")
@@ -103,7 +104,12 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
 
 def effect_fields(results: Results, model: Model, shown: Indices, intervals: Floats | None) -> list[Field]:
     """The effect with any interval, what it is per, and that per SD. The last cells are the intercept's."""
-    coefficients, spread = model.coef[shown], results.spread[shown]
+    intervals = None if intervals is None else intervals[:, shown].reshape(2, len(shown) * model.family.width)
+    classes = (
+        [Field("Class", [*results.target.link.lines * len(shown), ""])] if model.family.width > 1 else []
+    )
+    coefficients, shown = model.effects[shown].ravel(), shown.repeat(model.family.width)
+    spread = results.spread[shown]
     pers = np.array(per_labels(results, model, shown), object)
     per_sd = np.where(results.are_amounts(shown), coefficients * spread, np.nan)
     per_advice = "The change in the marker that the effect is for."
@@ -111,9 +117,9 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
     ratio = model.family.ratio_label
 
     def limits(printed: Callable[[Floats], list[Any]]) -> list[Field]:
-        if intervals is None or np.isnan(intervals[:, shown]).all():
+        if intervals is None or np.isnan(intervals).all():
             return []
-        low, high = map(printed, intervals[:, shown])
+        low, high = map(printed, intervals)
         return [Field("95% CI from", low, "number"), Field("95% CI to", high, "number", ends_interval=True)]
 
     if not ratio:
@@ -128,13 +134,21 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
     labels = [
         per if step == 1 else f"{with_commas(step)} units" for per, step in zip(pers, steps, strict=True)
     ]
-    ratio_advice = "Above 1, the event is likelier as the marker rises, with the other markers held fixed."
+    ratio_advice = (
+        f"Above 1, a rise in the marker goes with higher {wording_for(results).rises}, with the others "
+        "held fixed."
+    )
     return [
+        *classes,
         Field(ratio, _ratios(coefficients * steps), "number", ratio_advice),
         *limits(lambda ends: _ratios(ends * steps)),
         Field("Per", [*labels, ""], advice=per_advice),
         Field(f"{ratio} per SD", _ratios(per_sd), "number", sd_advice, intervals is None),
     ]
+
+
+def _with_intercept(model: Model, terms: Indices) -> list[float | None]:
+    return [*model.effects[terms].ravel(), model.intercept if model.family.is_plain else None]
 
 
 def _step(results: Results, term: int) -> float:

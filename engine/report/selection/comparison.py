@@ -10,6 +10,7 @@ from engine.report.blocks.table import Field, Table
 from engine.report.data.table_one import table_one
 from engine.report.outcome import wording_for
 from engine.report.selection.univariable import (
+    BETWEEN_CLASSES,
     alone_table,
     effect_meaning,
     effect_name,
@@ -65,7 +66,7 @@ def long_tables(results: Results) -> tuple[Section, ...]:
 
 def _coefficients(results: Results) -> Floats:
     """Finished methods by terms, with 0 for the always-included ones, which no method selects."""
-    models = [model.coef for _, model in results.finished]
+    models = [model.spans for _, model in results.finished]
     return np.reshape(models, (len(models), len(results.terms))) * ~results.sample.forced
 
 
@@ -115,7 +116,7 @@ def _finding(results: Results, coefficients: Floats, panel: Indices) -> str:
 def _cautions(results: Results, coefficients: Floats, panel: Indices) -> list[str]:
     everyone = results.methods.values()
     absent = [result for result in everyone if result.model is None]
-    signs = np.sign(coefficients[:, panel]) != np.sign(results.descriptives.univariable.slope[panel])
+    signs = coefficients[:, panel] * results.descriptives.univariable.slope[panel] < 0
     opposed = results.names(panel[signs.any(axis=0)])
     cautions = (
         ("Not counted yet, being unfinished: {}.", [r.method.name for r in absent if r.state != "failed"]),
@@ -180,6 +181,8 @@ def heat_maps(results: Results) -> list[Figure]:
     # A small coefficient is almost as pale as none.
     dots = Points(methods.astype(float), rows.astype(float), "muted", "Selected", results.names(shown[rows]))
     caption = f"Orange goes with higher {wording_for(results).rises}, and blue with lower.{beyond}"
+    if results.sample.family.width > 1:
+        caption = f"Each coefficient is {BETWEEN_CLASSES}.{beyond}"
     caption += _cut_short(len(terms), MOST_MAPPED)
     x, y = Axis("", names=tuple(_method_names(results))), Axis("", reversed=True, names=names)
     return [Figure("comparison", "Markers selected by each method", x, y, (cells, dots), caption)]

@@ -95,8 +95,8 @@ def alone_footnote(results: Results) -> str:
 
 
 def dot_plot(results: Results, alone: Alone) -> Figure:
-    labels, is_higher = results.target.halves
-    sides = [np.flatnonzero(is_higher[alone.known] == side) for side in (False, True)]
+    labels, group = results.target.groups
+    sides = [np.flatnonzero(group[alone.known] == code) for code in range(len(labels))]
     caption = (
         f"On its own, the {wording_for(results).score_name} of {alone.name} is {with_interval(alone.score)}."
     )
@@ -129,7 +129,7 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
                     place + np.array([-0.36, 0.36]),
                     np.full(2, np.median(values)),
                     "ink",
-                    "Median" if place else "",
+                    "Median" if place == 1 else "",
                 )
             )
     if alone.cutoff is not None:
@@ -139,7 +139,7 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
     is_wide = alone.amounts.min() > 0 and alone.amounts.max() > WIDE_RANGE * alone.amounts.min()
     x = Axis(
         results.target.column,
-        limits=(-0.6, 1.6),
+        limits=(-0.6, len(labels) - 0.4),
         names=tuple(f"{label} ({len(rows):,})" for label, rows in zip(labels, sides, strict=True)),
     )
     return Figure(key, title, x, Axis(alone.name, log=bool(is_wide)), tuple(layers), caption)

@@ -6,6 +6,7 @@ from engine.methods.evidence import TuningGrid
 from engine.report.blocks.figure import Axis, Band, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.blocks.palette import series
 from engine.report.blocks.table import Field, Table
+from engine.report.selection.univariable import BETWEEN_CLASSES
 from engine.results import LambdaChoice, MethodResult, Results
 from engine.runtime.arrays import Floats
 from engine.tuning.curve import CrossValidation
@@ -38,7 +39,7 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
         layers.append(_lambda_line(result, curve))
     fields = (
         Field("Penalty λ", curve.lambdas, "number"),
-        Field("Terms in the model", np.count_nonzero(curve.path.values, axis=1), "count"),
+        Field("Terms in the model", np.count_nonzero(curve.path.sizes, axis=1), "count"),
         Field(curve.loss_label, curve.cv_mean, "number"),
         Field("Standard error", curve.cv_se, "number"),
         Field("Note", _lambda_notes(result, curve)),
@@ -58,13 +59,17 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
 
 def path_figure(results: Results, result: MethodResult, curve: CrossValidation) -> Figure:
     path, shown = curve.path, _lambdas_shown(result, curve)
-    coefficients = path.values * results.spread[path.variables]
+    has_classes = path.family.width > 1
+    coefficients = (np.ptp(path.values, axis=2) if has_classes else path.values) * results.spread[
+        path.variables
+    ]
     # By entry while the paths are drawn, so that colours hold still; then by size in the best model.
     order = path.entry_order()
     if result.choice is not None:
         order = order[np.argsort(-np.abs(coefficients[curve.index("min"), order]), kind="stable")]
     order = order[coefficients[:shown, order].any(axis=0) & ~results.sample.forced[path.variables[order]]]
     drawn = f" Of {len(order):,} markers, {_DRAWN_PATHS} are drawn." if len(order) > _DRAWN_PATHS else ""
+    drawn += f" Each coefficient is {BETWEEN_CLASSES}." * has_classes
     names = results.names(path.variables[order[:_DRAWN_PATHS]])
     values = coefficients[:, order[:_DRAWN_PATHS]]
     layers: list[Layer] = [*marker_lines(path.lambdas, values, names)]

@@ -31,6 +31,7 @@ _BASES = {
 }
 # A ratio beyond this is too large for a number, and is left empty.
 _LARGEST_LOG_RATIO = 700
+BETWEEN_CLASSES = "between the two classes that the marker parts most"
 _PER_SD = {"unit": "SD", "doubling": "SD of log"}
 
 
@@ -39,7 +40,8 @@ def effect_name(results: Results) -> str:
 
 
 def effect_meaning(results: Results) -> str:
-    what = f"{effect_name(results)}s {wording_for(results).effects_are}"
+    are = f"are {BETWEEN_CLASSES}" if results.sample.family.width > 1 else wording_for(results).effects_are
+    what = f"{effect_name(results)}s {are}"
     return f"{what}, per standard deviation (SD) of a continuous marker after preprocessing."
 
 
@@ -75,9 +77,24 @@ def univariable_fields(results: Results, terms: Indices, header: str, narrow: bo
         Field("p", found.p[terms], "p-value", "With this marker alone in the model."),
         Field("q", found.q[terms], "p-value", q_advice),
     ]
+    if results.sample.family.width > 1:
+        fields[:2] = extreme_classes(results, _class_means(results, terms))
     if any(notes) and not narrow:
         fields.append(Field("Note", notes, advice="Why the usual test was not used; see under the table."))
     return fields
+
+
+def extreme_classes(results: Results, by_class: Floats) -> list[Field]:
+    names = np.array(results.target.link.classes, object)
+    return [
+        Field("Highest in", names[by_class.argmax(axis=1)]),
+        Field("Lowest in", names[by_class.argmin(axis=1)]),
+    ]
+
+
+def _class_means(results: Results, terms: Indices) -> Floats:
+    members = np.transpose(results.target.classes)
+    return results.sample.values(terms) @ members / members.sum(axis=0)
 
 
 def univariable_footnote(results: Results, terms: Indices) -> str:
@@ -87,7 +104,8 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
         "Univariable results are unadjusted, and include any filled values."
         if results.uneven_batches is None
         else "Univariable results of corrected markers are within batches. All include any filled values.",
-        f"CI: confidence interval. q: Benjamini–Hochberg adjusted p, over all {tests:,} tested.",
+        f"{'CI: confidence interval. ' * (results.sample.family.width == 1)}q: Benjamini–Hochberg "
+        f"adjusted p, over all {tests:,} tested.",
     ]
     if results.cohort.subjects is not None:
         sentences.append("Errors are cluster-robust, by subject.")
@@ -106,6 +124,12 @@ def univariable_table(results: Results) -> Table:
 def alone_table(results: Results, terms: Indices, title: str) -> Table:
     fields = (*naming_fields(results, terms), *univariable_fields(results, terms, effect_name(results)))
     footnote = f"{effect_meaning(results)} {univariable_footnote(results, terms)}"
+    if results.sample.family.width > 1:
+        fields = (fields[0], *fields[2:])
+        footnote = (
+            "The classes are those of the highest and the lowest mean, and p is for any difference. "
+            f"{univariable_footnote(results, terms)}"
+        )
     return Table(title, fields, footnote, results.names(terms))
 
 

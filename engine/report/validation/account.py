@@ -85,7 +85,7 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
     )
 
 
-def validation_figures(results: Results, method_id: str) -> dict[str, float | str | None]:
+def validation_figures(results: Results, method_id: str) -> dict[str, object]:
     """For JSON."""
     held_out, model = results.held_out(method_id), results.methods[method_id].model
     if held_out is None or model is None:
@@ -99,7 +99,8 @@ def validation_figures(results: Results, method_id: str) -> dict[str, float | st
         numbers["threshold"] = threshold
     if results.covariates_held_out is not None:
         estimates["gain_over_covariates"] = results.gain(held_out, results.covariates_held_out)
-    return flattened(estimates | {key: Estimate(value) for key, value in numbers.items()})
+    details = wording_for(results).validation_details(results.predictions(held_out))
+    return {**flattened(estimates | {key: Estimate(value) for key, value in numbers.items()}), **details}
 
 
 def flattened(estimates: Mapping[str, Estimate]) -> dict[str, float | str | None]:

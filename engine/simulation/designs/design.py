@@ -14,6 +14,7 @@ from engine.results import Results
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.options import Option
 from engine.simulation.number_list import NumberList
+from engine.solver.family import Family, family_named
 from engine.solver.sample import Sample, make_sample
 from engine.tuning.context import Context
 
@@ -107,14 +108,21 @@ def first_of(signals: int, predictors: int) -> Mask:
     return np.arange(predictors) < signals
 
 
-def with_both_classes(draw: Callable[[], tuple[Any, Floats]]) -> tuple[Any, Floats]:
+def with_each_class(
+    draw: Callable[[], tuple[Any, Floats]], family: Family | None = None
+) -> tuple[Any, Floats]:
     """Draws again until the outcome, which comes second, could be cross-validated."""
+    family = family or family_named("binomial")
     for _ in range(_MOST_DRAWS):
         drawn, y = draw()
-        if min(np.count_nonzero(y == y.min()), np.count_nonzero(y != y.min())) >= 2 or len(set(y)) > 2:
+        classes, wanted = family.classes(y), slice(not family.needs_non_events, None)
+        if np.ptp(y) and (
+            classes is None
+            or np.bincount(classes, minlength=max(2, family.intercepts + 1))[wanted].min() >= 2
+        ):
             return drawn, y
     raise Refusal(
-        "Hardly any data set of this size has both outcomes; use more subjects or a commoner event."
+        "Hardly any data set of this size has every outcome; use more subjects or a commoner event."
     )
 
 
@@ -124,5 +132,5 @@ def binary_draw(
     random: np.random.Generator,
 ) -> Draw:
     """`subjects` gives X and a binary y for so many of them."""
-    training, new = (with_both_classes(partial(subjects, n, random)) for n in (size, NEW_SUBJECTS))
+    training, new = (with_each_class(partial(subjects, n, random)) for n in (size, NEW_SUBJECTS))
     return Draw(make_sample(*training, "binomial"), new)

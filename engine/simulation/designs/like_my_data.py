@@ -18,15 +18,17 @@ from engine.simulation.designs.design import (
     Draw,
     Population,
     SimulationDesign,
-    with_both_classes,
+    with_each_class,
 )
 from engine.simulation.designs.outcomes import DrawOutcome
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 from engine.text.wording import listed
 from engine.tuning.context import Context
+from engine.validation.measures import headline_score
+from engine.validation.performance import Predictions
 
-_ROWS_PER_BLOCK = 1000
+_ROWS_PER_BLOCK, _TYPICAL = 1000, 5000
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,23 @@ class Planting:
     none: float
     suggested: tuple[float, ...]
     as_coef: Callable[[float], float]
-    outcome: Callable[[Floats, float], DrawOutcome]
-    """From the user's outcome and the standard deviation of the sum of effects."""
+    outcome: Callable[[Target, Floats], DrawOutcome]
+    """From the user's outcome, and the sums of effects of many typical subjects."""
     scores: Callable[[Model, Sample, Floats, Floats], dict[str, float]]
     """Of a model and its training sample, in new subjects and their outcomes."""
+    by_class: Callable[[Floats, Target], Floats] = lambda coef, target: coef
+
+
+def headline_as(key: str) -> Callable[[Model, Sample, Floats, Floats], dict[str, float]]:
+    def scores(model: Model, training: Sample, X: Floats, y: Floats) -> dict[str, float]:
+        return {key: headline_score(Predictions(training.family.target(y), model.linear_predictor(X)[None]))}
+
+    return scores
 
 
 def planting_for(target: Target) -> Planting:
     if "simulation" not in target.settings:
-        raise Refusal("Only a binary or a continuous outcome can be simulated; choose one of those.")
+        raise Refusal("This kind of outcome cannot be simulated; choose another.")
     return target.part("simulation")
 
 
@@ -73,7 +83,14 @@ class LikeMyData(SimulationDesign, frozen=True, kw_only=True, tag="like-my-data"
 
     TITLE = "Like my data"
     NEEDS_DATA = True
-    HEADLINES = ("mean_all_found", "mean_tpr", "mean_false_positives", "median_auc", "median_r2")
+    HEADLINES = (
+        "mean_all_found",
+        "mean_tpr",
+        "mean_false_positives",
+        "median_auc",
+        "median_c_index",
+        "median_r2",
+    )
 
     def population(self, data: Results | None, context: Context) -> Population:
         assert data is not None
@@ -83,16 +100,27 @@ class LikeMyData(SimulationDesign, frozen=True, kw_only=True, tag="like-my-data"
         if not (coef != 0)[~sample.forced].any():
             raise Refusal("No effect is planted on a marker that can be selected; plant at least one.")
         root = correlation_root(sample, context.job)
-        outcome = planting.outcome(sample.y, float(np.linalg.norm(root @ coef)))
+        signals, coef = (coef != 0) & ~sample.forced, planting.by_class(coef, sample.target)
+        normal = np.random.default_rng(0).standard_normal(
+            (_TYPICAL, len(shape := np.linalg.qr((root @ coef).reshape(len(root), -1), mode="r")))
+        )
+        typical = ((normal - normal.mean(axis=0)) / normal.std(axis=0) @ shape).reshape(-1, *coef.shape[1:])
+        outcome, family = planting.outcome(sample.target, typical), sample.family
 
         def subjects(size: int, random: np.random.Generator) -> tuple[Floats, Floats]:
             X = (root.T @ random.standard_normal((len(root), size))).T
             return X, outcome(X @ coef, random)
 
         def draw(size: int, random: np.random.Generator) -> Draw:
-            training, new = (with_both_classes(partial(subjects, n, random)) for n in (size, NEW_SUBJECTS))
+            training, new = (
+                with_each_class(partial(subjects, n, random), family) for n in (size, NEW_SUBJECTS)
+            )
             return Draw(
-                make_sample(*training, sample.family.name, forced=np.flatnonzero(sample.forced)), new, coef
+                make_sample(
+                    training[0], family.target(training[1]), family.name, forced=np.flatnonzero(sample.forced)
+                ),
+                new,
+                coef,
             )
 
         cautions = (
@@ -100,14 +128,13 @@ class LikeMyData(SimulationDesign, frozen=True, kw_only=True, tag="like-my-data"
             "makes the planted markers harder to tell from the others than they would really be.",
         )
         is_wide = len(sample.rows) <= sample.variables
-        signals = (coef != 0) & ~sample.forced
         return Population(draw, len(names), names, signals, cautions=cautions if is_wide else ())
 
     def describe(self) -> str:
         planted = listed([f"{name} ({effect:g})" for name, effect in self.effects.items()])
         return (
-            "Independent subjects with normal markers that are correlated as your prepared ones are; a binary "
-            f"outcome keeps its event rate. Only the planted effects are real: {planted}."
+            "Independent subjects with normal markers that are correlated as your prepared ones are; the "
+            f"outcome keeps its shares of events or classes. Only the planted effects are real: {planted}."
         )
 
     def _coef(self, names: list[str], planting: Planting) -> Floats:

@@ -12,8 +12,7 @@ from engine.preprocess.pipeline import learn
 from engine.results import Results
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.simulation.designs.araveeporn2021 import ACCURACIES
-from engine.simulation.designs.design import PREDICTORS, Draw, Population, SimulationDesign, with_both_classes
-from engine.simulation.designs.like_my_data import planting_for
+from engine.simulation.designs.design import PREDICTORS, Draw, Population, SimulationDesign, with_each_class
 from engine.solver.sample import Remeasured, Sample, make_sample
 from engine.tuning.context import Context
 from engine.tuning.folds import DealtUnits, units_of
@@ -54,7 +53,10 @@ class RandomSubsets(SimulationDesign, frozen=True, kw_only=True, tag="random-sub
     def population(self, data: Results | None, context: Context) -> Population:
         assert data is not None
         cohort, units = data.cohort, units_of(data.sample)
-        planting_for(cohort.target)
+        if not data.sample.family.is_plain:
+            raise Refusal(
+                "Random subsets are drawn for a binary or a continuous outcome; use “Like my data” for yours."
+            )
         forced = {term.column for term in data.terms if term.forced}
         candidates = list(dict.fromkeys(term.column for term in data.terms if not term.forced))
         if self.predictors > len(candidates):
@@ -68,7 +70,7 @@ class RandomSubsets(SimulationDesign, frozen=True, kw_only=True, tag="random-sub
             names = forced | {
                 candidates[index] for index in random.choice(len(candidates), self.predictors, False)
             }
-            chosen, y = with_both_classes(subjects)
+            chosen, y = with_each_class(subjects, data.sample.family)
             subset = replace(
                 cohort,
                 predictors=tuple(column for column in cohort.predictors if column.name in names),

@@ -7,7 +7,7 @@ import numpy as np
 from engine.results import Results
 from engine.runtime.arrays import Floats
 from engine.runtime.options import Option
-from engine.simulation.designs.design import Draw, Population, first_of, numbered, with_both_classes
+from engine.simulation.designs.design import Draw, Population, first_of, numbered, with_each_class
 from engine.simulation.designs.effects import RandomEffects, effect_settings
 from engine.simulation.designs.outcomes import intercept_for, logistic
 from engine.solver.sample import make_sample
@@ -58,4 +58,4 @@ class SerumPanel(RandomEffects, frozen=True, kw_only=True, tag="serum-panel"):
             columns[:group] += np.sqrt(rho) * random.standard_normal(size)
             return columns.T, outcome(coef @ columns, random)
 
-        return Draw(make_sample(*with_both_classes(subjects), "binomial"), with_both_classes(subjects), coef)
+        return Draw(make_sample(*with_each_class(subjects), "binomial"), with_each_class(subjects), coef)

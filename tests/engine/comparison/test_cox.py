@@ -5,7 +5,7 @@ from scipy import stats
 from engine.comparison.estimates import Basis
 from engine.comparison.univariable import regress_each
 from engine.methods.refit import refit
-from engine.outcomes.survival.kaplan_meier import at_risk, kaplan_meier, median_follow_up
+from engine.outcomes.kaplan_meier import at_risk, kaplan_meier, median_follow_up
 from engine.outcomes.survival.proportional_hazards import drift_tests
 from engine.runtime.job import Job
 from engine.solver.family import family_named

@@ -6,7 +6,7 @@ import pytest
 import engine
 from engine.comparison.univariable import regress_each
 from engine.errors import Refusal
-from engine.outcomes.survival.kaplan_meier import kaplan_meier
+from engine.outcomes.kaplan_meier import kaplan_meier
 from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.validation.measures import headline_score, measures_for

@@ -1,7 +1,8 @@
 """Kaplan and Meier's (1958) estimate of the share that is still free of the event.
 
-An outcome's columns are the time and the status. Those with a competing event stay in the later risk sets, weighted,
-which makes one minus the curve Aalen and Johansen's cumulative incidence (Geskus 2011).
+An outcome's columns are the time, the status, and perhaps the stratum and then the time of entry.
+Those with a competing event stay in the later risk sets, weighted, which makes one minus the curve
+Aalen and Johansen's cumulative incidence (Geskus 2011).
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,27 @@ from numpy.typing import ArrayLike
 from engine.runtime.arrays import Floats, Indices
 
 CENSORED, EVENT, COMPETING = range(3)
+STRATUM, ENTRY = 2, 3
+
+
+def has_entry(y: Floats) -> bool:
+    return y.shape[1] > ENTRY
+
+
+def strata_of(y: Floats) -> Indices:
+    return y[:, STRATUM].astype(np.intp) if y.shape[1] > STRATUM else np.zeros(len(y), np.intp)
+
+
+def each_stratum(y: Floats) -> list[Indices]:
+    strata = strata_of(y)
+    order = np.argsort(strata, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(strata[order])) + 1)
+
+
+def laid_out(y: Floats, strata: Indices | None, entry: Floats | None) -> Floats:
+    if entry is not None:
+        return np.column_stack([y, np.zeros(len(y)) if strata is None else strata, entry])
+    return y if strata is None else np.column_stack([y, strata])
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +54,8 @@ class Curve:
 
 
 def at_risk(y: Floats, times: Floats) -> Indices:
-    return len(y) - np.sort(y[:, 0]).searchsorted(times, "left")
+    entered = np.sort(y[:, ENTRY]).searchsorted(times, "left") if has_entry(y) else len(y)
+    return entered - np.sort(y[:, 0]).searchsorted(times, "left")
 
 
 def kaplan_meier(y: Floats) -> Curve:
@@ -52,7 +75,7 @@ def still_followed(y: Floats) -> Curve:
 
 def median_follow_up(y: Floats) -> float:
     """By the reverse Kaplan–Meier method (Schemper and Smith 1996). NaN where the curve stays above a half."""
-    curve = kaplan_meier(np.column_stack([y[:, 0], y[:, 1] == CENSORED]))
+    curve = kaplan_meier(np.column_stack([y[:, 0], y[:, 1] == CENSORED, y[:, STRATUM:]]))
     # Where the curve rests on a half, the median is the middle of that stretch.
     ends = [curve.times[curve.survival[1:] < 0.5 + nudge][:1] for nudge in (1e-9, -1e-9)]
     return float(np.concatenate(ends).mean()) if len(ends[0]) else np.nan

@@ -1,0 +1,1 @@
+"""Cases with their own controls, by conditional logistic regression."""

@@ -1,0 +1,1 @@
+"""Three or more classes in no order, with one panel for all."""

@@ -1,0 +1,82 @@
+"""Multinomial logistic regression. A model's coefficients sum to zero over the classes, as glmnet's grouped ones do."""
+
+import numpy as np
+from scipy import linalg
+
+from engine.outcomes.class_family import ClassFamily
+from engine.outcomes.multinomial.target import Classes
+from engine.runtime.arrays import Floats
+from engine.solver.family import Response, family_named
+from engine.solver.likelihood import MULTINOMIAL
+from engine.solver.sample import Sample
+
+_MOST_SCALINGS = 500
+
+
+class Multinomial(ClassFamily):
+    code, kind = MULTINOMIAL, Classes
+
+    def __init__(self, count: int = 0) -> None:
+        super().__init__(count)
+        self.width, self.lines = count - 1, (count,)
+        self._contrasts = -linalg.helmert(max(count, 2))
+
+    def folded(self, coef: Floats) -> Floats:
+        return coef @ self._contrasts.T
+
+    def unfolded(self, beta: Floats) -> Floats:
+        return beta @ self._contrasts
+
+    def effects(self, coef: Floats) -> Floats:
+        return coef[..., 1:] - coef[..., :1]
+
+    def response(self, y: Floats, weights: Floats) -> Response:
+        shares, entropy = self.shares(y, weights)
+        return Response((np.arange(self.count)[:, None] == y) * 1.0, self.folded(np.log(shares)), entropy)
+
+    def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
+        by_class = np.moveaxis(eta, -1, 0) - eta[..., np.arange(len(y)), self.classes(y)]
+        return self.deviance_of(1 / np.exp(np.minimum(by_class, 100)).sum(axis=0), weights)
+
+    def intercept_shifts(self, y: Floats, eta: Floats) -> Floats:
+        shifts, wanted = (
+            np.zeros((len(eta), self.count)),
+            np.bincount(self.classes(y), minlength=self.count) / len(y),
+        )
+        for _ in range(_MOST_SCALINGS):
+            shifts += (
+                step := np.log((wanted + 1e-12) / (self.mean(eta + shifts[:, None]).mean(axis=1) + 1e-12))
+            )
+            if np.abs(step).max() < 1e-8:
+                break
+        return shifts - shifts.mean(axis=1, keepdims=True)
+
+    def for_sampler(self, sample: Sample) -> Sample:
+        """The likelihood factors into each class against those that are left. A marker is in all of these or none."""
+        order, y = (
+            np.argsort(-np.bincount(self.classes(sample.y), minlength=self.count), kind="stable"),
+            sample.y,
+        )
+        blocks = [np.flatnonzero(np.isin(y, order[step:])) for step in range(self.width)]
+        places, block = np.concatenate(blocks), np.repeat(np.arange(self.width), list(map(len, blocks)))
+        columns = np.zeros((sample.variables + 1, self.width, len(places)))
+        for step, own in enumerate(blocks):
+            values = sample.columns[:, sample.rows[own]]
+            columns[:-1, step, block == step], columns[-1, step] = (
+                values - values.mean(axis=1, keepdims=True),
+                block == step,
+            )
+        binary, subjects = family_named("binomial"), sample.subjects
+        return Sample(
+            columns.reshape(-1, len(places)),
+            binary.target((y[places] == order[block]) * 1.0),
+            binary,
+            np.append(sample.forced, True).repeat(self.width),
+            np.append(sample.groups, -2).repeat(self.width),
+            np.arange(len(places)),
+            np.ones(len(places)),
+            None if subjects is None else subjects[places],
+        )
+
+
+PART = Multinomial

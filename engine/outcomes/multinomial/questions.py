@@ -1,0 +1,5 @@
+"""Several classes ask nothing that grades do not."""
+
+from engine.outcomes.class_questions import ClassQuestions
+
+PART = ClassQuestions

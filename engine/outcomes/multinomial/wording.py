@@ -1,0 +1,62 @@
+"""Each class's odds against the reference."""
+
+from typing import ClassVar
+
+from engine.outcomes.class_wording import OTHER_MEASURES, ClassWording
+from engine.report.outcome import FROM_CHANCE, MeasureName
+from engine.text.numbers import percent
+from engine.text.wording import Citations
+from engine.validation.performance import Performance
+
+_GROUPED = (
+    "Simon N, Friedman J, Hastie T. A blockwise descent algorithm for group-penalized multiresponse and multinomial "
+    "regression. arXiv:1311.6529, 2013."
+)
+_PAIRWISE = (
+    "Van Calster B, Vergouwe Y, Looman CWN, Van Belle V, Timmerman D, Steyerberg EW. Assessing the discriminative "
+    "ability of risk models for more than two outcome categories. Eur J Epidemiol 2012;27:761–770."
+)
+
+
+class MultinomialWording(ClassWording):
+    measures: ClassVar = {"auc": MeasureName("mean AUC", FROM_CHANCE), **OTHER_MEASURES}
+    against = "one class against all the others"
+    table_one_test = (
+        "p is for any difference between the classes, from the score test of a univariable multinomial regression; "
+        "for several levels, it is the smallest times their number."
+    )
+
+    @property
+    def rises(self) -> str:
+        return f"odds of a class against {self.target.levels[0]}"
+
+    @property
+    def effects_are(self) -> str:
+        return f"are for each class of {self.target.column} against {self.target.levels[0]}"
+
+    def outcome_sentence(self) -> str:
+        return f"The outcome, {self.target.column}, had {self.target.brief}: {self.target.with_counts}."
+
+    def regression(self, cite: Citations) -> str:
+        return (
+            f"multinomial logistic regression against {self.target.levels[0]}, in which a marker entered or left for "
+            f"all classes at once {cite(_GROUPED)}"
+        )
+
+    def measure_sentences(self, cite: Citations) -> list[str]:
+        return [
+            "Discrimination was measured by the area under the ROC curve (AUC) for each pair of classes, ranked by "
+            f"their odds against each other {cite(_PAIRWISE)}; their mean is the overall measure.",
+            "Calibration was assessed by each class's curve and by one slope for all, and overall accuracy by the "
+            "confusion matrix and the Brier score, summed over the classes.",
+        ]
+
+    def score_in_words(self, performance: Performance) -> str:
+        share = percent(round(performance.score.value, 3 if performance.score.value > 0.99 else 2))
+        return (
+            f"Given two subjects and their two classes, the model tells which is which {share} of the "
+            "time, on average over the pairs of classes."
+        )
+
+
+PART = MultinomialWording

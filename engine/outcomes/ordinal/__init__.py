@@ -1,0 +1,1 @@
+"""Ordered grades, by proportional odds."""

@@ -1,0 +1,91 @@
+"""Groups in a Newton step. Along its coefficients a group is like one variable, whose `signs` are that direction.
+
+Across it the norm bends, by the penalty over the group's length. The inverse holds that bend as it last was.
+"""
+
+import math
+
+from engine.runtime.arrays import Floats
+from engine.runtime.compiler import kernel
+from engine.solver.groups import is_grouped, magnitude
+from engine.solver.inverse import add_outer
+from engine.solver.passes import add_multiple
+from engine.solver.state import Problem, State
+
+# The share by which the inverse may be wrong about a group before it is mended.
+_STALE = 0.4
+
+
+@kernel
+def _stiffen(state: State, first: int, end: int, bend: float, least: float) -> None:
+    """Add to the Hessian across the group's axis. No step of it may soften the model by more than `least`."""
+    size, axis, across = state.status[0].support, state.axis[first:end], state.group_scratch
+    image, side = state.support_scratch[0, :size], 1.0 if axis[0] >= 0 else -1.0
+    for line in range(1, end - first):
+        # A column of the reflection that takes the first coordinate to the axis.
+        for a in range(size):
+            image[a] = 0.0
+        for k in range(end - first):
+            across[k] = (k == line) - (axis[k] + side * (k == 0)) * axis[line] / (1 + abs(axis[0]))
+            add_multiple(image, across[k], state.inverse[state.place[first + k]])
+        variance = 0.0
+        for k in range(end - first):
+            variance += across[k] * image[state.place[first + k]]
+        add_outer(state, size, (1 / max(1 + bend * variance, least) - 1) / max(variance, 1e-300), image)
+
+
+@kernel
+def mend(state: State, first: int, end: int, bend: float) -> None:
+    """Bring the inverse to this bend, across the group's signs."""
+    held, cosine, along, trace = state.bend[first], 0.0, 0.0, 0.0
+    for j in range(first, end):
+        row, cosine = state.inverse[state.place[j]], cosine + state.axis[j] * state.signs[state.place[j]]
+        trace += row[state.place[j]]
+        for k in range(first, end):
+            along += state.axis[j] * row[state.place[k]] * state.axis[k]
+    least = 0.3 * bend / (bend + held)
+    if held == 0 or held * (1 - cosine**2) * along > _STALE**2:
+        _swap_axis(state, first, end)
+        _stiffen(state, first, end, bend, least)
+        if held:
+            _swap_axis(state, first, end)
+            _stiffen(state, first, end, -held, least)
+            _swap_axis(state, first, end)
+        for j in range(first, end):
+            state.signs[state.place[j]] = state.axis[j]
+    elif abs(bend - held) * (trace - along) > _STALE * (end - first - 1):
+        _stiffen(state, first, end, bend - held, least)
+    else:
+        return
+    for j in range(first, end):
+        state.bend[j] = bend
+
+
+@kernel
+def _swap_axis(state: State, first: int, end: int) -> None:
+    for j in range(first, end):
+        state.axis[j], state.signs[state.place[j]] = state.signs[state.place[j]], state.axis[j]
+
+
+@kernel
+def radial(problem: Problem, state: State, first: int, values: Floats, by_place: bool) -> float:
+    """How far a group's values reach along its signs."""
+    total = 0.0
+    for j in range(first, problem.last[first] + 1):
+        total += state.signs[state.place[j]] * values[state.place[j] if by_place else j]
+    return total
+
+
+@kernel
+def follow_groups(problem: Problem, state: State, lam: float, centre: Floats) -> None:
+    """Turn each group's signs to where it points at `centre`, unless it is passing through zero there."""
+    for first in state.support[: state.status[0].support]:
+        if not is_grouped(problem, first) or first != problem.first[first]:
+            continue
+        norm, end = magnitude(problem, centre, first), problem.last[first] + 1
+        if radial(problem, state, first, centre, False) > 0 and magnitude(problem, state.beta, first) > 0:
+            for j in range(first, end):
+                state.signs[state.place[j]] = centre[j] / norm
+            mend(
+                state, first, end, min(lam * problem.l1[first] / norm, 1 / math.sqrt(problem.rounding) ** 1.5)
+            )
