@@ -6,6 +6,8 @@ classes.
 
 import math
 
+import numpy as np
+
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import kernel
 from engine.solver.state import Problem
@@ -27,7 +29,13 @@ def magnitude(problem: Problem, values: Floats, j: int) -> float:
     """Of a variable's value, or of its group's."""
     if not is_grouped(problem, j):
         return abs(values[j])
+    return norm(values, problem.first[j], problem.last[j] + 1)
+
+
+@kernel
+def norm(values: Floats, first: int, end: int) -> float:
+    """Groups are short, and a vectorised loop would spend its time setting up."""
     squares = 0.0
-    for member in range(problem.first[j], problem.last[j] + 1):
-        squares += values[member] ** 2
+    while first < end:
+        squares, first = squares + values[np.uintp(first)] ** 2, first + 1 + (squares < 0)
     return math.sqrt(squares)

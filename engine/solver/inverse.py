@@ -6,7 +6,6 @@ costs time and never accuracy.
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined, kernel
-from engine.solver.groups import is_grouped, magnitude
 from engine.solver.likelihood import apply_hessian
 from engine.solver.passes import add_multiple, combine, correlate, dot, load
 from engine.solver.state import HISTORY, Problem, State
@@ -25,8 +24,8 @@ def add_outer(state: State, size: int, multiple: float, vector: Floats) -> None:
         add_multiple(state.inverse[a, :size], multiple * vector[a], vector)
 
 
-@inlined
-def _curvature_along(problem: Problem, state: State, lam: float, direction: Floats, size: int) -> float:
+@kernel
+def curvature_along(problem: Problem, state: State, lam: float, direction: Floats, size: int) -> float:
     support, image, weighted = state.support[:size], state.row_scratch[0], state.row_scratch[1]
     combine(problem.Z, support, direction, image)
     apply_hessian(problem.rows, image, weighted)
@@ -36,7 +35,7 @@ def _curvature_along(problem: Problem, state: State, lam: float, direction: Floa
         if len(problem.first) and state.bend[support[a]]:
             j, along = support[a], 0.0
             for member in range(problem.first[j], problem.last[j] + 1):
-                along += state.axis[member] * direction[state.place[member]]
+                along += state.axis[member] * direction[state.place[member]] if state.in_support[member] else 0.0
             curvature += state.bend[j] * (direction[a] - along * state.axis[j]) ** 2
         if len(problem.quadratic):
             for b in range(size):
@@ -50,7 +49,7 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
     status = state.status[0]
     last = status.support
     state.support[last], state.signs[last], state.in_support[j] = j, sign, True
-    state.place[j], state.bend[j] = last, 0.0
+    state.place[j] = last
     support, border, direction = state.support[: last + 1], state.support_scratch[0], state.support_scratch[1]
     load(problem.Z, j, state.row_scratch[1])
     apply_hessian(problem.rows, state.row_scratch[1], state.row_scratch[0])
@@ -59,14 +58,14 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
         border[a] = state.scratch[support[a]]
         if len(problem.quadratic):
             border[a] += problem.quadratic[j, support[a]]
-    diagonal = border[last] + lam * problem.ridge[j]
+    diagonal = border[last] + lam * problem.ridge[j] + state.bend[j]
 
     # Moving j while the others compensate; the curvature that way is the Schur complement.
     multiply(state, border, direction)
     curvature = diagonal - dot(direction[:last], border)
     direction[last] = -1.0
     if curvature < (1e4 * problem.rounding if is_exact else 0.5) * diagonal:
-        curvature = _curvature_along(problem, state, lam, direction, last + 1)
+        curvature = curvature_along(problem, state, lam, direction, last + 1)
     # A dependent variable gets a long step, which ends when another variable reaches zero and leaves.
     curvature = max(curvature, max(10 * problem.rounding, 1e-10) * diagonal, 1e-14)
 
@@ -88,7 +87,8 @@ def remove(state: State, position: int, target: Floats) -> None:
     # Past solutions move the same way, which leaves their other gradients valid for predicting.
     for past in range(HISTORY):
         shift = state.past_beta[past, j] / pivot
-        state.past_gradient[past, j] -= shift
+        # In a group, most of the shift is the bend's and no part of the loss's gradient.
+        state.past_gradient[past, j] -= 0.0 if state.bend[j] else shift
         for a in range(size):
             state.past_beta[past, state.support[a]] -= shift * column[a]
     add_outer(state, size, -1 / pivot, column)
@@ -123,14 +123,11 @@ def learn_from_step(problem: Problem, state: State, lam: float) -> None:
         j = state.support[a]
         step[a] = state.beta[j] - state.beta_before[j]
         change[a] = state.gradient[j] - state.gradient_before[j] + lam * problem.ridge[j] * step[a]
-        if is_grouped(problem, j):
-            now, before = magnitude(problem, state.beta, j), magnitude(problem, state.beta_before, j)
-            turn = (
-                state.beta[j] / now - (state.beta_before[j] / before if before else state.signs[a])
-                if now
-                else 0.0
-            )
-            change[a] += lam * problem.l1[j] * turn
+        if len(problem.first) and state.bend[j]:
+            along = 0.0
+            for member in range(problem.first[j], problem.last[j] + 1):
+                along += state.axis[member] * (state.beta[member] - state.beta_before[member])
+            change[a] += state.bend[j] * (step[a] - along * state.axis[j])
     multiply(state, change, image)
     curvature, predicted = dot(step[:size], change), dot(image[:size], change)
     # Where the change is mostly rounding, or wildly unlike the model, it teaches nothing.

@@ -2,29 +2,11 @@
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined, kernel
-from engine.solver.bends import follow_groups, mend, radial
+from engine.solver.bends import enter, follow_groups, radial
 from engine.solver.groups import is_grouped, magnitude, members
 from engine.solver.inverse import extend, multiply, remove
 from engine.solver.state import Problem, State
 
-_STIFF = 10.0
-
-
-@kernel
-def _enter(
-    problem: Problem, state: State, lam: float, j: int, values: Floats, side: float, is_exact: bool
-) -> None:
-    """A variable or its whole group, with the signs of `values` times `side`."""
-    (first, end), norm, length = (
-        members(problem, j),
-        magnitude(problem, values, j),
-        magnitude(problem, state.beta, j),
-    )
-    for member in range(first, end):
-        extend(problem, state, lam, member, side * values[member] / norm, is_exact)
-    if end - first > 1:
-        # At zero the bend is infinite. A stiff one serves for a step.
-        mend(state, first, end, lam * problem.l1[j] / length if length else _STIFF)
 
 
 @inlined
@@ -38,7 +20,7 @@ def _build_inverse(problem: Problem, state: State, lam: float) -> bool:
         return False
     for j in candidates:
         if magnitude(problem, state.beta, j) != 0 and not (state.in_support[j] or problem.cancel_flag[0]):
-            _enter(problem, state, lam, j, state.beta, 1.0, not status.inverse_is_kept)
+            enter(problem, state, lam, j, state.beta, 1.0, not status.inverse_is_kept)
     status.inverse_is_kept = True
     return True
 
@@ -72,7 +54,7 @@ def _admit_violators(problem: Problem, state: State, lam: float, gradient: Float
         first, end = members(problem, j)
         if status.support + end - first > len(state.support):
             return False
-        _enter(problem, state, lam, j, gradient, -1.0, is_exact)
+        enter(problem, state, lam, j, gradient, -1.0, is_exact)
     return True
 
 

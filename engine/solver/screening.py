@@ -2,8 +2,8 @@
 
 import math
 
-from engine.runtime.compiler import inlined, kernel
-from engine.solver.groups import magnitude
+from engine.runtime.compiler import kernel
+from engine.solver.groups import magnitude, norm
 from engine.solver.passes import copy, correlate, dot
 from engine.solver.state import HISTORY, Problem, State
 
@@ -43,25 +43,6 @@ def retire_distant(problem: Problem, state: State, lam: float) -> None:
     status.candidates = kept
 
 
-@inlined
-def _list_unsure(problem: Problem, state: State, lam: float, multiple: float, remainder: float) -> int:
-    unsure = first = 0
-    for j in range(0 if len(problem.first) else len(state.beta)):
-        state.listed[unsure] = j
-        bound = abs(multiple * state.reference_gradient[j]) + remainder
-        unsure += (bound > lam * problem.l1[j]) & (not state.is_candidate[j])
-    while first < len(problem.first) and unsure <= len(state.beta) // 5:
-        end = problem.last[first] + 1
-        bound = abs(multiple) * magnitude(problem, state.reference_gradient, first)
-        bound += remainder * math.sqrt(max((end - first) / problem.Z.width, 1.0))
-        if bound > lam * problem.l1[first] and not state.is_candidate[first]:
-            for j in range(first, end):
-                state.listed[unsure] = j
-                unsure += 1
-        first = end
-    return unsure
-
-
 @kernel
 def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -> bool:
     """Admit what the strong rule (Tibshirani et al. 2012) keeps for the next lambda.
@@ -78,22 +59,31 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     for i in range(len(reference)):
         weight = problem.rows.weights[i]
         remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / weight if weight else 0.0
-    unsure = _list_unsure(problem, state, lam, multiple, math.sqrt(remainder))
+    remainder, unsure = math.sqrt(remainder), 0
+    first, last, l1, has_groups = problem.first, problem.last, problem.l1, len(problem.first) > 0
+    for j in range(variables):
+        state.listed[unsure] = j
+        is_unsure = abs(multiple) * state.reference_gradient[j] + remainder > lam * l1[j]
+        # The bound holds for one term's several classes together, but not for a category's several terms.
+        is_category = has_groups and last[j] - first[j] >= problem.Z.width
+        unsure += (is_unsure | is_category) & (not state.is_candidate[j])
     if unsure > variables // 5:
         unsure = variables
         for j in range(variables):
             state.listed[j] = j
     correlate(problem.Z, state.listed[:unsure], problem.rows.residual, state.gradient)
     if unsure == variables:
-        copy(state.gradient, state.reference_gradient)
         copy(problem.rows.residual, reference)
-
     strong = max(2 * next_lambda - lam, 0.8 * lam)
-    violated, pull = False, 0.0
+    violated, pull, gradient = False, 0.0, state.gradient
     for j in state.listed[:unsure]:
-        if not len(problem.first) or j == problem.first[j]:
-            pull = magnitude(problem, state.gradient, j)
-        if pull > strong * problem.l1[j] and not state.is_candidate[j]:
+        if not has_groups:
+            pull = abs(gradient[j])
+        elif j == first[j]:
+            pull = norm(gradient, j, last[j] + 1)
+        if unsure == variables:
+            state.reference_gradient[j] = pull
+        if pull > strong * l1[j] and not state.is_candidate[j]:
             _admit(state, j)
             violated |= pull > lam * problem.l1[j] + state.status[0].tolerance
     return violated

@@ -93,7 +93,7 @@ class State(NamedTuple):
     beta_before: Floats
     gradient_before: Floats
     scratch: Floats
-    # Screening: the variables whose gradient is kept exact, and a reference that bounds the others'.
+    # Screening: the variables whose gradient is kept exact, and a reference whose sizes bound the others'.
     candidates: Indices
     is_candidate: Mask
     listed: Indices

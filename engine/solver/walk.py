@@ -117,8 +117,8 @@ def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bo
         if status.inverse_is_kept and not predicting:
             learn_from_step(problem, state, lam)
             # Rebuild once the steps spent beyond the usual would have paid for it.
-            status.spare_steps += step > 1
-            if status.spare_steps > 3 + status.support / 4:
+            status.spare_steps += step > (3 if len(problem.first) else 1)
+            if status.spare_steps > 3 + status.support / (10 if len(problem.first) else 4):
                 discard(state)
     return False
 
