@@ -50,6 +50,10 @@ class Cohort:
         """Each row's batch, where the batches follow the outcome."""
         return uneven_batches(self.batch, self.rows, self.target.signals)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return any(block.missing.any() for block in read_blocks(self.predictors, self.rows))
+
 
 def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Cohort:
     job = job or Job()

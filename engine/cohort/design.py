@@ -99,6 +99,24 @@ class RowFilter(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Whether the group's rows are the ones kept, or the ones left out."""
 
 
+class Omission(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A sample that is left out by hand."""
+
+    column: str | None
+    value: str
+    """Its ID in that column; without one, the number of its data row."""
+    reason: str
+
+
+class QualityControl(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Repeated measurements of one pooled sample, which show how steady each marker's assay is."""
+
+    column: str
+    text: str = "QC"
+    """What their cells say, or else contain."""
+    most_cv: float = 0.3
+
+
 class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     outcome: Outcome | None = None
     roles: dict[str, Role] = {}
@@ -110,6 +128,8 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     references: dict[str, str] = {}
     """Predictor to the level that its others are compared with. Numbers named here are categories."""
     filters: tuple[RowFilter, ...] = ()
+    omitted: tuple[Omission, ...] = ()
+    quality: QualityControl | None = None
     complete_cases: bool = False
     only: tuple[str, ...] = ()
     """If any are named, no other column is a predictor unless it is always included."""

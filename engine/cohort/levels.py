@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from msgspec import structs
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
+from engine.data.cells import typed_number
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -126,3 +128,9 @@ def narrowed_to(group: Group, column: Column) -> Group:
 def levels_found(group: Group, column: Column) -> tuple[str, ...]:
     labels = levels_of(column).labels if group.levels else ()
     return tuple(level for level in group.levels if match_labels([level], labels)[0] >= 0)
+
+
+def cut_at(text: str) -> list[Group]:
+    """The ranges that typed cut points make, from the lowest up."""
+    cuts = sorted({typed_number(each) for each in re.split(r";|,?\s+", text) if each})
+    return [Group(low=low, high=high) for low, high in pairwise([None, *cuts, None])]

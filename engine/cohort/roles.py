@@ -14,10 +14,12 @@ from engine.cohort.design import Design, Role
 from engine.cohort.levels import MOST_CODES, levels_of
 from engine.cohort.likeness import Likeness
 from engine.cohort.outcome import build_outcome
+from engine.cohort.quality import variations
 from engine.cohort.subjects import Grouping, LabelCount, find_subject
 from engine.cohort.target import BuiltOutcome, Target
 from engine.data.counters import is_counter
 from engine.data.dataset import Column, Dataset
+from engine.data.formulas import names_in, sources
 from engine.data.stack import origin_of
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats, Indices
@@ -104,6 +106,12 @@ def roles_given(
         role = decided.setdefault(name, suggestion)
         if role is suggestion or is_predictor(role):
             decided[name] = msgspec.structs.replace(role, gives_outcome_away=True)
+    decided |= _made_from_outcome(undecided(), dataset, design)
+    if design.quality:
+        markers = [column for column in undecided() if column.kind == "numeric"]
+        reason = f"It varies by over {design.quality.most_cv:.0%} (CV) in the QC samples."
+        unsteady = compress(markers, variations(dataset, design, markers, job) > design.quality.most_cv)
+        decided |= {column.name: ColumnRole(column.name, "ignored", reason) for column in unsteady}
     if design.complete_cases:
         decided |= _too_sparse(undecided(), rows, job)
     covariates = [column for column in measures if design.roles.get(column.name) == "always-included"]
@@ -279,6 +287,26 @@ def _follow_up(columns: Sequence[Column], target: Target) -> dict[str, ColumnRol
     reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
     names = (column.name for column in columns if target.is_cut_short(column))
     return {name: ColumnRole(name, "ignored", reason, gives_outcome_away=True) for name in names}
+
+
+def _made_from_outcome(columns: Sequence[Column], dataset: Dataset, design: Design) -> dict[str, ColumnRole]:
+    formulas, outcome = dataset.reading.formulas, design.outcome
+    own = (
+        set(sources([outcome.column], formulas)) | {outcome.column, outcome.time}
+        if outcome and formulas
+        else set()
+    )
+    computed = {each.name for each in formulas if own & {*sources([each.name], formulas), *names_in(each)}}
+    reason = "It is computed from what the outcome is made of."
+    return {
+        c.name: ColumnRole(c.name, "ignored", reason, gives_outcome_away=True)
+        for c in columns
+        if c.name in computed
+    } | {
+        c.name: ColumnRole(c.name, "ignored", "The outcome is computed from it.", gives_outcome_away=True)
+        for c in columns
+        if c.name in own
+    }
 
 
 def _too_sparse(columns: Sequence[Column], rows: Indices, job: Job | None) -> dict[str, ColumnRole]:

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.cohort.design import Outcome, Role
+from engine.cohort.design import Outcome, QualityControl, Role
+from engine.cohort.rows import omission_of
 from engine.data.dataset import Dataset
-from engine.data.reading import Part
+from engine.data.reading import Formula, Part
 from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.preprocess.leftovers import respelled
@@ -26,6 +27,7 @@ def add_data_arguments(parser: ArgumentParser, what: str = "a spreadsheet, text 
     add("--sheet", metavar="NAME", help="the workbook's sheet to read")
     add_repeating(parser, "--stack", "FILE", "add the rows of another plate or cohort", Path)
     add_repeating(parser, "--stack-sheet", "NAME", "add the rows of another sheet of the workbook")
+    add_repeating(parser, "--compute", "NAME=FORMULA", 'add a column, such as "Ratio=[IL-6]/[IL-10]"')
     add("--recipe", metavar="FILE.json", type=Path, help="every choice, as the window saves it")
 
 
@@ -34,8 +36,21 @@ def reading_recipe(arguments: Namespace) -> Recipe:
     recipe = load_recipe(arguments.recipe) if arguments.recipe else Recipe()
     parts = [Part(sheet=name) for name in arguments.stack_sheet]
     parts += [Part(path=str(path.absolute())) for path in arguments.stack]
+    return with_formulas(
+        replace(
+            recipe, reading=with_given(recipe.reading, sheet=arguments.sheet, stack=tuple(parts) or None)
+        ),
+        arguments,
+    )
+
+
+def with_formulas(recipe: Recipe, arguments: Namespace) -> Recipe:
+    given = dict(pair(text, "--compute takes NAME=FORMULA") for text in arguments.compute)
+    texts = {each.name: each.text for each in recipe.reading.formulas} | {
+        name.strip(): text.strip() for name, text in given.items()
+    }
     return replace(
-        recipe, reading=with_given(recipe.reading, sheet=arguments.sheet, stack=tuple(parts) or None)
+        recipe, reading=replace(recipe.reading, formulas=tuple(map(Formula, texts, texts.values())))
     )
 
 
@@ -67,6 +82,14 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     repeating("--only", "COLUMN", "use no other marker, as for fixed-model")
     repeating("--compare", "COLUMN", "a single marker or score to beat")
     repeating("--cost", "MARKER=COST", "what a marker costs, for best-panel (default: 1)")
+    repeating("--omit", "ID=REASON", "leave out one sample, named by its ID or as “row 12”")
+    add("--qc", metavar="COLUMN=TEXT", help="the QC samples; markers that are unsteady in them are left out")
+    add(
+        "--qc-cv",
+        metavar="SHARE",
+        type=float,
+        help="the highest CV that a marker may have there (default: 0.3)",
+    )
     repeating("--answer", "COLUMN=ANSWER", "answer the study check's question about a column")
 
 
@@ -93,8 +116,13 @@ def with_analysis_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     return with_given(with_design_options(recipe, arguments), methods=methods or None, seed=arguments.seed)
 
 
-def as_spelled_in(dataset: Dataset, recipe: Recipe) -> Recipe:
-    design, plan = respelled(dataset, recipe.design, recipe.preprocessing)
+def as_spelled_in(dataset: Dataset, recipe: Recipe, arguments: Namespace) -> Recipe:
+    given = (
+        omission_of(dataset, *pair(text, "--omit takes ID=REASON"))
+        for text in vars(arguments).get("omit", ())
+    )
+    design = replace(recipe.design, omitted=tuple(dict.fromkeys((*recipe.design.omitted, *given))))
+    design, plan = respelled(dataset, design, recipe.preprocessing)
     return replace(recipe, design=design, preprocessing=plan)
 
 
@@ -144,6 +172,11 @@ def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
         gold=gold,
         costs=design.costs | dict(map(_cost, costs)),
     )
+    qc, most_cv = (vars(arguments).get(name) for name in ("qc", "qc_cv"))
+    quality = QualityControl(*pair(qc, "--qc takes COLUMN=TEXT")) if qc else design.quality
+    if most_cv is not None and quality is None:
+        raise Refusal("--qc-cv is for the QC samples; name them with --qc.")
+    design = replace(design, quality=quality and with_given(quality, most_cv=most_cv))
     lists = {"only": tuple(only) or None, "comparators": tuple(comparators) or None}
     return replace(recipe, design=with_given(design, **lists))
 

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def check(arguments: Namespace, job: Job) -> str:
     recipe = with_design_options(reading_recipe(arguments), arguments)
     dataset = read_dataset(arguments.data, recipe.reading, job.part(0, 0.7))
-    recipe, given = as_spelled_in(dataset, recipe), answers_by_column(arguments, dataset)
+    recipe, given = as_spelled_in(dataset, recipe, arguments), answers_by_column(arguments, dataset)
     found = check_study(dataset, recipe, job.part(0.7, 1), given)
     notes = [*found.cohort.warnings, *found.cohort.notes] if found.cohort else []
     if arguments.json:

@@ -17,11 +17,13 @@ from engine.commands.arguments import (
     as_spelled_in,
     reading_recipe,
     with_analysis_options,
+    with_formulas,
     with_given,
 )
 from engine.commands.description import described
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
+from engine.data.amendments import amended
 from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
@@ -29,6 +31,7 @@ from engine.export.text import save_csv
 from engine.methods.best_panel import BEST_PANEL
 from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
+from engine.preprocess.plan import GAPS
 from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
@@ -64,6 +67,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for best-panel: the most that its markers may cost together",
     )
     add("--curves", action="store_true", help="let each marker's slope change at its median")
+    add(
+        "--missing",
+        choices=list(GAPS),
+        help="estimate gaps from other markers (the default), by multiple imputation, or by the median",
+    )
+    add("--divide-by", metavar="COLUMN", help="allow for dilution by a column, such as creatinine")
+    add("--median-quotient", action="store_true", help="or by each sample's median quotient")
     add("--specificity", metavar="SHARE", type=float, help="set the threshold to give this, such as 0.95")
     add("--sensitivity", metavar="SHARE", type=float, help="or to give this")
     add("--seed", metavar="N", type=int, help="default: 0")
@@ -102,7 +112,9 @@ def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
     read = partial(read_dataset, arguments.data, job=job.part(0, 0.1))
     dataset = read(recipe.reading)
-    dataset, recipe = _answered(dataset, as_spelled_in(dataset, recipe), arguments, job.part(0.1, 0.1), read)
+    dataset, recipe = _answered(
+        dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1), read
+    )
     return run_analysis(dataset, recipe, job.part(0.1, 1)), []
 
 
@@ -111,8 +123,11 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
         raise Refusal("A project has its own data and recipe; leave out --sheet, --stack and --recipe.")
     _check_targets(arguments, [arguments.data])
     project = open_project(arguments.data, job.part(0, 0.1))
-    recipe = as_spelled_in(project.dataset, _with_options(project.recipe, arguments))
-    dataset, recipe = _answered(project.dataset, recipe, arguments, job.part(0.1, 0.1))
+    recipe = _with_options(with_formulas(project.recipe, arguments), arguments)
+    dataset = amended(project.dataset, recipe.reading) if arguments.compute else project.dataset
+    dataset, recipe = _answered(
+        dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1)
+    )
     saved = project.current_results
     results = run_analysis(dataset, recipe, job.part(0.1, 1))
     if saved is None:
@@ -163,7 +178,13 @@ def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     validation = with_given(
         recipe.validation, enabled=validated, threshold=next(iter(aims), None), **risks, **aims
     )
-    plan = with_given(recipe.preprocessing, curves=arguments.curves or None)
+    plan = with_given(
+        recipe.preprocessing,
+        curves=arguments.curves or None,
+        missing=arguments.missing,
+        divide_by=arguments.divide_by,
+        median_quotient=arguments.median_quotient or None,
+    )
     return replace(
         recipe, methods=_with_panel_options(recipe, arguments), validation=validation, preprocessing=plan
     )

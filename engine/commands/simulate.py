@@ -51,10 +51,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     as_run = "as for “lariat run”"
     add("--recipe", metavar="FILE.json", type=Path, help=as_run)
-    parser.set_defaults(stack=[], stack_sheet=[])
-    for name in ("--sheet", "--outcome", "--event", "--reference", "--family", "--batch", "--subject"):
+    parser.set_defaults(stack=[], stack_sheet=[], compute=[])
+    for name in [
+        "--sheet",
+        "--outcome",
+        "--event",
+        "--reference",
+        "--family",
+        "--order",
+        "--time",
+        "--strata",
+        "--entry",
+        "--matched",
+        "--batch",
+        "--subject",
+    ]:
         add(name, metavar="NAME", help=as_run)
-    for name, value in (("--exclude", "COLUMN"), ("--adjust", "COLUMN"), ("--gold", "MARKER=COLUMN")):
+    for name, value in (
+        ("--competing", "LEVEL"),
+        ("--exclude", "COLUMN"),
+        ("--adjust", "COLUMN"),
+        ("--gold", "MARKER=COLUMN"),
+    ):
         add(name, metavar=value, action="append", default=[], help=as_run)
 
 

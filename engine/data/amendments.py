@@ -1,20 +1,22 @@
 """The parts of a Reading that can be applied to cells that are already read, as a project holds them."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from msgspec import structs
 
 from engine.data.cells import NUMBER, parse_cell
 from engine.data.dataset import Column, Dataset, Status
+from engine.data.formulas import computed
 from engine.data.intervals import interval_column
-from engine.data.reading import Interval, Reading
+from engine.data.reading import Reading
 from engine.runtime.arrays import Indices
 
 
 def amended(dataset: Dataset, reading: Reading) -> Dataset:
-    """With the missing codes, the record column and the intervals that `reading` adds to the dataset's own."""
-    declared, columns = dataset.reading.column_missing_codes, dataset.columns
+    """With the missing codes, the record column and the computed ones that `reading` adds to the dataset's own."""
+    given, declared, columns = dataset, dataset.reading.column_missing_codes, dataset.columns
     added = {
         name: codes for name, codes in reading.column_missing_codes.items() if codes != declared.get(name)
     }
@@ -24,19 +26,21 @@ def amended(dataset: Dataset, reading: Reading) -> Dataset:
         dataset = replace(dataset, columns=columns, reading=now)
     if reading.record_key != dataset.reading.record_key:
         dataset = one_row_per_record(dataset, reading.record_key)
-    return with_intervals(dataset, reading.intervals)
+    is_same = (reading.intervals, reading.formulas) == (dataset.reading.intervals, dataset.reading.formulas)
+    return dataset if dataset is given and is_same else with_computed(dataset, reading, dataset.reading)
 
 
-def with_intervals(dataset: Dataset, intervals: tuple[Interval, ...]) -> Dataset:
-    """With their columns, and with no others' that it had."""
-    names = {column.name for column in dataset.columns} if intervals else set()
-    if intervals == dataset.reading.intervals and all(each.name in names for each in intervals):
+def with_computed(dataset: Dataset, reading: Reading, before: Reading | None = None) -> Dataset:
+    """With the columns of its intervals and formulas, in place of those that it had `before`."""
+    earlier = (
+        {each.name for kind in (before.intervals, before.formulas) for each in kind} if before else set()
+    )
+    if not (earlier or reading.intervals or reading.formulas):
         return dataset
-    earlier = {each.name for each in dataset.reading.intervals}
     columns = [column for column in dataset.columns if column.name not in earlier]
-    columns += [interval_column(dataset, each) for each in intervals]
-    reading = structs.replace(dataset.reading, intervals=intervals)
-    return replace(dataset, columns=tuple(columns), reading=reading)
+    columns += [interval_column(dataset, each) for each in reading.intervals]
+    now = structs.replace(dataset.reading, intervals=reading.intervals, formulas=reading.formulas)
+    return reduce(computed, reading.formulas, replace(dataset, columns=tuple(columns), reading=now))
 
 
 def one_row_per_record(dataset: Dataset, key: str | None) -> Dataset:

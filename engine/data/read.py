@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from engine.data import limits
-from engine.data.amendments import one_row_per_record, with_intervals
+from engine.data.amendments import one_row_per_record, with_computed
 from engine.data.assays import bioplex
 from engine.data.assays.layouts import SINGLE_SHEET_READERS, layout_of, with_labels_first
 from engine.data.columns import build_columns
@@ -86,7 +86,7 @@ def _read(source: Path | str, name: str, reading: Reading, job: Job) -> Dataset:
     dataset = read_stack(name, reading, read_part) if reading.stack else read_part(Part(), reading)
     if reading.join is not None:
         dataset = join_datasets(dataset, read_second(source, reading, job.part(0.5, 1)), reading)
-    return with_intervals(one_row_per_record(dataset, reading.record_key), reading.intervals)
+    return with_computed(one_row_per_record(dataset, reading.record_key), reading)
 
 
 def _read_one(source: Path | str, findings: Findings, job: Job) -> Dataset:

@@ -59,6 +59,13 @@ class Interval(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return f"Days from {self.start} to {' or '.join(self.ends)}"
 
 
+class Formula(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A column that is computed from others."""
+
+    name: str
+    text: str
+
+
 class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sheet: str | None = None
     header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
@@ -89,7 +96,8 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     record_key: str | None = None
     """The column by which a record's several rows are merged into one."""
     intervals: tuple[Interval, ...] = ()
-    """Each adds a column."""
+    formulas: tuple[Formula, ...] = ()
+    """Each of both adds a column."""
 
 
 class Join(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

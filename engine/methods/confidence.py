@@ -10,6 +10,7 @@ from engine.cohort.blocks import evenly_spaced
 from engine.methods.correlates import refilled
 from engine.methods.evidence import Confidence
 from engine.methods.intervals import averaged_intervals
+from engine.methods.multiple_imputation import completions
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.sample import Sample, TermGroups
 from engine.solver.sampler import Sampler
@@ -22,7 +23,7 @@ _TRIAL_SWEEPS, _SECONDS_PER_BATCH = 40, 0.02
 _REPORTED, _ONE_OF_MANY = (1000, 12_000, 4.0), (120, 800, 0.25)
 _MODELS_AVERAGED, _CELLS_AVERAGED = (10, 100), 1e9
 _SETTLED, _SECONDS_TO_SETTLE = 0.025, 1.6
-_MOST_KEPT = 2000
+_MOST_KEPT, _CHAINS = 2000, 5
 
 Models = NDArray[np.int32]
 
@@ -31,6 +32,8 @@ def sample_confidence(
     sample: Sample, rate: float, sweeps: int | None, context: Context, show: Callable[[Confidence], object]
 ) -> Confidence:
     """`show` turns the result so far into what is published."""
+    if sample.imputations and sample.gaps is not None and context.polish != "none":
+        return _over_imputations(sample, rate, sweeps, context, show)
     job, markers, sample = context.job, sample.markers, refilled(sample, context.job)
     sampler = Sampler(sample, context.random(), job)
     sampler.advance(_TRIAL_SWEEPS)
@@ -77,6 +80,32 @@ def sample_confidence(
     # Which of two near twins is ahead is mostly luck.
     confirmed = found.confirmed[~np.isin(found.confirmed, [first for each in sets for first in each])]
     return replace(found, confirmed=confirmed, interchangeable=sets, intervals=intervals)
+
+
+def _over_imputations(
+    sample: Sample, rate: float, sweeps: int | None, context: Context, show: Callable[[Confidence], object]
+) -> Confidence:
+    """No marker is surer than with its gaps at their likeliest: draws that heed the outcome echo chance links."""
+    parts = [
+        replace(context, job=context.job.part(k / (_CHAINS + 1), (k + 1) / (_CHAINS + 1)))
+        for k in range(_CHAINS + 1)
+    ]
+    first = sample_confidence(replace(sample, imputations=0), rate, sweeps, parts[0], show)
+    drawn = zip(completions(sample, _CHAINS, context), parts[1:], strict=True)
+    found = [sample_confidence(each, rate, _REPORTED[0], part, lambda _: show(first)) for each, part in drawn]
+    shares, markers = (
+        np.minimum(first.probabilities, np.mean([each.probabilities for each in found], axis=0)),
+        sample.markers,
+    )
+    confirmed = markers.starts[_confirmed((shares * ~sample.forced)[markers.starts], rate)]
+    ends = np.array([each.intervals for each in (first, *found)], float)
+    intervals = np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+    return replace(
+        first,
+        probabilities=shares,
+        confirmed=confirmed[np.isin(confirmed, first.confirmed)],
+        intervals=intervals,
+    )
 
 
 def _agree(first: Confidence, second: Confidence) -> bool:

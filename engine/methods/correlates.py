@@ -25,13 +25,19 @@ def correlates(sample: Sample, variables: Indices) -> Iterator[Indices]:
         yield found[np.argsort(-strength[found], kind="stable")[:most]]
 
 
+def gappy(sample: Sample) -> Indices:
+    """The variables with gaps; of too many, those that matter most."""
+    assert sample.gaps is not None
+    variables, observed = np.unique(sample.gaps[0]), sample.target.signals[:, sample.rows]
+    strength = np.abs(_unit_lines(sample.values(variables)) @ observed.T).max(axis=1)
+    return variables[np.lexsort((-strength, ~sample.forced[variables]))[:_MOST_REFILLED]]
+
+
 def refilled(sample: Sample, job: Job) -> Sample:
     """With one value in all of a column's gaps, any marker that resembles it would seem to add to it."""
     if sample.gaps is None:
         return sample
-    variables, observed = np.unique(sample.gaps[0]), sample.target.signals[:, sample.rows]
-    strength = np.abs(_unit_lines(sample.values(variables)) @ observed.T).max(axis=1)
-    variables = variables[np.lexsort((-strength, ~sample.forced[variables]))[:_MOST_REFILLED]]
+    variables = gappy(sample)
     columns = sample.columns.copy()
     for variable, others in zip(variables.tolist(), correlates(sample, variables), strict=True):
         job.check()

@@ -6,9 +6,11 @@ import numpy as np
 
 from engine.errors import Flag, Refusal
 from engine.methods.fit import Fit
-from engine.methods.intervals import wald_tests
+from engine.methods.intervals import wald_errors, wald_tests
 from engine.methods.method import LARGEST_SQUARE, Method, Options
+from engine.methods.multiple_imputation import completions, pooled
 from engine.methods.refit import refit
+from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.text.wording import counted
 from engine.tuning.context import Context
@@ -22,11 +24,37 @@ def fit_fixed_model(sample: Sample, options: Options, context: Context) -> Fit:
             f"from {subjects}"
         )
         raise Refusal(cause, "name fewer markers", Flag("--only"), ", or let another method select them")
-    fit = refit(sample, np.arange(sample.variables), context.job)
-    assert fit.model is not None
-    if context.polish == "none":
+    samples = (
+        completions(sample, sample.imputations, context)
+        if sample.imputations and sample.gaps is not None
+        else [sample]
+    )
+    fits, models, errors = [], [], []
+    for each in samples:
+        fits.append(fit := refit(each, np.arange(sample.variables), context.job))
+        assert fit.model is not None
+        models.append(fit.model)
+        errors += (
+            []
+            if context.polish == "none"
+            else [wald_errors(each, fit.model, fit.model.selected, context.job)]
+        )
+    model = Model(
+        sample.family,
+        np.mean([each.baseline for each in models], axis=0),
+        np.mean([each.coef for each in models], axis=0),
+    )
+    fit = replace(
+        fits[0], model=model, notes=tuple(dict.fromkeys(note for each in fits for note in each.notes))
+    )
+    if not errors:
         return fit
-    return replace(fit, evidence=(wald_tests(sample, fit.model, fit.model.selected, context.job),))
+    found = (
+        pooled([each.effects for each in models], [each[0] for each in errors], errors[0][1])
+        if len(errors) > 1
+        else errors[0]
+    )
+    return replace(fit, evidence=(wald_tests(model, *found),))
 
 
 FIXED_MODEL = Method(

@@ -20,10 +20,10 @@ _VAGUE_PRIOR_SD = 5.0
 _MOST_HELD_FIXED = 100
 
 
-def wald_tests(
+def wald_errors(
     sample: Sample, model: Model, variables: Indices, job: Job, prior_sd: float = np.inf
-) -> WaldTests:
-    """At the model's own coefficients, as if it held these variables alone."""
+) -> Floats:
+    """With their degrees of freedom. At the model's own coefficients, as if it held these variables alone."""
     likelihood = Likelihood(standardise(sample.only(variables), precise=True), job, prior_sd)
     rows = np.append(np.arange(likelihood.variables), likelihood.intercept)
     others = np.setdiff1d(model.selected, variables)
@@ -32,6 +32,10 @@ def wald_tests(
     found = likelihood.errors(rows, likelihood.data.beta_of(few)[rows])
     error, freedom = np.full((2, *model.effects.shape), np.nan)
     error[variables], freedom[variables] = found
+    return np.array([error, freedom])
+
+
+def wald_tests(model: Model, error: Floats, freedom: Floats) -> WaldTests:
     reach = np.multiply.outer([-1, 1], stdtrit(freedom, 1 - TAIL) * error)
     with np.errstate(divide="ignore", invalid="ignore"):
         return WaldTests(model.effects + reach, 2 * stdtr(freedom, -np.abs(model.effects / error)))
@@ -94,7 +98,8 @@ def allowing_for_selection(sample: Sample, model: Model, confidence: Confidence,
         selected[np.argsort(-strength, kind="stable")[: _MOST_HELD_FIXED + sample.forced.sum()]]
     )
     return _covering(
-        confidence.intervals, wald_tests(sample, model, variables, job, PANEL_PRIOR_SD).intervals
+        confidence.intervals,
+        wald_tests(model, *wald_errors(sample, model, variables, job, PANEL_PRIOR_SD)).intervals,
     )
 
 

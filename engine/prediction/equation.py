@@ -5,8 +5,10 @@ of the preprocessing steps themselves, so that it cannot differ from a scored fi
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +21,15 @@ from engine.solver.model import Model
 from engine.text.numbers import rounded, to_digits
 
 QUANTILES, _ANY_OTHER = 50, "Any other"
+
+
+class Estimator(NamedTuple):
+    """Of a missing term. The arrays have the term itself first, and then its helpers."""
+
+    helpers: list[str]
+    centre: Floats
+    scale: Floats
+    correlations: Floats
 
 
 @dataclass(eq=False, kw_only=True)
@@ -34,6 +45,32 @@ class Amount(TermRule):
     def terms(self, amounts: ArrayLike) -> Floats:
         """What the coefficient multiplies. NaN stands for a missing amount."""
         return through(self._results.preprocessor.steps, amounts, self._marker)
+
+    @property
+    def is_divided(self) -> bool:
+        """Then all amounts here are those after the division for dilution."""
+        return self._results.preprocessor.is_divided(self._marker)
+
+    @property
+    def is_log2(self) -> bool:
+        return self._results.preprocessor.profile.already_log2.item(self._marker)
+
+    def divided(self, amounts: Floats, factors: Floats) -> Floats:
+        return amounts - np.log2(factors) if self.is_log2 else amounts / factors
+
+    def estimator(self, among: Collection[str]) -> Estimator | None:
+        """From those of its helpers that are among these."""
+        learned = self._results.preprocessor
+        if (imputer := learned.imputer) is None or (line := imputer.line_of(self._marker)) is None:
+            return None
+        names = [self.name, *learned.helpers(self._marker)]
+        kept = [place for place, name in enumerate(names) if name in among]
+        parts = (
+            imputer.centre[line, kept],
+            imputer.scale[line, kept],
+            imputer.correlations[line][np.ix_(kept, kept)],
+        )
+        return Estimator([names[place] for place in kept[1:]], *parts) if len(kept) > 1 else None
 
     def parts(self, amounts: ArrayLike) -> Floats:
         """Of the linear predictor."""

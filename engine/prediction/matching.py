@@ -64,7 +64,7 @@ def match_columns(predictor: Predictor, dataset: Dataset, mapping: Mapping[str, 
     taken = set(found.values())
     return Matching(
         found,
-        tuple(name for name in predictor.needed if name not in found),
+        tuple(name for name in predictor.sources(found) if name not in found),
         tuple(column.name for column in dataset.columns if column.name not in taken),
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.cohort.target import Link
 from engine.data.dataset import Dataset
+from engine.data.formulas import sources
 from engine.errors import Refusal
 from engine.preprocess.categories import places_among
 from engine.preprocess.preprocessor import Preprocessor
@@ -66,6 +67,28 @@ class Predictor:
         """The column by which the baseline differs."""
         target = self.results.target
         return target.compared_within[0] if target.compared_within and target.baseline_levels else None
+
+    @cached_property
+    def helpers(self) -> tuple[str, ...]:
+        """The other columns that are used where a file has them: to estimate a gap, or a sample's dilution."""
+        learned, needed = self.results.preprocessor, set(self.needed)
+        names = [
+            name
+            for index in np.flatnonzero(learned.imputed).tolist()
+            if learned.markers[index] in needed
+            for name in learned.helpers(index)
+        ]
+        return tuple(
+            name
+            for name in dict.fromkeys([*names, *(learned.dilution.columns if learned.dilution else ())])
+            if name not in needed
+        )
+
+    def sources(self, at_hand: Collection[str]) -> list[str]:
+        """What a file must hold: the needed columns, or those of the formula for one that is not at hand."""
+        formulas, dilution = self.results.cohort.dataset.reading.formulas, self.results.preprocessor.dilution
+        divisor = dilution.columns if dilution and not dilution.by_quotient else ()
+        return sources((*self.needed, *divisor), [each for each in formulas if each.name not in at_hand])
 
     @property
     def gold_columns(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Predictions for a new file's rows, and what to be wary of in them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +9,11 @@ import numpy as np
 from msgspec import structs
 
 from engine.check.values import codes_among
+from engine.cohort.cohort import is_category
 from engine.cohort.levels import levels_of, match_labels
 from engine.data.amendments import amended
 from engine.data.dataset import Column, Dataset, Status
+from engine.data.formulas import computed, names_in
 from engine.errors import Flag, Refusal
 from engine.prediction.equation import Amount, Equation, Input, equation_of
 from engine.prediction.external import External, external_rows, in_training
@@ -92,10 +95,11 @@ def score(
     found = matching.found
     matched = _under_training_names(dataset, found)
     batch = filter(None, [predictor.batch_column])
-    matched.require_settled([*predictor.needed, *predictor.gold_columns, *batch])
-    factors = _settled_units(equation, dataset, found, factors or {}, accept_suggestions)
+    matched.require_settled([*predictor.sources(found), *predictor.gold_columns, *batch])
+    factors = _settled_units(predictor, dataset, found, factors or {}, accept_suggestions)
     matched = replace(matched, columns=tuple(converted(column, factors) for column in matched.columns))
-    matched, code_warnings = _without_codes(equation, matched, factors)
+    matched, code_warnings = _without_codes(predictor, matched, found, factors)
+    matched = _with_computed(predictor, matched)
     relabelled, batches, batch_warnings, has_namesakes = _batches(predictor, matched, new_batches, align, job)
     used = _used(predictor, matched, relabelled, align)
     filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
@@ -103,7 +107,7 @@ def score(
         linear_predictor = predictor.linear_predictor(used, job, align)
     external, outcome_warnings = external_rows(predictor, matched, job)
     unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
-    renamed = [f"“{found[name]}” for “{name}”" for name in predictor.needed if found[name] != name]
+    renamed = [f"“{found[name]}” for “{name}”" for name in predictor.sources(found) if found[name] != name]
     notes = [*dataset.notes, *([f"Columns matched: {listed(renamed, 12)}."] if renamed else [])]
     if gold := [name for name in predictor.gold_columns if name in found]:
         notes.append(f"Second measurements in {quoted(gold)} were used where there are any.")
@@ -126,10 +130,10 @@ def score(
 
 
 def _settled_units(
-    equation: Equation, dataset: Dataset, found: Mapping[str, str], given: Mapping[str, float], accept: bool
+    predictor: Predictor, dataset: Dataset, found: Mapping[str, str], given: Mapping[str, float], accept: bool
 ) -> dict[str, float]:
-    cohort, factors = equation.predictor.results.cohort, dict(given)
-    amounts = (each.name for each in equation.inputs if isinstance(each, Amount) and each.name not in given)
+    cohort, factors = predictor.results.cohort, dict(given)
+    amounts = (name for name in _amounts_among(predictor, found) if name not in given)
     asked = (unit_question(cohort, name, dataset.column(found[name])) for name in amounts)
     questions = [each for each in asked if each]
     if accept or not questions:
@@ -146,17 +150,39 @@ def _settled_units(
     )
 
 
-def _without_codes(equation: Equation, dataset: Dataset, kept: Collection[str]) -> tuple[Dataset, list[str]]:
+def _amounts_among(predictor: Predictor, found: Collection[str]) -> list[str]:
+    cohort = predictor.results.cohort
+    names = (name for name in predictor.sources(found) if name != predictor.strata)
+    return [name for name in names if not is_category(cohort.dataset.column(name), cohort.design)]
+
+
+def _with_computed(predictor: Predictor, dataset: Dataset) -> Dataset:
+    """The study's computed columns that the file lacks and can give."""
+    study, needed = predictor.results.cohort.dataset, predictor.needed
+    for formula in study.reading.formulas:
+        names = {column.name for column in dataset.columns}
+        if formula.name not in names and names >= set(names_in(formula)):
+            # One that the model does not use must not stop it.
+            with nullcontext() if formula.name in needed else suppress(Refusal):
+                dataset = computed(dataset, formula, study)
+    return dataset
+
+
+def _without_codes(
+    predictor: Predictor, dataset: Dataset, found: Collection[str], kept: Collection[str]
+) -> tuple[Dataset, list[str]]:
     """Codes for missing, such as 999, that lie beyond all of the study's values; with warnings."""
-    cohort, codes = equation.predictor.results.cohort, {}
-    for each in equation.inputs:
-        if isinstance(each, Amount) and each.name not in kept and dataset.column(each.name).kind == "numeric":
-            known, new = cohort.dataset.column(each.name).values, dataset.column(each.name).values
-            low, high = each.span
-            suspects = codes_among(np.append(known[cohort.rows], new))
-            beyond = (code for code in suspects if not low <= code <= high)
+    cohort, codes = predictor.results.cohort, {}
+    for name in _amounts_among(predictor, found):
+        if name not in kept and dataset.column(name).kind == "numeric":
+            known, new = cohort.dataset.column(name).values[cohort.rows], dataset.column(name).values
+            beyond = (
+                code
+                for code in codes_among(np.append(known, new))
+                if not np.nanmin(known) <= code <= np.nanmax(known)
+            )
             if texts := tuple(in_full(code) for code in beyond if code and code in new):
-                codes[each.name] = texts
+                codes[name] = texts
     warnings = [
         f"In “{name}”, {listed(found)} lies far from the study's values, and was read as a code for missing."
         for name, found in codes.items()
@@ -178,8 +204,18 @@ def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset
 def _used(predictor: Predictor, matched: Dataset, batch: list[Column], align: bool) -> Dataset:
     """The model's inputs with any batch, and to align a batch the other markers too."""
     names = {*predictor.needed, *predictor.gold_columns}
+    cohort, doubtful = (
+        predictor.results.cohort,
+        {name for question in matched.questions for name in question.columns},
+    )
+    helpers, dilution = set(predictor.helpers) - doubtful, predictor.results.preprocessor.dilution
+    # A helper in other units would do more harm than good. A sample's dilution moves all its markers.
+    names |= {
+        c.name
+        for c in matched.columns
+        if c.name in helpers and (dilution or not unit_question(cohort, c.name, c))
+    }
     if batch and align:
-        doubtful = {name for question in matched.questions for name in question.columns}
         names |= set(predictor.results.preprocessor.markers) - doubtful
     columns = (*batch, *(each for each in matched.columns if each.name in names))
     # A model of no markers has no inputs, and a dataset needs a column to know its rows.
@@ -191,10 +227,20 @@ def _checked_inputs(
 ) -> tuple[Indices, Indices, Indices, Dataset, list[str]]:
     """The counts that Scores holds; the dataset with typical values for limits inside the range; and warnings."""
     counts, named = np.zeros((3, dataset.rows), np.intp), [list[str]() for _ in range(3)]
-    columns = {column.name: column for column in dataset.columns}
+    columns, dilution = (
+        {column.name: column for column in dataset.columns},
+        equation.predictor.results.preprocessor.dilution,
+    )
+    factors = dilution.factors(dataset, np.arange(dataset.rows)) if dilution else np.ones(dataset.rows)
     for each in equation.inputs:
         job.check()
-        columns[each.name], flags = _checked_cells(each, columns[each.name])
+        if isinstance(each, Amount) and each.is_divided:
+            flags = _checked_cells(
+                each, replace(columns[each.name], values=each.divided(columns[each.name].values, factors))
+            )[1]
+            flags[2] = False
+        else:
+            columns[each.name], flags = _checked_cells(each, columns[each.name])
         counts += flags
         for names, count in zip(named, flags.sum(axis=1).tolist(), strict=True):
             names += [f"“{each.name}” ({count:,})"] if count else []
@@ -202,7 +248,7 @@ def _checked_inputs(
     empty = int((counts[0] == len(equation.inputs)).sum()) if equation.inputs else 0
     warnings = []
     if gaps:
-        warnings.append(f"Missing values were filled from the training data in {listed(gaps, 8)}.")
+        warnings.append(f"Missing values were filled, as in the study, in {listed(gaps, 8)}.")
     if empty:
         warnings.append(
             f"In {counted(empty, 'row')} every input is missing, so the prediction is not individual."

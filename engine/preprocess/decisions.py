@@ -67,6 +67,8 @@ def preprocessing_warnings(preprocessor: Preprocessor) -> tuple[str, ...]:
 def preprocessing_notes(preprocessor: Preprocessor) -> Iterator[str]:
     if dropped := dropped_predictors(preprocessor):
         yield f"Dropped {counted(len(dropped), 'predictor')}: {quoted(dropped)}."
+    if dilution := preprocessor.dilution:
+        yield f"Divided {counted(len(preprocessor.kept(dilution.divided)), 'marker')} by {dilution.divisor}."
     for step in preprocessor.steps:
         if step.note and (names := step.changed(preprocessor)):
             yield step.note.format(counted(len(names), step.noun))
@@ -87,7 +89,10 @@ def _for_marker(preprocessor: Preprocessor, index: int) -> Decision:
     name, profile = preprocessor.markers[index], preprocessor.profile
     shares = profile.missing.item(index), profile.below_limit.item(index), profile.above_limit.item(index)
     shortcoming = screening.shortcoming(profile.distinct.item(index), shares[0], profile.too_rare.item(index))
-    entries = (each for step in preprocessor.steps for each in step.entries(preprocessor, index))
+    entries = [each for step in preprocessor.steps for each in step.entries(preprocessor, index)]
+    if dilution := preprocessor.dilution:
+        said = (f"divided by {dilution.divisor}", "for dilution") if dilution.divided[index] else ("", "")
+        entries.insert(0, LogEntry("normalise", dilution.divided.item(index), *said))
     kept = preprocessor.marker_terms.item(index) >= 0
     return Decision(name, *_decided(preprocessor, name, kept, shortcoming, entries), *shares)
 

@@ -1,4 +1,4 @@
-"""A missing amount becomes the training median."""
+"""A missing amount becomes the training median, unless the imputer then has a better estimate."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,12 +7,15 @@ import numpy as np
 
 from engine.cohort.association import tracks
 from engine.cohort.blocks import ColumnBlock
+from engine.preprocess.imputation import HELPERS
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.text.numbers import rounded
+from engine.text.wording import listed
 
 DRAWN = ("missing → drawn from the other rows", "whether it is missing follows the outcome")
+_RUBIN = "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
 IF_MISSING = "If missing"
 
 
@@ -41,16 +44,32 @@ class Filling(Step):
         return learned.kept(learned.profile.missing > 0) + categories
 
     def drawn_columns(self, learned: Learned) -> list[str]:
-        return sorted(learned.kept(self.drawn) + [each.name for each in learned.categories if each.drawn])
+        return sorted(
+            learned.kept(self.drawn & ~learned.imputed)
+            + [each.name for each in learned.categories if each.drawn]
+        )
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         amount = learned.in_file_units(self.value.item(index), index, self)
         said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing.item(index) else ()
-        yield LogEntry("fill", amount, *(DRAWN if self.drawn[index] else said))
+        if said and learned.imputed[index]:
+            said = "missing → estimated", f"from {listed(learned.helpers(index), 3)}"
+        yield LogEntry("fill", amount, *(DRAWN if self.drawn[index] and not learned.imputed[index] else said))
 
     def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
         gappy, drawn = self.changed(learned), self.drawn_columns(learned)
-        if filled := [name for name in gappy if name not in drawn]:
+        if estimated := learned.kept(learned.imputed & (learned.profile.missing > 0)):
+            yield (
+                f"Missing values, in {named(estimated)}, were estimated by regression on up to {HELPERS} correlated "
+                "markers, as learned from the training rows and without the outcome."
+            )
+        if gappy and learned.plan.missing == "multiple":
+            yield (
+                "For estimates and their intervals, missing amounts were instead drawn many times by chained "
+                f"equations that included the outcome, and the results were pooled by Rubin's rules {cite(_RUBIN)}."
+            )
+        otherwise = {*drawn, *estimated}
+        if filled := [name for name in gappy if name not in otherwise]:
             frequent = "" if set(filled) <= set(learned.markers) else " or the most frequent level"
             yield f"Missing values, in {named(filled)}, were replaced by the median{frequent}."
         if drawn:

@@ -25,6 +25,7 @@ def absent_columns(dataset: Dataset, design: Design, plan: Plan) -> tuple[str, .
         *design.costs,
         *(each.column for each in design.filters),
         *plan.overrides,
+        *filter(None, [plan.divide_by, *(each.column for each in (*design.omitted, design.quality) if each)]),
     ]
     present = {column.name for column in dataset.columns}
     return tuple(name for name in dict.fromkeys(named) if name not in present)
@@ -61,8 +62,20 @@ def _renamed(design: Design, plan: Plan, spell: Callable[[str], str], gone: set[
         costs=renamed(design.costs),
         checked=renamed(design.checked),
         filters=tuple(filters),
+        omitted=tuple(
+            replace(each, column=each.column and spell(each.column))
+            for each in design.omitted
+            if each.column not in gone
+        ),
+        quality=replace(quality, column=spell(quality.column))
+        if (quality := design.quality) and quality.column not in gone
+        else None,
     )
-    return design, replace(plan, overrides=renamed(plan.overrides))
+    return design, replace(
+        plan,
+        overrides=renamed(plan.overrides),
+        divide_by=spell(plan.divide_by) if plan.divide_by and plan.divide_by not in gone else None,
+    )
 
 
 def _outcome_columns(design: Design) -> tuple[str, ...]:

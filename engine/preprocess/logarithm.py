@@ -89,7 +89,10 @@ class Logarithm(Step):
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         if self.logged[index]:
             rule.floor = learned.in_file_units(self.floor[index], index, self)
-            rule.text, rule.axis = f"log2({rule.text})", f"log2 of {rule.axis}"
+            rule.text, rule.axis = (
+                f"log2{rule.text}" if rule.text[0] == "(" else f"log2({rule.text})",
+                f"log2 of {rule.axis}",
+            )
             rule.bounded = f"IF({rule.bounded}>0,{rule.bounded},{rule.floor!r})"
             rule.formula = f"LN({rule.formula})/LN(2)"
         rule.stand_ins.append(StandIn("If zero or less", rule.floor, learned.profile.smallest[index] <= 0))

@@ -5,21 +5,25 @@ The outcome is consulted only so that batches, limits and gaps which follow it c
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.cohort.association import level_means
-from engine.cohort.blocks import ColumnBlock, read_blocks
+from engine.cohort.blocks import ColumnBlock, evenly_spaced, read_blocks, squared_correlation
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort, is_category
-from engine.data.dataset import Column
+from engine.data.dataset import Column, Dataset
 from engine.errors import Refusal
 from engine.preprocess.bending import Bending
 from engine.preprocess.categories import learn_category
 from engine.preprocess.combat import FEWEST_ROWS, Combat, batches_in
+from engine.preprocess.dilution import learn_dilution
 from engine.preprocess.fences import Fences
 from engine.preprocess.filling import Filling
+from engine.preprocess.imputation import MOST_POOLED, Imputer, learn_imputer
 from engine.preprocess.lesson import Lesson, Profile, Training
 from engine.preprocess.limits import Limits, learn_limits
 from engine.preprocess.logarithm import Logarithm
@@ -34,6 +38,7 @@ from engine.runtime.job import Job
 
 STEPS: list[type[Step]] = [Limits, Logarithm, Combat, Fences, Filling, Splitting, Bending]
 """Limits stays first, since until then not every cell is a number."""
+_MOST_ROWS = 2000
 
 
 def steps_for(plan: Plan, has_batches: bool) -> list[type[Step]]:
@@ -57,18 +62,36 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
     if cohort.batch is not None:
         batches = batches_in(cohort.batch, training, FEWEST_ROWS, None if uneven is None else signal)
     source = Training(plan, markers, training, set(forced), untold, batches)
-    profile, steps = _learn_steps(source, job)
+    dilution = learn_dilution(cohort.dataset, source)
+    if dilution and design.gold:
+        raise Refusal(
+            "A gold standard cannot be paired with markers that are divided for dilution; do without one of the two."
+        )
+    divide = partial(dilution.apply, factors=dilution.factors(cohort.dataset, training)) if dilution else None
+    profile, steps = _learn_steps(source, divide, job)
     kept, categories = profile.kept(markers, source), []
     for column in cohort.predictors:
         if is_category(column, design):
             job.check()
             categories.append(learn_category(column, source, design.references.get(column.name)))
     gold, places = _learn_gold(cohort, training, names, kept), np.where(kept, 0, -1)
-    learned = Preprocessor(plan, names, places, profile, steps, tuple(categories), forced, gold)
+    learned = Preprocessor(
+        plan, names, places, profile, steps, tuple(categories), dilution, None, forced, gold
+    )
+    # A training set's imputer is only needed where its own or its held-out rows have gaps.
+    if plan.missing != "median" and (rows is None or cohort.has_gaps):
+        subjects = (
+            len(training)
+            if cohort.subjects is None
+            else len(np.unique(cohort.subjects[slice(None) if rows is None else rows]))
+        )
+        learned = replace(learned, imputer=_learn_imputer(learned, cohort.dataset, source, subjects, job))
     return with_terms(learned, [column.name for column in cohort.predictors])
 
 
-def _learn_steps(training: Training, job: Job) -> tuple[Profile, tuple[Step, ...]]:
+def _learn_steps(
+    training: Training, divide: Callable[[ColumnBlock, slice], None] | None, job: Job
+) -> tuple[Profile, tuple[Step, ...]]:
     """A block is read once for all the steps, and again after one that pools the batches."""
     kinds = steps_for(training.plan, bool(training.batches))
     steps: list[Step] = []
@@ -76,6 +99,8 @@ def _learn_steps(training: Training, job: Job) -> tuple[Profile, tuple[Step, ...
     while len(steps) < len(kinds):
         parts = defaultdict(list)
         for number, block in enumerate(_blocks(training, job)):
+            if divide:
+                divide(block, block.span)
             for step in steps:
                 step.apply(block, block.span, training.batches.codes if training.batches else None)
             lesson = Lesson(training, block, *earlier.get(number, ()))
@@ -87,6 +112,34 @@ def _learn_steps(training: Training, job: Job) -> tuple[Profile, tuple[Step, ...
             earlier[number] = lesson.steps, lesson.profile
         steps += [kind.gathered(by_block, training) for kind, by_block in parts.items()]
     return joined([profile for _, profile in earlier.values()]), tuple(steps)
+
+
+def _learn_imputer(
+    learned: Preprocessor, dataset: Dataset, training: Training, subjects: int, job: Job
+) -> Imputer | None:
+    filling, some = learned.step(Filling), evenly_spaced(len(training.rows), _MOST_ROWS)
+    pool = np.flatnonzero((learned.marker_terms >= 0) & np.isnan(learned.step(Splitting).cut))
+    if len(pool) < 2:
+        return None
+    # By name, so that the order of the columns changes no digit.
+    pool = np.array(sorted(pool.tolist(), key=learned.markers.__getitem__))
+    values = learned.values_after(learned.before(filling), dataset, training.rows[some], pool)
+    job.check()
+    if len(pool) > MOST_POOLED:
+        # All pairs of a wide study would take too long, and only markers that may be selected matter.
+        known, signals = ~np.isnan(values), training.signal[:, some]
+        strength = np.nan_to_num(
+            [squared_correlation(values, known, line - line.mean()) for line in signals]
+        ).max(axis=0)
+        strength += [learned.markers[at] in training.forced for at in pool]
+        chosen = np.sort(np.argsort(-strength, kind="stable")[:MOST_POOLED])
+        pool, values = pool[chosen], values[chosen]
+    # Neither a code nor a gap whose meaning the user gave is estimated.
+    wanted = (learned.profile.distinct[pool] > 2) & [
+        training.plan.override(learned.markers[at]).fill is None for at in pool
+    ]
+    wanted &= ~(filling.drawn[pool] & training.plan.curves)
+    return learn_imputer(values, pool, wanted, filling.drawn[pool], min(subjects, len(some)))
 
 
 def _blocks(training: Training, job: Job) -> Iterator[ColumnBlock]:

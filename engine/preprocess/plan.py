@@ -8,6 +8,7 @@ import msgspec
 from engine.runtime.options import Option
 
 Preset = Literal["continuous", "vasquez2016"]
+Gaps = Literal["markers", "median", "multiple"]
 Split = Literal["none", "median", "limit"]
 
 # Each preset's label, and when to choose it.
@@ -20,6 +21,19 @@ PRESETS: dict[Preset, tuple[str, str]] = {
 }
 
 
+GAPS: dict[Gaps, tuple[str, str]] = {
+    "markers": (
+        "Estimate from other markers",
+        "Each gap gets the value that the sample's other markers make likeliest.",
+    ),
+    "multiple": (
+        "Multiple imputation",
+        "The same for predictions; estimates and intervals are pooled over many draws.",
+    ),
+    "median": ("Fill with the median", "Simple to state, but it weakens the markers that have gaps."),
+}
+
+
 class Override(
     msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, cache_hash=True
 ):
@@ -29,6 +43,7 @@ class Override(
     below_limit: float | None = None
     above_limit: float | None = None
     log: bool | None = None
+    normalise: bool | None = None
     correct_batch: bool | None = None
     clip: bool | None = None
     fill: float | str | None = None
@@ -54,6 +69,13 @@ OVERRIDE_OPTIONS = (
     _amount("above_limit", "Above the limit", "Set it if your laboratory or protocol prescribes a value."),
     _switch("log", "Scale", "Change it to report the marker on its usual scale.", "Log2", "As measured"),
     _switch(
+        "normalise",
+        "Dilution",
+        "Leave alone what was not measured in that sample, such as a blood test beside urine.",
+        "Divide",
+        "Leave alone",
+    ),
+    _switch(
         "correct_batch",
         "Batch",
         "Leave alone what was not measured on the plates, such as blood pressure.",
@@ -77,6 +99,10 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     overrides: dict[str, Override] = {}
     curves: bool = False
     """Whether a marker's slope may change at its median."""
+    missing: Gaps = "markers"
+    divide_by: str | None = None
+    median_quotient: bool = False
+    """Two ways to allow for each sample's dilution."""
 
     def override(self, name: str) -> Override:
         return self.overrides.get(name, AUTOMATIC)

@@ -18,7 +18,7 @@ from engine.preprocess.filling import Filling
 from engine.preprocess.limits import Limits
 from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.step import Learned, Step
-from engine.runtime.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.text.wording import counted, quoted
 
@@ -78,17 +78,22 @@ class Preprocessor(Learned):
     def apply(self, dataset: Dataset, rows: Indices, needed: Needed = None, job: Job | None = None) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
-        prepared, knots = np.empty((len(self.terms), len(rows))), self.knots[kept]
-        for block in self._through(self.steps, dataset, rows, kept, needed, job):
-            places, bent = self.marker_terms[kept[block.span]], ~np.isnan(knots[block.span])
-            prepared[places] = block.values
-            prepared[places[bent] + 1] = np.maximum(block.values[bent] - knots[block.span][bent, None], 0)
+        prepared, knots = np.zeros((len(self.terms), len(rows))), self.knots[kept]
+        places, gaps = self.marker_terms[kept], np.zeros(prepared.shape, bool)
+        for block in self._through(
+            self.steps, dataset, rows, kept, needed, job, gaps if self.imputer else None
+        ):
+            prepared[places[block.span]] = block.values
         for category, first in zip(self.categories, self.category_terms, strict=True):
             if job is not None:
                 job.check()
             if category.kept:
                 indicators = category.apply(_columns(dataset, [category.name], needed)[0], rows)
                 prepared[first : first + len(indicators)] = indicators
+        if self.imputer:
+            self.imputer.fill(prepared, self.marker_terms, gaps, job)
+        bent = ~np.isnan(knots)
+        prepared[places[bent] + 1] = np.maximum(prepared[places[bent]] - knots[bent, None], 0)
         return prepared.T
 
     def values_after(
@@ -105,10 +110,17 @@ class Preprocessor(Learned):
         markers: Indices,
         needed: Needed = None,
         job: Job | None = None,
+        gaps: Mask | None = None,
     ) -> Iterator[ColumnBlock]:
+        """`gaps` is marked, by term, where a cell was missing."""
         columns = _amounts(dataset, [self.markers[index] for index in markers], needed)
         batches = self._batches_of(dataset, rows)
+        factors = self.dilution.factors(dataset, rows) if self.dilution else None
         for block in read_blocks(columns, rows, job):
+            if gaps is not None:
+                gaps[self.marker_terms[markers[block.span]]] = block.missing
+            if self.dilution and factors is not None:
+                self.dilution.apply(block, markers[block.span], factors)
             for step in steps:
                 step.apply(block, markers[block.span], batches)
             yield block

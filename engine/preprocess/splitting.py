@@ -90,7 +90,7 @@ class Splitting(Step):
         amounts = [rule.cut, math.nan, rule.if_below, rule.if_above]
         at_cut, *terms = through((*learned.before(self), self), amounts, index)
         rule.comparison, sign = ("≥", ">=") if at_cut else (">", ">")
-        rule.text = f"[{{name}} {rule.comparison} {{cut}}]"
+        rule.text = f"[{rule.text} {rule.comparison} {{cut}}]"
         # The median that fills a gap is often the cut itself, where rounding must not choose its side.
         rule.formula = f"IF({{is_missing}},{terms[0]:g},IF({{amount}}{sign}{rule.cut!r},1,0))"
         texts = [f"Term is {term:g}" for term in terms]

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from engine.cohort.blocks import ColumnBlock
 from engine.preprocess.categories import Category
+from engine.preprocess.dilution import Dilution
+from engine.preprocess.imputation import Imputer
 from engine.preprocess.lesson import Lesson, Profile, Training
 from engine.preprocess.plan import Plan
 from engine.preprocess.summaries import joined
@@ -143,6 +145,22 @@ class Learned:
     profile: Profile
     steps: tuple[Step, ...]
     categories: tuple[Category, ...]
+    dilution: Dilution | None
+    """Before the steps, whose amounts are then those after it."""
+    imputer: Imputer | None
+    """After them."""
+
+    @cached_property
+    def imputed(self) -> Mask:
+        return np.isin(np.arange(len(self.markers)), self.imputer.members[:, 0] if self.imputer else [])
+
+    def helpers(self, index: int) -> list[str]:
+        if self.imputer is None or (line := self.imputer.line_of(index)) is None:
+            return []
+        return [self.markers[at] for at in self.imputer.members[line, 1:] if at >= 0]
+
+    def is_divided(self, index: int) -> bool:
+        return self.dilution is not None and self.dilution.divided.item(index)
 
     @cached_property
     def _by_kind(self) -> dict[type, Any]:
@@ -167,6 +185,9 @@ class Learned:
         name, profile = self.markers[index], self.profile
         span = profile.smallest.item(index), profile.largest.item(index)
         rule = TermRule(name, name, profile.whole.item(index), span)
+        if self.is_divided(index):
+            rule.text = "{name} − log2(dilution)" if profile.already_log2[index] else "{name} ÷ dilution"
+            rule.text, rule.axis = f"({rule.text})", rule.text.format(name=name)
         for step in self.steps:
             step.write(rule, self, index)
         return rule

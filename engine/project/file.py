@@ -63,7 +63,7 @@ def _is_coherent(project: Project) -> bool:
         and kinds == steps_for(results.preprocessor.plan, results.preprocessor.combat is not None)
         and results.sample.columns.shape == (terms, rows)
         and len(results.target.y) == rows
-        and all(model.coef.shape == (terms,) for _, model in results.finished)
+        and all(model.coef.shape[:1] == (terms,) for _, model in results.finished)
     )
 
 

@@ -20,8 +20,10 @@ from engine.preprocess import (
     bending,
     categories,
     combat,
+    dilution,
     fences,
     filling,
+    imputation,
     lesson,
     limits,
     logarithm,
@@ -61,15 +63,19 @@ RECORDS = {
         reading.Reading,
         "sheet header_row delimiter decimal encoding transpose layout keep_controls keep_under_lod pivot "
         "marks stars missing_codes column_missing_codes column_decimals kinds stack join record_key "
-        "intervals keep_blocks",
+        "intervals formulas keep_blocks",
     ),
     "pivot": Schema(reading.Pivot, "sample marker value"),
     "join": Schema(reading.Join, "path reading key other_key"),
     "part": Schema(reading.Part, "path sheet"),
     "interval": Schema(reading.Interval, "start ends"),
+    "formula": Schema(reading.Formula, "name text"),
+    "omission": Schema(design.Omission, "column value reason"),
+    "quality-control": Schema(design.QualityControl, "column text most_cv"),
     "design": Schema(
         design.Design,
-        "outcome roles gold error_variances references filters complete_cases only comparators costs checked",
+        "outcome roles gold error_variances references filters omitted quality complete_cases only comparators "
+        "costs checked",
     ),
     "outcome": Schema(
         design.Outcome,
@@ -78,8 +84,10 @@ RECORDS = {
     ),
     "group": Schema(design.Group, "levels low high label"),
     "row-filter": Schema(design.RowFilter, "column group keep"),
-    "plan": Schema(plan.Plan, "preset overrides curves"),
-    "override": Schema(plan.Override, "keep below_limit above_limit log correct_batch clip fill split"),
+    "plan": Schema(plan.Plan, "preset overrides curves missing divide_by median_quotient"),
+    "override": Schema(
+        plan.Override, "keep below_limit above_limit log normalise correct_batch clip fill split"
+    ),
     "method-choice": Schema(choice.MethodChoice, "id options"),
     "tuning": Schema(settings.Tuning, "folds repeats loss rule"),
     "validation-settings": Schema(
@@ -106,7 +114,7 @@ RECORDS = {
     "column-role": Schema(roles.ColumnRole, "name role reason set_by_user needs_decision gives_outcome_away"),
     "preprocessor": Schema(
         preprocessor.Preprocessor,
-        "plan markers marker_terms profile steps categories category_terms terms forced gold",
+        "plan markers marker_terms profile steps categories category_terms terms forced gold dilution imputer",
     ),
     "term": Schema(preprocessor.Term, "name column per forced is_bend"),
     "profile": Schema(
@@ -123,6 +131,8 @@ RECORDS = {
     "fences": Schema(fences.Fences, "low high moved"),
     "filling": Schema(filling.Filling, "value drawn"),
     "splitting": Schema(splitting.Splitting, "cut cut_is_high at_limit"),
+    "dilution": Schema(dilution.Dilution, "divided are_logs columns medians"),
+    "imputer": Schema(imputation.Imputer, "members centre scale correlations"),
     "bending": Schema(bending.Bending, "knot"),
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
     "sample": Schema(

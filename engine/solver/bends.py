@@ -17,9 +17,15 @@ _STIFF, _STIFFEST = 30.0, 1e6
 
 
 @kernel
-def enter(problem: Problem, state: State, lam: float, j: int, values: Floats, side: float, is_exact: bool) -> None:
+def enter(
+    problem: Problem, state: State, lam: float, j: int, values: Floats, side: float, is_exact: bool
+) -> None:
     """Add a variable or its whole group to the support, with the signs of `values` times `side`."""
-    (first, end), norm, length = members(problem, j), magnitude(problem, values, j), magnitude(problem, state.beta, j)
+    (first, end), norm, length = (
+        members(problem, j),
+        magnitude(problem, values, j),
+        magnitude(problem, state.beta, j),
+    )
     bend = 0.0 if end - first == 1 else min(lam * problem.l1[j] / length, _STIFFEST) if length else _STIFF
     for member in range(first, end):
         state.bend[member], state.axis[member] = bend, 0.0
@@ -112,6 +118,4 @@ def follow_groups(problem: Problem, state: State, lam: float, centre: Floats) ->
         if radial(problem, state, first, centre, False) > 0 and magnitude(problem, state.beta, first) > 0:
             for j in range(first, end):
                 state.signs[state.place[j]] = centre[j] / norm
-            _mend(
-                state, first, end, min(lam * problem.l1[first] / norm, _STIFFEST)
-            )
+            _mend(state, first, end, min(lam * problem.l1[first] / norm, _STIFFEST))

@@ -35,7 +35,9 @@ def curvature_along(problem: Problem, state: State, lam: float, direction: Float
         if len(problem.first) and state.bend[support[a]]:
             j, along = support[a], 0.0
             for member in range(problem.first[j], problem.last[j] + 1):
-                along += state.axis[member] * direction[state.place[member]] if state.in_support[member] else 0.0
+                along += (
+                    state.axis[member] * direction[state.place[member]] if state.in_support[member] else 0.0
+                )
             curvature += state.bend[j] * (direction[a] - along * state.axis[j]) ** 2
         if len(problem.quadratic):
             for b in range(size):

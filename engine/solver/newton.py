@@ -1,12 +1,11 @@
 """One active-set Newton step: admit violators, aim at the model's minimum, and drop what changes sign."""
 
 from engine.runtime.arrays import Floats
-from engine.runtime.compiler import inlined, kernel
+from engine.runtime.compiler import inlined
 from engine.solver.bends import enter, follow_groups, radial
 from engine.solver.groups import is_grouped, magnitude, members
-from engine.solver.inverse import extend, multiply, remove
+from engine.solver.inverse import multiply, remove
 from engine.solver.state import Problem, State
-
 
 
 @inlined

@@ -32,7 +32,9 @@ def penalty(problem: Problem, state: State, lam: float, beta: Floats) -> float:
     total = 0.0
     for j in state.candidates[: state.status[0].candidates]:
         if beta[j] != 0:
-            total += problem.ridge[j] * beta[j] ** 2 / 2 + (0.0 if is_grouped(problem, j) else problem.l1[j] * abs(beta[j]))
+            total += problem.ridge[j] * beta[j] ** 2 / 2 + (
+                0.0 if is_grouped(problem, j) else problem.l1[j] * abs(beta[j])
+            )
         if is_grouped(problem, j) and j == problem.first[j]:
             total += problem.l1[j] * norm(beta, j, problem.last[j] + 1)
     return lam * total

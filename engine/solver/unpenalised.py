@@ -122,7 +122,7 @@ class Likelihood:
         wanted = sample.family.effects(
             self.data.per_unit(terms, unit, np.zeros((len(unit), sample.family.intercepts)))[1]
         )
-        wanted = wanted.reshape(len(variables), -1).T
+        wanted = wanted.reshape(len(variables), len(terms) * self._width).T
         bread = wanted @ covariance
         dispersion, freedom = 1.0, np.inf
         if sample.family.is_least_squares:

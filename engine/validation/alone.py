@@ -94,9 +94,8 @@ def each_alone(
 def _learned_alone(name: str, cohort: Cohort, like: Preprocessor) -> Preprocessor:
     """For a column that is no predictor, and so was not measured on the plates."""
     design = structs.replace(cohort.design, gold={})
-    return learn(
-        replace(cohort, predictors=(cohort.dataset.column(name),), batch=None, design=design), like.plan
-    )
+    plan = structs.replace(like.plan, divide_by=None, median_quotient=False)
+    return learn(replace(cohort, predictors=(cohort.dataset.column(name),), batch=None, design=design), plan)
 
 
 def _values(learned: Preprocessor, index: int, cohort: Cohort, known: Mask) -> tuple[Floats, Floats]:

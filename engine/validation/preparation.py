@@ -15,7 +15,7 @@ from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 
-_FEW_GAPS = 0.01
+_FEW_GAPS, _IMPUTATIONS = 0.01, 20
 
 
 def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indices, job: Job) -> Sample:
@@ -52,6 +52,7 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
         bends=bends,
         costs=costs,
         gaps=_gaps(cohort, preprocessor, rows),
+        imputations=_IMPUTATIONS if preprocessor.plan.missing == "multiple" else 0,
     )
 
 
@@ -62,7 +63,7 @@ def _gaps(cohort: Cohort, learned: Preprocessor, rows: Indices) -> Indices | Non
         *(each.name for each in learned.categories if each.missing > _FEW_GAPS),
     }
     names -= {
-        *learned.drawn,
+        *(learned.drawn if learned.plan.missing != "multiple" else ()),
         *(name for name, each in learned.plan.overrides.items() if each.fill is not None),
     }
     found = [

@@ -36,6 +36,7 @@ class Preview:
     offer: OutcomeOffer | None = None
     outcome_summary: str = ""
     """Empty until the outcome is settled."""
+    outcome_groups: tuple[str, ...] = ()
     roles: dict[str, ColumnRole] = field(default_factory=dict)
     settable: dict[str, Role] = field(default_factory=dict)
     """The roles of the columns that can be given another; the outcome cannot."""
@@ -60,7 +61,11 @@ def build_preview(dataset: Dataset, recipe: Recipe, job: Job) -> Preview:
             preview = replace(preview, offer=offer_outcome(dataset, design, design.outcome.column))
             with suppress(Refusal):
                 if len((outcome := build_outcome(dataset, design)).target.y):
-                    preview = replace(preview, outcome_summary=outcome_summary(outcome))
+                    preview = replace(
+                        preview,
+                        outcome_summary=outcome_summary(outcome),
+                        outcome_groups=outcome.target.groups[0],
+                    )
             check = check_study(dataset, recipe, job)
             preview = replace(preview, findings=check.findings)
             if check.findings or (cohort := check.cohort) is None:

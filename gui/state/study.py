@@ -147,12 +147,15 @@ class Study(QObject):
         self.change(design=replace(self.recipe.design, **choices))
 
     def answer(self, finding: "Finding", reply: "Reply") -> None:
-        from engine.data.amendments import amended
-
         # Until the next preview, the finding on screen may be one that has just been answered.
         if not (self.previewer.is_busy or self.reader.is_busy):
-            recipe = finding.answered(self.recipe, reply)
-            self._amend(lambda dataset, job: (amended(dataset, recipe.reading), recipe))
+            self.amend(finding.answered(self.recipe, reply), self.failed.emit)
+
+    def amend(self, recipe: Recipe, complain: Callable[[str], None]) -> None:
+        """For a reading that needs no more than the cells at hand."""
+        from engine.data.amendments import amended
+
+        self._amend(lambda dataset, job: (amended(dataset, recipe.reading), recipe), complain)
 
     def accept_suggestions(self) -> None:
         from engine.check.study import check_study, with_suggested_reading
@@ -170,7 +173,7 @@ class Study(QObject):
                 return check.dataset, check.recipe
             return dataset, now
 
-        self._amend(work)
+        self._amend(work, self.failed.emit)
 
     def restore_run_settings(self) -> None:
         if (run := self._run) is None:
@@ -255,7 +258,9 @@ class Study(QObject):
             return read_pasted(source, reading, job)
         return read_dataset(source, reading, job)
 
-    def _amend(self, work: Callable[[Dataset, Job], tuple[Dataset, Recipe]]) -> None:
+    def _amend(
+        self, work: Callable[[Dataset, Job], tuple[Dataset, Recipe]], complain: Callable[[str], None]
+    ) -> None:
         def adopt(answered: tuple[Dataset, Recipe]) -> None:
             dataset, now = answered
             recipe = replace(
@@ -268,7 +273,7 @@ class Study(QObject):
                 self._set_data(self.source, dataset, recipe)
 
         assert self.dataset is not None
-        self.reader.start(Task("Checking the data", partial(work, self.dataset), adopt, self.failed.emit))
+        self.reader.start(Task("Checking the data", partial(work, self.dataset), adopt, complain))
 
     def _begin(self, source: Path | str | None, dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
         self.reader.cancel()

@@ -53,6 +53,10 @@ class Picker(QComboBox):
             self._choices = choices
             self._labels.setStringList([text for _, text in choices])
 
+    @property
+    def value(self) -> Any:
+        return self._choices[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(next((i for i, (each, _) in enumerate(self._choices) if each == value), -1))
 

@@ -27,7 +27,10 @@ def beside_glmnet(*shape):
     run = partial(engine.cross_validate, X, y, "multinomial", folds=folds, threads=1)
     lambdas = run().lambdas
     code = "cv.glmnet(X, y, family = 'multinomial', type.multinomial = 'grouped', foldid = folds + 1, lambda = lambdas)"
-    ours, theirs = seconds(partial(run, lambdas=lambdas), 3), r_seconds(code, 1, X=X, y=y, folds=folds, lambdas=lambdas)
+    ours, theirs = (
+        seconds(partial(run, lambdas=lambdas), 3),
+        r_seconds(code, 1, X=X, y=y, folds=folds, lambdas=lambdas),
+    )
     print(f"{shape[:4]}: glmnet {theirs:.2f} s, Lariat {ours:.3f} s, {theirs / ours:.1f} times", flush=True)
 
 
@@ -42,8 +45,14 @@ def other_kinds(rows, columns, seed):
     return {
         "binary": (run(binary), "binary"),
         "cox": (run(timed, "cox"), "cox"),
-        "grades": (run(np.digitize(signal + random.logistic(size=rows), [-1.5, 0, 1.5]), "ordinal"), "binary"),
-        "matched 1:3": (run((pulls == pulls.max(axis=1, keepdims=True)).ravel(), "matched", strata=np.arange(rows) // 4), "binary"),
+        "grades": (
+            run(np.digitize(signal + random.logistic(size=rows), [-1.5, 0, 1.5]), "ordinal"),
+            "binary",
+        ),
+        "matched 1:3": (
+            run((pulls == pulls.max(axis=1, keepdims=True)).ravel(), "matched", strata=np.arange(rows) // 4),
+            "binary",
+        ),
         "strata": (run(timed, "cox", strata=random.integers(5, size=rows)), "cox"),
         "late entry": (run(timed, "cox", entry=np.floor(timed[:, 0] * random.uniform(0, 0.6, rows))), "cox"),
         "competing": (run(np.column_stack([timed[:, 0], other]), "fine-gray"), "cox"),
@@ -59,8 +68,16 @@ def main(seed=0):
     for shape in ((1000, 100), (10_000, 100), (200, 5000)):
         kinds = other_kinds(*shape, int(seed))
         times[shape] = own = {name: seconds(run, 2) for name, (run, _) in kinds.items()}
-        print(shape, *(f"{name} {own[name] / own[like]:.1f}" for name, (_, like) in kinds.items() if name != like), sep=", ")
-    print("Ten times the rows", *(f"{name} {took / times[1000, 100][name]:.1f}" for name, took in times[10_000, 100].items()), sep=", ")
+        print(
+            shape,
+            *(f"{name} {own[name] / own[like]:.1f}" for name, (_, like) in kinds.items() if name != like),
+            sep=", ",
+        )
+    print(
+        "Ten times the rows",
+        *(f"{name} {took / times[1000, 100][name]:.1f}" for name, took in times[10_000, 100].items()),
+        sep=", ",
+    )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import ast
 import json
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,7 @@ from scipy.special import expit
 
 import engine.outcomes
 from engine.cohort.target import kinds
-from engine.methods.lasso import LASSO
 from engine.solver.family import families, family_named
-from engine.solver.likelihood import GAUSSIAN
 from engine.solver.model import Model
 from main import main
 
@@ -60,12 +57,6 @@ def test_an_outcome_from_one_folder_goes_from_file_to_workbook(tmp_path, capsys)
     for said in ("fractional logistic regression", "the Closeness was", "the expected share", "1/(1+EXP(-"):
         assert said in text
     assert not any(other in text for other in ("AUC", "R²", "C-index", "Odds ratio"))
-
-
-def test_a_method_says_so_if_it_does_not_serve_the_outcome():
-    only_linear = replace(LASSO, serves=(GAUSSIAN,))
-    assert only_linear.obstacle(5, False, family_named("gaussian")) is None
-    assert "this kind of outcome" in str(only_linear.obstacle(5, False, family_named("cox")))
 
 
 def test_a_model_can_have_several_predictors_and_a_baseline_by_stratum():

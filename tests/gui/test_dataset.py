@@ -158,7 +158,7 @@ def test_a_follow_up_time_makes_a_time_to_event(user, tmp_path):
     pick(user, form.time, "months")
     cohort = user.study.preview.cohort
     assert cohort.target.name == "cox" and cohort.target.y[:2].tolist() == [[3.5, 1], [10.5, 0]]
-    pick(user, open_tab(user, "Outcome groups").ties, "Breslow")
+    pick(user, open_tab(user, "Outcome groups").comparing.ties, "Breslow")
     assert user.study.recipe.design.outcome.ties == "breslow"
     pick(user, form.time, "None")
     assert user.study.preview.cohort.target.name == "binomial"

@@ -100,8 +100,7 @@ def test_the_preset_and_complete_cases_change_what_is_analysed(user, tmp_path):
     prepare(user, tmp_path, TNF=["<1"] * 18 + [row + 0.5 for row in range(18, ROWS)])
     pick(user, user.pane.preset, "Split as")
     assert "1 split" in user.pane.subtitle.text()
-    user.click(user.pane.complete_cases)
-    user.settle()
+    pick(user, user.pane.missing, "Gaps: complete")
     measured_again = [row for row, cell in enumerate(study_columns()["CRP gold"]) if cell]
     assert user.study.preview.cohort.rows.tolist() == measured_again
 

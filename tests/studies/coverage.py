@@ -2,10 +2,11 @@
 
 python -m tests.studies.coverage [STUDIES [SEED [WORD ...]]]
 
-The words pick scenarios, such as cox or wide. "Width" is how many times wider the intervals are than they would need
+The words pick scenarios, such as cox or "wide|small". "Width" is how many times wider the intervals are than they would need
 to be to cover 95%. The exit status is 1 where a target is missed.
 """
 
+import re
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -18,19 +19,22 @@ from msgspec import structs
 from engine.cohort.outcome import build_outcome
 from engine.comparison.univariable import regress_each
 from engine.errors import Refusal
+from engine.outcomes.binary.target import Binary
+from engine.outcomes.class_measures import ClassMeasures
+from engine.outcomes.matched.measures import chances_within_sets
 from engine.outcomes.survival.measures import group_risks, observed_risk
 from engine.recipe import Validation
 from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
-from engine.validation.measures import assess, headline_score
+from engine.validation.measures import assess, headline_score, measures_for
 from engine.validation.nested import covariates_alone
 from engine.validation.performance import Estimate, Predictions
-from engine.validation.roc import roc_of
+from engine.validation.roc import area, roc_of
 from engine.validation.thresholds import confusion
 from tests.studies.designs import SCENARIOS
 
-FRESH = 10_000
+FRESH = 10_200
 LEAST_COVERAGE, MOST_WIDTH, MOST_ABOVE_CHANCE, CUTOFF_RANGE, MOST_BIAS = 0.92, 1.5, 0.035, (0.87, 0.95), 0.05
 RULES = ("prevalence", "youden", "specificity", "sensitivity")
 TARGET_PREVALENCE = 0.05
@@ -41,7 +45,22 @@ def intervals(family, performance, predictions, fresh, limits, cutoffs):
     truth = assess(fresh, Validation()).estimates
     for name, estimate in performance.estimates.items():
         yield name, estimate, truth[name].value
-    groups = performance.groups
+    groups, measures = performance.groups, measures_for(predictions.target)
+    if isinstance(measures, ClassMeasures):
+        true = {(low, high): area(pair).value for low, high, _, pair in measures.pairs(fresh)}
+        for low, high, _, pair in measures.pairs(predictions):
+            yield "pairwise AUC", area(pair), true[low, high]
+        for code in range(len(predictions.target.levels)):
+            found, true = (
+                measures.share(each, measures.likeliest(each) == each.y, each.y == code)
+                for each in (predictions, fresh)
+            )
+            yield "share of a class found", found, true.value
+        predictions, fresh = (measures.splits(each)[-1][1] for each in (predictions, fresh))
+    if family == "matched":
+        predictions, fresh = (
+            Predictions(Binary(each.is_event), chances_within_sets(each)) for each in (predictions, fresh)
+        )
     if np.ptp(fresh.eta) > 0 and len(groups.rows) > 1:
         edges = np.quantile(predictions.scores, groups.rows.cumsum()[:-1] / groups.rows.sum())
         labels = edges.searchsorted(fresh.eta[0])
@@ -77,20 +96,19 @@ def means(family, predictions, fresh, cutoffs):
     for place, rule in enumerate(("sensitivity", "specificity")):
         if rule in cutoffs:
             yield f"{rule} of a cut-off for 90%", float(roc_of(fresh).at(cutoffs[rule])[place])
-    for rate in (0.1, 0.05) if family != "gaussian" else ():
+    for rate in (0.1, 0.05) if family in ("binomial", "cox") else ():
         found, true = (roc_of(each).sensitivity_at(rate) for each in (predictions, fresh))
         yield f"bias of the ROC curve at {1 - rate:.0%}", float(found - true)
 
 
 def predicted(results, model, dataset):
     X = results.preprocessor.apply(dataset, np.arange(dataset.rows))
-    eta = results.at_horizon(model).linear_predictor(X)
+    target = build_outcome(dataset, results.recipe.design).target
+    eta = results.at_horizon(model).linear_predictor(X, strata=target.baselines)
     subjects = next(
         (column.values.astype(np.intp) for column in dataset.columns if column.name == "person"), None
     )
-    return Predictions(
-        build_outcome(dataset, results.recipe.design).target, eta[None], subjects, horizon=results.horizon
-    )
+    return Predictions(target, eta[None], subjects, horizon=results.horizon)
 
 
 def one_study(scenario, seed, population, slopes):
@@ -121,7 +139,7 @@ def one_study(scenario, seed, population, slopes):
             ("univariable", Estimate(alone.slope[term], alone.low[term], alone.high[term]), slopes[term])
         )
     cohort = predicted(results, model, scenario.draw(np.random.default_rng([seed, 1])))
-    if len(model.selected) and (family == "gaussian" or cohort.has_both_classes):
+    if len(model.selected) and (family == "gaussian" or all(rows.any() for rows in cohort.target.classes)):
         own = {rule: cutoffs[rule] for rule in cutoffs.keys() & {"prevalence"}}
         external = intervals(family, assess(cohort, Validation()), cohort, fresh, limits, own)
         rows += [(f"new cohort: {name}", *rest) for name, *rest in external]
@@ -140,7 +158,7 @@ def run(scenario, studies, seed):
     )
     X = np.array([column.values for column in population.columns if column.name.startswith("marker")]).T
     target = build_outcome(population, scenario.recipe().design).target
-    slopes = regress_each(make_sample(X[:, :5], target.y, target.family_name), Job(1)).slope
+    slopes = regress_each(make_sample(X[:, :5], target, target.family_name), Job(1)).slope
     found = []
     for number in range(studies):
         try:
@@ -183,13 +201,13 @@ def summarised(scenario, found):
 
 
 def main(studies=300, seed=1, *words):
-    chosen, missed = [each for each in SCENARIOS if all(word in str(each) for word in words)], 0
+    chosen, missed = [each for each in SCENARIOS if all(re.search(word, str(each)) for word in words)], 0
     with ProcessPoolExecutor() as pool:
         for scenario, lines in zip(
             chosen, pool.map(partial(run, studies=int(studies), seed=int(seed)), chosen), strict=True
         ):
             for name, figures, is_met in lines:
-                print(f"{scenario!s:30}{name:48}{figures}{'' if is_met else '  MISSED'}", flush=True)
+                print(f"{scenario!s:36}{name:48}{figures}{'' if is_met else '  MISSED'}", flush=True)
                 missed += not is_met
     return int(missed > 0)
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from engine.runtime.job import Job
 
 HORIZON = 0.6
 SHARED_BY_VISITS = 0.6
+SET = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Scenario:
     """The effects of always-included columns."""
     has_heavy_tails: bool = False
     competes: bool = False
+    has_strata: bool = False
+    enters_late: bool = False
 
     def __str__(self):
         return f"{self.family}, {self.name}"
@@ -42,7 +46,11 @@ class Scenario:
         count, person = self.markers + len(self.covariates), np.repeat(np.arange(people), visits)
         X = 0.8**0.5 * random.normal(size=(count, people)) + 0.2**0.5 * random.normal(size=people)
         signal = self.effects @ X[: len(self.effects)] + self.covariates @ X[self.markers :]
-        named = {name: values[person] for name, values in self._outcome(random, signal).items()}
+        other = self.effects[::-1] @ X[: len(self.effects)]
+        named = {name: values[person] for name, values in self._outcome(random, signal, other).items()}
+        if self.family == "matched":
+            # What was matched on moves the markers too.
+            X += np.repeat(random.normal(size=(count, people // SET)), SET, axis=1)
         X = X[:, person]
         if self.visits > 1:
             X = SHARED_BY_VISITS**0.5 * X + (1 - SHARED_BY_VISITS) ** 0.5 * random.normal(size=X.shape)
@@ -54,7 +62,22 @@ class Scenario:
             "simulated", tuple(Column(name, "numeric", v, status) for name, v in named.items()), Reading()
         )
 
-    def _outcome(self, random, signal):
+    def _outcome(self, random, signal, other):
+        count = len(signal)
+        if self.family == "multinomial":
+            odds = np.array([0 * signal, 1.5 * signal, 1.5 * other + self.intercept])
+            return {"y": (odds + random.gumbel(size=odds.shape)).argmax(axis=0) * 1.0}
+        if self.family == "ordinal":
+            return {
+                "y": np.digitize(1.5 * signal + random.logistic(size=count), [-1.4, 0, 1.4 - self.intercept])
+                * 1.0
+            }
+        if self.family == "matched":
+            odds = (1.5 * signal + random.gumbel(size=count)).reshape(-1, SET)
+            return {
+                "y": (odds == odds.max(axis=1, keepdims=True)).ravel() * 1.0,
+                "set": np.arange(count) // SET * 1.0,
+            }
         if self.family == "gaussian":
             errors = (
                 random.standard_t(5, len(signal)) if self.has_heavy_tails else random.normal(size=len(signal))
@@ -62,6 +85,17 @@ class Scenario:
             return {"y": signal + errors}
         if self.family == "binomial":
             return {"y": (random.random(len(signal)) < expit(1.5 * signal + self.intercept)) * 1.0}
+        if self.has_strata:
+            centre = random.integers(3, size=count)
+            within = dataclasses.replace(self, has_strata=False)._outcome(
+                random, signal + 0.7 * (centre - 1), other
+            )
+            return within | {"centre": centre * 1.0}
+        if self.enters_late:
+            # The hazard is constant, so who is still at risk on entry starts afresh.
+            entry = np.maximum(random.uniform(-0.15, 0.4, count), 0)
+            after = dataclasses.replace(self, enters_late=False)._outcome(random, signal, other)
+            return after | {"time": entry + after["time"], "entry": entry}
         event, censoring = (
             random.exponential(np.exp(-signal - self.intercept)),
             random.uniform(0.2, 2, len(signal)),
@@ -80,13 +114,25 @@ class Scenario:
         outcome = Outcome(
             column="y", time="time" if is_timed else None, event=None if self.family == "gaussian" else "1"
         )
-        outcome = replace(outcome, competing_events=("2",) if self.competes else ())
+        outcome = replace(
+            outcome,
+            competing_events=("2",) if self.competes else (),
+            strata="centre" if self.has_strata else None,
+            entry="entry" if self.enters_late else None,
+            matched="set" if self.family == "matched" else None,
+        )
+        if self.family in ("multinomial", "ordinal"):
+            outcome = Outcome(
+                column="y", family=self.family, classes=tuple("0123"[: 3 + (self.family == "ordinal")])
+            )
         settings = Validation(trees=False, horizon=HORIZON if is_timed else None, **validation)
         return Recipe(design=Design(outcome=outcome, roles=roles), validation=settings, seed=seed)
 
     def analysed(self, seed, **validation):
         check = check_study(self.draw(np.random.default_rng(seed)), self.recipe(seed, **validation))
-        return run_analysis(check.dataset, check.recipe, Job(1))
+        # The markers' confidence takes most of the time, and no figure here depends on it.
+        with patch("engine.analysis._with_confidence", lambda results, _: results):
+            return run_analysis(check.dataset, check.recipe, Job(1))
 
 
 def _scenarios(family):
@@ -97,7 +143,7 @@ def _scenarios(family):
     if family == "gaussian":
         yield Scenario(family, "heavy tails", 300, 30, some, has_heavy_tails=True)
     else:
-        yield Scenario(family, "rare event", 300, 30, some, -3.2 if family == "binomial" else -2.8)
+        yield Scenario(family, "rare event", 300, 30, some, {"binomial": -3.2, "cox": -2.8}.get(family, -2.2))
     yield Scenario(family, "repeated subjects", 60, 20, few, visits=3)
     yield Scenario(family, "covariates", 120, 20, some, covariates=(0.5, 0.3, 0.0))
     yield Scenario(family, "strong", 80, 20, (2.0, -1.5, 1.5))
@@ -106,10 +152,21 @@ def _scenarios(family):
 
 
 SCENARIOS = [scenario for family in ("binomial", "gaussian", "cox") for scenario in _scenarios(family)]
-
-
+_SOME = "small", "middling", "wide", "rare event", "repeated subjects", "noise"
 SCENARIOS += [
-    dataclasses.replace(each, name=f"competing, {each.name}", competes=True)
+    dataclasses.replace(each, name=f"{word}, {each.name}", **{trait: True})
+    for word, trait, names in (
+        ("competing", "competes", _SOME),
+        ("strata", "has_strata", ("small", "middling", "noise")),
+        ("entry", "enters_late", ("small", "middling", "noise")),
+    )
     for each in _scenarios("cox")
-    if each.name in ("small", "middling", "wide", "rare event", "repeated subjects", "noise")
+    if each.name in names
+]
+SCENARIOS += [
+    each
+    for family in ("multinomial", "ordinal", "matched")
+    for each in _scenarios(family)
+    if each.name in (*_SOME, "covariates")
+    and not (family == "matched" and (each.intercept or each.visits > 1))
 ]

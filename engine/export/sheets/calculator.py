@@ -56,6 +56,7 @@ class CalculatorSheet:
         self._reading = equation.predictor.results.cohort.dataset.reading
         self._marks = mark_table(self._reading.marks)
         self._row = self._spare = 0
+        self._dilution, self._rows = "", dict[str, int]()
         right = {**STYLES["cell"], "align": "right"}
         entry = {**right, "bg_color": "#fff8d6", "border": 1, "border_color": "#c9bd82"}
         self._amount_entry = workbook.add_format(entry)
@@ -94,13 +95,26 @@ class CalculatorSheet:
             sentences.append(
                 "Where an effect is curved, the coefficient shown holds up to the marker's median."
             )
+        if any(isinstance(each, Amount) and each.estimator(predictor.needed) for each in inputs):
+            sentences.append(
+                "Where the other entries tell something of a missing one, its term is estimated from them."
+            )
         if self._equation.later:
             sentences.append(f"The last two columns are those of {self._equation.name}.")
         self._prose(" ".join(sentences), "paragraph")
         self._prose(" ".join([*conditions_of_use(predictor), _RESEARCH_ONLY]), "caution")
         self._row += 1
         first = self._row + 6 + bool(len(limits)) + max(len(predictor.link.classes) - 1, 0)
+        dilution = predictor.results.preprocessor.dilution
+        first += bool(dilution)
+        self._rows = {each.name: row for row, each in enumerate(inputs, first)}
         self._answers(first, first + len(inputs))
+        if dilution:
+            entry = xl_rowcol_to_cell(self._row, ENTRY)
+            self._dilution = f'IF({entry}="",{dilution.usual!r},IF({entry}>0,{entry},NA()))'
+            self._string(NAME, "Dilution" if dilution.by_quotient else dilution.divisor)
+            sheet.write_blank(self._row, ENTRY, None, self._amount_entry)
+            self._string(RANGE, f"{rounded(dilution.usual)} if empty")
         self._row = first - 1
         sheet.repeat_rows(self._row)
         for index, (header, _) in enumerate(_COLUMNS):
@@ -204,12 +218,22 @@ class CalculatorSheet:
 
     def _amount(self, amount: Amount) -> dict[int, str]:
         """Returns the formulas that are left to write, as `_factor` does."""
-        by_column = formulas.for_amount(self._row, amount, self._reading.stars)
+        by_column = formulas.for_amount(self._row, amount, self._reading.stars, self._dilution)
+        estimate = ""
+        if estimator := amount.estimator(self._rows):
+            cells, estimate = formulas.for_estimate(
+                self._row, estimator, [self._rows[name] for name in estimator.helpers]
+            )
+            by_column |= cells
         self._sheet.write_blank(self._row, ENTRY, None, self._amount_entry)
         self._sheet.write_row(self._row, LEVELS, amount.typical.tolist())
         self._sheet.write_number(self._row, COEFFICIENT, amount.coefficient, self._like(amount.coefficient))
-        for column, value in ((USED, amount.if_missing), (formulas.TERM, float(amount.terms([math.nan])[0]))):
+        term = float(amount.terms([math.nan])[0])
+        for column, value in ((USED, amount.if_missing), (formulas.OWN_TERM, term), (formulas.TERM, term)):
             self._formula(column, by_column.pop(column), value, self._like(value))
+        if estimate:
+            cell = self._row, formulas.TERM
+            self._sheet.write_array_formula(*cell, *cell, f"{{={estimate}}}", self._like(term), term)
         return by_column
 
     def _factor(self, factor: Factor) -> dict[int, str]:

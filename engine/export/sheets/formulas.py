@@ -7,14 +7,19 @@ with FIND and EXACT, which take no character for a wildcard.
 import math
 from collections.abc import Callable
 
+import numpy as np
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from engine.data.reading import Stars
-from engine.prediction.equation import QUANTILES, Amount, Factor
+from engine.prediction.equation import QUANTILES, Amount, Estimator, Factor
+from engine.preprocess.imputation import HELPERS
+from engine.runtime.arrays import Floats
 
 NAME, ENTRY, RANGE, STATUS, USED, TERM, COEFFICIENT, PART = range(8)
 # Hidden columns: the formulas' working; then a marker's quantiles, or a category's levels and their coefficients.
-KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, LEVELS = range(8, 16)
+KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_TERM, KNOWN = range(8, 17)
+# From KNOWN on, whether each of its helpers is known, and then their standardised terms.
+LEVELS = KNOWN + 2 * HELPERS
 MISSING, UNSEEN, UNREAD = "Missing", "Unseen, so missing", "Not a number"
 BELOW, ABOVE, OUTSIDE, READ = "Below limit", "Above limit", "Outside the range", "As entered"
 VAGUE = "Limit: typical value"
@@ -22,19 +27,50 @@ DOUBTFUL = UNREAD, UNSEEN, OUTSIDE, VAGUE
 SEPARATOR = "|"
 
 
-def for_amount(row: int, amount: Amount, stars: Stars | None) -> dict[int, str]:
-    """By column."""
+def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> dict[int, str]:
+    """By column. `dilution` is a formula for the sample's."""
     status, used, coefficient, number, fill = _cells(row, STATUS, USED, COEFFICIENT, NUMBER, FILL)
     stand_ins = {MISSING: amount.if_missing, BELOW: amount.if_below, ABOVE: amount.if_above, VAGUE: fill}
     bounded = amount.bounded.format(amount=used)
     formula = amount.formula.format(amount=bounded, is_missing=f'{status}="{MISSING}"')
+    parsing = _parsing(row, stars)
+    if amount.is_divided:
+        parsing[NUMBER] = (
+            f'IFERROR(({parsing[NUMBER]}){f"-LOG({dilution},2)" if amount.is_log2 else f"/{dilution}"},"")'
+        )
     return {
-        **_parsing(row, stars),
+        **parsing,
         **_classifying(row, amount, stars),
         USED: _first_of([(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number),
-        TERM: f'IF(ISNUMBER({used}),{formula},"")',
+        OWN_TERM: f'IF(ISNUMBER({used}),{formula},"")',
+        TERM: xl_rowcol_to_cell(row, OWN_TERM),
         PART: part_of(row, amount, coefficient),
     }
+
+
+def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[int, str], str]:
+    """The cells for the helpers in these rows, and an array formula for the term."""
+    cells, (_, centre, scale, correlations) = {}, estimator
+    for place, other in enumerate(rows):
+        (status, term), known = _cells(other, STATUS, OWN_TERM), xl_rowcol_to_cell(row, KNOWN + place)
+        cells[KNOWN + place] = f'IF(AND(ISNUMBER({term}),{status}<>"{MISSING}"),1,0)'
+        cells[KNOWN + HELPERS + place] = (
+            f"IF({known}=1,({term}-({centre.item(place + 1)!r}))/{scale.item(place + 1)!r},0)"
+        )
+    known, z = (xl_range(row, at, row, at + len(rows) - 1) for at in (KNOWN, KNOWN + HELPERS))
+    among = f"{_constant(correlations[1:, 1:])}*{known}*TRANSPOSE({known})+{_constant(np.eye(len(rows)))}*(1-{known})"
+    weighed = f"SUM(MMULT({z},MINVERSE({among}))*{_constant(correlations[:1, 1:])})"
+    estimate = f"{centre.item(0)!r}+{scale.item(0)!r}*{weighed}"
+    if len(rows) == 1:
+        estimate = (
+            f"{centre.item(0)!r}+({scale.item(0) * correlations.item(0, 1) / correlations.item(1, 1)!r})*{z}"
+        )
+    status, own = _cells(row, STATUS, OWN_TERM)
+    return cells, f'IF(AND({status}="{MISSING}",SUM({known})>0),{estimate},{own})'
+
+
+def _constant(matrix: Floats) -> str:
+    return "{" + ";".join(",".join(map(repr, line)) for line in matrix.tolist()) + "}"
 
 
 def part_of(row: int, each: Amount | Factor, coefficient: str = "") -> str:

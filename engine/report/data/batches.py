@@ -7,9 +7,9 @@ import numpy as np
 from engine.cohort.blocks import evenly_spaced
 from engine.cohort.cohort import Cohort
 from engine.cohort.levels import levels_of
+from engine.comparison.odd_samples import principal_components
 from engine.preprocess.preprocessor import Preprocessor
 from engine.preprocess.step import TermRule
-from engine.preprocess.summaries import deviations
 from engine.report.blocks import palette
 from engine.report.blocks.figure import Axis, Figure, Points, empty_figure
 from engine.report.blocks.table import Field, Table
@@ -43,7 +43,7 @@ def batch_figures(cohort: Cohort, preprocessor: Preprocessor, name: str | None =
     if name is not None:
         return _boxes(preprocessor.rule(markers[0]), cohort.batch.name, np.concatenate(stages), groups)
     return tuple(
-        _components(key, f"Samples by {cohort.batch.name}, {stage}", values, groups)
+        components_figure(key, f"Samples by {cohort.batch.name}, {stage}", values, groups)
         for (key, stage), values in zip(STAGES, stages, strict=True)
     )
 
@@ -64,14 +64,15 @@ def _boxes(rule: TermRule, batch: str, stages: Floats, groups: list[RowGroup]) -
     )
 
 
-def _components(key: str, title: str, values: Floats, groups: list[RowGroup]) -> Figure:
-    centred = deviations(values)[2]
-    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-    scaled = centred / np.where(lengths > 0, lengths, 1)
-    variances, loadings = np.linalg.eigh(scaled @ scaled.T)
-    leading = loadings[:, [-1, -2]]
-    across, up = (leading * np.where(leading.sum(axis=0) < 0, -1, 1)).T @ scaled * np.sqrt(values.shape[1])
-    between = sum(float((scaled[:, g.members].sum(axis=1) ** 2).sum()) / len(g.members) for g in groups)
+def components_figure(
+    key: str, title: str, values: Floats, groups: list[RowGroup], what: tuple[str, str] = ("Batch", "Batches")
+) -> Figure:
+    scaled, scores, variances = principal_components(values)
+    across, up = scores[:2]
+    between = (
+        sum(float((scaled[:, g.members].sum(axis=1) ** 2).sum()) / len(g.members) for g in groups)
+        / values.shape[1]
+    )
     has_legend = len(groups) <= MOST_IN_LEGEND
     layers = tuple(
         Points(
@@ -79,12 +80,14 @@ def _components(key: str, title: str, values: Floats, groups: list[RowGroup]) ->
         )
         for at, group in enumerate(groups)
     )
-    x, y = (Axis(f"Component {n} ({variances[-n] / variances.sum():.0%} of variance)") for n in (1, 2))
+    x, y = (Axis(f"Component {n} ({variances[n - 1] / variances.sum():.0%} of variance)") for n in (1, 2))
     fields = (
-        Field("Batch", [group.label for group in groups]),
+        Field(what[0], [group.label for group in groups]),
         Field("Rows", [len(group.members) for group in groups], "count"),
         Field("Mean of component 1", [layer.x.mean() for layer in layers], "number"),
         Field("Mean of component 2", [layer.y.mean() for layer in layers], "number"),
     )
-    caption = f"Batches account for {between / variances.sum():.1%} of the variance of {len(values)} markers."
+    caption = (
+        f"{what[1]} account for {between / variances.sum():.1%} of the variance of {len(values)} markers."
+    )
     return Figure(key, title, x, y, layers, caption, Table(title, fields))

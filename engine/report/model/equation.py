@@ -2,6 +2,7 @@
 
 import math
 
+from engine.data.formulas import names_in
 from engine.prediction.equation import Amount, Equation, Input
 from engine.prediction.predictor import Predictor
 from engine.preprocess.filling import IF_MISSING
@@ -38,6 +39,22 @@ def conditions_of_use(predictor: Predictor) -> list[str]:
             f"A single subject is not corrected for batch (“{predictor.batch_column}”), although the model was "
             "fitted to corrected values."
         )
+    if dilution := predictor.results.preprocessor.dilution:
+        meaning = (
+            ", the middle of its markers' ratios to their medians in the study"
+            if dilution.by_quotient
+            else ""
+        )
+        sentences.append(
+            f"Dilution is {dilution.divisor}{meaning}. The markers' ranges and stand-ins are those "
+            "after dividing by it."
+        )
+    formulas = predictor.results.cohort.dataset.reading.formulas
+    used = {
+        *predictor.needed,
+        *(name for each in formulas if each.name in predictor.needed for name in names_in(each)),
+    }
+    sentences += [f"{each.name} is computed as {each.text}." for each in formulas if each.name in used]
     if predictor.model.calibration is not None:
         unused = f", without {quoted(predictor.gold_columns)}" if predictor.gold_columns else ""
         sentences.append(
@@ -139,6 +156,13 @@ def _footnote(equation: Equation, on_columns: list[str]) -> str:
     ]
     sentences = (
         (amounts, "Markers are in the data file's units."),
+        (
+            any(
+                each.estimator([each.name, *equation.predictor.needed, *equation.predictor.helpers])
+                for each in amounts
+            ),
+            "The calculator and a scored file do better than “If missing”, by estimating a gap from the other markers.",
+        ),
         (on_columns, "The columns on the right give what stands in for a value, before any log is taken."),
         (
             has_factors or any(each.cut is not None for each in amounts),

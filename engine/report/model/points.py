@@ -26,6 +26,8 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
     footnote = "Values are in the data file's units. Add the points, and look the total up in the next table."
     footnote += " A missing value earns what the study's middle or commonest value does."
+    if dilution := results.preprocessor.dilution:
+        footnote += f" Markers are first divided by {dilution.divisor}."
     if results.preprocessor.combat is not None:
         footnote += " The bands are for values corrected for batch."
     model = (

@@ -8,6 +8,8 @@ from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
 from engine.preprocess.decisions import dropped_predictors
+from engine.preprocess.dilution import REFERENCE
+from engine.preprocess.imputation import MOST_POOLED
 from engine.preprocess.screening import MOST_BELOW_LIMIT
 from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section
@@ -104,6 +106,20 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         return cite(PAPERS[reference].citation if reference in PAPERS else reference)
 
     learned, overrides, sentences = results.preprocessor, results.preprocessor.plan.overrides, []
+    if formulas := results.cohort.dataset.reading.formulas:
+        sentences.append(
+            f"Computed from other columns: {'; '.join(f'{each.name} = {each.text}' for each in formulas)}."
+        )
+    if quality := results.cohort.design.quality:
+        sentences.append(
+            f"Markers with a coefficient of variation over {quality.most_cv:.0%} in the QC samples were left out."
+        )
+    if dilution := learned.dilution:
+        source = f" {cite(REFERENCE)}" if dilution.by_quotient else ""
+        sentences.append(
+            f"To allow for dilution, {named(learned.kept(dilution.divided))} were divided by "
+            f"{dilution.divisor}{source}."
+        )
     if dropped := [name for name in dropped_predictors(learned) if name not in overrides]:
         sentences.append(
             f"Predictors that were constant, over {MOST_MISSING:.0%} missing, or over {MOST_BELOW_LIMIT:.0%} below the "
@@ -122,7 +138,9 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         *sentences,
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
         "Steps that consulted the outcome did so in training rows only."
-        if learned.drawn or any(step.consulted_outcome() for step in learned.steps)
+        if learned.drawn
+        or (learned.imputer and len(learned.markers) > MOST_POOLED)
+        or any(step.consulted_outcome() for step in learned.steps)
         else "No preprocessing step depended on the outcome.",
     ]
 

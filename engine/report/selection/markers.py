@@ -88,6 +88,9 @@ def alone_footnote(results: Results) -> str:
         "sensitivity": f"give {percent(settings.sensitivity)} sensitivity",
     }.get(settings.threshold, "are Youden's")
     corrected = ", after the correction for batch," if results.preprocessor.combat else ""
+    corrected = (
+        f", after dividing by {each.divisor}," if (each := results.preprocessor.dilution) else corrected
+    )
     return (
         f"{sentence} Cut-offs are in the file's units{corrected} and {aim} in these same "
         f"rows{f', for an event by {by}' if by else ''}."

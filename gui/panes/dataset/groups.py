@@ -1,4 +1,4 @@
-"""Builds a two-group outcome from cut points or from several levels, beside the column's distribution."""
+"""Builds the outcome's groups or classes from cut points or levels, beside the column's distribution."""
 
 import dataclasses
 from typing import Any
@@ -14,19 +14,18 @@ from engine.report.data.variables import variable_figure
 from engine.text.numbers import in_full
 from engine.text.wording import listed
 from gui.look.theme import MARGIN, TIGHT, WIDE
+from gui.panes.dataset.classes import ClassEditor, kind_of_classes
+from gui.panes.dataset.comparing import ComparingForm
 from gui.panes.dataset.group_editor import GroupEditor
 from gui.panes.dataset.outcome import current_offer, sides
 from gui.panes.pane import Shell
 from gui.plots.figure_view import FigureView
-from gui.widgets.choices import Picker
-from gui.widgets.form import form
 from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.tabs import Page
 from gui.widgets.text import label
 from gui.worker import Builder
 
-TIES = (("efron", "Efron's method"), ("breslow", "Breslow's method"))
 SIDES = ("Event", "Compared with")
 
 
@@ -48,8 +47,7 @@ class OutcomePage(Page):
             for field in (name, editor.low, editor.high):
                 field.returnPressed.connect(self._apply)
             groups.addLayout(column(label(side, "strong"), editor, called, None), 1)
-        self.ties = Picker("Tied event times", choices=TIES, on_pick=self._pick_ties)
-        self._ties = frame(form((self.ties, "Efron's is more exact. Breslow's matches SAS and Stata.")))
+        self.classes, self.comparing = ClassEditor(shell.study), ComparingForm(shell.study)
         advice = label("Rows in neither group are left out, and counted.", "muted", wrap=True)
         self.apply = button("Use these groups", self._apply)
         self.figure = FigureView(shell.links, compact=True)
@@ -57,7 +55,8 @@ class OutcomePage(Page):
         self._builder.built.connect(self.figure.set_figure)
         self._builder.failed.connect(self.problem.say)
         applying = row(self.apply, advice, gap=12, grow=advice)
-        choices = column(groups, applying, self.problem, self._ties, None, gap=12)
+        self._two = frame(column(groups, applying, self.problem, self.comparing, None, gap=12))
+        choices = column(self._two, self.classes)
         body = row(choices, self.figure, gap=MARGIN, grow=(5, 4))
         self._body, self._placeholder = frame(body), Placeholder()
         self.setLayout(column(self._body, self._placeholder))
@@ -73,10 +72,15 @@ class OutcomePage(Page):
             title = "Checking the data" if outcome and self._study.previewer.is_busy else title
             self._placeholder.say(title, "Here you can cut numbers into two groups, or combine levels.")
             return
-        self._ties.setVisible(outcome.time is not None)
-        self.ties.show_value(outcome.ties)
-        if (state := (dataset, outcome, offer)) != self._shown:
+        has_classes, preview = bool(kind_of_classes(outcome)), self._study.preview
+        self._two.setVisible(not has_classes)
+        self.classes.setVisible(has_classes)
+        self.comparing.show_outcome(dataset, outcome, offer)
+        found = preview.outcome_groups if preview and preview.outcome == outcome else ()
+        if (state := (dataset, outcome, offer, found if has_classes else ())) != self._shown:
             self._shown = state
+            if has_classes:
+                self.classes.show_classes(outcome, offer, found)
             self.problem.say("")
             for editor, name, side in zip(self.editors, self.names, sides(outcome, offer), strict=True):
                 editor.show_group(offer, side)
@@ -97,15 +101,13 @@ class OutcomePage(Page):
         self.problem.say("")
         self._study.change_design(outcome=replace(outcome, family=None, event=event, reference=reference))
 
-    def _pick_ties(self, ties: str) -> None:
-        if (outcome := self._study.recipe.design.outcome) is not None:
-            self._study.change_design(outcome=replace(outcome, ties=ties))
-
 
 def _distribution(dataset: Dataset, outcome: Outcome) -> Figure:
     """Of all rows, with the cut points marked."""
     figure = variable_figure(dataset, Design(), outcome.column)
-    groups = [side for side in (outcome.event, outcome.reference) if isinstance(side, Group)]
+    groups = [
+        side for side in (outcome.event, outcome.reference, *outcome.classes) if isinstance(side, Group)
+    ]
     cuts = sorted({end for group in groups for end in (group.low, group.high) if end is not None})
     key = "Cut at " + listed([in_full(cut) for cut in cuts])
     drawn = [cut for cut in cuts if cut > 0 or not figure.x.log]

@@ -95,7 +95,7 @@ class MarksPage(Page):
             self.column.show_column(dataset, selected[0].column)
 
     def _declare(self) -> None:
-        meaning = list(MEANINGS)[self.meaning.currentIndex()]
+        meaning = self.meaning.value
         try:
             self._read(declared(self._study.recipe.reading, self.text.text(), meaning, self.column.column))
         except Refusal as refusal:

@@ -10,6 +10,7 @@ from engine.check.decisions import with_another_outcome
 from engine.cohort.design import Group, Outcome
 from engine.cohort.offer import OutcomeOffer
 from gui.look.theme import GAP, TIGHT, WIDE
+from gui.panes.dataset.classes import KINDS, kind_of_classes
 from gui.state.study import Study
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
@@ -46,6 +47,10 @@ class OutcomeForm(QFrame):
         self._study = study
         self.column = ColumnPicker("Outcome", characters=16)
         self.column.picked.connect(self._pick_column)
+        self._open_groups = open_groups
+        self.kind = Picker("Analyse as", characters=12, choices=KINDS.items(), on_pick=self._pick_kind)
+        advice = "Several classes share one panel. Ordered grades, such as stages, share one score as well."
+        self._kind = titled(self.kind, advice)
         self.event_level = Picker("Event", "Pick a level…", 10)
         self.event_level.picked.connect(partial(self._pick_level, "event"))
         self.reference_level = Picker("Compared with", "Pick a level…", 10)
@@ -65,6 +70,9 @@ class OutcomeForm(QFrame):
         self._group = button("Combine levels", open_groups, "link")
         self.continuous = button("Treat as continuous", self._make_continuous, "link")
         self._add_time = button("Add follow-up time", self._ask_for_time, "link")
+        self._classes = button("Order, combine or leave out", open_groups, "link")
+        self._matched = button("Matched sets", open_groups, "link")
+        self._strata = button("Strata or late entry", open_groups, "link")
         self._join = button("It is in another table", partial(open_tab, "Join"), "link")
         self.summary = OneLine(kind="muted")
         self._likely: tuple[str, ...] = ()
@@ -72,13 +80,22 @@ class OutcomeForm(QFrame):
         pickers = row(gap=WIDE)
         for part in (
             titled(self.column, "The column that the markers should predict."),
+            self._kind,
             *self._levels,
             self._time,
         ):
             part.setMaximumWidth(32 * self.fontMetrics().horizontalAdvance("0"))
             pickers.addWidget(part, 100)
         pickers.addStretch(1)
-        links = self._cut, self._group, self.continuous, self._add_time
+        links = (
+            self._cut,
+            self._group,
+            self._classes,
+            self.continuous,
+            self._matched,
+            self._add_time,
+            self._strata,
+        )
         below = row(self.summary, self._suggestions, self._join, None, *links, gap=TIGHT)
         below.addStrut(self.fontMetrics().height() + GAP)
         self.setLayout(column(pickers, below, gap=TIGHT, margins=(WIDE, 12, WIDE, GAP)))
@@ -92,7 +109,8 @@ class OutcomeForm(QFrame):
         self._join.setVisible(outcome is None and dataset.is_assay and dataset.reading.join is None)
         offer, is_grouped = current_offer(study), False
         has_time = outcome is not None and outcome.time is not None
-        if offer and outcome:
+        classes = kind_of_classes(outcome) if outcome else None
+        if offer and outcome and not classes:
             is_cut = isinstance(outcome.event, Group)
             is_grouped = is_cut or (len(offer.levels) > 1 and outcome.family != "gaussian")
             self._offer_levels(outcome, offer)
@@ -103,10 +121,19 @@ class OutcomeForm(QFrame):
         if outcome and self._time_is_wanted:
             self.time.show_column(dataset, outcome.time)
         is_amount = bool(offer and offer.span and offer.distinct > 2)
-        self._cut.setVisible(is_amount and not is_grouped)
+        is_matched = outcome is not None and outcome.matched is not None
+        has_many = bool(offer and offer.distinct > 2 and not (has_time or is_matched))
+        self._kind.setVisible(bool(classes) or (has_many and is_grouped))
+        self.kind.show_value(classes)
+        self._classes.setVisible(bool(classes))
+        self._matched.setVisible(is_grouped and not self._time_is_wanted)
+        self._strata.setVisible(has_time)
+        self._cut.setVisible(is_amount and not is_grouped and not classes)
         self._group.setVisible(bool(is_grouped and offer and len(offer.levels) > 2))
-        self.continuous.setVisible(is_amount and is_grouped and not has_time)
-        self._add_time.setVisible(bool(is_grouped and offer and offer.levels) and not self._time_is_wanted)
+        self.continuous.setVisible(is_amount and (is_grouped or bool(classes)) and not has_time)
+        self._add_time.setVisible(
+            bool(is_grouped and offer and offer.levels) and not (self._time_is_wanted or is_matched)
+        )
         if outcome is None:
             self.summary.setText(
                 "Which column should the markers predict?" + (" Perhaps" if self._likely else "")
@@ -141,6 +168,16 @@ class OutcomeForm(QFrame):
             recipe = with_another_outcome(self._study.recipe, Outcome(column=name))
             self._study.change(design=recipe.design)
 
+    def _pick_kind(self, family: str | None) -> None:
+        outcome, offer = self._study.recipe.design.outcome, current_offer(self._study)
+        if outcome is None or family == kind_of_classes(outcome):
+            return
+        self._time_is_wanted = False
+        chosen = Outcome(column=outcome.column, family=family, classes=outcome.classes if family else ())
+        self._study.change(design=with_another_outcome(self._study.recipe, chosen).design)
+        if family == "ordinal" or not (offer and offer.levels):
+            self._open_groups()
+
     def _pick_level(self, side: str, level: OutcomeSide) -> None:
         outcome, offer = self._study.recipe.design.outcome, current_offer(self._study)
         if outcome is None or offer is None:
@@ -153,7 +190,10 @@ class OutcomeForm(QFrame):
         else:
             reference = level
         if (event, reference) != before:
-            self._study.change_design(outcome=replace(outcome, event=event, reference=reference))
+            rivals = tuple(each for each in outcome.competing_events if each not in (event, reference))
+            self._study.change_design(
+                outcome=replace(outcome, event=event, reference=reference, competing_events=rivals)
+            )
 
     def _ask_for_time(self) -> None:
         self._time_is_wanted = True
@@ -162,6 +202,8 @@ class OutcomeForm(QFrame):
 
     def _pick_time(self, name: str | None) -> None:
         if (outcome := self._study.recipe.design.outcome) is not None:
+            if name is None:
+                outcome = replace(outcome, strata=None, entry=None, competing_events=())
             self._study.change_design(outcome=replace(outcome, time=name, family=None, time_if_missing=None))
 
     def _make_continuous(self) -> None:

@@ -9,6 +9,7 @@ from gui.files.importer import open_importer
 from gui.look.theme import GAP, MARGIN, TIGHT
 from gui.panes.dataset.cells import CellsPage
 from gui.panes.dataset.check import CheckPage
+from gui.panes.dataset.formulas import FormulasPage
 from gui.panes.dataset.groups import OutcomePage
 from gui.panes.dataset.join import JoinPage
 from gui.panes.dataset.marks import MarksPage
@@ -27,8 +28,13 @@ PAGES = (
     ("Variables", "Each column's role, kind and distribution.", VariablesPage),
     (CHECK, "What could give a wrong result, with the evidence and a suggested answer.", CheckPage),
     ("Cells", "Every cell, as Lariat read it.", CellsPage),
-    ("Outcome groups", "Build the outcome from cut points, or from several levels.", OutcomePage),
-    ("Row filter", "Analyse a subgroup, and see which rows are left out.", RowsPage),
+    (
+        "Outcome groups",
+        "Cut points, combined levels, the order of grades, matched sets and strata.",
+        OutcomePage,
+    ),
+    ("Row filter", "Analyse a subgroup, leave out single or QC samples, and count the rows.", RowsPage),
+    ("Computed", "Ratios, scores and times between dates, from a formula.", FormulasPage),
     ("Marks and codes", "What text such as ND, or a code such as -99, stands for.", MarksPage),
     ("Stack", "Add the rows of other plates or cohorts.", StackPage),
     ("Join", "Add the columns of a clinical sheet, matched by ID.", JoinPage),
@@ -74,7 +80,9 @@ class DatasetPane(Pane):
             self.tabs.bar.setCurrentIndex(1)
         self._show_questions()
         self.tabs.count(CHECK, len(findings) + len(dataset.questions))
-        self.tabs.count("Row filter", len(self._study.recipe.design.filters))
+        design = self._study.recipe.design
+        self.tabs.count("Row filter", len(design.filters) + len(design.omitted) + bool(design.quality))
+        self.tabs.count("Computed", len(dataset.reading.formulas))
         self.tabs.count("Notes", len(dataset.notes))
         self.tabs.refresh()
 

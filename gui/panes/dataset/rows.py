@@ -1,23 +1,24 @@
 """Filters that narrow the study to a subgroup, and the count of the rows that take part."""
 
-from functools import partial
-
 from engine.cohort.design import Design, RowFilter
 from engine.cohort.offer import OutcomeOffer
 from engine.cohort.outcome import offer_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.report.data.variables import row_flow
-from gui.look.theme import MARGIN, TIGHT
+from gui.look.theme import MARGIN
 from gui.panes.dataset.group_editor import GroupEditor
+from gui.panes.dataset.quality import QualityForm
+from gui.panes.omissions import Omissions
 from gui.panes.pane import Shell
 from gui.widgets.choices import Picker
 from gui.widgets.column_picker import ColumnPicker
-from gui.widgets.layout import button, clear, column, frame, icon_button, row
+from gui.widgets.layout import button, column, frame, row
 from gui.widgets.notice import Notice, Placeholder
+from gui.widgets.removable import RemovableList
 from gui.widgets.table_view import TableView
 from gui.widgets.tabs import Page
-from gui.widgets.text import OneLine, label
+from gui.widgets.text import label
 from gui.worker import Builder
 
 ACTIONS = {True: "Keep only rows where", False: "Leave out rows where"}
@@ -28,8 +29,8 @@ class RowsPage(Page):
         super().__init__()
         self._study = shell.study
         self._dataset: Dataset | None = None
-        self._filters: tuple[RowFilter, ...] = ()
-        self._listed = column(gap=TIGHT)
+        self._listed = RemovableList("filter", self._remove)
+        self.omissions, self.quality = Omissions(shell.study), QualityForm(shell.study)
         self.problem = Notice("problem")
         self.action = Picker("Keep or leave out", choices=ACTIONS.items())
         self.action.show_value(True)
@@ -47,20 +48,34 @@ class RowsPage(Page):
             "No count yet", "The rows are counted once the choices above are settled."
         )
         choosing = row(self.action, self.column, grow=self.column)
-        advice = label("To study a subgroup, or to leave out rows such as QC samples.", "muted", wrap=True)
+        advice = label("To study a subgroup, or to leave out a kind of row.", "muted", wrap=True)
         filters = column(
-            label("Filters", "strong"), advice, self._listed, choosing, self._draft, self.problem, None
+            label("Filters", "strong"),
+            advice,
+            self._listed,
+            choosing,
+            self._draft,
+            self.problem,
+            self.omissions,
+            self.quality,
+            None,
         )
         self.setLayout(row(filters, column(self.flow, self._placeholder), gap=MARGIN, grow=(1, 1)))
+
+    @property
+    def _filters(self) -> tuple[RowFilter, ...]:
+        return self._study.recipe.design.filters
 
     def refresh(self) -> None:
         dataset, preview = self._study.dataset, self._study.preview
         if dataset is not self._dataset:
             self._dataset = dataset
             self._start_again()
-        if (filters := self._study.recipe.design.filters) != self._filters:
-            self._filters = filters
-            self._list_filters()
+        self._listed.show_texts(
+            [f"{ACTIONS[each.keep]} “{each.column}” is {each.group.describe()}" for each in self._filters]
+        )
+        self.omissions.refresh()
+        self.quality.refresh()
         cohort = preview.cohort if preview else None
         self.flow.setVisible(cohort is not None)
         self._placeholder.setVisible(cohort is None)
@@ -73,14 +88,6 @@ class RowsPage(Page):
         self.column.show_column(self._dataset, None)
         self._draft.hide()
         self.problem.say("")
-
-    def _list_filters(self) -> None:
-        clear(self._listed)
-        for each in self._filters:
-            text = f"{ACTIONS[each.keep]} “{each.column}” is {each.group.describe()}"
-            remove = icon_button("close", f"Remove the filter: {text}", partial(self._remove, each))
-            line = row(OneLine(text), remove, margins=(12, TIGHT, TIGHT, TIGHT), grow=(1, 0))
-            self._listed.addWidget(frame(line, "card"))
 
     def _pick_column(self, name: str) -> None:
         self._draft.hide()
@@ -99,7 +106,7 @@ class RowsPage(Page):
 
     def _add(self) -> None:
         try:
-            added = RowFilter(self.column.currentText(), self.editor.group(), self.action.currentIndex() == 0)
+            added = RowFilter(self.column.currentText(), self.editor.group(), self.action.value)
         except Refusal as refusal:
             self.problem.say(str(refusal))
             return
@@ -107,5 +114,5 @@ class RowsPage(Page):
         self._start_again()
         self._study.change_design(filters=tuple(dict.fromkeys((*self._filters, added))))
 
-    def _remove(self, removed: RowFilter) -> None:
-        self._study.change_design(filters=tuple(each for each in self._filters if each != removed))
+    def _remove(self, place: int) -> None:
+        self._study.change_design(filters=self._filters[:place] + self._filters[place + 1 :])

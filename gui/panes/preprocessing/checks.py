@@ -22,7 +22,7 @@ from gui.widgets.text import label, tooltip
 from gui.worker import Task, Worker
 
 
-class _DrawnPage(Page):
+class DrawnPage(Page):
     """Its content is computed on a worker, and hidden until it describes the present choices."""
 
     def __init__(self, shell: Shell) -> None:
@@ -51,7 +51,7 @@ class _DrawnPage(Page):
         self.placeholder.show()
 
 
-class BatchesPage(_DrawnPage):
+class BatchesPage(DrawnPage):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._name: str | None = None
@@ -96,7 +96,7 @@ class BatchesPage(_DrawnPage):
             view.set_figure(figure)
 
 
-class CorrelationPage(_DrawnPage):
+class CorrelationPage(DrawnPage):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.figure, self.pairs = FigureView(shell.links), TableView(shell.links)

@@ -106,6 +106,8 @@ def _arises(option: Option, decision: Decision | None, preprocessor: Preprocesso
     """Whether the decision can make a difference; `decision` is None for several markers."""
     if option.name == "correct_batch":
         return preprocessor.combat is not None
+    if option.name == "normalise":
+        return preprocessor.dilution is not None
     if decision is None:
         return True
     shares = {

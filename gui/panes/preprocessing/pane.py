@@ -1,16 +1,16 @@
-"""The preset and the warnings, above tabs for the markers, the batches and the correlations."""
+"""The preset and the warnings, above tabs for the markers, the samples, the batches and the correlations."""
 
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
 
-from engine.preprocess.plan import PRESETS, Plan
+from engine.preprocess.plan import GAPS, PRESETS, Gaps, Plan
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
 from gui.panes.preprocessing.checks import BatchesPage, CorrelationPage, WarningsPage
 from gui.panes.preprocessing.markers import MarkersPage
+from gui.panes.preprocessing.samples import SamplesPage
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row, scrolling
 from gui.widgets.notice import Offer, Placeholder
@@ -19,14 +19,18 @@ from gui.widgets.text import OneLine, tooltip
 
 PAGES = (
     ("Markers", "What is done to each marker, and why.", MarkersPage),
+    ("Samples", "A map that points out odd samples, and the allowance for dilution.", SamplesPage),
     ("Batches", "The data by plate or batch, before and after its correction.", BatchesPage),
     ("Correlation", "Which predictors go together.", CorrelationPage),
     ("Warnings", "What may make the results misleading.", WarningsPage),
 )
-COMPLETE_CASES = (
-    "Leaves out every row with a missing predictor, instead of filling the gaps. It can cost many rows, so "
-    "tick it only if your protocol says so."
-)
+MISSING: dict[Gaps | None, tuple[str, str]] = {
+    **dict(GAPS.items()),
+    None: (
+        "Complete cases only",
+        "Leaves out every row with a gap. Choose it only if your protocol says so.",
+    ),
+}
 
 
 class PreprocessingPane(Pane):
@@ -38,9 +42,11 @@ class PreprocessingPane(Pane):
         self.preset.offer([(preset, title) for preset, (title, _) in PRESETS.items()])
         self.preset.setToolTip(tooltip("\n".join(": ".join(each) for each in PRESETS.values())))
         self.preset.picked.connect(lambda preset: self._change_plan(preset=preset))
-        self.complete_cases = QCheckBox("Complete cases only")
-        self.complete_cases.setToolTip(tooltip(COMPLETE_CASES))
-        self.complete_cases.clicked.connect(lambda ticked: self._study.change_design(complete_cases=ticked))
+        self.missing = Picker("Missing values", characters=24, on_pick=self._pick_missing)
+        self.missing.offer(
+            [(way, f"Gaps: {title[0].lower()}{title[1:]}") for way, (title, _) in MISSING.items()]
+        )
+        self.missing.setToolTip(tooltip("\n".join(": ".join(each) for each in MISSING.values())))
         self.tabs = Tabs(
             "Parts of the preprocessing", *((t, why, partial(page, shell)) for t, why, page in PAGES)
         )
@@ -56,7 +62,7 @@ class PreprocessingPane(Pane):
         self.tabs.bar.currentChanged.connect(self._show_caution)
         self._content = scrolling(self.tabs)
         self.placeholder = Placeholder()
-        layout = column(self.header(self.complete_cases, self.preset), gap=TIGHT)
+        layout = column(self.header(self.missing, self.preset), gap=TIGHT)
         for part in (self._content, self.placeholder):
             layout.addWidget(part, 1)
         self.setLayout(layout)
@@ -66,7 +72,7 @@ class PreprocessingPane(Pane):
     def refresh(self) -> None:
         recipe, preview = self._study.recipe, self._study.preview
         self.preset.show_value(recipe.preprocessing.preset)
-        self.complete_cases.setChecked(recipe.design.complete_cases)
+        self.missing.show_value(None if recipe.design.complete_cases else recipe.preprocessing.missing)
         self.subtitle.setText(preview.summary if preview else "")
         preprocessor = preview.preprocessor if preview else None
         self._content.setVisible(preprocessor is not None)
@@ -98,15 +104,25 @@ class PreprocessingPane(Pane):
             )
 
     def _ways_out(self) -> list[Offer]:
-        """With a cohort and no preprocessor, it is an override that was refused."""
+        """With a cohort and no preprocessor, it is a choice of the plan that was refused."""
         if self._study.preview is None or self._study.preview.cohort is None:
             return []
         undo = ("Undo that choice", lambda: self._study.change(preprocessing=self._last_usable))
-        reset = ("Make every marker automatic", lambda: self._change_plan(overrides={}))
+        reset = (
+            "Make every marker automatic",
+            lambda: self._change_plan(overrides={}, divide_by=None, median_quotient=False),
+        )
         return [reset] if self._last_usable in (None, self._study.recipe.preprocessing) else [undo, reset]
 
     def _change_plan(self, **choices: object) -> None:
         self._study.change(preprocessing=replace(self._study.recipe.preprocessing, **choices))
+
+    def _pick_missing(self, way: Gaps | None) -> None:
+        design, plan = self._study.recipe.design, self._study.recipe.preprocessing
+        self._study.change(
+            design=replace(design, complete_cases=way is None),
+            preprocessing=replace(plan, missing=way or plan.missing),
+        )
 
     def _forget_plan(self) -> None:
         self._last_usable = None

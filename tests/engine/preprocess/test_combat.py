@@ -24,7 +24,9 @@ def study(batch, markers):
 def corrected(batch, markers, rows=None):
     cohort = study(batch, markers)
     preprocessor = learn(
-        cohort, Plan().overriding([str(name) for name in markers], log=False, clip=False), rows
+        cohort,
+        Plan(missing="median").overriding([str(name) for name in markers], log=False, clip=False),
+        rows,
     )
     return preprocessor, preprocessor.apply(cohort.dataset, cohort.rows), cohort
 

@@ -84,7 +84,7 @@ def test_the_log_the_methods_text_the_equation_and_the_calculator_have_it(result
     assert any({PLAIN, "Square root", "A count"} <= set(row) for row in rows["Preprocessing"])
     assert "Took the square root of 1 marker." in str(rows)
     assert f"× √({PLAIN})" in str(rows)
-    assert any(row[0] == PLAIN and "SQRT(MAX(MEDIAN(" in row[5] for row in rows["Calculator"])
+    assert any(row[0] == PLAIN and "SQRT(MAX(MEDIAN(" in str(row) for row in rows["Calculator"])
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")

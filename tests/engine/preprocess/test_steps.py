@@ -169,7 +169,7 @@ def test_an_indicator_never_takes_another_columns_name():
 def test_a_new_file_is_matched_by_name_and_may_lack_what_is_not_needed():
     preprocessor, _ = prepare(numbers("a", np.arange(21)), numbers("b", np.arange(21) + 10))
     assert applied(preprocessor, numbers("b", [11]), numbers("a", [2])).tolist() == [[2, 11]]
-    assert applied(preprocessor, numbers("a", [2]), needed={"a"}).tolist() == [[2, 20]]
+    assert applied(preprocessor, numbers("a", [2]), needed={"a"})[0] == pytest.approx([2, 12], abs=1)
     with pytest.raises(Refusal, match="no column named “b”"):
         applied(preprocessor, numbers("a", [2]))
     with pytest.raises(Refusal, match=r"“b” held numbers.*“high”"):

@@ -7,6 +7,7 @@ from typing import get_args
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from engine.cohort.target import Target, kinds
 from engine.methods.evidence import Evidence
@@ -71,7 +72,9 @@ def test_a_third_status_saved_by_version_1_gives_net_risks():
 
 def test_a_recipe_saved_by_version_1_loads():
     project = open_project(FOLDER / "version-1-time-to-event.lariat")
-    assert load_recipe(FOLDER / "version-1-recipe.json") == project.recipe
+    recipe = load_recipe(FOLDER / "version-1-recipe.json")
+    assert project.recipe.preprocessing.missing == "median"
+    assert replace(recipe, preprocessing=replace(recipe.preprocessing, missing="median")) == project.recipe
 
 
 def test_the_format_is_the_one_listed_for_its_version():

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 import engine
 from engine.errors import Refusal
 from engine.methods.refit import refit
-from engine.outcomes.survival.horizon import log_baseline_hazard
+from engine.outcomes.survival.horizon import log_baseline_hazards
+from engine.outcomes.survival.target import Survival
 from engine.runtime.job import Job
 from engine.solver.sample import make_sample
 from tests.oracle.answers import answers
@@ -51,9 +52,8 @@ def test_unpenalised_fit_baseline_and_stepwise_agree_with_survival(case):
     X, y, family, expected = case
     model = refit(make_sample(X, y, family), np.arange(X.shape[1]), Job()).model
     np.testing.assert_allclose(model.coef, expected["unpenalised"], rtol=1e-6)
-    log_hazard = log_baseline_hazard(
-        y, model.linear_predictor(X), model.family.ties, np.unique(y[y[:, 1] == 1, 0])
-    )
+    target = Survival(y, ties=model.family.ties)
+    log_hazard = log_baseline_hazards(target, model.linear_predictor(X), np.unique(y[y[:, 1] == 1, 0]))[-1]
     np.testing.assert_allclose(np.exp(log_hazard), expected["hazard"], rtol=1e-6)
     assert engine.select(X, y, "stepwise", family).selected.tolist() == sorted(expected["stepwise"])
 
