@@ -34,12 +34,13 @@ _LEADING = (
         "files",
         "study-check",
         "preprocessing",
+        "samples",
         "panels",
         "methods",
         "comparison",
         "validation",
     ),
-    *("prediction", "survival", "projects", "simulation", "reproduction", "statistics"),
+    *("prediction", "survival", "outcomes", "projects", "simulation", "reproduction", "statistics"),
     *("command-line", "install"),
 )
 _HEADING_SIZES = {1: 1.6, 2: 1.25}

@@ -2,8 +2,8 @@
 
 python -m tests.studies.coverage [STUDIES [SEED [WORD ...]]]
 
-The words pick scenarios, such as cox or "wide|small". "Width" is how many times wider the intervals are than they would need
-to be to cover 95%. The exit status is 1 where a target is missed.
+The words pick scenarios, such as cox or "wide|small". "Width" is how many times wider the intervals are than they
+would need to be to cover 95%. The exit status is 1 where a target is missed.
 """
 
 import re

@@ -66,15 +66,13 @@ def sample_map(cohort: Cohort, learned: Preprocessor, by_batch: bool = False) ->
         Field(cohort.target.column, outcomes),
         Field(
             "Distance",
-            np.maximum(along, off)[odd].round(1),
+            np.maximum(along, off)[odd],
             "number",
             "In robust standard deviations of all the samples' distances.",
         ),
         Field(
             "How it differs",
-            np.where(
-                along > off, "Extreme in many markers together", "Its markers do not go together as usual"
-            )[odd],
+            np.where(along > off, "Extreme overall", "Unusual pattern")[odd],
         ),
     )
     footnote = (

@@ -57,7 +57,7 @@ class OutcomeForm(QFrame):
         self.reference_level.picked.connect(partial(self._pick_level, "reference"))
         self.time = ColumnPicker("Follow-up time", "None", ("numeric", "date"), 10)
         self.time.picked.connect(self._pick_time)
-        self._time_is_wanted = False
+        self._time_is_wanted = self._is_cutting = False
         self._levels = (
             titled(self.event_level, "An odds or hazard ratio above 1 means that this is more likely."),
             titled(self.reference_level, "Rows in neither group are left out."),
@@ -66,7 +66,7 @@ class OutcomeForm(QFrame):
             self.time,
             "How long each subject was followed, to the event or to censoring; or the date of that.",
         )
-        self._cut = button("Cut into groups", open_groups, "link")
+        self._cut = button("Cut into groups", self._start_cutting, "link")
         self._group = button("Combine levels", open_groups, "link")
         self.continuous = button("Treat as continuous", self._make_continuous, "link")
         self._add_time = button("Add follow-up time", self._ask_for_time, "link")
@@ -123,7 +123,7 @@ class OutcomeForm(QFrame):
         is_amount = bool(offer and offer.span and offer.distinct > 2)
         is_matched = outcome is not None and outcome.matched is not None
         has_many = bool(offer and offer.distinct > 2 and not (has_time or is_matched))
-        self._kind.setVisible(bool(classes) or (has_many and is_grouped))
+        self._kind.setVisible(bool(classes) or (has_many and (is_grouped or self._is_cutting)))
         self.kind.show_value(classes)
         self._classes.setVisible(bool(classes))
         self._matched.setVisible(is_grouped and not self._time_is_wanted)
@@ -164,7 +164,7 @@ class OutcomeForm(QFrame):
     def _pick_column(self, name: str) -> None:
         outcome = self._study.recipe.design.outcome
         if outcome is None or outcome.column != name or outcome.family is not None:
-            self._time_is_wanted = False
+            self._time_is_wanted = self._is_cutting = False
             recipe = with_another_outcome(self._study.recipe, Outcome(column=name))
             self._study.change(design=recipe.design)
 
@@ -195,6 +195,11 @@ class OutcomeForm(QFrame):
                 outcome=replace(outcome, event=event, reference=reference, competing_events=rivals)
             )
 
+    def _start_cutting(self) -> None:
+        self._is_cutting = True
+        self.refresh()
+        self._open_groups()
+
     def _ask_for_time(self) -> None:
         self._time_is_wanted = True
         self.refresh()
@@ -208,5 +213,5 @@ class OutcomeForm(QFrame):
 
     def _make_continuous(self) -> None:
         if (outcome := self._study.recipe.design.outcome) is not None:
-            self._time_is_wanted = False
+            self._time_is_wanted = self._is_cutting = False
             self._study.change_design(outcome=Outcome(column=outcome.column, family="gaussian"))
