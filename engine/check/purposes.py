@@ -102,6 +102,9 @@ def hidden_batch(survey: Survey) -> list[Finding]:
         codes, is_predictor = _batch_codes(survey, column), role.role == "predictor"
         if codes is None or (cohort.batch is not None and not follows_outcome(codes, signal)):
             continue
+        # Unused, as where it was matched on, sex needs no correction.
+        if not is_predictor and vocabulary.names_sex(column.name, column.levels):
+            continue
         # Kinds of a disease split the cases only, and plates the controls too.
         if role.gives_outcome_away and not all(
             len(np.unique(codes[side & (codes >= 0)])) > 1 for side in (*(signal < 0), *(signal > 0))

@@ -118,5 +118,5 @@ def _next_questions(dataset: Dataset, recipe: Recipe, job: Job) -> tuple[Cohort 
 
     if findings := first_open(before_the_cohort()):
         return None, findings
-    cohort = build_cohort(dataset, recipe.design, job)
+    cohort = build_cohort(dataset, recipe.design, job, recipe.preprocessing.divide_by)
     return cohort, first_open(of_the_cohort(cohort))

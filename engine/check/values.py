@@ -12,6 +12,7 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.levels import MOST_CODES
 from engine.cohort.vocabulary import UNKNOWN_LEVELS, names_cycles
 from engine.data.dataset import Column, Status
+from engine.data.formulas import sources
 from engine.preprocess.summaries import skewness
 from engine.recipe import Recipe
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -32,7 +33,8 @@ _FIRST_CYCLE, _LATE_CYCLE, _USUAL_CYCLES, _MOST_CYCLES = 8, 28, 40, 45
 
 
 def questions(cohort: Cohort, recipe: Recipe, job: Job) -> Iterator[list[Finding]]:
-    used = dict.fromkeys([*cohort.predictors, *map(cohort.dataset.column, cohort.design.comparators)])
+    names = [*(column.name for column in cohort.predictors), *cohort.design.comparators]
+    used = dict.fromkeys(map(cohort.dataset.column, sources(names, cohort.dataset.reading.formulas)))
     amounts = [column for column in used if column.kind == "numeric"]
     codes, undetected = _scan(amounts, cohort.rows, job)
     yield [*codes, *_unknown_levels(cohort)]

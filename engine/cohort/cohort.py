@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.cohort import cautions
-from engine.cohort.blocks import is_missing, read_blocks
+from engine.cohort.blocks import at_limits, is_missing, read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.design import Design
 from engine.cohort.levels import as_batches, find_levels, levels_of
@@ -55,11 +55,16 @@ class Cohort:
         return any(block.missing.any() for block in read_blocks(self.predictors, self.rows))
 
 
-def build_cohort(dataset: Dataset, design: Design, job: Job | None = None) -> Cohort:
+def build_cohort(
+    dataset: Dataset, design: Design, job: Job | None = None, divisor: str | None = None
+) -> Cohort:
+    """`divisor` is the column that gives each sample's dilution, if any does."""
     job = job or Job()
     _check_design(dataset, design)
     outcome = build_outcome(dataset, design)
     assert design.outcome is not None
+    if divisor is not None and (is_known := at_limits(dataset.column(divisor)) > 0).mean() > 0.5:
+        outcome = outcome.without(~is_known, f"“{divisor}”, which gives the dilution, is missing or zero")
     _check_size(outcome.target, None)
     roles, grouping, likeness = roles_given(dataset, design, outcome, job)
     dataset.require_settled([role.name for role in roles if role.role not in ("ignored", "identifier")])

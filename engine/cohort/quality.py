@@ -42,6 +42,9 @@ def variations(dataset: Dataset, design: Design, markers: Sequence[Column], job:
         (as_batches(dataset.column(name)) for name, role in design.roles.items() if role == "batch"), None
     )
     codes = levels_of(batch, rows).codes if batch else np.zeros(len(rows), np.intp)
+    # Pools of different concentrations, such as “QC low” and “QC high”, are each judged on their own.
+    pools = levels_of(dataset.column(design.quality.column), rows)
+    codes = codes * len(rows) + pools.codes * (pools.counts.min() > 1)
     members = (codes[:, None] == np.unique(codes)) * 1.0
     # With one QC sample to a batch, nothing can be told within them.
     members = members if len(rows) - members.shape[1] >= _FEWEST - 1 else np.ones((len(rows), 1))
@@ -56,4 +59,7 @@ def variations(dataset: Dataset, design: Design, markers: Sequence[Column], job:
         )
         squares = np.where(known & (means > 0), values / np.where(means > 0, means, 1) - 1, 0) ** 2
         found[block.span] = np.sqrt(squares.sum(axis=1) / np.where(freedom >= _FEWEST - 1, freedom, np.nan))
-    return found
+    # A ratio to the mean says nothing on a scale without a true zero.
+    return np.where(
+        [np.fmin.reduce(each.values) < 0 and not each.already_log2 for each in markers], np.nan, found
+    )

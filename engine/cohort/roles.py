@@ -291,11 +291,8 @@ def _follow_up(columns: Sequence[Column], target: Target) -> dict[str, ColumnRol
 
 def _made_from_outcome(columns: Sequence[Column], dataset: Dataset, design: Design) -> dict[str, ColumnRole]:
     formulas, outcome = dataset.reading.formulas, design.outcome
-    own = (
-        set(sources([outcome.column], formulas)) | {outcome.column, outcome.time}
-        if outcome and formulas
-        else set()
-    )
+    parts = list(filter(None, [outcome.column, outcome.time])) if outcome and formulas else []
+    own = {*parts, *sources(parts, formulas)} - {outcome and outcome.entry}
     computed = {each.name for each in formulas if own & {*sources([each.name], formulas), *names_in(each)}}
     reason = "It is computed from what the outcome is made of."
     return {

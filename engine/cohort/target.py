@@ -125,6 +125,11 @@ class Target(ABC):
         return None
 
     @property
+    def setting(self) -> Floats:
+        """Lines of anything else that the comparison of rows holds fixed, such as the age at entry."""
+        return np.empty((0, len(self.y)))
+
+    @property
     def baseline_levels(self) -> tuple[str, ...]:
         """Those of that column, where each has a baseline of its own in a prediction."""
         return ()

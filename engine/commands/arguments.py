@@ -128,7 +128,7 @@ def as_spelled_in(dataset: Dataset, recipe: Recipe, arguments: Namespace) -> Rec
 
 def answers_by_column(arguments: Namespace, dataset: Dataset) -> dict[str, set[str]]:
     given: dict[str, set[str]] = {}
-    for text in vars(arguments).get("answer", ()):
+    for text in arguments.answer:
         name, answer = pair(text, "--answer takes COLUMN=ANSWER")
         given.setdefault(dataset.column(dataset.spelling(name)).name, set()).add(answer)
     return given

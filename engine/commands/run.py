@@ -7,13 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
-from engine.check.study import Rereader, check_study, with_suggested_reading
+from engine.commands.answers import answered
 from engine.commands.arguments import (
     add_data_arguments,
     add_design_arguments,
     add_repeating,
     add_risk_arguments,
-    answers_by_column,
     as_spelled_in,
     reading_recipe,
     with_analysis_options,
@@ -24,7 +23,6 @@ from engine.commands.description import described
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
 from engine.data.amendments import amended
-from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
@@ -112,7 +110,7 @@ def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
     read = partial(read_dataset, arguments.data, job=job.part(0, 0.1))
     dataset = read(recipe.reading)
-    dataset, recipe = _answered(
+    dataset, recipe = answered(
         dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1), read
     )
     return run_analysis(dataset, recipe, job.part(0.1, 1)), []
@@ -125,7 +123,7 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
     project = open_project(arguments.data, job.part(0, 0.1))
     recipe = _with_options(with_formulas(project.recipe, arguments), arguments)
     dataset = amended(project.dataset, recipe.reading) if arguments.compute else project.dataset
-    dataset, recipe = _answered(
+    dataset, recipe = answered(
         dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1)
     )
     saved = project.current_results
@@ -136,21 +134,6 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
     # A lambda picked by eye on one curve means nothing on another.
     is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
     return _with_choices(results, saved) if is_same else results, []
-
-
-def _answered(
-    dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job, read: Rereader | None = None
-) -> tuple[Dataset, Recipe]:
-    """With the answers that the options give. `read` reads the file again, where there is one."""
-    given = answers_by_column(arguments, dataset)
-    if not (given or arguments.accept_suggestions):
-        return dataset, recipe
-    if arguments.accept_suggestions and read is not None:
-        dataset, recipe = with_suggested_reading(dataset, recipe, read)
-    found = check_study(dataset, recipe, job, given)
-    if not arguments.accept_suggestions:
-        found.require_answered()
-    return found.dataset, found.recipe
 
 
 def _with_choices(results: Results, saved: Results) -> Results:

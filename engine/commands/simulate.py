@@ -3,10 +3,12 @@
 import math
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from engine.analysis import prepare
+from engine.commands.answers import answered
 from engine.commands.arguments import add_repeating, reading_recipe, with_analysis_options
 from engine.commands.targets import require_no_input, require_suffix
 from engine.commands.terminal import as_json, as_text
@@ -47,10 +49,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(f"for {', '.join(DATA_DESIGNS)}").add_argument
     add("--data", metavar="FILE", type=Path, help="your data file")
     add(
-        "--plant", metavar="MARKER=EFFECT", action="append", default=[], help="a true effect per SD (repeats)"
+        "--plant",
+        metavar="MARKER=EFFECT",
+        action="append",
+        default=[],
+        help="a true odds or hazard ratio, or for an amount the change, per SD (repeats)",
     )
     as_run = "as for “lariat run”"
     add("--recipe", metavar="FILE.json", type=Path, help=as_run)
+    add("--accept-suggestions", action="store_true", help=as_run)
     parser.set_defaults(stack=[], stack_sheet=[], compute=[])
     for name in [
         "--sheet",
@@ -68,6 +75,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     ]:
         add(name, metavar="NAME", help=as_run)
     for name, value in (
+        ("--answer", "COLUMN=ANSWER"),
         ("--competing", "LEVEL"),
         ("--exclude", "COLUMN"),
         ("--adjust", "COLUMN"),
@@ -108,7 +116,8 @@ def _data(arguments: Namespace, job: Job) -> Results | None:
         return None
     # --method names what the study compares, which need not be a method of an analysis.
     recipe = with_analysis_options(reading_recipe(arguments), Namespace(**vars(arguments) | {"method": []}))
-    return prepare(read_dataset(arguments.data, recipe.reading, job), recipe, job)
+    read = partial(read_dataset, arguments.data, job=job)
+    return prepare(*answered(read(recipe.reading), recipe, arguments, job, read), job)
 
 
 def _studies(name: str, data: Results | None) -> dict[str, SimulationStudy]:

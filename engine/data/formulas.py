@@ -192,14 +192,15 @@ class _Evaluation:
             raise Refusal(
                 f"In the formula for “{self.formula.name}”, “{column.name}” holds no numbers; {use}."
             )
-        values, known = column.values.copy(), self.study.column(column.name).values
-        for status, end in ((Status.BELOW_LIMIT, np.fmin), (Status.ABOVE_LIMIT, np.fmax)):
-            values[(column.status == status) & np.isnan(values)] = end.reduce(known)
-        return np.where(
-            column.status == Status.BELOW_LIMIT,
-            values - 1 if column.already_log2 else values - np.abs(values) / 2,
-            values,
-        )
+        values, study = column.values.copy(), self.study.column(column.name)
+        below, above = column.status == Status.BELOW_LIMIT, column.status == Status.ABOVE_LIMIT
+        # The strictest limit that recurs holds for all, or limits that differ by plate would show through.
+        low = np.fmax.reduce(_recurring(study, Status.BELOW_LIMIT), initial=np.nan)
+        high = np.fmin.reduce(_recurring(study, Status.ABOVE_LIMIT), initial=np.nan)
+        below, above = below | (values < low), above | (values > high)
+        for side, limit, strictest, end in ((below, low, np.fmax, np.fmin), (above, high, np.fmin, np.fmax)):
+            values[side] = np.nan_to_num(strictest(values[side], limit), nan=end.reduce(study.values))
+        return np.where(below, values - 1 if column.already_log2 else values - np.abs(values) / 2, values)
 
     def _is_level(self, column: Column, level: str) -> Floats:
         known = self.study.column(column.name).levels
@@ -214,3 +215,8 @@ class _Evaluation:
 
 def _applied(sign: ast.AST, *values: Any) -> Any:
     return np.where(reduce(np.logical_or, map(np.isnan, values)), np.nan, _OPERATORS[type(sign)](*values))
+
+
+def _recurring(column: Column, status: Status) -> Floats:
+    limits, counts = np.unique(column.values[column.status == status], return_counts=True)
+    return limits[counts >= max(3, counts.sum() / 20)]

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.cohort.blocks import evenly_spaced
+from engine.cohort.target import Target
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.solver.sample import Sample
 
 _MOST_ROWS, _MOST_REFILLED, _MOST_CORRELATES, _SUBJECTS_PER_CORRELATE = 3000, 200, 20, 15
+_LARGE_SET = 10
 
 
 def correlates(sample: Sample, variables: Indices) -> Iterator[Indices]:
@@ -43,11 +45,36 @@ def refilled(sample: Sample, job: Job) -> Sample:
         job.check()
         gaps = sample.gaps[1, sample.gaps[0] == variable]
         known = np.setdiff1d(sample.rows, gaps)
-        if len(others) and len(known) > 2 * len(others):
-            known = known[evenly_spaced(len(known), _MOST_ROWS)]
-            X = np.vstack([np.ones(columns.shape[1]), _unit_lines(sample.columns[others])]).T
+        lines = regressors(sample.target, sample.columns[variable], sample.columns[others], known)
+        if len(lines) > 1 and len(known) > 2 * len(lines):
+            known, X = known[evenly_spaced(len(known), _MOST_ROWS)], lines.T
             columns[variable, gaps] = X[gaps] @ np.linalg.lstsq(X[known], columns[variable, known])[0]
     return replace(sample, columns=columns, gaps=None)
+
+
+def regressors(target: Target, own: Floats, helpers: Floats, known: Indices) -> Floats:
+    """For a variable's gaps: a constant, its helpers, and whatever rows are compared within.
+
+    A set counts by the means of its other rows where the variable is known (Seaman and Keogh 2015).
+    """
+    lines = _unit_lines(np.vstack([helpers, target.setting]))
+    if target.compared_within is not None:
+        sets, is_known = target.compared_within[1], np.isin(np.arange(len(own)), known)
+        values = np.vstack([_unit_lines(own[None]), lines]) * is_known
+        # Among a few large sets, a mean without the row would tell its value; with it, it is the set's level.
+        itself = len(np.unique(sets)) > len(own) / _LARGE_SET
+        others = np.bincount(sets, is_known)[sets] - itself * is_known
+        sums = np.array([np.bincount(sets, line)[sets] for line in values])
+        means = (sums - itself * values) / np.maximum(others, 1)
+        # A row with no other has its helpers alone to go by, and so slopes of its own.
+        lines = np.vstack(
+            [
+                lines * (others > 0),
+                means,
+                *([lines * (others == 0)] if (others[known] == 0).sum() > 4 * len(lines) else []),
+            ]
+        )
+    return np.vstack([np.ones(len(own)), lines])
 
 
 def _unit_lines(values: Floats) -> Floats:

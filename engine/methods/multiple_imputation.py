@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.correlates import correlates, gappy
+from engine.methods.correlates import correlates, gappy, regressors
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
@@ -29,18 +29,16 @@ def completions(sample: Sample, count: int, context: Context) -> Iterator[Sample
     if sample.variables <= min(_FEW_TERMS, len(rows) / _ROWS_PER_TERM / 2):
         others = [np.delete(np.arange(sample.variables), at) for at in variables]
     target, columns = sample.target.take(rows), sample.columns.copy()
-    outcome = np.vstack([np.ones(len(rows)), target.signals, target.observed])
+    outcome = np.vstack([target.signals, target.observed])
     gaps = [np.isin(rows, sample.gaps[1, sample.gaps[0] == at]) for at in variables]
     for _ in range(count):
         for variable, helpers, is_gap in list(zip(variables, others, gaps, strict=True)) * _PASSES:
             context.job.check()
-            values = columns[helpers][:, rows]
-            X = np.vstack(
-                [
-                    outcome,
-                    (values - values.mean(axis=1, keepdims=True))
-                    / (values.std(axis=1, keepdims=True) + 1e-300),
-                ]
+            X = regressors(
+                target,
+                columns[variable, rows],
+                np.vstack([outcome, columns[helpers][:, rows]]),
+                np.flatnonzero(~is_gap),
             )
             columns[variable, rows[is_gap]] = _drawn(
                 X[:, ~is_gap], columns[variable, rows[~is_gap]], X[:, is_gap], random

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -47,6 +47,9 @@ class ClassTarget(Target):
     @classmethod
     def build(cls, dataset: Dataset, column: Column, selection: Selection, outcome: Outcome) -> BuiltOutcome:
         offer = offer_of(column, selection.rows)
+        if offer.is_amount and offer.distinct <= MOST_CLASSES:
+            found = levels_of(column, selection.rows)
+            offer = replace(offer, levels=tuple(zip(found.labels, found.counts.tolist(), strict=True)))
         if outcome.event is not None:
             raise Refusal(
                 f"An outcome of several {cls.noun[1]} has no event", "leave it out", Flag("--event")

@@ -75,7 +75,8 @@ def still_followed(y: Floats) -> Curve:
 
 def median_follow_up(y: Floats) -> float:
     """By the reverse Kaplan–Meier method (Schemper and Smith 1996). NaN where the curve stays above a half."""
-    curve = kaplan_meier(np.column_stack([y[:, 0], y[:, 1] == CENSORED, y[:, STRATUM:]]))
+    lengths = y[:, 0] - np.maximum(y[:, ENTRY], 0) if has_entry(y) else y[:, 0]
+    curve = kaplan_meier(np.column_stack([lengths, y[:, 1] == CENSORED]))
     # Where the curve rests on a half, the median is the middle of that stretch.
     ends = [curve.times[curve.survival[1:] < 0.5 + nudge][:1] for nudge in (1e-9, -1e-9)]
     return float(np.concatenate(ends).mean()) if len(ends[0]) else np.nan

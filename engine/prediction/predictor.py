@@ -13,7 +13,7 @@ from engine.errors import Refusal
 from engine.preprocess.categories import places_among
 from engine.preprocess.preprocessor import Preprocessor
 from engine.results import MethodResult, Results
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.validation.measures import measures_for
@@ -88,7 +88,9 @@ class Predictor:
         """What a file must hold: the needed columns, or those of the formula for one that is not at hand."""
         formulas, dilution = self.results.cohort.dataset.reading.formulas, self.results.preprocessor.dilution
         divisor = dilution.columns if dilution and not dilution.by_quotient else ()
-        return sources((*self.needed, *divisor), [each for each in formulas if each.name not in at_hand])
+        return sources(
+            dict.fromkeys((*self.needed, *divisor)), [each for each in formulas if each.name not in at_hand]
+        )
 
     @property
     def gold_columns(self) -> tuple[str, ...]:
@@ -105,15 +107,18 @@ class Predictor:
         corrected = (preprocessor.markers[index] for index in np.flatnonzero(preprocessor.combat.adjusted))
         return None if needed.isdisjoint(corrected) else preprocessor.combat.column
 
+    def strata_of(self, dataset: Dataset) -> Indices | int:
+        """-1 stands for all together."""
+        levels = self.results.target.baseline_levels
+        return (
+            places_among(dataset.column(self.strata), np.arange(dataset.rows), levels) if self.strata else 0
+        )
+
     def linear_predictor(self, dataset: Dataset, job: Job | None = None, align: bool = False) -> Floats:
         """For every row of a dataset whose columns have their training names. `align` is for its new batches."""
         preprocessor, model, rows = self.results.preprocessor, self.model, np.arange(dataset.rows)
         preprocessor = preprocessor.aligned_to(dataset, job) if align else preprocessor
-        strata = (
-            places_among(dataset.column(self.strata), rows, self.results.target.baseline_levels)
-            if self.strata
-            else 0
-        )
+        strata = self.strata_of(dataset)
         if model.calibration is not None:
             X = preprocessor.apply(dataset, rows, set(self.needed), job)
             return model.linear_predictor(X, preprocessor.apply_gold(dataset, rows), strata)

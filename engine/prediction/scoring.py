@@ -39,6 +39,8 @@ class Scores:
 
     predictor: Predictor
     dataset: Dataset
+    matched: Dataset
+    """Its columns under the study's names and in its units, with the computed ones."""
     identifier: Column | None
     linear_predictor: Floats
     filled: Indices
@@ -107,6 +109,11 @@ def score(
         linear_predictor = predictor.linear_predictor(used, job, align)
     external, outcome_warnings = external_rows(predictor, matched, job)
     unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
+    if strangers := int(np.sum(np.less(predictor.strata_of(used), 0))):
+        unseen.append(
+            f"In {counted(strangers, 'row')}, “{predictor.strata}” is none of the study's strata, so the baseline of "
+            "all together was used. Those risks may be far off."
+        )
     renamed = [f"“{found[name]}” for “{name}”" for name in predictor.sources(found) if found[name] != name]
     notes = [*dataset.notes, *([f"Columns matched: {listed(renamed, 12)}."] if renamed else [])]
     if gold := [name for name in predictor.gold_columns if name in found]:
@@ -126,7 +133,9 @@ def score(
     )
     warnings = (*conversions, *code_warnings, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
     by_row = linear_predictor, filled, outside, vague, batches
-    return Scores(predictor, dataset, identifier, *by_row, external, warnings, tuple(notes), has_namesakes)
+    return Scores(
+        predictor, dataset, matched, identifier, *by_row, external, warnings, tuple(notes), has_namesakes
+    )
 
 
 def _settled_units(
@@ -238,7 +247,7 @@ def _checked_inputs(
             flags = _checked_cells(
                 each, replace(columns[each.name], values=each.divided(columns[each.name].values, factors))
             )[1]
-            flags[2] = False
+            flags[0], flags[2] = flags[0] | np.isnan(factors), False
         else:
             columns[each.name], flags = _checked_cells(each, columns[each.name])
         counts += flags

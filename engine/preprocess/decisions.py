@@ -88,7 +88,12 @@ def _for_category(preprocessor: Preprocessor, category: Category) -> Decision:
 def _for_marker(preprocessor: Preprocessor, index: int) -> Decision:
     name, profile = preprocessor.markers[index], preprocessor.profile
     shares = profile.missing.item(index), profile.below_limit.item(index), profile.above_limit.item(index)
-    shortcoming = screening.shortcoming(profile.distinct.item(index), shares[0], profile.too_rare.item(index))
+    shortcoming = screening.shortcoming(
+        profile.distinct.item(index),
+        shares[0],
+        profile.too_rare.item(index),
+        name == preprocessor.plan.divide_by,
+    )
     entries = [each for step in preprocessor.steps for each in step.entries(preprocessor, index)]
     if dilution := preprocessor.dilution:
         said = (f"divided by {dilution.divisor}", "for dilution") if dilution.divided[index] else ("", "")

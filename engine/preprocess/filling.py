@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.cohort.association import tracks
 from engine.cohort.blocks import ColumnBlock
-from engine.preprocess.imputation import HELPERS
+from engine.preprocess.imputation import HELPERS, IMPUTATIONS
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.runtime.arrays import Floats, Indices, Mask
@@ -49,6 +49,12 @@ class Filling(Step):
             + [each.name for each in learned.categories if each.drawn]
         )
 
+    def pools_draws(self, learned: Learned) -> bool:
+        """Where gaps follow the outcome, any single fill that does not give it away weakens the marker."""
+        return learned.plan.missing == "multiple" or (
+            learned.plan.missing == "markers" and bool(learned.kept(self.drawn))
+        )
+
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         amount = learned.in_file_units(self.value.item(index), index, self)
         said = (f"missing → {rounded(amount or 0)}", "median") if learned.profile.missing.item(index) else ()
@@ -63,9 +69,10 @@ class Filling(Step):
                 f"Missing values, in {named(estimated)}, were estimated by regression on up to {HELPERS} correlated "
                 "markers, as learned from the training rows and without the outcome."
             )
-        if gappy and learned.plan.missing == "multiple":
+        if gappy and self.pools_draws(learned):
             yield (
-                "For estimates and their intervals, missing amounts were instead drawn many times by chained "
+                "For unpenalised estimates and all intervals, missing amounts were instead drawn "
+                f"{IMPUTATIONS} times by chained "
                 f"equations that included the outcome, and the results were pooled by Rubin's rules {cite(_RUBIN)}."
             )
         otherwise = {*drawn, *estimated}

@@ -7,7 +7,7 @@ import numpy as np
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 
-HELPERS, MOST_POOLED = 10, 600
+HELPERS, MOST_POOLED, IMPUTATIONS = 10, 600, 20
 _SUBJECTS_PER_HELPER, _LEAST_EIGENVALUE, _CELLS_AT_ONCE = 8, 0.02, 1 << 17
 # Below this share of its variance explained, estimates would be so alike as to mark the gaps.
 _TO_HIDE_GAPS = 0.3

@@ -54,7 +54,10 @@ class Profile:
 
     def kept(self, columns: Sequence[Column], training: Training) -> Mask:
         distinct = self.distinct.tolist()
-        shortcomings = map(screening.shortcoming, distinct, self.missing.tolist(), self.too_rare.tolist())
+        divisors = (column.name == training.plan.divide_by for column in columns)
+        shortcomings = map(
+            screening.shortcoming, distinct, self.missing.tolist(), self.too_rare.tolist(), divisors
+        )
         forced = (column.name in training.forced for column in columns)
         choices = (training.plan.override(column.name).keep for column in columns)
         return np.fromiter(map(screening.is_kept, distinct, shortcomings, forced, choices), bool)

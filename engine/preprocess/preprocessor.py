@@ -75,6 +75,10 @@ class Preprocessor(Learned):
     def drawn(self) -> list[str]:
         return self.step(Filling).drawn_columns(self)
 
+    @property
+    def pools_draws(self) -> bool:
+        return self.step(Filling).pools_draws(self)
+
     def apply(self, dataset: Dataset, rows: Indices, needed: Needed = None, job: Job | None = None) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
@@ -117,10 +121,10 @@ class Preprocessor(Learned):
         batches = self._batches_of(dataset, rows)
         factors = self.dilution.factors(dataset, rows) if self.dilution else None
         for block in read_blocks(columns, rows, job):
-            if gaps is not None:
-                gaps[self.marker_terms[markers[block.span]]] = block.missing
             if self.dilution and factors is not None:
                 self.dilution.apply(block, markers[block.span], factors)
+            if gaps is not None:
+                gaps[self.marker_terms[markers[block.span]]] = block.missing
             for step in steps:
                 step.apply(block, markers[block.span], batches)
             yield block

@@ -6,8 +6,10 @@ MOST_BELOW_LIMIT = 0.9
 FEWEST_DETECTED = 5
 
 
-def shortcoming(distinct: int, missing: float, is_too_rare: bool = False) -> str:
+def shortcoming(distinct: int, missing: float, is_too_rare: bool = False, is_divisor: bool = False) -> str:
     """Why the rule would drop a predictor; empty where it would not."""
+    if is_divisor:
+        return "the others are divided by it"
     if distinct == 0:
         return "no measured values"
     if missing > MOST_MISSING:

@@ -131,7 +131,7 @@ RECORDS = {
     "fences": Schema(fences.Fences, "low high moved"),
     "filling": Schema(filling.Filling, "value drawn"),
     "splitting": Schema(splitting.Splitting, "cut cut_is_high at_limit"),
-    "dilution": Schema(dilution.Dilution, "divided are_logs columns medians"),
+    "dilution": Schema(dilution.Dilution, "divided are_logs least columns medians"),
     "imputer": Schema(imputation.Imputer, "members centre scale correlations"),
     "bending": Schema(bending.Bending, "knot"),
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),

@@ -13,7 +13,7 @@ from engine.report.blocks.section import Section
 from engine.report.blocks.table import Field, Table
 from engine.report.validation.held_out import Calls, Series, estimate_fields
 from engine.results import Results
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
 from engine.text.wording import Citations, capitalised, counted
@@ -192,6 +192,10 @@ class Wording(ABC):
             Field(f"{self.prediction_name} of {name}", cells, format)
             for name, cells in zip(link.classes, link.mean(eta).T, strict=True)
         ]
+
+    def own_fields(self, model: Model, eta: Floats, entries: Floats, strata: Indices | int) -> list[Field]:
+        """Predictions from each subject's own time of entry."""
+        return []
 
     def intercept_sentences(self) -> list[str]:
         return []

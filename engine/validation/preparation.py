@@ -9,13 +9,15 @@ from engine.cohort.blocks import is_missing
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
+from engine.methods.correlates import refilled
+from engine.preprocess.imputation import IMPUTATIONS
 from engine.preprocess.preprocessor import Preprocessor
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.solver.model import Model
 from engine.solver.sample import Sample, make_sample
 
-_FEW_GAPS, _IMPUTATIONS = 0.01, 20
+_FEW_GAPS = 0.01
 
 
 def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indices, job: Job) -> Sample:
@@ -45,15 +47,20 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
     terms, prices = preprocessor.terms, cohort.design.costs
     bends = np.array([term.is_bend for term in terms]) if preprocessor.plan.curves else None
     costs = np.array([prices.get(term.column, 1.0) for term in terms], float) if prices else None
-    return replace(
+    sample = replace(
         sample,
         groups=groups,
         case_mix=mix,
         bends=bends,
         costs=costs,
         gaps=_gaps(cohort, preprocessor, rows),
-        imputations=_IMPUTATIONS if preprocessor.plan.missing == "multiple" else 0,
+        imputations=IMPUTATIONS if preprocessor.pools_draws else 0,
     )
+    # A fill that ignores a row's set would be far from its fellows, and weaken the marker within the sets.
+    if preprocessor.plan.missing != "median" and (target.compared_within or len(target.setting)):
+        is_drawn = np.isin([term.column for term in terms], preprocessor.drawn)[:, None]
+        sample = replace(sample, columns=np.where(is_drawn, sample.columns, refilled(sample, job).columns))
+    return sample
 
 
 def _gaps(cohort: Cohort, learned: Preprocessor, rows: Indices) -> Indices | None:
@@ -63,7 +70,7 @@ def _gaps(cohort: Cohort, learned: Preprocessor, rows: Indices) -> Indices | Non
         *(each.name for each in learned.categories if each.missing > _FEW_GAPS),
     }
     names -= {
-        *(learned.drawn if learned.plan.missing != "multiple" else ()),
+        *(() if learned.pools_draws else learned.drawn),
         *(name for name, each in learned.plan.overrides.items() if each.fill is not None),
     }
     found = [

@@ -1,6 +1,7 @@
 """How short, how right and how sure the panels are.
 
 python -m tests.studies.panels planted [STUDIES [SEED [FAMILY ...]]]
+python -m tests.studies.panels kinds [STUDIES [SEED]]
 python -m tests.studies.panels real [SPLITS [SEED]]
 """
 
@@ -59,6 +60,29 @@ def one_planted(design, family, seed, number):
     return found
 
 
+def one_of_a_kind(design, family, seed, number):
+    """Several classes, grades or matched sets, on a continuous study's markers and signal."""
+    random = np.random.default_rng([seed, number, design.people])
+    study, found = design.draw(random, "gaussian"), {}
+    X = study.X[: len(study.X) // 3 * 3]
+    for signal in (X @ study.beta, np.zeros(len(X))):
+        sets, odds = None, np.outer(signal, [0, 1, -0.5]) + random.gumbel(size=(len(X), 3))
+        y = (
+            np.digitize(signal + random.logistic(size=len(X)), [-1.5, 0, 1])
+            if family == "ordinal"
+            else odds.argmax(axis=1)
+        )
+        if family == "matched":
+            sets, odds = np.arange(len(X)) // 3, odds[:, 1].reshape(-1, 3)
+            y = (odds == odds.max(axis=1, keepdims=True)).ravel()
+        panel = engine.select(X, y, "bayesian-panel", family, number, 1, strata=sets)
+        confirmed, true = set(panel.confirmed), study.true_markers
+        found.setdefault("false", [len(confirmed - true) / max(len(confirmed), 1)])
+        found.setdefault("power", [len(confirmed & true) / len(true)])
+        found["noise"] = [len(panel.selected) > 0]
+    return found
+
+
 def one_split(name, seed, number):
     sample, random = real_sample(name), np.random.default_rng([seed, number])
     X, y, is_held_out = sample.columns.T, sample.y, assign_folds(sample, 5, 1, random)[0] == 0
@@ -109,7 +133,9 @@ def main(part, count=100, seed=1, *families):
 
         if part == "real":
             run("All", one_split, {name: (name,) for name in REAL_OUTCOMES})
-        for family in () if part == "real" else families or ("binomial", "gaussian", "cox"):
+        for family in ("multinomial", "ordinal", "matched") if part == "kinds" else ():
+            run(f"All, {family}", one_of_a_kind, {each.name: (each, family) for each in PLAIN})
+        for family in (families or ("binomial", "gaussian", "cox")) if part == "planted" else ():
             for title, designs in (("plain", PLAIN), ("others", EXTRAS)):
                 run(f"All {title}, {family}", one_planted, {each.name: (each, family) for each in designs})
 

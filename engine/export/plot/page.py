@@ -120,7 +120,7 @@ def _draw_labels(axes: Axes, diagram: Diagram) -> None:
     axes.xaxis.set_visible(False)
     for label in diagram.labels:
         if label.side == "boxed":
-            text = shortened(label.text, TICK_SIZE, _WIDEST_BOX, 4)
+            text = shortened(label.text, TICK_SIZE, _WIDEST_BOX, 3 + len(label.text.splitlines()))
             axes.text(label.x, label.y, text, ha="center", va="center", size=TICK_SIZE, bbox=_BOX)
             continue
         offset, across, up = _LABEL_PLACES[label.side]
@@ -201,9 +201,10 @@ def _draw_at_risk(axes: Axes, curves: SurvivalCurves) -> float:
         )
 
     axes.set_xticks(curves.times, [with_commas(time) for time in curves.times])
-    write("At risk", 0, 0, -_AT_RISK_GAP, ha="right", weight="bold")
+    start = min(axes.get_xlim())
+    write("At risk", start, 0, -_AT_RISK_GAP, ha="right", weight="bold")
     for line, group in enumerate(curves.at_risk, 1):
-        write(group.name, 0, line, -_AT_RISK_GAP, ha="right", color=hex_colour(group.colour))
+        write(group.name, start, line, -_AT_RISK_GAP, ha="right", color=hex_colour(group.colour))
         for time, count in zip(curves.times, group.counts, strict=True):
             write(f"{count:,}", time, line, ha="center")
     return _AT_RISK_PITCH * (len(curves.at_risk) + 1.5)

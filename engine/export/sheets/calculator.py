@@ -111,10 +111,10 @@ class CalculatorSheet:
         self._answers(first, first + len(inputs))
         if dilution:
             entry = xl_rowcol_to_cell(self._row, ENTRY)
-            self._dilution = f'IF({entry}="",{dilution.usual!r},IF({entry}>0,{entry},NA()))'
+            self._dilution = f"IF(N({entry})>0,{entry},NA())"
             self._string(NAME, "Dilution" if dilution.by_quotient else dilution.divisor)
             sheet.write_blank(self._row, ENTRY, None, self._amount_entry)
-            self._string(RANGE, f"{rounded(dilution.usual)} if empty")
+            self._string(RANGE, "Required; 1 is usual" if dilution.by_quotient else "Required")
         self._row = first - 1
         sheet.repeat_rows(self._row)
         for index, (header, _) in enumerate(_COLUMNS):
@@ -229,7 +229,12 @@ class CalculatorSheet:
         self._sheet.write_row(self._row, LEVELS, amount.typical.tolist())
         self._sheet.write_number(self._row, COEFFICIENT, amount.coefficient, self._like(amount.coefficient))
         term = float(amount.terms([math.nan])[0])
-        for column, value in ((USED, amount.if_missing), (formulas.OWN_TERM, term), (formulas.TERM, term)):
+        for column, value in (
+            (USED, amount.if_missing),
+            (formulas.OWN_AMOUNT, amount.if_missing),
+            (formulas.OWN_TERM, term),
+            (formulas.TERM, term),
+        ):
             self._formula(column, by_column.pop(column), value, self._like(value))
         if estimate:
             cell = self._row, formulas.TERM

@@ -17,7 +17,7 @@ from engine.runtime.arrays import Floats
 
 NAME, ENTRY, RANGE, STATUS, USED, TERM, COEFFICIENT, PART = range(8)
 # Hidden columns: the formulas' working; then a marker's quantiles, or a category's levels and their coefficients.
-KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_TERM, KNOWN = range(8, 17)
+KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_AMOUNT, OWN_TERM, KNOWN = range(8, 18)
 # From KNOWN on, whether each of its helpers is known, and then their standardised terms.
 LEVELS = KNOWN + 2 * HELPERS
 MISSING, UNSEEN, UNREAD = "Missing", "Unseen, so missing", "Not a number"
@@ -29,7 +29,7 @@ SEPARATOR = "|"
 
 def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> dict[int, str]:
     """By column. `dilution` is a formula for the sample's."""
-    status, used, coefficient, number, fill = _cells(row, STATUS, USED, COEFFICIENT, NUMBER, FILL)
+    status, used, coefficient, number, fill = _cells(row, STATUS, OWN_AMOUNT, COEFFICIENT, NUMBER, FILL)
     stand_ins = {MISSING: amount.if_missing, BELOW: amount.if_below, ABOVE: amount.if_above, VAGUE: fill}
     bounded = amount.bounded.format(amount=used)
     formula = amount.formula.format(amount=bounded, is_missing=f'{status}="{MISSING}"')
@@ -41,7 +41,10 @@ def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> 
     return {
         **parsing,
         **_classifying(row, amount, stars),
-        USED: _first_of([(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number),
+        USED: used,
+        OWN_AMOUNT: _first_of(
+            [(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number
+        ),
         OWN_TERM: f'IF(ISNUMBER({used}),{formula},"")',
         TERM: xl_rowcol_to_cell(row, OWN_TERM),
         PART: part_of(row, amount, coefficient),
@@ -65,8 +68,9 @@ def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[
         estimate = (
             f"{centre.item(0)!r}+({scale.item(0) * correlations.item(0, 1) / correlations.item(1, 1)!r})*{z}"
         )
-    status, own = _cells(row, STATUS, OWN_TERM)
-    return cells, f'IF(AND({status}="{MISSING}",SUM({known})>0),{estimate},{own})'
+    status, own, amount = _cells(row, STATUS, OWN_TERM, OWN_AMOUNT)
+    is_estimated = f'AND({status}="{MISSING}",SUM({known})>0)'
+    return cells | {USED: f'IF({is_estimated},"Estimated",{amount})'}, f"IF({is_estimated},{estimate},{own})"
 
 
 def _constant(matrix: Floats) -> str:
@@ -116,6 +120,8 @@ def _classifying(row: int, amount: Amount, stars: Stars | None) -> dict[int, str
         fills.append((test, f"IF({beyond}>0,INDEX({typical},1,{place}),{own!r})"))
         statuses.append((test, f'IF({fill}={own!r},"{status}","{VAGUE}")'))
     statuses.append((no_number, f'"{UNREAD}"'))
+    if amount.is_divided and not amount.is_log2:
+        statuses.append((f"{number}=0", f'"{BELOW}"'))
     for sign, limit, status in zip("<>", amount.common_limits, (BELOW, ABOVE), strict=True):
         if not math.isnan(limit):
             statuses.append((f"{number}{sign}{limit!r}", f'"{status}"'))

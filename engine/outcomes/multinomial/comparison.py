@@ -16,10 +16,12 @@ class MultinomialComparison(Comparison):
         members, estimates = np.unique(y)[1:, None] == y, not_estimable(len(x))
         signals = members - members.mean(axis=1, keepdims=True)
         scores, variance = (x @ signals.T)[..., None], signals @ signals.T
-        if subjects is not None:
-            parts = np.stack([subjects.totals(x * line) for line in signals], axis=1)
-            variance = parts @ parts.mT
         chi_square = (scores.mT @ np.linalg.pinv(variance, hermitian=True) @ scores)[:, 0, 0]
+        if subjects is not None:
+            # Rao and Scott's correction. A full sandwich loses most of its power where a class is small.
+            whitened = np.linalg.solve(np.linalg.cholesky(variance), signals)
+            together = sum((subjects.totals(x * line) ** 2).sum(axis=1) for line in whitened)
+            chi_square *= x**2 @ (whitened**2).sum(axis=0) / np.maximum(together, 1e-300)
         estimates.p[:], estimates.basis[:] = special.chdtrc(len(signals), chi_square), Basis.USUAL
         return estimates
 

@@ -21,6 +21,8 @@ from engine.runtime.job import Job
 
 _SCALES = (
     "0 i ii iii iv v vi",
+    "low normal high",
+    "well moderate|moderately poor|poorly undifferentiated",
     "none|no|absent|normal|healthy|control minimal|trace mild|low|slight "
     "moderate|medium|intermediate severe|high|marked critical",
 )

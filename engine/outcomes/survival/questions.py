@@ -1,6 +1,7 @@
 """Who was followed for how long, how it ended, and the columns that come with that."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from scipy.special import ndtr
@@ -40,7 +41,7 @@ class SurvivalQuestions(EventQuestions):
         yield start_of_follow_up(dataset, time) if time.kind == "date" else []
         yield blank_class(column, rows, outcome)
         if not outcome.names_sides and len(np.unique(column.values[rows])) <= self.most_levels + 1:
-            yield self.which_event(dataset, design, outcome, _followed_to_the_end(column, time, rows))
+            yield self.which_event(dataset, design, outcome, _followed_to_the_end(dataset, outcome, rows))
         yield _times_missing(dataset, outcome, rows)
 
     def once_built(
@@ -55,10 +56,12 @@ class SurvivalQuestions(EventQuestions):
     def durations(self, survey: Survey, values: Floats, names: list[str], by_name: bool) -> list[Suspicion]:
         found = []
         # No marker can tell when a subject will be censored.
-        for rows, whose in ((survey.observed >= 0, ""), (survey.observed == 0, " of the censored rows")):
+        assert isinstance(survey.target, Survival)
+        some = (survey.observed >= 0, ""), (survey.observed == 0, " of the censored rows")
+        for (rows, whose), times in product(some, survey.target.clocks):
             if rows.sum() <= FEWEST:
                 continue
-            strength, p = correlation(midranks(values[:, rows]), midranks(self.timing(survey)[None, rows])[0])
+            strength, p = correlation(midranks(values[:, rows]), midranks(times[None, rows])[0])
             is_telling = (strength > _TELLING_TIME) & (p < CHANCE / len(survey.cohort.predictors))
             for at in np.flatnonzero(is_telling).tolist():
                 evidence = f"rises and falls with the follow-up time{whose} (correlation {strength[at]:.2f})"
@@ -89,9 +92,13 @@ def _visit_times(survey: Survey) -> list[Suspicion]:
     ]
 
 
-def _followed_to_the_end(column: Column, time: Column, rows: Indices) -> str | None:
+def _followed_to_the_end(dataset: Dataset, outcome: Outcome, rows: Indices) -> str | None:
     """The level whose times are the longer, and stop short at one time, as the closing of a study makes them."""
-    levels, times = levels_of(column, rows), time.values[rows]
+    levels, time = levels_of(dataset.column(outcome.column), rows), dataset.column(outcome.time or "")
+    times = time.values[rows] - (dataset.column(outcome.entry).values[rows] if outcome.entry else 0)
+    # Times that all lie far from zero may be ages, and those who die are the older.
+    if np.fmin.reduce(times) > np.fmax.reduce(times) / 4:
+        return None
     known = ~np.isnan(times) & (levels.codes >= 0)
     for code, label in enumerate(levels.labels if time.kind == "numeric" else ()):
         is_level = (levels.codes == code)[known]

@@ -55,7 +55,8 @@ def _figure(
     target: Survival, predictions: Predictions, groups: list[_RiskGroup], source: str
 ) -> SurvivalCurves:
     end = max(_last_time(group.y) for group in groups) or 1.0
-    times = np.array(even_values(0, end))
+    end = max(end, 1.001 * target.start)
+    times = np.array(even_values(start := target.start, end))
     times = times[:: 1 + (len(times) > _MOST_TIMES)]
     what = "Cumulative incidence" if target.rivals else "Free of the event"
 
@@ -63,15 +64,15 @@ def _figure(
         """Those with a competing event are free of the event too, so that share would mislead."""
         return 1 - free if target.rivals else free
 
-    bands: list[Layer] = []
+    bands: list[Band] = []
     lines: list[Layer] = []
     fields = [Field(target.time, [with_commas(time) for time in times])]
     for group in groups:
         curve, last = kaplan_meier(group.y), _last_time(group.y)
         steps = curve.times[curve.times <= last]
-        steps = steps if len(steps) <= _MOST_STEPS else np.linspace(0, last, _MOST_STEPS)
+        steps = steps if len(steps) <= _MOST_STEPS else np.linspace(start, last, _MOST_STEPS)
         survival, variance = curve.at(np.append(-1, steps))
-        x = np.concatenate([[0], steps.repeat(2), [last]])
+        x = np.concatenate([[start], steps.repeat(2), [last]])
         low, high = log_log(survival, variance * len(group.y) / subjects_in(predictions, group.rows))
         low, high = np.sort([shown(low), shown(high)], axis=0)
         bands.append(Band(x, 100 * low.repeat(2), 100 * high.repeat(2), group.colour))
@@ -83,12 +84,13 @@ def _figure(
         )
     counts = tuple(AtRisk(group.name, group.colour, at_risk(group.y, times)) for group in groups)
     fields += [Field(f"At risk: {each.name}", each.counts, "count") for each in counts]
+    top = min(100, 1.1 * max(each.high.max() for each in bands) or 100)
     guides = [Guide(predictions.horizon, label="Horizon")] if predictions.horizon <= end else []
     return SurvivalCurves(
         "validation-kaplan-meier",
         f"{what if target.rivals else 'Kaplan–Meier curves'} by risk group",
-        Axis(target.time, limits=(0, 1.02 * end)),
-        Axis(f"{what} (%)", limits=(-1, 101)),
+        Axis(target.time, limits=(start, end + 0.02 * (end - start))),
+        Axis(f"{what} (%)", limits=(-top / 100, 1.01 * top)),
         (*bands, *lines, *guides),
         f"{source} The event is {target.endpoint}, and bands are 95% confidence intervals. Each curve ends where "
         "few remain at risk.",

@@ -22,6 +22,7 @@ from engine.outcomes.event_target import FEWEST_IN_CLASS, EventTarget, side_of, 
 from engine.outcomes.kaplan_meier import (
     CENSORED,
     COMPETING,
+    ENTRY,
     EVENT,
     at_risk,
     has_entry,
@@ -163,6 +164,20 @@ class Survival(EventTarget):
         return self.y[:, 0]
 
     @property
+    def clocks(self) -> list[Floats]:
+        """The times; and with late entry, how long each was followed."""
+        return [self.times, self.times - self.y[:, ENTRY]] if has_entry(self.y) else [self.times]
+
+    @property
+    def start(self) -> float:
+        """From when anyone was at risk."""
+        return max(float(self.y[:, ENTRY].min()), 0) if has_entry(self.y) else 0.0
+
+    @property
+    def setting(self) -> Floats:
+        return self.y[:, ENTRY:].T
+
+    @property
     def observed(self) -> Floats:
         return (self.y[:, 1] == EVENT).astype(np.float64)
 
@@ -206,7 +221,7 @@ class Survival(EventTarget):
 
     @property
     def groups(self) -> tuple[tuple[str, ...], Indices]:
-        return ("No event" if self.rivals else "Censored", "Event"), self.observed.astype(np.intp)
+        return ("Censored", "Event", "Competing event")[: 2 + bool(self.rivals)], self.y[:, 1].astype(np.intp)
 
     def case_mix(self, batches: Indices) -> Floats:
         return np.log(level_means(batches, self.observed) / level_means(batches, self.observed - self.signal))
@@ -229,10 +244,14 @@ class Survival(EventTarget):
         """Also those that hold the follow-up time in another unit, or another endpoint."""
         telling = parting(coded, rows, self.observed, job) | banding(coded, rows, self.times, job)
         amounts = [column for column in offered if column.kind == "numeric"]
-        times = self.times - self.times.mean()
-        for block in read_blocks(amounts, rows, job):
+        for block, times in (
+            (block, times) for block in read_blocks(amounts, rows, job) for times in self.clocks
+        ):
             known = ~np.isnan(block.values)
-            share, freedom = squared_correlation(block.values, known, times), known.sum(axis=1) - 2
+            share, freedom = (
+                squared_correlation(block.values, known, times - times.mean()),
+                known.sum(axis=1) - 2,
+            )
             # About the chance of so high a correlation between unrelated columns.
             chance = (1 - share).clip(0, 1) ** (freedom.clip(0) / 2)
             is_same = (share > _SAME_TIME) & (chance < FALSE_ALARM / len(amounts))

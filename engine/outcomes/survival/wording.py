@@ -16,7 +16,7 @@ from engine.report.blocks.section import Section
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName
 from engine.report.validation.held_out import Calls, Series, with_interval
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 from engine.text.numbers import decimals, format_cell, significant
 from engine.text.wording import Citations, counted, listed
@@ -125,7 +125,8 @@ class SurvivalWording(EventWording):
             )
         if target.entry:
             sentences.append(
-                f"Subjects joined the risk sets at {target.entry}, in the model and in every measure."
+                f"Late entry was allowed for in the model and in every measure, with {target.entry} "
+                "as the time of entry."
             )
         if HAZARDS.tests(self.results, self.results.finished[0][1]):
             sentences.append(
@@ -157,8 +158,26 @@ class SurvivalWording(EventWording):
             f"Risks are cumulative incidences: they allow for the competing event ({self.target.rival}) "
             "coming first."
         )
-        start = f"Risks are from the start of “{self.target.time}”, and not from a subject's own entry."
-        return [*([allowed] if self.target.rivals else []), *([start] if self.target.entry else [])]
+        target = self.target
+        start = (
+            f"Risks are for someone who is free of the event at {target.moment(target.start)}, the earliest entry; "
+            "the risk from a later entry is lower."
+        )
+        strata = f"Risks, and the measures at {self.at}, take in what {target.strata} alone tells."
+        return [
+            text
+            for text, applies in ((allowed, target.rivals), (start, target.entry), (strata, target.strata))
+            if applies
+        ]
+
+    def own_fields(self, model: Model, eta: Floats, entries: Floats, strata: Indices | int) -> list[Field]:
+        plain = fitted_values(replace(model, baseline=np.zeros(1)), self.results.sample)
+        times = np.append(np.fmin(entries, self.horizon), self.horizon)
+        logs = log_baseline_hazards(self.target, plain, times)
+        left = -np.expm1(logs[strata, np.arange(len(eta))] - logs[strata, -1])
+        risks = np.where(entries < self.horizon, -np.expm1(-np.exp(eta) * left), np.nan)
+        advice = "For someone free of the event at entry. Empty where that is at or past the horizon."
+        return [Field(f"Risk from entry to {self.at}", risks, "number", advice)]
 
     def risk_cautions(self) -> list[str]:
         if not self.target.competing:
@@ -234,7 +253,10 @@ class SurvivalWording(EventWording):
         return f"the {'net risk' if self.target.competing else 'probability'} of {self.foretold} by {self.at}"
 
     def intercept_sentences(self) -> list[str]:
-        sentence = "The intercept is the log of the baseline cumulative hazard by that time"
+        sentence = (
+            "The intercept is the log of the baseline cumulative "
+            f"{'subhazard' if self.target.rivals else 'hazard'} by that time"
+        )
         return [
             f"{sentence}, over all strata; each has a term for its own."
             if self.target.strata

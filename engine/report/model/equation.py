@@ -46,7 +46,7 @@ def conditions_of_use(predictor: Predictor) -> list[str]:
             else ""
         )
         sentences.append(
-            f"Dilution is {dilution.divisor}{meaning}. The markers' ranges and stand-ins are those "
+            f"“Dilution” stands for {dilution.divisor}{meaning}. The markers' ranges and stand-ins are those "
             "after dividing by it."
         )
     formulas = predictor.results.cohort.dataset.reading.formulas

@@ -108,7 +108,11 @@ def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float]
         ticks = (
             _Tick(along(link.linear(risk) - shift), f"{100 * risk:g}%") for risk in risks if 0 < risk < 1
         )
-        return [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
+        inside = [tick for tick in ticks if -1e-9 <= tick.at <= MOST_POINTS + 1e-9]
+        if len(inside) >= 3 or risks is not _RISKS:
+            return inside
+        span = link.mean((nomogram.base + shift + nomogram.per_point * np.array(ends))[:, None])[:, -1]
+        return risk_ticks(even_values(*span), shift)
 
     if equation.later:
         shifts = {line.name: line.intercept - equation.intercept for line in equation.lines}
@@ -119,7 +123,6 @@ def _totals(equation: Equation, nomogram: Nomogram) -> tuple[tuple[float, float]
     low, high = link.mean(nomogram.base + nomogram.per_point * np.array(ends))
     if link.is_probability:
         ticks = risk_ticks(_RISKS)
-        ticks = ticks if len(ticks) >= 3 else risk_ticks(even_values(low, high))
     else:
         ticks = _even_ticks(low, high, lambda value: along(link.linear(value)))
         if low > 0 and link.formula != "LP" and high > 8 * low:

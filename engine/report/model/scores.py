@@ -56,6 +56,10 @@ def prediction_table(scores: Scores) -> Table:
     fields += wording_for(scores.predictor.results, scores.predictor.horizon).prediction_fields(
         scores.linear_predictor
     )
+    predictor, outcome = scores.predictor, scores.predictor.results.cohort.design.outcome
+    for entry in (each for each in scores.matched.columns if outcome and each.name == outcome.entry):
+        own = predictor.model, scores.linear_predictor, entry.values, predictor.strata_of(scores.matched)
+        fields += wording_for(predictor.results, predictor.horizon).own_fields(*own)
     if link.classes:
         fields.append(Field("Likeliest", np.array(link.classes, object)[scores.predictions.argmax(axis=1)]))
     elif link.formula != "LP":

@@ -120,7 +120,9 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
             f"To allow for dilution, {named(learned.kept(dilution.divided))} were divided by "
             f"{dilution.divisor}{source}."
         )
-    if dropped := [name for name in dropped_predictors(learned) if name not in overrides]:
+    if dropped := [
+        name for name in dropped_predictors(learned) if name not in {*overrides, learned.plan.divide_by}
+    ]:
         sentences.append(
             f"Predictors that were constant, over {MOST_MISSING:.0%} missing, or over {MOST_BELOW_LIMIT:.0%} below the "
             f"detection limit with too few detected, were dropped: {named(dropped)}."

@@ -170,6 +170,9 @@ def _footnote(results: Results, result: MethodResult, has_intervals: bool) -> st
         sentences = [f"{ratio}s {meaning}. Coefficients are per single unit, doubling or level."]
     if not result.method.selects:
         robust = "" if results.cohort.subjects is None else ", with errors clustered by subject"
+        robust += ", pooled over the imputations" * bool(
+            results.sample.imputations and results.sample.gaps is not None
+        )
         sentences.append(
             f"Intervals and p-values are Wald's{robust}, and hold if the markers were named beforehand."
         )

@@ -133,8 +133,10 @@ class LikeMyData(SimulationDesign, frozen=True, kw_only=True, tag="like-my-data"
     def describe(self) -> str:
         planted = listed([f"{name} ({effect:g})" for name, effect in self.effects.items()])
         return (
-            "Independent subjects with normal markers that are correlated as your prepared ones are; the "
-            f"outcome keeps its shares of events or classes. Only the planted effects are real: {planted}."
+            "Normal markers that are correlated as your prepared ones are; the outcome keeps its shares of events, "
+            "competing events or classes, or the size of its matched sets, but no strata or late entry. Only the "
+            f"planted effects are real: {planted}. Each is a ratio per SD, or for an amount a change; with several "
+            "classes, each bears on one class, in turn after the reference."
         )
 
     def _coef(self, names: list[str], planting: Planting) -> Floats:

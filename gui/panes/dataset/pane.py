@@ -74,7 +74,11 @@ class DatasetPane(Pane):
         preview = self._study.preview
         findings = preview.findings if preview else ()
         # Once for each outcome, so that the tab does not come forward while the user works in another.
-        asked = (dataset.name, preview.outcome.columns) if findings and preview and preview.outcome else None
+        asked = (
+            (dataset.name, preview.outcome.column, preview.outcome.time)
+            if findings and preview and preview.outcome
+            else None
+        )
         if asked is not None and asked != self._asked_of:
             self._asked_of = asked
             self.tabs.bar.setCurrentIndex(1)

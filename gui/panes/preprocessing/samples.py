@@ -14,7 +14,7 @@ from gui.widgets.table_view import TableView
 from gui.widgets.text import label, tooltip
 
 DILUTIONS = {
-    "none": "Not allowed for",
+    "none": "No correction",
     "quotient": "Divide by the median quotient",
     "column": "Divide by a column",
 }

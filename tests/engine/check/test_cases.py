@@ -202,6 +202,12 @@ def test_a_competing_event_is_allowed_for_unless_net_risks_are_wanted(analysed, 
     assert "not a patient's own risk" in net["said"] and "Net risk by 8 years" in scored("competing")[0]
 
 
+def test_matched_pairs_are_compared_with_each_other(analysed):
+    asked, told = analysed("matched", "Case", "Pair"), analysed("matched", "Case --matched Pair")
+    assert asked["coefficients"] == told["coefficients"] != {} and "within each “Pair”" in asked["said"]
+    assert not {"Age", "Pair"} & set(asked["coefficients"])
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: each.id)
 def test_the_examples_are_asked_nothing(example):
     assert check_study(read_dataset(example.path), Recipe(design=example.design)).findings == ()
