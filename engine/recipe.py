@@ -13,6 +13,7 @@ from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
+from engine.presentation import Presentation
 from engine.runtime.files import load_json, save_json
 from engine.runtime.options import Option
 from engine.tuning.settings import FOLDS, REPEATS, Tuning
@@ -127,10 +128,15 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     tuning: Tuning = Tuning()
     validation: Validation = Validation()
     seed: int = 0
+    presentation: Presentation = Presentation()
 
     def __post_init__(self) -> None:
         if self.seed < 0:
             raise Refusal("The seed must be a whole number, 0 or more.")
+
+    def fits_as(self, other: "Recipe") -> bool:
+        """Whether they differ at most in how results are shown."""
+        return msgspec.structs.replace(self, presentation=other.presentation) == other
 
 
 def save_recipe(recipe: Recipe, path: Path) -> None:

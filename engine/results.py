@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import structs
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.target import Target
 from engine.comparison.describe import Descriptives
+from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.methods.evidence import Confidence, WaldTests
 from engine.methods.fit import Fit
@@ -17,6 +19,7 @@ from engine.methods.intervals import allowing_for_selection
 from engine.methods.method import Method, Options
 from engine.methods.points import MOST_INPUTS, PointsScore, points_score
 from engine.preprocess.preprocessor import Preprocessor, Term
+from engine.presentation import Presentation
 from engine.recipe import Recipe, ThresholdRule
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
@@ -86,6 +89,20 @@ class MethodResult:
 
 
 @dataclass(frozen=True, eq=False)
+class OtherCohort:
+    """A second file with outcomes, on which the models are tested."""
+
+    dataset: Dataset
+    """Its columns under the study's names."""
+    settled: tuple[str, ...]
+    """Those that are known to be in the study's units."""
+    new_batches: bool | None
+    align: bool
+    conversions: tuple[str, ...]
+    """What was done to bring it to those units, in sentences."""
+
+
+@dataclass(frozen=True, eq=False)
 class Results:
     recipe: Recipe
     cohort: Cohort
@@ -108,6 +125,25 @@ class Results:
     """The risk from which a result is positive, where it was set by hand."""
     confidence: Confidence | None = None
     """None until the Bayesian panel, or else every method, has finished."""
+    external: OtherCohort | None = None
+    source: "Results | None" = None
+    in_prose: bool = False
+    """Where these are the `source` under its labels, as a table or as a sentence has them."""
+
+    @property
+    def unlabelled(self) -> "Results":
+        return self.source or self
+
+    def unit(self, column: str) -> str:
+        return self.cohort.dataset.column(column).unit if self.source else ""
+
+    def with_unit(self, column: str) -> str:
+        return f"{column} ({unit})" if (unit := self.unit(column)) else column
+
+    def presented(self, presentation: Presentation) -> "Results":
+        if presentation == self.recipe.presentation:
+            return self
+        return replace(self, recipe=structs.replace(self.recipe, presentation=presentation))
 
     @property
     def descriptives(self) -> Descriptives:

@@ -90,7 +90,7 @@ def _do_main_job(window: Window, folder: Path, screenshot: Path | None) -> str:
         raise SelfTestFailed(f"The screenshot could not be saved as {screenshot}.")
 
     workbook = folder / "results.xlsx"
-    window.exporter.save_workbook(workbook)
+    window.exporter.save_results(workbook)
     wait_for_workers("The workbook")
     with zipfile.ZipFile(workbook) as archive:
         names = archive.namelist()

@@ -16,6 +16,7 @@ from gui.files.opener import FileOpener, local_file
 from gui.files.recovery import Recovery
 from gui.files.saver import Saver
 from gui.frame.activity_bar import ActivityBar
+from gui.frame.analyses import AnalysisPicker
 from gui.frame.menus import Menus
 from gui.frame.pane_stack import PaneStack
 from gui.frame.rail import Rail
@@ -26,12 +27,15 @@ from gui.panes.pane import Shell
 from gui.panes.simulation.pane import SimulationPane
 from gui.panes.start import StartScreen
 from gui.preferences import Preferences
+from gui.state.history import History
 from gui.state.scorer import FileScorer
 from gui.state.study import Study
+from gui.state.workspace import Workspace
 from gui.support.help import show_help
 from gui.widgets.layout import column, frame, row, set_kind
 from gui.widgets.links import Links
 from gui.widgets.notice import Notice, Placeholder
+from gui.widgets.number_edit import NumberEdit, enter_what_is_typed
 from gui.worker import stop_workers
 
 if TYPE_CHECKING:
@@ -45,6 +49,8 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = preferences
         self.study = study = Study(self, load_slow_modules)
+        self.workspace = Workspace(study)
+        self.history = History(study, self.workspace)
         self.scorer = FileScorer(study)
         self.links = Links(self)
         self.saver = Saver(self, study, preferences)
@@ -55,7 +61,8 @@ class Window(QMainWindow):
         self.step = DATASET
         self._may_close = False
 
-        self.rail = Rail([step.title for step in STEPS], numbered=PREDICTION)
+        self.analyses = AnalysisPicker(study, self.workspace, self.links)
+        self.rail = Rail([step.title for step in STEPS], PREDICTION, self.analyses)
         self.problem, self.leftover = Notice("problem", closable=True), Notice("caution")
         self.opener = FileOpener(self, study, preferences, self.problem)
         self.start = StartScreen(self.opener)
@@ -66,7 +73,9 @@ class Window(QMainWindow):
         page = column(self.leftover, self.problem, self._stack, self.activity, gap=0, grow=self._stack)
         self.setCentralWidget(frame(row(self.rail, page, gap=0, grow=page)))
         files = self.opener, self.document, self.exporter
-        self.menus = menus = Menus(self, study, self.scorer, *files, preferences)
+        self.menus = menus = Menus(
+            self, study, self.scorer, *files, preferences, self.history, self.analyses.menu.actions()
+        )
         services = study, self.links, self.scorer, self.saver, preferences
         commands = menus.run, menus.export, menus.report, menus.score, menus.export_scores
         self.shell = Shell(*services, *commands)
@@ -118,6 +127,8 @@ class Window(QMainWindow):
 
     def run(self) -> None:
         self.clear_messages()
+        if not self._take_what_is_typed():
+            return
         if self.step == SIMULATION:
             self.simulation.run()
         elif self.study.recipe.design.outcome is None:
@@ -144,7 +155,7 @@ class Window(QMainWindow):
         if self.step == SIMULATION:
             self.simulation.export()
         else:
-            self.exporter.ask_for_workbook()
+            self.exporter.ask_for_results("xlsx")
 
     def show_step(self, index: int) -> None:
         self.step = index
@@ -205,6 +216,24 @@ class Window(QMainWindow):
             event.ignore()
             self.document.guard(self._close_as_agreed)
 
+    def _take_what_is_typed(self) -> bool:
+        """False where the field then complains of it."""
+
+        def problems() -> set[str]:
+            return {
+                each.text
+                for each in self.pane.findChildren(Notice)
+                if each.isVisible() and each.property("kind") == "problem"
+            }
+
+        before = problems()
+        enter_what_is_typed(self)
+        return problems() <= before and not any(
+            each.has_complained and each.isModified()
+            for each in self.pane.findChildren(NumberEdit)
+            if each.isVisible()
+        )
+
     def _close_as_agreed(self) -> None:
         self._may_close = True
         self.close()
@@ -228,6 +257,7 @@ class Window(QMainWindow):
         self.links.save_figure.connect(exporter.ask_for_figure)
         exporter.copied.connect(self.activity.tell)
         self.saver.saved.connect(self._show_saved)
+        self.workspace.changed.connect(self._show_title)
         self.document.changed.connect(self._show_title)
         self.document.used.connect(self._remember)
         self.recovery.leftovers_changed.connect(self._offer_leftover)
@@ -236,7 +266,12 @@ class Window(QMainWindow):
         study.recipe_changed.connect(self.clear_messages)
         for worker in self._workers:
             worker.changed.connect(self._show_status)
-        for signal in (study.preview_changed, study.results_changed, self.simulation.state_changed):
+        for signal in (
+            study.preview_changed,
+            study.results_changed,
+            self.history.changed,
+            self.simulation.state_changed,
+        ):
             signal.connect(self._show_status)
 
     def _show_opened(self) -> None:

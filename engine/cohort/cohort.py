@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from engine.cohort import cautions
 from engine.cohort.blocks import at_limits, is_missing, read_blocks
 from engine.cohort.case_mix import uneven_batches
-from engine.cohort.design import Design
+from engine.cohort.design import Design, Role
+from engine.cohort.holdout import REASON, held_out
 from engine.cohort.levels import as_batches, find_levels, levels_of
 from engine.cohort.likeness import Likeness
 from engine.cohort.outcome import build_outcome
@@ -44,6 +46,8 @@ class Cohort:
     notes: tuple[str, ...]
     decided: tuple[str, ...] = ()
     """Those of the notes that say which rows stay together, and which columns are no predictors."""
+    held: Indices | None = None
+    """The dataset's rows that are kept for a final test."""
 
     @cached_property
     def uneven_batches(self) -> Indices | None:
@@ -65,6 +69,15 @@ def build_cohort(
     assert design.outcome is not None
     if divisor is not None and (is_known := at_limits(dataset.column(divisor)) > 0).mean() > 0.5:
         outcome = outcome.without(~is_known, f"“{divisor}”, which gives the dilution, is missing or zero")
+    held = None
+    if (holdout := design.holdout) is not None:
+        # Only the whole study shows whose rows belong together.
+        apart: dict[str, Role] = {holdout.column: "ignored"} if holdout.column else {}
+        whole = build_cohort(
+            dataset, structs.replace(design, holdout=None, roles=apart | design.roles), job, divisor
+        )
+        held = held_out(holdout, dataset, whole.rows, whole.target, whole.subjects)
+        outcome = outcome.without(np.isin(np.arange(dataset.rows), held), REASON)
     _check_size(outcome.target, None)
     roles, grouping, likeness = roles_given(dataset, design, outcome, job)
     dataset.require_settled([role.name for role in roles if role.role not in ("ignored", "identifier")])
@@ -97,7 +110,19 @@ def build_cohort(
         *decided,
     )
     return Cohort(
-        dataset, design, rows, target, subjects, roles, predictors, batch, left_out, warnings, notes, decided
+        dataset,
+        design,
+        rows,
+        target,
+        subjects,
+        roles,
+        predictors,
+        batch,
+        left_out,
+        warnings,
+        notes,
+        decided,
+        held,
     )
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from engine.text.numbers import in_full
+from engine.text.numbers import in_full, percent
 
 Role = Literal["predictor", "always-included", "batch", "subject", "identifier", "ignored"]
 Ties = Literal["efron", "breslow"]
@@ -117,6 +117,20 @@ class QualityControl(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     most_cv: float = 0.3
 
 
+class Holdout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The subjects that are kept for one final test: a group of a column, those from a date on, or a share."""
+
+    column: str | None = None
+    group: Group | None = None
+    since: str | None = None
+    share: float | None = None
+
+    def describe(self) -> str:
+        if self.column is None:
+            return f"a random {percent(self.share or 0)}"
+        return f"those whose “{self.column}” is {self.group.describe() if self.group else f'{self.since} or later'}"
+
+
 class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     outcome: Outcome | None = None
     roles: dict[str, Role] = {}
@@ -130,6 +144,7 @@ class Design(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     filters: tuple[RowFilter, ...] = ()
     omitted: tuple[Omission, ...] = ()
     quality: QualityControl | None = None
+    holdout: Holdout | None = None
     complete_cases: bool = False
     only: tuple[str, ...] = ()
     """If any are named, no other column is a predictor unless it is always included."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.cohort.blocks import evenly_spaced, midranks, rank_shares
 from engine.cohort.chance import special
+from engine.cohort.vocabulary import names_sex
 from engine.data.dataset import Column
 from engine.runtime.arrays import Floats, Indices, Mask
 
@@ -28,6 +29,13 @@ class Likeness:
     def __init__(self, columns: Sequence[Column], rows: Indices, signal: Floats | None) -> None:
         self._columns = [columns[index] for index in evenly_spaced(len(columns), _MOST_COLUMNS)]
         self._rows, self._signal = rows, signal
+        # Samples that are alike for being run together differ in sex, and one person's do not.
+        edges = (*columns[:_MOST_COLUMNS], *columns[-_MOST_COLUMNS:])
+        self._sexes = [
+            each.values[rows]
+            for each in edges
+            if names_sex(each.name, each.levels) and len(np.unique(each.values)) <= 3
+        ]
 
     def of_equals(self, values: Floats, name: str, chance: float = CHANCE) -> float:
         """How often rows of equal value are more alike than rows of neighbouring values; 0 if by chance.
@@ -85,7 +93,14 @@ class Likeness:
                 return
             pairs = np.array(np.nonzero(np.triu(ratios < loosest, 1)))
             agrees = np.append(self._share_outcome(*pairs), self._share_outcome(np.arange(rows), farther))
-            if agrees[: pairs.shape[1]].mean() > _NEARLY_ALL and _agree(agrees, pairs.shape[1], CHANCE**2):
+            is_steady = all(
+                (np.abs(np.subtract(*sex[pairs])) > 0).mean() < 1 - _NEARLY_ALL for sex in self._sexes
+            )
+            if (
+                is_steady
+                and agrees[: pairs.shape[1]].mean() > _NEARLY_ALL
+                and _agree(agrees, pairs.shape[1], CHANCE**2)
+            ):
                 yield pairs
 
     def _share_outcome(self, one: Indices, other: Indices) -> Mask:

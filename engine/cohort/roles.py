@@ -154,6 +154,12 @@ def likely_outcomes(dataset: Dataset, most: int = 5) -> tuple[str, ...]:
 def _stated_roles(design: Design) -> dict[str, ColumnRole]:
     given: dict[str, Role] = {**dict.fromkeys(design.only, "predictor"), **design.roles}
     stated = {name: ColumnRole(name, role, "Your choice.", True) for name, role in given.items()}
+    if (
+        design.holdout
+        and (name := design.holdout.column)
+        and given.get(name) not in ("batch", "subject", "always-included")
+    ):
+        stated[name] = ColumnRole(name, "ignored", "It says which rows are held out.", True)
     for marker, name in design.gold.items():
         stated[name] = ColumnRole(name, "gold-standard", f"The gold standard for “{marker}”.", True)
     if design.outcome:

@@ -175,6 +175,10 @@ class Target(ABC):
         """The count that limits what can be learned, and what it counts."""
         return (len(self.y), "rows") if subjects is None else (len(np.unique(subjects)), "subjects")
 
+    def testable(self, subjects: Indices | None) -> int:
+        """The count that limits how well a model can be judged."""
+        return self.information(subjects)[0]
+
     def require_finite_effect(self, column: Column, is_category: bool, rows: Indices) -> None:
         """An always-included column has no penalty to hold it back."""
         return

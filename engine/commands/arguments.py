@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.cohort.design import Outcome, QualityControl, Role
+from engine.cohort.holdout import typed_holdout
 from engine.cohort.rows import omission_of
 from engine.data.dataset import Dataset
 from engine.data.reading import Formula, Part
@@ -83,6 +84,11 @@ def add_design_arguments(parser: ArgumentParser) -> None:
     repeating("--compare", "COLUMN", "a single marker or score to beat")
     repeating("--cost", "MARKER=COST", "what a marker costs, for best-panel (default: 1)")
     repeating("--omit", "ID=REASON", "leave out one sample, named by its ID or as “row 12”")
+    add(
+        "--hold-out",
+        metavar="WHICH",
+        help='keep rows for one final test: 0.3, "Site=B" or "Date>=2024-01-31"',
+    )
     add("--qc", metavar="COLUMN=TEXT", help="the QC samples; markers that are unsteady in them are left out")
     add(
         "--qc-cv",
@@ -177,6 +183,8 @@ def with_design_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     if most_cv is not None and quality is None:
         raise Refusal("--qc-cv is for the QC samples; name them with --qc.")
     design = replace(design, quality=quality and with_given(quality, most_cv=most_cv))
+    if (held := vars(arguments).get("hold_out")) is not None:
+        design = replace(design, holdout=typed_holdout(str(held)))
     lists = {"only": tuple(only) or None, "comparators": tuple(comparators) or None}
     return replace(recipe, design=with_given(design, **lists))
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.methods.evidence import Confidence, WaldTests
+from engine.prediction.testing import EXTERNAL, tests_of
 from engine.report.outcome import wording_for
 from engine.report.selection.sizes import sizes_of
 from engine.report.validation.account import flattened, validation_figures
@@ -81,6 +82,14 @@ def _method(results: Results, result: MethodResult, model: Model) -> dict[str, A
         ]
     if results.recipe.validation.enabled:
         found["validation"] = validation_figures(results, id)
+    for tested in tests_of(results, id)[0]:
+        key = "external" if tested.name == EXTERNAL else "hold_out"
+        found[key] = {"rows": len(tested.cohort.rows), **flattened(tested.performance.estimates)}
+        found[key] |= (
+            {"recalibration": dict(zip(("intercept", "slope"), tested.line, strict=True))}
+            if tested.line
+            else {}
+        )
     if points := results.held_out(id, AS_POINTS):
         found["points_score"] = flattened({headline: points.performance.score})
     if against := contests(results, id):

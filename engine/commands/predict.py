@@ -14,15 +14,14 @@ from engine.commands.arguments import (
     pair,
     reading_recipe,
 )
+from engine.commands.reporting import typed_factor
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_text
-from engine.data.cells import typed_number
-from engine.data.dataset import Dataset
 from engine.errors import Refusal
 from engine.export.scores import write_scores
 from engine.prediction.matching import read_new_file
-from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
+from engine.prediction.testing import model_in_use
 from engine.project.file import open_project
 from engine.report.blocks.section import Paragraph, blocks_of
 from engine.report.blocks.table import Table
@@ -66,7 +65,7 @@ def predict(arguments: Namespace, job: Job) -> str:
         raise Refusal("This model's outcome is no time to event, so it has no horizon; leave out --horizon.")
     if arguments.prevalence is not None:
         results = _at_prevalence(results, arguments.prevalence)
-    predictor = predictor_for(results, arguments.method, arguments.horizon)
+    predictor = model_in_use(results, arguments.method, arguments.horizon)
     dataset = read_new_file(predictor, arguments.data, reading, mapping, job.part(0.1, 0.5))
     scores = score(
         predictor,
@@ -75,7 +74,7 @@ def predict(arguments: Namespace, job: Job) -> str:
         job.part(0.5, 0.6),
         new_batches=arguments.new_batches,
         align=arguments.align_batches,
-        factors=dict(_factor(text, results.cohort.dataset) for text in arguments.scale),
+        factors=dict(typed_factor(text, results.cohort.dataset) for text in arguments.scale),
         accept_suggestions=arguments.accept_suggestions,
     )
     for path in arguments.out:
@@ -86,13 +85,6 @@ def predict(arguments: Namespace, job: Job) -> str:
         blocks.append(Paragraph("If the batches are the study's own runs, add --same-batches."))
     shown = (block for block in blocks if isinstance(block, Table | Paragraph))
     return "\n\n".join(as_text(block) if isinstance(block, Table) else block.text for block in shown)
-
-
-def _factor(text: str, training: Dataset) -> tuple[str, float]:
-    name, typed = pair(text, "--scale takes COLUMN=FACTOR")
-    if not (factor := typed_number(typed)) > 0:
-        raise Refusal(f"The factor for “{name}” must be above 0.")
-    return training.column(training.spelling(name)).name, factor
 
 
 def _at_prevalence(results: Results, prevalence: float) -> Results:

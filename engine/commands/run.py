@@ -1,5 +1,6 @@
 """`lariat run`: an analysis without the window."""
 
+import dataclasses
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.analysis import run_analysis
+from engine.check.study import Rereader
+from engine.cohort.outcome import build_outcome
 from engine.commands.answers import answered
 from engine.commands.arguments import (
     add_data_arguments,
@@ -20,11 +23,15 @@ from engine.commands.arguments import (
     with_given,
 )
 from engine.commands.description import described
+from engine.commands.reporting import add_report_arguments, tested_externally, with_report_options
 from engine.commands.targets import check_targets, files_read
 from engine.commands.terminal import as_json, as_text
 from engine.data.amendments import amended
+from engine.data.dataset import Dataset
 from engine.data.read import read_dataset
 from engine.errors import Flag, Refusal
+from engine.export.files import WRITERS, write_results
+from engine.export.script import data_beside, require_repeatable
 from engine.export.text import save_csv
 from engine.methods.best_panel import BEST_PANEL
 from engine.methods.catalogue import METHODS
@@ -34,6 +41,7 @@ from engine.project.file import open_project, save_project
 from engine.project.project import SUFFIX
 from engine.recipe import Recipe
 from engine.report.blocks.table import Field, Table
+from engine.report.labelled import labelled
 from engine.report.paper.summary import cautions, notes, verdict_paragraphs
 from engine.report.selection.coefficients import coefficient_table
 from engine.report.selection.confidence import confirmed_sentences
@@ -77,7 +85,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
     add("--no-validation", action="store_true", help="skip the nested validation")
-    repeating("--out", "FILE", f"an .xlsx workbook, a .docx report or a {SUFFIX} project", Path)
+    repeating(
+        "--out",
+        "FILE",
+        f"an .xlsx workbook, a .docx report, a .zip of its figures, an .R script or a {SUFFIX} project",
+        Path,
+    )
+    add_report_arguments(parser)
     add("--prepared", metavar="FILE.csv", type=Path, help="write the predictors after preprocessing")
     add("--json", action="store_true", help="print the result as JSON")
 
@@ -86,13 +100,13 @@ def run(arguments: Namespace, job: Job) -> str:
     analyse = _repeat_project if arguments.data.suffix.lower() == SUFFIX else _analyse_file
     results, remarks = analyse(arguments, job.part(0, 0.9))
     for path in arguments.out:
-        _write(results, path, job.part(0.9, 1))
+        write(results, path, job.part(0.9, 1))
     if arguments.prepared:
         save_csv(_prepared(results), arguments.prepared)
-    remarks += [*cautions(results), *notes(results)]
     if arguments.json:
-        return as_json(described(results, remarks))
-    parts = []
+        return as_json(described(results, [*remarks, *cautions(results), *notes(results)]))
+    results, parts = labelled(results), []
+    remarks += [*cautions(results), *notes(results)]
     for result, _ in results.finished:
         verdict = " ".join(each.text for each in verdict_paragraphs(results, result))
         parts += [verdict, as_text(coefficient_table(results, result))]
@@ -106,14 +120,27 @@ def run(arguments: Namespace, job: Job) -> str:
 
 
 def _analyse_file(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
-    recipe = _with_options(reading_recipe(arguments), arguments)
+    recipe = reading_recipe(arguments)
     _check_targets(arguments, files_read(arguments.data, recipe.reading))
-    read = partial(read_dataset, arguments.data, job=job.part(0, 0.1))
+    return analysed(partial(read_dataset, arguments.data, job=job.part(0, 0.1)), recipe, arguments, job), []
+
+
+def analysed(read: Rereader, recipe: Recipe, arguments: Namespace, job: Job) -> Results:
+    recipe = _with_options(recipe, arguments)
     dataset = read(recipe.reading)
     dataset, recipe = answered(
         dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1), read
     )
-    return run_analysis(dataset, recipe, job.part(0.1, 1)), []
+    return _run(dataset, recipe, arguments, job.part(0.1, 1))
+
+
+def _run(dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job) -> Results:
+    recipe = with_report_options(dataset, recipe, arguments, job.part(0, 0))
+    if any(each.suffix.lower() == ".r" for each in arguments.out):
+        require_repeatable(
+            [each.id for each in recipe.methods], build_outcome(dataset, recipe.design).target.family_name
+        )
+    return tested_externally(run_analysis(dataset, recipe, job.part(0, 0.95)), arguments, job.part(0.95, 1))
 
 
 def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]:
@@ -127,12 +154,14 @@ def _repeat_project(arguments: Namespace, job: Job) -> tuple[Results, list[str]]
         dataset, as_spelled_in(dataset, recipe, arguments), arguments, job.part(0.1, 0.1)
     )
     saved = project.current_results
-    results = run_analysis(dataset, recipe, job.part(0.1, 1))
+    results = _run(dataset, recipe, arguments, job.part(0.1, 1))
+    if results.external is None and project.results is not None:
+        results = dataclasses.replace(results, external=project.results.external)
     if saved is None:
         stale = "The project's results were out of date; these are from its settings as they were saved."
         return results, [stale] if project.results else []
     # A lambda picked by eye on one curve means nothing on another.
-    is_same = replace(recipe, validation=saved.recipe.validation) == saved.recipe
+    is_same = replace(recipe, validation=saved.recipe.validation).fits_as(saved.recipe)
     return _with_choices(results, saved) if is_same else results, []
 
 
@@ -185,22 +214,22 @@ def _with_panel_options(recipe: Recipe, arguments: Namespace) -> tuple[MethodCho
 
 def _check_targets(arguments: Namespace, data_files: list[Path]) -> None:
     inputs = [*data_files, arguments.recipe]
-    check_targets(arguments.out, "--out", (".xlsx", ".docx", SUFFIX), inputs)
+    inputs += [arguments.dictionary, arguments.external, arguments.external_join]
+    check_targets(arguments.out, "--out", (*WRITERS, SUFFIX), inputs)
+    check_targets(
+        [data_beside(each) for each in arguments.out if each.suffix.lower() == ".r"],
+        "--out",
+        (".csv",),
+        inputs,
+    )
     check_targets([arguments.prepared] if arguments.prepared else [], "--prepared", (".csv",), inputs)
 
 
-def _write(results: Results, path: Path, job: Job) -> None:
-    # Imported as they are needed, since matplotlib takes longer to load than most analyses take to run.
-    if path.suffix.lower() == ".xlsx":
-        from engine.export.workbook import write_workbook
-
-        write_workbook(results, path, job)
-    elif path.suffix.lower() == ".docx":
-        from engine.export.word import write_report
-
-        write_report(results, path, job)
-    else:
+def write(results: Results, path: Path, job: Job) -> None:
+    if path.suffix.lower() == SUFFIX:
         save_project(path, results.cohort.dataset, results.recipe, results, job)
+    else:
+        write_results(results, path, job)
 
 
 def _prepared(results: Results) -> Table:

@@ -220,3 +220,17 @@ def _applied(sign: ast.AST, *values: Any) -> Any:
 def _recurring(column: Column, status: Status) -> Floats:
     limits, counts = np.unique(column.values[column.status == status], return_counts=True)
     return limits[counts >= max(3, counts.sum() / 20)]
+
+
+def reworded(formula: Formula, spell: Callable[[str], str], level: Callable[[str, str], str]) -> Formula:
+    """With other names for the columns, and for the levels of each."""
+    column = ""
+
+    def token_as(token: re.Match[str]) -> str:
+        nonlocal column
+        if (name := token["name"] or token["word"]) in names_in(formula) and not token["call"]:
+            column = name
+            return f"[{spell(name)}]"
+        return f'"{level(column, text)}"' if (text := token["text"] or token["plain"]) else token[0]
+
+    return Formula(spell(formula.name), _TOKEN.sub(token_as, formula.text))

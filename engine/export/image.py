@@ -40,20 +40,18 @@ def save_figure(figure: Figure, path: Path | str, dpi: int = 300) -> None:
     if format is None:
         raise Refusal(f"“{Path(path).name}” is not an image name; end it with .png, .tiff, .svg or .pdf.")
     with written_whole(path) as stream:
-        if format == "tiff":
-            # Journals ask for TIFF without an alpha channel, which matplotlib always writes.
-            image = Image.open(io.BytesIO(figure_as_png(figure, dpi))).convert("RGB")
-            tiff = io.BytesIO()
-            image.save(tiff, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
-            stream.write(tiff.getvalue())
-        else:
-            _render(figure, stream, format, dpi, titled=True)
+        stream.write(figure_as(figure, format, dpi))
 
 
-def figure_as_png(figure: Figure, dpi: int = 300, *, titled: bool = True) -> bytes:
+def figure_as(figure: Figure, format: str, dpi: int = 300, *, titled: bool = True) -> bytes:
     """`titled` is off where a document prints the title in the caption."""
     stream = io.BytesIO()
-    _render(figure, stream, "png", dpi, titled)
+    if format == "tiff":
+        # Journals ask for TIFF without an alpha channel, which matplotlib always writes.
+        image = Image.open(io.BytesIO(figure_as(figure, "png", dpi, titled=titled))).convert("RGB")
+        image.save(stream, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
+    else:
+        _render(figure, stream, format, dpi, titled)
     return stream.getvalue()
 
 

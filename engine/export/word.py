@@ -1,11 +1,13 @@
 """Sections as a Word report, with numbered tables and figures."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from docx.enum.text import WD_COLOR_INDEX
 from docx.shared import Pt
 
 from engine.export.blocks import blocks_with_jobs, marked_text, sections_with_jobs
@@ -19,12 +21,12 @@ from engine.export.document.styles import (
     new_document,
     set_page,
 )
-from engine.export.image import figure_as_png, png_inches
+from engine.export.image import figure_as, png_inches
 from engine.export.typesetting import BOLD_WIDTH, line_count, printable
 from engine.report.blocks.figure import Figure
-from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.section import Paragraph, Section, Supplement
 from engine.report.blocks.table import Table
-from engine.report.paper.manuscript import manuscript_sections, manuscript_title
+from engine.report.paper.manuscript import manuscript_of
 from engine.results import Results
 from engine.runtime.files import written_whole
 from engine.runtime.job import Job
@@ -34,10 +36,12 @@ MOST_ROWS = 1000
 MOST_COLUMNS = 60
 # Points for a heading, and the spaces above and below a figure.
 _AROUND_FIGURE = 85
+_GAP = re.compile(r"(\[Author: [^\]]*\])")
 
 
 def write_report(results: Results, path: Path | str, job: Job | None = None) -> None:
-    write_sections(manuscript_sections(results), path, job, manuscript_title(results))
+    manuscript = manuscript_of(results)
+    write_sections(manuscript.sections, path, job, manuscript.title)
 
 
 def write_sections(
@@ -56,14 +60,17 @@ def write_sections(
 
 class _WordReport:
     def __init__(self, title: str) -> None:
-        self.document = new_document(title)
+        self.document = new_document(_GAP.sub("…", title))
         self._numbers: Counter[str] = Counter()
-        self._landscape = False
+        self._series = ""
+        self._landscape = self._starts_page = False
         self._is_blank = True
         # Headings wait for their first block, to land on its page when that one is turned.
         self._headings = [(title, "Title")] if title else []
 
     def add_section(self, section: Section, job: Job) -> None:
+        self._starts_page = isinstance(section, Supplement) and not self._series
+        self._series = "S" * isinstance(section, Supplement)
         self._headings.append((section.title, "Heading 1"))
         for block, part in blocks_with_jobs(section, job):
             match block:
@@ -85,14 +92,14 @@ class _WordReport:
 
     def _add_figure(self, figure: Figure) -> None:
         self._begin_block(landscape=False)
-        png = figure_as_png(figure, titled=False)
+        png = figure_as(figure, "png", titled=False)
         wide, tall = png_inches(png)
         # Word gives up keeping a caption with its figure if the two, under their heading, overfill a page.
         lines = line_count(
             f"Figure 00. {figure.title}. {figure.caption}", CAPTION_SIZE * BOLD_WIDTH, PORTRAIT_WIDTH
         )
         room = PORTRAIT_HEIGHT - _AROUND_FIGURE - 1.2 * CAPTION_SIZE * min(lines, 20)
-        width = Pt(min(PORTRAIT_WIDTH, room * wide / tall))
+        width = Pt(min(PORTRAIT_WIDTH, 72 * wide, room * wide / tall))
         picture = self._add_text("", "Figure").add_run().add_picture(io.BytesIO(png), width=width)
         picture._inline.docPr.set("descr", printable(figure.title))
         # Without these, LibreOffice pushes the picture into the margin.
@@ -116,29 +123,37 @@ class _WordReport:
             if index == 0:
                 caption = self._add_caption("Table", table.title)
             else:
-                caption = self._add_text(f"Table {self._numbers['Table']}, continued.", "Caption")
+                caption = self._add_text(
+                    f"Table {self._series}{self._numbers['Table' + self._series]}, continued.", "Caption"
+                )
             caption.paragraph_format.keep_with_next = True
             caption._element.addnext(tables.build_table(part, room, bool(note), job))
         self._add_text(note, "Table Note")
 
     def _add_caption(self, kind: str, title: str) -> Any:
-        self._numbers[kind] += 1
+        self._numbers[series := kind + self._series] += 1
         caption = self._add_text("", "Caption")
-        caption.add_run(f"{kind} ").bold = True
-        add_field(caption, f"SEQ {kind} \\* ARABIC", str(self._numbers[kind]), bold=True)
+        caption.add_run(f"{kind} {self._series}").bold = True
+        add_field(caption, f"SEQ {series} \\* ARABIC", str(self._numbers[series]), bold=True)
         stop = "" if title.endswith((".", "?", "!")) else "."
         caption.add_run(f". {printable(title)}{stop}").bold = True
         return caption
 
     def _begin_block(self, landscape: bool) -> None:
         if landscape != self._landscape:
+            self._starts_page = False
             set_page(self.document.sections[0] if self._is_blank else self.document.add_section(), landscape)
         self._landscape, self._is_blank = landscape, False
         while self._headings:
-            self._add_text(*self._headings.pop(0))
+            heading = self._add_text(*self._headings.pop(0))
+            heading.paragraph_format.page_break_before, self._starts_page = self._starts_page or None, False
 
     def _add_text(self, text: str, style: str) -> Any:
-        return self.document.add_paragraph(printable(text), style)
+        paragraph = self.document.add_paragraph("", style)
+        for place, part in enumerate(_GAP.split(printable(text))):
+            if part:
+                paragraph.add_run(part).font.highlight_color = WD_COLOR_INDEX.YELLOW if place % 2 else None
+        return paragraph
 
 
 def _what_was_cut(table: Table) -> str:

@@ -18,15 +18,17 @@ from engine.export.sheets.sheet import Sheet
 from engine.export.sheets.styles import DEFAULTS, ROW_HEIGHT, Styles
 from engine.export.typesetting import printable
 from engine.prediction.equation import equation_of
-from engine.prediction.predictor import predictor_for
+from engine.prediction.testing import model_in_use
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.palette import hex_colour
 from engine.report.blocks.section import Section, with_blocks
 from engine.report.blocks.table import Table
+from engine.report.labelled import labelled
 from engine.report.model.pages import model_section
 from engine.report.model.points import points_blocks
 from engine.report.paper.methods_text import methods_section
 from engine.report.sections import workbook_sections
+from engine.report.styles import styled
 from engine.results import Results
 from engine.runtime.files import written_whole
 from engine.runtime.job import Job
@@ -39,11 +41,17 @@ _LONGEST_NAME = 31
 
 def write_workbook(results: Results, path: Path | str, job: Job | None = None) -> None:
     """The model sheet and the calculator are the primary method's."""
-    predictor = predictor_for(results)
+    write_sections(sections_of(results), path, job)
+
+
+def sections_of(results: Results) -> tuple[Section, ...]:
+    predictor = model_in_use(results := labelled(results))
     calculator = Calculator("Calculator", (), equation_of(predictor))
     points = Section("Points score", points_blocks(results, predictor.result))
     model = with_blocks(model_section(results, predictor.result.method.id), points)
-    write_sections(workbook_sections(results, *model, calculator, methods_section(results)), path, job)
+    return styled(
+        workbook_sections(results, *model, calculator, methods_section(results)), results.recipe.presentation
+    )
 
 
 def write_sections(sections: Sequence[Section], path: Path | str, job: Job | None = None) -> None:

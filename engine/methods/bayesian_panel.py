@@ -61,21 +61,23 @@ def confidence_in(sample: Sample, context: Context) -> Confidence:
     return confidence
 
 
-def describe_confidence(rate: float) -> str:
+def describe_confidence(confidence: Confidence) -> str:
     return (
-        "Each marker's confidence, its posterior probability of belonging in the model, came from a spike-and-slab "
-        "regression on a latent normal scale (inclusion rate Beta(1, p); slab variance inverse gamma (2, 0.25)), "
-        "fitted by Gibbs sampling. Markers counted as confirmed, from the surest down and each above 50%, while the "
-        f"expected false discovery rate stayed within {percent(rate)}."
+        "Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab regression on a "
+        "latent normal scale, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma "
+        f"(2, 0.25) prior on the slab's variance, fitted by {confidence.sweeps:,} sweeps of Gibbs "
+        "sampling. Markers above 50% "
+        "counted as confirmed, from the most probable down, while the expected false discovery rate stayed within "
+        f"{percent(confidence.rate)}."
     )
 
 
 def _describe(options: Options, family: Family) -> str:
     return (
-        "Markers were selected as a Bayesian panel: those of the highest confidence, as many as the confidences "
-        "summed to (or up to three, where each had over 5%), were refitted with a light ridge penalty (a standard "
-        "normal prior on each standardised coefficient). Unconfirmed markers were then dropped from the end while "
-        "97.5% of the explained deviance remained."
+        "Markers were selected as a Bayesian panel. They were ranked by posterior inclusion probability, and the top k "
+        "kept, where k is the rounded sum of those probabilities (or up to three, if each was over 5%). These were "
+        "refitted with a standard normal prior on each standardised coefficient. The last of them that were not "
+        "confirmed, as defined below, were then dropped while 97.5% of the explained deviance remained."
     )
 
 

@@ -68,6 +68,12 @@ class Method:
             chosen["as_published"] = paper if paper in self.published else None
         return {name: option.checked(chosen.get(name, option.default)) for name, option in known.items()}
 
+    @property
+    def in_prose(self) -> str:
+        return (
+            self.name if self.name.startswith(("Bayes", "Bolasso")) else self.name[0].lower() + self.name[1:]
+        )
+
     def obstacle(self, predictors: int, has_remeasured: bool, family: Family | None = None) -> Refusal | None:
         """Why it cannot run, if that can be told beforehand."""
         width = family.width if family else 1

@@ -12,9 +12,11 @@ from engine.cohort.target import kinds
 from engine.cohort.vocabulary import (
     ENDPOINT_LEVELS,
     EVENT_LEVELS,
+    names_ending,
     names_endpoint,
     names_follow_up,
     names_later_event,
+    time_unit,
 )
 from engine.outcomes.class_target import ClassTarget
 from engine.outcomes.event_questions import telling_the_event
@@ -37,10 +39,16 @@ class ClassQuestions(OutcomeQuestions):
         ]
 
     def of_follow_up(self, survey: Survey) -> list[Suspicion]:
+        has_status = any(
+            names_ending(each.name)
+            for each in survey.cohort.dataset.columns
+            if each.name != survey.target.column
+        )
         later = [
             index
             for index, column in enumerate(survey.columns)
             if names_follow_up(column.name)
+            or (has_status and time_unit(column.name) == column.name.casefold())
             or names_later_event(column.name)
             or names_endpoint(column.name)
             or any(level.casefold() in ENDPOINT_LEVELS - EVENT_LEVELS for level in column.levels)

@@ -127,7 +127,7 @@ class ClassTarget(Target):
     def information(self, subjects: Indices | None) -> tuple[int, str]:
         units, unit = (np.arange(len(self.y)), "rows") if subjects is None else (subjects, "subjects")
         return min(
-            (len(np.unique(units[rows])), f"“{level}” {unit}")
+            (len(np.unique(units[rows])), f"{unit} in {self.noun[0]} “{level}”")
             for level, rows in zip(self.levels, self.classes, strict=True)
         )
 

@@ -24,6 +24,7 @@ from engine.report.validation.held_out import (
 )
 from engine.runtime.arrays import Floats
 from engine.text.numbers import decimals, percent
+from engine.text.wording import listed
 from engine.validation.measures import measures_for
 from engine.validation.performance import Groups, Performance, Predictions
 from engine.validation.roc import area, roc_of
@@ -51,7 +52,27 @@ class ClassWording(Wording, ABC):
         return measures
 
     def participant_sentences(self) -> list[str]:
-        return [self.outcome_sentence()]
+        levels = listed(self.target.levels, len(self.target.levels))
+        return [f"The outcome was {self.target.column}, in {self.target.brief}: {levels}."]
+
+    def count_sentences(self) -> list[str]:
+        parts = [
+            f"{level} in {count:,}"
+            for level, count in zip(self.target.levels, self.target.counts, strict=True)
+        ]
+        return [f"Of these, {self.target.column} was {listed(parts, len(parts))}."]
+
+    def paper_sentences(self, predictions: Predictions) -> list[str]:
+        never = [
+            level
+            for level, share in zip(self.target.levels, self._counts(predictions).sum(axis=0), strict=True)
+            if not share
+        ]
+        return (
+            [f"For no subject was {listed(never, len(never), 'or')} the most probable {self.target.noun[0]}."]
+            if never
+            else []
+        )
 
     def risk_notes(self) -> list[str]:
         return [f"The probabilities hold where the {self.target.noun[1]} are as common as in this study."]
@@ -94,7 +115,7 @@ class ClassWording(Wording, ABC):
         return [self._roc_figure(splits, source), self._calibration_figure(splits, source)]
 
     def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
-        tables = self._confusion_table(own.predictions, source), self._pairs_table(own.predictions, source)
+        tables = self._confusion_table(own, source), self._pairs_table(own.predictions, source)
         return [Section(self.target.noun[1].capitalize(), tables)]
 
     def test_size(self, predictions: Predictions) -> float:
@@ -148,7 +169,7 @@ class ClassWording(Wording, ABC):
             Axis("Predicted probability (%)", limits=_PERCENT),
             Axis("Observed share (%)", limits=_PERCENT),
             tuple(layers),
-            f"{source} Rows are grouped by each probability; points on the diagonal mean that it is right.",
+            f"{source} Rows are grouped by each probability; the diagonal marks perfect calibration.",
             Table("Calibration", (names, *group_fields(joined, "Mean probability", "Observed", "percent"))),
         )
 
@@ -158,7 +179,8 @@ class ClassWording(Wording, ABC):
         cells = np.bincount((predictions.y.astype(np.intp) * count + called).ravel(), minlength=count**2)
         return cells.reshape(count, count) / len(called)
 
-    def _confusion_table(self, predictions: Predictions, source: str) -> Table:
+    def _confusion_table(self, own: Series, source: str) -> Table:
+        predictions = own.predictions
         counts, levels, is_right = (
             self._counts(predictions),
             self.target.levels,
@@ -175,11 +197,16 @@ class ClassWording(Wording, ABC):
                 Field(level, cells, "count", f"Rows for which {level} was the likeliest.")
                 for level, cells in zip(levels, whole.T, strict=True)
             ),
-            *estimate_fields("Called rightly", right, "percent"),
+            # Which class a model of noise names is an accident, for which no interval holds.
+            *(
+                estimate_fields("Correctly classified", right, "percent")
+                if own.performance.beats_chance
+                else ()
+            ),
         )
         repeats = f" Counts are means of the {len(is_right)} repeats, rounded." if len(is_right) > 1 else ""
         footnote = (
-            f"{source} Each column is the {self.target.noun[0]} that the model found likeliest, which "
+            f"{source} Each column is the predicted {self.target.noun[0]}: the most probable one, a rule that "
             f"favours the common ones.{repeats}"
         )
         return Table("Confusion matrix", fields, footnote)

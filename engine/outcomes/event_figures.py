@@ -58,7 +58,7 @@ def roc_figure(
         Axis("False positive rate, 100 − specificity (%)", limits=_PERCENT),
         Axis("Sensitivity (%)", limits=_PERCENT),
         tuple(layers) if is_known else (),
-        f"{source}{who} The nearer a curve comes to the top left corner, the better.",
+        f"{source}{who} The diagonal is chance.",
         Table(name, tuple(fields)) if is_known else None,
         "Too few rows had an event by the horizon, or were followed beyond it.",
     )
@@ -76,7 +76,7 @@ def calibration_figure(series: Series, source: str, at: str) -> Figure:
             f"Observed {'risk, allowing for censoring' if at else 'share with the event'} (%)", limits=limits
         ),
         (diagonal(0, top, "Ideal"), *group_layers(groups, series.colour, 100)),
-        f"{source} Rows are grouped by predicted risk; points on the diagonal mean that the risks are right.",
+        f"{source} Rows are grouped by predicted risk; the diagonal is perfect calibration.",
         Table("Calibration", group_fields(groups, "Mean predicted risk", "Observed", "percent")),
     )
 
@@ -87,14 +87,14 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
     curves, named = all_curves[0], list(zip(series, all_curves, strict=True))
     x, prevalence = 100 * curves.thresholds, curves.prevalence
     layers = (
-        Line(x, np.zeros(len(x)), "ink", "Act on no one", thin=True),
-        Line(x, curves.treat_all, "muted", "Act on everyone", dashed=True),
+        Line(x, np.zeros(len(x)), "ink", "Treat none", thin=True),
+        Line(x, curves.treat_all, "muted", "Treat all", dashed=True),
         *(Line(x, its.net_benefit, each.colour, each.name) for each, its in named),
     )
     fields = (
         Field("Threshold", curves.thresholds, "percent"),
         *(Field(each.name, its.net_benefit, "number") for each, its in named),
-        Field("Act on everyone", curves.treat_all, "number"),
+        Field("Treat all", curves.treat_all, "number"),
     )
     return Figure(
         "validation-decision",
@@ -127,7 +127,7 @@ def threshold_figure(series: Series, source: str, calls: Calls, at: str) -> Figu
         "validation-threshold",
         "Sensitivity and specificity by threshold",
         Axis(_threshold_axis(at), limits=(0, min(100.0, 1.01 * float(x[-1])))),
-        Axis("Called rightly (%)", limits=_PERCENT),
+        Axis("Correctly classified (%)", limits=_PERCENT),
         layers,
         f"{source} A lower threshold misses fewer events, and raises more false alarms.",
         Table("Thresholds", fields),
@@ -144,4 +144,4 @@ def threshold_table(calls: Calls, at: str) -> Table:
     estimates = estimate_fields("Value", list(calls.confusion.estimates.values()), "percent")
     fields = (Field("Measure", names), *estimates, Field("How to read it", meanings, printed=False))
     title = f"Calling a risk of {percent(calls.threshold)} or more{f' by {at}' if at else ''} positive"
-    return Table(title, fields, calls.footnote)
+    return Table(title, fields, calls.footnote, printed=False)

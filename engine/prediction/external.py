@@ -3,6 +3,7 @@
 import dataclasses
 
 import numpy as np
+import pandas as pd
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design
@@ -18,6 +19,7 @@ from engine.runtime.job import Job
 from engine.text.wording import counted
 
 _MOST_COLUMNS_COMPARED = 50
+_FEWEST_SHARED, _AS_A_REPLICATE = 10, 0.9
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -28,7 +30,9 @@ class External:
     left_out: tuple[tuple[str, int], ...]
 
 
-def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[External | None, list[str]]:
+def external_rows(
+    predictor: Predictor, dataset: Dataset, is_hold_out: bool, job: Job
+) -> tuple[External | None, list[str]]:
     """With warnings. `dataset` has the training names."""
     cohort, names = predictor.results.cohort, {column.name for column in dataset.columns}
     try:
@@ -45,7 +49,13 @@ def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[Ext
             why = Refusal(refusal.cause, "code it as in the study, and score the file again")
         return None, [f"There is no external validation. {why}"]
     outcome = outcome.without(foreign, "Outside the subgroup that the model was made for")
-    seen = in_training(cohort, dataset, job)
+    seen = in_training(cohort, dataset, job) | _measured_again(cohort, dataset)
+    if cohort.held is not None and not is_hold_out:
+        held = in_training(dataclasses.replace(cohort, rows=cohort.held), dataset, job) & ~seen
+        warnings += [f"The hold-out set holds {counted(int(held.sum()), 'row')} of this file."] * bool(
+            held.any()
+        )
+        outcome = outcome.without(held, "Also in the hold-out set")
     if count := int(seen[outcome.selection.rows].sum()):
         rows = counted(count, "row")
         warnings.append(f"The training data hold {rows} of this file, which cannot test the model.")
@@ -112,6 +122,28 @@ def in_training(cohort: Cohort, dataset: Dataset, job: Job) -> Mask:
     # Without IDs, a file that holds the whole study shows itself by matching every one of its rows.
     holds_study = np.isin(training, new).all() and len(np.unique(training)) > len(training) / 2
     return is_like if holds_study else is_same
+
+
+def _measured_again(cohort: Cohort, dataset: Dataset) -> Mask:
+    """Rows with a training row's ID, where the markers follow those rows' as no stranger's would."""
+    new = {column.name: column for column in dataset.columns}
+    markers = [each for each in cohort.predictors if each.kind == "numeric" and each.name in new]
+    for name in (r.name for r in cohort.roles if r.role in ("identifier", "subject") and r.name in new):
+        known = {cell_text(cohort.dataset.column(name), row): row for row in cohort.rows.tolist()} | {"": -1}
+        twins = np.array([known.get(cell_text(new[name], row), -1) for row in range(dataset.rows)])
+        if len(np.unique(twins[is_shared := twins >= 0])) >= _FEWEST_SHARED and len(markers) > 1:
+            agreement = [
+                pd.Series(each.values[twins[is_shared]])
+                .rank()
+                .corr(pd.Series(new[each.name].values[is_shared]).rank())
+                for each in markers[:_MOST_COLUMNS_COMPARED]
+                if pd.Series(each.values[twins[is_shared]]).nunique()
+                > 2
+                < pd.Series(new[each.name].values[is_shared]).nunique()
+            ]
+            if np.mean([each > _AS_A_REPLICATE for each in agreement] or [0]) > 0.5:
+                return is_shared
+    return np.zeros(dataset.rows, bool)
 
 
 def _comparable(training: Column, rows: Indices, new: Column) -> Floats | None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Predictor:
     model: Model
     """Its intercept is moved to any target prevalence. A Cox model's is its baseline at the horizon."""
     horizon: float
+    update: "Update | None" = None
+    """Where the model is another's, recalibrated."""
 
     @property
     def link(self) -> Link:
@@ -34,6 +37,8 @@ class Predictor:
     @cached_property
     def cutoff(self) -> float | None:
         """The linear predictor from which a result is positive. At any prevalence or horizon, the same people are."""
+        if (update := self.update) is not None:
+            return None if update.of.cutoff is None else update.intercept + update.slope * update.of.cutoff
         cutoff = self.results.cutoff(self.result.method.id)
         return None if cutoff is None else cutoff + self._shift
 
@@ -45,6 +50,8 @@ class Predictor:
     @cached_property
     def group_limits(self) -> Floats:
         """For a time to event: the linear predictors at which the groups of higher risk begin."""
+        if (update := self.update) is not None:
+            return update.intercept + update.slope * update.of.group_limits
         assert self.result.model is not None
         return self.results.group_limits(self.result.model) + self._shift
 
@@ -127,6 +134,16 @@ class Predictor:
         kept = np.array([term.column in wanted for term in preprocessor.terms])
         X = _narrowed(preprocessor, wanted).apply(dataset, rows, set(self.needed), job)
         return replace(model, coef=model.coef[kept]).linear_predictor(X, strata=strata)
+
+
+class Update(NamedTuple):
+    of: Predictor
+    intercept: float
+    slope: float
+    cohort: str
+    """In which they were estimated."""
+    fitted: Floats
+    """The new linear predictor of that cohort's rows."""
 
 
 def predictor_for(results: Results, method_id: str | None = None, horizon: float | None = None) -> Predictor:

@@ -19,10 +19,11 @@ from engine.prediction.equation import Amount, Equation, Input, equation_of
 from engine.prediction.external import External, external_rows, in_training
 from engine.prediction.matching import match_columns
 from engine.prediction.predictor import Predictor
-from engine.prediction.units import converted, unit_question
+from engine.prediction.units import converted, time_question, unit_of, unit_question
 from engine.preprocess.categories import places_among
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW
 from engine.preprocess.preprocessor import batch_column
+from engine.results import OtherCohort
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.text.numbers import in_full, rounded
@@ -39,8 +40,6 @@ class Scores:
 
     predictor: Predictor
     dataset: Dataset
-    matched: Dataset
-    """Its columns under the study's names and in its units, with the computed ones."""
     identifier: Column | None
     linear_predictor: Floats
     filled: Indices
@@ -54,6 +53,8 @@ class Scores:
     external: External | None
     warnings: tuple[str, ...]
     notes: tuple[str, ...]
+    kept: OtherCohort
+    """All that is needed to test other models on it."""
     has_namesakes: bool
     """Whether a batch was taken for another run than the study's of that name."""
 
@@ -85,6 +86,7 @@ def score(
     align: bool = False,
     factors: Mapping[str, float] | None = None,
     accept_suggestions: bool = False,
+    is_hold_out: bool = False,
 ) -> Scores:
     """`mapping` gives the file's name for a training column, and `factors` what its values are multiplied by.
 
@@ -107,7 +109,15 @@ def score(
     filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
     with single_threaded_blas():
         linear_predictor = predictor.linear_predictor(used, job, align)
-    external, outcome_warnings = external_rows(predictor, matched, job)
+    external, outcome_warnings = external_rows(predictor, matched, is_hold_out, job)
+    if (
+        external
+        and predictor.update
+        and np.isin(predictor.update.fitted.round(7), linear_predictor.round(7)).all()
+    ):
+        outcome_warnings.append(
+            "The model was recalibrated to these same rows, so they cannot test its calibration."
+        )
     unseen = list(predictor.results.preprocessor.unseen_levels(used, np.arange(used.rows)))
     if strangers := int(np.sum(np.less(predictor.strata_of(used), 0))):
         unseen.append(
@@ -132,9 +142,19 @@ def score(
         iter(identifiers or [column for column in dataset.columns if column.name in labels]), None
     )
     warnings = (*conversions, *code_warnings, *input_warnings, *unseen, *batch_warnings, *outcome_warnings)
+    named = replace(
+        matched, columns=tuple(each for each in matched.columns if each.name) or matched.columns[:1]
+    )
+    kept = OtherCohort(
+        named,
+        (*_amounts_among(predictor, found), *factors),
+        new_batches,
+        align,
+        (*conversions, *code_warnings),
+    )
     by_row = linear_predictor, filled, outside, vague, batches
     return Scores(
-        predictor, dataset, matched, identifier, *by_row, external, warnings, tuple(notes), has_namesakes
+        predictor, dataset, identifier, *by_row, external, warnings, tuple(notes), kept, has_namesakes
     )
 
 
@@ -145,6 +165,9 @@ def _settled_units(
     amounts = (name for name in _amounts_among(predictor, found) if name not in given)
     asked = (unit_question(cohort, name, dataset.column(found[name])) for name in amounts)
     questions = [each for each in asked if each]
+    time = cohort.design.outcome and cohort.design.outcome.time
+    if time and time in found and time not in given:
+        questions += filter(None, [time_question(cohort.dataset.column(time), dataset.column(found[time]))])
     if accept or not questions:
         return factors | {each.name: each.answers[0][1] for each in questions}
     first, *later = questions
@@ -202,7 +225,9 @@ def _without_codes(
 def _under_training_names(dataset: Dataset, found: Mapping[str, str]) -> Dataset:
     """The other columns lose their names, which a mapping may have given to another."""
     ours = {theirs: name for name, theirs in found.items()}
-    columns = [replace(column, name=ours.get(column.name, "")) for column in dataset.columns]
+    columns = [
+        replace(column, name=ours.get(column.name, ""), unit=unit_of(column)) for column in dataset.columns
+    ]
     questions = [
         replace(question, columns=tuple(ours.get(name, "") for name in question.columns))
         for question in dataset.questions
@@ -282,6 +307,8 @@ def _checked_cells(each: Input, column: Column) -> tuple[Column, Mask]:
         return column, flags
     (low, high), values, status = each.span, column.values.copy(), column.status.copy()
     is_number = (status == Status.MEASURED) | (status == Status.EXTRAPOLATED)
+    # Beyond a common limit, the study's own values were replaced too.
+    is_number &= ~((values < each.common_limits[0]) | (values > each.common_limits[1]))
     flags[0], flags[1] = status == Status.MISSING, is_number & ((values < low) | (values > high))
     for side, own in ((Status.BELOW_LIMIT, each.if_below), (Status.ABOVE_LIMIT, each.if_above)):
         if len(rows := np.flatnonzero((status == side) & ~np.isnan(values))):

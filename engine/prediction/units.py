@@ -15,6 +15,7 @@ FEWEST_VALUES = 5
 # Sicker subjects move a median too, so it must lie this far beyond those of the training classes.
 _SPREADS, _FOLD, _ERRORS = 3.0, 3.0, 4.0
 _LEAST_FOLD = 1.5
+_LONGER, _TIME_STEPS = 6, (7, 12, 30.4375, 365.25)
 _PREFIXES = {"": 0, "k": 3, "d": -1, "c": -2, "m": -3, "n": -9, "p": -12, "f": -15}
 _PREFIXES |= dict.fromkeys(("µ", "μ", "u", "mc"), -6)
 # From mg/dL to the usual SI unit, by a part of the analyte's name. They only supply the suggested factor.
@@ -47,7 +48,7 @@ class UnitQuestion:
 def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None:
     """`new` is the new file's column for `name`, under its own heading."""
     training = cohort.dataset.column(name)
-    ours, theirs = _unit_of(training), _unit_of(new)
+    ours, theirs = unit_of(training), unit_of(new)
     stated, target = _parsed(theirs), _parsed(ours)
     if new.kind != "numeric":
         return None
@@ -71,6 +72,21 @@ def unit_question(cohort: Cohort, name: str, new: Column) -> UnitQuestion | None
     factors = (*molar, 10.0 ** round(np.log10(fold))) if fold > 0 else ()
     fitting = (f for f in factors if f != 1 and _fold_change(values * f, study, classes, _LEAST_FOLD) is None)
     return UnitQuestion(name, evidence, next(fitting, None))
+
+
+def time_question(training: Column, new: Column) -> UnitQuestion | None:
+    """A follow-up may well be much shorter than the study's, but hardly so much longer."""
+    ours, theirs = (float(np.fmax.reduce(each.values)) for each in (training, new))
+    if new.kind != "numeric" or not theirs > _LONGER * ours > 0:
+        return None
+    factor = 1 / min(_TIME_STEPS, key=lambda step: abs(np.log(theirs / ours / step)))
+    return UnitQuestion(
+        training.name, f"It runs to {rounded(theirs)}, against {rounded(ours)} in the study.", factor
+    )
+
+
+def are_at_odds(unit: str, other: str) -> bool:
+    return None not in (parsed := (_parsed(unit), _parsed(other))) and parsed[0] != parsed[1]
 
 
 def converted(column: Column, factors: Mapping[str, float]) -> Column:
@@ -110,7 +126,7 @@ def _fold_change(new: Floats, training: Floats, classes: list[Floats], fold: flo
     return float(ratio) if np.isfinite(ratio) and ratio > 0 else np.nan
 
 
-def _unit_of(column: Column) -> str:
+def unit_of(column: Column) -> str:
     return column.unit or (match[1] if (match := _IN_BRACKETS.search(column.name)) else "")
 
 

@@ -66,8 +66,8 @@ class Filling(Step):
         gappy, drawn = self.changed(learned), self.drawn_columns(learned)
         if estimated := learned.kept(learned.imputed & (learned.profile.missing > 0)):
             yield (
-                f"Missing values, in {named(estimated)}, were estimated by regression on up to {HELPERS} correlated "
-                "markers, as learned from the training rows and without the outcome."
+                f"Missing values, in {named(estimated)}, were estimated by regression on the most closely correlated "
+                f"markers (at most {HELPERS}), as learned from the training rows and without the outcome."
             )
         if gappy and self.pools_draws(learned):
             yield (
@@ -85,7 +85,7 @@ class Filling(Step):
                 "was filled with a value drawn at random from the training rows, which cannot predict it."
             )
         if not gappy:
-            yield "No value of a predictor that was kept was missing in the records analysed."
+            yield "No analysed predictor had a missing value."
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         rule.if_missing = learned.in_file_units(self.value.item(index), index, self)

@@ -27,6 +27,8 @@ class Imputer:
 
     def fill(self, prepared: Floats, places: Indices, gaps: Mask, job: Job | None = None) -> None:
         """`prepared` and `gaps` have a line for each term, and `places` gives each marker's, or -1."""
+        if not len(gaps):
+            return
         terms = np.append(places, -1)[self.members]
         lines, rows = np.nonzero(gaps[terms[:, 0]] & (terms[:, :1] >= 0))
         for start in range(0, len(rows), _CELLS_AT_ONCE):

@@ -25,7 +25,13 @@ def absent_columns(dataset: Dataset, design: Design, plan: Plan) -> tuple[str, .
         *design.costs,
         *(each.column for each in design.filters),
         *plan.overrides,
-        *filter(None, [plan.divide_by, *(each.column for each in (*design.omitted, design.quality) if each)]),
+        *filter(
+            None,
+            [
+                plan.divide_by,
+                *(each.column for each in (*design.omitted, design.quality, design.holdout) if each),
+            ],
+        ),
     ]
     present = {column.name for column in dataset.columns}
     return tuple(name for name in dict.fromkeys(named) if name not in present)
@@ -34,15 +40,17 @@ def absent_columns(dataset: Dataset, design: Design, plan: Plan) -> tuple[str, .
 def without_columns(design: Design, plan: Plan, names: Collection[str]) -> tuple[Design, Plan]:
     gone = set(names)
     outcome = design.outcome if gone.isdisjoint(_outcome_columns(design)) else None
-    return _renamed(replace(design, outcome=outcome), plan, str, gone)
+    return with_names(replace(design, outcome=outcome), plan, str, gone)
 
 
 def respelled(dataset: Dataset, design: Design, plan: Plan) -> tuple[Design, Plan]:
     """With each column named as the data spell it, where only case or spaces differ."""
-    return _renamed(design, plan, dataset.spelling, set())
+    return with_names(design, plan, dataset.spelling, set())
 
 
-def _renamed(design: Design, plan: Plan, spell: Callable[[str], str], gone: set[str]) -> tuple[Design, Plan]:
+def with_names(
+    design: Design, plan: Plan, spell: Callable[[str], str], gone: set[str]
+) -> tuple[Design, Plan]:
     def renamed(choices: dict[str, Choice]) -> dict[str, Choice]:
         return {spell(name): choice for name, choice in choices.items() if name not in gone}
 
@@ -62,6 +70,9 @@ def _renamed(design: Design, plan: Plan, spell: Callable[[str], str], gone: set[
         costs=renamed(design.costs),
         checked=renamed(design.checked),
         filters=tuple(filters),
+        holdout=replace(held, column=held.column and spell(held.column))
+        if (held := design.holdout) and held.column not in gone
+        else None,
         omitted=tuple(
             replace(each, column=each.column and spell(each.column))
             for each in design.omitted

@@ -6,6 +6,7 @@ an object with one key: `array`, `float`, `mapping`, `method`, `family` or `shar
 
 import math
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ class Encoder:
         self.arrays: list[NDArray[Any]] = []
         self.shared: list[Any] = []
         self._places: dict[int, int] = {}
+        self._by_content: dict[object, int] = {}
         self._names = {record.kind: name for name, record in RECORDS.items()}
         self._job = job
 
@@ -36,8 +38,15 @@ class Encoder:
             return value if math.isfinite(value) else {"float": str(value)}
         if isinstance(value, np.ndarray):
             if id(value) not in self._places:
-                self._places[id(value)] = len(self.arrays)
-                self.arrays.append(value)
+                # Analyses that read the file apart still hold the same cells.
+                key = (
+                    value.dtype.str,
+                    value.shape,
+                    value.flags.c_contiguous,
+                    sha256(value.ravel("K").data).digest(),
+                )
+                self._places[id(value)] = place = self._by_content.setdefault(key, len(self.arrays))
+                self.arrays += [value] * (place == len(self.arrays))
             return {"array": self._places[id(value)]}
         if isinstance(value, SHARED):
             if id(value) not in self._places:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from msgspec import structs
 
 from engine.cohort.outcome import build_outcome
@@ -15,17 +16,53 @@ from engine.project.migrations import migrated
 from engine.project.project import Project
 from engine.recipe import Recipe
 from engine.results import Results
+from engine.runtime.arrays import Floats
 from engine.runtime.job import Job
+from engine.validation.preparation import training_sample
 
 
 def save_project(
     path: Path | str, dataset: Dataset, recipe: Recipe, results: Results | None, job: Job | None = None
 ) -> None:
     """The study may be unfinished, and its results partial or out of date."""
+    save_analyses(path, Project(dataset, recipe, results), job)
+
+
+def save_analyses(path: Path | str, project: Project, job: Job | None = None) -> None:
     job = job or Job()
+    project = replace(project, others=tuple(_without_prepared(each, job) for each in project.others))
     encoder = Encoder(job)
-    project = encoder.encode(Project(dataset, recipe, results))
-    write_archive(Path(path), {"shared": encoder.shared, "project": project}, encoder.arrays, job)
+    stored = encoder.encode(project)
+    write_archive(Path(path), {"shared": encoder.shared, "project": stored}, encoder.arrays, job)
+
+
+def _prepared(results: Results, job: Job) -> Floats:
+    return training_sample(
+        results.cohort, results.preprocessor, np.arange(len(results.cohort.rows)), job.quiet()
+    ).columns
+
+
+def _with_columns(project: Project, columns: Floats) -> Project:
+    assert project.results is not None
+    return replace(
+        project, results=replace(project.results, sample=replace(project.results.sample, columns=columns))
+    )
+
+
+def _without_prepared(project: Project, job: Job) -> Project:
+    """The prepared matrix is as large as the data, and follows from them."""
+    is_derived = project.results and np.array_equal(
+        project.results.sample.columns, _prepared(project.results, job)
+    )
+    return _with_columns(project, np.empty((0, 0))) if is_derived else project
+
+
+def _whole(project: Project, job: Job) -> Project:
+    if project.results and not project.results.sample.columns.size:
+        project = _with_columns(project, _prepared(project.results, job))
+    if not _is_coherent(project):
+        raise Damaged
+    return replace(_with_later_options(project), others=tuple(_whole(each, job) for each in project.others))
 
 
 def open_project(path: Path | str, job: Job | None = None) -> Project:
@@ -44,9 +81,8 @@ def _decoded(version: int, document: dict, arrays: list, job: Job) -> Project:
     try:
         document = migrated(document, arrays, version, job)
         project = Decoder(arrays, document["shared"], job).decode(document["project"])
-        if not (isinstance(project, Project) and _is_coherent(project)):
-            raise Damaged
-        return _with_later_options(_with_competing_events(project) if version == 1 else project)
+        project = _whole(project, job)
+        return _with_competing_events(project) if version == 1 else project
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise Damaged from error
 

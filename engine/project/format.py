@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from engine import recipe, results
+from engine import presentation, recipe, results
 from engine.cohort import cohort, design, roles
 from engine.cohort.target import kinds
 from engine.comparison import characteristics, describe, table_one, univariable
@@ -51,14 +51,22 @@ class Schema:
 
 
 RECORDS = {
-    "project": Schema(Project, "dataset recipe results"),
+    "project": Schema(Project, "dataset recipe results name others place"),
     # The data
     "dataset": Schema(dataset.Dataset, "name columns reading notes questions offers"),
     "column": Schema(dataset.Column, "name kind values status levels already_log2 under_lod unit label"),
     "question": Schema(dataset.Question, "text columns answers refusals"),
     "answer": Schema(dataset.Answer, "label reading is_suggested"),
     # The recipe
-    "recipe": Schema(recipe.Recipe, "reading design preprocessing methods tuning validation seed"),
+    "recipe": Schema(
+        recipe.Recipe, "reading design preprocessing methods tuning validation seed presentation"
+    ),
+    "presentation": Schema(
+        presentation.Presentation, "labels described subgroups figures figure_width recalibrate"
+    ),
+    "naming": Schema(presentation.Naming, "label unit levels"),
+    "figure-style": Schema(presentation.FigureStyle, "title x y width height"),
+    "holdout": Schema(design.Holdout, "column group since share"),
     "reading": Schema(
         reading.Reading,
         "sheet header_row delimiter decimal encoding transpose layout keep_controls keep_under_lod pivot "
@@ -74,7 +82,7 @@ RECORDS = {
     "quality-control": Schema(design.QualityControl, "column text most_cv"),
     "design": Schema(
         design.Design,
-        "outcome roles gold error_variances references filters omitted quality complete_cases only comparators "
+        "outcome roles gold error_variances references filters omitted quality holdout complete_cases only comparators "
         "costs checked",
     ),
     "outcome": Schema(
@@ -97,11 +105,12 @@ RECORDS = {
     "results": Schema(
         results.Results,
         "recipe cohort preprocessor sample spread methods software horizon described validation "
-        "moved_threshold confidence",
+        "moved_threshold confidence external",
     ),
+    "other-cohort": Schema(results.OtherCohort, "dataset settled new_batches align conversions"),
     "cohort": Schema(
         cohort.Cohort,
-        "dataset design rows target subjects roles predictors batch left_out warnings notes decided",
+        "dataset design rows target subjects roles predictors batch left_out warnings notes decided held",
     ),
     "binary": Schema(kinds()["binomial"], "y column event reference"),
     "continuous": Schema(kinds()["gaussian"], "y column log_shift"),

@@ -31,6 +31,7 @@ _NEW_IN_2: dict[str, Stored] = {
         "checked": {"mapping": []},
         "omitted": [],
         "quality": None,
+        "holdout": None,
         "only": [],
         "comparators": [],
         "costs": {"mapping": []},
@@ -39,7 +40,19 @@ _NEW_IN_2: dict[str, Stored] = {
     "preprocessor": {"dilution": None, "imputer": None},
     "term": {"is_bend": False},
     "fit": {"sizes": []},
-    "results": {"confidence": None},
+    "results": {"confidence": None, "external": None},
+    "project": {"name": "Analysis 1", "others": [], "place": 0},
+    "recipe": {
+        "presentation": {
+            "record": "presentation",
+            "labels": {"mapping": []},
+            "described": None,
+            "subgroups": None,
+            "figures": {"mapping": []},
+            "figure_width": None,
+            "recalibrate": False,
+        }
+    },
     "outcome": {
         "blank_is_reference": False,
         "time_if_missing": None,
@@ -54,7 +67,7 @@ _NEW_IN_2: dict[str, Stored] = {
     },
     "override": {"clip": None, "normalise": None},
     "validation-settings": {"sensitivity": 0.9},
-    "cohort": {"decided": []},
+    "cohort": {"decided": [], "held": None},
     "combat": {"follows_outcome": False, "weakest": None},
     "category": {"drawn": False},
     "sample": {"case_mix": None, "bends": None, "costs": None, "gaps": None, "imputations": 0},

@@ -47,6 +47,7 @@ class Wording(ABC):
     """How they allow for batches that follow the outcome."""
     bases: ClassVar[dict[Basis, str]] = {}
     """Why a univariable estimate was made in an unusual way, where the usual reason does not hold."""
+    checklists: ClassVar[tuple[str, ...]] = ("TRIPOD+AI",)
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
     tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")
@@ -71,12 +72,28 @@ class Wording(ABC):
     def outcome_sentence(self) -> str:
         """For the Summary."""
 
+    @property
+    def aim(self) -> str:
+        """To follow “a model to predict”."""
+        return self.foretold
+
+    def count_sentences(self) -> list[str]:
+        """How the outcome fell out, for a paper's results."""
+        return []
+
+    def follow_up_sentences(self) -> list[str]:
+        return []
+
     @abstractmethod
     def participant_sentences(self) -> list[str]:
         """For the methods text, as are the next three."""
 
     @abstractmethod
     def regression(self, cite: Citations) -> str: ...
+
+    def paper_sentences(self, predictions: Predictions) -> list[str]:
+        """What a paper adds to the measures."""
+        return []
 
     def model_sentences(self, cite: Citations) -> list[str]:
         return []

@@ -10,8 +10,10 @@ from engine.report.blocks.figure import empty_figure
 from engine.report.blocks.section import Section, with_blocks
 from engine.report.blocks.table import Table
 from engine.report.data.flow import flow_figure
+from engine.report.data.people import people_table
 from engine.report.data.preprocessing import data_sections
 from engine.report.data.variables import row_flow
+from engine.report.labelled import labelled, names_of
 from engine.report.model.pages import model_parts
 from engine.report.paper.settings import settings_section
 from engine.report.paper.summary import summary_section
@@ -21,6 +23,7 @@ from engine.report.selection.confidence import confidence_blocks
 from engine.report.selection.markers import dot_plot, marker_order, markers_section, markers_table
 from engine.report.selection.method import measurement_error, method_figures, method_page
 from engine.report.selection.sizes import sizes_table
+from engine.report.styles import styled
 from engine.report.validation.account import validation_parts, validation_sheets
 from engine.results import Results
 from engine.text.wording import capitalised
@@ -73,6 +76,10 @@ class Tab(NamedTuple):
     parts: Callable[[Results, str], tuple[Section, ...]]
     is_by_method: bool = False
 
+    def shown(self, results: Results, subject: str) -> tuple[Section, ...]:
+        """Under the labels, and with the user's changes to figures."""
+        return styled(self.parts(labelled(results), subject), results.recipe.presentation)
+
 
 def _summary_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     return (summary_section(results),)
@@ -89,6 +96,7 @@ def _marker_parts(results: Results, name: str) -> tuple[Section, ...]:
     """Of the column or term that is named, or else of the first marker."""
     if results.described is None:
         return ()
+    name = names_of(results).of(name)
     name = next((term.column for term in results.terms if term.name == name), name)
     is_known = any(
         each.name == name and each.kind in ("numeric", "categorical")
@@ -113,6 +121,10 @@ def _data_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     )
 
 
+def _report_parts(results: Results, method_id: str) -> tuple[Section, ...]:
+    return (Section("Table 1", (people_table(results),)),)
+
+
 def _data_sections(results: Results) -> tuple[Section, ...]:
     selected = selected_names(results) if results.described else []
     return data_sections(results.cohort, results.preprocessor, selected)
@@ -123,6 +135,11 @@ VALIDATION = Tab(
     "Validation", "How well a method predicts in subjects that it has not seen.", validation_parts, True
 )
 MARKERS = Tab("Markers", "Each marker on its own: its dots by outcome, and its cut-off.", _marker_parts)
+REPORT = Tab(
+    "Report",
+    "What goes into Table 1 and the subgroups, the figures' width, and the test cohorts.",
+    _report_parts,
+)
 TABS = (
     SELECTION,
     Tab("Summary", "What was found, how well it predicts, and what to be wary of.", _summary_parts),
@@ -131,6 +148,7 @@ TABS = (
     VALIDATION,
     Tab("Model", "A method's effects, nomogram and equation.", model_parts, True),
     Tab("Data", "The rows analysed, what was done to each marker, and the settings.", _data_parts),
+    REPORT,
 )
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from engine.runtime.job import Job
 
 COMPILE_FLAG = "--compile-kernels"
-_USUAL_SECONDS = 20
+_USUAL_SECONDS = 50
 _COMPILING = "Preparing the solver for this computer (first start only)"
 
 

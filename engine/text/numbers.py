@@ -1,9 +1,13 @@
 """Numbers as people read them."""
 
 import math
+from decimal import Decimal
 from typing import Any, Literal
 
 Format = Literal["text", "count", "number", "score", "percent", "p-value"]
+
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def format_cell(cell: Any, format: Format = "number") -> str:
@@ -27,9 +31,12 @@ def format_cell(cell: Any, format: Format = "number") -> str:
 
 
 def typeset(cell: Any, format: Format = "number") -> str:
-    """For print, where a number has a true minus sign."""
+    """For print, where a number has a true minus sign and power of ten."""
     text = format_cell(cell, format)
-    return text if isinstance(cell, str) else text.replace("-", "−")
+    if isinstance(cell, str):
+        return text
+    digits, _, power = text.partition("e")
+    return digits.replace("-", "−") + (power and f"\u00a0×\u00a010{str(int(power)).translate(_RAISED)}")
 
 
 def decimal_places(number: float) -> int | None:
@@ -60,7 +67,9 @@ def rounded(amount: float) -> str:
 
 
 def significant(value: float, digits: int) -> str:
-    return f"{value:z.{digits}g}".replace("-", "−", value < 0)
+    is_plain = 1e-9 <= abs(value) < 1e12
+    text = f"{Decimal(in_full(to_digits(value, digits))):f}" if is_plain else f"{value:z.{digits}g}"
+    return text.replace("-", "−", value < 0)
 
 
 def round_step(width: float) -> float:

@@ -41,9 +41,18 @@ class Alone:
 
 
 def each_alone(
-    names: Sequence[str], cohort: Cohort, learned: Preprocessor, settings: Validation, horizon: float
+    names: Sequence[str],
+    cohort: Cohort,
+    learned: Preprocessor,
+    settings: Validation,
+    horizon: float,
+    like: Sequence[Alone] = (),
 ) -> Iterator[Alone]:
-    """Less any whose rows cannot judge it. With no model to give a risk, the usual threshold is Youden's."""
+    """Less any whose rows cannot judge it. With no model to give a risk, the usual threshold is Youden's.
+
+    `like` are the same in the study, whose directions a test cohort must not choose again.
+    """
+    directions = {each.name: each.rises for each in like if each.amounts is not None}
     if settings.threshold == "prevalence":
         settings = structs.replace(settings, threshold="youden")
     places, measures = (
@@ -85,6 +94,11 @@ def each_alone(
                 as_given = measures.from_marker(replace(ranked, eta=amounts[None]))
                 predictions = max(predictions, as_given, key=headline_score)
             rises = bool((values - values.mean()) @ predictions.eta[0].reshape(len(values), -1)[:, -1] >= 0)
+            if directions.get(column.name, rises) != rises and predictions.eta.ndim == 2:
+                predictions, rises = (
+                    replace(predictions, eta=2 * predictions.eta.mean() - predictions.eta),
+                    not rises,
+                )
             alone = Alone(column.name, known, predictions, measures.score(predictions), rises, amounts)
         except Refusal:
             continue

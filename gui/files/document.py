@@ -18,14 +18,17 @@ from gui.worker import Task
 
 if TYPE_CHECKING:
     from engine.project.project import Project
+from gui.widgets.number_edit import enter_what_is_typed
 
 Button = QMessageBox.StandardButton
 
 
 def write_project(work: Work, path: Path, job: Job) -> None:
-    from engine.project.file import save_project
+    from engine.project.file import save_analyses
+    from engine.project.project import Project
 
-    save_project(path, *work, job)
+    others = tuple(Project(*each[:4]) for each in work.others)
+    save_analyses(path, Project(work.dataset, work.recipe, work.results, work.name, others, work.place), job)
 
 
 class Document(QObject):
@@ -108,6 +111,7 @@ class Document(QObject):
 
     def save_to(self, path: Path | None, leave: Act | None = None) -> None:
         """With no path, it asks for one. `leave` is done once the file is written."""
+        enter_what_is_typed(self._window)
         if path is None:
             self._saver.ask(self.stem, [PROJECT], lambda chosen, _: self.save_to(chosen, leave))
             return

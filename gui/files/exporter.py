@@ -3,7 +3,6 @@
 The libraries that write them are slow to import, so the worker does that.
 """
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,8 +23,13 @@ from gui.worker import Task
 
 if TYPE_CHECKING:
     from engine.prediction.scoring import Scores
-    from engine.results import Results
 
+RESULTS_FILES = {
+    "xlsx": ("results", WORKBOOK[0]),
+    "docx": ("report", "Word document"),
+    "zip": ("figures", "Zip of PDF and TIFF files"),
+    "R": ("script", "R script"),
+}
 IMAGE_TYPES = (
     ("PNG image, 300 dpi", "png", 300),
     ("PNG image, 600 dpi", "png", 600),
@@ -43,26 +47,22 @@ class Exporter(QObject):
         super().__init__(saver)
         self._study, self._document, self._saver = study, document, saver
 
-    def ask_for_workbook(self) -> None:
-        name = f"{self._document.stem} results"
-        self._saver.ask(name, [WORKBOOK], lambda path, _: self.save_workbook(path))
+    def ask_for_results(self, suffix: str) -> None:
+        ending, kind = RESULTS_FILES[suffix]
+        self._saver.ask(
+            f"{self._document.stem} {ending}", [(kind, suffix)], lambda path, _: self.save_results(path)
+        )
 
-    def ask_for_report(self) -> None:
-        def write(results: "Results", path: Path, job: Job) -> None:
-            from engine.export.word import write_report
+    def save_results(self, path: Path) -> None:
+        from engine.export.files import write_results
 
-            write_report(results, path, job)
-
-        name, types = f"{self._document.stem} report", [("Word document", "docx")]
-        self._saver.ask(name, types, lambda path, _: self._save_results(path, write))
-
-    def save_workbook(self, path: Path) -> None:
-        def write(results: "Results", path: Path, job: Job) -> None:
-            from engine.export.workbook import write_workbook
-
-            write_workbook(results, path, job)
-
-        self._save_results(path, write)
+        results = self._study.results
+        if results is None or not self._study.can_export:
+            self._study.failed.emit(
+                "There are no finished results for these settings; run the analysis first."
+            )
+        else:
+            self._saver.save(path, partial(write_results, results))
 
     def ask_for_recipe(self) -> None:
         name, recipe = f"{self._document.stem} recipe", self._study.recipe
@@ -111,12 +111,3 @@ class Exporter(QObject):
             self.copied.emit(f"Copied {counted(table.rows, 'row')}, ready to paste into Excel or Word")
 
         self._saver.worker.enqueue(Task("Copying", write, copy, self._study.failed.emit))
-
-    def _save_results(self, path: Path, write: Callable[["Results", Path, Job], None]) -> None:
-        results = self._study.results
-        if results is None or not self._study.can_export:
-            self._study.failed.emit(
-                "There are no finished results for these settings; run the analysis first."
-            )
-        else:
-            self._saver.save(path, partial(write, results))

@@ -72,7 +72,7 @@ def ask_to_save(
     def choose(chosen: str) -> None:
         path, index = Path(chosen), filters.index(dialog.selectedNameFilter())
         preferences.folder, typed = path.parent, path.suffix.lower().removeprefix(".")
-        if all(_OTHER_SPELLINGS.get(typed, typed) != suffix for _, suffix in types):
+        if all(_OTHER_SPELLINGS.get(typed, typed) != suffix.lower() for _, suffix in types):
             # The dialog takes the end of a name such as "Study v1.2" for a suffix.
             path = Path(f"{chosen}.{types[index][1]}")
             if path.exists():

@@ -18,6 +18,7 @@ from gui.frame.steps import STEPS
 from gui.look.theme import ThemeChoice, apply_theme
 from gui.panes.simulation.pane import SimulationPane
 from gui.preferences import Preferences
+from gui.state.history import History
 from gui.state.scorer import FileScorer
 from gui.state.study import Study
 from gui.support.about import show_about
@@ -64,14 +65,23 @@ class Menus(QObject):
         document: Document,
         exporter: Exporter,
         preferences: Preferences,
+        history: History,
+        analyses: Sequence[QAction],
     ) -> None:
         super().__init__(window)
         self._window, self._study, self._scorer = window, study, scorer
         self._opener, self._exporter, self._preferences = opener, exporter, preferences
         bar = window.menuBar()
         self._make_file(bar.addMenu("&File"), opener, document)
-        self.paste = _add(bar.addMenu("&Edit"), "&Paste a table as new data", opener.paste)
-        self._make_analysis(bar.addMenu("&Analysis"), opener)
+        edit, self._history = bar.addMenu("&Edit"), history
+        self.undo = _add(edit, "&Undo", history.undo, Standard.Undo)
+        self.redo = _add(edit, "&Redo", history.redo)
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        edit.addSeparator()
+        self.paste = _add(edit, "&Paste a table as new data", opener.paste)
+        self._make_analysis(menu := bar.addMenu("&Analysis"), opener)
+        menu.addSeparator()
+        menu.addActions(analyses)
         self._make_export(bar.addMenu("E&xport"))
         self._make_view(bar.addMenu("&View"))
         self._make_help(bar.addMenu("&Help"))
@@ -91,7 +101,10 @@ class Menus(QObject):
         self.run.setEnabled(simulation.can_run if simulation else has_data)
         self.cancel.setEnabled(is_busy or bool(simulation and simulation.is_running))
         self.export.setEnabled(simulation.can_export if simulation else study.can_export)
-        self.report.setEnabled(study.can_export and simulation is None)
+        for action in (self.report, *self._more_files):
+            action.setEnabled(study.can_export and simulation is None)
+        self.undo.setEnabled(self._history.can_reach(self._history.past) and simulation is None)
+        self.redo.setEnabled(self._history.can_reach(self._history.future) and simulation is None)
         self.validate.setEnabled(study.can_validate)
         self.score.setEnabled(study.can_export)
         self.export_scores.setEnabled(self._scorer.scores is not None)
@@ -122,7 +135,13 @@ class Menus(QObject):
 
     def _make_export(self, menu: QMenu) -> None:
         self.export = _add(menu, "Excel &workbook…", None, "Ctrl+E")
-        self.report = _add(menu, "Word &report…", self._exporter.ask_for_report, "Ctrl+Shift+E")
+        self.report = _add(
+            menu, "Word &report…", partial(self._exporter.ask_for_results, "docx"), "Ctrl+Shift+E"
+        )
+        self._more_files = [
+            _add(menu, text, partial(self._exporter.ask_for_results, suffix))
+            for text, suffix in (("&All figures…", "zip"), ("R &script and its data…", "R"))
+        ]
         self.export_scores = _add(menu, "&Predictions…", self._export_scores)
         menu.addSeparator()
         self._in_view = [menu.addMenu(text) for text in ("Save a &figure", "Save a &table", "&Copy a table")]

@@ -75,7 +75,7 @@ class StepButton(Tile):
 class Rail(QFrame):
     step_picked = Signal(int)
 
-    def __init__(self, titles: Sequence[str], numbered: int) -> None:
+    def __init__(self, titles: Sequence[str], numbered: int, above: QWidget) -> None:
         """The first `numbered` are the steps of every analysis. The others stand apart, under their initials."""
         super().__init__()
         self.setProperty("kind", "rail")
@@ -94,5 +94,5 @@ class Rail(QFrame):
         )
         tools = column(*self.steps[numbered:], gap=TIGHT, margins=(0, WIDE, 0, 0))
         self.setLayout(
-            column(brand, *self.steps[:numbered], tools, None, self.run_button, gap=TIGHT, margins=12)
+            column(brand, above, *self.steps[:numbered], tools, None, self.run_button, gap=TIGHT, margins=12)
         )

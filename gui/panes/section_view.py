@@ -43,10 +43,10 @@ class ParagraphView(QWidget):
 class SectionView(QWidget):
     guide_moved = Signal(float)
 
-    def __init__(self, links: Links, *, compact: bool = False) -> None:
+    def __init__(self, links: Links, *, compact: bool = False, editable: bool = False) -> None:
         """A compact view shares its height among the blocks, and keeps captions in tooltips."""
         super().__init__()
-        self._links, self._compact = links, compact
+        self._links, self._compact, self._editable = links, compact, editable
         self._kinds: list[BlockKind] = []
         self._filler: int | None = None
         self.views: list[ParagraphView | TableView | FigureView] = []
@@ -83,6 +83,7 @@ class SectionView(QWidget):
             return ParagraphView() if "paragraph" in kind else TableView(self._links)
 
         view = FigureView(self._links, compact=self._compact, in_page=not self._compact)
+        view.edit.setVisible(self._editable)
         view.canvas.guide_moved.connect(self.guide_moved)
         return view
 

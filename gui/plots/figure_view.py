@@ -32,6 +32,10 @@ class FigureView(QWidget):
         self.menu = QMenu(self)
         self.menu.addAction("Copy image", self._copy_image)
         self.menu.addAction("Save image…", lambda: links.save_figure.emit(self.canvas.figure))
+        self.edit = self.menu.addAction(
+            "Title, range and size…", lambda: links.edit_figure.emit(self.canvas.figure)
+        )
+        self.edit.setVisible(False)
         self._copy_numbers = self.menu.addAction(
             "Copy numbers", lambda: links.copy_table.emit(self.canvas.figure.numbers)
         )

@@ -9,8 +9,9 @@ from engine.data.dataset import Dataset
 from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.prediction.matching import Matching, match_columns, read_new_file
-from engine.prediction.predictor import Predictor, predictor_for
+from engine.prediction.predictor import Predictor
 from engine.prediction.scoring import OpenQuestion, Scores, score
+from engine.prediction.testing import model_in_use
 from engine.report.blocks.section import Section
 from engine.report.model.scores import score_report
 from engine.results import Results
@@ -46,7 +47,7 @@ class Attempt:
 
 def attempt_scoring(results: Results, request: Request, job: Job) -> Attempt:
     is_finished = any(result.method.id == request.method for result, _ in results.finished)
-    predictor = predictor_for(results, request.method if is_finished else None)
+    predictor = model_in_use(results, request.method if is_finished else None)
     attempt = Attempt(predictor=predictor)
     known = {column.name for column in results.cohort.dataset.columns}
     mapping = {ours: theirs for ours, theirs in request.mapping.items() if ours in known}

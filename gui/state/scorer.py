@@ -25,6 +25,7 @@ class FileScorer(QObject):
         self.worker = Worker(self)
         self.request: Request | None = None
         self._asked: tuple[Request, Results] | None = None
+        self._attached: Request | None = None
         self.attempt: Attempt | None = None
         """Never one that another model, file or matching gave."""
         study.opened.connect(partial(self._set_request, None))
@@ -66,6 +67,10 @@ class FileScorer(QObject):
 
         def show(attempt: Attempt) -> None:
             self.attempt = attempt
+            if attempt.scores and attempt.scores.external and request is not self._attached:
+                # The results then change, and the file is scored by them in turn.
+                self._attached = request
+                self._study.attach(attempt.scores.kept)
             self.changed.emit()
 
         def give_up(problem: str) -> None:

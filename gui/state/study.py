@@ -16,16 +16,17 @@ from engine.data.reading import Reading
 from engine.errors import Refusal
 from engine.methods.choice import FIND_METHODS
 from engine.preprocess.plan import Plan
+from engine.presentation import Presentation
 from engine.recipe import Recipe
 from engine.runtime.job import Job
 from engine.runtime.warmup import Warmup
-from gui.state.run import ModelChoice, Run
+from gui.state.run import ModelChoice, Run, run_of
 from gui.worker import Task, Worker
 
 if TYPE_CHECKING:
     from engine.check.finding import Finding, Reply
     from engine.project.project import Project
-    from engine.results import Results
+    from engine.results import OtherCohort, Results
     from gui.state.preview import Preview
 
 # What belongs to one file: facts about its study, and a quick look without validation.
@@ -38,6 +39,9 @@ class Work(NamedTuple):
     dataset: Dataset
     recipe: Recipe
     results: "Results | None"
+    name: str = ""
+    others: "tuple[Work, ...]" = ()
+    place: int = 0
 
 
 class Study(QObject):
@@ -47,6 +51,8 @@ class Study(QObject):
     recipe_changed = Signal()
     preview_changed = Signal()
     results_changed = Signal()
+    emptied = Signal(object)
+    """Just before `opened`, with the project if it is one."""
     opened = Signal()
     """Another study took this one's place."""
     unreadable = Signal(object, object, str)
@@ -66,6 +72,8 @@ class Study(QObject):
         """While `previewer` is busy, this still describes the choices before the last change."""
         self.guard: Callable[[Callable[[], None]], None] = lambda proceed: proceed()
         """Has its say before another file replaces the work."""
+        self.among_others: Callable[[Work], Work] = lambda work: work
+        """Adds the project's other analyses."""
         self.warmup = Warmup()
         self.reader, self.previewer, self.runner = Worker(self), Worker(self), Worker(self)
         self._run: Run | None = None
@@ -73,6 +81,10 @@ class Study(QObject):
     @property
     def path(self) -> Path | None:
         return self.source if isinstance(self.source, Path) else None
+
+    @property
+    def last_run(self) -> Run | None:
+        return self._run
 
     @property
     def results(self) -> "Results | None":
@@ -84,11 +96,11 @@ class Study(QObject):
         if self.dataset is None:
             return None
         kept = self._run and self._run.kept
-        return Work(self.dataset, self.recipe, kept.results if kept else None)
+        return self.among_others(Work(self.dataset, self.recipe, kept.results if kept else None))
 
     @property
     def is_out_of_date(self) -> bool:
-        return self._run is not None and (self._run.dataset, self._run.recipe) != (self.dataset, self.recipe)
+        return self._run is not None and not self._run.is_for(self.dataset, self.recipe)
 
     @property
     def is_stopped(self) -> bool:
@@ -115,18 +127,20 @@ class Study(QObject):
         reading = reading or Reading()
 
         def begin(dataset: Dataset) -> None:
-            recipe = replace(self.recipe, reading=reading, design=design or Design(), preprocessing=Plan())
+            recipe = replace(
+                self.recipe,
+                reading=reading,
+                design=design or Design(),
+                preprocessing=Plan(),
+                presentation=Presentation(),
+            )
             self._begin(source, dataset, replace(recipe, validation=replace(recipe.validation, **ANEW)), None)
 
         give_up = partial(self.unreadable.emit, source, reading)
         self._read(source, reading, lambda dataset: self.guard(partial(begin, dataset)), give_up)
 
     def adopt(self, project: "Project", source: Path | None = None) -> None:
-        results = project.results
-        run = results and Run(
-            source, results.cohort.dataset, results.recipe, results, threshold=results.moved_threshold
-        )
-        self._begin(source, project.dataset, project.recipe, run if run and run.kept else None)
+        self._begin(source, project.dataset, project.recipe, project)
 
     def reread(self, reading: Reading, source: Path | str | None = None, **choices: Any) -> None:
         """The other choices stay, and the results go out of date."""
@@ -142,6 +156,28 @@ class Study(QObject):
     def change(self, **choices: Any) -> None:
         """Replace fields of the recipe. A run goes on, and is out of date until they are put back."""
         self._set_recipe(replace(self.recipe, **choices))
+
+    def present(self, **choices: Any) -> None:
+        """These need no new run."""
+        self.change(presentation=replace(self.recipe.presentation, **choices))
+
+    def attach(self, external: "OtherCohort | None") -> None:
+        """The cohort on which this run, and those after it, are tested."""
+        if (run := self._run) is not None and run.results is not None:
+            run.external, run.results = external, dataclasses.replace(run.results, external=external)
+            self.results_changed.emit()
+
+    def restore(self, source: Path | str | None, dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
+        """To an earlier state, or to another analysis."""
+        self.reader.cancel()
+        if dataset is self.dataset and run is self._run:
+            self._set_recipe(recipe)
+            self.results_changed.emit()
+            return
+        is_own = run is self._run
+        self.runner.cancel()
+        self._run = self._run if is_own else run
+        self._set_data(source, dataset, recipe)
 
     def change_design(self, **choices: Any) -> None:
         self.change(design=replace(self.recipe.design, **choices))
@@ -189,6 +225,7 @@ class Study(QObject):
         assert self.dataset is not None
         self.runner.cancel()
         run = Run(self.source, self.dataset, self.recipe, earlier=self._run and self._run.kept)
+        run.external = run.earlier.external if run.earlier else None
         self._start(run, "Preparing the data", partial(run_analysis, run.dataset, run.recipe))
 
     def validate(self) -> None:
@@ -275,15 +312,20 @@ class Study(QObject):
         assert self.dataset is not None
         self.reader.start(Task("Checking the data", partial(work, self.dataset), adopt, complain))
 
-    def _begin(self, source: Path | str | None, dataset: Dataset, recipe: Recipe, run: Run | None) -> None:
+    def _begin(
+        self, source: Path | str | None, dataset: Dataset, recipe: Recipe, project: "Project | None"
+    ) -> None:
         self.reader.cancel()
         self.runner.cancel()
-        self._run = run
+        self._run = run_of(project, source if isinstance(source, Path) else None) if project else None
+        self.source, self.dataset, self.recipe = source, dataset, recipe
+        self.emptied.emit(project)
         self._set_data(source, dataset, recipe)
         self.opened.emit()
 
     def _set_data(self, source: Path | str | None, dataset: Dataset, recipe: Recipe) -> None:
         self.source, self.dataset, self.recipe, self.preview = source, dataset, recipe, None
+        self._present()
         self._rebuild_preview()
         for signal in (self.dataset_changed, self.recipe_changed, self.results_changed):
             signal.emit()
@@ -292,10 +334,15 @@ class Study(QObject):
         before, self.recipe = self.recipe, recipe
         if recipe == before:
             return
+        self._present()
         if (recipe.design, recipe.preprocessing) != (before.design, before.preprocessing):
             self._rebuild_preview()
         self.recipe_changed.emit()
         self.results_changed.emit()
+
+    def _present(self) -> None:
+        if self._run is not None:
+            self._run.present(self.recipe.presentation)
 
     def _rebuild_preview(self) -> None:
         from gui.state.preview import Preview, build_preview

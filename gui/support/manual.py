@@ -40,7 +40,7 @@ _LEADING = (
         "comparison",
         "validation",
     ),
-    *("prediction", "survival", "outcomes", "projects", "simulation", "reproduction", "statistics"),
+    *("prediction", "report", "survival", "outcomes", "projects", "simulation", "reproduction", "statistics"),
     *("command-line", "install"),
 )
 _HEADING_SIZES = {1: 1.6, 2: 1.25}

@@ -9,6 +9,7 @@ class Links(QObject):
     copy_table = Signal(object)
     save_table = Signal(object)
     save_figure = Signal(object)
+    edit_figure = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QWidget
 
 from engine.data.cells import typed_number
 from engine.errors import Refusal
@@ -18,7 +18,7 @@ class NumberEdit(QLineEdit):
         """`complain` shows why the text is no number, and gets "" once it is one."""
         super().__init__(placeholderText=when_empty)
         self.setAccessibleName(name)
-        self._complain, self._has_complained = complain, False
+        self._complain, self.has_complained = complain, False
         self.editingFinished.connect(self._finish)
 
     def value(self) -> float | None:
@@ -35,11 +35,18 @@ class NumberEdit(QLineEdit):
         try:
             value = self.value()
         except Refusal as refusal:
-            self._has_complained = True
+            self.has_complained = True
             self._complain(str(refusal))
             return
         self.setModified(False)
-        if self._has_complained:
-            self._has_complained = False
+        if self.has_complained:
+            self.has_complained = False
             self._complain("")
         self.entered.emit(value)
+
+
+def enter_what_is_typed(window: QWidget) -> None:
+    """A shortcut, or a button that takes no focus, leaves a field unfinished."""
+    if isinstance(field := window.focusWidget(), QLineEdit | QAbstractSpinBox):
+        field.clearFocus()
+        field.setFocus()

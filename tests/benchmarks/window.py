@@ -104,7 +104,7 @@ def measure_window(folder):
             "opening": (lambda: window.open_file(folder / "data.csv"), is_idle),
             "picking the outcome": (lambda: study.change_design(outcome=Outcome(column="case")), is_idle),
             "running": (window.run, is_idle),
-            "exporting": (lambda: window.exporter.save_workbook(folder / "results.xlsx"), is_idle),
+            "exporting": (lambda: window.exporter.save_results(folder / "results.xlsx"), is_idle),
             "saving": (lambda: window.document.save_to(folder / "study.lariat"), is_idle),
             "reopening": (lambda: window.open_file(folder / "study.lariat"), is_idle),
         }

@@ -149,7 +149,5 @@ def test_the_best_four_proteins_against_one_marker_are_answered_in_one_run(cance
     assert opening.startswith(
         "The model predicts cancer, and the markers add to Age and Sex. The best 4 markers beyond"
     )
-    assert "At 95% specificity" in opening and "for CA-125 (U/ml) alone (positive at" in opening
-    assert any(
-        each.label.startswith("CA-125 (U/ml) alone") for each in open_tab(cancerseek, "Validation")[0].layers
-    )
+    assert "At 95% specificity" in opening and "for CA-125 alone (positive at" in opening
+    assert any(each.label.startswith("CA-125 alone") for each in open_tab(cancerseek, "Validation")[0].layers)

@@ -262,7 +262,7 @@ def test_an_export_never_replaces_the_data_file(user, tmp_path):
     user.drop(path)
     user.pick(user.pane.outcome.column, "progression")
     user.run()
-    user.window.exporter.save_workbook(path)
+    user.window.exporter.save_results(path)
     user.settle()
     assert path.read_bytes() == data
     assert_one_sentence(user.window.problem.text)

@@ -81,7 +81,7 @@ def test_a_pair_is_removed_and_made_again_and_gives_the_agreement_plot(user):
     user.click(user.pane.page.parts.buttons["Measurement error"])
     user.settle()
     titles = [each.figure.title for each in user.pane.findChildren(Canvas) if each.isVisible()]
-    assert f"Agreement: {marker}" in titles
+    assert f"Agreement: {marker.removesuffix(' (mg/L)')}" in titles
 
 
 def test_the_horizon_is_asked_for_a_time_to_event_only_and_is_checked_at_once(user):

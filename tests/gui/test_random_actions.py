@@ -10,13 +10,15 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis import run_analysis
 from engine.cohort.examples import EXAMPLES
+from engine.presentation import Naming
 from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
+from gui.frame.analyses import AnalysisPicker
 from gui.frame.menus import what_is_in_view
 from gui.frame.steps import METHOD, PREDICTION, RESULTS, STEPS
 from tests.gui.user import CONTROL
 
-ACTIONS = 60
+ACTIONS = 80
 SMALL = [example for example in EXAMPLES if example.id in ("efron", "wisconsin")]
 
 
@@ -40,6 +42,11 @@ class Fidget:
             self.score: 1,
             self.save: 1,
             self.nearly_close: 1,
+            self.undo: 2,
+            self.redo: 1,
+            self.duplicate: 1,
+            self.switch: 2,
+            self.relabel: 1,
         }
         self.random.choices(list(weights), list(weights.values()))[0]()
         if self.random.random() < 0.5:
@@ -89,6 +96,25 @@ class Fidget:
 
     def put_back(self):
         self.study.restore_run_settings()
+
+    def undo(self):
+        self.user.press(Qt.Key.Key_Z, CONTROL, self.window)
+
+    def redo(self):
+        self.user.press(Qt.Key.Key_Y, CONTROL, self.window)
+
+    def duplicate(self):
+        self.user.press(Qt.Key.Key_D, CONTROL, self.window)
+
+    def switch(self):
+        picker = self.window.findChild(AnalysisPicker).picker
+        if picker.isEnabled():
+            self.user.press(self.random.choice([Qt.Key.Key_Up, Qt.Key.Key_Down]), on=picker)
+
+    def relabel(self):
+        self.study.present(
+            labels={self.study.dataset.columns[2].name: Naming(label=f"Label {self.random.randrange(3)}")}
+        )
 
     def look_around(self):
         self.user.go_to(self.random.randrange(len(STEPS)))

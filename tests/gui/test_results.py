@@ -11,6 +11,7 @@ from engine.methods.choice import MethodChoice
 from engine.recipe import Validation
 from engine.report.blocks.figure import Diagram, Figure
 from engine.report.blocks.table import Table
+from engine.report.labelled import labelled
 from engine.report.sections import TABS
 from engine.text.numbers import format_cell
 from gui.plots.canvas import Canvas
@@ -68,7 +69,9 @@ def test_every_part_of_every_tab_shows_what_the_engine_describes(user, example):
     run(user, example, "lasso", "stepwise")
     seen = []
     for tab, title in every_part(user):
-        (section,) = (each for each in tab.parts(user.study.results, "lasso") if each.title == title)
+        (section,) = (
+            each for each in tab.parts(labelled(user.study.results), "lasso") if each.title == title
+        )
         assert tables(user) == {each.title: cells(each) for each in section.blocks if isinstance(each, Table)}
         drawn = [canvas.figure.key for canvas in shown(user, Canvas)]
         assert drawn == [each.key for each in section.blocks if isinstance(each, Figure)]

@@ -52,7 +52,7 @@ def test_death_with_transplant_competing_becomes_a_word_report(user, tmp_path, s
     text = " ".join(paragraph.text for paragraph in docx.Document(tmp_path / "report.docx").paragraphs)
     for words in (
         "Fine and Gray",
-        "25 competing events",
+        "25 had the competing event",
         "Cumulative incidence by risk group",
         "Aalen–Johansen",
     ):

@@ -50,7 +50,7 @@ def intervals(family, performance, predictions, fresh, limits, cutoffs):
         true = {(low, high): area(pair).value for low, high, _, pair in measures.pairs(fresh)}
         for low, high, _, pair in measures.pairs(predictions):
             yield "pairwise AUC", area(pair), true[low, high]
-        for code in range(len(predictions.target.levels)):
+        for code in range(len(predictions.target.levels) * performance.beats_chance):
             found, true = (
                 measures.share(each, measures.likeliest(each) == each.y, each.y == code)
                 for each in (predictions, fresh)

@@ -101,5 +101,10 @@ def _forget_template(document: Any, title: str) -> None:
     for key, relation in list(relations.items()):
         if relation.reltype in (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES):
             del relations[key]
+    for key, relation in list(document.part.rels.items()):
+        if relation.reltype == RELATIONSHIP_TYPE.CUSTOM_XML:
+            del document.part.rels[key]
+    for zoom in document.settings.element.xpath("//w:zoom"):
+        zoom.set(qn("w:percent"), "100")
     for setting in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         setting.set(qn("w:val"), "15")

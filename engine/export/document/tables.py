@@ -124,6 +124,9 @@ def _body_cell(column: MeasuredColumn, width: int, row: int, with_next: bool) ->
     paragraph = '<w:pStyle w:val="TableText"/>' + ("<w:keepNext/>" if with_next else "")
     if column.indents is not None:
         paragraph += f'<w:ind w:right="{_twips(column.indents[row])}"/><w:jc w:val="right"/>'
+    elif column.texts[row].startswith("\u00a0"):
+        # So that a level stays indented when it wraps.
+        paragraph += '<w:ind w:left="200" w:hanging="200"/>'
     return _cell(column.texts[row], width, "", paragraph)
 
 

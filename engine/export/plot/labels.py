@@ -1,4 +1,4 @@
-"""Names and numbers along an axis, made to fit. Lengths are in points."""
+"""AxisNames and numbers along an axis, made to fit. Lengths are in points."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _MOST_LOG_TICKS = 8
 
 
 @dataclass(frozen=True)
-class Names:
+class AxisNames:
     """The labels of an axis of categories."""
 
     positions: range
@@ -51,20 +51,24 @@ def shortened(text: str, size: float, room: float, lines: int = 2) -> str:
     return "\n".join(wrapped)
 
 
-def stacked_names(names: Sequence[str], length: float, room: float = _WIDEST_NAME, turn: int = 0) -> Names:
+def stacked_names(
+    names: Sequence[str], length: float, room: float = _WIDEST_NAME, turn: int = 0
+) -> AxisNames:
     """One above the other: smaller as they crowd, and only every few once they would be illegible."""
     pitch = length / len(names)
     size = min(TICK_SIZE, max(_SMALLEST_SIZE, pitch / LINE_SPACING))
     positions = range(0, len(names), max(1, math.ceil(_SMALLEST_SIZE * 1.1 / pitch)))
     lines = 2 if not turn and pitch >= 2 * LINE_SPACING * size + 3 else 1
-    return Names(positions, [shortened(names[at], size, room, lines) for at in positions], size, turn)
+    return AxisNames(positions, [shortened(names[at], size, room, lines) for at in positions], size, turn)
 
 
-def names_in_a_row(names: Sequence[str], length: float) -> Names:
+def names_in_a_row(names: Sequence[str], length: float) -> AxisNames:
     """Level where every word fits, else slanted, else upright."""
     room = length / len(names) - 4
     if room > TICK_SIZE and all(_fits_level(name, room) for name in names):
-        return Names(range(len(names)), [shortened(name, TICK_SIZE, room, 3) for name in names], TICK_SIZE)
+        return AxisNames(
+            range(len(names)), [shortened(name, TICK_SIZE, room, 3) for name in names], TICK_SIZE
+        )
     if room > 2 * TICK_SIZE:
         return stacked_names(names, length * math.sqrt(0.5), _WIDEST_TURNED_NAME, 45)
     return stacked_names(names, length, _WIDEST_TURNED_NAME, 90)

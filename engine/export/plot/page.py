@@ -14,7 +14,7 @@ from engine.export.plot.labels import (
     LABEL_SIZE,
     LINE_SPACING,
     TICK_SIZE,
-    Names,
+    AxisNames,
     log_ticks,
     names_in_a_row,
     shortened,
@@ -63,14 +63,15 @@ class _LegendEntries:
 
 def lay_out(figure: Figure, titled: bool) -> DrawnFigure:
     """The page grows with its names and its legend, so that they never squeeze or cover the data."""
-    page = DrawnFigure(figsize=(WIDTH / 72, 1.2), layout="constrained")
+    full = _width(figure)
+    page = DrawnFigure(figsize=(full / 72, 1.2), layout="constrained")
     height = 0.0
     if titled and figure.title:
-        title = shortened(figure.title, _TITLE_SIZE, WIDTH - 20, 3)
+        title = shortened(figure.title, _TITLE_SIZE, full - 20, 3)
         page.suptitle(title, size=_TITLE_SIZE)
         height += 8 + LINE_SPACING * _TITLE_SIZE * (title.count("\n") + 1)
     if not figure.layers:
-        message = shortened(figure.when_empty, LABEL_SIZE, WIDTH - 40, 3)
+        message = shortened(figure.when_empty, LABEL_SIZE, full - 40, 3)
         page.text(0.5, 0.4, message, ha="center", va="center", size=LABEL_SIZE, color=hex_colour("muted"))
         return page
 
@@ -92,13 +93,18 @@ def lay_out(figure: Figure, titled: bool) -> DrawnFigure:
     height += _label_axes(axes, figure, _TALLEST_PAGE - height)
     if isinstance(figure, SurvivalCurves):
         height += _draw_at_risk(axes, figure)
-    page.set_figheight(height / 72)
+    page.set_figheight(figure.size[1] / 25.4 if figure.size[1] else height / 72)
     return page
+
+
+def _width(figure: Figure) -> float:
+    return figure.size[0] * 72 / 25.4 if figure.size[0] else WIDTH
 
 
 def _draw_layers(axes: Axes, figure: Figure) -> _LegendEntries:
     """Layers with one label, such as a line and its band, share an entry of the legend."""
     entries: dict[str, tuple[Artist, ...]] = {}
+    full = _width(figure)
     for order, layer in enumerate(figure.layers):
         artist = draw_layer(axes, layer)
         # Later layers lie on top, whatever their kind.
@@ -106,8 +112,8 @@ def _draw_layers(axes: Axes, figure: Figure) -> _LegendEntries:
         if layer.label and not isinstance(layer, Cells):
             entries[layer.label] = (*entries.get(layer.label, ()), artist)
     handles = list(entries.values())
-    texts = [shortened(label, TICK_SIZE, WIDTH - 2 * _LEGEND_KEY_WIDTH) for label in entries]
-    columns = _legend_columns(texts)
+    texts = [shortened(label, TICK_SIZE, full - 2 * _LEGEND_KEY_WIDTH) for label in entries]
+    columns = _legend_columns(texts, full)
     room = columns * _MOST_LEGEND_ROWS
     if len(texts) > room:
         handles[room - 1 :] = [(axes.plot([], [], ls="")[0],)]
@@ -131,19 +137,20 @@ def _draw_labels(axes: Axes, diagram: Diagram) -> None:
         drawn.set_in_layout(False)
 
 
-def _legend_columns(texts: list[str]) -> int:
+def _legend_columns(texts: list[str], full: float) -> int:
     widths = [text_width(text, TICK_SIZE) + _LEGEND_KEY_WIDTH for text in texts]
-    if sum(widths) <= WIDTH:
+    if sum(widths) <= full:
         return len(texts)
-    most = min(5, max(1, int(WIDTH / max(widths))))
+    most = min(5, max(1, int(full / max(widths))))
     return math.ceil(len(texts) / math.ceil(len(texts) / most))
 
 
 def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
     """Returns the height that the plot and its labels need."""
-    height = float(_PLOT_HEIGHT)
+    full = _width(figure)
+    height = min(float(_PLOT_HEIGHT), 0.75 * full)
     is_map = any(isinstance(layer, Cells) for layer in figure.layers)
-    width = WIDTH - 55 - (65 if is_map else 0)
+    width = full - 55 - (65 if is_map else 0)
     if figure.y.names:
         uncrowded = stacked_names(figure.y.names[:200], math.inf)
         lowest = _PLOT_HEIGHT if is_map else _LOWEST_PLOT
@@ -167,7 +174,7 @@ def _label_axes(axes: Axes, figure: Figure, most_height: float) -> float:
     return height + below
 
 
-def _mark_axis(drawn: DrawnAxis, axis: Axis, names: Names | None) -> tuple[float, float]:
+def _mark_axis(drawn: DrawnAxis, axis: Axis, names: AxisNames | None) -> tuple[float, float]:
     """Sets the ticks, and returns the ends of the axis."""
     low, high = sorted(drawn.get_view_interval())
     if names:

@@ -200,6 +200,7 @@ class CalculatorSheet:
     def _input(self, each: Amount | Factor) -> None:
         row, sheet, reading = self._row, self._sheet, self._reading
         seen = " to ".join(map(rounded, each.span)) if isinstance(each, Amount) else ", ".join(each.levels)
+        seen = f"{seen} {self._equation.predictor.results.unit(each.name)}".strip()
         lines = max(_lines(each.name, _COLUMNS[NAME][1]), _lines(seen, _COLUMNS[RANGE][1] - 9))
         sheet.set_row(row, min(409, 4 + _LINE * lines))
         self._string(NAME, each.name)

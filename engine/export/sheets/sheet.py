@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.export.blocks import blocks_with_jobs, marked_text
 from engine.export.cells import is_empty, rows_of
-from engine.export.image import figure_as_png, png_inches
+from engine.export.image import figure_as, png_inches
 from engine.export.sheets.columns import INDENT, PADDING, SCREEN_WIDTH, SheetColumn, SheetGrid
 from engine.export.sheets.printing import Pages
 from engine.export.sheets.styles import BODY_SIZE, ROW_HEIGHT, STYLES, Styles, number_format
@@ -69,7 +69,7 @@ class Sheet:
 
     def _write_figure(self, figure: Figure) -> None:
         above, below = self._heading(figure.title), self._prose(figure.caption, "note")
-        png = figure_as_png(figure, _FIGURE_DPI, titled=False)
+        png = figure_as(figure, "png", _FIGURE_DPI, titled=False)
         height = 72 * png_inches(png)[1]
         words = _height(above + below) + ROW_HEIGHT
         if self._row > 2 and words + _SMALLEST_FIGURE_SCALE * height > self._pages.room:

@@ -13,6 +13,7 @@ from engine.validation.intervals import mean_squared_error, normal, widening, wi
 from engine.validation.measures import Measures
 from engine.validation.performance import Estimate, Performance, Predictions
 from engine.validation.roc import area, area_and_influence, sensitivity_at_specificity
+from engine.validation.sample_size import for_risk
 
 # Below this every risk is 0 or 1, whatever the intercept.
 _LEAST_INFORMATION = 1e-6
@@ -34,6 +35,9 @@ class BinaryMeasures(Measures):
         risks = expit(predictions.scores)
         groups = grouped(predictions, risks, lambda y, count: wilson(float(y.mean()), count))
         return Performance("auc", estimates, groups, 0.5)
+
+    def subjects_needed(self, parameters: int) -> dict[str, int]:
+        return for_risk(parameters, float(self.target.y.mean()))
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         return area_and_influence(predictions)

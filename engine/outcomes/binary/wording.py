@@ -39,12 +39,11 @@ class BinaryWording(EventWording):
 
     @property
     def rises(self) -> str:
-        is_flag = self.target.event.casefold() in ("1", "y", "yes", "true")
-        return f"odds of {self.target.column if is_flag else self.target.event}"
+        return f"odds of {self.target.column if self._is_flag else self.target.event}"
 
     @property
     def effects_are(self) -> str:
-        return f"are for {self.target.column}: {self.target.event} against {self.target.reference}"
+        return f"are for {self.aim}"
 
     def outcome_sentence(self) -> str:
         return self.target.definition
@@ -53,12 +52,32 @@ class BinaryWording(EventWording):
         target, outcome = self.target, self.results.cohort.design.outcome
         assert outcome is not None
         event, reference = (
-            f"{side.describe()}; " if isinstance(side, Group) and side.label else ""
+            f" ({side.describe()})" if isinstance(side, Group) and side.label else ""
             for side in (outcome.event, outcome.reference)
         )
+        if self._is_flag and not event:
+            return [f"The outcome was {target.column}, as present or absent."]
         return [
-            f"The outcome was {target.column}: {target.event} ({event}n = {target.events:,}) against "
-            f"{target.reference} ({reference}n = {target.others:,})."
+            f"The outcome was {target.column}: {target.event}{event} against {target.reference}{reference}."
+        ]
+
+    @property
+    def _is_flag(self) -> bool:
+        return self.target.event.casefold() in ("1", "y", "yes", "true", "present")
+
+    @property
+    def aim(self) -> str:
+        target = self.target
+        return (
+            target.column if self._is_flag else f"{target.column} ({target.event} versus {target.reference})"
+        )
+
+    def count_sentences(self) -> list[str]:
+        target, some = self.target, f"{self.target.events:,} ({self.target.y.mean():.1%})"
+        if self._is_flag:
+            return [f"Of these, {some} had {target.column} and {target.others:,} did not."]
+        return [
+            f"Of these, {some} were in the {target.event} group and {target.others:,} in the {target.reference} group."
         ]
 
     def regression(self, cite: Citations) -> str:

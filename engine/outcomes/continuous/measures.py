@@ -12,6 +12,7 @@ from engine.validation.calibration import grouped, slope_error
 from engine.validation.intervals import error_of_losses, log_normal, mean_squared_error, normal, widening
 from engine.validation.measures import Measures
 from engine.validation.performance import Estimate, Performance, Predictions
+from engine.validation.sample_size import for_amount
 
 _INTERCEPT_ERROR = 2.0
 
@@ -34,6 +35,9 @@ class ContinuousMeasures(Measures):
             "mean_error": normal(bias, of_bias * widening(predictions, "level")),
         }
         return Performance("r2", estimates, grouped(predictions, predictions.scores, _mean), 0.0)
+
+    def subjects_needed(self, parameters: int) -> dict[str, int]:
+        return for_amount(parameters)
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         predictions = _within_batches(predictions)

@@ -37,7 +37,8 @@ class ContinuousWording(Wording):
         return f"The outcome, {self.target.measure}, is continuous."
 
     def participant_sentences(self) -> list[str]:
-        return [f"The outcome was {self.target.measure}, a continuous measure."]
+        scale = "" if self.target.log_shift is None else f", and was analysed as {self.target.measure}"
+        return [f"The outcome was {self.results.with_unit(self.target.column)}, a continuous measure{scale}."]
 
     def regression(self, cite: Citations) -> str:
         return "linear regression"
@@ -49,13 +50,22 @@ class ContinuousWording(Wording):
         ]
 
     def score_in_words(self, performance: Performance) -> str:
+        unit = self.results.unit(self.target.column) if self.target.log_shift is None else ""
         return (
             f"The model explains {performance.score.value:.0%} of the variation in the outcome, and is typically "
-            f"wrong by {format_cell(performance.estimates['rmse'].value)} (RMSE)."
+            f"wrong by {format_cell(performance.estimates['rmse'].value)}{unit and ' '}{unit} (RMSE)."
         )
 
     def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
-        return [_observed_figure(series[0], source, self.target.measure)]
+        return [
+            _observed_figure(
+                series[0],
+                source,
+                self.results.with_unit(self.target.column)
+                if self.target.log_shift is None
+                else self.target.measure,
+            )
+        ]
 
     @property
     def prediction_meaning(self) -> str:
@@ -71,7 +81,7 @@ def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
     points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
     title, x, y = "Observed against predicted", Axis(f"Predicted {outcome}"), Axis(f"Observed {outcome}")
     layers = (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1))
-    caption = f"{source} Rows are grouped by prediction; means on the diagonal show that it is unbiased."
+    caption = f"{source} Rows are grouped by prediction; the diagonal marks perfect calibration."
     numbers = Table(title, group_fields(groups, "Mean predicted", "Mean observed", "number"))
     return Figure("validation-observed", title, x, y, layers, caption, numbers)
 

@@ -56,7 +56,15 @@ class MatchedWording(Wording):
         )
 
     def participant_sentences(self) -> list[str]:
-        return [self.outcome_sentence()]
+        target = self.target
+        return [
+            f"Each case ({target.column}: {target.event}) was compared with its own controls, matched {target.ratio}."
+        ]
+
+    def count_sentences(self) -> list[str]:
+        return [
+            f"There were {counted(self.target.events, 'case')} and {counted(self.target.others, 'control')}."
+        ]
 
     def regression(self, cite: Citations) -> str:
         return f"conditional logistic regression within the matched sets {cite(_CONDITIONAL)}"
@@ -99,7 +107,7 @@ class MatchedWording(Wording):
             Axis("Predicted chance of being the set's case (%)", limits=limits),
             Axis("Share that were cases (%)", limits=limits),
             (diagonal(0, 100, "Ideal"), *group_layers(own.performance.groups, own.colour, 100)),
-            f"{source} Rows are grouped by that chance; points on the diagonal mean that the odds are right.",
+            f"{source} Rows are grouped by that chance; the diagonal marks perfect calibration.",
             Table(
                 "Calibration", group_fields(own.performance.groups, "Mean predicted", "Observed", "percent")
             ),

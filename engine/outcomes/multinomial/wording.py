@@ -2,12 +2,17 @@
 
 from typing import ClassVar
 
+from engine.cohort.cohort import is_category
+from engine.cohort.levels import levels_of
 from engine.outcomes.class_wording import OTHER_MEASURES, ClassWording
 from engine.report.outcome import FROM_CHANCE, MeasureName
+from engine.solver.model import Model
 from engine.text.numbers import percent
 from engine.text.wording import Citations
 from engine.validation.performance import Performance
 
+# Where so many would be expected by chance, an empty cell is no accident.
+_EXPECTED = 10
 _GROUPED = (
     "Simon N, Friedman J, Hastie T. A blockwise descent algorithm for group-penalized multiresponse and multinomial "
     "regression. arXiv:1311.6529, 2013."
@@ -33,6 +38,22 @@ class MultinomialWording(ClassWording):
     @property
     def effects_are(self) -> str:
         return f"are for each class of {self.target.column} against {self.target.levels[0]}"
+
+    def assumption_cautions(self, model: Model) -> list[str]:
+        cohort, sentences = self.results.cohort, []
+        for name in dict.fromkeys(self.results.columns(model.selected)):
+            if is_category(column := cohort.dataset.column(name), cohort.design):
+                found = levels_of(column, cohort.rows)
+                sentences += [
+                    f"No subject in class “{level}” had “{name}” {label}. If that cannot occur, the "
+                    "model still gives it "
+                    f"some probability, and “{name}” accounts for a part of the discrimination."
+                    for level, members in zip(self.target.levels, self.target.classes, strict=True)
+                    for code, label in enumerate(found.labels)
+                    if not (found.codes[members] == code).any()
+                    and found.counts[code] * members.mean() >= _EXPECTED
+                ]
+        return sentences
 
     def outcome_sentence(self) -> str:
         return f"The outcome, {self.target.column}, had {self.target.brief}: {self.target.with_counts}."

@@ -84,6 +84,11 @@ class Grades(ClassTarget):
         names = [f"{level} or higher" for level in self.levels[1:-1]] + [self.levels[-1]]
         return [(name, self.y > cut) for cut, name in enumerate(names)]
 
+    def testable(self, subjects: Indices | None) -> int:
+        """A rare grade does not keep the others from being ranked."""
+        units = np.arange(len(self.y)) if subjects is None else subjects
+        return max(min(len(np.unique(units[side])) for side in (above, ~above)) for _, above in self.splits)
+
     def log_odds(self, eta: Floats) -> Floats:
         return eta
 

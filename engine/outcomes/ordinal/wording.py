@@ -21,7 +21,7 @@ _SCORE_TEST = (
 
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
-    against = "the grades from one up against those below it"
+    against = "the grades above a cut against those below it"
     table_one_test = (
         "p is for a trend over the grades, from a univariable proportional-odds regression; for several levels, it is "
         "the smallest times their number."

@@ -39,7 +39,7 @@ def log_baseline_hazards(target: Survival, eta: Floats, times: Floats) -> Floats
     pooled = _log_baseline(
         np.column_stack([y[:, :STRATUM], 0 * y[:, STRATUM:ENTRY], y[:, ENTRY:]]), eta, target.ties, times
     )
-    if np.isinf(pooled).any():
+    if np.isinf(pooled).all():
         raise Refusal("No training row has an event by the horizon", "choose a later one", Flag("--horizon"))
     lines = np.tile(pooled, (len(target.stratum_labels) + 1, 1))
     for rows in each_stratum(y) if target.strata else ():

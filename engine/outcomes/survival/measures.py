@@ -28,6 +28,7 @@ from engine.validation.measures import Measures
 from engine.validation.performance import Estimate, Performance, Predictions
 from engine.validation.preparation import fitted_values
 from engine.validation.roc import area
+from engine.validation.sample_size import for_likelihood
 
 RISK_GROUPS = 3
 
@@ -49,6 +50,9 @@ class SurvivalMeasures(Measures):
         aligned = self.target.link.mean(predictions.scores)
         groups = grouped(predictions, aligned, partial(observed_risk, horizon=horizon))
         return Performance("c_index", estimates, groups, 0.5)
+
+    def subjects_needed(self, parameters: int) -> dict[str, int]:
+        return for_likelihood(parameters, (share := float(self.target.observed.mean())) * (np.log(share) - 1))
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         return c_and_influence(predictions)

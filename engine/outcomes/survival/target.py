@@ -196,7 +196,7 @@ class Survival(EventTarget):
 
     @property
     def rival(self) -> str:
-        return f"{self.column} = {' or '.join(self.rivals)}"
+        return " or ".join(map(self._in_words, self.rivals))
 
     def events_by(self, horizon: float) -> tuple[Floats, Floats]:
         """Rows whose status at the horizon is known stand in for those censored before it (Uno et al. 2007)."""
@@ -272,7 +272,13 @@ class Survival(EventTarget):
         """“Death”, for a column of that name that holds 1 or yes."""
         is_plain = self.event.casefold() in EVENT_LEVELS and not (self.competing or self.rivals)
         is_named = self.column.casefold() != "status"
-        return self.column if is_plain and is_named else f"{self.column} = {self.event}"
+        return self.column if is_plain and is_named else self._in_words(self.event)
+
+    def _in_words(self, level: str) -> str:
+        if level.casefold() in ("dead", "died", "deceased"):
+            return "death"
+        is_code = level.casefold() in EVENT_LEVELS or len(level) < 3 or any(map(str.isdigit, level))
+        return f"{self.column} = {level}" if is_code else level
 
     def comparison(self) -> str:
         verb = "is" if self.censored == 1 else "are"

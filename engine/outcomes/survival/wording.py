@@ -62,6 +62,7 @@ class SurvivalWording(EventWording):
             "Observed/expected at {}", "1 is ideal; less overestimates", compared=False
         ),
     }
+    checklists = ("TRIPOD+AI", "REMARK")
     within_batches = "the C-index compared only rows of one batch"
     # Cox regression has no Firth's estimate here.
     bases: ClassVar = {
@@ -98,13 +99,38 @@ class SurvivalWording(EventWording):
         rival = f", {counted(target.competed, 'competing event')} ({target.rival})" if target.rivals else ""
         return f"The outcome was the time to {self.foretold}, with {target.brief}{rival} and {censored}."
 
+    @property
+    def aim(self) -> str:
+        return f"{self.foretold} by {self.at}" if self.target.unit else self.foretold
+
     def participant_sentences(self) -> list[str]:
-        if np.isnan(median := median_follow_up(self.target.y)):
-            return [self.outcome_sentence()]
-        length = f"{format_cell(median)} {self.target.unit or f'in the units of “{self.target.time}”'}"
+        rival = f", with {self.target.rival} as a competing event" if self.target.rivals else ""
         return [
-            self.outcome_sentence(),
+            f"The outcome was the time to {self.foretold}{rival}; other subjects were censored at the "
+            "end of their follow-up.",
+            f"Risks were predicted for {self.at}.",
+        ]
+
+    def count_sentences(self) -> list[str]:
+        target = self.target
+        rival = f", {target.competed:,} had the competing event ({target.rival})" if target.rivals else ""
+        return [
+            f"During follow-up, {target.events:,} had the event ({self.foretold}){rival} and "
+            f"{target.censored:,} were censored."
+        ]
+
+    def follow_up_sentences(self) -> list[str]:
+        if np.isnan(median := median_follow_up(self.target.y)):
+            return []
+        length = f"{format_cell(median)} {self.target.unit or f'in the units of “{self.target.time}”'}"
+        times, early = (
+            self.target.y[:, 0],
+            np.count_nonzero((self.target.y[:, 0] <= self.horizon) & (self.target.y[:, 1] == 1)),
+        )
+        return [
             f"Median follow-up, by the reverse Kaplan–Meier method, was {length}.",
+            f"By {self.at}, {early:,} had had the event and "
+            f"{np.count_nonzero(times > self.horizon):,} were still followed.",
         ]
 
     def regression(self, cite: Citations) -> str:

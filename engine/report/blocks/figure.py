@@ -5,6 +5,7 @@ Coordinates are in the data's own units, also on a log axis. All text is plain t
 biomarker that an element stands for: hovering names it, and selecting it highlights it everywhere.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -114,6 +115,17 @@ class Figure:
     """Shown in the plot's place where there are no layers."""
     printed: bool = True
     """False for one that a paper would leave out."""
+    size: tuple[float | None, float | None] = (None, None)
+    """Of an image of it, in millimetres. None leaves the width or the height to the layout."""
+    styled_as: str = ""
+    """Its identity before those changes."""
+
+    @property
+    def identity(self) -> str:
+        """By which the user's changes to it are kept. A number in its title, such as a horizon, makes it another."""
+        return self.styled_as or " | ".join(
+            (self.key, self.x.label, self.y.label, *re.findall(r"\d[\d,.]*", self.title))
+        )
 
 
 def empty_figure(key: str, title: str, reason: str) -> Figure:

@@ -1,5 +1,6 @@
 """A titled part of the results: one tab in the window, one sheet in the workbook."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,28 @@ Block = Paragraph | Table | Figure
 class Section:
     title: str
     blocks: tuple[Block, ...]
+
+
+class Supplement(Section):
+    """Its tables and figures are numbered S1, S2 and so on."""
+
+
+def numbered(sections: Iterable[Section]) -> dict[Table | Figure, str]:
+    """What a document calls each table and figure."""
+    found, counts = dict[Table | Figure, str](), Counter[str]()
+    for section in sections:
+        for block in (each for each in section.blocks if not isinstance(each, Paragraph)):
+            series = (
+                f"{'Table' if isinstance(block, Table) else 'Figure'} {'S' * isinstance(section, Supplement)}"
+            )
+            counts[series] += 1
+            found[block] = f"{series}{counts[series]}"
+    return found
+
+
+def for_the_author(what: str) -> str:
+    """A gap that only the author can fill. A document marks it."""
+    return f"[Author: {what}]"
 
 
 def headed(heading: str, texts: Sequence[str], caution: bool = False) -> list[Paragraph]:

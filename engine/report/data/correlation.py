@@ -65,8 +65,10 @@ def _heat_map(
     chosen = np.sort(np.argsort(-(correlation**4).sum(axis=1), kind="stable")[:most])
     chosen = chosen[_cluster_order(correlation[np.ix_(chosen, chosen)])]
     correlation, shown = correlation[np.ix_(chosen, chosen)], tuple(names[index] for index in terms[chosen])
-    advice = "Of a close cluster, the lasso tends to select only one."
-    caption = f"Pearson correlation after preprocessing. {advice}{scope}"
+    caption = (
+        "Pearson correlation after preprocessing. Closely correlated markers can stand in for one "
+        f"another.{scope}"
+    )
     if len(rows) < len(cohort.rows):
         caption += f" From {len(rows):,} evenly spaced rows."
     layer = Cells(correlation, -1, 1, "Correlation", diverging=True)

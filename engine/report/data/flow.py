@@ -1,8 +1,13 @@
 """The flow of participants from the file to the analysis, as boxes and lines."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from engine.cohort.cohort import Cohort
+from engine.cohort.holdout import REASON
 from engine.report.blocks.figure import Axis, Diagram, Label, Line
 
 _TRUNK, _SIDE = 0.4, 0.75
@@ -10,16 +15,41 @@ _BRANCH = 0.2
 _STEP, _MOST_BRANCHES = 2, 3
 
 
-def flow_figure(cohort: Cohort) -> Diagram:
+def exclusion(reason: str) -> str:
+    """As a paper gives it."""
+    return (
+        re.sub(r"^It (?:is an? |was set aside \((.*)\)$)", lambda found: found[1] or "", reason)
+        .replace("Its “", "its “")
+        .replace("A predictor", "a predictor")
+    )
+
+
+def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Diagram:
+    """`tested` are the cohorts that the final model was tested on, with their names."""
     boxes = [Label(_TRUNK, 0, f"Records in the data\nn = {cohort.dataset.rows:,}", "boxed")]
     strokes: list[list[tuple[float, float]]] = []
     depth = 1.6
     for reason, count in cohort.left_out:
-        boxes.append(Label(_SIDE, depth, f"Left out: {reason}\nn = {count:,}", "boxed"))
+        why = "Set aside for the final test" if reason == REASON else f"Excluded: {exclusion(reason)}"
+        boxes.append(
+            Label(
+                _SIDE,
+                depth,
+                f"{why}\nn = {count:,}",
+                "boxed",
+            )
+        )
         strokes.append([(_TRUNK, depth), (_SIDE, depth)])
         depth += _STEP
     subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects"
-    boxes.append(Label(_TRUNK, depth, f"Analysed\nn = {len(cohort.rows):,}{subjects}", "boxed"))
+    boxes.append(
+        Label(
+            _TRUNK,
+            depth,
+            f"{'Development' if tested else 'Analysed'}\nn = {len(cohort.rows):,}{subjects}",
+            "boxed",
+        )
+    )
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
     if len(classes := cohort.target.class_names) > _MOST_BRANCHES:
         listing = "\n".join(f"{name}: n = {count:,}" for name, _, count in classes)
@@ -31,9 +61,21 @@ def flow_figure(cohort: Cohort) -> Diagram:
         reach = _BRANCH * (len(classes) + 1) / 3
         places = np.linspace(_TRUNK - reach, _TRUNK + reach, len(classes)).tolist()
         for x, (name, _, count) in zip(places, classes, strict=True):
-            boxes.append(Label(x, end, f"{name}\nn = {count:,}", "boxed"))
+            boxes.append(Label(x, end, f"{name}\nn = {count:,} ({count / len(cohort.rows):.1%})", "boxed"))
             strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])
         depth = end
+    for name, other in tested:
+        counts = "".join(
+            f"\n{label}: n = {count:,}"
+            for label, _, count in replace(cohort.target, y=other.target.y).class_names
+        )
+        lost = sum(count for _, count in other.left_out)
+        depth += (height := 0.45 * (counts.count("\n") + 1)) / 2 + 1.2
+        excluded = f", after {lost:,} were excluded" * bool(lost)
+        boxes.append(
+            Label(_TRUNK, depth, f"Tested in the {name}: n = {len(other.rows):,}{excluded}{counts}", "boxed")
+        )
+        depth += height / 2 - 0.4
     across, down = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T
     return Diagram(
         "flow",

@@ -85,7 +85,7 @@ def other_variables(cohort: Cohort) -> Table:
         Field("Why", [role.reason or ROLES[role.role][1] for role in roles]),
     )
     predictors = counted(len(cohort.roles) - len(roles), "candidate predictor")
-    return Table("Variables", fields, f"Not listed: {predictors}. Table 1 describes the predictors.")
+    return Table("Variables", fields, f"Not listed: {predictors}. “Marker values” describes them.")
 
 
 def row_flow(cohort: Cohort) -> Table:

@@ -28,7 +28,10 @@ def prediction_formula(predictor: Predictor) -> str:
 def what_is_predicted(predictor: Predictor) -> str:
     wording = wording_for(predictor.results, predictor.horizon)
     meaning = f"{predictor.result.method.name} predicts {wording.prediction_meaning}."
-    return " ".join([meaning, *wording.risk_cautions(), *wording.risk_notes()])
+    notes = wording.risk_notes()
+    if predictor.update is not None:
+        notes = [f"It is recalibrated to the {predictor.update.cohort}, and holds for people like those."]
+    return " ".join([meaning, *wording.risk_cautions(), *notes])
 
 
 def conditions_of_use(predictor: Predictor) -> list[str]:
@@ -79,7 +82,7 @@ def equation_paragraph(equation: Equation) -> Paragraph:
 
 def baseline_tables(predictor: Predictor, digits: int | None = None) -> list[Table]:
     wording = wording_for(predictor.results, predictor.horizon)
-    return wording.baseline_tables(predictor.model.for_measured_values(), digits)
+    return [] if predictor.update else wording.baseline_tables(predictor.model.for_measured_values(), digits)
 
 
 def written_out(equation: Equation) -> list[Paragraph]:
@@ -132,7 +135,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
         (Field("Term", terms), *fields),
-        _footnote(equation, [footnotes[header] for header in headers]),
+        _footnote(equation, [footnotes[header] for header in headers], bool(digits)),
         markers,
     )
 
@@ -145,7 +148,7 @@ def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     return [(f"[{each.name} is {level}]", value) for level, value in each.levels.items() if value]
 
 
-def _footnote(equation: Equation, on_columns: list[str]) -> str:
+def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
     common = [
@@ -155,25 +158,41 @@ def _footnote(equation: Equation, on_columns: list[str]) -> str:
         if not math.isnan(limit)
     ]
     sentences = (
-        (amounts, "Markers are in the data file's units."),
+        (amounts, _units_sentence(equation)),
         (
             any(
                 each.estimator([each.name, *equation.predictor.needed, *equation.predictor.helpers])
                 for each in amounts
             ),
-            "The calculator and a scored file do better than “If missing”, by estimating a gap from the other markers.",
+            "“If missing” is for working by hand; the calculator, like the validation, imputes by "
+            "regression on the other markers.",
         ),
-        (on_columns, "The columns on the right give what stands in for a value, before any log is taken."),
+        (on_columns, "Stand-ins for a value are in the marker's own units."),
         (
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",
         ),
         *((sentence, sentence) for sentence in on_columns),
         (
-            amounts,
+            amounts and (not is_printed or len(on_columns) > 1),
             "A limit inside the study's range, such as >60, stands for the study's middle value on that side.",
         ),
         (common, f"These count as beyond the limit too: {listed(common, len(common))}."),
         (has_factors, "A level that the study did not have counts as missing."),
     )
     return " ".join(sentence for applies, sentence in sentences if applies)
+
+
+def _units_sentence(equation: Equation) -> str:
+    results, names = (
+        equation.predictor.results,
+        [each.name for each in equation.inputs if isinstance(each, Amount)],
+    )
+    known = [f"{name}, {unit}" for name in names if (unit := results.unit(name))]
+    others = "Other markers are" if known else "Markers are"
+    return " ".join(
+        [
+            *([f"Units: {'; '.join(known)}."] if known else []),
+            *([f"{others} in the units in which they were recorded."] if len(known) < len(names) else []),
+        ]
+    )

@@ -64,7 +64,14 @@ def nomogram_figure(equation: Equation) -> Figure:
     most, prediction = _totals(equation, nomogram)
     rows = [
         _Row("Points", (0, MOST_POINTS), [_Tick(at, f"{at}") for at in range(0, MOST_POINTS + 1, 10)]),
-        *(_scale_row(nomogram, scale, name) for name, scale in drawn),
+        *(
+            _scale_row(
+                nomogram,
+                scale,
+                name.replace(scale.input.name, equation.predictor.results.with_unit(scale.input.name), 1),
+            )
+            for name, scale in drawn
+        ),
         _Row("Total points", (0, MOST_POINTS), _even_ticks(*most, lambda total: _along(total, most))),
         *prediction,
     ]
@@ -78,7 +85,7 @@ def nomogram_figure(equation: Equation) -> Figure:
     reaches = [end for label in placed for end in _reach(label)]
     caption = (
         "Read each marker's points from the top scale, add them, and read the prediction under that total. "
-        "Markers are in the data file's units, over the study's range; the lowest scales cover the totals "
+        "Markers run over the study's range; the lowest scales cover the totals "
         "that occurred in it."
     )
     return Diagram(

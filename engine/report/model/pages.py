@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.prediction.equation import Amount, Equation, equation_of
-from engine.prediction.predictor import predictor_for
-from engine.report.blocks.figure import Axis, Bars, Cells, Figure, Guide, Layer, Line
+from engine.prediction.testing import model_in_use
+from engine.report.blocks.figure import Axis, Bars, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.blocks.palette import series
 from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
 from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table, written_out
@@ -25,7 +25,7 @@ def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     if result.model is None:
         waiting = Paragraph(result.problem or "The model appears when the method has finished.")
         return (Section("Equation", (waiting,)),)
-    equation = equation_of(predictor_for(results, method_id))
+    equation = equation_of(model_in_use(results, method_id))
     return with_blocks(
         Section("Effects", (coefficient_figure(results, result, result.model),)),
         Section("Curves", curve_figures(equation)),
@@ -36,7 +36,7 @@ def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
 
 
 def model_section(results: Results, method_id: str) -> Section:
-    predictor = predictor_for(results, method_id)
+    predictor = model_in_use(results, method_id)
     equation = equation_of(predictor)
     figures = coefficient_figure(results, predictor.result, predictor.model), nomogram_figure(equation)
     return Section("Model", (*_equation_blocks(equation), *figures, *curve_figures(equation)))
@@ -77,7 +77,7 @@ def curve_figures(equation: Equation) -> tuple[Figure, ...]:
             Figure(
                 f"curve-{len(figures)}",
                 f"Effect of {each.name}",
-                Axis(each.name, log=is_log),
+                Axis(results.with_unit(each.name), log=is_log),
                 y,
                 tuple(layers),
                 caption,
@@ -108,12 +108,17 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
         (~is_forced & (model.coef[shown] < 0), "accent", ""),
         (is_forced, "muted", "Always included"),
     )
+    intervals = results.intervals(result)
+    is_forest = intervals is not None and bool(np.isfinite(intervals[:, shown]).all())
     layers: list[Layer] = [
-        Bars(places[own], sizes[own], float(is_ratio), 0.65, True, colour, label, results.names(shown[own]))
+        Points(sizes[own], places[own], colour, label, results.names(shown[own]))
+        if is_forest
+        else Bars(
+            places[own], sizes[own], float(is_ratio), 0.65, True, colour, label, results.names(shown[own])
+        )
         for own, colour, label in groups
         if own.any()
     ]
-    intervals = results.intervals(result)
     ends = (
         np.full((2, len(shown)), np.nan)
         if intervals is None
@@ -121,10 +126,11 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     )
     if has_intervals := bool(np.isfinite(ends).any()):
         whiskers = np.vstack([ends, np.full(len(shown), np.nan)]).T.ravel()
-        layers.append(Line(whiskers, places.repeat(3), "ink", thin=True))
+        layers.insert(0 if is_forest else len(layers), Line(whiskers, places.repeat(3), "ink", thin=True))
     caption = [
         effect_meaning(results),
-        "A level's effect is against the levels that are not shown." if has_levels else "",
+        "A category's effect is against its reference level." if has_levels else "",
+        "Orange is an increase, and blue a decrease." if len(markers) else "",
         "Lines are 95% intervals." if has_intervals else "",
     ]
     if len(markers) > _MOST_PLOTTED:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.methods.points import rows_of
+from engine.prediction.testing import model_in_use
 from engine.report.blocks.section import Block, Paragraph
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
@@ -17,14 +18,21 @@ _MOST_TOTALS = 45
 
 
 def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
-    if (score := results.points(result)) is None or not score.items:
+    if (
+        (score := results.points(result)) is None
+        or not score.items
+        or model_in_use(results, result.method.id).update
+    ):
         return ()
     wording, sample = wording_for(results), score.sample_of(results.sample)
     rows = [(item.column, *row) for item in score.items for row in rows_of(item)]
     markers, values, points = zip(*rows, strict=True)
-    names = [name if place == 0 or name != markers[place - 1] else "" for place, name in enumerate(markers)]
+    names = [
+        results.with_unit(name) if place == 0 or name != markers[place - 1] else ""
+        for place, name in enumerate(markers)
+    ]
     fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
-    footnote = "Values are in the data file's units. Add the points, and look the total up in the next table."
+    footnote = "Add the points, and look the total up in the next table."
     footnote += " A missing value earns what the study's middle or commonest value does."
     if dilution := results.preprocessor.dilution:
         footnote += f" Markers are first divided by {dilution.divisor}."

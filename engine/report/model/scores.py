@@ -57,8 +57,8 @@ def prediction_table(scores: Scores) -> Table:
         scores.linear_predictor
     )
     predictor, outcome = scores.predictor, scores.predictor.results.cohort.design.outcome
-    for entry in (each for each in scores.matched.columns if outcome and each.name == outcome.entry):
-        own = predictor.model, scores.linear_predictor, entry.values, predictor.strata_of(scores.matched)
+    for entry in (each for each in scores.kept.dataset.columns if outcome and each.name == outcome.entry):
+        own = predictor.model, scores.linear_predictor, entry.values, predictor.strata_of(scores.kept.dataset)
         fields += wording_for(predictor.results, predictor.horizon).own_fields(*own)
     if link.classes:
         fields.append(Field("Likeliest", np.array(link.classes, object)[scores.predictions.argmax(axis=1)]))

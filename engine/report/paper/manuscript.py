@@ -1,125 +1,132 @@
-"""What goes into the Word report: the part of the results that a paper would print."""
+"""The Word report: a paper that lacks only what its author alone can know."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from typing import NamedTuple
 
-from engine.prediction.equation import equation_of
-from engine.prediction.predictor import Predictor, predictor_for
-from engine.report.blocks.figure import Figure
-from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
-from engine.report.blocks.table import Field, Table
-from engine.report.data.flow import flow_figure
-from engine.report.data.table_one import table_one
-from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table
-from engine.report.model.nomogram import nomogram_figure
-from engine.report.model.pages import coefficient_figure, curve_figures
-from engine.report.model.points import points_blocks
+import numpy as np
+
+from engine.preprocess.limits import Limits
+from engine.report.blocks.section import Block, Paragraph, Section, Supplement, for_the_author, with_blocks
+from engine.report.outcome import wording_for
+from engine.report.paper.checklists import checklist_table
+from engine.report.paper.exhibits import Exhibits, in_voice, voice_of
 from engine.report.paper.methods_text import methods_text
-from engine.report.paper.summary import cautions, findings
-from engine.report.selection.comparison import consensus_paragraphs, methods_table
-from engine.report.selection.method import method_page
-from engine.report.validation.account import account_of
-from engine.report.validation.methods import side_by_side_tables
+from engine.report.paper.results_text import ResultsText
+from engine.report.paper.summary import cautions
+from engine.report.styles import styled
+from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.results import Results
-from engine.text.numbers import typeset
+from engine.text.wording import Citations, counted, listed
 
-_PRINTED_DIGITS = 5
-_MOST_CHARACTERISTICS = 30
-_MOST_NOMOGRAM_SCALES = 25
+_INTRODUCTION = (
+    "the clinical problem and any existing models; whom the model is for, who would use it and at what point in care; "
+    "and any known inequalities between groups of patients."
+)
+_DISCUSSION = (
+    "what the results mean beside earlier studies, and for fairness between groups; the limitations, starting from "
+    "the cautions below; what a user needs to know and do; and what should be studied next."
+)
+_DECLARATIONS = (
+    "ethical approval and consent; funding and the funder's role; conflicts of interest; protocol and registration; "
+    "how the data and the project file can be obtained; and any involvement of patients and the public."
+)
 
 
-def manuscript_title(results: Results) -> str:
-    return f"Selection of markers to predict {results.target.column}"
+class Manuscript(NamedTuple):
+    title: str
+    sections: tuple[Section, ...]
 
 
-def manuscript_sections(results: Results) -> tuple[Section, ...]:
-    """The primary method in full, and the others beside it."""
-    predictor, text = predictor_for(results), methods_text(results)
-    result = predictor.result
-    effects = coefficient_figure(results, result, predictor.model)
-    # No flow where it would only repeat one number.
-    flow = [flow_figure(results.cohort)] if results.cohort.left_out or results.target.class_names else []
-    parts: dict[str, Iterable[Block]] = {
-        # Their tables come later in full.
-        "Summary": [Paragraph(each.text) for each in findings(results) if isinstance(each, Paragraph)],
-        "Methods": text.paragraphs,
-        "Participants": (*flow, *_characteristics(predictor)),
-        "Selected markers": [
-            _for_print(each) if isinstance(each, Table) else each
-            for each in method_page(results, result, effects)
-        ],
-        "Predictive performance": _performance(results),
-        "Comparison of methods": _comparison(results),
-        "Prediction model": _model(predictor),
-        "References": text.references,
-        "Cautions for the authors": map(Paragraph, cautions(results)),
+def manuscript_of(results: Results) -> Manuscript:
+    """Of the primary method."""
+    text = ResultsText(results, exhibits := Exhibits())
+    prose, voice = text.prose, voice_of(text.prose, text.results)
+    methods = methods_text(prose, exhibits.extra)
+    parts: dict[str, list[Block]] = {
+        "Abstract": _abstract(text),
+        "Introduction": [Paragraph(f"{for_the_author(_INTRODUCTION)} We aimed to {_objective(text)}.")],
+        "Methods": list(methods.paragraphs),
+        "Results": text.blocks(),
+        "Discussion": [Paragraph(for_the_author(_DISCUSSION))],
+        "Declarations": [Paragraph(for_the_author(_DECLARATIONS))],
+        "Cautions for the authors": list(map(Paragraph, _cautions(text))),
     }
-    sections = (Section(title, tuple(filter(_has_content, blocks))) for title, blocks in parts.items())
-    return with_blocks(*sections)
-
-
-def _characteristics(predictor: Predictor) -> list[Table]:
-    """Table 1. Of a large panel, only what is in the model."""
-    results = predictor.results
-    if results.described is None:
-        return []
-    table = table_one(results)
-    columns = (results.terms[index].column for index in predictor.model.selected)
-    wanted = {*(role.name for role in results.cohort.roles if role.role == "outcome"), *columns}
-    rows = [row for row, marker in enumerate(table.markers) if marker in wanted]
-    if len(set(table.markers)) <= _MOST_CHARACTERISTICS or len(rows) in (0, table.rows):
-        return [table]
-    fields = (replace(field, cells=[field.cells[row] for row in rows]) for field in table.fields)
-    why = (
-        "Only predictors in the model are shown. Markers were selected for their link to the outcome, so their "
-        "differences are likely to be overstated."
+    sections = [
+        Section(title, tuple(in_voice(each, voice) for each in blocks)) for title, blocks in parts.items()
+    ]
+    sections.append(Section("References", methods.references))
+    supplement = [in_voice(each, voice) for each in exhibits.supplement]
+    has_groups = len(results.target.classes) > 1 and not results.target.moment(1)
+    has_intervals = text.result.method.gives_panel or not text.result.method.selects
+    checklists = [
+        checklist_table(name, sections, has_groups, has_intervals) for name in wording_for(results).checklists
+    ]
+    sections += [
+        Supplement("Supplement", tuple(supplement)),
+        Supplement("Reporting checklist", tuple(checklists)),
+    ]
+    validated = "external" if _is_external(text) else "internal" * bool(text.held_out or text.tests)
+    title = (
+        f"Development{validated and f' and {validated} validation'} of a model to predict {text.wording.aim} "
+        f"in {for_the_author('the target population')}"
     )
-    filled = tuple(field for field in fields if any(field.cells))
-    return [Table(table.title, filled, f"{why} {table.footnote}")]
+    return Manuscript(title, styled(with_blocks(*sections), results.recipe.presentation))
 
 
-def _performance(results: Results) -> list[Block]:
-    """Without the prose, which the methods and the cautions hold."""
-    blocks = account_of(results).blocks
-    figures = [block for block in blocks if isinstance(block, Figure) and block.printed]
-    tables = [block for block in blocks if isinstance(block, Table) and block.printed]
-    return [*map(_for_print, tables + side_by_side_tables(results)), *figures]
+def _is_external(text: ResultsText) -> bool:
+    return any("external" in each.tested.name for each in text.tests)
 
 
-def _for_print(table: Table) -> Table:
-    """With each interval in one column, without the screen's advice, and narrow enough for an upright page."""
-    fields: list[Field] = []
-    for field in table.fields:
-        if field.ends_interval:
-            pairs = zip(fields[-1].cells, field.cells, strict=True)
-            ends = ([typeset(end, field.format) for end in pair] for pair in pairs)
-            fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])
-        elif field.printed:
-            fields.append(field)
-    return replace(table, fields=tuple(fields))
+def _objective(text: ResultsText) -> str:
+    validate = f" and {'internally ' * (not _is_external(text))}validate" * bool(text.held_out or text.tests)
+    return f"develop{validate} a model to predict {text.wording.aim} in {for_the_author('the target population')}"
 
 
-def _comparison(results: Results) -> list[Block]:
-    """The table that holds all that the others and the map show, and the consensus in words."""
-    if results.described is None or len(results.finished) < 2:
-        return []
-    return [methods_table(results, narrow=True), *consensus_paragraphs(results)]
-
-
-def _model(predictor: Predictor) -> list[Block]:
-    equation = equation_of(predictor)
-    drawn = [nomogram_figure(equation)] if len(equation.inputs) <= _MOST_NOMOGRAM_SCALES else []
-    tables = equation_table(equation, _PRINTED_DIGITS), *baseline_tables(predictor, _PRINTED_DIGITS)
+def _abstract(text: ResultsText) -> list[Block]:
+    results, method = text.prose, text.result.method
+    regression = text.wording.regression(Citations()).split(" [")[0].split(",")[0]
+    always = f", with {listed(results.always_included)} always included" * bool(results.always_included)
+    how = (
+        f"We used {regression}, and selected among {counted(results.candidates, 'candidate predictor')} by the "
+        f"{method.in_prose} method{always}."
+    )
+    tests = ["by nested cross-validation"] * bool(text.held_out) + [
+        f"in the {each.tested.name}" for each in text.tests
+    ]
+    methods = [
+        for_the_author("the design, setting, dates and eligibility."),
+        how if method.selects else f"The predictors were specified beforehand, and fitted by {regression}.",
+        *[f"Predictive accuracy and calibration were assessed {listed(tests)}."] * bool(tests),
+    ]
+    found = [*text.sample_sentences(), text.selection_sentence()]
+    found += text.score_sentences("In cross-validation", text.held_out.performance) if text.held_out else []
+    for each in text.tests:
+        size = text.wording.rows_tested(each.tested.predictions)
+        found += text.score_sentences(f"In the {each.tested.name} ({size})", each.tested.performance)
     return [
-        equation_paragraph(equation),
-        *tables,
-        *drawn,
-        *curve_figures(equation),
-        *points_blocks(predictor.results, predictor.result),
+        Paragraph(
+            f"{for_the_author('the background, in a sentence.')} We aimed to {_objective(text)}.",
+            "Background",
+        ),
+        Paragraph(" ".join(methods), "Methods"),
+        Paragraph(" ".join(found), "Results"),
+        Paragraph(for_the_author("the conclusion, and any registration."), "Conclusions"),
     ]
 
 
-def _has_content(block: Block) -> bool:
-    if isinstance(block, Figure):
-        return bool(block.layers)
-    return not isinstance(block, Table) or block.rows > 0
+def _cautions(text: ResultsText) -> list[str]:
+    own = [
+        *cautions(text.prose),
+        *_uneven_limits(text),
+        *(each.text for account in accounts_of_tests(text.prose, text.id) for each in account.cautions),
+    ]
+    return [for_the_author("use these in the discussion, and then delete this section."), *own] if own else []
+
+
+def _uneven_limits(text: ResultsText) -> list[str]:
+    learned = text.prose.preprocessor
+    some = learned.kept(~np.isnan(np.fmax(*learned.step(Limits).common.T)))
+    return [
+        f"Detection limits differed with the outcome for {counted(len(some), 'marker')}, so the groups may have been "
+        "assayed in separate runs. One limit was applied to all, but no validation can reveal other "
+        "differences between such runs."
+    ] * bool(some)

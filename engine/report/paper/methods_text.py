@@ -1,23 +1,34 @@
 """A paper's methods section, written from what was run, with numbered citations."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.check.decisions import answers_given
+from engine.cohort.blocks import is_missing
+from engine.cohort.holdout import REASON
 from engine.cohort.roles import MOST_MISSING
 from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
+from engine.prediction.testing import EXTERNAL, model_in_use, tests_of
 from engine.preprocess.decisions import dropped_predictors
 from engine.preprocess.dilution import REFERENCE
 from engine.preprocess.imputation import MOST_POOLED
 from engine.preprocess.screening import MOST_BELOW_LIMIT
 from engine.preprocess.step import MOST_NAMED, named
-from engine.report.blocks.section import Paragraph, Section
+from engine.report.blocks.section import Paragraph, Section, for_the_author
+from engine.report.blocks.table import Field, Table
+from engine.report.data.flow import exclusion
+from engine.report.labelled import labelled, names_of
 from engine.report.outcome import wording_for
+from engine.report.paper.checklists import CHECKLISTS
+from engine.report.paper.sample_size import sample_size_sentences
 from engine.report.validation.account import design_sentence, threshold_aim
+from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
-from engine.text.numbers import format_cell, percent
+from engine.text.numbers import decimals, format_cell, percent
 from engine.text.wording import Citations, counted, listed
+from engine.validation.intervals import widening
 
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
@@ -48,20 +59,38 @@ _RULES = {
 }
 
 
+_OF_THE_STUDY = (
+    "the design and source of the data; the setting and number of centres; the dates of recruitment and follow-up; "
+    "who was eligible; and any treatment given."
+)
+_OF_THE_OUTCOME = (
+    "how, when and by whom the outcome was assessed, and whether they were blind to the predictors."
+)
+_OF_THE_PREDICTORS = (
+    "why these were the candidates; the specimens, their storage and the assays; when and by whom each was measured, "
+    "and whether they were blind to the outcome."
+)
+_MOST_LISTED = 25
+
+
 @dataclass(frozen=True)
 class MethodsText:
     paragraphs: tuple[Paragraph, ...]
     references: tuple[Paragraph, ...]
 
 
-def methods_text(results: Results) -> MethodsText:
-    cite = Citations()
+def methods_text(results: Results, refer: Callable[[Table], str] = lambda table: "") -> MethodsText:
+    """`refer` prints a table somewhere, and gives the words that point to it."""
+    cite, wording = Citations(), wording_for(results)
     parts = {
-        "Participants and outcome": _participants(results),
-        "Study check": _study_check(results),
-        "Preprocessing": _preprocessing(results, cite),
-        "Marker selection": _selection(results, cite),
+        "Design and participants": _participants(results, cite),
+        "Outcome": [*wording.participant_sentences(), for_the_author(_OF_THE_OUTCOME)],
+        "Candidate predictors": [*_predictors(results, refer), for_the_author(_OF_THE_PREDICTORS)],
+        "Sample size": sample_size_sentences(results, cite, refer),
+        "Data preparation and missing values": _preprocessing(results, cite),
+        "Model development": _selection(results, cite),
         "Validation": _validation(results, cite),
+        "Further tests of the model": _further_tests(results),
         "Software": _software(results),
     }
     return MethodsText(
@@ -71,23 +100,98 @@ def methods_text(results: Results) -> MethodsText:
 
 
 def methods_section(results: Results) -> Section:
-    text = methods_text(results)
+    text = methods_text(labelled(results, in_prose=True))
     references = Paragraph("\n".join(reference.text for reference in text.references), "References")
     return Section("Methods text", (*text.paragraphs, references))
 
 
-def _participants(results: Results) -> list[str]:
-    cohort, total = results.cohort, results.cohort.dataset.rows
-    analysed = f"Of {total:,} records, {len(cohort.rows):,}" if cohort.left_out else f"All {total:,} records"
-    subjects = "" if cohort.subjects is None else f", from {cohort.subjects.max() + 1:,} subjects,"
-    sentences = [f"{analysed}{subjects} were analysed."]
-    if cohort.left_out:
-        reasons = [f"{count:,} where {why[0].lower()}{why[1:]}" for why, count in cohort.left_out]
-        sentences.append(f"Left out were {listed(reasons, len(reasons))}.")
-    sentences += wording_for(results).participant_sentences()
-    forced = results.always_included
-    always = f", and every model included {listed(forced, len(forced))} without a penalty" if forced else ""
-    return [*sentences, f"The analysis had {counted(results.candidates, 'candidate marker')}{always}."]
+def _participants(results: Results, cite: Citations) -> list[str]:
+    cohort, checklists = results.cohort, [CHECKLISTS[name] for name in wording_for(results).checklists]
+    sentences = [for_the_author(_OF_THE_STUDY)]
+    if reasons := [exclusion(why) for why, _ in cohort.left_out if why != REASON]:
+        sentences.append(f"Records were excluded for these reasons: {'; '.join(reasons)}.")
+    if cohort.subjects is not None:
+        is_named = any(each.role == "subject" for each in cohort.roles)
+        why = (
+            "Some subjects gave more than one record"
+            if is_named
+            else "Some records were so alike that they were taken for one subject's"
+        )
+        sentences.append(f"{why}, which the analysis allowed for.")
+    if holdout := cohort.design.holdout:
+        sentences.append(
+            f"Before the analysis, {holdout.describe()} were set aside as a hold-out set for one final test."
+        )
+        if holdout.column is None:
+            sentences += ["The draw was stratified by outcome."] * (len(results.target.classes) > 1)
+        else:
+            sentences += ["The other records of those subjects went with them."] * (
+                cohort.subjects is not None
+            )
+            unknown = is_missing(cohort.dataset.column(holdout.column), cohort.rows).sum()
+            sentences += [f"The {unknown:,} for whom it was unknown stayed in the development data."] * bool(
+                unknown
+            )
+    if results.external is not None:
+        sentences.append(
+            for_the_author(
+                "the same for the external cohort, and how it differs in setting, eligibility, outcome and assays."
+            )
+        )
+    return [
+        *sentences,
+        f"The report follows {listed([f'{each.name} {cite(each.reference)}' for each in checklists])}.",
+    ]
+
+
+def _predictors(results: Results, refer: Callable[[Table], str]) -> list[str]:
+    names = list(dict.fromkeys(term.column for term in results.terms if not term.forced))
+    which = (
+        f": {listed(names, _MOST_LISTED)}"
+        if 0 < len(names) <= _MOST_LISTED
+        else ", which the supplementary workbook lists"
+    )
+    what = "candidate predictor" if results.finished[0][0].method.selects else "specified predictor"
+    sentences = [f"The analysis had {counted(len(names), what)}{which if names else ''}."]
+    if forced := results.always_included:
+        sentences.append(f"Every model included {listed(forced, len(forced))}, without a penalty.")
+    if decisions := _study_check(results):
+        where = refer(Table("Decisions about the data", (Field("Decision", decisions),)))
+        sentences.append(
+            "Before the analysis, the data were checked for repeated subjects, batches, codes for "
+            f"missing values and variables that reflect the outcome{where}."
+        )
+        return sentences + ([] if where else decisions)
+    return [
+        *sentences,
+        "The data were checked for repeated subjects, batches, codes for missing values and "
+        "variables that reflect the outcome.",
+    ]
+
+
+def _further_tests(results: Results) -> list[str]:
+    tests, sentences = tests_of(results, results.primary_id)[0], []
+    if tests:
+        where = listed([f"the {each.name}" for each in tests])
+        sentences.append(
+            f"The final model was applied to {where} unchanged, with the preprocessing, imputation and any threshold "
+            "learned in development, and judged by the same measures, with the intervals for a fixed model."
+        )
+    if any(each.name == EXTERNAL for each in tests):
+        sentences.append(for_the_author("how the size of the external cohort was decided."))
+    if any(each.line for each in tests):
+        use = (
+            "The equation given is the recalibrated one."
+            if model_in_use(results).update
+            else "The equation given is the original one."
+        )
+        sentences.append(f"An intercept and a slope for recalibration were then estimated there. {use}")
+    if (columns := subgroup_columns(results)) and (tests or results.held_out(results.primary_id)):
+        by = listed([names_of(results).of(name) for name in columns], 12)
+        sentences.append(
+            f"To see whether the model serves all groups alike, performance was also estimated by {by}."
+        )
+    return sentences
 
 
 def _study_check(results: Results) -> list[str]:
@@ -124,8 +228,9 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         name for name in dropped_predictors(learned) if name not in {*overrides, learned.plan.divide_by}
     ]:
         sentences.append(
-            f"Predictors that were constant, over {MOST_MISSING:.0%} missing, or over {MOST_BELOW_LIMIT:.0%} below the "
-            f"detection limit with too few detected, were dropped: {named(dropped)}."
+            f"Predictors were dropped if they were constant or over {MOST_MISSING:.0%} missing, or if "
+            f"over {MOST_BELOW_LIMIT:.0%} of their values, "
+            f"leaving too few, lay below the detection limit that was applied to all samples: {named(dropped)}."
         )
     for step in learned.steps:
         sentences += step.sentences(learned, cited)
@@ -138,6 +243,8 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
     coded = "Categories were coded as indicators, and all" if has_categories else "All"
     return [
         *sentences,
+        *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
+        * (not learned.plan.curves),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
         "Steps that consulted the outcome did so in training rows only."
         if learned.drawn
@@ -172,13 +279,15 @@ def _selection(results: Results, cite: Citations) -> list[str]:
                 else f"Of the markers with {percent(NEARLY_AS_GOOD)} of the best gain, the best value was taken."
             )
     if len(finished) > 1:
-        sentences.append(f"The primary method was {finished[0].method.name}.")
+        sentences.append(f"The primary method was the {finished[0].method.in_prose}.")
     if absent := [result.method.name for result in results.methods.values() if result.model is None]:
         verb = "was" if len(absent) == 1 else "were"
         sentences.append(f"{listed(absent, 12)} {verb} also chosen, but gave no result.")
     sentences += _tuning(results, finished)
     sentences += _confidence(results, cite)
     sentences += wording.model_sentences(cite)
+    if len(results.target.classes) > 1 and not results.target.moment(1):
+        sentences.append("No resampling or weighting was used to balance the outcome's groups.")
     if results.described is not None:
         robust = ", with errors clustered by subject" if results.cohort.subjects is not None else ""
         sentences.append(
@@ -193,11 +302,12 @@ def _confidence(results: Results, cite: Citations) -> list[str]:
     if results.sample.categories is not None and primary.method.selects:
         tuned = any(result.fit.curve for result, _ in results.finished)
         sentences.append(
-            f"A category entered or left whole{f', under a group penalty {cite(_GROUPS)}' if tuned else ''}."
+            "The levels of a categorical predictor were selected "
+            f"together{f', under a group penalty {cite(_GROUPS)}' if tuned else ''}."
         )
     if results.confidence is None or not results.candidates:
         return sentences
-    sentences.append(cite.after(describe_confidence(results.confidence.rate), BAYESIAN_PANEL.citation))
+    sentences.append(cite.after(describe_confidence(results.confidence), BAYESIAN_PANEL.citation))
     if primary.method.selects and (primary.method.gives_panel or results.always_included):
         sentences.append(
             "To allow for the selection, each coefficient's 95% interval spans both its interval "
@@ -234,13 +344,18 @@ def _validation(results: Results, cite: Citations) -> list[str]:
         return ["Predictive performance was not validated.", *wording.risk_sentences()]
     sentences = [cite.after(design_sentence(results), _NESTED), *wording.measure_sentences(cite)]
     primary = results.primary_id
+    first = next(each for each in held_out.values() if each)
+    factor = decimals(widening(results.predictions(first), "score"))
     if results.confusion(primary) is not None:
         sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
     if results.threshold(primary) is not None:
         sentences.append(_threshold(results, primary))
     sentences.append(
-        "The 95% intervals allow for the sampling of subjects and, since the usual ones are too narrow after "
-        f"cross-validation {cite(_NARROW_INTERVALS)}, were widened by factors calibrated in simulation."
+        "Estimates were averaged over the repeats, and their 95% intervals allow for the sampling of subjects. Since "
+        f"the usual intervals are too narrow after cross-validation {cite(_NARROW_INTERVALS)}, "
+        "standard errors were multiplied by "
+        f"factors that the software's authors set by simulation ({factor} for the "
+        f"{wording.score_name}); its manual gives the methods."
     )
     if results.covariates_held_out is not None:
         sentences.append("A model of the always-included predictors alone was validated on the same folds.")

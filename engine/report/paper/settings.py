@@ -8,6 +8,7 @@ import msgspec
 from engine.recipe import validation_options
 from engine.report.blocks.section import Paragraph, Section
 from engine.report.blocks.table import Field, Table
+from engine.report.labelled import names_of
 from engine.report.outcome import wording_for
 from engine.report.selection.coefficients import lambda_label
 from engine.results import Results
@@ -35,11 +36,28 @@ def settings_section(results: Results) -> Section:
             rows.append((f"{method.name}: size picked afterwards", str(result.index + 1)))
         if result.choice is not None:
             rows.append((f"{method.name}: penalty", lambda_label(result)))
-    recipe_text = msgspec.json.format(msgspec.json.encode(_without_defaults(recipe)), indent=0).decode()
+    recipe_text = msgspec.json.format(
+        msgspec.json.encode(_without_defaults(results.unlabelled.recipe)), indent=0
+    ).decode()
     settings = _pairs("Settings", "Setting", "Value", rows)
     software = _pairs("Software", "Name", "Version", list(results.software))
+    renamed = {
+        name: each for name, each in names_of(results).changed.items() if name in recipe.presentation.labels
+    }
+    labels = (
+        [
+            _pairs(
+                "Labels",
+                "In the file",
+                "In the results",
+                [(name, results.with_unit(each.label)) for name, each in renamed.items()],
+            )
+        ]
+        if renamed
+        else []
+    )
     return Section(
-        "Settings", (settings, software, Paragraph(recipe_text, "Recipe, for lariat run --recipe"))
+        "Settings", (settings, software, *labels, Paragraph(recipe_text, "Recipe, for lariat run --recipe"))
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.check.decisions import answers_given
 from engine.methods.bayesian_panel import BAYESIAN_PANEL
+from engine.prediction.testing import model_in_use, tests_of
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
 from engine.report.blocks.section import Block, Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
@@ -99,7 +100,13 @@ def cautions(results: Results) -> list[str]:
         return [*sentences, *unvalidated_sentences(results)]
     result, model = results.finished[0]
     sentences += wording_for(results).assumption_cautions(model)
-    sentences += _threshold_cautions(results, result.method.id)
+    if results.recipe.presentation.recalibrate and model_in_use(results).update is None:
+        sentences.append(
+            "The model is not recalibrated. That needs one risk or amount for each subject, and a "
+            "test cohort in which the "
+            "model beats chance and which was followed up to any horizon."
+        )
+    sentences += _threshold_cautions(results, result.method.id) + tests_of(results, result.method.id)[1]
     return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results, result, model)]
 
 
@@ -201,7 +208,7 @@ def _beside(results: Results) -> list[str]:
     name, theirs = wording_for(results).score_name, decimals(other.performance.score.value)
     return [
         f"{sentence}, with a validated {name} of {decimals(own.performance.score.value)} against "
-        f"{theirs} for the {primary.method.name.lower()}."
+        f"{theirs} for the {primary.method.in_prose}."
     ]
 
 
@@ -241,7 +248,7 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     if result.method.selects and result.method.gives_panel and intervals is not None:
         footnote += f" {SELECTION_INTERVALS}"
     if result.method.selects and (held_out := results.held_out(result.method.id)) is not None:
-        shares = _selection_shares(results, held_out)
+        shares = selection_shares(results, held_out)
         advice = "The share of the validation's training sets in which the method selected it again."
         again = [shares[results.terms[index].column] for index in shown]
         fields.append(Field("Selected again in", again, "percent", advice))
@@ -256,7 +263,7 @@ def _top_markers(results: Results, result: MethodResult, model: Model) -> Table:
     return Table(title, tuple(fields), footnote, names)
 
 
-def _selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
+def selection_shares(results: Results, held_out: HeldOut) -> dict[str, float]:
     predictors = results.cohort.predictors
     shares = held_out.selection_shares(len(predictors)).tolist()
     return dict(zip((column.name for column in predictors), shares, strict=True))
@@ -287,13 +294,13 @@ def _validation_cautions(results: Results, result: MethodResult, model: Model) -
             f"The model fits its own rows better than it predicts new ones (apparent {name} "
             f"{decimals(apparent)}); report the validated figure."
         )
-    shares = _selection_shares(results, held_out)
+    shares = selection_shares(results, held_out)
     if unstable := [column for column in results.marker_columns(model) if shares[column] < _UNSTABLE_SHARE]:
         sentences.append(
             f"{listed(unstable)} {'was' if len(unstable) == 1 else 'were'} selected in under half of the "
             "validation's training sets, and may well not be selected in another study."
         )
-    if performance.beats_chance:
+    if performance.beats_chance and results.external is None:
         sentences.append(
             "The validation used this study's own subjects; test the model in another cohort before use."
         )

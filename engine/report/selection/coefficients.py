@@ -54,7 +54,25 @@ def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
         others = " or ".join(pooled) if len(pooled) <= _MOST_POOLED else "the levels not listed"
         others = "all other levels" if len(pooled) == len(compared) > _MOST_POOLED else others
         labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.sizes[place]}
-    return [labels.get(index, results.terms[index].per) for index in shown.tolist()]
+    return [labels.get(index) or _per(results, index, 1.0) for index in shown.tolist()]
+
+
+def _per(results: Results, index: int, step: float) -> str:
+    term, dilution = results.terms[index], results.preprocessor.dilution
+    if term.per != "unit":
+        return term.per
+    unit = results.unit(term.column)
+    if (
+        dilution
+        and not dilution.by_quotient
+        and results.preprocessor.is_divided(results.preprocessor.markers.index(term.column))
+    ):
+        return f"{with_commas(step)} in its ratio to {dilution.divisor}"
+    if not unit or "=" in unit:
+        return "unit" if step == 1 else f"{with_commas(step)} units"
+    if step == 1 and unit in ("years", "months", "weeks", "days", "hours", "minutes", "seconds", "points"):
+        unit = unit[:-1]
+    return f"{with_commas(step)} {'percentage point' + 's' * (step != 1) if unit == '%' else unit}"
 
 
 def coefficient_table(results: Results, result: MethodResult) -> Table:
@@ -102,8 +120,13 @@ def coefficient_table(results: Results, result: MethodResult) -> Table:
     return Table(title, cut, footnote, [*names, ""][:rows], "No marker was selected.")
 
 
-def effect_fields(results: Results, model: Model, shown: Indices, intervals: Floats | None) -> list[Field]:
-    """The effect with any interval, what it is per, and that per SD. The last cells are the intercept's."""
+def effect_fields(
+    results: Results, model: Model, shown: Indices, intervals: Floats | None, stepped: bool = False
+) -> list[Field]:
+    """The effect with any interval, what it is per, and that per SD. The last cells are the intercept's.
+
+    A ratio is per a round amount, and with `stepped` a change in the outcome is too.
+    """
     intervals = None if intervals is None else intervals[:, shown].reshape(2, len(shown) * model.family.width)
     classes = (
         [Field("Class", [*results.target.link.lines * len(shown), ""])] if model.family.width > 1 else []
@@ -122,18 +145,26 @@ def effect_fields(results: Results, model: Model, shown: Indices, intervals: Flo
         low, high = map(printed, intervals)
         return [Field("95% CI from", low, "number"), Field("95% CI to", high, "number", ends_interval=True)]
 
+    # A bend is per as much as its marker, so that the two can be multiplied.
+    steps = np.array(
+        [_step(results, at - results.terms[at].is_bend) if ratio or stepped else 1.0 for at in shown.tolist()]
+    )
+    labels = [
+        per if step == 1 else _per(results, at, step)
+        for at, per, step in zip(shown.tolist(), pers, steps, strict=True)
+    ]
     if not ratio:
         return [
-            Field("Coefficient", [*coefficients, model.intercept], "number", "The change in the outcome."),
-            *limits(lambda ends: [*ends, None]),
-            Field("Per", [*pers, ""], advice=per_advice),
+            Field(
+                "Coefficient",
+                [*coefficients * steps, model.intercept],
+                "number",
+                "The change in the outcome.",
+            ),
+            *limits(lambda ends: [*ends * steps, None]),
+            Field("Per", [*labels, ""], advice=per_advice),
             Field("Coefficient per SD", [*per_sd, None], "number", sd_advice),
         ]
-    # A bend is per as much as its marker, so that the two can be multiplied.
-    steps = np.array([_step(results, at - results.terms[at].is_bend) for at in shown.tolist()])
-    labels = [
-        per if step == 1 else f"{with_commas(step)} units" for per, step in zip(pers, steps, strict=True)
-    ]
     ratio_advice = (
         f"Above 1, a rise in the marker goes with higher {wording_for(results).rises}, with the others "
         "held fixed."

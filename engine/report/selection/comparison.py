@@ -7,7 +7,8 @@ import numpy as np
 from engine.report.blocks.figure import Axis, Cells, Figure, Points
 from engine.report.blocks.section import Block, Paragraph, Section
 from engine.report.blocks.table import Field, Table
-from engine.report.data.table_one import table_one
+from engine.report.data.marker_values import markers_described
+from engine.report.data.people import people_table
 from engine.report.outcome import wording_for
 from engine.report.selection.univariable import (
     BETWEEN_CLASSES,
@@ -60,7 +61,8 @@ def long_tables(results: Results) -> tuple[Section, ...]:
     return (
         Section("Comparison", (methods_table(results),)),
         Section("Univariable", (univariable_table(results),)),
-        Section("Table 1", (table_one(results),)),
+        Section("Table 1", (people_table(results),)),
+        Section("Marker values", (markers_described(results),)),
     )
 
 

@@ -49,14 +49,14 @@ def markers_table(results: Results) -> Table:
     return Table("Each marker as a test", fields, footnote, [each.name for each in found])
 
 
-def rivals_of(results: Results, taken: Collection[str]) -> tuple[Rival, ...]:
+def rivals_of(comparators: list[Alone], taken: Collection[str]) -> tuple[Rival, ...]:
     """The comparators, in colours that are not taken."""
     colours = chain(
         (series(place) for place in (4, 3, 6, 7, 8, 9) if series(place) not in taken), repeat("ink")
     )
     return tuple(
         Rival(f"{each.name} alone", colour, each.predictions)
-        for each, colour in zip(results.comparators, colours, strict=False)
+        for each, colour in zip(comparators, colours, strict=False)
     )
 
 
@@ -68,12 +68,25 @@ def alone_fields(results: Results, found: list[Alone]) -> list[Field]:
     if "threshold" not in results.target.settings:
         return fields
     fields.append(
-        Field("Positive at", [each.positive_when for each in found], advice="In the data file's units.")
+        Field(
+            "Positive at",
+            [positive_when(results, each) for each in found],
+            advice="In the marker's own units.",
+        )
     )
     for measure in ("sensitivity", "specificity"):
         shares = [each.confusion.estimates[measure].value if each.confusion else None for each in found]
         fields.append(Field(measure.capitalize(), shares, "percent"))
     return fields
+
+
+def positive_when(results: Results, alone: Alone) -> str:
+    unit = results.unit(alone.name) if alone.amounts is not None else ""
+    return (
+        alone.positive_when.replace(" or ", f" {unit} or ", 1)
+        if unit and "=" not in unit
+        else alone.positive_when
+    )
 
 
 def alone_footnote(results: Results) -> str:
@@ -92,7 +105,7 @@ def alone_footnote(results: Results) -> str:
         f", after dividing by {each.divisor}," if (each := results.preprocessor.dilution) else corrected
     )
     return (
-        f"{sentence} Cut-offs are in the file's units{corrected} and {aim} in these same "
+        f"{sentence} Cut-offs are in the marker's own units{corrected} and {aim} in these same "
         f"rows{f', for an event by {by}' if by else ''}."
     )
 
@@ -145,4 +158,6 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
         limits=(-0.6, len(labels) - 0.4),
         names=tuple(f"{label} ({len(rows):,})" for label, rows in zip(labels, sides, strict=True)),
     )
-    return Figure(key, title, x, Axis(alone.name, log=bool(is_wide)), tuple(layers), caption)
+    return Figure(
+        key, title, x, Axis(results.with_unit(alone.name), log=bool(is_wide)), tuple(layers), caption
+    )

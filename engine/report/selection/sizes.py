@@ -85,7 +85,8 @@ def size_figure(results: Results, result: MethodResult) -> Figure:
         )
     )
     rivals = [
-        (each.name, headline_score(each.predictions), each.colour) for each in rivals_of(results, [colour])
+        (each.name, headline_score(each.predictions), each.colour)
+        for each in rivals_of(results.comparators, [colour])
     ]
     if alone := results.covariates_held_out:
         rivals.append(("Without markers", alone.performance.score.value, "muted"))

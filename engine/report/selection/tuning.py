@@ -63,16 +63,21 @@ def path_figure(results: Results, result: MethodResult, curve: CrossValidation) 
     coefficients = (np.ptp(path.values, axis=2) if has_classes else path.values) * results.spread[
         path.variables
     ]
-    # By entry while the paths are drawn, so that colours hold still; then by size in the best model.
+    # By entry while the paths are drawn, so that colours hold still; then by size in the chosen model.
     order = path.entry_order()
     if result.choice is not None:
-        order = order[np.argsort(-np.abs(coefficients[curve.index("min"), order]), kind="stable")]
+        order = order[np.argsort(-np.abs(coefficients[result.index, order]), kind="stable")]
     order = order[coefficients[:shown, order].any(axis=0) & ~results.sample.forced[path.variables[order]]]
     drawn = f" Of {len(order):,} markers, {_DRAWN_PATHS} are drawn." if len(order) > _DRAWN_PATHS else ""
     drawn += f" Each coefficient is {BETWEEN_CLASSES}." * has_classes
     names = results.names(path.variables[order[:_DRAWN_PATHS]])
     values = coefficients[:, order[:_DRAWN_PATHS]]
-    layers: list[Layer] = [*marker_lines(path.lambdas, values, names)]
+    chosen = (
+        _NAMED_PATHS
+        if result.choice is None
+        else min(int(np.count_nonzero(values[result.index])), _NAMED_PATHS)
+    )
+    layers: list[Layer] = [*marker_lines(path.lambdas, values, names, chosen)]
     if result.choice is not None and layers:
         layers.append(_lambda_line(result, curve))
     fields = [Field("Penalty λ", path.lambdas[:shown], "number")]
@@ -83,21 +88,21 @@ def path_figure(results: Results, result: MethodResult, curve: CrossValidation) 
         _lambda_axis(curve, shown),
         Axis("Coefficient per SD", limits=_with_margin(values[:shown]) if shown < len(values) else None),
         tuple(layers),
-        f"{result.method.name}: each line is one marker, and the legend names the strongest.{drawn}",
+        f"{result.method.name}: each line is one marker, and the legend names the strongest at the chosen λ.{drawn}",
         Table(f"{result.method.name} paths", tuple(fields), "Coefficients per standard deviation."),
         "No marker enters the model at any penalty." if result.state == "done" else "Fitting…",
     )
 
 
-def marker_lines(x: Floats, values: Floats, names: list[str]) -> list[Line]:
+def marker_lines(x: Floats, values: Floats, names: list[str], named: int = _NAMED_PATHS) -> list[Line]:
     """A line for each column of `values`. The first few are coloured, named, and drawn on top."""
     lines = [
         Line(x, column, series(rank), name, name)
-        if rank < _NAMED_PATHS
+        if rank < named
         else Line(x, column, "faint", marker=name, thin=True)
         for rank, (column, name) in enumerate(zip(values.T[:_DRAWN_PATHS], names, strict=False))
     ]
-    return [*lines[_NAMED_PATHS:], *lines[:_NAMED_PATHS]]
+    return [*lines[named:], *lines[:named]]
 
 
 def _lambdas_shown(result: MethodResult, curve: CrossValidation) -> int:

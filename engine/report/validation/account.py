@@ -18,6 +18,8 @@ from engine.report.validation.methods import (
     unvalidated_sentences,
     validated_methods,
 )
+from engine.report.validation.other_cohorts import sections_of_tests
+from engine.report.validation.subgroups import subgroup_table, subgroups_of
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.text.numbers import percent
@@ -50,15 +52,17 @@ def validation_parts(results: Results, method_id: str | None = None) -> tuple[Se
     """On a screen the plots come before the measures, and the account of the design comes last."""
     own = account_of(results, method_id)
     first = Section("Performance", (*own.cautions, *own.plots, *own.measures, *own.design, *own.remarks))
-    return with_blocks(first, *own.details, *_all_methods(results))
+    return with_blocks(first, *own.details, *_other_cohorts(results, method_id), *_all_methods(results))
 
 
 def validation_sheets(results: Results) -> tuple[Section, ...]:
     by_method = Section("Validation by method", blocks_of(_all_methods(results)))
-    return with_blocks(Section("Validation", account_of(results).blocks), by_method)
+    return with_blocks(
+        Section("Validation", account_of(results).blocks), *_other_cohorts(results, None), by_method
+    )
 
 
-def account_of(results: Results, method_id: str | None = None) -> Account:
+def account_of(results: Results, method_id: str | None = None, source: str = "") -> Account:
     """Of the primary method, unless another is named."""
     if not results.finished:
         return Account(remarks=[Paragraph("Validation starts when the methods have finished.")])
@@ -73,7 +77,12 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
     threshold, counts, calls = results.threshold(id), results.confusion(id), None
     if threshold is not None and counts is not None:
         calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
-    series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
+    series, source = (
+        series_of(results, [(result, held_out)]),
+        source or f"{result.method.name}, on held-out rows.",
+    )
+    subgroups = subgroups_of(results, results.unlabelled.cohort, series[0].predictions)
+    by_subgroup = subgroup_table(results, subgroups, "Performance by subgroup")
     details = wording.details(series[0], source, calls, results.group_limits(model))
     return Account(
         [Paragraph(design_sentence(results), "How it was validated")],
@@ -81,7 +90,12 @@ def account_of(results: Results, method_id: str | None = None) -> Account:
         [_measures_table(wording, result, model, held_out.performance)],
         [Paragraph(_NO_THRESHOLD)] if calls is None and "threshold" in results.target.settings else [],
         wording.plots(series, source, calls),
-        [*comparator_sections(results, id), *details, *wording.assumptions(model)],
+        [
+            *comparator_sections(results, id),
+            *details,
+            *wording.assumptions(model),
+            Section("Subgroups", (by_subgroup,) if by_subgroup.rows else ()),
+        ],
     )
 
 
@@ -131,6 +145,11 @@ def design_sentence(results: Results) -> str:
         f"Performance was estimated by nested {folds}-fold cross-validation{repeated}{few}. Preprocessing, "
         f"tuning and selection were done anew in each training set, and tested on the rows held out.{together}{within}"
     )
+
+
+def _other_cohorts(results: Results, method_id: str | None) -> list[Section]:
+    finished = [result.method.id for result, _ in results.finished]
+    return sections_of_tests(results, method_id if method_id in finished else finished[0]) if finished else []
 
 
 def _all_methods(results: Results) -> list[Section]:

@@ -13,7 +13,7 @@ from engine.results import Results
 from engine.text.numbers import decimals
 from engine.validation.alone import Alone
 from engine.validation.measures import gain, measures_for
-from engine.validation.performance import Estimate
+from engine.validation.performance import Estimate, Performance, Predictions
 
 
 class Contest(NamedTuple):
@@ -21,34 +21,44 @@ class Contest(NamedTuple):
     own: Estimate
     """The model's held-out score on the rows where the rival is known."""
     difference: Estimate
+    chance: float
 
 
 def contests(results: Results, method_id: str) -> list[Contest]:
     if (held_out := results.held_out(method_id)) is None:
         return []
+    return contests_of(results.comparators, results.predictions(held_out), held_out.performance)
+
+
+def contests_of(rivals: list[Alone], everyone: Predictions, performance: Performance) -> list[Contest]:
     found = []
-    for rival in results.comparators:
-        predictions = results.predictions(held_out).take(rival.known)
-        own = (
-            held_out.performance.score
-            if rival.known.all()
-            else measures_for(results.target).score(predictions)
-        )
-        found.append(
-            Contest(
-                rival,
-                own,
-                gain((own, predictions), (rival.score, rival.predictions), held_out.performance.chance),
-            )
-        )
+    for rival in rivals:
+        predictions = everyone.take(rival.known)
+        own = performance.score if rival.known.all() else measures_for(everyone.target).score(predictions)
+        difference = gain((own, predictions), (rival.score, rival.predictions), performance.chance)
+        found.append(Contest(rival, own, difference, performance.chance))
     return found
 
 
-def contest_sentences(results: Results, method_id: str) -> list[str]:
-    if (held_out := results.held_out(method_id)) is None:
-        return []
+def contest_table(results: Results, found: list[Contest], title: str) -> Table:
+    name = wording_for(results).score_name
+    fields = (
+        Field("Comparator", [each.rival.name for each in found]),
+        Field("Rows", [int(each.rival.known.sum()) for each in found], "count"),
+        Field(f"Its {name}", [each.rival.score.value for each in found], "score"),
+        Field(f"The model's {name}", [each.own.value for each in found], "score"),
+        *estimate_fields("Difference", [each.difference for each in found]),
+    )
+    return Table(
+        title,
+        fields,
+        "Paired, on the rows where the comparator is known. The model was fitted to other rows.",
+    )
+
+
+def contest_sentences(results: Results, found: list[Contest]) -> list[str]:
     sentences, name = [], wording_for(results).score_name
-    for rival, own, difference in contests(results, method_id):
+    for rival, own, difference, chance in found:
         finding = (
             "does better than"
             if difference.low > 0
@@ -57,7 +67,6 @@ def contest_sentences(results: Results, method_id: str) -> list[str]:
             else "is not shown to beat"
         )
         where = "" if rival.known.all() else f" in the {np.count_nonzero(rival.known):,} rows that have it"
-        chance = held_out.performance.chance
         shown = decimals(own.value) if own.value >= chance else f"no better than chance, {chance:g},"
         sentences.append(
             f"The model {finding} {rival.name} alone{where}: the {name} is {shown} "
@@ -69,18 +78,11 @@ def contest_sentences(results: Results, method_id: str) -> list[str]:
 
 def comparator_sections(results: Results, method_id: str) -> tuple[Section, ...]:
     rivals, found = results.comparators, contests(results, method_id)
-    name, method = wording_for(results).score_name, results.methods[method_id].method.name
+    method = results.methods[method_id].method.name
     names = Field("Comparator", [each.name for each in rivals])
     blocks: list[Paragraph | Table] = []
     if found:
-        fields = (
-            names,
-            Field(f"Its {name}", [each.rival.score.value for each in found], "score"),
-            Field(f"The model's {name}", [each.own.value for each in found], "score"),
-            *estimate_fields("Difference", [each.difference for each in found]),
-        )
-        footnote = "Paired, on the rows where the comparator is known. The model's predictions are held out."
-        blocks.append(Table(f"{method} against the comparators", fields, footnote))
+        blocks.append(contest_table(results, found, f"{method} against the comparators"))
     if rivals:
         blocks.append(
             Table(

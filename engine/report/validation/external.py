@@ -3,17 +3,19 @@
 from engine.prediction.predictor import Predictor
 from engine.report.blocks.section import Block, Paragraph, blocks_of, headed
 from engine.report.outcome import wording_for
-from engine.report.validation.held_out import Calls, Series, with_interval
+from engine.report.validation.held_out import Calls, Rival, Series, with_interval
 from engine.text.numbers import percent
 from engine.validation.intervals import ENOUGH
 from engine.validation.measures import assess
 from engine.validation.performance import Predictions
 from engine.validation.thresholds import confusion
 
-_SOURCE, _FEWEST = "The new cohort.", 3
+_FEWEST = 3
 
 
-def external_test(predictor: Predictor, predictions: Predictions) -> tuple[Paragraph, list[Block]]:
+def external_test(
+    predictor: Predictor, predictions: Predictions, name: str = "new cohort", rivals: tuple[Rival, ...] = ()
+) -> tuple[Paragraph, list[Block]]:
     """What it found, and the evidence. The outcome is known in every row."""
     wording, rows = wording_for(predictor.results, predictor.horizon), len(predictions.y)
     if rows < _FEWEST or not wording.can_test(predictions):
@@ -23,23 +25,24 @@ def external_test(predictor: Predictor, predictions: Predictions) -> tuple[Parag
     cautions = wording.calibration_cautions(performance)
     if wording.test_size(predictions) < ENOUGH:
         needs = f"at least {ENOUGH} {wording.precise_test_needs}"
-        cautions.append(f"The figures are imprecise: an external validation should have {needs}.")
+        cautions.append(f"The estimates in the {name} are imprecise: a test should have {needs}.")
     size = wording.rows_tested(predictions)
-    finding = f"In the new cohort ({size}), the {wording.score_name} was {with_interval(performance.score)}"
+    finding = f"In the {name} ({size}), the {wording.score_name} was {with_interval(performance.score)}"
     if performance.beats_chance:
         finding += f". {wording.score_in_words(performance)}"
     else:
         finding += ", so there is no good evidence that the model predicts better than chance."
-    own, calls = Series("Model", "accent", performance, predictions), _calls(predictor, predictions)
+    own, calls = Series("Model", "accent", performance, predictions, rivals), calls_at(predictor, predictions)
+    source = f"The {name}."
     return Paragraph(finding, "How well it predicts"), [
         *headed("", cautions + wording.test_cautions(predictions), caution=True),
-        wording.measures_table("Performance in the new cohort", "Value", performance, ""),
-        *wording.plots([own], _SOURCE, calls),
-        *blocks_of(wording.details(own, _SOURCE, calls, predictor.group_limits)),
+        wording.measures_table(f"Performance in the {name}", "Value", performance, ""),
+        *wording.plots([own], source, calls),
+        *blocks_of(wording.details(own, source, calls, predictor.group_limits)),
     ]
 
 
-def _calls(predictor: Predictor, predictions: Predictions) -> Calls | None:
+def calls_at(predictor: Predictor, predictions: Predictions) -> Calls | None:
     if predictor.threshold is None or predictor.cutoff is None or not predictions.has_both_classes:
         return None
     footnote = (

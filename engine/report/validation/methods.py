@@ -14,7 +14,7 @@ from engine.text.wording import listed
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
 
-COVARIATES = "Always-included columns alone"
+COVARIATES = "Always-included predictors alone"
 _MOST_LISTED = 100
 
 
@@ -27,7 +27,7 @@ def series_of(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -> 
     """Followed by the always-included columns, where there are any."""
     named = [(result.method.name, result.method.colour, each) for result, each in methods]
     named += [(COVARIATES, "muted", alone)] if (alone := results.covariates_held_out) else []
-    rivals = rivals_of(results, [colour for _, colour, _ in named])
+    rivals = rivals_of(results.comparators, [colour for _, colour, _ in named])
     return [
         Series(name, colour, each.performance, results.predictions(each), rivals)
         for name, colour, each in named

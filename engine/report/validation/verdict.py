@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from engine.prediction.testing import tests_of
 from engine.report.blocks.section import Paragraph
 from engine.report.outcome import wording_for
-from engine.report.validation.comparators import contest_sentences
+from engine.report.validation.comparators import contest_sentences, contests
 from engine.report.validation.held_out import with_interval
 from engine.results import Results
 from engine.text.numbers import decimals
@@ -28,7 +29,26 @@ class Verdict(NamedTuple):
 
 def verdict_on(results: Results, method_id: str) -> Verdict:
     verdict = _own_verdict(results, method_id)
-    return verdict._replace(reason=" ".join([verdict.reason, *contest_sentences(results, method_id)]))
+    return verdict._replace(
+        reason=" ".join(
+            [
+                verdict.reason,
+                *contest_sentences(results, contests(results, method_id)),
+                *_tests(results, method_id),
+            ]
+        )
+    )
+
+
+def _tests(results: Results, method_id: str) -> list[str]:
+    if results.methods[method_id].model is None:
+        return []
+    name = wording_for(results).score_name
+    return [
+        f"In the {each.name}, the {name} was {with_interval(each.performance.score)}"
+        + ("." if each.performance.beats_chance else ", which is not shown to be better than chance.")
+        for each in tests_of(results, method_id)[0]
+    ]
 
 
 def _own_verdict(results: Results, method_id: str) -> Verdict:

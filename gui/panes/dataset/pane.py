@@ -12,6 +12,7 @@ from gui.panes.dataset.check import CheckPage
 from gui.panes.dataset.formulas import FormulasPage
 from gui.panes.dataset.groups import OutcomePage
 from gui.panes.dataset.join import JoinPage
+from gui.panes.dataset.labels import LabelsPage
 from gui.panes.dataset.marks import MarksPage
 from gui.panes.dataset.notes import NotesPage
 from gui.panes.dataset.outcome import OutcomeForm
@@ -33,8 +34,9 @@ PAGES = (
         "Cut points, combined levels, the order of grades, matched sets and strata.",
         OutcomePage,
     ),
-    ("Row filter", "Analyse a subgroup, leave out single or QC samples, and count the rows.", RowsPage),
+    ("Row filter", "Analyse a subgroup, leave out or hold out samples, and count the rows.", RowsPage),
     ("Computed", "Ratios, scores and times between dates, from a formula.", FormulasPage),
+    ("Labels", "What the results call each column and level, and its unit.", LabelsPage),
     ("Marks and codes", "What text such as ND, or a code such as -99, stands for.", MarksPage),
     ("Stack", "Add the rows of other plates or cohorts.", StackPage),
     ("Join", "Add the columns of a clinical sheet, matched by ID.", JoinPage),
@@ -85,7 +87,10 @@ class DatasetPane(Pane):
         self._show_questions()
         self.tabs.count(CHECK, len(findings) + len(dataset.questions))
         design = self._study.recipe.design
-        self.tabs.count("Row filter", len(design.filters) + len(design.omitted) + bool(design.quality))
+        self.tabs.count(
+            "Row filter",
+            len(design.filters) + len(design.omitted) + bool(design.quality) + bool(design.holdout),
+        )
         self.tabs.count("Computed", len(dataset.reading.formulas))
         self.tabs.count("Notes", len(dataset.notes))
         self.tabs.refresh()

@@ -8,6 +8,7 @@ from engine.errors import Refusal
 from engine.report.data.variables import row_flow
 from gui.look.theme import MARGIN
 from gui.panes.dataset.group_editor import GroupEditor
+from gui.panes.dataset.holdout import HoldoutForm
 from gui.panes.dataset.quality import QualityForm
 from gui.panes.omissions import Omissions
 from gui.panes.pane import Shell
@@ -31,6 +32,7 @@ class RowsPage(Page):
         self._dataset: Dataset | None = None
         self._listed = RemovableList("filter", self._remove)
         self.omissions, self.quality = Omissions(shell.study), QualityForm(shell.study)
+        self.holdout = HoldoutForm(shell.study)
         self.problem = Notice("problem")
         self.action = Picker("Keep or leave out", choices=ACTIONS.items())
         self.action.show_value(True)
@@ -58,6 +60,7 @@ class RowsPage(Page):
             self.problem,
             self.omissions,
             self.quality,
+            self.holdout,
             None,
         )
         self.setLayout(row(filters, column(self.flow, self._placeholder), gap=MARGIN, grow=(1, 1)))
@@ -76,6 +79,7 @@ class RowsPage(Page):
         )
         self.omissions.refresh()
         self.quality.refresh()
+        self.holdout.refresh()
         cohort = preview.cohort if preview else None
         self.flow.setVisible(cohort is not None)
         self._placeholder.setVisible(cohort is None)

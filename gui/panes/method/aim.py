@@ -11,9 +11,9 @@ from engine.methods.choice import MethodChoice
 from engine.recipe import VALIDATION_OPTIONS, Validation
 from engine.runtime.options import Option, Value
 from gui.look.theme import GAP, MARGIN, TIGHT
-from gui.panes.method.column_list import ColumnList
 from gui.panes.method.settings import card
 from gui.state.study import Study
+from gui.widgets.column_list import ColumnList
 from gui.widgets.layout import column, grid
 from gui.widgets.option_form import OptionForm
 from gui.widgets.text import label, tooltip

@@ -1,9 +1,14 @@
 """Predictions for new subjects, and the model's test against their outcomes where the file has them."""
 
 from functools import partial
+from pathlib import Path
 
+from msgspec.structs import replace
+
+from engine.data.reading import Join
 from engine.report.blocks.section import Paragraph, Section
 from engine.text.wording import counted
+from gui.files.file_dialogs import DATA_FILES, ask_to_open
 from gui.files.importer import Importer
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.panes.pane import Pane, Shell
@@ -43,6 +48,8 @@ class PredictionPane(Pane):
         self.batches.picked.connect(lambda choice: scorer.change(batches=choice))
         self.ask_again = button("Ask about units again", lambda: scorer.change(factors={}), "link")
         self.import_button = button("Import options…", self._import_again, "link")
+        advice = "Where the outcomes or other columns are in a second file, matched by ID."
+        self.join_button = button("Join a file…", self._ask_to_join, "link", advice)
         self.problem = Notice("problem")
         self.tabs = TabBar("Parts of the predictions")
         self.tabs.currentChanged.connect(self._show_tab)
@@ -50,7 +57,14 @@ class PredictionPane(Pane):
         self.placeholder, self._waiting = Placeholder(), Placeholder()
         self._pages = stacked(self._waiting, self.columns, self.section)
         choices = row(
-            label("Model"), self.method, self.batches, None, self.ask_again, self.import_button, gap=WIDE
+            label("Model"),
+            self.method,
+            self.batches,
+            None,
+            self.ask_again,
+            self.join_button,
+            self.import_button,
+            gap=WIDE,
         )
         top = column(choices, self.problem, margins=(MARGIN, GAP, MARGIN, 0))
         strip = frame(row(self.tabs, None, margins=STRIP_MARGINS), "row")
@@ -96,7 +110,7 @@ class PredictionPane(Pane):
             self.placeholder.say(
                 "Use the model on new subjects",
                 "Their file needs only the selected markers. If it also has the outcome, the model is tested "
-                "on it: an external validation.",
+                "on it, and that external validation joins the results and the report.",
                 ("Choose their file…", shell.score.trigger),
             )
 
@@ -135,6 +149,14 @@ class PredictionPane(Pane):
             if not title:
                 self._waiting.say("Nothing was scored", "Change the import options, or choose another file.")
             self._pages.setCurrentWidget(self._waiting)
+
+    def _ask_to_join(self) -> None:
+        def join(path: Path) -> None:
+            assert self._scorer.request is not None
+            self._shell.saver.protect(path)
+            self._scorer.change(reading=replace(self._scorer.request.reading, join=Join(path=str(path))))
+
+        ask_to_open(self, self._shell.preferences, "Join a table", [DATA_FILES], join)
 
     def _import_again(self) -> None:
         request = self._scorer.request

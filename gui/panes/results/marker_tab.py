@@ -1,6 +1,7 @@
 """Each marker on its own. The plot is of the marker that was last clicked, here or anywhere."""
 
 from engine.report.blocks.section import Section
+from engine.report.labelled import labelled, names_of
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from gui.panes.pane import Shell
@@ -30,8 +31,14 @@ class MarkerTab(ResultsPage):
 
     def _show(self, results: Results, result: MethodResult) -> None:
         self._marker = self._shell.links.marker or self._marker
-        self.picker.show_column(results.cohort.dataset, self._marker)
         self._build(results, results.described, results.recipe, self._marker)
 
+    def _show_parts(self, sections: tuple[Section, ...]) -> None:
+        """By now the worker has put the results under their labels."""
+        super()._show_parts(sections)
+        if (results := self._study.results) is not None:
+            shown = labelled(results)
+            self.picker.show_column(shown.cohort.dataset, names_of(shown).of(self._marker))
+
     def _make_view(self, section: Section) -> SectionView:
-        return SectionView(self._shell.links, compact=True)
+        return SectionView(self._shell.links, compact=True, editable=True)

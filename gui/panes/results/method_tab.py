@@ -68,7 +68,7 @@ class MethodTab(ResultsPage):
         self._hint.setVisible(isinstance(section, Working))
 
     def _make_view(self, section: Section) -> SectionView:
-        view = SectionView(self._shell.links, compact=isinstance(section, Working))
+        view = SectionView(self._shell.links, compact=isinstance(section, Working), editable=True)
         view.guide_moved.connect(self._choose)
         return view
 

@@ -65,13 +65,13 @@ class ResultsPage(QWidget):
 
     def _build(self, results: Results, *sources: object) -> None:
         """Only if its sources have changed: most updates of a run concern some other method."""
-        if sources == self._built_from:
+        if (sources := (*sources, results.recipe.presentation, results.external)) == self._built_from:
             return
         if not self._built_from:
             self.placeholder.say("")
             self._slow.start()
         self._built_from, subject = sources, self._subject
-        self._builder.request(lambda: self.tab.parts(results, subject))
+        self._builder.request(lambda: self.tab.shown(results, subject))
 
     @property
     def _subject(self) -> str:
@@ -102,7 +102,7 @@ class ResultsPage(QWidget):
         self._stack.setCurrentWidget(view)
 
     def _make_view(self, section: Section) -> SectionView:
-        return SectionView(self._shell.links)
+        return SectionView(self._shell.links, editable=True)
 
     def _say(self, title: str, detail: str = "") -> None:
         self._builder.discard()

@@ -1,12 +1,14 @@
 """The results: the tabs that the engine describes, and the choice of the method that they show."""
 
-from engine.report.sections import MARKERS, SELECTION, TABS, VALIDATION, headline_with_verdict
+from engine.report.sections import MARKERS, REPORT, SELECTION, TABS, VALIDATION, headline_with_verdict
 from engine.results import Results
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
+from gui.panes.results.figure_editor import FigureEditor
 from gui.panes.results.marker_tab import MarkerTab
 from gui.panes.results.method_tab import MethodTab
 from gui.panes.results.page import ResultsPage
+from gui.panes.results.report_tab import ReportTab
 from gui.panes.results.validation_tab import ValidationTab
 from gui.widgets.choices import Picker
 from gui.widgets.layout import button, column, frame, row, stacked
@@ -44,6 +46,7 @@ class ResultsPane(Pane):
         self._study.results_changed.connect(self._forget_unseen)
         # A marker that was clicked in an earlier step would fade all the other paths.
         shell.run.triggered.connect(lambda: shell.links.select_marker(""))
+        shell.links.edit_figure.connect(lambda figure: FigureEditor(self, shell.study, figure))
         self.follow(self._study.results_changed)
 
     @property
@@ -52,9 +55,9 @@ class ResultsPane(Pane):
         index = self.tabs.currentIndex()
         if index not in self._pages:
             tab = TABS[index]
-            self._pages[index] = {VALIDATION: ValidationTab, MARKERS: MarkerTab}.get(tab, ResultsPage)(
-                self._shell, tab
-            )
+            self._pages[index] = {VALIDATION: ValidationTab, MARKERS: MarkerTab, REPORT: ReportTab}.get(
+                tab, ResultsPage
+            )(self._shell, tab)
             self._page_stack.addWidget(self._pages[index])
         return self._pages[index]
 

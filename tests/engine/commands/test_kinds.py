@@ -59,7 +59,9 @@ def test_an_outcome_goes_from_file_to_report_project_and_new_cohort(analyse_y, k
     found = analyse_y(study, KINDS[kind], "--out", "report.docx", "--out", "book.xlsx")["methods"]["lasso"]
     assert {"marker 0", "marker 1"} <= set(found["selected"])
     assert {"Table 1", "Calculator"} <= set(openpyxl.load_workbook("book.xlsx").sheetnames)
-    assert "better than chance" in report_text()
+    assert (
+        "In nested cross-validation, the" in report_text() and "not shown to be better" not in report_text()
+    )
     results = open_project(Path("p.lariat")).results
     assert len(predicted(fresh)) == len(fresh)
     interval = results.held_out("lasso").performance.score

@@ -58,7 +58,9 @@ def test_dilute_cases_do_not_show_through(analyse_y, trap):
         )
     else:
         cells = cells.astype(object).mask((cells < 13) & (np.arange(20) < 8), trap)
-    found = analyse_y(cells.assign(y=y), f"{options} --accept-suggestions")
+    found = analyse_y(
+        cells.assign(y=y), options, *(f"--answer=m{at}=keep" for at in range(1, 8) if trap == "0")
+    )
     assert found["methods"]["lasso"]["validation"]["auc"] < 0.56
 
 

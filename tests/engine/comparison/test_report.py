@@ -6,8 +6,8 @@ import pytest
 from engine.analysis import prepare, run_analysis
 from engine.methods.choice import MethodChoice
 from engine.methods.fit import Fit
-from engine.report.data.table_one import table_one
-from engine.report.paper.manuscript import manuscript_sections
+from engine.report.data.marker_values import markers_described
+from engine.report.paper.manuscript import manuscript_of
 from engine.report.selection import comparison
 from engine.report.selection.comparison import (
     consensus,
@@ -129,7 +129,7 @@ def test_table_one_reads_as_a_journal_prints_it():
         "CRP": ["<1", "<1", 2, 4, 5, 6, 7, 8, 12, 30],
         "Sex": list("FFFMMFMMMM"),
     }
-    table = table_one(run([0] * 5 + [1] * 5, columns))
+    table = markers_described(run([0] * 5 + [1] * 5, columns))
     cells = [[" ".join(text.split()) for text in (field.header, *field.cells)] for field in table.fields[:3]]
     assert list(zip(*cells, strict=True)) == [
         ("Characteristic", "0 (n = 5)", "1 (n = 5)"),
@@ -150,9 +150,9 @@ def test_without_a_consensus_the_most_agreed_markers_are_named():
     assert sorted(named.split(", ")) == sorted(names(found, shared))
 
 
-def test_the_printed_comparison_keeps_each_note_beside_its_interval():
+def test_the_printed_table_keeps_each_note_beside_its_interval():
     y = np.arange(40) % 2
     found = run(y, {"apart": y + np.linspace(0, 0.5, 40), "noise": np.cos(np.arange(40))}, (LASSO, RIDGE))
-    section = next(each for each in manuscript_sections(found) if each.title == "Comparison of methods")
-    row = row_of(section.blocks[0], "apart")
-    assert "Separation" in row["95% CI"] and not {"Note", "Methods"} & set(row)
+    blocks = next(each for each in manuscript_of(found).sections if each.title == "Supplement").blocks
+    row = row_of(next(each for each in blocks if each.title.endswith("on its own")), "apart")
+    assert row["95% CI"].endswith("or more") and row["Note"] == "Separation"

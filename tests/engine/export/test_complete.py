@@ -43,7 +43,7 @@ def test_the_workbook(results, tmp_path):
     write_workbook(results, tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     cells = {sheet.title: [cell for row in sheet for cell in row if cell.value is not None] for sheet in book}
-    for title in ("Lasso", "Table 1", "Model", "Calculator", "Nomogram points"):
+    for title in ("Lasso", "Marker values", "Model", "Calculator", "Nomogram points"):
         texts = [cell.value for cell in cells[title] if cell.data_type == "s"]
         assert all(any(name in text for text in texts) for name in NAMES), title
     formulas = [(title, cell.value) for title in cells for cell in cells[title] if cell.data_type == "f"]
@@ -57,10 +57,10 @@ def test_the_word_report(results, tmp_path):
     write_report(results, tmp_path / "a.docx")
     report = docx.Document(tmp_path / "a.docx")
     firsts = [" ".join(row.cells[0].text for row in table.rows) for table in report.tables]
-    assert sum(all(name in text for name in NAMES) for text in firsts) >= 4
-    assert max(len(table.rows) for table in report.tables) < 30
+    assert sum(all(name in text for name in NAMES) for text in firsts) >= 3
+    assert max(len(table.rows) for table in report.tables[:-1]) < 30
     headings = [each.text for each in report.paragraphs if each.style.name == "Heading 1"]
-    assert headings[:3] == ["Summary", "Methods", "Participants"] and "References" in headings
+    assert headings[:3] == ["Abstract", "Introduction", "Methods"] and "References" in headings
     assert_no_subjects(report.element.xml)
 
 

@@ -11,7 +11,7 @@ from matplotlib import font_manager
 from PIL import Image
 
 from engine.errors import Refusal
-from engine.export.image import figure_as_png, save_figure
+from engine.export.image import figure_as, save_figure
 from engine.export.plot.labels import log_ticks
 from engine.export.plot.page import lay_out
 from engine.report.blocks.figure import Axis, Band, Bars, Cells, Figure, Guide, Line, Points
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Glyph", "error:constrained_layou
 
 def where(figure, colour):
     """The mean position of a colour, from the left and from the top, as fractions of the image."""
-    pixels = np.asarray(Image.open(io.BytesIO(figure_as_png(figure, 60))).convert("RGB")).astype(int)
+    pixels = np.asarray(Image.open(io.BytesIO(figure_as(figure, "png", 60))).convert("RGB")).astype(int)
     rows, columns = np.nonzero(np.abs(pixels - list(bytes.fromhex(colour[1:]))).max(axis=2) < 4)
     return columns.mean() / pixels.shape[1], rows.mean() / pixels.shape[0]
 
@@ -52,7 +52,7 @@ def test_chinese_is_drawn_with_a_system_font(bars):
         pytest.skip("no Chinese font is installed")
     with warnings.catch_warnings():
         warnings.simplefilter("error", UserWarning)
-        assert figure_as_png(bars, 50)
+        assert figure_as(bars, "png", 50)
 
 
 def test_layers_land_where_the_description_says():
@@ -89,7 +89,7 @@ def test_long_names_neither_overlap_nor_leave_the_page(count):
 def test_degenerate_layers_are_drawn(values):
     x = np.array(values)
     layers = (Line(x, x), Band(x, x, x), Points(x, x), Bars(x, x), Guide(1.0))
-    assert figure_as_png(Figure("", "", Axis("x", log=True), Axis("y"), layers), 40).startswith(b"\x89PNG")
+    assert figure_as(Figure("", "", Axis("x", log=True), Axis("y"), layers), "png", 40).startswith(b"\x89PNG")
 
 
 def test_log_ticks_are_round_and_few():
@@ -102,4 +102,4 @@ def test_log_ticks_are_round_and_few():
 
 def test_threads_draw_the_same_image(curves):
     with ThreadPoolExecutor(2) as pool:
-        assert len(set(pool.map(lambda _: figure_as_png(curves, 40), range(2)))) == 1
+        assert len(set(pool.map(lambda _: figure_as(curves, "png", 40), range(2)))) == 1

@@ -250,7 +250,9 @@ def test_a_model_of_no_markers_predicts_and_exports(results, scored, tmp_path):
 def test_a_subject_who_shares_only_the_amounts_of_a_training_row_is_new(scored):
     following = dict(zip(studies.LEVELS, np.roll(studies.LEVELS, 1), strict=True))
     rows = studies.subjects(30)
-    rows[10:] = [row | {CATEGORY: following[row[CATEGORY]]} for row in rows[10:]]
+    rows[10:] = [
+        row | {CATEGORY: following[row[CATEGORY]], "Sample ID": f"N{row['Sample ID']}"} for row in rows[10:]
+    ]
     assert scored(rows).external.rows.tolist() == list(range(10, 30))
 
 

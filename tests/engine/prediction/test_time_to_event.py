@@ -14,7 +14,7 @@ from engine.methods.catalogue import METHODS
 from engine.methods.choice import MethodChoice
 from engine.project.file import open_project, save_project
 from engine.report.model.pages import model_section
-from engine.report.paper.manuscript import manuscript_sections
+from engine.report.paper.manuscript import manuscript_of
 from engine.report.paper.methods_text import methods_section
 from engine.report.sections import workbook_sections
 from engine.report.validation.account import validation_figures
@@ -73,7 +73,7 @@ def test_every_method_is_validated_and_reopens_with_its_figures(project, id):
 def test_hazard_ratios_replace_odds_ratios(project):
     results = open_project(project[0]).results
     said = words(
-        [*workbook_sections(results), *manuscript_sections(results), model_section(results, "lasso")]
+        [*workbook_sections(results), *manuscript_of(results).sections, model_section(results, "lasso")]
     )
     assert "Hazard ratio" in said and "Cox regression" in said and "Risk by 24 months" in said
     assert not any(word in said.lower() for word in ("odds", "logistic", "prevalence", "(--"))

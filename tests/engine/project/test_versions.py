@@ -22,7 +22,7 @@ from engine.project.file import open_project
 from engine.project.format import RECORDS, Schema
 from engine.project.migrations import MIGRATIONS
 from engine.recipe import load_recipe
-from engine.report.paper.manuscript import manuscript_sections
+from engine.report.paper.manuscript import manuscript_of
 from engine.report.sections import workbook_sections
 from engine.report.validation.account import validation_figures
 from engine.runtime.job import Job
@@ -45,7 +45,7 @@ def test_a_saved_file_opens_with_its_numbers(stem):
     kinds = {type(part) for result in results.methods.values() for part in result.fit.evidence}
     assert len(kinds) == (6 if stem.name == "version-1" else 8)
     assert results.validation.trees and results.validation.covariates
-    assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
+    assert all(section.blocks for section in (*workbook_sections(results), *manuscript_of(results).sections))
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_other_outcomes_saved_by_version_1_open_with_their_predictions(study):
         assert saved[id]["validation"].items() <= validation_figures(results, id).items()
         predictions = score(predictor_for(results, id), project.dataset).predictions
         assert predictions == pytest.approx(saved[id]["predictions"], abs=1e-10)
-    assert all(section.blocks for section in (*workbook_sections(results), *manuscript_sections(results)))
+    assert all(section.blocks for section in (*workbook_sections(results), *manuscript_of(results).sections))
 
 
 def test_a_third_status_saved_by_version_1_gives_net_risks():
@@ -87,7 +87,9 @@ def test_the_format_is_the_one_listed_for_its_version():
 def test_the_format_omits_none_of_a_class(name):
     kind = RECORDS[name].kind
     fields = msgspec.structs.fields(kind) if issubclass(kind, msgspec.Struct) else dataclasses.fields(kind)
-    assert sorted(RECORDS[name].attributes.values()) == sorted(field.name for field in fields)
+    # These mark a labelled view of results, which is never stored.
+    of_a_view = {"source", "in_prose"} if name == "results" else set()
+    assert sorted(RECORDS[name].attributes.values()) == sorted({field.name for field in fields} - of_a_view)
 
 
 def test_every_record_that_a_project_can_hold_is_in_the_format():

@@ -18,9 +18,9 @@ from engine.prediction.scoring import score
 from engine.recipe import Validation
 from engine.report.blocks.figure import Figure, Guide, Line, Points
 from engine.report.blocks.table import Table
-from engine.report.data.table_one import table_one
+from engine.report.data.marker_values import markers_described
 from engine.report.model.scores import prediction_table, score_report
-from engine.report.paper.manuscript import manuscript_sections
+from engine.report.paper.manuscript import manuscript_of
 from engine.report.paper.summary import cautions, summary_section
 from engine.report.selection.coefficients import per_labels
 from engine.report.validation.account import validation_figures, validation_parts
@@ -201,7 +201,10 @@ def test_every_export_opens_with_the_verdict(effect, label, tmp_path):
             .removeprefix("Caution: ")
             .startswith(label)
         )
-    assert manuscript_sections(results)[0].blocks[0].text.startswith(label)
+    abstract = manuscript_of(results).sections[0].blocks[2].text
+    assert ("not shown to be better than chance" in abstract) != results.held_out(
+        "lasso"
+    ).performance.beats_chance
     with (tmp_path / "scores.csv").open(encoding="utf-8-sig") as stream:
         assert all(row["Verdict"].startswith(label) for row in csv.DictReader(stream))
 
@@ -256,7 +259,7 @@ def test_a_level_is_set_against_all_that_the_model_leaves_out():
 def test_with_repeated_rows_every_filled_value_is_counted():
     cells, person = repeated(np.random.default_rng(0))
     cells = cells.assign(ID=person, M1=cells.M1.mask(np.arange(120) % 3 == 0))
-    table = table_one(Study(cells).results(Validation(enabled=False)))
+    table = markers_described(Study(cells).results(Validation(enabled=False)))
     assert column(table, "Missing")[table.markers.index("M1")] == 40
 
 

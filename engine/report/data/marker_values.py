@@ -1,13 +1,14 @@
-"""Table 1 as a journal prints it."""
+"""The markers' values in each group of the outcome, with a test of each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.comparison.characteristics import Characteristic
 from engine.report.blocks.table import Field, Table
+from engine.report.names import with_unit
 from engine.report.outcome import wording_for
 from engine.results import Results
 from engine.runtime.arrays import Floats
@@ -15,7 +16,7 @@ from engine.text.numbers import format_cell
 from engine.text.wording import counted
 
 # No-break spaces, which neither Word nor Excel trims.
-_INDENT = "\u00a0" * 4
+INDENT = "\u00a0" * 4
 _MOST_PLACES = 6
 _SUMMARIES = {"mean": "mean (SD)", "median": "median [IQR]", "counts": "n (%)"}
 _TESTS = {
@@ -40,9 +41,12 @@ class _PrintedRow(NamedTuple):
     test: str = ""
 
 
-def table_one(results: Results) -> Table:
+def markers_described(results: Results, among: Collection[str] | None = None) -> Table:
+    """Of all predictors, unless some are named."""
     cohort, described = results.cohort, results.descriptives.table_one
-    rows = [row for characteristic in described.characteristics for row in _rows(characteristic)]
+    wanted = {each.name for each in cohort.predictors} if among is None else set(among)
+    shown = [each for each in described.characteristics if each.name in wanted]
+    rows = [row for each in shown for row in printed_rows(each, results.unit(each.name))]
     fields = [Field("Characteristic", [row.label for row in rows])]
     fields += [
         Field(f"{group} (n\u00a0=\u00a0{size:,})", [row.summaries[index] for row in rows])
@@ -54,18 +58,20 @@ def table_one(results: Results) -> Table:
         Field("Above limit", [row.above_limit for row in rows], "count"),
     )
     fields += [field for field in optional if any(field.cells)]
-    title = "Characteristics of the study sample"
+    title = "Values of the candidate predictors"
     if len(described.groups) > 1:
         title += f", by {cohort.target.column}"
         fields.append(Field("p", [row.p for row in rows], "p-value"))
         if not wording_for(results).table_one_test:
             fields.append(Field("Test", [row.test for row in rows]))
-    return Table(title, tuple(fields), _footnote(results), [row.marker for row in rows])
+    return Table(title, tuple(fields), _footnote(results, shown, among is None), [row.marker for row in rows])
 
 
-def _rows(described: Characteristic) -> Iterator[_PrintedRow]:
+def printed_rows(described: Characteristic, unit: str) -> Iterator[_PrintedRow]:
     name, numbers = described.name, described.numbers
-    label = f"{name}, {_SUMMARIES[described.summary]}"
+    label = (
+        f"{name if described.summary == 'counts' else with_unit(name, unit)}, {_SUMMARIES[described.summary]}"
+    )
     if described.summary != "counts":
         summaries = _amounts(numbers, "{} ({})" if described.summary == "mean" else "{} [{}, {}]")
         counts = described.missing, described.below_limit, described.above_limit
@@ -77,7 +83,7 @@ def _rows(described: Characteristic) -> Iterator[_PrintedRow]:
         shares = [
             f"{n:,.0f} ({n / total:.1%})" if total else "–" for n, total in zip(at_level, totals, strict=True)
         ]
-        yield _PrintedRow(name, _INDENT + level, shares)
+        yield _PrintedRow(name, INDENT + level, shares)
 
 
 def _amounts(numbers: Floats, pattern: str) -> list[str]:
@@ -97,11 +103,11 @@ def _amounts(numbers: Floats, pattern: str) -> list[str]:
     ]
 
 
-def _footnote(results: Results) -> str:
+def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> str:
     cohort, described = results.cohort, results.descriptives.table_one
     steps = "logs, batch correction or filling" if cohort.batch else "logs or filling"
     sentences = [f"Values are in their original units, before any {steps}; missing ones are left out."]
-    summaries = {characteristic.summary for characteristic in described.characteristics}
+    summaries = {characteristic.summary for characteristic in shown}
     meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}
     sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]
     if cohort.subjects is not None:
@@ -113,14 +119,14 @@ def _footnote(results: Results) -> str:
         sentences.append(
             f"Each group includes the {counted(described.in_both_groups, 'subject')} with rows in both."
         )
-    tests = {characteristic.test for characteristic in described.characteristics}
+    tests = {characteristic.test for characteristic in shown}
     if not (only_test := wording_for(results).table_one_test):
         sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
     elif len(described.groups) > 1:
         sentences.append(only_test)
     if len(described.groups) > 1:
         sentences.append("p is not corrected for the number of tests.")
-    if described.omitted:
+    if described.omitted and is_whole:
         sentences.append(
             f"Not shown: {counted(described.omitted, 'predictor')}. Those shown are always included or have "
             "the smallest univariable p, so their links to the outcome are overstated."
