@@ -75,7 +75,8 @@ def describe_confidence(confidence: Confidence) -> str:
 def _describe(options: Options, family: Family) -> str:
     return (
         "Markers were selected as a Bayesian panel. They were ranked by posterior inclusion probability, and the top k "
-        "kept, where k is the rounded sum of those probabilities (or up to three, if each was over 5%). These were "
+        "kept, where k is the rounded sum of those probabilities (if that was under three, up to "
+        "three over 5% were kept). These were "
         "refitted with a standard normal prior on each standardised coefficient. The last of them that were not "
         "confirmed, as defined below, were then dropped while 97.5% of the explained deviance remained."
     )

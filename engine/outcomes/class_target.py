@@ -72,7 +72,7 @@ class ClassTarget(Target):
             )
         others = quoted(levels_of(column, selection.rows[~np.any(members, axis=0)[selection.rows]]).labels)
         selection = selection.without(
-            ~np.any(members, axis=0), f"“{column.name}” is {others}, in none of the {cls.noun[1]}"
+            ~np.any(members, axis=0), f"“{column.name}” is one that was not studied ({others})"
         )
         return BuiltOutcome(
             selection, cls(np.argmax(members, axis=0)[selection.rows] * 1.0, column.name, labels)
@@ -153,10 +153,14 @@ class ClassTarget(Target):
             MOST_CLASSES,
         )
 
+    def named(self, level: str) -> str:
+        """A bare number says nothing."""
+        return f"{self.column} {level}" if level[:1].isdigit() else level
+
     @property
     def class_names(self) -> list[tuple[str, str, int]]:
         return [
-            (level, f"{self.column} {level}", count)
+            (self.named(level), f"{self.column} {level}", count)
             for level, count in zip(self.levels, self.counts, strict=True)
         ]
 

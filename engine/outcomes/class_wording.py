@@ -57,10 +57,10 @@ class ClassWording(Wording, ABC):
 
     def count_sentences(self) -> list[str]:
         parts = [
-            f"{level} in {count:,}"
+            f"{count:,} had {self.target.column} {level}"
             for level, count in zip(self.target.levels, self.target.counts, strict=True)
         ]
-        return [f"Of these, {self.target.column} was {listed(parts, len(parts))}."]
+        return [f"Of these, {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [
@@ -136,7 +136,10 @@ class ClassWording(Wording, ABC):
         for place, (name, split) in enumerate(splits):
             roc = roc_of(split)
             shown = evenly_spaced(len(roc.true_positive), MOST_POINTS_DRAWN)
-            label = f"{name}, AUC {decimals(float(np.trapezoid(roc.true_positive, roc.false_positive)))}"
+            label = (
+                f"{self.target.named(name)}, AUC "
+                f"{decimals(float(np.trapezoid(roc.true_positive, roc.false_positive)))}"
+            )
             layers.append(
                 Line(100 * roc.false_positive[shown], 100 * roc.true_positive[shown], colour_of(place), label)
             )
@@ -155,7 +158,7 @@ class ClassWording(Wording, ABC):
         found = {name: calibration_of(split) for name, split in splits}
         for place, (name, groups) in enumerate(found.items()):
             points = 100 * groups.predicted, 100 * groups.observed, colour_of(place)
-            layers += [Line(*points, thin=True), Points(*points, name)]
+            layers += [Line(*points, thin=True), Points(*points, self.target.named(name))]
         joined = Groups(
             *(
                 np.concatenate(each)

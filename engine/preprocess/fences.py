@@ -31,7 +31,8 @@ class Fences(Step):
 
     note = "Capped isolated extreme values in {}."
     method = (
-        "In {}, isolated extreme values were winsorised to the range of the others. A value was isolated if it lay "
+        "In {}, isolated extreme values were winsorised, to the limits given with the equation. A "
+        "value was isolated if it lay "
         f"outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} times the width of that "
         "range."
     )

@@ -34,7 +34,7 @@ def labelled(results: Results, in_prose: bool = False) -> Results:
     if not names.changed:
         return raw
     described = raw.described and replace(
-        raw.described, table_one=_table_one(raw.described.table_one, raw.target.column, names)
+        raw.described, table_one=_table_one(raw.described.table_one, cohort.target, names)
     )
     recipe = structs.replace(
         raw.recipe, reading=cohort.dataset.reading, design=cohort.design, preprocessing=learned.plan
@@ -197,13 +197,13 @@ def _preprocessor(raw: Results, cohort: Cohort, names: Names) -> Preprocessor:
     return replace(renamed, terms=tuple(terms))
 
 
-def _table_one(table: TableOne, outcome: str, names: Names) -> TableOne:
+def _table_one(table: TableOne, target: Target, names: Names) -> TableOne:
     described = (
         replace(each, name=names.of(each.name), levels=names.levels(each.name, each.levels))
         for each in table.characteristics
     )
     return replace(
         table,
-        groups=tuple(_joined(each, outcome, names) for each in table.groups),
+        groups=target.groups[0] if len(target.groups[0]) == len(table.groups) > 1 else table.groups,
         characteristics=tuple(described),
     )

@@ -91,6 +91,10 @@ class Wording(ABC):
     @abstractmethod
     def regression(self, cite: Citations) -> str: ...
 
+    def by_horizon(self, cohort: Target) -> list[str]:
+        """The counts on which the measures at the horizon rest."""
+        return []
+
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         """What a paper adds to the measures."""
         return []

@@ -58,7 +58,7 @@ def stacked_names(
     pitch = length / len(names)
     size = min(TICK_SIZE, max(_SMALLEST_SIZE, pitch / LINE_SPACING))
     positions = range(0, len(names), max(1, math.ceil(_SMALLEST_SIZE * 1.1 / pitch)))
-    lines = 2 if not turn and pitch >= 2 * LINE_SPACING * size + 3 else 1
+    lines = 2 if pitch >= (2 * LINE_SPACING * size + 3) * (1.5 if turn else 1) else 1
     return AxisNames(positions, [shortened(names[at], size, room, lines) for at in positions], size, turn)
 
 

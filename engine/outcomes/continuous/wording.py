@@ -46,7 +46,7 @@ class ContinuousWording(Wording):
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
             "Accuracy was measured by R² and the root mean squared error, and calibration by the slope of observed on "
-            "predicted values."
+            "predicted values and the mean error (observed minus predicted)."
         ]
 
     def score_in_words(self, performance: Performance) -> str:
@@ -79,7 +79,7 @@ def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
     predicted, observed = predictions.scores[0, ::step], predictions.y[::step]
     ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
     points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
-    title, x, y = "Observed against predicted", Axis(f"Predicted {outcome}"), Axis(f"Observed {outcome}")
+    title, x, y = "Observed against predicted", Axis(f"{outcome}, predicted"), Axis(f"{outcome}, observed")
     layers = (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1))
     caption = f"{source} Rows are grouped by prediction; the diagonal marks perfect calibration."
     numbers = Table(title, group_fields(groups, "Mean predicted", "Mean observed", "number"))

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from engine.cohort.target import Target
 from engine.comparison.estimates import Basis
 from engine.outcomes.event_wording import EventWording
 from engine.outcomes.kaplan_meier import at_risk, median_follow_up, strata_of
@@ -123,15 +124,15 @@ class SurvivalWording(EventWording):
         if np.isnan(median := median_follow_up(self.target.y)):
             return []
         length = f"{format_cell(median)} {self.target.unit or f'in the units of “{self.target.time}”'}"
-        times, early = (
-            self.target.y[:, 0],
-            np.count_nonzero((self.target.y[:, 0] <= self.horizon) & (self.target.y[:, 1] == 1)),
-        )
         return [
             f"Median follow-up, by the reverse Kaplan–Meier method, was {length}.",
-            f"By {self.at}, {early:,} had had the event and "
-            f"{np.count_nonzero(times > self.horizon):,} were still followed.",
+            *self.by_horizon(self.target),
         ]
+
+    def by_horizon(self, cohort: Target) -> list[str]:
+        is_later = cohort.y[:, 0] > self.horizon
+        early = np.count_nonzero(~is_later & (cohort.y[:, 1] == 1))
+        return [f"By {self.at}, {early:,} had had the event and {is_later.sum():,} were still followed."]
 
     def regression(self, cite: Citations) -> str:
         if self.target.rivals:

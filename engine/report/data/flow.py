@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.holdout import REASON
+from engine.prediction.testing import HELD_OUT
 from engine.report.blocks.figure import Axis, Diagram, Label, Line
 
 _TRUNK, _SIDE = 0.4, 0.75
@@ -31,11 +32,13 @@ def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Di
     depth = 1.6
     for reason, count in cohort.left_out:
         why = "Set aside for the final test" if reason == REASON else f"Excluded: {exclusion(reason)}"
+        if reason == REASON and (own := dict(tested).get(HELD_OUT)):
+            why, count = f"Hold-out set{_classes(cohort, own)}", 0
         boxes.append(
             Label(
                 _SIDE,
                 depth,
-                f"{why}\nn = {count:,}",
+                f"{why}\nn = {count:,}" if count else why,
                 "boxed",
             )
         )
@@ -64,17 +67,10 @@ def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Di
             boxes.append(Label(x, end, f"{name}\nn = {count:,} ({count / len(cohort.rows):.1%})", "boxed"))
             strokes.append([(_TRUNK, depth), (_TRUNK, fork), (x, fork), (x, end)])
         depth = end
-    for name, other in tested:
-        counts = "".join(
-            f"\n{label}: n = {count:,}"
-            for label, _, count in replace(cohort.target, y=other.target.y).class_names
-        )
-        lost = sum(count for _, count in other.left_out)
-        depth += (height := 0.45 * (counts.count("\n") + 1)) / 2 + 1.2
-        excluded = f", after {lost:,} were excluded" * bool(lost)
-        boxes.append(
-            Label(_TRUNK, depth, f"Tested in the {name}: n = {len(other.rows):,}{excluded}{counts}", "boxed")
-        )
+    for name, other in (each for each in tested if each[0] != HELD_OUT):
+        text = f"Separate {name}{_classes(cohort, other)}"
+        depth += (height := 0.45 * len(text.splitlines())) / 2 + 1.2
+        boxes.append(Label(_TRUNK, depth, text, "boxed"))
         depth += height / 2 - 0.4
     across, down = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T
     return Diagram(
@@ -85,4 +81,16 @@ def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Di
         (Line(across, down, "ink", thin=True),),
         "A record is counted under the first reason that applies." if len(cohort.left_out) > 1 else "",
         labels=tuple(boxes),
+    )
+
+
+def _classes(study: Cohort, other: Cohort) -> str:
+    lost = sum(count for _, count in other.left_out)
+    classes = replace(study.target, y=other.target.y).class_names
+    lines = [f", n = {len(other.rows):,}", *[f"after {lost:,} were excluded"] * bool(lost)]
+    return "\n".join(
+        [
+            *lines,
+            *(f"{label}: n = {count:,}" for label, _, count in classes if len(classes) <= _MOST_BRANCHES),
+        ]
     )

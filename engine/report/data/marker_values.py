@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.comparison.characteristics import Characteristic
+from engine.preprocess.limits import Limits
 from engine.report.blocks.table import Field, Table
 from engine.report.names import with_unit
 from engine.report.outcome import wording_for
@@ -106,7 +107,11 @@ def _amounts(numbers: Floats, pattern: str) -> list[str]:
 def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> str:
     cohort, described = results.cohort, results.descriptives.table_one
     steps = "logs, batch correction or filling" if cohort.batch else "logs or filling"
-    sentences = [f"Values are in their original units, before any {steps}; missing ones are left out."]
+    sentences = [
+        f"Values are as recorded, before this analysis's {steps}; any that are missing are left out."
+    ]
+    if not np.isnan(results.preprocessor.step(Limits).common).all():
+        sentences.append("They go by each sample's own detection limit, before a common one was applied.")
     summaries = {characteristic.summary for characteristic in shown}
     meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}
     sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]

@@ -174,7 +174,7 @@ def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> st
         ),
         *((sentence, sentence) for sentence in on_columns),
         (
-            amounts and (not is_printed or len(on_columns) > 1),
+            amounts and not is_printed,
             "A limit inside the study's range, such as >60, stands for the study's middle value on that side.",
         ),
         (common, f"These count as beyond the limit too: {listed(common, len(common))}."),

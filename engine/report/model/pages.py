@@ -164,6 +164,6 @@ def _class_map(
         Axis("", reversed=True, names=tuple(results.names(shown))),
         (Cells(per_sd, -reach, reach, "Log odds per SD", diverging=True),) if len(shown) else (),
         "A higher value makes the orange classes likelier, and the blue less likely, with the other "
-        f"markers held fixed.{more}",
+        f"markers held fixed. Effects are centred on the mean of the classes, so the reference has one too.{more}",
         when_empty="No marker was selected.",
     )

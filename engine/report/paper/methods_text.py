@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.check.decisions import answers_given
 from engine.cohort.blocks import is_missing
 from engine.cohort.holdout import REASON
-from engine.cohort.roles import MOST_MISSING
 from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
 from engine.prediction.testing import EXTERNAL, model_in_use, tests_of
-from engine.preprocess.decisions import dropped_predictors
+from engine.preprocess.decisions import decision_for, dropped_predictors
 from engine.preprocess.dilution import REFERENCE
 from engine.preprocess.imputation import MOST_POOLED
-from engine.preprocess.screening import MOST_BELOW_LIMIT
+from engine.preprocess.limits import Limits
 from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section, for_the_author
 from engine.report.blocks.table import Field, Table
@@ -227,11 +228,14 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
     if dropped := [
         name for name in dropped_predictors(learned) if name not in {*overrides, learned.plan.divide_by}
     ]:
-        sentences.append(
-            f"Predictors were dropped if they were constant or over {MOST_MISSING:.0%} missing, or if "
-            f"over {MOST_BELOW_LIMIT:.0%} of their values, "
-            f"leaving too few, lay below the detection limit that was applied to all samples: {named(dropped)}."
+        by_reason: dict[str, list[str]] = {}
+        for name in dropped:
+            by_reason.setdefault(decision_for(learned, name).steps[0][1], []).append(name)
+        reasons = "; ".join(f"{named(names)} ({why})" for why, names in by_reason.items())
+        common = ", going by the common limit described below" * (
+            "limit" in reasons and not np.isnan(learned.step(Limits).common).all()
         )
+        sentences.append(f"These were dropped before the candidates were counted{common}: {reasons}.")
     for step in learned.steps:
         sentences += step.sentences(learned, cited)
     answered = {name for name, topics in results.recipe.design.checked.items() if "reversed" in topics}
@@ -260,7 +264,7 @@ def _selection(results: Results, cite: Citations) -> list[str]:
     for result in finished:
         text = result.method.describe(result.options, results.sample.family)
         if result is not finished[0]:
-            text = text.replace("Markers were selected", "They were also selected", 1)
+            text = text.replace("Markers were selected", "For comparison, they were also selected", 1)
         sentences.append(cite.after(text, result.method.citation))
         # The notes say what happened in this fit.
         notes = list(result.fit.notes)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.cohort.vocabulary import names_clinical_measure, names_sex, words_of
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
-from engine.prediction.testing import model_in_use
+from engine.prediction.testing import Tested, model_in_use
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block, Paragraph, blocks_of
 from engine.report.blocks.table import Table
@@ -227,7 +227,7 @@ class ResultsText:
             )
         tuning = [each for each in method_page(results, self.result)[1:] if not isinstance(each, Paragraph)]
         sentences += (
-            [f"The supplement shows how the model was chosen{exhibits.extra(*tuning)}."] if tuning else []
+            [f"The supplement shows the course of the selection{exhibits.extra(*tuning)}."] if tuning else []
         )
         if len(terms := terms_shown(results)[:_MOST_DESCRIBED]) and results.described:
             alone = alone_table(
@@ -272,7 +272,7 @@ class ResultsText:
         turned = terms[(alone.slope[terms] * self.model.coef[terms] < 0) & (alone.p[terms] < 0.05)]
         names = listed(list(dict.fromkeys(prose.columns(turned))), _MOST_NAMED)
         return [
-            f"For {names}, adjustment for the other predictors reversed the direction of the "
+            f"For {names}, adjustment for the other predictors reversed a significant "
             "association, so the coefficient should not be read on its own."
         ] * bool(len(turned))
 
@@ -303,7 +303,7 @@ class ResultsText:
             parts.append(f"{typeset(cells[name][at])}{interval} {what}")
         shrunk = "penalised " * self.result.fit.is_shrunk * (not self.result.method.gives_panel)
         opening = (
-            f"The predictors with the largest standardised effects had {shrunk}{name.lower()}s of"
+            f"The selected predictors with the largest standardised effects had {shrunk}{name.lower()}s of"
             if len(parts) > 1
             else f"The {shrunk}{name.lower()} was"
         )
@@ -326,7 +326,7 @@ class ResultsText:
             *self.wording.paper_sentences(results.predictions(self.held_out)),
             *self._at_threshold(results.confusion(self.id)),
         ]
-        sentences.append(_shown_in(main, exhibits.main(*main, extra=extra)))
+        sentences.append(_shown_in(exhibits, main, extra))
         found = contests(self.prose, self.id)
         sentences += self._contests(
             found, contest_table(results, contests(results, self.id), "The model against the comparators")
@@ -389,10 +389,14 @@ class ResultsText:
                 f"Excluded from the {each.name}: {count:,} ({exclusion(names.in_text(why))})."
                 for why, count in each.cohort.left_out
             ]
+            notes += [f"In the {each.name}, {text[0].lower()}{text[1:]}" for text in self._follow_up(each)]
             notes += [
                 f"In the {each.name}, {counted(each.filled, 'record')} had a predictor imputed."
             ] * bool(each.filled)
         return replace(table, footnote=" ".join([table.footnote, *notes]))
+
+    def _follow_up(self, tested: Tested) -> list[str]:
+        return self.wording.by_horizon(tested.predictions.target)
 
     def _other_cohort(self, account: CohortAccount) -> list[Block]:
         tested, exhibits, name = account.tested, self.exhibits, account.tested.name
@@ -400,6 +404,7 @@ class ResultsText:
         first, *others = self.score_sentences("There", tested.performance)
         sentences = [
             f"The {name} had {size}{exhibits.main(self._cohorts)}.",
+            *self._follow_up(tested),
             pointing(first, exhibits.main(self.performance)),
             *others,
         ]
@@ -407,7 +412,7 @@ class ResultsText:
         main, extra = _sorted_out(
             [each for each in account.blocks if isinstance(each, Figure)], _IN_MAIN_TEXT[:-1]
         )
-        sentences.append(_shown_in(main, exhibits.main(*main, extra=extra)))
+        sentences.append(_shown_in(exhibits, main, extra))
         in_prose = (
             next(each for each in accounts_of_tests(self.prose, self.id) if each.tested is tested).contests
             if account.contests
@@ -541,7 +546,7 @@ def _sorted_out(blocks: list[Block], keys: tuple[str, ...]) -> tuple[list[Figure
     return main, tuple(each for each in printed if each not in main)
 
 
-def _shown_in(figures: list[Figure], where: str) -> str:
+def _shown_in(exhibits: Exhibits, main: list[Figure], extra: tuple[Exhibit, ...]) -> str:
     topics = {
         "roc": "discrimination",
         "margins": "discrimination",
@@ -550,10 +555,8 @@ def _shown_in(figures: list[Figure], where: str) -> str:
         "decision": "net benefit",
         "meier": "the outcome by risk group",
     }
-    shown = list(dict.fromkeys(topics[each.key.rpartition("-")[2]] for each in figures))
-    return (
-        f"Plots of {listed(shown)} are shown in "
-        f"{where[2:-1].replace(', Table', ', with their numbers in Table', 1).replace(', Figure', ' and Figure')}."
-        if shown
-        else ""
-    )
+    shown = list(dict.fromkeys(topics[each.key.rpartition("-")[2]] for each in main))
+    sentences = [f"Plots of {listed(shown)} are shown in {exhibits.main(*main)[2:-1]}."] if shown else []
+    if where := exhibits.extra(*extra):
+        sentences.append(f"The supplement gives further detail{where}.")
+    return " ".join(sentences)

@@ -61,6 +61,8 @@ def effects_table(results: Results) -> Table:
         f"{name}s{' (95% CI)' * (has_intervals and width > 1)} {wording.effects_are}, each with the "
         "other predictors held fixed."
     ]
+    # Such as an empty cell, which explains an extreme ratio.
+    notes += wording.assumption_cautions(model) if width > 1 else []
     if (tests := result.fit.shown(WaldTests)) and width == 1:
         fields.append(Field("p", tests.p[terms], "p-value"))
     if result.method.selects:
@@ -171,6 +173,6 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
 
 def _cell(estimate: Estimate, format: Format) -> str:
     value, low, high = (
-        typeset(round(each, 9), format) for each in (estimate.value, estimate.low, estimate.high)
+        typeset(round(each, 9) + 0.0, format) for each in (estimate.value, estimate.low, estimate.high)
     )
     return f"{value} ({low}\u00a0to\u00a0{high})" if low and high else value or "–"

@@ -72,7 +72,7 @@ def size_figure(results: Results, result: MethodResult) -> Figure:
     counts, added = np.arange(1.0, len(sizes) + 1), [size.added for size in sizes]
     apparent = np.array([headline_score(results.apparent(model)) for model in result.fit.sizes])
     value, low, high = np.array([list(vars(size.validated).values()) for size in sizes]).T
-    layers: list[Layer] = [Line(counts, apparent, "muted", "Apparent (flatters)", dashed=True, thin=True)]
+    layers: list[Layer] = [Line(counts, apparent, "muted", "Apparent", dashed=True, thin=True)]
     if is_validated := not np.isnan(value).any():
         layers = [
             Band(counts, low, high, colour, "95% CI"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.report.blocks.figure import Layer, Line, Points
 from engine.report.blocks.table import Field
-from engine.text.numbers import Format, decimals
+from engine.text.numbers import Format, decimals, typeset
 from engine.validation.performance import Estimate, Groups, Performance, Predictions
 from engine.validation.thresholds import Confusion
 
@@ -70,5 +70,9 @@ def estimate_fields(header: str, estimates: list[Estimate], format: Format = "sc
 
 def with_interval(estimate: Estimate) -> str:
     """For a score, which runs up to 1."""
-    value, low, high = (decimals(end) for end in (estimate.value, estimate.low, estimate.high))
+    ends = estimate.value, estimate.low, estimate.high
+    is_fine = any(len(decimals(end).partition(".")[2]) > 2 for end in ends)
+    value, low, high = (
+        typeset(end, "score") if is_fine and np.isfinite(end) else decimals(end) for end in ends
+    )
     return f"{value} (95% CI {low} to {high})"

@@ -91,7 +91,7 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
     ]
     footnote = "The same predictions, judged within each subgroup."
     if split := list(dict.fromkeys(each.column for each in subgroups if each.level.startswith("under "))):
-        footnote += f" The cut for {listed(split, len(split))} is the median of the development data."
+        footnote += f" The cut for {listed(split, len(split))} is the rounded median of the development data."
     if not all(each.performance for each in subgroups):
         footnote += f" Nothing is estimated where an outcome group has under {_FEWEST} subjects."
     return Table(title, tuple(fields), footnote)
