@@ -36,7 +36,8 @@ class User:
     def come_back(self):
         """Without a window manager, nothing gives the focus back after a dialog."""
         self.window.activateWindow()
-        self.wait(self.window.isActiveWindow)
+        # A file that has just been read may raise a question meanwhile.
+        self.wait(lambda: self.window.isActiveWindow() or QApplication.activeModalWidget() is not None)
 
     def wait(self, is_met):
         self.qtbot.waitUntil(lambda: bool(is_met()), timeout=PATIENCE)
