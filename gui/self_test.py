@@ -119,7 +119,7 @@ def _use_the_rest(window: Window, folder: Path, wait_for: Callable[[str], None])
     wait_for("The Simulation pane")
     if not window.simulation.can_run:
         raise SelfTestFailed("The Simulation pane did not open.")
-    manual = show_help(window, "window.md")
+    manual = show_help(window, "reference/window.md")
     manual.close()
     if manual.page.path.name != "window.md":
         raise SelfTestFailed("The help lacks its pages.")

@@ -161,7 +161,7 @@ class Menus(QObject):
 
     def _make_help(self, menu: QMenu) -> None:
         self.help = _add(menu, "Help on this &pane", None, "F1")
-        _add(menu, "&Menus and keys", partial(show_help, self._window, "window.md#menus-and-keys"))
+        _add(menu, "&Menus and keys", partial(show_help, self._window, "reference/window.md#menus-and-keys"))
         _add(menu, "&About Lariat", partial(show_about, self._window)).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _list_what_is_in_view(self) -> None:

@@ -18,12 +18,12 @@ class RailStep(NamedTuple):
 
 
 STEPS = (
-    RailStep("Dataset", "Here you will pick the outcome.", "study-check.md"),
-    RailStep("Preprocessing", "Here you will see how each marker is prepared, and why.", "preprocessing.md"),
-    RailStep("Method", "Here you will choose how markers are selected.", "panels.md"),
-    RailStep("Results", "Here you will see the selected markers, and export them.", "validation.md"),
-    RailStep("Prediction", "Here you will use the model on new subjects.", "window.md#scoring-a-new-file"),
-    RailStep("Simulation", PURPOSE, "simulation.md"),
+    RailStep("Dataset", "Here you will pick the outcome.", "reference/study-check.md"),
+    RailStep("Preprocessing", "Here you will see how each marker is prepared, and why.", "reference/preprocessing.md"),
+    RailStep("Method", "Here you will choose how markers are selected.", "reference/panels.md"),
+    RailStep("Results", "Here you will see the selected markers, and export them.", "reference/validation.md"),
+    RailStep("Prediction", "Here you will use the model on new subjects.", "reference/window.md#scoring-a-new-file"),
+    RailStep("Simulation", PURPOSE, "reference/simulation.md"),
 )
 DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
 

@@ -13,13 +13,13 @@ from gui.widgets.notice import Notice
 
 
 def show_help(parent: QWidget, page: str = "") -> "HelpWindow":
-    """`page` is a link as the manual writes it, such as `files.md#limits`."""
+    """`page` is a link from the manual's folder, such as `reference/files.md#cells`."""
     window = parent.window().findChild(HelpWindow) or HelpWindow(parent.window())
     window.showNormal()
     window.raise_()
     window.activateWindow()
     if page:
-        window.follow(QUrl(page))
+        window.follow(QUrl(f"../{page}"))
     return window
 
 

@@ -29,7 +29,7 @@ FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
 # In the order of the work. Any other page follows, by name.
 _LEADING = (
     *(
-        "guide",
+        "tutorial",
         "window",
         "files",
         "study-check",

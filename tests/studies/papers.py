@@ -1,4 +1,4 @@
-"""Published against reproduced values: the tables of docs/reproduction.md, as Markdown.
+"""Published against reproduced values: the tables of docs/reference/reproduction.md, as Markdown.
 
 python -m tests.studies.papers [--threads N] [TABLE ...]
 

@@ -1,4 +1,4 @@
-"""Files of every released version must open whole. If one of these fails, see docs/projects.md."""
+"""Files of every released version must open whole. If one of these fails, see docs/developers/project-format.md."""
 
 import dataclasses
 import json
