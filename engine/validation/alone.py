@@ -1,7 +1,8 @@
 """One column as a test in its own right, on the rows where it is known. No model is fitted, so none is validated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from msgspec import structs
@@ -11,6 +12,7 @@ from engine.cohort.blocks import is_missing
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import levels_of
 from engine.errors import Refusal
+from engine.preprocess.categories import places_among
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
 from engine.recipe import Validation
@@ -35,24 +37,18 @@ class Alone:
     rises: bool
     amounts: Floats | None
     """In the file's units, with stand-ins beyond the limits and any correction for batch. None for a category."""
+    read: Callable[[Cohort, Mask], tuple[Floats, Floats | None]]
+    """From any cohort's rows to the values of which `predictions` are a straight line, and to their amounts."""
     cutoff: float | None = None
+    """An amount; or for a category, a prediction."""
     positive_when: str = ""
     confusion: Confusion | None = None
 
 
 def each_alone(
-    names: Sequence[str],
-    cohort: Cohort,
-    learned: Preprocessor,
-    settings: Validation,
-    horizon: float,
-    like: Sequence[Alone] = (),
+    names: Sequence[str], cohort: Cohort, learned: Preprocessor, settings: Validation, horizon: float
 ) -> Iterator[Alone]:
-    """Less any whose rows cannot judge it. With no model to give a risk, the usual threshold is Youden's.
-
-    `like` are the same in the study, whose directions a test cohort must not choose again.
-    """
-    directions = {each.name: each.rises for each in like if each.amounts is not None}
+    """Less any whose rows cannot judge it. With no model to give a risk, the usual threshold is Youden's."""
     if settings.threshold == "prevalence":
         settings = structs.replace(settings, threshold="youden")
     places, measures = (
@@ -64,9 +60,10 @@ def each_alone(
     )
     has_threshold = "threshold" in cohort.target.settings
     for column in map(cohort.dataset.column, names):
-        known, amounts, labels = ~is_missing(column, cohort.rows), None, np.empty(0, object)
+        known, labels = ~is_missing(column, cohort.rows), np.empty(0, object)
         if not known.any():
             continue
+        read: partial[tuple[Floats, Floats | None]]
         if is_category(column, cohort.design):
             levels = levels_of(column, cohort.rows[known])
             labels, signal = np.array(levels.labels)[levels.codes], cohort.target.signals[:, known]
@@ -77,32 +74,72 @@ def each_alone(
                 if p.min() < _LEVELS_DIFFER
                 else levels.codes.astype(float)
             )
+            read = partial(_by_level, column.name, dict(zip(labels.tolist(), values.tolist(), strict=True)))
         else:
             own = learned if column.name in places else _learned_alone(column.name, cohort, learned)
-            values, amounts = _values(own, places.get(column.name, 0), cohort, known)
-        ranked = replace(everyone.take(known), eta=values[None])
-        if (
-            not np.isfinite(values).all()
-            or not np.ptp(ranked.y)
-            or (has_threshold and not ranked.has_both_classes)
-        ):
+            read = partial(_values, own, places.get(column.name, 0))
+        values, amounts = read(cohort, known)
+        if not _can_judge(ranked := replace(everyone.take(known), eta=values[None])):
             continue
         try:
             predictions = measures.from_marker(ranked)
             if amounts is not None and not has_threshold:
                 # A score that is a straight line as it stands must not be judged by its log.
                 as_given = measures.from_marker(replace(ranked, eta=amounts[None]))
-                predictions = max(predictions, as_given, key=headline_score)
+                if headline_score(as_given) > headline_score(predictions):
+                    predictions, read = as_given, partial(read, as_given=True)
             rises = bool((values - values.mean()) @ predictions.eta[0].reshape(len(values), -1)[:, -1] >= 0)
-            if directions.get(column.name, rises) != rises and predictions.eta.ndim == 2:
-                predictions, rises = (
-                    replace(predictions, eta=2 * predictions.eta.mean() - predictions.eta),
-                    not rises,
-                )
-            alone = Alone(column.name, known, predictions, measures.score(predictions), rises, amounts)
+            alone = Alone(column.name, known, predictions, measures.score(predictions), rises, amounts, read)
         except Refusal:
             continue
         yield _with_cutoff(alone, labels, settings) if has_threshold and np.ptp(values) else alone
+
+
+def carried_over(found: Sequence[Alone], study: Cohort, cohort: Cohort) -> Iterator[Alone]:
+    """In a test cohort, which chooses nothing: the scale, direction, order of levels and cut-off are the study's."""
+    columns = {each.name: each for each in cohort.dataset.columns}
+    for alone in found:
+        if (column := columns.get(alone.name)) is None or (
+            alone.amounts is not None and column.kind != "numeric"
+        ):
+            continue
+        if not (known := ~is_missing(column, cohort.rows)).any():
+            continue
+        # A level that the study did not have has no place in its order.
+        known[known] = ~np.isnan(alone.read(cohort, known)[0])
+        (values, amounts), own = alone.read(cohort, known), alone.read(study, alone.known)[0]
+        low, high = alone.predictions.eta[0, [own.argmin(), own.argmax()]]
+        eta = low + np.multiply.outer((values - own.min()) / (np.ptp(own) or 1), high - low)
+        subjects = None if cohort.subjects is None else cohort.subjects[known]
+        predictions = Predictions(
+            cohort.target.take(known), eta[None], subjects, None, alone.predictions.horizon
+        )
+        if not known.any() or not _can_judge(predictions):
+            continue
+        counts, sign = None, 1 if alone.rises else -1
+        if alone.cutoff is not None:
+            counts = (
+                confusion(predictions, alone.cutoff)
+                if amounts is None
+                else confusion(replace(predictions, eta=sign * amounts[None].round(12)), sign * alone.cutoff)
+            )
+        try:
+            score = measures_for(cohort.target).score(predictions)
+        except Refusal:
+            continue
+        yield replace(
+            alone, known=known, predictions=predictions, score=score, amounts=amounts, confusion=counts
+        )
+
+
+def _can_judge(ranked: Predictions) -> bool:
+    has_events = "threshold" not in ranked.target.settings or ranked.has_both_classes
+    return bool(np.isfinite(ranked.eta).all() and np.ptp(ranked.y) and has_events)
+
+
+def _by_level(name: str, values: dict[str, float], cohort: Cohort, known: Mask) -> tuple[Floats, None]:
+    places = places_among(cohort.dataset.column(name), cohort.rows[known], list(values))
+    return np.array([*values.values(), np.nan])[places], None
 
 
 def _learned_alone(name: str, cohort: Cohort, like: Preprocessor) -> Preprocessor:
@@ -112,13 +149,15 @@ def _learned_alone(name: str, cohort: Cohort, like: Preprocessor) -> Preprocesso
     return learn(replace(cohort, predictors=(cohort.dataset.column(name),), batch=None, design=design), plan)
 
 
-def _values(learned: Preprocessor, index: int, cohort: Cohort, known: Mask) -> tuple[Floats, Floats]:
-    """On the scale that is analysed, and as amounts."""
+def _values(
+    learned: Preprocessor, index: int, cohort: Cohort, known: Mask, as_given: bool = False
+) -> tuple[Floats, Floats]:
+    """On the scale that is analysed, unless `as_given`; and as amounts."""
     steps = learned.before(learned.fences)
     amounts = values = learned.values_after(steps, cohort.dataset, cohort.rows[known], np.array([index]))[0]
     for step in reversed(steps):
         amounts = step.unscaled(amounts, index)
-    return values, amounts
+    return amounts if as_given else values, amounts
 
 
 def _with_cutoff(alone: Alone, labels: np.ndarray, settings: Validation) -> Alone:
@@ -129,7 +168,9 @@ def _with_cutoff(alone: Alone, labels: np.ndarray, settings: Validation) -> Alon
     prevalence = settings.prevalence if "prevalence" in alone.predictions.target.settings else None
     alone = replace(alone, confusion=confusion(alone.predictions, cutoff, prevalence))
     if alone.amounts is None:
-        return replace(alone, positive_when=listed(np.unique(labels[is_positive]).tolist(), 12, "or"))
+        return replace(
+            alone, cutoff=cutoff, positive_when=listed(np.unique(labels[is_positive]).tolist(), 12, "or")
+        )
     sign = 1 if alone.rises else -1
     signed = sign * alone.amounts
     amount = sign * _shortest(signed[~is_positive].max(), signed[is_positive].min()) + 0.0

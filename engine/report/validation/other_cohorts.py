@@ -9,14 +9,14 @@ from engine.report.blocks.section import Block, Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.data.people import cohorts_table
 from engine.report.labelled import labelled_cohort, names_of
-from engine.report.selection.markers import rivals_of
+from engine.report.selection.markers import alone_fields, rivals_of
 from engine.report.validation.comparators import Contest, contest_sentences, contest_table, contests_of
 from engine.report.validation.external import calls_at, external_test
 from engine.report.validation.held_out import Calls
 from engine.report.validation.subgroups import subgroup_table, subgroups_of
 from engine.results import Results
 from engine.text.wording import capitalised, counted
-from engine.validation.alone import each_alone
+from engine.validation.alone import carried_over
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +38,7 @@ def accounts_of_tests(results: Results, method_id: str) -> list[CohortAccount]:
         predictor = replace(usual, model=usual.model.shifted(-tested.shift))
         cohort = labelled_cohort(tested.cohort, results.unlabelled.preprocessor, names)
         predictions = replace(tested.predictions, target=cohort.target)
-        present = {each.name for each in cohort.dataset.columns}
-        compared = [name for name in results.cohort.design.comparators if name in present]
-        rivals = list(
-            each_alone(
-                compared,
-                cohort,
-                results.preprocessor,
-                results.recipe.validation,
-                results.horizon,
-                results.comparators,
-            )
-        )
+        rivals = list(carried_over(results.comparators, results.cohort, cohort))
         finding, blocks = external_test(predictor, predictions, tested.name, rivals_of(rivals, ["accent"]))
         cautions = [
             each if tested.name in each.text else replace(each, text=f"In the {tested.name}: {each.text}")
@@ -90,7 +79,7 @@ def sections_of_tests(results: Results, method_id: str) -> list[Section]:
         text = " ".join([account.finding.text, *contest_sentences(results, account.contests), *left_out])
         subgroups = subgroups_of(results, tested.cohort, tested.predictions)
         tables = (
-            contest_table(results, account.contests, f"The model against the comparators, in the {name}"),
+            *contest_tables(results, account),
             subgroup_table(results, subgroups, f"Performance by subgroup, in the {name}"),
             recalibration_table([tested]),
             cohorts_table(results, [tested], predictor_for(results.unlabelled, method_id).needed),
@@ -103,6 +92,19 @@ def sections_of_tests(results: Results, method_id: str) -> list[Section]:
         )
         sections.append(Section(capitalised(name), blocks))
     return sections
+
+
+def contest_tables(results: Results, account: CohortAccount) -> list[Table]:
+    rivals, name = [each.rival for each in account.contests], account.tested.name
+    tables = [contest_table(results, account.contests, f"The model against the comparators, in the {name}")]
+    if any(each.confusion for each in rivals):
+        fields = Field("Comparator", [each.name for each in rivals]), *alone_fields(results, rivals)
+        by = results.target.moment(results.horizon)
+        footnote = (
+            f"Directions and cut-offs are those of the development data{by and f', for an event by {by}'}."
+        )
+        tables.append(Table(f"Each comparator as a test, in the {name}", fields, footnote))
+    return tables
 
 
 def recalibration_table(tests: list[Tested]) -> Table:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 import engine
 from engine.errors import Refusal
@@ -271,6 +272,34 @@ def test_a_comparator_keeps_its_direction_and_a_recoded_column_is_not_compared()
     (account,) = accounts_of_tests(results, "lasso")
     assert account.contests[0][0].score.value < 0.35
     assert "sex" not in {each.name for each in account.tested.cohort.dataset.columns}
+
+
+def test_a_test_cohort_chooses_neither_a_comparators_cut_off_nor_its_order():
+    def with_scores(frame, bands, factor):
+        band = np.array(bands)[np.digitize(frame.zq1, [35, 85])]
+        return frame.assign(band=band, score=(frame.zq1 * factor).round(2))
+
+    data, cohort = with_scores(people(0), ["q", "c", "k"], 1), with_scores(people(1), ["k", "q", "c"], 1.6)
+    cohort.loc[:4, "band"] = "new"
+    rivals = {"compare": ["band", "score"], "exclude": ["band", "score"]}
+    results = analysed("binary", data, external=cohort, no_validation=True, **rivals).results
+    band, amount = (each.rival for each in accounts_of_tests(results, "lasso")[0].contests)
+    ranks = cohort.band.map(data.groupby("band").zqbin.mean()).dropna()
+    assert band.known.sum() == 235
+    assert band.score.value == pytest.approx(roc_auc_score(cohort.zqbin[ranks.index], ranks))
+    positive = cohort.band.isin(re.split(", | or ", results.comparators[0].positive_when))
+    assert band.confusion.sensitivity.value == pytest.approx(positive[5:][cohort.zqbin == 1].mean())
+    positive = cohort.score >= results.comparators[1].cutoff
+    assert amount.confusion.sensitivity.value == pytest.approx(positive[cohort.zqbin == 1].mean())
+    assert amount.confusion.specificity.value == pytest.approx(1 - positive[cohort.zqbin == 0].mean())
+
+
+def test_a_comparator_of_an_amount_keeps_the_studys_line():
+    data, cohort = people(0), people(1, shift=1)
+    results = analysed("continuous", external=cohort, compare="zq2", no_validation=True).results
+    guesses = np.polyval(np.polyfit(data.zq2, data.zqnum, 1), cohort.zq2)
+    rival = accounts_of_tests(results, "lasso")[0].contests[0].rival
+    assert rival.predictions.eta[0] == pytest.approx(guesses)
 
 
 def test_a_dictionary_cannot_change_a_unit():
