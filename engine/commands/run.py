@@ -137,9 +137,7 @@ def analysed(read: Rereader, recipe: Recipe, arguments: Namespace, job: Job) -> 
 def _run(dataset: Dataset, recipe: Recipe, arguments: Namespace, job: Job) -> Results:
     recipe = with_report_options(dataset, recipe, arguments, job.part(0, 0))
     if any(each.suffix.lower() == ".r" for each in arguments.out):
-        require_repeatable(
-            [each.id for each in recipe.methods], build_outcome(dataset, recipe.design).target.family_name
-        )
+        require_repeatable([each.id for each in recipe.methods], build_outcome(dataset, recipe.design).target)
     return tested_externally(run_analysis(dataset, recipe, job.part(0, 0.95)), arguments, job.part(0.95, 1))
 
 

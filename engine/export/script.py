@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import engine
+from engine.cohort.target import Target
 from engine.errors import Flag, Refusal
 from engine.export.text import save_csv
 from engine.report.blocks.table import Field, Table
 from engine.results import MethodResult, Results
+from engine.runtime.arrays import Floats
 from engine.runtime.files import written_whole
 from engine.runtime.job import Job
 
 REPEATED = ("lasso", "fixed-model")
-_GLM = ("binomial", "gaussian")
-_PARTIAL_FAMILIES = ("cox", "cox-breslow", "matched")
+_OUR_HEADER = re.compile(rb"(\xef\xbb\xbf)?(y|time,event(,stratum)?(,entry)?),x1\b")
 _OPENING = """\
 # Written by Lariat {version}. Run it in the folder that holds its data file.
 # That file has the analysed rows after preprocessing, so it holds each subject's values.
@@ -39,28 +41,6 @@ scaled <- abs(b) * apply(x, 2, sd)
 shares <- scaled * ave(scaled, groups, FUN = function(v) sqrt(length(v) / sum(v^2)))
 stopifnot(abs(shares - factors)[b != 0 & factors > 0] < 0.01)
 """
-_GLMNET = """\
-fit <- glmnet::glmnet(x, data$y, family = "{family}", lambda = lambda * mean(factors),
-                      penalty.factor = factors, thresh = 1e-20, maxit = 1e7)
-b <- as.numeric(fit$beta)
-"""
-_PARTIAL = """\
-# Not every version of glmnet has Efron's rule for ties, so coxph gives the gradient and glmnet takes each step.
-sds <- apply(x, 2, function(v) sqrt(mean((v - mean(v))^2)))
-z <- scale(x, scale = sds)
-b <- numeric(ncol(x))
-for (step in 1:2000) {{
-  eta <- drop(z %*% b)
-  residual <- residuals(coxph({response} ~ offset(eta){strata}, data, ties = "{ties}", timefix = FALSE))
-  w <- pmax(data$event - residual, 1e-9)
-  fit <- glmnet::glmnet(z, eta + residual / w, weights = w, lambda = lambda * mean(factors) / mean(w),
-                        penalty.factor = factors, standardize = FALSE, thresh = 1e-20, maxit = 1e7)
-  moved <- max(abs(as.numeric(fit$beta) - b))
-  b <- as.numeric(fit$beta)
-  if (moved < 1e-9) break
-}}
-b <- b / sds
-"""
 _ENDING = """\
 lariat <- {coefficients}
 print(data.frame(R = b, Lariat = lariat, row.names = make.unique(colnames(x)))[which(b != 0 | lariat != 0), ])
@@ -68,63 +48,68 @@ cat("Largest difference:", max(abs(b - lariat), na.rm = TRUE), "\\n")
 """
 
 
+class FitsInR(NamedTuple):
+    """What a kind of outcome's `script.py` makes of its Target."""
+
+    outcome: dict[str, Floats]
+    """Its columns of `data`."""
+    lasso: str
+    """Lines that set the coefficients `b`, from `x`, `lambda` and `factors`."""
+    unpenalised: str
+    """A call that returns the fit."""
+    setup: str = ""
+
+
 def data_beside(script: Path) -> Path:
     return script.with_name(f"{script.stem}-data.csv")
 
 
-def require_repeatable(method_ids: list[str], family: str) -> None:
+def require_repeatable(method_ids: list[str], target: Target) -> FitsInR:
     if not set(method_ids) & set(REPEATED):
         raise Refusal(
             "An R script repeats the lasso or a specified model", "run one of them too", Flag("--method")
         )
-    if family not in (*_GLM, *_PARTIAL_FAMILIES):
+    try:
+        fits: FitsInR | None = target.part("script")(target)
+    except ModuleNotFoundError:
+        fits = None
+    if fits is None:
         raise Refusal(
             "An R script is written for a binary or continuous outcome, matched sets or a Cox model; "
             "save the prepared data instead."
         )
+    return fits
 
 
 def write_script(results: Results, path: Path, job: Job | None = None) -> None:
-    sample, family = results.sample, results.target.family_name
-    require_repeatable([result.method.id for result, _ in results.finished], family)
+    sample = results.sample
+    fits = require_repeatable([result.method.id for result, _ in results.finished], results.target)
     columns, names = sample.columns, results.names(np.arange(sample.variables))
     if sample.case_mix is not None:
         raise Refusal(
             "The batches follow the outcome, which an R script cannot allow for as Lariat does; save "
             "the prepared data instead."
         )
-    y = results.target.y.reshape(columns.shape[1], -1).T
-    headers = ("y",) if family in _GLM else ("time", "event", "stratum", "entry")
-    outcome = dict(zip(headers, y, strict=False))
-    if (file := data_beside(path)).exists() and not re.search(
-        rb"\b(y|event|stratum|entry),x1\b", file.read_bytes()[:50]
-    ):
+    if (file := data_beside(path)).exists() and not _OUR_HEADER.match(file.read_bytes()[:80]):
         raise Refusal(
             f"The script's data would replace “{file.name}”, which Lariat did not write; choose another name."
         )
-    parts = [] if family in _GLM else ["library(survival)\n"]
-    parts.insert(
-        0,
+    parts = [
         _OPENING.format(
             version=engine.__version__, quoted=_text(file.name), names=_vector(map(_text, names))
         ),
-    )
-    model = {
-        "response": f"Surv({'entry, ' * ('entry' in outcome)}time, event)",
-        "strata": " + strata(stratum)" * ("stratum" in outcome),
-        "ties": "breslow" if family.endswith("breslow") else "efron",
-        "family": family,
-    }
+        fits.setup,
+    ]
     for result, found in (each for each in results.finished if each[0].method.id in REPEATED):
-        parts.append(_lasso(results, result, model) if result.fit.curve else _fixed(results, result, model))
+        parts.append(_lasso(results, result, fits) if result.fit.curve else _fixed(results, result, fits))
         parts.append(_ENDING.format(coefficients=_vector(map(repr, found.coef.tolist()))))
-    fields = {**outcome, **{f"x{place}": values for place, values in enumerate(columns, 1)}}
+    fields = {**fits.outcome, **{f"x{place}": values for place, values in enumerate(columns, 1)}}
     save_csv(Table("", tuple(Field(name, values, "number") for name, values in fields.items())), file)
     with written_whole(path) as stream:
         stream.write("".join(parts).encode())
 
 
-def _lasso(results: Results, result: MethodResult, model: dict[str, str]) -> str:
+def _lasso(results: Results, result: MethodResult, fits: FitsInR) -> str:
     assert result.fit.curve is not None and result.model is not None
     sample, markers = results.sample, results.sample.markers
     if sample.variables < 2:
@@ -143,25 +128,20 @@ def _lasso(results: Results, result: MethodResult, model: dict[str, str]) -> str
                 factors=_vector(map(repr, factors.tolist())),
             ),
             _GROUPS.format(groups=_vector(map(str, sample.groups.tolist()))) * is_grouped,
-            (_GLMNET if model["family"] in _GLM else _PARTIAL).format(**model),
+            fits.lasso,
             _GROUP_CHECK * is_grouped,
         ]
     )
 
 
-def _fixed(results: Results, result: MethodResult, model: dict[str, str]) -> str:
+def _fixed(results: Results, result: MethodResult, fits: FitsInR) -> str:
     if result.fit.notes or (results.sample.imputations and results.sample.gaps is not None):
         raise Refusal(
             "This model is pooled over imputations, or has no plain maximum, so R's own fit would "
             "differ; save the prepared data instead."
         )
-    fit = (
-        "glm(data$y ~ x, family = {family})"
-        if model["family"] in _GLM
-        else 'coxph({response} ~ x{strata}, data, ties = "{ties}", timefix = FALSE)'
-    )
     return (
-        f"\n# The specified model.\nfit <- {fit.format(**model)}\nprint(summary(fit))\nb <- "
+        f"\n# The specified model.\nfit <- {fits.unpenalised}\nprint(summary(fit))\nb <- "
         "unname(tail(coef(fit), ncol(x)))\n"
     )
 

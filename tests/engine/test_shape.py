@@ -71,6 +71,7 @@ def test_few_shared_files_ask_which_kind_of_outcome_they_have():
     """By its name, or by whether it has a time or events. The paper's simulations name theirs without asking."""
     asks = re.compile(
         r"""[=!]= "(binomial|gaussian|cox)"|"(binomial|gaussian|cox)":|\b(time|events) is (not )?None|y\.ndim"""
+        r"""|[(\[{]"(binomial|gaussian|cox)", "(binomial|gaussian|cox)"""
     )
     own = ("engine/outcomes/", "engine/solver/")
     asking = [
