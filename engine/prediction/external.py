@@ -30,9 +30,7 @@ class External:
     left_out: tuple[tuple[str, int], ...]
 
 
-def external_rows(
-    predictor: Predictor, dataset: Dataset, is_hold_out: bool, job: Job
-) -> tuple[External | None, list[str]]:
+def external_rows(predictor: Predictor, dataset: Dataset, job: Job) -> tuple[External | None, list[str]]:
     """With warnings. `dataset` has the training names."""
     cohort, names = predictor.results.cohort, {column.name for column in dataset.columns}
     try:
@@ -48,18 +46,18 @@ def external_rows(
         if isinstance(refusal, UnknownLevel):
             why = Refusal(refusal.cause, "code it as in the study, and score the file again")
         return None, [f"There is no external validation. {why}"]
-    outcome = outcome.without(foreign, "Outside the subgroup that the model was made for")
+    outcome = outcome.without(foreign, "outside the subgroup that the model was made for")
     seen = in_training(cohort, dataset, job) | _measured_again(cohort, dataset)
-    if cohort.held is not None and not is_hold_out:
+    if cohort.held is not None:
         held = in_training(dataclasses.replace(cohort, rows=cohort.held), dataset, job) & ~seen
         warnings += [f"The hold-out set holds {counted(int(held.sum()), 'row')} of this file."] * bool(
             held.any()
         )
-        outcome = outcome.without(held, "Also in the hold-out set")
+        outcome = outcome.without(held, "also in the hold-out set")
     if count := int(seen[outcome.selection.rows].sum()):
         rows = counted(count, "row")
         warnings.append(f"The training data hold {rows} of this file, which cannot test the model.")
-    selection, target = outcome.without(seen, "Also in the training data")
+    selection, target = outcome.without(seen, "also in the training data")
     if len(np.unique(target.y, axis=0)) < 2:
         return None, [*warnings, "There is no external validation, as too few rows are left for it."]
     subjects = _subjects(cohort, dataset, selection.rows)
@@ -128,22 +126,27 @@ def _measured_again(cohort: Cohort, dataset: Dataset) -> Mask:
     """Rows with a training row's ID, where the markers follow those rows' as no stranger's would."""
     new = {column.name: column for column in dataset.columns}
     markers = [each for each in cohort.predictors if each.kind == "numeric" and each.name in new]
+    markers = markers[:_MOST_COLUMNS_COMPARED]
     for name in (r.name for r in cohort.roles if r.role in ("identifier", "subject") and r.name in new):
-        known = {cell_text(cohort.dataset.column(name), row): row for row in cohort.rows.tolist()} | {"": -1}
-        twins = np.array([known.get(cell_text(new[name], row), -1) for row in range(dataset.rows)])
+        known = pd.Series(cohort.rows, _texts(cohort.dataset.column(name))[cohort.rows])
+        known = known[~known.index.duplicated(keep="last") & (known.index != "")]
+        twins = known.reindex(_texts(new[name]), fill_value=-1).to_numpy()
         if len(np.unique(twins[is_shared := twins >= 0])) >= _FEWEST_SHARED and len(markers) > 1:
-            agreement = [
-                pd.Series(each.values[twins[is_shared]])
-                .rank()
-                .corr(pd.Series(new[each.name].values[is_shared]).rank())
-                for each in markers[:_MOST_COLUMNS_COMPARED]
-                if pd.Series(each.values[twins[is_shared]]).nunique()
-                > 2
-                < pd.Series(new[each.name].values[is_shared]).nunique()
-            ]
-            if np.mean([each > _AS_A_REPLICATE for each in agreement] or [0]) > 0.5:
+            ours = pd.DataFrame({each.name: each.values[twins[is_shared]] for each in markers})
+            theirs = pd.DataFrame({each.name: new[each.name].values[is_shared] for each in markers})
+            varied = ours.columns[(ours.nunique() > 2) & (theirs.nunique() > 2)]
+            if (ours[varied].rank().corrwith(theirs[varied].rank()) > _AS_A_REPLICATE).sum() > len(
+                varied
+            ) / 2:
                 return is_shared
     return np.zeros(dataset.rows, bool)
+
+
+def _texts(column: Column) -> np.ndarray:
+    """Every cell's, and nothing for a missing one."""
+    if column.kind == "numeric":
+        return np.where(np.isnan(column.values), "", np.char.mod("%.15g", column.values))
+    return np.array([*column.levels, ""], object)[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
 
 
 def _comparable(training: Column, rows: Indices, new: Column) -> Floats | None:

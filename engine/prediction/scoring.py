@@ -86,7 +86,6 @@ def score(
     align: bool = False,
     factors: Mapping[str, float] | None = None,
     accept_suggestions: bool = False,
-    is_hold_out: bool = False,
 ) -> Scores:
     """`mapping` gives the file's name for a training column, and `factors` what its values are multiplied by.
 
@@ -109,7 +108,7 @@ def score(
     filled, outside, vague, used, input_warnings = _checked_inputs(equation, used, job)
     with single_threaded_blas():
         linear_predictor = predictor.linear_predictor(used, job, align)
-    external, outcome_warnings = external_rows(predictor, matched, is_hold_out, job)
+    external, outcome_warnings = external_rows(predictor, matched, job)
     if (
         external
         and predictor.update

@@ -119,13 +119,15 @@ def _other_cohorts(results: Results) -> dict[str, OtherCohort]:
 
 def _tested(name: str, other: OtherCohort, predictor: Predictor) -> Tested:
     results, factors = predictor.results, dict.fromkeys(other.settled, 1.0)
+    if name == HELD_OUT:
+        # Held rows are set aside from any other file, but here they are the test.
+        predictor = replace(predictor, results=replace(results, cohort=replace(results.cohort, held=None)))
     scores = score(
         predictor,
         other.dataset,
         new_batches=other.new_batches,
         align=other.align,
         factors=factors,
-        is_hold_out=name == HELD_OUT,
     )
     if (external := scores.external) is None:
         raise Refusal(scores.warnings[-1] if scores.warnings else "It lacks the outcome.")

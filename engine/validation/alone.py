@@ -63,7 +63,7 @@ def each_alone(
         known, labels = ~is_missing(column, cohort.rows), np.empty(0, object)
         if not known.any():
             continue
-        read: partial[tuple[Floats, Floats | None]]
+        read: Callable[..., tuple[Floats, Floats | None]]
         if is_category(column, cohort.design):
             levels = levels_of(column, cohort.rows[known])
             labels, signal = np.array(levels.labels)[levels.codes], cohort.target.signals[:, known]
