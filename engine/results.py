@@ -126,16 +126,14 @@ class Results:
     confidence: Confidence | None = None
     """None until the Bayesian panel, or else every method, has finished."""
     external: OtherCohort | None = None
-    source: "Results | None" = None
-    in_prose: bool = False
-    """Where these are the `source` under its labels, as a table or as a sentence has them."""
 
     @property
     def unlabelled(self) -> "Results":
-        return self.source or self
+        """A view of results under their labels answers this and the next otherwise."""
+        return self
 
     def unit(self, column: str) -> str:
-        return self.cohort.dataset.column(column).unit if self.source else ""
+        return ""
 
     def with_unit(self, column: str) -> str:
         return f"{column} ({unit})" if (unit := self.unit(column)) else column

@@ -1,7 +1,7 @@
 """The same results under their labels, so that no table, figure or sentence has to know of labels."""
 
 import re
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -28,6 +28,21 @@ _RENAMED = WeakKeyDictionary[
 ]()
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Labelled(Results):
+    """No record of a project, so it cannot be stored by mistake."""
+
+    source: Results
+    given: Names
+
+    @property
+    def unlabelled(self) -> Results:
+        return self.source
+
+    def unit(self, column: str) -> str:
+        return self.cohort.dataset.column(column).unit
+
+
 def labelled(results: Results, in_prose: bool = False) -> Results:
     raw = results.unlabelled
     names, cohort, learned = _renamed(raw, in_prose)
@@ -39,20 +54,22 @@ def labelled(results: Results, in_prose: bool = False) -> Results:
     recipe = structs.replace(
         raw.recipe, reading=cohort.dataset.reading, design=cohort.design, preprocessing=learned.plan
     )
-    return replace(
-        raw,
-        recipe=recipe,
-        cohort=cohort,
-        preprocessor=learned,
-        described=described,
-        source=raw,
-        in_prose=in_prose,
-    )
+    parts = {each.name: getattr(raw, each.name) for each in fields(raw)}
+    parts |= {"recipe": recipe, "cohort": cohort, "preprocessor": learned, "described": described}
+    return _Labelled(**parts, source=raw, given=names)
 
 
 def names_of(results: Results) -> Names:
     """Those that `results` are under."""
-    return _renamed(results.source, results.in_prose)[0] if results.source else Names({})
+    return results.given if isinstance(results, _Labelled) else Names({})
+
+
+def other_name(results: Results, name: str) -> str:
+    """A column's or a term's label, or from a label its name in the file."""
+    raw, shown = results.unlabelled, labelled(results)
+    pairs = [(own, naming.label) for own, naming in names_of(shown).changed.items()]
+    pairs += [(own.name, other.name) for own, other in zip(raw.terms, shown.terms, strict=True)]
+    return next((pair[pair[0] == name] for pair in pairs if name in pair), name)
 
 
 def _renamed(raw: Results, in_prose: bool) -> tuple[Names, Cohort, Preprocessor]:
@@ -96,7 +113,7 @@ def labelled_cohort(cohort: Cohort, learned: Preprocessor, names: Names) -> Coho
         ),
         predictors=tuple(columns.get(each.name, each) for each in cohort.predictors),
         batch=cohort.batch and _column(cohort.batch, names, False),
-        left_out=tuple((_reason(why, names), count) for why, count in cohort.left_out),
+        left_out=tuple((labelled_reason(why, names), count) for why, count in cohort.left_out),
         **{
             part: tuple(map(names.in_text, getattr(cohort, part)))
             for part in ("warnings", "notes", "decided")
@@ -150,7 +167,7 @@ def _target(target: Target, names: Names) -> Target:
     return replace(target, **changes)
 
 
-def _reason(why: str, names: Names) -> str:
+def labelled_reason(why: str, names: Names) -> str:
     """Such as: “trt” is not placebo."""
     if not (found := re.fullmatch("“([^“”]+)” (is .*)", why)):
         return names.in_text(why)

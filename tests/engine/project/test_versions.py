@@ -87,9 +87,7 @@ def test_the_format_is_the_one_listed_for_its_version():
 def test_the_format_omits_none_of_a_class(name):
     kind = RECORDS[name].kind
     fields = msgspec.structs.fields(kind) if issubclass(kind, msgspec.Struct) else dataclasses.fields(kind)
-    # These mark a labelled view of results, which is never stored.
-    of_a_view = {"source", "in_prose"} if name == "results" else set()
-    assert sorted(RECORDS[name].attributes.values()) == sorted({field.name for field in fields} - of_a_view)
+    assert sorted(RECORDS[name].attributes.values()) == sorted(field.name for field in fields)
 
 
 def test_every_record_that_a_project_can_hold_is_in_the_format():
