@@ -146,8 +146,11 @@ def _of_a_role(topic: Topic, role: str) -> str:
     if role == "batch":
         return "The batch was given by {}."
     if role in ("ignored", "identifier"):
-        why = {"afterwards": "as it reflects the outcome or the follow-up", "order": "as bookkeeping"}
-        return f"Left out, {why.get(topic, 'and not corrected for')}: {{}}."
+        why = {
+            "afterwards": "which would not be known at the time of prediction",
+            "order": "which served only for record keeping",
+        }
+        return f"The candidates did not include {{}}, {why.get(topic, 'for which no correction was made')}."
     return {
         "afterwards": "Though closely tied to the outcome, {} was confirmed as known when the sample was taken.",
         "order": "Though it follows the order of the records, {} was kept as a predictor.",

@@ -198,7 +198,7 @@ def _complete_cases(outcome: BuiltOutcome, predictors: Sequence[Column], job: Jo
     incomplete = np.zeros(len(predictors[0].values), bool)
     for block in read_blocks(predictors, np.arange(len(incomplete)), job):
         incomplete |= block.missing.any(axis=0)
-    kept = outcome.without(incomplete, "A predictor is missing (complete cases only)")
+    kept = outcome.without(incomplete, "a predictor is missing (complete cases only)")
     if len(kept.target.y) < min(FEWEST_ROWS, len(outcome.target.y)):
         raise Refusal(
             f"Complete cases leave only {counted(len(kept.target.y), 'row')}; "

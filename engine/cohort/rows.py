@@ -30,10 +30,10 @@ class Selection:
 def filter_rows(dataset: Dataset, design: Design) -> Selection:
     selection = Selection(np.arange(dataset.rows))
     if design.quality:
-        selection = selection.without(control_rows(dataset, design.quality), "It is a QC sample")
+        selection = selection.without(control_rows(dataset, design.quality), "a QC sample")
     for reason in dict.fromkeys(each.reason for each in design.omitted):
         rows = [_rows_of(dataset, each) for each in design.omitted if each.reason == reason]
-        selection = selection.without(np.any(rows, axis=0), f"It was set aside ({reason})")
+        selection = selection.without(np.any(rows, axis=0), reason)
     for row_filter in design.filters:
         inside = in_group(dataset.column(row_filter.column), row_filter.group)
         verb = "is not" if row_filter.keep else "is"

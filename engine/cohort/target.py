@@ -212,6 +212,10 @@ class Target(ABC):
         """For the flow of rows: each class as a box and as a table names it, and its count."""
         return []
 
+    def classes_among(self, other: "Target") -> list[tuple[str, str, int]]:
+        """With another cohort's counts, since that may lack one of these, such as a competing event."""
+        return replace(self, y=other.y).class_names
+
     def notes(self, outcome: Outcome, column: Column, rows: Indices) -> list[str]:
         """On how it was made."""
         return []

@@ -156,6 +156,10 @@ def names_cycles(name: str) -> bool:
     return bool(re.search(r"(?<![A-Za-z])[dΔ]?(C[tq]|c[tq])(?![A-Za-z])", name))
 
 
+def names_age(name: str) -> bool:
+    return "age" in words_of(name) and names_clinical_measure(name)
+
+
 def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""
     words = words_of(name)

@@ -57,10 +57,10 @@ class ClassWording(Wording, ABC):
 
     def count_sentences(self) -> list[str]:
         parts = [
-            f"{count:,} had {self.target.column} {level}"
+            f"{level} in {count:,} ({count / len(self.target.y):.1%})"
             for level, count in zip(self.target.levels, self.target.counts, strict=True)
         ]
-        return [f"Of these, {listed(parts, len(parts))}."]
+        return [f"Among them, {self.target.column} was {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [
@@ -68,11 +68,8 @@ class ClassWording(Wording, ABC):
             for level, share in zip(self.target.levels, self._counts(predictions).sum(axis=0), strict=True)
             if not share
         ]
-        return (
-            [f"For no subject was {listed(never, len(never), 'or')} the most probable {self.target.noun[0]}."]
-            if never
-            else []
-        )
+        which = f"{self.target.column} {listed(never, len(never), 'or')}"
+        return [f"The model never gave {which} as the most probable {self.target.noun[0]}."] * bool(never)
 
     def risk_notes(self) -> list[str]:
         return [f"The probabilities hold where the {self.target.noun[1]} are as common as in this study."]
@@ -224,5 +221,5 @@ class ClassWording(Wording, ABC):
         return Table(
             f"AUC for each pair of {self.target.noun[1]}",
             fields,
-            f"{source} Each is among the rows of those two.",
+            f"{source} Each AUC is for the rows in those two {self.target.noun[1]}.",
         )

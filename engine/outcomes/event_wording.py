@@ -24,7 +24,7 @@ class EventWording(Wording, ABC):
     target: EventTarget
     rescaling = (
         "To rank rows from different folds together, each fold's predictions were rescaled to the final model's "
-        "mean and standard deviation, by those of its own training rows."
+        "mean and standard deviation, by those of its own training data."
     )
     ranking: ClassVar[str]
     """What the headline measure counts, up to “the higher risk”."""

@@ -67,7 +67,7 @@ class Filling(Step):
         if estimated := learned.kept(learned.imputed & (learned.profile.missing > 0)):
             yield (
                 f"Missing values, in {named(estimated)}, were estimated by regression on the most closely correlated "
-                f"markers (at most {HELPERS}), as learned from the training rows and without the outcome."
+                f"markers (at most {HELPERS}), as learned from the training data and without the outcome."
             )
         if gappy and self.pools_draws(learned):
             yield (
@@ -82,7 +82,7 @@ class Filling(Step):
         if drawn:
             yield (
                 f"In {named(drawn)}, whether a value was missing depended on the outcome, so each gap "
-                "was filled with a value drawn at random from the training rows, which cannot predict it."
+                "was filled with a value drawn at random from the training data, which cannot predict it."
             )
         if not gappy:
             yield "No analysed predictor had a missing value."

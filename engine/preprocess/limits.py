@@ -40,6 +40,11 @@ class Limits(Step):
 
     note = "Replaced the cells beyond a detection limit in {}."
 
+    @property
+    def has_common(self) -> Mask:
+        """For each marker."""
+        return ~np.isnan(np.fmax(*self.common.T))
+
     @classmethod
     def learn(cls, lesson: Lesson) -> "Limits":
         limits = learn_limits(lesson.block, lesson.already_log2, lesson.training.signal)
@@ -84,13 +89,12 @@ class Limits(Step):
         typed = [learned.plan.override(name).below_limit is not None for name in learned.markers]
         is_typed = np.array(typed, bool)
         is_below = (learned.profile.below_limit > 0) & ~is_typed & ~learned.step(Splitting).at_limit
-        has_common = ~np.isnan(self.common)
-        if some := learned.kept(has_common[:, 0] | has_common[:, 1]):
+        if some := learned.kept(self.has_common):
             yield (
                 f"In {named(some)}, the detection limits differed with the outcome, so the strictest limit that "
                 "recurred was applied to every sample."
             )
-        which = "the median limit, or that common limit," if has_common[:, 0].any() else "the median limit"
+        which = "the median limit" + ", or that common limit," * bool(np.isfinite(self.common[:, 0]).any())
         if some := learned.kept(is_below & self.lower_is_stated):
             paper = cite(_REFERENCE)
             yield f"In {named(some)}, values below the detection limit were set to {which} divided by √2 {paper}."
@@ -103,7 +107,7 @@ class Limits(Step):
             )
 
     def consulted_outcome(self) -> bool:
-        return not np.isnan(self.common).all()
+        return bool(self.has_common.any())
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         rule.if_below, rule.if_above = self.below.item(index), self.above.item(index)

@@ -24,7 +24,7 @@ _UNIT = re.compile(
     r"(.*\S)\s*[(\[]([^()\[\]]*/[^()\[\]]*|%|[kmnpµμu]?g|[kcm]?m|[mµμdf]?[lL]|mm ?Hg|[mnpµμ]M|kPa|°C|bpm|m?s|"
     r"(?:year|yr|month|week|day|hour|minute|min|second)s?)[)\]]"
 )
-_PLAIN_WORD = re.compile(r"([A-Z]?[a-z]{3,}|[Aa]ge|[Ss]ex|[Ll]og|[Yy]es|[Nn]o)(?![\w'’–-])")
+_PLAIN_WORD = re.compile(r"([A-Z]?[a-z]{3,}|[Aa]ge|[Ss]ex|[Ll]og|[Yy]es|[Nn]o)(?![\w'’–]|-(?!up\b))")
 _EPONYM = re.compile(
     r"\S+(?<!al|ic|ng|ve|ry|ur|or|se|ty|sk|ce|er|rt) "
     r"(score|index|scale|grade|stage|class|status|disease|syndrome)\b|Alzheimer"

@@ -48,6 +48,8 @@ class Wording(ABC):
     bases: ClassVar[dict[Basis, str]] = {}
     """Why a univariable estimate was made in an unusual way, where the usual reason does not hold."""
     checklists: ClassVar[tuple[str, ...]] = ("TRIPOD+AI",)
+    smoothing: ClassVar[str] = ""
+    """How the smooth calibration curve was made."""
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
     tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")

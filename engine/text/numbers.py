@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -37,6 +38,24 @@ def typeset(cell: Any, format: Format = "number") -> str:
         return text
     digits, _, power = text.partition("e")
     return digits.replace("-", "−") + (power and f"\u00a0×\u00a010{str(int(power)).translate(_RAISED)}")
+
+
+def typeset_alike(numbers: Sequence[float]) -> list[str]:
+    """An estimate and its limits, all to the decimals that give the largest of them three digits."""
+    largest = max((abs(each) for each in numbers if math.isfinite(each)), default=0)
+    if not 1e-4 <= largest < 1e7:
+        return [typeset(each) for each in numbers]
+    places = max(0, 2 - math.floor(math.log10(to_digits(largest, 3))))
+    return ["" if math.isnan(each) else f"{each:z,.{places}f}".replace("-", "−") for each in numbers]
+
+
+def ratio(value: float) -> str:
+    """An odds or hazard ratio in a paper. One beyond a thousandfold says only that the data set it no bound."""
+    if math.isnan(value):
+        return ""
+    if not 0.001 <= value <= 1000:
+        return "<0.001" if value < 1 else ">1,000"
+    return f"{value:,.{3 if value < 0.0995 else 2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
 
 
 def decimal_places(number: float) -> int | None:

@@ -18,6 +18,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def lowered(text: str) -> str:
+    """An abbreviation, such as AUC, keeps its capital."""
+    return text if text[1:2].isupper() or not text[1:2].isalpha() else text[0].lower() + text[1:]
+
+
 def in_quotes(text: str) -> str:
     """On one line, and shortened, since a cell may hold anything."""
     line = " ".join(text.split())

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from engine.cohort.design import Group
+from engine.comparison.estimates import Basis
 from engine.outcomes.event_wording import EventWording
 from engine.report.blocks.section import Section
 from engine.report.blocks.table import Field, Table
@@ -29,6 +30,10 @@ class BinaryWording(EventWording):
         "held-out rows were weighted so that both groups were spread alike over them, for the AUC, sensitivity "
         "and specificity"
     )
+    bases: ClassVar = {
+        Basis.NEARLY_SEPARATED: "p and CI come from the likelihood ratio (Firth's, for a level), "
+        "as Wald's test understates the evidence."
+    }
     tree_error = MeasureName("error", "An error is a wrong call at a risk of 50%.", "percent")
     precise_test_needs = "subjects with the event and as many without"
     ranking = "Of two subjects, one with the event and one without, the model gives the first"
@@ -102,7 +107,7 @@ class BinaryWording(EventWording):
             return [f"Risks and predictive values are for a prevalence of {percent(self.prevalence)}."]
         return [
             f"Risks and predictive values hold where the prevalence is {percent(self.prevalence)}, as in this study; "
-            "for a case-control study or another setting, set the target prevalence."
+            "elsewhere, or if cases and controls were sampled apart, they must be adjusted to the target prevalence."
         ]
 
     def figures_used(self) -> dict[str, object]:

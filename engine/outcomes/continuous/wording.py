@@ -45,8 +45,8 @@ class ContinuousWording(Wording):
 
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
-            "Accuracy was measured by R² and the root mean squared error, and calibration by the slope of observed on "
-            "predicted values and the mean error (observed minus predicted)."
+            "Accuracy was measured by R² and the root mean squared error (RMSE), and calibration by the slope of "
+            "observed on predicted values and the mean error (observed minus predicted)."
         ]
 
     def score_in_words(self, performance: Performance) -> str:

@@ -93,7 +93,7 @@ class MatchedSets(EventTarget):
         return self.matched, self.sets
 
     def incomparable(self) -> tuple[np.ndarray, str]:
-        return self.signal == 0, f"Its “{self.matched}” lacks a case or a control"
+        return self.signal == 0, f"its “{self.matched}” lacks a case or a control"
 
     def units(self, subjects: Indices | None) -> Indices:
         return (

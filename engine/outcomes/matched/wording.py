@@ -32,7 +32,6 @@ class MatchedWording(Wording):
     bases: ClassVar = {
         Basis.SEPARATED: "in every set the case lies at the same extreme, so there is no finite estimate; p and the "
         "bound come from the likelihood ratio.",
-        Basis.NEARLY_SEPARATED: "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
     }
     table_one_test = (
         "p is from a univariable conditional logistic regression, within the sets; for several levels, it is the "

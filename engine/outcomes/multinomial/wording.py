@@ -45,7 +45,7 @@ class MultinomialWording(ClassWording):
             if is_category(column := cohort.dataset.column(name), cohort.design):
                 found = levels_of(column, cohort.rows)
                 sentences += [
-                    f"No subject in class “{level}” had “{name}” {label}. If that cannot occur, the "
+                    f"No subject in class “{level}” had “{name}” recorded as {label}. If that cannot occur, the "
                     "model still gives it "
                     f"some probability, and “{name}” accounts for a part of the discrimination."
                     for level, members in zip(self.target.levels, self.target.classes, strict=True)
@@ -60,8 +60,8 @@ class MultinomialWording(ClassWording):
 
     def regression(self, cite: Citations) -> str:
         return (
-            f"multinomial logistic regression against {self.target.levels[0]}, in which a marker entered or left for "
-            f"all classes at once {cite(_GROUPED)}"
+            f"multinomial logistic regression, with {self.target.levels[0]} as the reference, in which a marker "
+            f"entered or left for all classes at once {cite(_GROUPED)}"
         )
 
     def measure_sentences(self, cite: Citations) -> list[str]:

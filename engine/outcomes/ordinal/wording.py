@@ -28,7 +28,6 @@ class OrdinalWording(ClassWording):
     )
     bases: ClassVar = {
         Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
-        Basis.NEARLY_SEPARATED: "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
     }
 
     @property

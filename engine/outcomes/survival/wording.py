@@ -65,11 +65,9 @@ class SurvivalWording(EventWording):
     }
     checklists = ("TRIPOD+AI", "REMARK")
     within_batches = "the C-index compared only rows of one batch"
-    # Cox regression has no Firth's estimate here.
     bases: ClassVar = {
         Basis.SEPARATED: "a level has no event, or each event is at the extreme of those at risk, so there is no "
         "finite estimate; p and the bound come from the likelihood ratio.",
-        Basis.NEARLY_SEPARATED: "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
     }
     table_one_test = (
         "Follow-up differs between subjects, so p is from the univariable regression; for several levels, it is "

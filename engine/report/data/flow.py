@@ -1,8 +1,6 @@
 """The flow of participants from the file to the analysis, as boxes and lines."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,22 +14,13 @@ _BRANCH = 0.2
 _STEP, _MOST_BRANCHES = 2, 3
 
 
-def exclusion(reason: str) -> str:
-    """As a paper gives it."""
-    return (
-        re.sub(r"^It (?:is an? |was set aside \((.*)\)$)", lambda found: found[1] or "", reason)
-        .replace("Its “", "its “")
-        .replace("A predictor", "a predictor")
-    )
-
-
 def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Diagram:
     """`tested` are the cohorts that the final model was tested on, with their names."""
     boxes = [Label(_TRUNK, 0, f"Records in the data\nn = {cohort.dataset.rows:,}", "boxed")]
     strokes: list[list[tuple[float, float]]] = []
     depth = 1.6
     for reason, count in cohort.left_out:
-        why = "Set aside for the final test" if reason == REASON else f"Excluded: {exclusion(reason)}"
+        why = "Set aside for the final test" if reason == REASON else f"Excluded: {reason}"
         if reason == REASON and (own := dict(tested).get(HELD_OUT)):
             why, count = f"Hold-out set{_classes(cohort, own)}", 0
         boxes.append(
@@ -55,7 +44,9 @@ def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Di
     )
     strokes.append([(_TRUNK, 0), (_TRUNK, depth)])
     if len(classes := cohort.target.class_names) > _MOST_BRANCHES:
-        listing = "\n".join(f"{name}: n = {count:,}" for name, _, count in classes)
+        listing = "\n".join(
+            f"{name}: n = {count:,} ({count / len(cohort.rows):.1%})" for name, _, count in classes
+        )
         boxes.append(Label(_TRUNK, depth + (drop := _STEP + len(classes) / 6), listing, "boxed"))
         strokes.append([(_TRUNK, depth), (_TRUNK, depth + drop)])
         depth += drop + len(classes) / 5
@@ -86,7 +77,7 @@ def flow_figure(cohort: Cohort, tested: Sequence[tuple[str, Cohort]] = ()) -> Di
 
 def _classes(study: Cohort, other: Cohort) -> str:
     lost = sum(count for _, count in other.left_out)
-    classes = replace(study.target, y=other.target.y).class_names
+    classes = study.target.classes_among(other.target)
     lines = [f", n = {len(other.rows):,}", *[f"after {lost:,} were excluded"] * bool(lost)]
     return "\n".join(
         [

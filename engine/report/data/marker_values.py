@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.comparison.characteristics import Characteristic
+from engine.data.dataset import Column, Status
 from engine.preprocess.limits import Limits
 from engine.report.blocks.table import Field, Table
 from engine.report.names import with_unit
 from engine.report.outcome import wording_for
 from engine.results import Results
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.text.numbers import format_cell
 from engine.text.wording import counted
 
@@ -45,8 +46,12 @@ class _PrintedRow(NamedTuple):
 def markers_described(results: Results, among: Collection[str] | None = None) -> Table:
     """Of all predictors, unless some are named."""
     cohort, described = results.cohort, results.descriptives.table_one
-    wanted = {each.name for each in cohort.predictors} if among is None else set(among)
-    shown = [each for each in described.characteristics if each.name in wanted]
+    wanted = {each.name: each for each in cohort.predictors if among is None or each.name in among}
+    shown = [
+        each
+        for each in described.characteristics
+        if each.name in wanted and _varies(wanted[each.name], cohort.rows)
+    ]
     rows = [row for each in shown for row in printed_rows(each, results.unit(each.name))]
     fields = [Field("Characteristic", [row.label for row in rows])]
     fields += [
@@ -64,8 +69,14 @@ def markers_described(results: Results, among: Collection[str] | None = None) ->
         title += f", by {cohort.target.column}"
         fields.append(Field("p", [row.p for row in rows], "p-value"))
         if not wording_for(results).table_one_test:
-            fields.append(Field("Test", [row.test for row in rows]))
+            tests = [row.test for row in rows]
+            fields.append(Field("Test", tests, printed=len(set(tests) - {""}) > 1))
     return Table(title, tuple(fields), _footnote(results, shown, among is None), [row.marker for row in rows])
+
+
+def _varies(column: Column, rows: Indices) -> bool:
+    known = rows[column.status[rows] != Status.MISSING]
+    return any(len(np.unique(each[known])) > 1 for each in (column.status, column.values))
 
 
 def printed_rows(described: Characteristic, unit: str) -> Iterator[_PrintedRow]:
@@ -110,7 +121,7 @@ def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> 
     sentences = [
         f"Values are as recorded, before this analysis's {steps}; any that are missing are left out."
     ]
-    if not np.isnan(results.preprocessor.step(Limits).common).all():
+    if results.preprocessor.step(Limits).has_common.any():
         sentences.append("They go by each sample's own detection limit, before a common one was applied.")
     summaries = {characteristic.summary for characteristic in shown}
     meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}

@@ -56,7 +56,7 @@ def clinical_columns(results: Results) -> list[str]:
             continue
         if role.role == "always-included" or names_clinical_measure(name) or names_sex(name, column.levels):
             known.append(name)
-        elif _is_counted(column, cohort) and not (names_endpoint(name) or names_follow_up(name)):
+        elif is_counted(column, cohort) and not (names_endpoint(name) or names_follow_up(name)):
             others += [name] if len(np.unique(levels_of(column, cohort.rows).codes)) > 1 else []
     # So many are genotypes or the like.
     return known + others * (len(others) <= _MOST_CATEGORIES)
@@ -91,17 +91,15 @@ def cohorts_table(results: Results, tests: Sequence[Tested], inputs: Sequence[st
         return table
     cells = [
         [f"{name}{' (samples)' * (cohort.subjects is not None)}" for name in classes],
-        *([_share(count, len(each.rows)) for _, _, count in _classes(each, cohort)] for _, each in named),
+        *(
+            [_share(count, len(each.rows)) for _, _, count in cohort.target.classes_among(each.target)]
+            for _, each in named
+        ),
     ]
     fields = (
         replace(field, cells=[*field.cells, *more]) for field, more in zip(table.fields, cells, strict=True)
     )
     return replace(table, fields=tuple(fields), markers=())
-
-
-def _classes(cohort: Cohort, study: Cohort) -> list[tuple[str, str, int]]:
-    """A cohort may have had no competing event."""
-    return replace(study.target, y=cohort.target.y).class_names
 
 
 def _share(count: int, total: int) -> str:
@@ -116,7 +114,7 @@ def _people(heading: str, cohort: Cohort, members: Mask) -> _People:
     return _People(heading, cohort.dataset, Units(rows, of_row, (np.arange(count),)))
 
 
-def _is_counted(column: Column, cohort: Cohort) -> bool:
+def is_counted(column: Column, cohort: Cohort) -> bool:
     if is_category(column, cohort.design):
         return True
     values = column.values[cohort.rows]
@@ -145,7 +143,7 @@ def _table(
             if other
         ):
             continue
-        has_levels = _is_counted(study.dataset.column(name), study) or (
+        has_levels = is_counted(study.dataset.column(name), study) or (
             name in names.changed and bool(names.changed[name].levels)
         )
         described = (

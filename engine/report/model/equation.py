@@ -27,7 +27,7 @@ def prediction_formula(predictor: Predictor) -> str:
 
 def what_is_predicted(predictor: Predictor) -> str:
     wording = wording_for(predictor.results, predictor.horizon)
-    meaning = f"{predictor.result.method.name} predicts {wording.prediction_meaning}."
+    meaning = f"The model predicts {wording.prediction_meaning}."
     notes = wording.risk_notes()
     if predictor.update is not None:
         notes = [f"It is recalibrated to the {predictor.update.cohort}, and holds for people like those."]

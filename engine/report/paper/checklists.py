@@ -1,6 +1,6 @@
 """Reporting checklists in our own words, and where a report meets each item."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from engine.report.blocks.section import Paragraph, Section
@@ -29,7 +29,7 @@ _TRIPOD = """
 10 | Why the sample is large enough | Sample size | part
 11 | How missing values were handled | Preparation |
 12a | Which data served for development, and which for testing | Validation, Further tests of the model |
-12b | How the predictors were coded and scaled | Preparation |
+12b | How the predictors were coded and scaled | Preparation | units
 12c | The kind of model, its tuning and its internal validation | Model development, Validation |
 12d | How differences between centres were handled | Further tests of the model | clusters
 12e | The measures and plots of performance | Validation |
@@ -46,7 +46,7 @@ _TRIPOD = """
 20b | Their characteristics and missing values | Participants |
 20c | The test data beside the development data | Tests | tested
 21 | The participants and events in each analysis | Participants, Tests |
-22 | The whole model, so that others can use it | The model, Using the model |
+22 | The whole model, so that others can use it | The model, Using the model | units
 23a | Performance with intervals, also in subgroups | Internal validation, Tests, Subgroups |
 23b | Differences in performance between centres | Subgroups | clusters
 24 | The updated model | Tests | tested
@@ -63,7 +63,7 @@ _REMARK = """
 8 | All variables that were considered | Candidate predictors |
 9 | Why the sample is large enough | Sample size | part
 10 | The statistics, with selection, assumptions and missing values | Preparation, Model development, Validation |
-11 | How marker values and cut-offs were handled | Preparation, Validation |
+11 | How marker values and cut-offs were handled | Preparation, Validation | units
 12 | The flow of patients, and the number of events | Participants |
 13 | The patients' characteristics and missing values | Participants |
 14 | How the markers relate to known prognostic factors | The model |
@@ -88,17 +88,20 @@ CHECKLISTS = {
 }
 
 
-def checklist_table(name: str, sections: Sequence[Section], has_groups: bool, has_intervals: bool) -> Table:
+def checklist_table(name: str, sections: Sequence[Section], facts: Mapping[str, bool]) -> Table:
+    """`facts` says whether the report has outcome "groups", "intervals" for its effects, and all its "units"."""
     present = {"Title", *(each.title for each in sections)}
     present |= {block.heading for each in sections for block in each.blocks if isinstance(block, Paragraph)}
     is_tested, lines = not present.isdisjoint({"External validation", "Test in the hold-out set"}), []
     for line in CHECKLISTS[name].items.strip().splitlines():
         number, asked, headings, kinds = (part.strip() for part in line.split("|"))
         where = "; ".join(each for each in _spelled_out(headings) if each in present)
-        if ("tested" in kinds and not is_tested) or ("groups" in kinds and not has_groups):
+        if ("tested" in kinds and not is_tested) or ("groups" in kinds and not facts["groups"]):
             where, status = "", "Not applicable"
-        elif "intervals" in kinds and not has_intervals:
+        elif "intervals" in kinds and not facts["intervals"]:
             status = "Partly met: penalised estimates have no intervals"
+        elif "units" in kinds and not facts["units"]:
+            status = "Author to complete"
         elif "clusters" in kinds:
             where, status = "", "Author to add, if there were several centres"
         else:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from engine.report.blocks.figure import Diagram, Figure
 from engine.report.blocks.section import Block, Paragraph, Section, Supplement, numbered
 from engine.report.blocks.table import Field, Table
 from engine.results import Results
-from engine.text.numbers import typeset
+from engine.text.numbers import typeset, typeset_alike
 from engine.text.wording import capitalised, listed
 
 Exhibit = Table | Figure
@@ -21,18 +23,19 @@ class Exhibits:
         self._printed = 0
         self.supplement: list[Exhibit] = []
 
-    def main(self, *blocks: Exhibit | None, extra: tuple[Exhibit | None, ...] = ()) -> str:
-        """The words that point to these, with a leading space. `extra` ones go into the supplement."""
-        own, more = (
-            [each for each in some if each is not None and _has_content(each)] for some in (blocks, extra)
-        )
-        self._main += [each for each in own if each not in self._main]
-        self.supplement += [each for each in more if each not in self.supplement]
-        names = numbered([Section("", tuple(self._main)), Supplement("", tuple(self.supplement))])
-        return f" ({_in_brief([names[each] for each in (*own, *more)])})" if own or more else ""
+    def main(self, *blocks: Exhibit | None) -> str:
+        """The words that point to these, with a leading space."""
+        return self._placed(self._main, blocks)
 
     def extra(self, *blocks: Exhibit | None) -> str:
-        return self.main(extra=blocks)
+        """The same, for the supplement."""
+        return self._placed(self.supplement, blocks)
+
+    def _placed(self, among: list[Exhibit], blocks: tuple[Exhibit | None, ...]) -> str:
+        own = [each for each in blocks if each is not None and _has_content(each)]
+        among += [each for each in own if each not in among]
+        names = numbered([Section("", tuple(self._main)), Supplement("", tuple(self.supplement))])
+        return f" ({_in_brief([names[each] for each in own])})" if own else ""
 
     def paragraph(self, heading: str, *sentences: str) -> list[Block]:
         """Followed by the exhibits that it is the first to point to."""
@@ -61,13 +64,22 @@ def _in_brief(names: list[str]) -> str:
 
 
 def for_print(table: Table) -> Table:
-    """With each interval in one column, without the screen's advice, and narrow enough for an upright page."""
+    """With each estimate and its interval in one column, and without the screen's advice."""
     fields: list[Field] = []
     for field in table.fields:
         if field.ends_interval:
-            pairs = zip(fields[-1].cells, field.cells, strict=True)
-            ends = ([typeset(end, field.format) for end in pair] for pair in pairs)
-            fields[-1] = Field("95% CI", ["\u00a0to\u00a0".join(pair) if all(pair) else "" for pair in ends])
+            own, low = fields[-2:]
+            numbers = np.array([own.cells, low.cells, field.cells], float)
+            texts = (
+                typeset_alike(numbers.ravel().tolist())
+                if field.format == "number"
+                else [typeset(each, field.format) for each in numbers.ravel().tolist()]
+            )
+            cells = [
+                f"{value} ({start}\u00a0to\u00a0{end})" if start and end else value or "–"
+                for value, start, end in np.reshape(texts, numbers.shape).T.tolist()
+            ]
+            fields[-2:] = [Field(f"{own.header} (95%\u00a0CI)", cells)]
         elif field.printed:
             fields.append(field)
     return replace(table, fields=tuple(fields))
@@ -94,27 +106,15 @@ def voice_of(prose: Results, tabled: Results) -> Callable[[str], str]:
     )
 
     outcome = (view.cohort.dataset.column(view.target.column) for view in (tabled, prose))
-    lowered = dict(zip(*((each.name, *each.levels) for each in outcome), strict=True))
-    within = re.compile(rf"(?<=[a-z] )({'|'.join(map(re.escape, sorted(lowered, key=len, reverse=True)))})\b")
-
-    rewordings = {
-        "training rows": "training data",
-        f"{prose.finished[0][0].method.name}, AUC": "Model, AUC"
-        if len(prose.finished) == 1
-        else f"{prose.finished[0][0].method.name}, AUC",
-        f"{prose.finished[0][0].method.name}: each": "Each",
-        f"{prose.finished[0][0].method.name} predicts": "The model predicts",
-        "; for a case-control study or another setting, set the target prevalence": "",
-    }
+    spoken = dict(zip(*((each.name, *each.levels) for each in outcome), strict=True))
+    within = re.compile(rf"(?<=[a-z] )({'|'.join(map(re.escape, sorted(spoken, key=len, reverse=True)))})\b")
 
     def person(found: re.Match[str]) -> str:
         word = "sample" if repeats and found[0].lower() != "subject" else "participant"
         return found["own"] or (capitalised(word) if found[0][0].isupper() else word)
 
     def voice(text: str) -> str:
-        for screen, paper in rewordings.items():
-            text = text.replace(screen, paper)
-        text = within.sub(lambda found: lowered[found[0]], text)
+        text = within.sub(lambda found: spoken[found[0]], text)
         text = re.sub(
             "“([^“”]+)”", lambda found: found[1] if found[1] in names else found[0], words.sub(person, text)
         )

@@ -1,19 +1,22 @@
 """The Word report: a paper that lacks only what its author alone can know."""
 
+import re
 from typing import NamedTuple
-
-import numpy as np
 
 from engine.preprocess.limits import Limits
 from engine.report.blocks.section import Block, Paragraph, Section, Supplement, for_the_author, with_blocks
 from engine.report.outcome import wording_for
 from engine.report.paper.checklists import checklist_table
-from engine.report.paper.exhibits import Exhibits, in_voice, voice_of
+from engine.report.paper.exhibits import in_voice, voice_of
 from engine.report.paper.methods_text import methods_text
-from engine.report.paper.results_text import ResultsText
+from engine.report.paper.results.draft import Draft
+from engine.report.paper.results.model import the_model, using_the_model
+from engine.report.paper.results.participants import participants
+from engine.report.paper.results.performance import internal_validation, other_cohorts
+from engine.report.paper.results.subgroups import by_subgroup
 from engine.report.paper.summary import cautions
+from engine.report.paper.units import units_gap
 from engine.report.styles import styled
-from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.results import Results
 from engine.text.wording import Citations, counted, listed
 
@@ -29,6 +32,8 @@ _DECLARATIONS = (
     "ethical approval and consent; funding and the funder's role; conflicts of interest; protocol and registration; "
     "how the data and the project file can be obtained; and any involvement of patients and the public."
 )
+_RESULTS = (participants, the_model, internal_validation, other_cohorts, by_subgroup, using_the_model)
+_SPELLED_OUT = {"AUC": "area under the ROC curve", "RMSE": "root mean squared error"}
 
 
 class Manuscript(NamedTuple):
@@ -38,14 +43,14 @@ class Manuscript(NamedTuple):
 
 def manuscript_of(results: Results) -> Manuscript:
     """Of the primary method."""
-    text = ResultsText(results, exhibits := Exhibits())
-    prose, voice = text.prose, voice_of(text.prose, text.results)
+    text = Draft(results)
+    prose, voice, exhibits = text.prose, voice_of(text.prose, text.results), text.exhibits
     methods = methods_text(prose, exhibits.extra)
     parts: dict[str, list[Block]] = {
         "Abstract": _abstract(text),
         "Introduction": [Paragraph(f"{for_the_author(_INTRODUCTION)} We aimed to {_objective(text)}.")],
         "Methods": list(methods.paragraphs),
-        "Results": text.blocks(),
+        "Results": [block for part in _RESULTS for block in part(text)],
         "Discussion": [Paragraph(for_the_author(_DISCUSSION))],
         "Declarations": [Paragraph(for_the_author(_DECLARATIONS))],
         "Cautions for the authors": list(map(Paragraph, _cautions(text))),
@@ -55,11 +60,12 @@ def manuscript_of(results: Results) -> Manuscript:
     ]
     sections.append(Section("References", methods.references))
     supplement = [in_voice(each, voice) for each in exhibits.supplement]
-    has_groups = len(results.target.classes) > 1 and not results.target.moment(1)
-    has_intervals = text.result.method.gives_panel or not text.result.method.selects
-    checklists = [
-        checklist_table(name, sections, has_groups, has_intervals) for name in wording_for(results).checklists
-    ]
+    facts = {
+        "groups": len(results.target.classes) > 1 and not results.target.moment(1),
+        "intervals": text.result.method.gives_panel or not text.result.method.selects,
+        "units": not units_gap(prose),
+    }
+    checklists = [checklist_table(name, sections, facts) for name in wording_for(results).checklists]
     sections += [
         Supplement("Supplement", tuple(supplement)),
         Supplement("Reporting checklist", tuple(checklists)),
@@ -72,16 +78,16 @@ def manuscript_of(results: Results) -> Manuscript:
     return Manuscript(title, styled(with_blocks(*sections), results.recipe.presentation))
 
 
-def _is_external(text: ResultsText) -> bool:
+def _is_external(text: Draft) -> bool:
     return any("external" in each.tested.name for each in text.tests)
 
 
-def _objective(text: ResultsText) -> str:
+def _objective(text: Draft) -> str:
     validate = f" and {'internally ' * (not _is_external(text))}validate" * bool(text.held_out or text.tests)
     return f"develop{validate} a model to predict {text.wording.aim} in {for_the_author('the target population')}"
 
 
-def _abstract(text: ResultsText) -> list[Block]:
+def _abstract(text: Draft) -> list[Block]:
     results, method = text.prose, text.result.method
     regression = text.wording.regression(Citations()).split(" [")[0].split(",")[0]
     always = f", with {listed(results.always_included)} always included" * bool(results.always_included)
@@ -97,34 +103,37 @@ def _abstract(text: ResultsText) -> list[Block]:
         how if method.selects else f"The predictors were specified beforehand, and fitted by {regression}.",
         *[f"Predictive accuracy and calibration were assessed {listed(tests)}."] * bool(tests),
     ]
-    found = [*text.sample_sentences(), text.selection_sentence()]
+    found = [*text.sample_sentences(), *text.wording.follow_up_sentences()[:1], text.selection_sentence()]
     found += text.score_sentences("In cross-validation", text.held_out.performance) if text.held_out else []
     for each in text.tests:
         size = text.wording.rows_tested(each.tested.predictions)
         found += text.score_sentences(f"In the {each.tested.name} ({size})", each.tested.performance)
+    findings = " ".join(found)
+    for short, long in _SPELLED_OUT.items():
+        findings = re.sub(rf"(?<=the )(mean )?{short}\b", rf"\1{long} ({short})", findings, count=1)
     return [
         Paragraph(
             f"{for_the_author('the background, in a sentence.')} We aimed to {_objective(text)}.",
             "Background",
         ),
         Paragraph(" ".join(methods), "Methods"),
-        Paragraph(" ".join(found), "Results"),
+        Paragraph(findings, "Results"),
         Paragraph(for_the_author("the conclusion, and any registration."), "Conclusions"),
     ]
 
 
-def _cautions(text: ResultsText) -> list[str]:
+def _cautions(text: Draft) -> list[str]:
     own = [
         *cautions(text.prose),
         *_uneven_limits(text),
-        *(each.text for account in accounts_of_tests(text.prose, text.id) for each in account.cautions),
+        *(text.spoken.in_text(each.text) for account in text.tests for each in account.cautions),
     ]
     return [for_the_author("use these in the discussion, and then delete this section."), *own] if own else []
 
 
-def _uneven_limits(text: ResultsText) -> list[str]:
+def _uneven_limits(text: Draft) -> list[str]:
     learned = text.prose.preprocessor
-    some = learned.kept(~np.isnan(np.fmax(*learned.step(Limits).common.T)))
+    some = learned.kept(learned.step(Limits).has_common)
     return [
         f"Detection limits differed with the outcome for {counted(len(some), 'marker')}, so the groups may have been "
         "assayed in separate runs. One limit was applied to all, but no validation can reveal other "

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.check.decisions import answers_given
 from engine.cohort.blocks import is_missing
 from engine.cohort.holdout import REASON
@@ -19,11 +17,11 @@ from engine.preprocess.limits import Limits
 from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section, for_the_author
 from engine.report.blocks.table import Field, Table
-from engine.report.data.flow import exclusion
 from engine.report.labelled import labelled, names_of
 from engine.report.outcome import wording_for
 from engine.report.paper.checklists import CHECKLISTS
 from engine.report.paper.sample_size import sample_size_sentences
+from engine.report.paper.units import units_gap
 from engine.report.validation.account import design_sentence, threshold_aim
 from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
@@ -71,7 +69,7 @@ _OF_THE_PREDICTORS = (
     "why these were the candidates; the specimens, their storage and the assays; when and by whom each was measured, "
     "and whether they were blind to the outcome."
 )
-_MOST_LISTED = 25
+_MOST_LISTED, _MOST_TOLD = 25, 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def methods_text(results: Results, refer: Callable[[Table], str] = lambda table:
         "Outcome": [*wording.participant_sentences(), for_the_author(_OF_THE_OUTCOME)],
         "Candidate predictors": [*_predictors(results, refer), for_the_author(_OF_THE_PREDICTORS)],
         "Sample size": sample_size_sentences(results, cite, refer),
-        "Data preparation and missing values": _preprocessing(results, cite),
+        "Data preparation and missing values": [*_preprocessing(results, cite), *units_gap(results)],
         "Model development": _selection(results, cite),
         "Validation": _validation(results, cite),
         "Further tests of the model": _further_tests(results),
@@ -109,8 +107,10 @@ def methods_section(results: Results) -> Section:
 def _participants(results: Results, cite: Citations) -> list[str]:
     cohort, checklists = results.cohort, [CHECKLISTS[name] for name in wording_for(results).checklists]
     sentences = [for_the_author(_OF_THE_STUDY)]
-    if reasons := [exclusion(why) for why, _ in cohort.left_out if why != REASON]:
-        sentences.append(f"Records were excluded for these reasons: {'; '.join(reasons)}.")
+    if reasons := [why for why, _ in cohort.left_out if why != REASON]:
+        sentences.append(
+            f"Records were excluded for {'these reasons' if reasons[1:] else 'this reason'}: {'; '.join(reasons)}."
+        )
     if cohort.subjects is not None:
         is_named = any(each.role == "subject" for each in cohort.roles)
         why = (
@@ -156,18 +156,17 @@ def _predictors(results: Results, refer: Callable[[Table], str]) -> list[str]:
     sentences = [f"The analysis had {counted(len(names), what)}{which if names else ''}."]
     if forced := results.always_included:
         sentences.append(f"Every model included {listed(forced, len(forced))}, without a penalty.")
-    if decisions := _study_check(results):
-        where = refer(Table("Decisions about the data", (Field("Decision", decisions),)))
-        sentences.append(
-            "Before the analysis, the data were checked for repeated subjects, batches, codes for "
-            f"missing values and variables that reflect the outcome{where}."
-        )
-        return sentences + ([] if where else decisions)
-    return [
-        *sentences,
-        "The data were checked for repeated subjects, batches, codes for missing values and "
-        "variables that reflect the outcome.",
-    ]
+    decisions = _study_check(results)
+    where = (
+        refer(Table("Decisions about the data", (Field("Decision", decisions),)))
+        if decisions[_MOST_TOLD:]
+        else ""
+    )
+    sentences.append(
+        "Before the analysis, the data were checked for repeated subjects, batches, codes for missing values and "
+        f"variables that reflect the outcome{where}."
+    )
+    return sentences + ([] if where else decisions)
 
 
 def _further_tests(results: Results) -> list[str]:
@@ -178,6 +177,9 @@ def _further_tests(results: Results) -> list[str]:
             f"The final model was applied to {where} unchanged, with the preprocessing, imputation and any threshold "
             "learned in development, and judged by the same measures, with the intervals for a fixed model."
         )
+        sentences += [
+            "Each comparator kept the direction, scale and any cut-off that it had in development."
+        ] * bool(results.comparators)
     if any(each.name == EXTERNAL for each in tests):
         sentences.append(for_the_author("how the size of the external cohort was decided."))
     if any(each.line for each in tests):
@@ -198,10 +200,16 @@ def _further_tests(results: Results) -> list[str]:
 def _study_check(results: Results) -> list[str]:
     """What was decided unasked, and then the answers."""
     cohort = results.cohort
-    unasked = list(cohort.decided)
+    # That an ID is no predictor goes without saying.
+    plain = tuple(
+        role.reason.partition(" ")[2] for role in cohort.roles if role.role == "identifier" and role.reason
+    )
+    unasked = [each for each in cohort.decided if not each.endswith(plain)]
     given_away = [role.name for role in cohort.roles if role.gives_outcome_away and role.role == "ignored"]
     if given_away:
-        unasked.append(f"Left out, for giving the outcome away: {listed(given_away, len(given_away))}.")
+        unasked.append(
+            f"The candidates did not include {listed(given_away, len(given_away))}, which would reveal the outcome."
+        )
     return [*unasked, *(each.sentence for each in answers_given(results.recipe))]
 
 
@@ -233,7 +241,7 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
             by_reason.setdefault(decision_for(learned, name).steps[0][1], []).append(name)
         reasons = "; ".join(f"{named(names)} ({why})" for why, names in by_reason.items())
         common = ", going by the common limit described below" * (
-            "limit" in reasons and not np.isnan(learned.step(Limits).common).all()
+            "limit" in reasons and bool(learned.step(Limits).has_common.any())
         )
         sentences.append(f"These were dropped before the candidates were counted{common}: {reasons}.")
     for step in learned.steps:
@@ -250,7 +258,7 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
         * (not learned.plan.curves),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
-        "Steps that consulted the outcome did so in training rows only."
+        "Steps that consulted the outcome did so in training data only."
         if learned.drawn
         or (learned.imputer and len(learned.markers) > MOST_POOLED)
         or any(step.consulted_outcome() for step in learned.steps)
@@ -347,6 +355,7 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *wording.risk_sentences()]
     sentences = [cite.after(design_sentence(results), _NESTED), *wording.measure_sentences(cite)]
+    sentences.append(wording.smoothing)
     primary = results.primary_id
     first = next(each for each in held_out.values() if each)
     factor = decimals(widening(results.predictions(first), "score"))
@@ -371,7 +380,7 @@ def _validation(results: Results, cite: Citations) -> list[str]:
         )
     if others := [name for name, each in held_out.items() if each is None]:
         sentences.append(f"Not validated: {listed(others, 12)}.")
-    return [*sentences, *wording.risk_sentences()]
+    return [*filter(None, sentences), *wording.risk_sentences()]
 
 
 def _threshold(results: Results, method_id: str) -> str:

@@ -1,5 +1,6 @@
 """The two tables that a paper turns on: the model's effects, and its performance in each cohort."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,21 +8,21 @@ import numpy as np
 from engine.methods.evidence import WaldTests
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
-from engine.report.paper.exhibits import for_print
 from engine.report.paper.summary import selection_shares
-from engine.report.selection.coefficients import effect_fields
+from engine.report.selection.coefficients import effect_fields, per_amount, round_amount
 from engine.report.selection.confidence import confidence_field
+from engine.report.selection.univariable import alone_table, interval_text, univariable_footnote
 from engine.report.validation.other_cohorts import CohortAccount
 from engine.results import Results
 from engine.runtime.arrays import Indices
-from engine.text.numbers import Format, percent, typeset
-from engine.text.wording import capitalised
+from engine.text.numbers import Format, percent, ratio, typeset, typeset_alike
+from engine.text.wording import capitalised, lowered
 from engine.validation.measures import assess
 from engine.validation.performance import Estimate
 
 AT_THRESHOLD = {
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
+    "sensitivity": "Sensitivity at the threshold",
+    "specificity": "Specificity at the threshold",
     "ppv": "Positive predictive value",
     "npv": "Negative predictive value",
 }
@@ -32,35 +33,68 @@ def terms_shown(results: Results) -> Indices:
     return np.concatenate([results.markers(results.finished[0][1]), np.flatnonzero(results.sample.forced)])
 
 
+def printed_effects(results: Results, terms: Indices) -> list[tuple[str, str, str]]:
+    """For each term, and each class in turn: the effect, any interval, and what it is per."""
+    result, model = results.finished[0]
+    intervals = results.intervals(result) if model.family.width <= _MOST_CLASSES_WITH_INTERVALS else None
+    found = {each.header: each.cells[:-1] for each in effect_fields(results, model, terms, intervals, True)}
+    values = found[model.family.ratio_label or "Coefficient"]
+    ends = (found.get(each, [np.nan] * len(values)) for each in ("95% CI from", "95% CI to"))
+    return [
+        (*_effect(results, numbers), per) for *numbers, per in zip(values, *ends, found["Per"], strict=True)
+    ]
+
+
+def _effect(results: Results, numbers: Sequence[float]) -> tuple[str, str]:
+    value, low, high = map(ratio, numbers) if results.sample.family.ratio_label else typeset_alike(numbers)
+    return value, interval_text(low, high).replace(" to ", "\u00a0to\u00a0")
+
+
+def unadjusted_table(results: Results, terms: Indices) -> Table:
+    """Per the same amounts as the model's effects, so that the two can be compared."""
+    terms = terms[[not results.terms[at].is_bend for at in terms.tolist()]]
+    table = alone_table(results, terms, "Unadjusted associations of the model's predictors")
+    if results.sample.family.width > 1:
+        return table
+    found, name = results.descriptives.univariable, results.sample.family.ratio_label
+    steps = np.array([round_amount(results, at) for at in terms.tolist()])
+    numbers = steps * np.array([found.slope, found.low, found.high])[:, terms]
+    if name:
+        numbers = np.exp(np.where(np.isfinite(numbers), numbers, np.nan).clip(-700, 700))
+    values, ends = zip(*(_effect(results, each) for each in numbers.T.tolist()), strict=True)
+    fields = (
+        Field("Predictor", results.columns(terms)),
+        Field("Per", [per_amount(results, at, step) for at, step in zip(terms.tolist(), steps, strict=True)]),
+        Field(f"{name or 'Coefficient'} (95% CI)", list(map(_with_ends, values, ends))),
+        *table.fields[4:],
+    )
+    meaning = f"{name or 'Coefficient'}s {wording_for(results).effects_are}."
+    return replace(table, fields=fields, footnote=f"{meaning} {univariable_footnote(results, terms)}")
+
+
+def _with_ends(value: str, ends: str) -> str:
+    return f"{value or '–'} ({ends})" if ends else value or "–"
+
+
 def effects_table(results: Results) -> Table:
     (result, model), terms, wording = results.finished[0], terms_shown(results), wording_for(results)
-    width, intervals = model.family.width, results.intervals(result)
-    intervals = intervals if width <= _MOST_CLASSES_WITH_INTERVALS else None
-    found = {
-        each.header: each
-        for each in for_print(Table("", tuple(effect_fields(results, model, terms, intervals, True)))).fields
-    }
-    name = model.family.ratio_label or "Coefficient"
-    cells = [typeset(each) for each in found[name].cells]
-    if has_intervals := "95% CI" in found:
-        cells = [
-            f"{cell} ({ends})" if ends else cell
-            for cell, ends in zip(cells, found["95% CI"].cells, strict=True)
-        ]
+    width, name, found = (
+        model.family.width,
+        model.family.ratio_label or "Coefficient",
+        printed_effects(results, terms),
+    )
+    cells, has_intervals = [_with_ends(*each[:2]) for each in found], any(ends for _, ends, _ in found)
     heading = name + " (95% CI)" * has_intervals
     names = [
         results.terms[at].name if results.terms[at].is_bend else results.terms[at].column
         for at in terms.tolist()
     ]
-    fields = [Field("Predictor", names), Field("Per", found["Per"].cells[:-1:width])]
+    fields = [Field("Predictor", names), Field("Per", [per for *_, per in found[::width]])]
     fields += [
-        Field(heading if width == 1 else line, cells[at:-1:width])
+        Field(heading if width == 1 else f"{line}: {lowered(heading)}", cells[at::width])
         for at, line in enumerate(results.target.link.lines if width > 1 else [""])
     ]
-    notes = [
-        f"{name}s{' (95% CI)' * (has_intervals and width > 1)} {wording.effects_are}, each with the "
-        "other predictors held fixed."
-    ]
+    notes = [f"{name}s {wording.effects_are}, each with the other predictors held fixed."]
     # Such as an empty cell, which explains an extreme ratio.
     notes += wording.assumption_cautions(model) if width > 1 else []
     if (tests := result.fit.shown(WaldTests)) and width == 1:
@@ -92,7 +126,8 @@ def effects_table(results: Results) -> Table:
             )
         )
         notes.append(
-            f"The last column is of the {len(held_out.panels)} training sets of the cross-validation."
+            f"The last column is the share of the cross-validation's {len(held_out.panels)} training sets in which "
+            "the predictor was selected."
         )
     if any(results.terms[at].is_bend for at in terms.tolist()):
         notes.append(
@@ -100,7 +135,9 @@ def effects_table(results: Results) -> Table:
         )
     chosen = len(results.marker_columns(model))
     notes.append(
-        f"{chosen:,} of {results.candidates:,} candidates were selected." if result.method.selects else ""
+        f"The model includes {chosen:,} of {results.candidates:,} candidates."
+        if result.method.selects
+        else ""
     )
     return Table(
         "Predictors in the final model", tuple(fields), " ".join(filter(None, notes)), results.names(terms)
@@ -120,6 +157,15 @@ def _on_selection(results: Results, has_intervals: bool) -> str:
         else "ignore the selection, and tend to be too large"
     )
     return f"The selected predictors' estimates {own}; they have no valid confidence intervals."
+
+
+def at_fixed_specificity(results: Results) -> Estimate | None:
+    """The cross-validated sensitivity, where the threshold was set to reach a specificity."""
+    id = results.primary_id
+    if results.moved_threshold is not None or results.threshold_rule(id) != "specificity":
+        return None
+    held_out = results.held_out(id) if results.confusion(id) else None
+    return held_out.performance.estimates.get("sensitivity_at_specificity") if held_out else None
 
 
 def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
@@ -149,10 +195,11 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
         for key, (name, format) in names.items()
     }
     fields = [Field("Measure", [name for name, _ in names.values()] if columns else [])]
-    fields += [
-        Field(heading, [_cell(each.get(key, Estimate()), format) for key, (_, format) in names.items()])
-        for heading, each in columns.items()
+    rows = [
+        _cells([each.get(key, Estimate()) for each in columns.values()], format)
+        for key, (_, format) in names.items()
     ]
+    fields += map(Field, columns, zip(*rows, strict=True))
     notes = ["Values are estimates (95% CI)."]
     notes += [
         "Apparent figures come from the subjects that the model was fitted to, and tend to be optimistic."
@@ -160,8 +207,11 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
     if "ppv" in names and (threshold := results.threshold(id)) is not None:
         by = results.target.moment(results.horizon)
         notes.append(
-            f"The last four are for a predicted risk of {percent(threshold)} or more{by and f' by {by}'} as positive."
+            f"The threshold for a positive result is a predicted risk of {percent(threshold)}{by and f' by {by}'}."
         )
+        notes += [
+            "Intervals at the threshold take it as given; those at a fixed specificity allow for where it falls."
+        ] * ("sensitivity_at_specificity" in names)
         prevalence = results.target_prevalence
         notes += (
             [f"Cross-validated predictive values are for a prevalence of {percent(prevalence)}."]
@@ -171,8 +221,11 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
     return Table("Performance of the model", tuple(fields), " ".join(notes))
 
 
-def _cell(estimate: Estimate, format: Format) -> str:
-    value, low, high = (
-        typeset(round(each, 9) + 0.0, format) for each in (estimate.value, estimate.low, estimate.high)
-    )
-    return f"{value} ({low}\u00a0to\u00a0{high})" if low and high else value or "–"
+def _cells(estimates: list[Estimate], format: Format) -> list[str]:
+    """One measure's, to the same decimals."""
+    numbers = [round(number, 9) + 0.0 for each in estimates for number in (each.value, each.low, each.high)]
+    texts = typeset_alike(numbers) if format == "number" else [typeset(each, format) for each in numbers]
+    return [
+        _with_ends(value, low and high and f"{low}\u00a0to\u00a0{high}")
+        for value, low, high in zip(texts[::3], texts[1::3], texts[2::3], strict=True)
+    ]

@@ -54,10 +54,10 @@ def per_labels(results: Results, model: Model, shown: Indices) -> list[str]:
         others = " or ".join(pooled) if len(pooled) <= _MOST_POOLED else "the levels not listed"
         others = "all other levels" if len(pooled) == len(compared) > _MOST_POOLED else others
         labels |= {place: f"{level} vs {others}" for place, level in compared.items() if model.sizes[place]}
-    return [labels.get(index) or _per(results, index, 1.0) for index in shown.tolist()]
+    return [labels.get(index) or per_amount(results, index, 1.0) for index in shown.tolist()]
 
 
-def _per(results: Results, index: int, step: float) -> str:
+def per_amount(results: Results, index: int, step: float) -> str:
     term, dilution = results.terms[index], results.preprocessor.dilution
     if term.per != "unit":
         return term.per
@@ -147,10 +147,13 @@ def effect_fields(
 
     # A bend is per as much as its marker, so that the two can be multiplied.
     steps = np.array(
-        [_step(results, at - results.terms[at].is_bend) if ratio or stepped else 1.0 for at in shown.tolist()]
+        [
+            round_amount(results, at - results.terms[at].is_bend) if ratio or stepped else 1.0
+            for at in shown.tolist()
+        ]
     )
     labels = [
-        per if step == 1 else _per(results, at, step)
+        per if step == 1 else per_amount(results, at, step)
         for at, per, step in zip(shown.tolist(), pers, steps, strict=True)
     ]
     if not ratio:
@@ -182,7 +185,7 @@ def _with_intercept(model: Model, terms: Indices) -> list[float | None]:
     return [*model.effects[terms].ravel(), model.intercept if model.family.is_plain else None]
 
 
-def _step(results: Results, term: int) -> float:
+def round_amount(results: Results, term: int) -> float:
     """A ratio per unit is unreadable where one unit is far more, or far less, than the marker ever varies."""
     if results.terms[term].per != "unit" or not results.spread[term] > 0:
         return 1.0

@@ -135,8 +135,7 @@ def _panel_table(results: Results, panel: Indices) -> Table:
     return replace(table, footnote=f"{table.footnote} {picked}{_cut_short(len(panel), MOST_LISTED)}")
 
 
-def methods_table(results: Results, narrow: bool = False) -> Table:
-    """If `narrow`, more methods fit across a page."""
+def methods_table(results: Results) -> Table:
     coefficients = _coefficients(results)
     terms = _ranked(results, coefficients)
     shown, effect = terms[:MOST_LISTED], effect_name(results).lower()
@@ -147,7 +146,7 @@ def methods_table(results: Results, narrow: bool = False) -> Table:
         Field(name, values, "number", advice)
         for name, values in zip(_method_names(results), effects(results, shown, chosen), strict=True)
     ]
-    if len(fields) > 1 and not narrow:
+    if len(fields) > 1:
         votes = np.count_nonzero(coefficients[:, shown], axis=0)
         fields.append(Field("Methods", votes, "count", "How many methods selected the marker."))
     forced = results.always_included
@@ -159,7 +158,7 @@ def methods_table(results: Results, narrow: bool = False) -> Table:
     )
     return Table(
         f"{effect_name(results)}s of the selected markers, by method",
-        (names, per, *fields, *univariable_fields(results, shown, f"Univariable {effect}", narrow)),
+        (names, per, *fields, *univariable_fields(results, shown, f"Univariable {effect}")),
         " ".join(sentences) + _cut_short(len(terms), MOST_LISTED),
         list(names.cells),
         "No marker was selected.",

@@ -127,5 +127,5 @@ def steps_figure(results: Results, result: MethodResult, steps: Steps) -> Figure
         Field("AIC", steps.criterion, "number"),
     )
     x, trace = _counting_axis("Step", len(numbers)), Table(f"{result.method.name} trace", fields)
-    caption = f"{result.method.name}: each step adds or removes the marker that lowers the AIC most."
+    caption = "Each step adds or removes the marker that lowers the AIC most."
     return Figure(f"{result.method.id}-steps", "Steps", x, Axis("AIC"), tuple(layers), caption, trace)

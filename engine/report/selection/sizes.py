@@ -105,7 +105,7 @@ def size_figure(results: Results, result: MethodResult) -> Figure:
         Axis("Markers in the panel", limits=(0.5, len(sizes) + 0.5), names=ticks),
         Axis(name),
         tuple(layers),
-        f"{result.method.name}: each size is the one before with one more marker. {table.footnote}".strip(),
+        f"Each size is the one before with one more marker. {table.footnote}".strip(),
         Table(
             f"{name} by size", (*table.fields, Field(f"Apparent {name}", apparent, "score")), table.footnote
         ),

@@ -50,7 +50,7 @@ def cv_figure(result: MethodResult, curve: CrossValidation) -> Figure:
         _lambda_axis(curve, shown),
         Axis(curve.loss_label, limits=_with_margin(band[:, :shown]) if shown < band.shape[1] else None),
         tuple(layers),
-        f"{name}: the error on held-out rows in {curve.folds}-fold cross-validation. It served to choose λ, "
+        f"The error on held-out rows in {curve.folds}-fold cross-validation. It served to choose λ, "
         "so its minimum flatters the model.",
         Table(f"{name} CV curve", fields),
         "The curve appears when the first fold is done.",
@@ -88,7 +88,7 @@ def path_figure(results: Results, result: MethodResult, curve: CrossValidation) 
         _lambda_axis(curve, shown),
         Axis("Coefficient per SD", limits=_with_margin(values[:shown]) if shown < len(values) else None),
         tuple(layers),
-        f"{result.method.name}: each line is one marker, and the legend names the strongest at the chosen λ.{drawn}",
+        f"Each line is one marker, and the legend names the strongest at the chosen λ.{drawn}",
         Table(f"{result.method.name} paths", tuple(fields), "Coefficients per standard deviation."),
         "No marker enters the model at any penalty." if result.state == "done" else "Fitting…",
     )

@@ -1,7 +1,5 @@
 """Each term's effect on its own, and the scale on which effects are compared."""
 
-import math
-
 import numpy as np
 
 from engine.comparison.estimates import Basis
@@ -9,7 +7,7 @@ from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
 from engine.results import Results
 from engine.runtime.arrays import Floats, Indices
-from engine.text.numbers import typeset
+from engine.text.numbers import to_digits, typeset
 
 # Each unusual basis's note in a row, and its explanation under the table.
 _BASES = {
@@ -20,8 +18,7 @@ _BASES = {
     ),
     Basis.NEARLY_SEPARATED: (
         "Near separation",
-        "Wald's test understates the evidence, so p and CI come from the likelihood ratio "
-        "(Firth's, for a level).",
+        "Wald's test understates the evidence, so p and CI come from the likelihood ratio.",
     ),
     Basis.FEW_SUBJECTS: (
         "Few subjects",
@@ -60,16 +57,15 @@ def naming_fields(results: Results, terms: Indices) -> tuple[Field, Field]:
     return Field("Marker", [term.name for term in shown]), Field("Per", per, advice=advice)
 
 
-def univariable_fields(results: Results, terms: Indices, header: str, narrow: bool = False) -> list[Field]:
-    """If `narrow`, each note stands beside its interval."""
+def univariable_fields(results: Results, terms: Indices, header: str) -> list[Field]:
     found = results.descriptives.univariable
     effect, low, high = (
         effects(results, terms, each[terms]) for each in (found.slope, found.low, found.high)
     )
-    intervals = list(map(_interval, low.tolist(), high.tolist()))
+    # An effect per SD needs no further digits to tell it from none.
+    ends = ([typeset(to_digits(end, 3)) for end in each.tolist()] for each in (low, high))
+    intervals = list(map(interval_text, *ends))
     notes = [_BASES[basis][0] if basis else "" for basis in found.basis[terms].tolist()]
-    if narrow:
-        intervals = ["\n".join(filter(None, pair)) for pair in zip(intervals, notes, strict=True)]
     q_advice = "The false discovery rate if markers with this p or less are accepted."
     fields = [
         Field(header, effect, "number", "With this marker alone in the model."),
@@ -79,7 +75,7 @@ def univariable_fields(results: Results, terms: Indices, header: str, narrow: bo
     ]
     if results.sample.family.width > 1:
         fields[:2] = extreme_classes(results, _class_means(results, terms))
-    if any(notes) and not narrow:
+    if any(notes):
         fields.append(Field("Note", notes, advice="Why the usual test was not used; see under the table."))
     return fields
 
@@ -133,7 +129,6 @@ def alone_table(results: Results, terms: Indices, title: str) -> Table:
     return Table(title, fields, footnote, results.names(terms))
 
 
-def _interval(low: float, high: float) -> str:
-    if math.isnan(high):
-        return "" if math.isnan(low) else f"{typeset(low)} or more"
-    return f"{typeset(high)} or less" if math.isnan(low) else f"{typeset(low)} to {typeset(high)}"
+def interval_text(low: str, high: str) -> str:
+    """Under separation, only one end is known."""
+    return f"{low} to {high}" if low and high else f"{low} or more" if low else high and f"{high} or less"

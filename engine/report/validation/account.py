@@ -62,8 +62,8 @@ def validation_sheets(results: Results) -> tuple[Section, ...]:
     )
 
 
-def account_of(results: Results, method_id: str | None = None, source: str = "") -> Account:
-    """Of the primary method, unless another is named."""
+def account_of(results: Results, method_id: str | None = None, in_paper: bool = False) -> Account:
+    """Of the primary method, unless another is named. A paper has one model, and prints its plots and details."""
     if not results.finished:
         return Account(remarks=[Paragraph("Validation starts when the methods have finished.")])
     named = (each for each in results.finished if each[0].method.id == method_id)
@@ -77,13 +77,17 @@ def account_of(results: Results, method_id: str | None = None, source: str = "")
     threshold, counts, calls = results.threshold(id), results.confusion(id), None
     if threshold is not None and counts is not None:
         calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
-    series, source = (
-        series_of(results, [(result, held_out)]),
-        source or f"{result.method.name}, on held-out rows.",
-    )
+    series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
+    if in_paper:
+        series[0], source = (
+            series[0]._replace(name="Model"),
+            "Predictions are from the nested cross-validation.",
+        )
+    details = wording.details(series[0], source, calls, results.group_limits(model))
+    if in_paper:
+        return Account(plots=wording.plots(series, source, calls), details=details)
     subgroups = subgroups_of(results, results.unlabelled.cohort, series[0].predictions)
     by_subgroup = subgroup_table(results, subgroups, "Performance by subgroup")
-    details = wording.details(series[0], source, calls, results.group_limits(model))
     return Account(
         [Paragraph(design_sentence(results), "How it was validated")],
         headed("", [*unvalidated, *wording.risk_cautions()], caution=True),

@@ -8,7 +8,7 @@ import numpy as np
 from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import MOST_CODES, levels_of
-from engine.cohort.vocabulary import names_clinical_measure, names_sex, words_of
+from engine.cohort.vocabulary import names_age, names_sex
 from engine.errors import Refusal
 from engine.report.blocks.table import Field, Table
 from engine.report.labelled import names_of
@@ -50,11 +50,7 @@ def subgroup_columns(results: Results) -> list[str]:
     sex = (
         each.name for each in usable if names_sex(each.name, each.levels) and len(levels_of(each).labels) <= 3
     )
-    age = (
-        each.name
-        for each in usable
-        if "age" in words_of(each.name) and names_clinical_measure(each.name) and each.kind == "numeric"
-    )
+    age = (each.name for each in usable if names_age(each.name) and each.kind == "numeric")
     return list(filter(None, [next(sex, None), next(age, None)]))
 
 
@@ -91,7 +87,8 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
     ]
     footnote = "The same predictions, judged within each subgroup."
     if split := list(dict.fromkeys(each.column for each in subgroups if each.level.startswith("under "))):
-        footnote += f" The cut for {listed(split, len(split))} is the rounded median of the development data."
+        verb = "were" if split[1:] else "was"
+        footnote += f" {listed(split, len(split))} {verb} cut at the development data's rounded median."
     if not all(each.performance for each in subgroups):
         footnote += f" Nothing is estimated where an outcome group has under {_FEWEST} subjects."
     return Table(title, tuple(fields), footnote)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import engine
@@ -22,6 +23,7 @@ from engine.report.blocks.section import Paragraph, blocks_of, numbered
 from engine.report.blocks.table import Table
 from engine.report.paper.manuscript import manuscript_of
 from engine.report.validation.other_cohorts import accounts_of_tests
+from engine.text.numbers import ratio, typeset_alike
 
 LABELS = {
     "zq1": ("Ferritin", "µg/L", ""),
@@ -162,6 +164,65 @@ def test_each_number_of_the_results_stands_in_an_exhibit_that_its_paragraph_cite
             checked += 1
     abstract = next(each.text for each in sections[0].blocks if each.heading == "Results")
     assert checked > 30 and set(numbers_in(abstract)) <= set(numbers_in(" ".join(paragraphs)))
+
+
+def tables_of(manuscript):
+    tables = (each for each in blocks_of(manuscript.sections) if isinstance(each, Table))
+    return {each.title: {field.header: list(field.cells) for field in each.fields} for each in tables}
+
+
+def paragraph_of(manuscript, heading):
+    return next(
+        each.text for each in blocks_of(manuscript.sections) if getattr(each, "heading", "") == heading
+    )
+
+
+def test_ratios_are_printed_alike_and_within_bounds():
+    values = 2130782, 2.8e-8, 1.00022, 2.52, 0.936, 0.0178, 9.996, 615.2
+    assert list(map(ratio, values)) == [">1,000", "<0.001", "1.00", "2.52", "0.94", "0.018", "10.0", "615"]
+    assert typeset_alike([0.0849, -5.57, 5.74]) == ["0.08", "−5.57", "5.74"]
+
+
+def test_an_unadjusted_ratio_is_per_the_same_amount_as_the_adjusted_one():
+    tables, data = tables_of(paper("panel")), people(0)
+    adjusted, alone = (
+        tables["Predictors in the final model"],
+        tables["Unadjusted associations of the model's predictors"],
+    )
+    assert alone["Per"] == adjusted["Per"]
+    row = alone["Predictor"].index("Age")
+    rows = analysed("panel", no_validation=True).results.cohort.rows
+    slope = (
+        LogisticRegression(C=1e9, tol=1e-9).fit(data[["age"]].iloc[rows], data.zqbin.iloc[rows]).coef_.item()
+    )
+    assert alone["Per"][row] == "10 years"
+    assert alone["Odds ratio (95% CI)"][row].startswith(f"{np.exp(10 * slope):.2f} (")
+
+
+def test_a_missing_unit_or_base_is_left_to_the_author_and_a_constant_is_not_described():
+    def status(manuscript):
+        checklist = tables_of(manuscript)["TRIPOD+AI checklist"]
+        return {checklist["Status"][checklist["Item"].index(item)] for item in ("12b", "22")}
+
+    heading, data = "Data preparation and missing values", people(0).assign(fixed=3.5)
+    extra = people(7).rename(columns={"zq1": "IL-6", "zq2": "log CRP (mg/L)", "zq3": "log2 BNP (ng/L)"})
+    data = data.join(extra[["IL-6", "log CRP (mg/L)", "log2 BNP (ng/L)"]])
+    manuscript = manuscript_of(analysed("binary", data, method="fixed-model", no_validation=True).results)
+    gap = "[Author: the unit of IL-6, and the base of the logarithm in log CRP."
+    assert gap in paragraph_of(manuscript, heading) and status(manuscript) == {"Author to complete"}
+    assert "[Author" not in paragraph_of(paper("binary"), heading) and status(paper("binary")) == {"Met"}
+    described = " ".join(tables_of(manuscript)["Values of the markers, by sepsis"]["Characteristic"])
+    assert "IL-6" in described and "fixed" not in described.lower()
+
+
+def test_the_sensitivity_at_a_fixed_specificity_has_the_interval_that_allows_for_the_threshold():
+    results = analysed("binary", specificity=0.9).results
+    aimed = results.held_out("lasso").performance.estimates["sensitivity_at_specificity"]
+    assert aimed.low < results.confusion("lasso").sensitivity.low - 0.01
+    text = paragraph_of(manuscript_of(results), "Internal validation")
+    assert re.search(
+        rf"At 90% specificity, .* was {aimed.value:.0%} \(95% CI {aimed.low:.0%} to {aimed.high:.0%}", text
+    )
 
 
 def test_table_1_counts_the_people():

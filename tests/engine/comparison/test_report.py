@@ -154,5 +154,5 @@ def test_the_printed_table_keeps_each_note_beside_its_interval():
     y = np.arange(40) % 2
     found = run(y, {"apart": y + np.linspace(0, 0.5, 40), "noise": np.cos(np.arange(40))}, (LASSO, RIDGE))
     blocks = next(each for each in manuscript_of(found).sections if each.title == "Supplement").blocks
-    row = row_of(next(each for each in blocks if each.title.endswith("on its own")), "apart")
-    assert row["95% CI"].endswith("or more") and row["Note"] == "Separation"
+    row = row_of(next(each for each in blocks if each.title.startswith("Unadjusted")), "apart")
+    assert row["Odds ratio (95% CI)"].endswith("or more)") and row["Note"] == "Separation"

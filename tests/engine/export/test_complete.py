@@ -17,6 +17,7 @@ from engine.export.workbook import write_workbook
 from engine.recipe import Recipe, Validation
 from engine.report.blocks.figure import Figure
 from engine.report.model.pages import model_section
+from engine.report.paper.checklists import CHECKLISTS
 from engine.report.paper.methods_text import methods_text
 from engine.report.paper.settings import settings_section
 from engine.report.paper.summary import summary_section
@@ -57,8 +58,14 @@ def test_the_word_report(results, tmp_path):
     write_report(results, tmp_path / "a.docx")
     report = docx.Document(tmp_path / "a.docx")
     firsts = [" ".join(row.cells[0].text for row in table.rows) for table in report.tables]
-    assert sum(all(name in text for name in NAMES) for text in firsts) >= 3
-    assert max(len(table.rows) for table in report.tables[:-1]) < 30
+    # The people and the markers are described apart, and between them name each predictor once.
+    described = [text for text in firsts if "Characteristic" in text]
+    assert [sum(name in text for text in described) for name in NAMES] == [1] * len(NAMES)
+    assert sum(all(name in text for name in NAMES) for text in (*firsts, " ".join(described))) >= 4
+    *others, checklist = report.tables
+    items = [line.partition(" |")[0] for line in CHECKLISTS["TRIPOD+AI"].items.strip().splitlines()]
+    assert [row.cells[0].text for row in checklist.rows] == ["Item", *items]
+    assert max(len(table.rows) for table in others) < 30
     headings = [each.text for each in report.paragraphs if each.style.name == "Heading 1"]
     assert headings[:3] == ["Abstract", "Introduction", "Methods"] and "References" in headings
     assert_no_subjects(report.element.xml)
