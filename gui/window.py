@@ -23,9 +23,9 @@ from gui.frame.rail import Rail
 from gui.frame.steps import DATASET, METHOD, PREDICTION, RESULTS, SIMULATION, STEPS, step_statuses
 from gui.loading import Loader, load_slow_modules
 from gui.look.theme import apply_theme, icon
-from gui.panes.pane import Shell
+from gui.panes.pane import Pane, Shell
 from gui.panes.simulation.pane import SimulationPane
-from gui.panes.start import StartScreen
+from gui.panes.start import TUTORIAL, StartScreen
 from gui.preferences import Preferences
 from gui.state.history import History
 from gui.state.scorer import FileScorer
@@ -65,7 +65,7 @@ class Window(QMainWindow):
         self.rail = Rail([step.title for step in STEPS], PREDICTION, self.analyses)
         self.problem, self.leftover = Notice("problem", closable=True), Notice("caution")
         self.opener = FileOpener(self, study, preferences, self.problem)
-        self.start = StartScreen(self.opener)
+        self.start = StartScreen(self.opener, self.links)
         self._needs_data = Placeholder()
         self._stack = PaneStack(lambda: self.shell, self.start, self._needs_data)
         self._workers = (self.saver.worker, study.reader, study.runner, self.scorer.worker)
@@ -245,7 +245,8 @@ class Window(QMainWindow):
         menus.run.triggered.connect(self.run)
         menus.cancel.triggered.connect(self.cancel)
         menus.export.triggered.connect(self.export_workbook)
-        menus.help.triggered.connect(lambda: show_help(self, STEPS[self.step].page))
+        menus.help.triggered.connect(self._help_on_pane)
+        self.links.explain.connect(partial(show_help, self))
         menus.step_picked.connect(self.go_to)
         menus.recent_cleared.connect(self.forget_recent)
         opener.began.connect(self.clear_messages)
@@ -273,6 +274,10 @@ class Window(QMainWindow):
             self.simulation.state_changed,
         ):
             signal.connect(self._show_status)
+
+    def _help_on_pane(self) -> None:
+        in_view = self.pane.explanation() if isinstance(self.pane, Pane) else ""
+        show_help(self, in_view or (TUTORIAL if self.pane is self.start else STEPS[self.step].page))
 
     def _show_opened(self) -> None:
         path = self.study.path

@@ -41,7 +41,8 @@ analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=[
-        *((str(ROOT / folder), folder) for folder in ("docs", "engine/kernels")),
+        *((str(ROOT / folder), folder) for folder in ("docs/guide", "docs/reference", "docs/images")),
+        (str(ROOT / "engine/kernels"), "engine/kernels"),
         *((str(path), f"resources/{path.name}") for path in ROOT.glob("resources/[!_]*/") if path.is_dir()),
         *library_records(),
     ],

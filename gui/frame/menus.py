@@ -17,6 +17,7 @@ from gui.files.opener import FileOpener
 from gui.frame.steps import STEPS
 from gui.look.theme import ThemeChoice, apply_theme
 from gui.panes.simulation.pane import SimulationPane
+from gui.panes.start import TUTORIAL
 from gui.preferences import Preferences
 from gui.state.history import History
 from gui.state.scorer import FileScorer
@@ -161,6 +162,8 @@ class Menus(QObject):
 
     def _make_help(self, menu: QMenu) -> None:
         self.help = _add(menu, "Help on this &pane", None, "F1")
+        _add(menu, "&Tutorial", partial(show_help, self._window, TUTORIAL))
+        _add(menu, "&Glossary", partial(show_help, self._window, "guide/glossary.md"))
         _add(menu, "&Menus and keys", partial(show_help, self._window, "reference/window.md#menus-and-keys"))
         _add(menu, "&About Lariat", partial(show_about, self._window)).setMenuRole(QAction.MenuRole.AboutRole)
 

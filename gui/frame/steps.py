@@ -18,12 +18,16 @@ class RailStep(NamedTuple):
 
 
 STEPS = (
-    RailStep("Dataset", "Here you will pick the outcome.", "reference/study-check.md"),
-    RailStep("Preprocessing", "Here you will see how each marker is prepared, and why.", "reference/preprocessing.md"),
-    RailStep("Method", "Here you will choose how markers are selected.", "reference/panels.md"),
-    RailStep("Results", "Here you will see the selected markers, and export them.", "reference/validation.md"),
-    RailStep("Prediction", "Here you will use the model on new subjects.", "reference/window.md#scoring-a-new-file"),
-    RailStep("Simulation", PURPOSE, "reference/simulation.md"),
+    RailStep("Dataset", "Here you will pick the outcome.", "guide/your-data.md"),
+    RailStep(
+        "Preprocessing",
+        "Here you will see how each marker is prepared, and why.",
+        "guide/your-data.md#check-the-preprocessing",
+    ),
+    RailStep("Method", "Here you will choose how markers are selected.", "guide/aims.md"),
+    RailStep("Results", "Here you will see the selected markers, and export them.", "guide/results.md"),
+    RailStep("Prediction", "Here you will use the model on new subjects.", "guide/new-subjects.md"),
+    RailStep("Simulation", PURPOSE, "guide/planning.md"),
 )
 DATASET, PREPROCESSING, METHOD, RESULTS, PREDICTION, SIMULATION = range(len(STEPS))
 

@@ -81,6 +81,13 @@ QRadioButton::indicator:checked { width: 6px; height: 6px; border: 5px solid $ac
 QRadioButton::indicator:focus { border-color: $ink; }
 QCheckBox::indicator:focus { width: 12px; height: 12px; border: 2px solid $ink; }
 
+QListWidget[kind="contents"] { background: transparent; border: none; outline: 0; }
+QListWidget[kind="contents"]::item { padding: 4px 4px 4px 12px; border-radius: 5px; }
+QListWidget[kind="contents"]::item:hover { background: $hover; }
+QListWidget[kind="contents"]::item:selected { background: $accent_wash; color: $ink; }
+QListWidget[kind="contents"]::item:selected:focus { background: $accent_fill; color: white; }
+QListWidget[kind="contents"]::item:disabled { background: transparent; color: $ink; padding-left: 0; }
+
 QTabBar { outline: 0; }
 QTabBar::tab { color: $muted; padding: 7px 12px; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: $ink; }

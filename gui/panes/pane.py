@@ -40,6 +40,10 @@ class Pane(QWidget):
         self.subtitle = OneLine(kind="muted")
         self._is_behind = True
 
+    def explanation(self) -> str:
+        """The link to where the manual explains the result in view, if there is one."""
+        return ""
+
     def header(self, *controls: LayoutPart) -> QHBoxLayout:
         title = label(self.accessibleName(), "title")
         margins = (MARGIN, WIDE, MARGIN, 0)

@@ -9,15 +9,17 @@ from engine.cohort.examples import EXAMPLES, Example
 from gui.files.opener import FileOpener
 from gui.look.theme import GAP, MARGIN, TIGHT, WIDE
 from gui.widgets.layout import button, clear, column, frame, grid, picture, row, scrolling
+from gui.widgets.links import Links
 from gui.widgets.text import OneLine, label
 from gui.widgets.tile import Tile
 
 EXAMPLES_ABREAST = 3
 GREATEST_WIDTH = 1000
+TUTORIAL = "guide/tutorial.md"
 
 
 class StartScreen(QWidget):
-    def __init__(self, opener: FileOpener) -> None:
+    def __init__(self, opener: FileOpener, links: Links) -> None:
         super().__init__()
         self._opener = opener
         self.open_button = button("Open a file…", opener.browse, "primary")
@@ -51,9 +53,9 @@ class StartScreen(QWidget):
         welcome = column(
             label("Find the markers that matter", "brand"), label(promise, "muted", wrap=True), gap=0
         )
-        page = frame(
-            column(welcome, top, column(label("Or try an example", "heading"), examples), gap=MARGIN)
-        )
+        tutorial = button("Follow the ten-minute tutorial", lambda: links.explain.emit(TUTORIAL), "link")
+        heading = row(label("Or try an example", "heading"), None, tutorial)
+        page = frame(column(welcome, top, column(heading, examples, gap=TIGHT), gap=MARGIN))
         page.setMaximumWidth(GREATEST_WIDTH)
         centred = column(None, row(page), None, margins=(2 * MARGIN, WIDE, 2 * MARGIN, WIDE))
         self.setLayout(column(scrolling(frame(centred))))

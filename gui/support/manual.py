@@ -26,24 +26,29 @@ from gui.look.theme import GAP, MARGIN, WIDE, colours
 
 # A checkout, a wheel and an installer all have docs/ beside resources/.
 FOLDER = Path(resources.__file__).resolve().parents[1] / "docs"
-# In the order of the work. Any other page follows, by name.
-_LEADING = (
-    *(
-        "tutorial",
-        "window",
-        "files",
-        "study-check",
-        "preprocessing",
-        "samples",
-        "panels",
-        "methods",
-        "comparison",
-        "validation",
+# The folders that help shows, each with its pages in the order of the work. Any other page follows, by name.
+_PARTS = {
+    "guide": (
+        *(
+            "tutorial",
+            "your-data",
+            "aims",
+            "find-markers",
+            "small-panel",
+            "specified-model",
+            "compare-methods",
+        ),
+        *("results", "new-subjects", "reporting", "planning", "glossary"),
     ),
-    *("prediction", "report", "survival", "outcomes", "projects", "simulation", "reproduction", "statistics"),
-    *("command-line", "install"),
-)
-_HEADING_SIZES = {1: 1.6, 2: 1.25}
+    "reference": (
+        *("window", "files", "study-check", "preprocessing", "samples", "survival", "outcomes", "panels"),
+        *("methods", "comparison", "validation", "prediction", "report", "projects", "simulation"),
+        *("reproduction", "statistics", "recipes", "command-line", "python", "install"),
+    ),
+}
+# The developers' pages are not in an installed copy.
+_TO_DEVELOPERS = re.compile(r"\[([^]]+)\]\(\.\./developers/[^)]+\)")
+_HEADING_SIZES = {1: 1.6, 2: 1.3, 3: 1.1}
 _LINE_PERCENT = 120
 _WIDEST_IMAGE = 640
 
@@ -58,12 +63,18 @@ class ManualPage:
         heading = re.search(r"^# (.+)", self.text, re.MULTILINE)
         return heading[1].replace("`", "") if heading else self.path.stem
 
+    @property
+    def part(self) -> str:
+        return self.path.parent.name.capitalize()
+
 
 def read_pages(folder: Path) -> list[ManualPage]:
     def place(path: Path) -> tuple[int, Path]:
-        return _LEADING.index(path.stem) if path.stem in _LEADING else len(_LEADING), path
+        order = _PARTS[path.parent.name]
+        return order.index(path.stem) if path.stem in order else len(order), path
 
-    return [ManualPage(path, path.read_text("utf-8")) for path in sorted(folder.rglob("*.md"), key=place)]
+    paths = (path for part in _PARTS for path in sorted((folder / part).glob("*.md"), key=place))
+    return [ManualPage(path, path.read_text("utf-8")) for path in paths]
 
 
 def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
@@ -77,7 +88,7 @@ def find_heading(document: QTextDocument, anchor: str) -> QTextBlock | None:
 
 def typeset(page: ManualPage, document: QTextDocument) -> None:
     """Qt applies no style sheet to Markdown, so the formats are set one by one."""
-    document.setMarkdown(page.text)
+    document.setMarkdown(_TO_DEVELOPERS.sub(r"\1 (with the source code)", page.text))
     document.setDocumentMargin(MARGIN)
     edit = QTextCursor(document)
     edit.beginEditBlock()

@@ -20,6 +20,8 @@ def form(*entries: tuple[QWidget, str]) -> QFormLayout:
         title = label(control.accessibleName())
         for widget in (title, control):
             widget.setToolTip(tooltip(advice))
+        # Or the form sets the label a little above the text beside it.
+        title.setMinimumHeight(min(control.sizeHint().height(), 2 * title.fontMetrics().height()))
         layout.addRow(title, control)
     return layout
 

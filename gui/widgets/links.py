@@ -1,4 +1,4 @@
-"""What every table and plot shares: the selected marker, and the way to files and the clipboard."""
+"""What every table and plot shares: the selected marker, and the way to files, the clipboard and help."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +10,8 @@ class Links(QObject):
     save_table = Signal(object)
     save_figure = Signal(object)
     edit_figure = Signal(object)
+    explain = Signal(str)
+    """With a link into the manual."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -1,12 +1,11 @@
-import re
-
 import pytest
-from PySide6.QtCore import QPoint, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDesktopServices, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from gui.support.help import HelpWindow, show_help
-from gui.support.manual import FOLDER, find_heading, read_pages, typeset
+from gui.support.manual import FOLDER, find_heading
+from tests.docs.pages import anchors
 
 LEFT = Qt.MouseButton.LeftButton
 FILLER = "Words.\n\n" * 80
@@ -21,10 +20,14 @@ def owner(qtbot):
 
 @pytest.fixture
 def help(owner, tmp_path):
-    links = "[inner](b.md#the-λ-rule) [outer](https://example.org/b.md) [source](../main.py)"
-    (tmp_path / "a.md").write_text(f"# Apples\n\n{links}\n\nA ridge.\n", "utf-8")
-    (tmp_path / "b.md").write_text(f"# Beans\n\n{FILLER}## The λ rule\n\nTNF-α.\n\n{FILLER}", "utf-8")
-    (tmp_path / "c.md").write_text("# Corn\n\nA ridge, then another Ridge.\n", "utf-8")
+    links = "[inner](../reference/b.md#the-λ-rule) [outer](https://example.org/b.md) [source](../main.py)"
+    for part in ("guide", "reference"):
+        (tmp_path / part).mkdir()
+    (tmp_path / "guide/a.md").write_text(f"# Apples\n\n{links}\n\nA ridge.\n", "utf-8")
+    (tmp_path / "reference/b.md").write_text(
+        f"# Beans\n\n{FILLER}## The λ rule\n\nTNF-α.\n\n{FILLER}", "utf-8"
+    )
+    (tmp_path / "reference/c.md").write_text("# Corn\n\nA ridge, then another Ridge.\n", "utf-8")
     window = HelpWindow(owner, tmp_path)
     window.show()
     return window
@@ -36,37 +39,35 @@ def click_link(qtbot, help, words):
     qtbot.mouseClick(help.text.viewport(), LEFT, pos=help.text.cursorRect(cursor).center())
 
 
-def test_every_page_of_the_manual_is_shown_in_one_window(qtbot, owner):
+def test_the_guide_and_then_the_reference_are_shown_in_one_window(qtbot, owner):
     help = show_help(owner)
-    assert show_help(owner) is help
-    assert help.contents.count() == len(list(FOLDER.rglob("*.md"))) > 0
-    for _ in range(help.contents.count()):
+    assert show_help(owner) is help and help.page.title == "Ten-minute tutorial"
+    lines = [help.contents.item(line) for line in range(help.contents.count())]
+    headings = [
+        (line, each.text()) for line, each in enumerate(lines) if each.flags() == Qt.ItemFlag.NoItemFlags
+    ]
+    guide, reference = (sorted((FOLDER / part).glob("*.md")) for part in ("guide", "reference"))
+    assert headings == [(0, "Guide"), (len(guide) + 1, "Reference")]
+    shown = []
+    for _ in range(len(lines) - len(headings)):
         assert help.text.toPlainText().startswith(help.page.title)
+        assert "developers/" not in help.text.toHtml()
+        # A link that GitHub can follow must work here too.
+        assert all(find_heading(help.text.document(), anchor) for anchor in anchors(help.page.text))
+        shown.append(help.page.path)
         qtbot.keyClick(help.contents, Qt.Key.Key_Down)
-    assert help.contents.currentRow() == help.contents.count() - 1
+    assert sorted(shown[: len(guide)]) == guide and sorted(shown[len(guide) :]) == reference
 
 
-def test_the_manuals_links_between_pages_and_to_pictures_lead_somewhere(qapp):
-    pages = {page.path: page for page in read_pages(FOLDER)}
-    broken = []
-    for page in pages.values():
-        for link in map(QUrl, re.findall(r"\]\(([^)\s]+)\)", page.text)):
-            target = (page.path.parent / (link.path() or page.path.name)).resolve()
-            document = QTextDocument()
-            if link.hasFragment() and target in pages:
-                typeset(pages[target], document)
-            lacks_heading = not document.isEmpty() and find_heading(document, link.fragment()) is None
-            if link.isRelative() and (lacks_heading or not target.exists()):
-                broken.append((page.path.name, link.toString()))
-    assert not broken
-
-
-def test_a_link_opens_its_page_at_its_heading(qtbot, help):
+def test_a_link_opens_its_page_at_its_heading_and_back_returns(qtbot, help):
+    assert not help.back.isEnabled()
     click_link(qtbot, help, "inner")
     assert help.contents.currentItem().text() == "Beans"
     heading = QTextCursor(find_heading(help.text.document(), "the-λ-rule"))
     assert 0 <= help.text.cursorRect(heading).top() < 60
     assert help.text.cursorForPosition(QPoint(0, 0)).position() > 0
+    qtbot.mouseClick(help.back, LEFT)
+    assert help.page.title == "Apples" and not help.back.isEnabled()
 
 
 @pytest.mark.parametrize(("words", "address"), [("outer", "https://example.org/b.md"), ("source", "main.py")])
@@ -79,7 +80,7 @@ def test_a_link_out_of_the_manual_is_shown_and_not_opened(qtbot, help, monkeypat
 
 def test_search_steps_through_the_matches_of_every_page(qtbot, help):
     qtbot.keyClicks(help.search, "ridge")
-    assert [help.contents.isRowHidden(index) for index in range(3)] == [False, True, False]
+    assert [help.contents.isRowHidden(index) for index in range(5)] == [False, False, False, True, False]
     visited = []
     for _ in range(4):
         visited.append((help.page.title, help.text.textCursor().selectedText()))

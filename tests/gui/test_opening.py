@@ -8,6 +8,7 @@ from gui.frame.steps import METHOD, STEPS
 from gui.support.about import AboutDialog
 from gui.support.help import HelpWindow
 from gui.support.manual import FOLDER
+from tests.docs.pages import anchors
 from tests.gui.user import CONTROL
 
 TABLE = "group\tIL-6\tCRP\n" + "".join(f"{'ab'[row % 2]}\t{row / 3:.2f}\t{row % 7}.5\n" for row in range(30))
@@ -56,11 +57,20 @@ def test_a_file_can_be_opened_through_the_import_options(user, tmp_path):
 
 
 def test_help_opens_at_the_pane_in_view_and_about_opens(user):
-    assert all((FOLDER / step.page.partition("#")[0]).is_file() for step in STEPS)
+    user.click_button("Follow the ten-minute tutorial")
+    help = user.window.findChild(HelpWindow)
+    assert help.isVisible() and help.page.path.name == "tutorial.md"
+    for page, _, anchor in (step.page.partition("#") for step in STEPS):
+        assert anchor in ("", *anchors((FOLDER / page).read_text("utf-8")))
+    help.close()
+    user.come_back()
     user.go_to(METHOD)
     user.press(Qt.Key.Key_F1)
-    help = user.window.findChild(HelpWindow)
-    assert help.isVisible() and help.page.path.name == "panels.md"
+    assert help.isVisible() and help.page.path.name == "aims.md"
+    help.close()
+    user.come_back()
+    user.menu("Help", "Glossary")
+    assert help.page.title == "Glossary"
     help.close()
     user.come_back()
     user.menu("Help", "Menus and keys")

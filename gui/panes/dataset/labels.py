@@ -115,7 +115,9 @@ class LabelsPage(Page):
             | triggers.AnyKeyPressed
         )
         self.grid.verticalHeader().hide()
-        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header = self.grid.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(2, QHeaderView.ResizeMode.Interactive)  # Units are short.
         advice = label(
             "Results, figures and the report use these, with no new run. Select a cell and type. "
             "Grey is from the file.",

@@ -16,6 +16,7 @@ from gui.panes.prediction.columns import ColumnsPage
 from gui.panes.section_view import SectionView
 from gui.state.attempt import Attempt
 from gui.widgets.choices import Picker
+from gui.widgets.explanations import explaining_link, of_predictions
 from gui.widgets.layout import button, column, frame, row, stacked
 from gui.widgets.notice import Notice, Placeholder
 from gui.widgets.tabs import STRIP_MARGINS, TabBar
@@ -70,9 +71,15 @@ class PredictionPane(Pane):
         strip = frame(row(self.tabs, None, margins=STRIP_MARGINS), "row")
         self._content = frame(column(top, strip, self._pages, gap=TIGHT, grow=self._pages))
         self._stack = stacked(self.placeholder, self._content)
-        header = self.header(self.open_button, self.export_button)
+        self.explain = explaining_link(shell.links, self.explanation)
+        header = self.header(self.explain, self.open_button, self.export_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self.follow(scorer.changed, self._study.results_changed)
+
+    def explanation(self) -> str:
+        return (
+            of_predictions(self.tabs.tabText(self.tabs.currentIndex())) if self._content.isVisible() else ""
+        )
 
     def refresh(self) -> None:
         self._scorer.catch_up()
@@ -86,6 +93,7 @@ class PredictionPane(Pane):
             self._explain_absence()
             return
         self._stack.setCurrentWidget(self._content)
+        self.explain.show()
         self.method.offer([(result.method.id, result.method.name) for result, _ in results.finished])
         self.batches.show_value(request.batches)
         self.ask_again.setVisible(bool(request.factors))
@@ -98,6 +106,7 @@ class PredictionPane(Pane):
         study, shell = self._study, self._shell
         self._shown = None
         self._stack.setCurrentWidget(self.placeholder)
+        self.explain.hide()
         if study.runner.is_busy:
             self.placeholder.say("The analysis is running", "New subjects can be scored once it has ended.")
         elif study.is_out_of_date:

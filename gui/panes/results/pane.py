@@ -11,6 +11,7 @@ from gui.panes.results.page import ResultsPage
 from gui.panes.results.report_tab import ReportTab
 from gui.panes.results.validation_tab import ValidationTab
 from gui.widgets.choices import Picker
+from gui.widgets.explanations import explaining_link, of_results
 from gui.widgets.layout import button, column, frame, row, stacked
 from gui.widgets.notice import Placeholder
 from gui.widgets.tabs import STRIP_MARGINS, TabBar
@@ -40,7 +41,8 @@ class ResultsPane(Pane):
         self._content = frame(column(strip, self._page_stack, gap=0, grow=self._page_stack))
         self.placeholder = Placeholder()
         self._stack = stacked(self.placeholder, self._content)
-        header = self.header(row(self.validate_button, self.report_button, self.export_button))
+        self.explain = explaining_link(shell.links, self.explanation)
+        header = self.header(self.explain, row(self.validate_button, self.report_button, self.export_button))
         self.setFocusProxy(self.tabs)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self._study.results_changed.connect(self._forget_unseen)
@@ -61,8 +63,14 @@ class ResultsPane(Pane):
             self._page_stack.addWidget(self._pages[index])
         return self._pages[index]
 
+    def explanation(self) -> str:
+        if self._study.results is None:
+            return ""
+        return of_results(self.page.tab.title, self.page.section.title if self.page.section else "")
+
     def refresh(self) -> None:
         results = self._study.results
+        self.explain.setVisible(results is not None)
         for export in (self.report_button, self.export_button):
             export.setEnabled(self._study.can_export)
         self.validate_button.setVisible(self._study.can_validate)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar
 from engine.runtime.job import Job
 from gui.look.theme import TIGHT
 from gui.panes.pane import Pane, Shell
+from gui.widgets.explanations import explaining_link, of_simulation
 from gui.widgets.layout import button, column, stacked
 from gui.widgets.notice import Placeholder
 from gui.widgets.text import duration
@@ -34,7 +35,8 @@ class SimulationPane(Pane):
         self.run_button = button("Simulate", self._run_or_stop, "primary")
         self._loading = Placeholder("Getting ready")
         self._stack = stacked(self._loading)
-        header = self.header(self.bar, self.export_button, self.run_button)
+        self.explain = explaining_link(shell.links, self.explanation)
+        header = self.header(self.bar, self.explain, self.export_button, self.run_button)
         self.setLayout(column(header, self._stack, gap=TIGHT, grow=self._stack))
         self.follow(shell.study.dataset_changed, shell.study.recipe_changed)
         self._show_state()
@@ -50,6 +52,10 @@ class SimulationPane(Pane):
     @property
     def can_export(self) -> bool:
         return self.bench is not None and self.bench.lab.can_export
+
+    def explanation(self) -> str:
+        tabs = self.bench.findings.tabs if self.bench else None
+        return of_simulation(tabs.tabText(tabs.currentIndex()) if tabs and tabs.isVisible() else "")
 
     def refresh(self) -> None:
         if self.bench is not None:
@@ -92,6 +98,7 @@ class SimulationPane(Pane):
         lab = self.bench.lab if self.bench else None
         progress, findings = (lab.runner.progress, lab.findings) if lab else (None, None)
         self.bar.setVisible(progress is not None)
+        self.explain.setVisible(findings is not None)
         self.run_button.setEnabled(self.can_run)
         self.export_button.setEnabled(self.can_export)
         self.state_changed.emit()
