@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from engine.cohort.blocks import at_limits
 from engine.cohort.design import Group
+from engine.cohort.vocabulary import UNKNOWN_LEVELS, places_on_scale
 from engine.data.cells import typed_number
 from engine.data.dataset import Column, Status
 from engine.errors import Refusal
@@ -20,6 +22,12 @@ from engine.text.wording import quoted
 
 # Up to this many whole numbers may be codes and not amounts.
 MOST_CODES = 10
+_AMOUNT = re.compile(
+    r"(?:(?P<under><=?|≤|under|below|less than|up to)|(?P<over>>=?|≥|over|above|more than))? ?"
+    r"(?P<number>-?\d+(?:,\d{3})*(?:\.\d+)?)(?![\d,.]).*",
+    re.IGNORECASE,
+)
+_FIRST, _LAST = {"none", "no", "never", "absent"}, UNKNOWN_LEVELS | {"other", "others"}
 _LAST_PART = re.compile(r"(?<=\w)(?:[T ]\d\d?:\d\d.*|[-_/ .][^\W_]+)$")
 
 
@@ -53,6 +61,30 @@ def levels_of(column: Column, rows: Indices | None = None) -> Levels:
     codes = np.full(len(values), -1, np.intp)
     codes[present] = found
     return Levels(tuple(labels), np.bincount(found, minlength=len(labels)), codes)
+
+
+def shown_order(column: Column, labels: Sequence[str]) -> list[int]:
+    """For a reader: along a scale or by amount; or else as the column has them, from none to the unknown."""
+    places: Sequence[Any] | None = places_on_scale(labels)
+    amounts = [_AMOUNT.fullmatch(label.replace("−", "-")) for label in labels]
+    if places is None and all(amounts):
+        places = [
+            (float(each["number"].replace(",", "")), not each["under"], bool(each["over"]))
+            for each in amounts
+            if each
+        ]
+    if places is None:
+        ends = [(label.casefold() in _LAST) - (label.casefold() in _FIRST) for label in labels]
+        places = list(zip(ends, match_labels(labels, column.levels).tolist(), strict=True))
+    return [index for _, index in sorted(zip(places, range(len(labels)), strict=True))]
+
+
+def shown_levels(column: Column, rows: Indices) -> Levels:
+    """In that order. No fit depends on it."""
+    found = levels_of(column, rows)
+    order = np.array(shown_order(column, found.labels), np.intp)
+    codes = np.append(order.argsort(), -1)[found.codes]
+    return Levels(tuple(found.labels[index] for index in order), found.counts[order], codes)
 
 
 def as_batches(column: Column) -> Column:

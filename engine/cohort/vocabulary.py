@@ -1,6 +1,7 @@
 """What the names of columns and levels suggest about them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 
@@ -62,6 +63,16 @@ _CLINICAL_DETAIL = {"at", "in", "of", "baseline", "diagnosis", "onset", "enrolme
 _CLINICAL_DETAIL |= {"body", "birth", "gestational", "maternal", "blood", "bp", "circumference", "measured"}
 _CLINICAL_DETAIL |= {"reported", "y", "yr", "yrs", "years", "months", "weeks", "kg", "lb", "cm", "m", "m²"}
 _CLINICAL_DETAIL |= {"mm", "hg", "mmhg"}
+_SCALES = (
+    "0 i ii iii iv v vi",
+    "low normal high",
+    "well moderate|moderately poor|poorly undifferentiated",
+    "none|no|absent|normal|healthy|control minimal|trace mild|low|slight "
+    "moderate|medium|intermediate severe|high|marked critical",
+    "never former|ex|ex-smoker|past|previous ever|current",
+    "never rarely|seldom sometimes|occasionally often|frequently always|daily",
+    "underweight normal overweight obese",
+)
 _WORD, _HUMP = re.compile(r"[^\W\d_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -164,3 +175,15 @@ def names_clinical_measure(name: str) -> bool:
     """Whether it was measured on the person, and so on no plate."""
     words = words_of(name)
     return bool(words & _CLINICAL) and words <= _CLINICAL | _CLINICAL_DETAIL
+
+
+def places_on_scale(labels: Sequence[str]) -> list[int] | None:
+    """Each label's, where they differ only in a last word such as “mild”, and no two share a place."""
+    if not all(words := [label.casefold().split() for label in labels]) or not words:
+        return None
+    *stems, last = zip(*words, strict=False)
+    for scale in _SCALES if all(len(set(each)) == 1 for each in stems) else ():
+        places = {word: place for place, alike in enumerate(scale.split()) for word in alike.split("|")}
+        if set(last) <= places.keys() and len({places[word] for word in last}) == len(labels):
+            return [places[word] for word in last]
+    return None

@@ -32,7 +32,7 @@ def build_columns(table: RawTable, findings: Findings, job: Job) -> list[Column]
         kind, unit, label = kinds[column], table.units.get(name, ""), table.labels.get(name, "")
         if kind != "numeric":
             present = (traits & cells.EMPTY) == 0
-            values, levels = levels_of(table.grid.labels(column), present, kind)
+            values, levels = levels_of(table.grid.labels(column), present, kind, table.orders.get(name, ()))
             status = np.where(present, Status.MEASURED, Status.MISSING).astype(np.uint8)
             columns.append(Column(name, kind, values, status, levels, unit=unit, label=label))
             continue

@@ -1,6 +1,7 @@
 """What kind of column a name and its cells make, and the levels of those that are not numeric."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -152,8 +153,10 @@ def shared_unit(grid: Grid, column: int, traits: Traits) -> str:
     return unit if not units and (len(codes) > min(10, with_unit.sum() / 2) or unit == "%") else ""
 
 
-def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[str, ...]]:
-    """Each row's level, and the levels in natural order. Of several spellings, the commonest is kept."""
+def levels_of(
+    labels: Labels, present: Mask, kind: Kind, given: Sequence[str] = ()
+) -> tuple[Floats, tuple[str, ...]]:
+    """Each row's level, and the levels in `given` or natural order. Of several spellings, the commonest is kept."""
     counts = np.bincount(labels.rows[present], minlength=len(labels.texts)).tolist()
     texts = [" ".join(text.split()) for text in labels.texts]
     keys = [cells.fold(text).removesuffix(".") for text in texts] if kind == "categorical" else texts
@@ -169,6 +172,8 @@ def levels_of(labels: Labels, present: Mask, kind: Kind) -> tuple[Floats, tuple[
     by_preference.sort(key=counts.__getitem__)
     spellings = {keys[index]: texts[index] for index in by_preference if counts[index]}
     order = sorted(spellings, key=_natural) if kind == "categorical" else sorted(sorted(spellings), key=len)
+    if places := {" ".join(text.split()): place for place, text in enumerate(given)}:
+        order.sort(key=lambda key: places.get(spellings[key], len(given)))
     position = dict(zip(order, range(len(order)), strict=True))
     values = np.array([position.get(key, -1) for key in keys])[labels.rows]
     return np.where(present, values, np.nan), tuple(map(spellings.__getitem__, order))

@@ -29,6 +29,8 @@ class RawTable:
     labels: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     """Both by column, where the file's annotations give them."""
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    """A column's value labels, in the order of their codes."""
 
     def find(self, *names: str) -> int | None:
         """The first of these columns that is present. Case, punctuation and a unit in brackets do not count."""

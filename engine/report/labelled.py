@@ -10,7 +10,7 @@ from msgspec import structs
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Group
-from engine.cohort.levels import levels_of
+from engine.cohort.levels import levels_of, match_labels
 from engine.cohort.target import Target
 from engine.comparison.table_one import TableOne
 from engine.data.dataset import Column
@@ -106,7 +106,7 @@ def labelled_cohort(cohort: Cohort, learned: Preprocessor, names: Names) -> Coho
         cohort,
         dataset=dataset,
         design=design,
-        target=_target(cohort.target, names),
+        target=labelled_target(cohort.target, names),
         roles=tuple(
             structs.replace(each, name=names.of(each.name), reason=each.reason and names.in_text(each.reason))
             for each in cohort.roles
@@ -125,16 +125,19 @@ def _column(column: Column, names: Names, is_amount: bool) -> Column:
     if (naming := names.changed.get(name := column.name)) is None:
         return column
     column = replace(column, name=naming.label, unit=naming.unit)
-    if not naming.levels or column.kind != "numeric":
-        return replace(column, levels=names.levels(name, column.levels)) if naming.levels else column
+    if not naming.levels:
+        return column
     if is_amount:
         return replace(column, unit=", ".join(f"{code} = {label}" for code, label in naming.levels.items()))
+    # Levels come in the order in which their labels were given.
     found = levels_of(column)
+    places = match_labels(found.labels, list(naming.levels))
+    order = np.argsort(np.where(places < 0, len(naming.levels), places), kind="stable")
     return replace(
         column,
-        kind="categorical",
-        values=np.where(found.codes < 0, np.nan, found.codes),
-        levels=names.levels(name, found.labels),
+        kind="categorical" if column.kind == "numeric" else column.kind,
+        values=np.append(order.argsort(), np.nan)[found.codes],
+        levels=names.levels(name, tuple(found.labels[index] for index in order)),
     )
 
 
@@ -150,7 +153,7 @@ def _joined(label: str, column: str, names: Names) -> str:
     return own if own != label else " or ".join(names.levels(column, tuple(label.split(" or "))))
 
 
-def _target(target: Target, names: Names) -> Target:
+def labelled_target(target: Target, names: Names) -> Target:
     changes: dict[str, Any] = {}
     for part in (each.name for each in fields(target)):
         value = getattr(target, part)

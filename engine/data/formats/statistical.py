@@ -95,6 +95,7 @@ def read_statistical(
     for name, labels in value_labels.items():
         if _apply_labels(grid, names.index(name), labels):
             table.kinds[name] = "categorical"
+            table.orders[name] = [labels[c] for c in sorted(labels, key=lambda c: (isinstance(c, str), c))]
     findings.note_any("Value labels stand in for the codes of {}.", table.kinds)
     if suffix in (".sav", ".zsav", ".dta"):
         as_stored = partial(as_stored, user_missing=True)

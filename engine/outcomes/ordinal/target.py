@@ -13,19 +13,12 @@ from engine.cohort.giveaway import banding
 from engine.cohort.levels import levels_of
 from engine.cohort.offer import OutcomeOffer
 from engine.cohort.target import Link
+from engine.cohort.vocabulary import places_on_scale
 from engine.data.dataset import Column
 from engine.errors import Flag, Refusal
 from engine.outcomes.class_target import ClassTarget
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
-
-_SCALES = (
-    "0 i ii iii iv v vi",
-    "low normal high",
-    "well moderate|moderately poor|poorly undifferentiated",
-    "none|no|absent|normal|healthy|control minimal|trace mild|low|slight "
-    "moderate|medium|intermediate severe|high|marked critical",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +38,8 @@ class Grades(ClassTarget):
             or len({re.sub(r"\d+[a-d]?$", "", label.casefold(), count=1) for label in labels}) == 1
         ):
             return labels
-        *stems, last = (
-            set(each) for each in zip(*(label.casefold().split() for label in labels), strict=False)
-        )
-        for scale in _SCALES if all(len(each) == 1 for each in stems) else ():
-            places = {word: place for place, words in enumerate(scale.split()) for word in words.split("|")}
-            if last <= places.keys() and len({places[word] for word in last}) == len(labels):
-                return sorted(labels, key=lambda label: places[label.casefold().split()[len(stems)]])
+        if places := places_on_scale(labels):
+            return [label for _, label in sorted(zip(places, labels, strict=True))]
         raise Refusal(
             f"“{column.name}” has {offer.values_held}, in no evident order",
             "list them from the lowest up",

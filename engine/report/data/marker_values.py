@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.cohort.levels import shown_order
 from engine.comparison.characteristics import Characteristic
 from engine.data.dataset import Column, Status
 from engine.preprocess.limits import Limits
@@ -52,7 +53,7 @@ def markers_described(results: Results, among: Collection[str] | None = None) ->
         for each in described.characteristics
         if each.name in wanted and _varies(wanted[each.name], cohort.rows)
     ]
-    rows = [row for each in shown for row in printed_rows(each, results.unit(each.name))]
+    rows = [row for each in shown for row in printed_rows(each, wanted[each.name], results.unit(each.name))]
     fields = [Field("Characteristic", [row.label for row in rows])]
     fields += [
         Field(f"{group} (n\u00a0=\u00a0{size:,})", [row.summaries[index] for row in rows])
@@ -79,7 +80,7 @@ def _varies(column: Column, rows: Indices) -> bool:
     return any(len(np.unique(each[known])) > 1 for each in (column.status, column.values))
 
 
-def printed_rows(described: Characteristic, unit: str) -> Iterator[_PrintedRow]:
+def printed_rows(described: Characteristic, column: Column, unit: str) -> Iterator[_PrintedRow]:
     name, numbers = described.name, described.numbers
     label = (
         f"{name if described.summary == 'counts' else with_unit(name, unit)}, {_SUMMARIES[described.summary]}"
@@ -91,11 +92,12 @@ def printed_rows(described: Characteristic, unit: str) -> Iterator[_PrintedRow]:
         return
     totals = numbers.sum(axis=0)
     yield _PrintedRow(name, label, [""] * len(totals), described.missing, p=described.p, test=described.test)
-    for level, at_level in zip(described.levels, numbers, strict=True):
+    for index in shown_order(column, described.levels):
         shares = [
-            f"{n:,.0f} ({n / total:.1%})" if total else "–" for n, total in zip(at_level, totals, strict=True)
+            f"{n:,.0f} ({n / total:.1%})" if total else "–"
+            for n, total in zip(numbers[index], totals, strict=True)
         ]
-        yield _PrintedRow(name, INDENT + level, shares)
+        yield _PrintedRow(name, INDENT + described.levels[index], shares)
 
 
 def _amounts(numbers: Floats, pattern: str) -> list[str]:

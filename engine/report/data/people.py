@@ -20,7 +20,7 @@ from engine.preprocess.summaries import skewness
 from engine.report.blocks.table import Field, Table
 from engine.report.data.marker_values import INDENT, printed_rows
 from engine.report.labelled import names_of
-from engine.report.names import Names, cased
+from engine.report.names import cased
 from engine.results import Results
 from engine.runtime.arrays import Mask
 from engine.text.wording import capitalised
@@ -63,8 +63,7 @@ def clinical_columns(results: Results) -> list[str]:
 
 
 def people_table(results: Results) -> Table:
-    raw, names = results.unlabelled, names_of(results)
-    cohort, (labels, codes) = raw.cohort, comparison_for(results.target).groups()
+    cohort, (labels, codes) = results.unlabelled.cohort, comparison_for(results.target).groups()
     is_bare = all(
         label.casefold() in ("yes", "no", "true", "false") or len(label) < 3 or label[0].isdigit()
         for label in labels
@@ -76,7 +75,7 @@ def people_table(results: Results) -> Table:
         if len(labels) > 1
     ]
     columns = clinical_columns(results)
-    table = _table("Characteristics of the participants", groups, columns, cohort, names)
+    table = _table("Characteristics of the participants", groups, columns, results)
     return replace(table, when_empty="No column looks clinical; choose some under Report.")
 
 
@@ -86,7 +85,7 @@ def cohorts_table(results: Results, tests: Sequence[Tested], inputs: Sequence[st
     named = [("Development", cohort), *((capitalised(each.name), each.cohort) for each in tests)]
     groups = [_people(heading, each, np.ones(len(each.rows), bool)) for heading, each in named]
     columns = list(dict.fromkeys([*clinical_columns(results), *inputs[:_MOST_COMPARED]]))
-    table = _table("The cohorts compared", groups, columns, cohort, names_of(results))
+    table = _table("The cohorts compared", groups, columns, results)
     if not (classes := [name for name, _, _ in results.target.class_names]):
         return table
     cells = [
@@ -125,9 +124,8 @@ def is_counted(column: Column, cohort: Cohort) -> bool:
     return bool(is_coded) and len(np.unique(values[~np.isnan(values)])) <= _FEW_CODES
 
 
-def _table(
-    title: str, groups: Sequence[_People], columns: Sequence[str], study: Cohort, names: Names
-) -> Table:
+def _table(title: str, groups: Sequence[_People], columns: Sequence[str], results: Results) -> Table:
+    study, names = results.unlabelled.cohort, names_of(results)
     lines: list[tuple[str, str, list[str]]] = []
     own = {
         each.name: each.summary
@@ -156,7 +154,8 @@ def _table(
             name=names.of(name),
             levels=tuple(cased(each, False) for each in names.levels(name, described.levels)),
         )
-        lines += [(row.marker, row.label, row.summaries) for row in printed_rows(described, names.unit(name))]
+        rows = printed_rows(described, results.cohort.dataset.column(described.name), names.unit(name))
+        lines += [(row.marker, row.label, row.summaries) for row in rows]
         gaps = [
             int(is_missing(column, each.units.rows).sum()) if column else len(each.units.rows)
             for column, each in zip(found, groups, strict=True)

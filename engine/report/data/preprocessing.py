@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort
-from engine.cohort.levels import Levels, levels_of
+from engine.cohort.levels import Levels, shown_levels
 from engine.preprocess.decisions import Decision, decision_for, decisions, dropped_predictors
 from engine.preprocess.plan import PRESETS
 from engine.preprocess.preprocessor import Preprocessor
@@ -67,7 +67,7 @@ def marker_figures(cohort: Cohort, preprocessor: Preprocessor, name: str) -> tup
     if name in preprocessor.markers:
         before = histogram(key, title, Axis(name), at_limits(column)[rows], everyone)
     else:
-        before = bar_chart(key, title, name, levels_of(column, rows), everyone)
+        before = bar_chart(key, title, name, shown_levels(column, rows), everyone)
     after = _prepared_figure(cohort, preprocessor, decision, everyone)
     caption = f"{_what_is_done(decision)}."
     return replace(before, caption=cell_counts(column, rows)), replace(after, caption=caption)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.cohort.blocks import at_limits, read_blocks
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.design import Design
-from engine.cohort.levels import levels_of
+from engine.cohort.levels import shown_levels
 from engine.cohort.outcome import build_outcome
 from engine.cohort.roles import ColumnRole, DecidedRole
 from engine.cohort.target import BuiltOutcome
@@ -109,7 +109,7 @@ def variable_figure(
     by, rows, groups = _by_outcome(dataset, design, name)
     title = f"{name} by {by}" if by else name
     if is_category(column, design):
-        return bar_chart("variable", title, name, levels_of(column, rows), groups)
+        return bar_chart("variable", title, name, shown_levels(column, rows), groups)
     values = at_limits(column)[rows]
     is_wide = 0 < WIDE_RANGE * np.fmin.reduce(values) < np.fmax.reduce(values)
     is_log = bool(is_wide and skewness(values[None])[0] > MOST_SKEWNESS)

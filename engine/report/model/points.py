@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.methods.points import rows_of
+from engine.cohort.levels import shown_order
+from engine.methods.points import Scored, rows_of
 from engine.prediction.testing import model_in_use
 from engine.report.blocks.section import Block, Paragraph
 from engine.report.blocks.table import Field, Table
@@ -25,7 +26,7 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     ):
         return ()
     wording, sample = wording_for(results), score.sample_of(results.sample)
-    rows = [(item.column, *row) for item in score.items for row in rows_of(item)]
+    rows = [(item.column, *row) for item in score.items for row in _rows_shown(results, item)]
     markers, values, points = zip(*rows, strict=True)
     names = [
         results.with_unit(name) if place == 0 or name != markers[place - 1] else ""
@@ -68,6 +69,13 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
             "From total points to a prediction", (Field("Total points", totals, "count"), *predicted), meaning
         ),
     )
+
+
+def _rows_shown(results: Results, item: Scored) -> list[tuple[str, int]]:
+    *rows, missing = rows_of(item)
+    if item.cuts is None:
+        rows = [rows[at] for at in shown_order(results.cohort.dataset.column(item.column), item.labels)]
+    return [*rows, missing]
 
 
 def _how_good(results: Results, result: MethodResult) -> Paragraph:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.cohort.levels import shown_order
 from engine.methods.evidence import WaldTests
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
@@ -30,7 +31,15 @@ _MOST_CLASSES_WITH_INTERVALS = 3
 
 
 def terms_shown(results: Results) -> Indices:
-    return np.concatenate([results.markers(results.finished[0][1]), np.flatnonzero(results.sample.forced)])
+    """The strongest column first, and a category's levels in their own order."""
+    terms = np.concatenate([results.markers(results.finished[0][1]), np.flatnonzero(results.sample.forced)])
+    learned = results.preprocessor
+    for category, first in zip(learned.categories, learned.category_terms.tolist(), strict=True):
+        order = first + np.array(
+            shown_order(results.cohort.dataset.column(category.name), category.compared), np.intp
+        )
+        terms[np.isin(terms, order)] = order[np.isin(order, terms)]
+    return terms
 
 
 def printed_effects(results: Results, terms: Indices) -> list[tuple[str, str, str]]:

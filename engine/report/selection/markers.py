@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from engine.cohort.blocks import evenly_spaced
-from engine.cohort.levels import levels_of
+from engine.cohort.levels import shown_levels
 from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
 from engine.report.blocks.palette import series
 from engine.report.blocks.section import Section
@@ -127,7 +127,7 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
         "marker-dots",
     )
     if alone.amounts is None:
-        levels = levels_of(results.cohort.dataset.column(alone.name), results.cohort.rows[alone.known])
+        levels = shown_levels(results.cohort.dataset.column(alone.name), results.cohort.rows[alone.known])
         return replace(
             bar_chart(key, title, alone.name, levels, list(map(RowGroup, labels, sides))),
             caption=caption,

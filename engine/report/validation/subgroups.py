@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort, is_category
-from engine.cohort.levels import MOST_CODES, levels_of
+from engine.cohort.levels import MOST_CODES, levels_of, shown_order
 from engine.cohort.vocabulary import names_age, names_sex
 from engine.errors import Refusal
 from engine.report.blocks.table import Field, Table
@@ -99,8 +99,13 @@ def _levels(results: Results, cohort: Cohort, name: str) -> Iterator[tuple[str, 
     own = study.dataset.column(name)
     if is_category(own, study.design) or len(levels_of(own, study.rows).labels) <= MOST_CODES:
         levels = levels_of(column, cohort.rows)
-        for code in np.sort(np.argsort(-levels.counts, kind="stable")[:_MOST_LEVELS]).tolist():
-            yield names.level(name, levels.labels[code]), levels.codes == code
+        labels, commonest = (
+            names.levels(name, levels.labels),
+            np.argsort(-levels.counts, kind="stable")[:_MOST_LEVELS],
+        )
+        for code in shown_order(results.cohort.dataset.column(names.of(name)), labels):
+            if code in commonest:
+                yield labels[code], levels.codes == code
         return
     median, values = float(np.nanmedian(at_limits(own)[study.rows])), at_limits(column)[cohort.rows]
     cut = to_digits(median, 2 + (abs(median) >= 100))

@@ -1,7 +1,9 @@
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
+from engine.cohort.levels import shown_levels
 from engine.data.dataset import Status
 from engine.data.formats import statistical
 from engine.data.read import read_dataset
@@ -26,6 +28,14 @@ def test_labels_and_missing_codes(cells_at_a_time, tmp_path, shown, monkeypatch)
     assert shown(dataset)["age"] == ["61", "90", "47", "55"]
     with pytest.raises(Refusal, match="“weight” has “Refused”"):
         dataset.require_settled(["weight"])
+
+
+def test_value_labels_keep_the_order_of_their_codes(tmp_path):
+    labels = {1: "Primary", 2: "Secondary", 10: "College"}
+    frame = pd.DataFrame({"school": [10.0, 1, 2, 1], "x": [1.5, 2.5, 3.5, 4.5]})
+    pyreadstat.write_sav(frame, path := tmp_path / "study.sav", variable_value_labels={"school": labels})
+    levels = shown_levels(read_dataset(path).column("school"), np.arange(4))
+    assert levels.labels == tuple(labels.values()) and levels.codes.tolist() == [2, 0, 1, 0]
 
 
 def test_a_damaged_file(read):

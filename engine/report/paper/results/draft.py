@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.presentation import Naming
 from engine.report.blocks.table import Table
-from engine.report.labelled import labelled
+from engine.report.labelled import labelled, names_of
 from engine.report.names import Names
 from engine.report.outcome import wording_for
 from engine.report.paper.exhibits import Exhibits
@@ -42,14 +42,12 @@ class Draft:
     @cached_property
     def spoken(self) -> Names:
         """From a table's names to a sentence's."""
-        pairs = zip(self.results.cohort.dataset.columns, self.prose.cohort.dataset.columns, strict=True)
-        return Names(
-            {
-                own.name: Naming(label=other.name, levels=dict(zip(own.levels, other.levels, strict=True)))
-                for own, other in pairs
-                if own.name != other.name or own.levels != other.levels
-            }
-        )
+        spoken, changed = names_of(self.prose), {}
+        for name in {*(tabled := names_of(self.results)).changed, *spoken.changed}:
+            levels = tuple(spoken.changed[name].levels) if name in spoken.changed else ()
+            pairs = zip(tabled.levels(name, levels), spoken.levels(name, levels), strict=True)
+            changed[tabled.of(name)] = Naming(label=spoken.of(name), levels=dict(pairs))
+        return Names(changed)
 
     @cached_property
     def performance(self) -> Table:
