@@ -22,6 +22,7 @@ from engine.report.validation.held_out import (
     group_fields,
     with_interval,
 )
+from engine.report.validation.smooth import risk_curve
 from engine.runtime.arrays import Floats
 from engine.text.numbers import decimals, percent
 from engine.text.wording import listed
@@ -153,9 +154,12 @@ class ClassWording(Wording, ABC):
     def _calibration_figure(self, splits: list[tuple[str, Predictions]], source: str) -> Figure:
         layers: list[Layer] = [diagonal(0, 100, "Ideal")]
         found = {name: calibration_of(split) for name, split in splits}
-        for place, (name, groups) in enumerate(found.items()):
-            points = 100 * groups.predicted, 100 * groups.observed, colour_of(place)
-            layers += [Line(*points, thin=True), Points(*points, self.target.named(name))]
+        for place, (name, split) in enumerate(splits):
+            points = 100 * found[name].predicted, 100 * found[name].observed, colour_of(place)
+            layers += [
+                *risk_curve(split, split.scores, colour_of(place), ""),
+                Points(*points, self.target.named(name)),
+            ]
         joined = Groups(
             *(
                 np.concatenate(each)
@@ -169,7 +173,8 @@ class ClassWording(Wording, ABC):
             Axis("Predicted probability (%)", limits=_PERCENT),
             Axis("Observed share (%)", limits=_PERCENT),
             tuple(layers),
-            f"{source} Rows are grouped by each probability; the diagonal marks perfect calibration.",
+            f"{source} Points are groups of rows with similar probabilities, and lines are smooth curves; the "
+            "diagonal is perfect calibration.",
             Table("Calibration", (names, *group_fields(joined, "Mean probability", "Observed", "percent"))),
         )
 

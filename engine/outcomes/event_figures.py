@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import logit
 
 from engine.cohort.blocks import evenly_spaced
 from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
@@ -17,6 +18,7 @@ from engine.report.validation.held_out import (
     group_fields,
     group_layers,
 )
+from engine.report.validation.smooth import risk_curve
 from engine.text.numbers import decimals, percent
 from engine.validation.roc import roc_of
 from engine.validation.thresholds import Confusion, by_threshold
@@ -65,7 +67,8 @@ def roc_figure(
 
 
 def calibration_figure(series: Series, source: str, at: str) -> Figure:
-    groups = series.performance.groups
+    groups, predictions = series.performance.groups, series.predictions
+    curve = risk_curve(predictions, logit(predictions.target.link.mean(predictions.scores)))
     top = min(100.0, 105 * float(np.max(np.fmax(groups.high, groups.predicted), initial=0.01)))
     limits = (-top / 100, 1.01 * top)
     return Figure(
@@ -75,8 +78,8 @@ def calibration_figure(series: Series, source: str, at: str) -> Figure:
         Axis(
             f"Observed {'risk, allowing for censoring' if at else 'share with the event'} (%)", limits=limits
         ),
-        (diagonal(0, top, "Ideal"), *group_layers(groups, series.colour, 100)),
-        f"{source} Rows are grouped by predicted risk; the diagonal is perfect calibration.",
+        (diagonal(0, top, "Ideal"), *curve, *group_layers(groups, series.colour, 100)),
+        f"{source} Points are groups of rows with similar predictions; the diagonal is perfect calibration.",
         Table("Calibration", group_fields(groups, "Mean predicted risk", "Observed", "percent")),
     )
 

@@ -48,8 +48,10 @@ class Wording(ABC):
     bases: ClassVar[dict[Basis, str]] = {}
     """Why a univariable estimate was made in an unusual way, where the usual reason does not hold."""
     checklists: ClassVar[tuple[str, ...]] = ("TRIPOD+AI",)
-    smoothing: ClassVar[str] = ""
-    """How the smooth calibration curve was made."""
+    smoothing: ClassVar[str] = (
+        "Smooth calibration curves came from a logistic regression on a restricted cubic spline of the predicted "
+        "log odds."
+    )
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
     tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")

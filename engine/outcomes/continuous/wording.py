@@ -14,6 +14,7 @@ from engine.report.validation.held_out import (
     group_fields,
     group_layers,
 )
+from engine.report.validation.smooth import amount_curve
 from engine.text.numbers import format_cell
 from engine.text.wording import Citations
 from engine.validation.performance import Performance
@@ -27,6 +28,9 @@ class ContinuousWording(Wording):
         "calibration_slope": SLOPE,
         "mean_error": MeasureName("Mean error", "0 is ideal; less overestimates", "number"),
     }
+    smoothing = (
+        "The smooth calibration curve came from a regression on a restricted cubic spline of the prediction."
+    )
     within_batches = "accuracy was measured within them"
 
     @property
@@ -80,8 +84,13 @@ def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
     ends = float(min(predicted.min(), observed.min())), float(max(predicted.max(), observed.max()))
     points = Points(predicted, observed, "faint", "Rows" if step == 1 else f"One row in {step:,}")
     title, x, y = "Observed against predicted", Axis(f"{outcome}, predicted"), Axis(f"{outcome}, observed")
-    layers = (points, diagonal(*ends, "Ideal"), *group_layers(groups, series.colour, 1))
-    caption = f"{source} Rows are grouped by prediction; the diagonal marks perfect calibration."
+    layers = (
+        points,
+        diagonal(*ends, "Ideal"),
+        *amount_curve(predictions),
+        *group_layers(groups, series.colour, 1),
+    )
+    caption = f"{source} Groups are of rows with similar predictions; the diagonal is perfect calibration."
     numbers = Table(title, group_fields(groups, "Mean predicted", "Mean observed", "number"))
     return Figure("validation-observed", title, x, y, layers, caption, numbers)
 

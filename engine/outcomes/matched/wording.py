@@ -3,14 +3,16 @@
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import logit
 
 from engine.comparison.estimates import Basis
-from engine.outcomes.matched.measures import margins_over_controls
+from engine.outcomes.matched.measures import chances_within_sets, margins_over_controls
 from engine.outcomes.matched.target import MatchedSets
 from engine.report.blocks.figure import Axis, Bars, Figure, Guide
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName, Wording
 from engine.report.validation.held_out import Calls, Series, diagonal, group_fields, group_layers
+from engine.report.validation.smooth import risk_curve
 from engine.text.numbers import percent, round_step
 from engine.text.wording import Citations, counted
 from engine.validation.performance import Performance, Predictions
@@ -100,12 +102,13 @@ class MatchedWording(Wording):
 
     def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
         own, limits = series[0], (-1.0, 101.0)
+        curve = risk_curve(own.predictions, logit(chances_within_sets(own.predictions)))
         calibration = Figure(
             "validation-calibration",
             "Calibration within sets",
             Axis("Predicted chance of being the set's case (%)", limits=limits),
             Axis("Share that were cases (%)", limits=limits),
-            (diagonal(0, 100, "Ideal"), *group_layers(own.performance.groups, own.colour, 100)),
+            (diagonal(0, 100, "Ideal"), *curve, *group_layers(own.performance.groups, own.colour, 100)),
             f"{source} Rows are grouped by that chance; the diagonal marks perfect calibration.",
             Table(
                 "Calibration", group_fields(own.performance.groups, "Mean predicted", "Observed", "percent")

@@ -73,6 +73,7 @@ class SurvivalWording(EventWording):
         "Follow-up differs between subjects, so p is from the univariable regression; for several levels, it is "
         "the smallest times their number."
     )
+    smoothing = f"{EventWording.smoothing[:-1]}, with the same censoring weights."
     test_needs = "of which one was followed beyond another's event"
     precise_test_needs = "events by the horizon, and as many followed beyond it"
     ranking = "Of two subjects, the model gives the one who has the event first"

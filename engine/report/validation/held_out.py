@@ -49,7 +49,6 @@ def group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
     whiskers = scale * np.column_stack([groups.low, groups.high, np.full(len(x), np.nan)]).ravel()
     return [
         Line(x.repeat(3), whiskers, colour, thin=True),
-        Line(x, y, colour),
         Points(x, y, colour, "Groups, with 95% CI"),
     ]
 
