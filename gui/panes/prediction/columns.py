@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine.report.labelled import labelled, names_of
 from engine.text.wording import counted
 from gui.look.theme import GAP, MARGIN, WIDE
 from gui.state.attempt import Attempt
@@ -21,6 +22,7 @@ class ColumnsPage(QWidget):
         self._scorer = scorer
         self.pickers: dict[str, Picker] = {}
         self._states: dict[str, OneLine] = {}
+        self._shown: dict[str, str] = {}
         self._grid = grid(2, 3, 4)
         advice = "Each column must hold the same measurement, in the same units, as in your study."
         self._rest = label(kind="small", wrap=True)
@@ -40,8 +42,10 @@ class ColumnsPage(QWidget):
         if predictor.batch_column:
             optional[predictor.batch_column] = "Optional: to correct for batch"
         names = [*optional, *needed[:MOST_ROWS]]
-        if names != list(self.pickers):
-            self._make_rows(names)
+        labels = names_of(labelled(predictor.results))
+        shown = {name: _with_heading(labels.of(name), name) for name in names}
+        if list(shown.items()) != list(self._shown.items()):
+            self._make_rows(shown)
         columns = [(each.name, each.name) for each in dataset.columns]
         for name, picker in self.pickers.items():
             found = matching.found.get(name)
@@ -56,13 +60,25 @@ class ColumnsPage(QWidget):
             f"And {counted(rest, 'more column')}; missing ones come first." if rest > 0 else ""
         )
 
-    def _make_rows(self, names: list[str]) -> None:
+    def _make_rows(self, names: dict[str, str]) -> None:
         clear(self._grid)
-        self.pickers = {name: Picker(f"The new file's column for {name}") for name in names}
+        self._shown = names
+        self.pickers = {name: Picker(f"The new file's column for {names[name]}") for name in names}
         self._states = {name: OneLine(kind="muted") for name in names}
         for place, title in enumerate(("In your study", "In the new file")):
             self._grid.addWidget(label(title, "strong"), 0, place)
         for line, (name, picker) in enumerate(self.pickers.items(), 1):
             picker.picked.connect(partial(self._scorer.match, name))
-            for place, widget in enumerate((OneLine(name), picker, self._states[name])):
+            for place, widget in enumerate((OneLine(names[name]), picker, self._states[name])):
                 self._grid.addWidget(widget, line, place)
+
+
+def _with_heading(label: str, name: str) -> str:
+    """The heading stays in view, since it is by that name that a column is found."""
+    return (
+        name
+        if name.casefold().startswith(f"{label.casefold()} (")
+        else label
+        if label.casefold() == name.casefold()
+        else f"{label} ({name})"
+    )

@@ -1,9 +1,12 @@
 """What the report describes and tests, beside its Table 1. None of these choices needs a new run."""
 
+from collections.abc import Iterable
+
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout
 
 from engine.presentation import FIGURE_WIDTHS
 from engine.report.data.people import clinical_columns
+from engine.report.labelled import labelled, names_of
 from engine.report.sections import Tab
 from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
@@ -22,13 +25,13 @@ _RECALIBRATE = "The equation, the calculator and scored files then give risks th
 class ReportTab(ResultsPage):
     def __init__(self, shell: Shell, tab: Tab) -> None:
         super().__init__(shell, tab)
-        study = self._study
+        study, self._headings = self._study, dict[str, str]()
         self.described, self.subgroups = (
             ColumnList("Columns of Table 1", "Add a column…"),
             ColumnList("Subgroups", "Add a column…"),
         )
-        self.described.changed.connect(lambda chosen: study.present(described=tuple(chosen)))
-        self.subgroups.changed.connect(lambda chosen: study.present(subgroups=tuple(chosen)))
+        self.described.changed.connect(lambda chosen: study.present(described=self._in_the_file(chosen)))
+        self.subgroups.changed.connect(lambda chosen: study.present(subgroups=self._in_the_file(chosen)))
         self.figure_width = Picker(
             "Width of the figures", on_pick=lambda width: study.present(figure_width=width)
         )
@@ -70,7 +73,9 @@ class ReportTab(ResultsPage):
         self.recalibrate.setVisible(external is not None or results.cohort.held is not None)
         self.recalibrate.setText(f"Recalibrate to {'it' if external else 'the hold-out set'}")
         self.recalibrate.setChecked(chosen.recalibrate)
-        self._lister.request(lambda: (results, clinical_columns(results), subgroup_columns(results)))
+        self._lister.request(
+            lambda: (labelled(results), clinical_columns(results), subgroup_columns(results))
+        )
         self._build(results, results.cohort)
 
     def _remove(self) -> None:
@@ -79,5 +84,10 @@ class ReportTab(ResultsPage):
         self._study.attach(None)
 
     def _list_columns(self, found: tuple[Results, list[str], list[str]]) -> None:
-        for view, names in zip((self.described, self.subgroups), found[1:], strict=True):
-            view.show_columns(found[0].cohort.dataset, dict.fromkeys(names, 1.0))
+        names = names_of(found[0])
+        self._headings = {naming.label: name for name, naming in names.changed.items()}
+        for view, chosen in zip((self.described, self.subgroups), found[1:], strict=True):
+            view.show_columns(found[0].cohort.dataset, dict.fromkeys(map(names.of, chosen), 1.0))
+
+    def _in_the_file(self, labels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self._headings.get(each, each) for each in labels)

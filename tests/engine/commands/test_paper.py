@@ -21,6 +21,7 @@ from engine.prediction.testing import tests_of as cohorts_tested
 from engine.project.file import open_project
 from engine.report.blocks.section import Paragraph, blocks_of, numbered
 from engine.report.blocks.table import Table
+from engine.report.model.scores import score_report
 from engine.report.paper.manuscript import manuscript_of
 from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.text.numbers import ratio, typeset_alike
@@ -234,6 +235,48 @@ def test_table_1_counts_the_people():
     assert overall["Age (years), mean (SD)"] == f"{data.age.mean():.1f} ({data.age.std():.1f})"
     assert overall["Ever"] == f"{data.zq4.sum()} ({data.zq4.mean():.1%})"
     assert next(cell for label, cell in overall.items() if "Missing" in label).startswith("7")
+
+
+@pytest.mark.parametrize(
+    ("levels", "codes"),
+    [
+        (["None", "Mild", "Moderate", "Severe"], ""),
+        (["Never", "Former", "Current"], ""),
+        (["<5", "5-9", "10-19", ">=20"], ""),
+        (["0.25 mg", "0.5 mg", "2 mg"], ""),
+        (["None", "Chemotherapy", "Surgery", "Other"], ""),
+        (["Ward", "Clinic", "Home"], "c = Ward; a = Clinic; b = Home"),
+    ],
+)
+def test_levels_stand_in_their_own_order(levels, codes):
+    typed = np.array(list("cab") if codes else levels)
+    data = people(0)[["zqbin", "zq1"]].assign(kind=typed[people(0).zq3.rank().astype(int) % len(typed)])
+    dictionary = pd.DataFrame({"name": ["kind", "zq1"], "label": ["Kind", "Ferritin"], "levels": [codes, ""]})
+    options = {
+        "dictionary": dictionary,
+        "subgroup": "kind",
+        "method": "fixed-model",
+        "accept_suggestions": True,
+    }
+    tables = tables_of(manuscript_of(engine.analyse(data, "zqbin", event="1", **options).results))
+    assert [
+        each.strip() for each in tables["Characteristics of the participants"]["Characteristic"][1:]
+    ] == levels
+    assert tables["Performance by subgroup, in cross-validation"]["Subgroup"] == [
+        f"Kind: {each}" for each in levels
+    ]
+    effects = [
+        each.split(" vs ") for each in tables["Predictors in the final model"]["Per"] if " vs " in each
+    ]
+    assert [level for level, _ in effects] == [each for each in levels if each != effects[0][1]]
+
+
+def test_a_scored_file_has_labels():
+    cohort = people(1).assign(zq1=lambda frame: frame.zq1.mask(frame.index < 3))
+    results = analysed("binary", external=cohort, no_validation=True).results
+    report = score_report(score(model_in_use(results), results.external.dataset))
+    text = " ".join(map(words_of, blocks_of(report.sections)))
+    assert "“Ferritin” (3)" in text and "Sepsis is “Yes”" in text and "zq" not in text
 
 
 def test_rows_that_are_held_out_change_nothing_in_the_model():
