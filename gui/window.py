@@ -53,6 +53,7 @@ class Window(QMainWindow):
         self.history = History(study, self.workspace)
         self.scorer = FileScorer(study)
         self.links = Links(self)
+        self.links.other_name = self._other_name
         self.saver = Saver(self, study, preferences)
         self.document = Document(self, study, self.saver)
         self.recovery = Recovery(study, self.document, preferences.recovery_folder)
@@ -274,6 +275,14 @@ class Window(QMainWindow):
             self.simulation.state_changed,
         ):
             signal.connect(self._show_status)
+
+    def _other_name(self, marker: str) -> str:
+        if (results := self.study.results) is None:
+            return marker
+        # Loaded by now, but too slow to import before the window shows.
+        from engine.report.labelled import other_name
+
+        return other_name(results, marker)
 
     def _help_on_pane(self) -> None:
         in_view = self.pane.explanation() if isinstance(self.pane, Pane) else ""

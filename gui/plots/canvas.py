@@ -60,7 +60,7 @@ class Canvas(pg.GraphicsView):
 
     def _draw(self) -> None:
         axes = self._lay_out()
-        self._items.draw(self.figure.layers, axes.x, axes.y, self._links.marker)
+        self._items.draw(self.figure.layers, axes.x, axes.y, self._links.marker_among(self.figure.markers))
         self.viewport().update()
 
     def _lay_out(self) -> Axes:

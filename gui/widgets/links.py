@@ -1,5 +1,7 @@
 """What every table and plot shares: the selected marker, and the way to files, the clipboard and help."""
 
+from collections.abc import Callable, Container
+
 from PySide6.QtCore import QObject, Signal
 
 
@@ -16,6 +18,11 @@ class Links(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.marker = ""
+        self.other_name: Callable[[str], str] = str
+        """Results call a column by its label, and the steps before them by its heading."""
+
+    def marker_among(self, names: Container[str]) -> str:
+        return self.marker if not self.marker or self.marker in names else self.other_name(self.marker)
 
     def select_marker(self, marker: str) -> None:
         if marker != self.marker:

@@ -1,5 +1,7 @@
 """An engine Table on screen, with its title, filter, footnote and menu."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QKeySequence, QResizeEvent
@@ -9,7 +11,7 @@ from engine.report.blocks.table import Table
 from engine.text.wording import counted
 from gui.look.theme import GAP, TIGHT, icon
 from gui.widgets.grids import PinningGrid
-from gui.widgets.layout import column, icon_button, row
+from gui.widgets.layout import column, icon_button, row, set_kind
 from gui.widgets.links import Links
 from gui.widgets.table_model import TableModel
 from gui.widgets.text import OneLine, label, on_two_lines, show_text
@@ -19,6 +21,7 @@ ROWS_WITHOUT_FILTER = 12
 WIDEST_COLUMN = 460
 CELL_PADDING = 28
 TALLEST = 10_000
+_COUNT = re.compile(r" (?=\(n\s=)")
 
 
 class TableView(QWidget):
@@ -98,8 +101,15 @@ class TableView(QWidget):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         grid.setSortingEnabled(True)
+        # Where the last row is in view, its own line ends the table.
+        set_kind(grid, "whole")
+        grid.verticalScrollBar().rangeChanged.connect(self._mark_whole)
         grid.selectionModel().selectionChanged.connect(self._select_marker)
         return grid
+
+    def _mark_whole(self, first: int, last: int) -> None:
+        if (kind := "" if last else "whole") != self.grid.property("kind"):
+            set_kind(self.grid, kind)
 
     def _make_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -134,7 +144,7 @@ class TableView(QWidget):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """Where the table is too wide, the headers that cost the most room go on two lines."""
+        """Where the table is too wide, the headers that cost the most room go on two lines, and then its names."""
         bold = QFont(self.font())
         bold.setBold(True)
         advance = QFontMetrics(bold).horizontalAdvance
@@ -145,14 +155,29 @@ class TableView(QWidget):
         room = self.width() - self.grid.verticalScrollBar().sizeHint().width()
         headers = [field.header for field in self.model.table.fields][: len(self._widths)]
         widths = [width(index, [header]) for index, header in enumerate(headers)]
-        savings = [each - width(index, on_two_lines(headers[index])) for index, each in enumerate(widths)]
+        savings = [each - width(index, _header_lines(headers[index])) for index, each in enumerate(widths)]
         broken, excess = {}, sum(widths) - room
         for index in sorted(range(len(widths)), key=savings.__getitem__, reverse=True):
-            if excess > 0 and savings[index] > 0:
-                broken[index] = "\n".join(on_two_lines(headers[index]))
+            # The groups of a table are headed alike.
+            is_like_another = _COUNT.search(headers[index]) and any(
+                _COUNT.search(headers[each]) for each in broken
+            )
+            if (excess > 0 or is_like_another) and savings[index] > 0:
+                broken[index] = "\n".join(_header_lines(headers[index]))
                 widths[index] -= savings[index]
                 excess -= savings[index]
         self.model.break_headers(broken)
+        wraps = (
+            excess > 0
+            and 0 < self.model.table.rows <= ROWS_MEASURED
+            and bool(widths)
+            and width(0, [""]) - excess >= self._wrapped_width()
+        )
+        if wraps:
+            widths[0], excess = widths[0] - excess, 0
+        self.grid.setWordWrap(wraps)
+        line = self.fontMetrics().height()
+        self.grid.verticalHeader().setDefaultSectionSize(2 * line + TIGHT if wraps else line + GAP)
         self._is_too_wide = excess > 0
         for index, each in enumerate(widths):
             self.grid.setColumnWidth(index, each + max(0, -excess) // len(widths))
@@ -160,6 +185,12 @@ class TableView(QWidget):
             fewest, most = map(self.height_for, self._rows_in_view)
             self.grid.setMinimumHeight(fewest)
             self.grid.setMaximumHeight(min(most, TALLEST))
+
+    def _wrapped_width(self) -> int:
+        """The least that the first column needs with each cell on two lines."""
+        cells = (self.model.text(position, 0) for position in range(len(self.model.order)))
+        lines = [self.model.table.fields[0].header, *(line for cell in cells for line in on_two_lines(cell))]
+        return max(map(self.fontMetrics().horizontalAdvance, lines)) + CELL_PADDING
 
     def _select_marker(self) -> None:
         if self._is_following or not len(self.model.table.markers):
@@ -174,7 +205,7 @@ class TableView(QWidget):
             return
         self._is_following = True
         selection, flag = self.grid.selectionModel(), QItemSelectionModel.SelectionFlag
-        position = self.model.position_of(self._links.marker)
+        position = self.model.position_of(self._links.marker_among(self.model.table.markers))
         if position is None:
             selection.clearSelection()
         else:
@@ -182,3 +213,9 @@ class TableView(QWidget):
             selection.setCurrentIndex(self.model.index(position, 0), flag.ClearAndSelect | flag.Rows)
             self.grid.setAutoScroll(True)
         self._is_following = False
+
+
+def _header_lines(header: str) -> list[str]:
+    """A group's count, and the end of an interval, go under their names."""
+    lines = _COUNT.split(header, 1) if _COUNT.search(header) else re.split(r"(?<=% CI) ", header, maxsplit=1)
+    return lines if len(lines) > 1 else on_two_lines(header)

@@ -8,6 +8,7 @@ biomarker that an element stands for: hovering names it, and selecting it highli
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from engine.report.blocks.table import Table
@@ -119,6 +120,11 @@ class Figure:
     """Of an image of it, in millimetres. None leaves the width or the height to the layout."""
     styled_as: str = ""
     """Its identity before those changes."""
+
+    @cached_property
+    def markers(self) -> set[str]:
+        lines = {each.marker for each in self.layers if isinstance(each, Line)}
+        return lines.union(*(each.markers for each in self.layers if isinstance(each, Points | Bars)))
 
     @property
     def identity(self) -> str:

@@ -162,7 +162,7 @@ class CellsPage(Page):
             self.finder.show_column(dataset, None)
         if self._links.marker != self._marker:
             self._marker = self._links.marker
-            self._go_to(self._marker)
+            self._go_to(self._links.marker_among({each.name for each in self.model.columns}))
 
     def _go_to(self, name: str) -> None:
         names = [variable.name for variable in self.model.columns]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from engine.data.reading import Join
 from engine.report.blocks.section import Paragraph, Section
+from engine.report.model.scores import labelled_warnings
 from engine.text.wording import counted
 from gui.files.file_dialogs import DATA_FILES, ask_to_open
 from gui.files.importer import Importer
@@ -51,6 +52,7 @@ class PredictionPane(Pane):
         self.import_button = button("Import options…", self._import_again, "link")
         advice = "Where the outcomes or other columns are in a second file, matched by ID."
         self.join_button = button("Join a file…", self._ask_to_join, "link", advice)
+        self.unjoin_button = button("Remove the joined file", lambda: self._join(None), "link")
         self.problem = Notice("problem")
         self.tabs = TabBar("Parts of the predictions")
         self.tabs.currentChanged.connect(self._show_tab)
@@ -64,6 +66,7 @@ class PredictionPane(Pane):
             None,
             self.ask_again,
             self.join_button,
+            self.unjoin_button,
             self.import_button,
             gap=WIDE,
         )
@@ -88,7 +91,11 @@ class PredictionPane(Pane):
         self.open_button.setEnabled(self._study.can_export)
         self.export_button.setEnabled(scores is not None)
         rows = f": {counted(scores.dataset.rows, 'row')} scored" if scores else ""
-        self.subtitle.setText(request.path.name + rows if request else "")
+        join = request.reading.join if request else None
+        joined = f", joined to {Path(join.path).name}" if join and join.path else ""
+        self.subtitle.setText(request.path.name + joined + rows if request else "")
+        self.join_button.setVisible(join is None)
+        self.unjoin_button.setVisible(join is not None)
         if request is None or results is None or not self._study.can_export:
             self._explain_absence()
             return
@@ -161,11 +168,14 @@ class PredictionPane(Pane):
 
     def _ask_to_join(self) -> None:
         def join(path: Path) -> None:
-            assert self._scorer.request is not None
             self._shell.saver.protect(path)
-            self._scorer.change(reading=replace(self._scorer.request.reading, join=Join(path=str(path))))
+            self._join(Join(path=str(path)))
 
         ask_to_open(self, self._shell.preferences, "Join a table", [DATA_FILES], join)
+
+    def _join(self, join: Join | None) -> None:
+        assert self._scorer.request is not None
+        self._scorer.change(reading=replace(self._scorer.request.reading, join=join))
 
     def _import_again(self) -> None:
         request = self._scorer.request
@@ -180,6 +190,6 @@ def _with_warnings_first(attempt: Attempt) -> tuple[Section, ...]:
     if attempt.scores is None:
         return ()
     first, *others = attempt.sections
-    warnings = " ".join(attempt.scores.warnings)
+    warnings = " ".join(labelled_warnings(attempt.scores))
     cautions = (Paragraph(warnings, caution=True),) if warnings else ()
     return Section(first.title, (*cautions, *first.blocks)), *others
