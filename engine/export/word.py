@@ -115,7 +115,8 @@ class _WordReport:
         for field in table.fields[:MOST_COLUMNS]:
             job.check()
             columns.append(tables.measure(field, MOST_ROWS))
-        landscape = tables.least_width(columns) > PORTRAIT_WIDTH
+        squeezed = tables.upright(columns)
+        columns, landscape = squeezed or columns, squeezed is None
         self._begin_block(landscape)
         room = LANDSCAPE_WIDTH if landscape else PORTRAIT_WIDTH
         note = " ".join(filter(None, (table.footnote, _what_was_cut(table))))
@@ -128,7 +129,7 @@ class _WordReport:
                 )
             caption.paragraph_format.keep_with_next = True
             caption._element.addnext(tables.build_table(part, room, bool(note), job))
-        self._add_text(note, "Table Note")
+        self._add_text(note, "Table Note").paragraph_format.keep_together = True
 
     def _add_caption(self, kind: str, title: str) -> Any:
         self._numbers[series := kind + self._series] += 1

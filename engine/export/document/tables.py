@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -20,6 +20,7 @@ _WIDEST_TEXT = 320
 _NARROWEST_TEXT = 85
 _MOST_ROWS_KEPT_TOGETHER = 25
 _WHOLE_PART = re.compile(r"[<>−-]?[\d,]*")
+_BEFORE_SPREAD = re.compile(r"(?:(?<=[\d%])|(?<=limit)) (?=[(\[][<>−\d])")
 _RULE = 'w:val="single" w:sz="{}" w:space="0" w:color="000000"'
 
 
@@ -29,6 +30,8 @@ class MeasuredColumn:
     texts: list[str]
     indents: list[float] | None
     """For numbers: how far each ends from the right edge, so that their decimal points line up."""
+    tightest: float
+    """With every line broken that can be."""
     least: float
     natural: float
 
@@ -37,11 +40,11 @@ def measure(field: Field, rows: int) -> MeasuredColumn:
     texts = [printable(typeset(cell, field.format)) for cell in field.cells[:rows]]
     header = printable(field.header)
     bold = TABLE_SIZE * BOLD_WIDTH
-    words = [text_width(word, bold) for word in header.split()]
-    indents = None
+    words = [text_width(word, bold) for word in header.split(" ")]
+    words += [text_width(word, TABLE_SIZE) for text in texts for word in text.split(" ")]
+    indents, is_wrapped = None, field.format == "text" or any(map(_BEFORE_SPREAD.search, texts))
     if field.format == "text":
         widest = max(text_width(text, TABLE_SIZE) for text in texts)
-        words += [text_width(word, TABLE_SIZE) for text in texts for word in text.split()]
         least = min(_WIDEST_WORD, max([min(widest, _NARROWEST_TEXT), *words]))
     else:
         tails = [_after_point(text) for text in texts]
@@ -49,8 +52,19 @@ def measure(field: Field, rows: int) -> MeasuredColumn:
         indents = [0 if tail is None else longest - tail for tail in tails]
         widest = max(text_width(text, TABLE_SIZE) + gap for text, gap in zip(texts, indents, strict=True))
         least = min(_WIDEST_WORD, max([widest, *words]))
+    tightest = min(least, max(words)) if is_wrapped else least
     natural = max(least, min(_WIDEST_TEXT, max(widest, text_width(header, bold))))
-    return MeasuredColumn(header, texts, indents, least + _PADDING, natural + _PADDING)
+    return MeasuredColumn(header, texts, indents, tightest + _PADDING, least + _PADDING, natural + _PADDING)
+
+
+def upright(columns: Sequence[MeasuredColumn]) -> list[MeasuredColumn] | None:
+    """Squeezed onto an upright page if they can be, since a turned one leaves two others part empty."""
+    tightest, least = sum(column.tightest for column in columns), least_width(columns)
+    if tightest > PORTRAIT_WIDTH:
+        return None
+    if least <= PORTRAIT_WIDTH:
+        return list(columns)
+    return [replace(column, least=column.tightest, natural=column.least) for column in columns]
 
 
 def least_width(columns: Sequence[MeasuredColumn]) -> float:
@@ -79,7 +93,7 @@ def build_table(columns: Sequence[MeasuredColumn], room: float, has_note: bool, 
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar><w:left {margin}/><w:right {margin}/></w:tblCellMar>'
         f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>",
     )
-    sized = list(zip(columns, widths, strict=True))
+    sized = [(_fitted(column, width), width) for column, width in zip(columns, widths, strict=True)]
     headers = "".join(_header_cell(column, width) for column, width in sized)
     table.append(element("tr", content=f"<w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{headers}"))
     rows = len(columns[0].texts)
@@ -90,6 +104,14 @@ def build_table(columns: Sequence[MeasuredColumn], room: float, has_note: bool, 
         cells = "".join(_body_cell(column, width, row, with_next) for column, width in sized)
         table.append(element("tr", content=f"<w:trPr><w:cantSplit/></w:trPr>{cells}"))
     return table
+
+
+def _fitted(column: MeasuredColumn, twips: int) -> MeasuredColumn:
+    """Where one estimate has no room beside its interval, each stands over its own."""
+    paired = (text for text in column.texts if _BEFORE_SPREAD.search(text))
+    if all(_twips(text_width(text, TABLE_SIZE) + 2 * _MARGIN) <= twips for text in paired):
+        return column
+    return replace(column, texts=[_BEFORE_SPREAD.sub("\n", text, count=1) for text in column.texts])
 
 
 def _heads_a_group(names: Sequence[str], row: int) -> bool:

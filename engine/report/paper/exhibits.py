@@ -79,7 +79,7 @@ def for_print(table: Table) -> Table:
                 f"{value} ({start}\u00a0to\u00a0{end})" if start and end else value or "–"
                 for value, start, end in np.reshape(texts, numbers.shape).T.tolist()
             ]
-            fields[-2:] = [Field(f"{own.header} (95%\u00a0CI)", cells)]
+            fields[-2:] = [Field(f"{own.header} (95%\u00a0CI)", cells, "number")]
         elif field.printed:
             fields.append(field)
     return replace(table, fields=tuple(fields))
@@ -107,7 +107,9 @@ def voice_of(prose: Results, tabled: Results) -> Callable[[str], str]:
 
     outcome = (view.cohort.dataset.column(view.target.column) for view in (tabled, prose))
     spoken = dict(zip(*((each.name, *each.levels) for each in outcome), strict=True))
-    within = re.compile(rf"(?<=[a-z] )({'|'.join(map(re.escape, sorted(spoken, key=len, reverse=True)))})\b")
+    within = re.compile(
+        rf"(?:(?<=[a-z] )|(?<=[a-z] \())({'|'.join(map(re.escape, sorted(spoken, key=len, reverse=True)))})\b"
+    )
 
     def person(found: re.Match[str]) -> str:
         word = "sample" if repeats and found[0].lower() != "subject" else "participant"

@@ -65,6 +65,18 @@ def test_a_wide_table_turns_the_page_and_continues(written):
     assert all(sum(column.width.mm for column in table.columns) < 247.5 for table in document.tables)
 
 
+def test_a_table_that_can_be_squeezed_stays_upright_with_each_interval_under_its_estimate(written):
+    cells = ["1,274 [867, 1,878]", "19 [2, 85]"]
+    fields = (
+        Field("Marker", ["Angiopoietin-2 (pg/ml)", "AFP"]),
+        *(Field(f"Grade {n}", cells) for n in range(5)),
+    )
+    document = written(Section("Values", (Table("By grade", fields),)))
+    assert [each.page_width < each.page_height for each in document.sections] == [True]
+    (table,) = document.tables
+    assert [cell.text for cell in table.columns[5].cells] == ["Grade 4", "1,274\n[867, 1,878]", "19\n[2, 85]"]
+
+
 def test_a_table_that_is_cut_says_so(written):
     document = written(Section("A", (Table("Long", (Field("N", np.arange(5000), "count"),)),)))
     assert len(document.tables[0].rows) == MOST_ROWS + 1
