@@ -58,10 +58,10 @@ class ClassWording(Wording, ABC):
 
     def count_sentences(self) -> list[str]:
         parts = [
-            f"{level} in {count:,} ({count / len(self.target.y):.1%})"
-            for level, count in zip(self.target.levels, self.target.counts, strict=True)
+            f"{level} for {count:,}{' records' * (place == 0)} ({count / len(self.target.y):.1%})"
+            for place, (level, count) in enumerate(zip(self.target.levels, self.target.counts, strict=True))
         ]
-        return [f"Among them, {self.target.column} was {listed(parts, len(parts))}."]
+        return [f"In these data, {self.target.column} was {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [
@@ -157,7 +157,7 @@ class ClassWording(Wording, ABC):
         for place, (name, split) in enumerate(splits):
             points = 100 * found[name].predicted, 100 * found[name].observed, colour_of(place)
             layers += [
-                *risk_curve(split, split.scores, colour_of(place), ""),
+                *risk_curve(split, colour=colour_of(place), label=""),
                 Points(*points, self.target.named(name)),
             ]
         joined = Groups(

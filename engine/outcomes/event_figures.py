@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import logit
 
 from engine.cohort.blocks import evenly_spaced
 from engine.report.blocks.figure import Axis, Figure, Guide, Layer, Line, Points
@@ -67,8 +66,7 @@ def roc_figure(
 
 
 def calibration_figure(series: Series, source: str, at: str) -> Figure:
-    groups, predictions = series.performance.groups, series.predictions
-    curve = risk_curve(predictions, logit(predictions.target.link.mean(predictions.scores)))
+    groups, curve = series.performance.groups, risk_curve(series.predictions)
     top = min(100.0, 105 * float(np.max(np.fmax(groups.high, groups.predicted), initial=0.01)))
     limits = (-top / 100, 1.01 * top)
     return Figure(

@@ -206,4 +206,4 @@ def named(names: list[str]) -> str:
     """Too many for a sentence are counted, and the table of preprocessing names them."""
     if len(names) <= MOST_NAMED:
         return listed(names, MOST_NAMED)
-    return f"{counted(len(names), 'predictor')} (named in the workbook's table of preprocessing)"
+    return f"{counted(len(names), 'predictor')} (named in the workbook)"

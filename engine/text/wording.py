@@ -20,7 +20,7 @@ def capitalised(text: str) -> str:
 
 def lowered(text: str) -> str:
     """An abbreviation, such as AUC, keeps its capital."""
-    return text if text[1:2].isupper() or not text[1:2].isalpha() else text[0].lower() + text[1:]
+    return text if not (text[1:2].islower() or text[:2] == "A ") else text[0].lower() + text[1:]
 
 
 def in_quotes(text: str) -> str:

@@ -35,10 +35,7 @@ class MatchedWording(Wording):
         Basis.SEPARATED: "in every set the case lies at the same extreme, so there is no finite estimate; p and the "
         "bound come from the likelihood ratio.",
     }
-    table_one_test = (
-        "p is from a univariable conditional logistic regression, within the sets; for several levels, it is the "
-        "smallest times their number."
-    )
+    table_one_test = "p is from a univariable conditional logistic regression, within the sets."
     test_needs, precise_test_needs = "in matched sets", "matched sets"
 
     @property

@@ -27,8 +27,7 @@ class MultinomialWording(ClassWording):
     measures: ClassVar = {"auc": MeasureName("mean AUC", FROM_CHANCE), **OTHER_MEASURES}
     against = "one class against all the others"
     table_one_test = (
-        "p is for any difference between the classes, from the score test of a univariable multinomial regression; "
-        "for several levels, it is the smallest times their number."
+        "p is for any difference between classes, from the score test of a univariable regression."
     )
 
     @property

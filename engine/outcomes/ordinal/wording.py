@@ -22,10 +22,7 @@ _SCORE_TEST = (
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
     against = "the grades above a cut against those below it"
-    table_one_test = (
-        "p is for a trend over the grades, from a univariable proportional-odds regression; for several levels, it is "
-        "the smallest times their number."
-    )
+    table_one_test = "p is for a trend over the grades, from a univariable proportional-odds regression."
     bases: ClassVar = {
         Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
     }

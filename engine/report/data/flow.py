@@ -82,6 +82,6 @@ def _classes(study: Cohort, other: Cohort) -> str:
     return "\n".join(
         [
             *lines,
-            *(f"{label}: n = {count:,}" for label, _, count in classes if len(classes) <= _MOST_BRANCHES),
+            *(f"{label}, n = {count:,}" for label, _, count in classes if len(classes) <= _MOST_BRANCHES),
         ]
     )

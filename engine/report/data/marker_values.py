@@ -119,14 +119,14 @@ def _amounts(numbers: Floats, pattern: str) -> list[str]:
 
 def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> str:
     cohort, described = results.cohort, results.descriptives.table_one
-    steps = "logs, batch correction or filling" if cohort.batch else "logs or filling"
-    sentences = [
-        f"Values are as recorded, before this analysis's {steps}; any that are missing are left out."
-    ]
+    steps = (
+        "transformation, batch correction or imputation" if cohort.batch else "transformation or imputation"
+    )
+    sentences = [f"Values are as recorded, before any {steps}; any that are missing are left out."]
     if results.preprocessor.step(Limits).has_common.any():
         sentences.append("They go by each sample's own detection limit, before a common one was applied.")
     summaries = {characteristic.summary for characteristic in shown}
-    meanings = {"mean": "SD: standard deviation.", "median": "IQR: lower and upper quartile."}
+    meanings = {"mean": "SD: standard deviation.", "median": "IQR: interquartile range."}
     sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]
     if cohort.subjects is not None:
         sentences.append(
@@ -142,6 +142,10 @@ def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> 
         sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
     elif len(described.groups) > 1:
         sentences.append(only_test)
+        if any(len(each.levels) > 2 for each in shown):
+            sentences.append(
+                "For a category, p is the smallest of its levels', with Bonferroni's correction."
+            )
     if len(described.groups) > 1:
         sentences.append("p is not corrected for the number of tests.")
     if described.omitted and is_whole:

@@ -100,7 +100,12 @@ def coefficient_figure(results: Results, result: MethodResult, model: Model) -> 
     strongest = markers[np.argsort(-np.abs(np.log(strengths) if is_ratio else strengths), kind="stable")]
     strongest = markers if results.sample.bends is not None else strongest
     shown = np.concatenate([strongest[:_MOST_PLOTTED], forced[:_MOST_PLOTTED]])
-    names, sizes = tuple(results.names(shown)), effects(results, shown, model.coef[shown])
+    # A column of two codes is one term, whose name does not say which code is set against which.
+    names = tuple(
+        f"{term.name}: {term.per}" if term.name == term.column and " vs " in term.per else term.name
+        for term in (results.terms[at] for at in shown.tolist())
+    )
+    sizes = effects(results, shown, model.coef[shown])
     has_levels = not results.are_amounts(shown).all()
     places, is_forced = np.arange(float(len(shown))), results.sample.forced[shown]
     groups = (

@@ -110,7 +110,7 @@ def _abstract(text: Draft) -> list[Block]:
         found += text.score_sentences(f"In the {each.tested.name} ({size})", each.tested.performance)
     findings = " ".join(found)
     for short, long in _SPELLED_OUT.items():
-        findings = re.sub(rf"(?<=the )(mean )?{short}\b", rf"\1{long} ({short})", findings, count=1)
+        findings = re.sub(rf"(?<=[Tt]he )(mean )?{short}\b", rf"\1{long} ({short})", findings, count=1)
     return [
         Paragraph(
             f"{for_the_author('the background, in a sentence.')} We aimed to {_objective(text)}.",

@@ -15,7 +15,7 @@ from engine.text.numbers import percent
 from engine.text.wording import counted, listed
 
 _BARS, _MOST_LISTED, _MOST_NAMED = 12, 1000, 12
-_MEANING = "The chance that the marker says something about the outcome that the other columns do not."
+_MEANING = "The chance that the marker says something about the outcome that the other predictors do not."
 
 
 def confidence_field(confidence: Confidence, results: Results, terms: Indices) -> Field:
@@ -104,7 +104,8 @@ def confidence_figure(results: Results, confidence: Confidence, colour: str, is_
         Axis("Confidence that it matters (%)", limits=(0, 100)),
         Axis("", names=tuple(names[:_BARS]), reversed=True),
         layers,
-        f"The {counted(len(shown), 'marker')} of the highest confidence. It is {_MEANING[0].lower()}{_MEANING[1:]}",
+        f"The {counted(len(shown), 'marker')} with the highest confidence (posterior inclusion probability): "
+        f"{_MEANING[0].lower()}{_MEANING[1:]}",
         Table("Confidence by marker", fields, footnote, names),
         "There is no marker to select.",
     )

@@ -97,9 +97,9 @@ def univariable_footnote(results: Results, terms: Indices) -> str:
     found = results.descriptives.univariable
     tests = np.count_nonzero(~np.isnan(found.p))
     sentences = [
-        "Univariable results are unadjusted, and include any filled values."
+        "Univariable results are unadjusted, and include any imputed values."
         if results.uneven_batches is None
-        else "Univariable results of corrected markers are within batches. All include any filled values.",
+        else "Univariable results of corrected markers are within batches. All include any imputed values.",
         f"{'CI: confidence interval. ' * (results.sample.family.width == 1)}q: Benjamini–Hochberg "
         f"adjusted p, over all {tests:,} tested.",
     ]

@@ -23,9 +23,11 @@ from engine.report.validation.subgroups import subgroup_table, subgroups_of
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.text.numbers import percent
+from engine.text.wording import listed
 from engine.validation.measures import assess, headline_score
 from engine.validation.performance import Estimate, Performance
 
+_MOST_NAMED = 3
 _NO_THRESHOLD = (
     "There are no figures at a threshold, since the model, or that of many a training set, holds no marker."
 )
@@ -79,10 +81,10 @@ def account_of(results: Results, method_id: str | None = None, in_paper: bool = 
         calls = Calls(threshold, counts, _threshold_footnote(results, id), results.target_prevalence)
     series, source = series_of(results, [(result, held_out)]), f"{result.method.name}, on held-out rows."
     if in_paper:
-        series[0], source = (
-            series[0]._replace(name="Model"),
-            "Predictions are from the nested cross-validation.",
-        )
+        source, beside = "Predictions are from the nested cross-validation.", results.always_included
+        series[0] = series[0]._replace(name="Model", colour="accent")
+        if len(beside) <= _MOST_NAMED:
+            series[1:] = [each._replace(name=f"{listed(beside)} alone") for each in series[1:]]
     details = wording.details(series[0], source, calls, results.group_limits(model))
     if in_paper:
         return Account(plots=wording.plots(series, source, calls), details=details)

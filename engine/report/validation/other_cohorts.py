@@ -15,7 +15,7 @@ from engine.report.validation.external import calls_at, external_test
 from engine.report.validation.held_out import Calls
 from engine.report.validation.subgroups import subgroup_table, subgroups_of
 from engine.results import Results
-from engine.text.wording import capitalised, counted
+from engine.text.wording import capitalised, counted, lowered
 from engine.validation.alone import carried_over
 
 
@@ -41,12 +41,16 @@ def accounts_of_tests(results: Results, method_id: str) -> list[CohortAccount]:
         rivals = list(carried_over(results.comparators, results.cohort, cohort))
         finding, blocks = external_test(predictor, predictions, tested.name, rivals_of(rivals, ["accent"]))
         cautions = [
-            each if tested.name in each.text else replace(each, text=f"In the {tested.name}: {each.text}")
+            each
+            if tested.name in each.text
+            else replace(each, text=f"In the {tested.name}, {lowered(each.text)}")
             for each in blocks
             if isinstance(each, Paragraph)
         ]
         cautions += headed(
-            "", [f"In the {tested.name}: {names.in_text(each)}" for each in tested.warnings], caution=True
+            "",
+            [f"In the {tested.name}, {lowered(names.in_text(each))}" for each in tested.warnings],
+            caution=True,
         )
         exhibits = [
             replace(

@@ -15,11 +15,14 @@ _MOST_STEPS, _TOLERANCE, _MOST_LOG_ODDS = 40, 1e-7, 30.0
 
 
 def risk_curve(
-    predictions: Predictions, log_odds: Floats, colour: str = "ink", label: str = "Smooth curve"
+    predictions: Predictions, log_odds: Floats | None = None, colour: str = "ink", label: str = "Smooth curve"
 ) -> list[Line]:
-    """In percent. Rows whose status at a horizon is known stand for those censored before it."""
-    found = _curve(predictions, log_odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), True)
-    return [Line(100 * expit(found[0]), 100 * expit(found[1]), colour, label)] if found else []
+    """In percent, on the linear predictor unless `log_odds` are given. Censoring is allowed for by weights."""
+    scores, risk = (
+        (predictions.scores, predictions.target.link.mean) if log_odds is None else (log_odds, expit)
+    )
+    found = _curve(predictions, scores.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), True)
+    return [Line(100 * risk(found[0]), 100 * expit(found[1]), colour, label)] if found else []
 
 
 def amount_curve(predictions: Predictions) -> list[Line]:

@@ -22,7 +22,7 @@ def test_a_risks_curve_is_a_logistic_regression_on_a_natural_spline(rows, quanti
     random = np.random.default_rng(0)
     eta = random.normal(size=rows) + 0.2 * random.normal(size=(2, rows))
     y = 1.0 * (random.random(rows) < expit(eta[0] - 0.4 * eta[0] ** 2))
-    (line,) = risk_curve(Predictions(kinds()["binomial"](y), eta), eta)
+    (line,) = risk_curve(Predictions(kinds()["binomial"](y), eta))
     knots = np.quantile(eta, quantiles)
     fit = LogisticRegression(C=1e10, tol=1e-10, fit_intercept=False, solver="newton-cholesky")
     fit.fit(natural_basis(eta.ravel(), knots), np.tile(y, 2))
@@ -43,14 +43,11 @@ def test_under_censoring_the_curve_finds_the_true_risk():
     eta = random.normal(size=20_000)
     times, ends = random.exponential(np.exp(-eta / 2)), random.exponential(1.5, len(eta))
     target = kinds()["cox"](np.column_stack([np.minimum(times, ends), times < ends]))
-    log_odds = logit(-np.expm1(-np.exp(eta.clip(max=3))))[None]
-    (line,) = risk_curve(Predictions(target, eta[None], horizon=1.0), log_odds)
+    (line,) = risk_curve(Predictions(target, eta[None], horizon=1.0))
     truth = -np.expm1(-np.sqrt(-np.log1p(-line.x / 100)))
     assert line.y / 100 == pytest.approx(truth, abs=0.03)
 
 
 @pytest.mark.parametrize("eta", [np.linspace(-3, 3, 60), np.zeros(60), np.arange(60) % 2.0])
 def test_there_is_no_curve_for_predictions_that_part_the_outcomes_or_hardly_vary(eta):
-    assert (
-        risk_curve(Predictions(kinds()["binomial"](1.0 * (np.arange(60) >= 30)), eta[None]), eta[None]) == []
-    )
+    assert risk_curve(Predictions(kinds()["binomial"](1.0 * (np.arange(60) >= 30)), eta[None])) == []
