@@ -97,6 +97,7 @@ QTabBar QToolButton { background: $page; }
 
 QTableView { border: none; border-bottom: 1px solid $line; selection-background-color: $accent_wash;
     selection-color: $ink; }
+QTableView[kind="whole"] { border-bottom-color: transparent; }
 QTableView[kind="pinned"] { border-right: 1px solid $line; }
 QTableView::item { padding: 0 8px; border-bottom: 1px solid $line; }
 QTableView::item:selected { background: $accent_wash; color: $ink; }

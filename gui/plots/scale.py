@@ -71,7 +71,7 @@ def _round_ticks(low: float, high: float, most: int) -> list[AxisTick]:
     values = [
         step * count for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     ]
-    if len(values) < 2:
+    if len(values) < min(most, 3):
         return _round_ticks(low, high, most + 1)
     style = f",.{places}f" if 1e-4 <= max(abs(low), abs(high)) < 1e7 else "g"
     return [(value, format(value, style).replace("-", "−")) for value in values]

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from gui.state.study import Study
@@ -45,6 +46,14 @@ class FileScorer(QObject):
         assert self.request is not None
         self._set_request(replace(self.request, **choices))
         self.score()
+
+    def remove_join(self) -> None:
+        """The test that it gave must not stay in the results, nor a recalibration to it."""
+        assert self.request is not None
+        if self.request is self._attached:
+            self._study.present(recalibrate=False)
+            self._study.attach(None)
+        self.change(reading=structs.replace(self.request.reading, join=None))
 
     def match(self, ours: str, theirs: str | None) -> None:
         assert self.request is not None

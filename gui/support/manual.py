@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QImageReader,
+    QGuiApplication,
+    QImage,
     QTextBlock,
     QTextBlockFormat,
     QTextCharFormat,
@@ -50,7 +52,7 @@ _PARTS = {
 _TO_DEVELOPERS = re.compile(r"\[([^]]+)\]\(\.\./developers/[^)]+\)")
 _HEADING_SIZES = {1: 1.6, 2: 1.3, 3: 1.1}
 _LINE_PERCENT = 120
-_WIDEST_IMAGE = 640
+_WIDEST_IMAGE = 700
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ def _set_pieces(block: QTextBlock, folder: Path) -> None:
         if format.isImageFormat():
             format = image = format.toImageFormat()
             image.setName(str(folder / image.name()))
-            image.setWidth(min(QImageReader(image.name()).size().width(), _WIDEST_IMAGE))
+            image.setWidth(_add_picture(block.document(), image.name()))
         if format.isAnchor():
             format.setForeground(QColor(colours().accent))
         if level:
@@ -141,6 +143,16 @@ def _set_pieces(block: QTextBlock, folder: Path) -> None:
         cursor.setPosition(block.position() + piece.start)
         cursor.setPosition(block.position() + piece.start + piece.length, QTextCursor.MoveMode.KeepAnchor)
         cursor.setCharFormat(format)
+
+
+def _add_picture(document: QTextDocument, path: str) -> int:
+    """Gives its width. Left to shrink a picture as it paints, Qt drops pixels, and the words in it break up."""
+    picture = QImage(path)
+    width = min(picture.width(), _WIDEST_IMAGE)
+    pixels = min(picture.width(), round(width * QGuiApplication.primaryScreen().devicePixelRatio()))
+    smooth = picture.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(path), smooth)
+    return width
 
 
 def _set_table(table: QTextTable) -> None:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QStylePainter,
 )
 
-from gui.widgets.layout import button, clear, row
+from gui.widgets.layout import button, clear, column, row
 from gui.widgets.text import without_shortcut
 
 
@@ -89,14 +89,40 @@ class Segments(QFrame):
         super().__init__()
         self.setProperty("kind", "segments")
         self.buttons: dict[str, QPushButton] = {}
-        self._row = row(gap=0, margins=2)
-        self.setLayout(self._row)
+        self._lines: list[list[str]] = []
+        self._column = column(gap=0, margins=2)
+        self.setLayout(self._column)
         self.offer(*choices)
 
     def offer(self, *choices: tuple[str, str, str]) -> None:
         if [value for value, _, _ in choices] != list(self.buttons):
-            clear(self._row)
+            clear(self._column)
             self.buttons = {value: self._add_segment(value, text, advice) for value, text, advice in choices}
+            self._arrange([list(self.buttons)])
+
+    def wrap(self, room: int) -> None:
+        """Onto as many lines as it takes for every label to be read."""
+        lines: list[list[str]] = []
+        left = 0
+        for value, segment in self.buttons.items():
+            if (width := segment.sizeHint().width()) > left:
+                lines.append([])
+                left = room - 4
+            lines[-1].append(value)
+            left -= width
+        if lines != self._lines:
+            self._arrange(lines)
+
+    def _arrange(self, lines: list[list[str]]) -> None:
+        self._lines = lines
+        while (item := self._column.takeAt(0)) is not None:
+            if (old := item.layout()) is not None:
+                while old.takeAt(0) is not None:
+                    pass
+                old.deleteLater()
+        for line in lines:
+            spare = [None] if len(lines) > 1 else []
+            self._column.addLayout(row(*(self.buttons[value] for value in line), *spare, gap=0))
 
     def show_value(self, value: str | None) -> None:
         for each, segment in self.buttons.items():
@@ -105,7 +131,6 @@ class Segments(QFrame):
     def _add_segment(self, value: str, text: str, advice: str) -> QPushButton:
         segment = button(without_shortcut(text), lambda: self._pick(value), "segment", advice)
         segment.setCheckable(True)
-        self._row.addWidget(segment)
         return segment
 
     def _pick(self, value: str) -> None:

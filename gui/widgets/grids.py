@@ -75,7 +75,6 @@ class _PinnedColumn(QTableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(grid.verticalHeader().defaultSectionSize())
         header, theirs = self.horizontalHeader(), grid.horizontalHeader()
         header.setSelectionModel(QItemSelectionModel(grid.model(), header))
         header.setSortIndicatorShown(True)
@@ -92,6 +91,7 @@ class _PinnedColumn(QTableView):
     def follow(self) -> None:
         grid, viewport = self._grid, self._grid.viewport()
         width, top = grid.columnWidth(0), grid.verticalScrollBar().value()
+        self.verticalHeader().setDefaultSectionSize(grid.verticalHeader().defaultSectionSize())
         self.horizontalHeader().setFixedHeight(grid.horizontalHeader().height())
         self.setGeometry(viewport.x(), 0, width + 1, viewport.y() + viewport.height() + 1)
         self.setColumnWidth(0, width)

@@ -156,13 +156,13 @@ class TableView(QWidget):
         headers = [field.header for field in self.model.table.fields][: len(self._widths)]
         widths = [width(index, [header]) for index, header in enumerate(headers)]
         savings = [each - width(index, _header_lines(headers[index])) for index, each in enumerate(widths)]
-        broken, excess = {}, sum(widths) - room
+        broken, excess = dict[int, str](), sum(widths) - room
         for index in sorted(range(len(widths)), key=savings.__getitem__, reverse=True):
             # The groups of a table are headed alike.
             is_like_another = _COUNT.search(headers[index]) and any(
                 _COUNT.search(headers[each]) for each in broken
             )
-            if (excess > 0 or is_like_another) and savings[index] > 0:
+            if is_like_another or (excess > 0 and savings[index] > 0):
                 broken[index] = "\n".join(_header_lines(headers[index]))
                 widths[index] -= savings[index]
                 excess -= savings[index]

@@ -122,3 +122,17 @@ def test_a_file_dropped_on_the_pane_is_scored_and_a_bad_one_loses_nothing(user, 
     converted = shown_risks(user)
     score(user, cohort, tmp_path / "clean.csv")
     assert converted == pytest.approx(shown_risks(user)) and len(converted) == 113
+
+
+def test_the_outcomes_are_joined_from_another_file_and_removed_again(user, cohort, tmp_path):
+    cohort = cohort.copy().assign(ID=[f"S{row}" for row in cohort.index])
+    cohort[["ID", "Class"]].to_csv(tmp_path / "outcomes.csv", index=False)
+    score(user, cohort.drop(columns="Class"), tmp_path / "new.csv")
+    user.click_button("Join a file…")
+    user.answer_dialog(tmp_path / "outcomes.csv")
+    user.settle()
+    assert "External validation" in tabs(user) and "joined to outcomes.csv" in user.pane.subtitle.text()
+    user.click_button("Remove the joined file")
+    user.settle()
+    assert "External validation" not in tabs(user) and user.pane.join_button.isVisible()
+    assert user.study.results.external is None

@@ -22,6 +22,7 @@ from gui.panes.section_view import SectionView
 from gui.plots.figure_view import FigureView
 from gui.plots.layers import distinct
 from gui.plots.scale import AxisScale, fit_scales
+from gui.widgets.choices import Segments
 from gui.widgets.links import Links
 from gui.widgets.option_form import OptionForm
 from gui.widgets.table_view import TableView
@@ -298,3 +299,26 @@ def test_a_wide_table_keeps_its_first_column_in_view(show):
     assert view.model.text(0, 0) == "marker 59"
     grid.horizontalScrollBar().setValue(0)
     assert not pinned.isVisible()
+
+
+def test_a_short_tables_names_go_on_two_lines_before_it_scrolls(show, qtbot):
+    names = ["N-terminal pro-B-type natriuretic peptide (ng/L), median [IQR]", "Age, mean (SD)"]
+    groups = [
+        Field(f"{name} (n\xa0=\xa0400)", ["1,145 [792, 1,735]"] * 2)
+        for name in ("All", "Censored at the end")
+    ]
+    view = show(TableView(Links()))
+    view.setFixedWidth(view.fontMetrics().horizontalAdvance(names[0]) + 250)
+    view.set_table(Table("People", (Field("Characteristic", names), *groups)))
+    qtbot.waitUntil(lambda: view.grid.horizontalScrollBar().maximum() == 0)
+    assert view.grid.wordWrap() and view.grid.rowHeight(0) >= 2 * view.fontMetrics().height()
+    assert view.model.headerData(2, Qt.Orientation.Horizontal).startswith("Censored at the end\n(n")
+
+
+def test_segments_wrap_rather_than_cut_their_labels(show, qtbot):
+    segments = show(Segments(*((f"{place}", f"Proportional hazards {place}", "") for place in range(6))))
+    for room, lines in ((segments.sizeHint().width() // 2 + 10, 2), (5000, 1)):
+        segments.wrap(room)
+        buttons = segments.buttons.values()
+        qtbot.waitUntil(lambda: len({each.y() for each in buttons}) == lines)  # noqa: B023
+        assert segments.minimumSizeHint().width() <= room and all(each.isVisible() for each in buttons)

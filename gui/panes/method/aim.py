@@ -3,6 +3,7 @@
 from dataclasses import replace as replace_option
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from engine.methods.best_panel import BEST_PANEL, BUDGET, SIZE
@@ -74,7 +75,9 @@ class AimForm(QWidget):
             each.changed.connect(lambda chosen, key=key: self._change_list(key, chosen))
             for side, widget in enumerate((self._labels[key], each)):
                 widget.setToolTip(tooltip(LISTS[key][2]))
-                cells.addWidget(widget, line, side)
+                cells.addWidget(widget, line, side, Qt.AlignmentFlag.AlignTop)
+            # Level with the first of its columns, and not with the middle of them.
+            self._labels[key].setMinimumHeight(each.add.sizeHint().height())
         self.options = OptionForm((SIZE, BUDGET, SPECIFICITY, CURVES))
         self.options.changed.connect(self._change_option)
         for each_grid in (cells, self.options.layout()):

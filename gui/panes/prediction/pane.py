@@ -52,7 +52,7 @@ class PredictionPane(Pane):
         self.import_button = button("Import options…", self._import_again, "link")
         advice = "Where the outcomes or other columns are in a second file, matched by ID."
         self.join_button = button("Join a file…", self._ask_to_join, "link", advice)
-        self.unjoin_button = button("Remove the joined file", lambda: self._join(None), "link")
+        self.unjoin_button = button("Remove the joined file", scorer.remove_join, "link")
         self.problem = Notice("problem")
         self.tabs = TabBar("Parts of the predictions")
         self.tabs.currentChanged.connect(self._show_tab)
@@ -168,14 +168,11 @@ class PredictionPane(Pane):
 
     def _ask_to_join(self) -> None:
         def join(path: Path) -> None:
+            assert self._scorer.request is not None
             self._shell.saver.protect(path)
-            self._join(Join(path=str(path)))
+            self._scorer.change(reading=replace(self._scorer.request.reading, join=Join(path=str(path))))
 
         ask_to_open(self, self._shell.preferences, "Join a table", [DATA_FILES], join)
-
-    def _join(self, join: Join | None) -> None:
-        assert self._scorer.request is not None
-        self._scorer.change(reading=replace(self._scorer.request.reading, join=join))
 
     def _import_again(self) -> None:
         request = self._scorer.request

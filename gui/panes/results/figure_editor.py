@@ -13,7 +13,10 @@ from gui.widgets.layout import button, column, row
 from gui.widgets.notice import Notice
 from gui.widgets.number_edit import NumberEdit
 
-_NUMBERS = ("Across, from", "Across, to", "Up, from", "Up, to", "Width (mm)", "Height (mm)")
+_NUMBERS = (
+    *("Horizontal axis from", "Horizontal axis to", "Vertical axis from", "Vertical axis to"),
+    *("Saved width (mm)", "Saved height (mm)"),
+)
 
 
 class FigureEditor(QDialog):

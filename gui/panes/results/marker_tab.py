@@ -16,6 +16,7 @@ class MarkerTab(ResultsPage):
         super().__init__(shell, tab)
         self._marker = ""
         self.picker = ColumnPicker("Marker shown", kinds=("numeric", "categorical"), characters=22)
+        self.picker.setPlaceholderText("Show another marker…")
         self.picker.picked.connect(shell.links.select_marker)
         self._controls.insertWidget(0, self.picker)
         self._controls.insertWidget(1, OneLine("or click a row of the table", "small"))

@@ -1,6 +1,7 @@
 """One tab of the results. It is built on a worker, draws only the part in view, and never shows stale content."""
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.report.blocks.section import Section
@@ -41,7 +42,8 @@ class ResultsPage(QWidget):
         self.parts.picked.connect(self._pick_part)
         self._stack = stacked(self.placeholder)
         self._controls = row(self.parts, None, gap=MARGIN, margins=(MARGIN, GAP, MARGIN, TIGHT))
-        self.setLayout(column(frame(self._controls), self._stack, gap=0, grow=self._stack))
+        self._page = column(frame(self._controls), self._stack, gap=0, grow=self._stack)
+        self.setLayout(self._page)
         self.parts.hide()
 
     def show_results(self, results: Results, method_id: str) -> None:
@@ -53,6 +55,9 @@ class ResultsPage(QWidget):
     def forget(self) -> None:
         """What is on screen is no longer current."""
         self._say("")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.parts.wrap(self.width() - 2 * MARGIN)
 
     def _show(self, results: Results, result: MethodResult) -> None:
         if self.tab.is_by_method and result.state != "done":
@@ -80,6 +85,7 @@ class ResultsPage(QWidget):
     def _show_parts(self, sections: tuple[Section, ...]) -> None:
         self._sections = {section.title: section for section in sections}
         self.parts.offer(*((title, title, "") for title in self._sections))
+        self.parts.wrap(self.width() - 2 * MARGIN)
         self.parts.setVisible(len(sections) > 1)
         if sections:
             self._show_part(self._sections.get(self._wanted, sections[0]))

@@ -5,6 +5,7 @@ from engine.report.blocks.section import Section
 from engine.report.sections import Tab
 from engine.results import MethodResult, Results
 from engine.text.numbers import to_digits
+from gui.look.theme import MARGIN, TIGHT
 from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage
 from gui.panes.section_view import SectionView
@@ -26,9 +27,12 @@ class ValidationTab(ResultsPage):
         self.reset = button("Reset", lambda: self._study.move_threshold(None), "link")
         self.reset.setToolTip(tooltip("Go back to the threshold that the Method step asks for."))
         name = label(self.threshold.accessibleName(), "muted")
-        self._threshold_controls = frame(row(self.reset, name, self.threshold))
+        self._threshold_controls = frame(
+            row(name, self.threshold, self.reset, None, margins=(MARGIN, TIGHT, MARGIN, 0))
+        )
         self._threshold_controls.hide()
-        self._controls.addWidget(self._threshold_controls)
+        # On a line of its own, since the parts may fill theirs.
+        self._page.insertWidget(1, self._threshold_controls)
 
     def _show(self, results: Results, result: MethodResult) -> None:
         self.reset.setVisible(results.moved_threshold is not None)
