@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 
 import engine
 from engine.commands.parser import command_parser
@@ -21,7 +20,8 @@ from engine.simulation.scenarios import scenarios_matching
 from main import main
 from tests.docs.pages import PAGES, ROOT, fenced, indented, inline
 
-LINES = [(path, line) for path, text in PAGES.items() for line in indented(text)]
+# The README's one command is the run that the tutorial is checked against.
+LINES = [(path, line) for path, text in PAGES.items() if path.stem != "README" for line in indented(text)]
 LARIAT = [(path, shlex.split(line)[1:]) for path, line in LINES if line.startswith("lariat ")]
 # Each of these takes minutes.
 STUDIES = [words for path, words in LARIAT if path.stem == "reproduction" or "*" in "".join(words[:2])]
@@ -61,13 +61,8 @@ def stand_ins(tmp_path_factory):
 
 
 @pytest.fixture
-def folder(stand_ins, tmp_path, monkeypatch):
-    """With a brief validation and blank figures, since those take the time and have their own tests."""
-
-    def blank(figure, stream, format, dpi, titled):
-        Image.new("1", (dpi, dpi)).save(stream, format, dpi=(dpi, dpi))
-
-    monkeypatch.setattr("engine.export.image._render", blank)
+def folder(stand_ins, tmp_path, monkeypatch, blank_figures):
+    """With a brief validation, which has its own tests."""
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "work"))
     brief = Recipe(validation=Validation(folds=3, repeats=1, trees=False))
     monkeypatch.setattr("engine.commands.arguments.Recipe", lambda: brief)
@@ -101,7 +96,8 @@ def test_a_script_exists_and_knows_the_words_that_it_is_given(line):
     """These are studies, benchmarks and builds. Words in capitals stand for the reader's own."""
     name, *words = shlex.split(re.sub(r"^python3? (-m )?", "", line), comments=True)
     name = name if name.endswith(".py") else name.replace(".", "/").replace("NAME", "*") + ".py"
-    assert (sources := [path.read_text("utf-8") for path in ROOT.glob(name)])
+    sources = [path.read_text("utf-8") for path in ROOT.glob(name)]
+    assert sources
     for source in sources:
         ast.parse(source)
         assert [word for word in words if re.fullmatch(r"[a-z_-]+", word) and word not in source] == []

@@ -1,6 +1,8 @@
 """The guide's examples, run as it says, against what it quotes from them."""
 
 import re
+import shlex
+import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -12,27 +14,35 @@ from engine.data.read import read_dataset
 from engine.data.reading import Reading
 from engine.methods.catalogue import COMPARE, FIND, TEST
 from engine.methods.choice import MethodChoice
+from engine.project.file import open_project
 from engine.recipe import Recipe, Validation
 from engine.report.blocks.table import Table
 from engine.report.sections import TABS
 from engine.runtime.job import Job
-from tests.docs.pages import PAGES, ROOT
+from main import main
+from tests.docs.pages import PAGES, ROOT, indented
 
 # Another processor may round the other way.
 LAST_DIGITS_OFF = 0.6
 
 
-class Worked:
-    """One page with its run. The trees change no other number, and no page quotes them."""
+def worked(page, example_id, methods, validation=None, **design):
+    """The trees change no other number, and no page quotes them."""
+    example = next(each for each in EXAMPLES if each.id == example_id)
+    settings = Validation(trees=False, **validation or {})
+    recipe = Recipe(design=replace(example.design, **design), methods=methods, validation=settings)
+    return Worked(page, run_analysis(read_dataset(example.path, Reading(), Job()), recipe, Job()))
 
-    def __init__(self, page, example_id, methods, validation=None, **design):
-        example = next(each for each in EXAMPLES if each.id == example_id)
+
+class Worked:
+    """One page with its run."""
+
+    def __init__(self, page, results):
         text = " ".join(PAGES[ROOT / f"docs/guide/{page}.md"].split())
+        example = next(each for each in EXAMPLES if each.path.name == results.cohort.dataset.name)
         assert f"**{example.title}**" in text
         self.text = self.unchecked = re.sub(r"\]\([^)]+\)|[*\[]", "", text)
-        settings = Validation(trees=False, **validation or {})
-        recipe = Recipe(design=replace(example.design, **design), methods=methods, validation=settings)
-        self.results = run_analysis(read_dataset(example.path, Reading(), Job()), recipe, Job())
+        self.results = results
         self.summary = described(self.results, [])
         self.methods = self.summary["methods"]
         self.primary = self.methods[self.results.primary_id]
@@ -83,8 +93,13 @@ def kept(study, method_id):
     }
 
 
-def test_the_tutorial():
-    study = Worked("tutorial", "alzheimer", FIND.methods[:1])
+def test_the_readmes_command_gives_the_tutorials_numbers(tmp_path, monkeypatch, blank_figures):
+    (command,) = (line for line in indented(PAGES[ROOT / "README.md"]) if line.startswith("lariat "))
+    shutil.copytree(ROOT / "resources/examples", tmp_path / "resources/examples")
+    monkeypatch.chdir(tmp_path)
+    assert main([*shlex.split(command)[1:], "--out", "study.lariat"]) == 0
+    assert (tmp_path / "results.xlsx").is_file()
+    study = Worked("tutorial", open_project("study.lariat").results)
     numbers, markers = study.primary["validation"], len(study.results.cohort.predictors)
     study.says("# people, # of them", study.summary["rows"], study.summary["events"])
     study.says("with # candidate markers", markers)
@@ -99,7 +114,7 @@ def test_the_tutorial():
 
 
 def test_finding_markers():
-    study = Worked("find-markers", "survival", FIND.methods, comparators=("NT-proBNP (ng/L)",))
+    study = worked("find-markers", "survival", FIND.methods, comparators=("NT-proBNP (ng/L)",))
     numbers, scores = study.primary["validation"], study.table("Validation", "All methods")
     study.says("# patients, of whom # died", study.summary["rows"], study.summary["events"])
     study.says("C-index is # (95% CI # to #)", *interval(numbers, "c_index"))
@@ -128,7 +143,7 @@ def test_a_small_panel():
         (MethodChoice("best-panel", {"size": 3}),),
         {"threshold": "specificity", "specificity": 0.95},
     )
-    study = Worked("small-panel", "wisconsin", methods, fixed, comparators=("worst radius",))
+    study = worked("small-panel", "wisconsin", methods, fixed, comparators=("worst radius",))
     study.says("# masses, of which # were", study.summary["rows"], study.summary["events"])
     study.says("keep the # that appears", fixed["specificity"])
     for size, row in list(study.table("Selection", "Sizes").items())[:4]:
@@ -146,7 +161,7 @@ def test_a_small_panel():
 
 def test_a_specified_model():
     named = "CRP (mg/L)", "Leptin (ng/mL)", "Adiponectin (mg/L)", "IL-6 (pg/mL)"
-    study = Worked("specified-model", "multiplex", TEST.methods, only=named)
+    study = worked("specified-model", "multiplex", TEST.methods, only=named)
     rows, events, effects = (
         study.summary["rows"],
         study.summary["events"],
@@ -165,11 +180,12 @@ def test_a_specified_model():
 
 
 def test_comparing_methods():
-    study = Worked("compare-methods", "efron", COMPARE.methods)
+    """The page quotes so few digits that the first repeat of the validation is enough."""
+    study = worked("compare-methods", "efron", COMPARE.methods, {"repeats": 1})
     numbers, panels = study.primary["validation"], [set(each["selected"]) for each in study.methods.values()]
     study.says("# measures from # patients", len(study.results.cohort.predictors), study.summary["rows"])
-    study.says("R² is # (95% CI # to #)", *interval(numbers, "r2"))
-    study.says("is # points", numbers["rmse"])
+    study.says("R² is about #,", numbers["r2"])
+    study.says("is about # points", numbers["rmse"])
     study.says("within # of that", 0.01)
     for row in study.table("Validation", "All methods", place=1).values():
         gain, low, high = with_interval(row, "Gain in R²")

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
@@ -113,21 +112,21 @@ def test_every_result_of_two_groups_and_of_a_new_cohort_is_explained(user, tmp_p
     assert heading_reached(user) == "The Report tab"
 
 
-@pytest.mark.parametrize("kind", list(OUTCOMES)[1:])
-def test_every_other_kind_of_outcome_is_explained(user, tmp_path, kind):
+def test_every_other_kind_of_outcome_is_explained(user, tmp_path):
     """The parts that two groups have too are not drawn again."""
-    outcome, own = OUTCOMES[kind]
-    gold = {"gold": {"a": "a again"}} if kind == "continuous" else {}
-    analyse(user, tmp_path / "study.csv", outcome, ("corrected-lasso" if gold else "lasso",), **gold)
-    results = user.study.results
-    assert type(results.target).__module__ == f"engine.outcomes.{kind}.target"
-    if gold:
-        explain(user, "Selection", ["Measurement error"])
-    explain(user, "Validation", ("Performance", *own))
-    for tab in TABS:
-        for part in tab.shown(results, results.primary_id):
-            heading = HEADINGS.get((tab.title, part.title), part.title)
-            assert of_results(tab.title, part.title).endswith("#" + heading.lower().replace(" ", "-"))
+    for kind in list(OUTCOMES)[1:]:
+        outcome, own = OUTCOMES[kind]
+        gold = {"gold": {"a": "a again"}} if kind == "continuous" else {}
+        analyse(user, tmp_path / f"{kind}.csv", outcome, ("corrected-lasso" if gold else "lasso",), **gold)
+        results = user.study.results
+        assert type(results.target).__module__ == f"engine.outcomes.{kind}.target"
+        if gold:
+            explain(user, "Selection", ["Measurement error"])
+        explain(user, "Validation", ("Performance", *own))
+        for tab in TABS:
+            for part in tab.shown(results, results.primary_id):
+                heading = HEADINGS.get((tab.title, part.title), part.title)
+                assert of_results(tab.title, part.title).endswith("#" + heading.lower().replace(" ", "-"))
 
 
 def test_every_result_of_a_simulation_is_explained(user, tmp_path, monkeypatch):
