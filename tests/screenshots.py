@@ -1,4 +1,4 @@
-"""Pictures of every pane and tab: `python -m tests.screenshots OUT`.
+"""Pictures of every pane and tab, the figure editor and help: `python -m tests.screenshots OUT`.
 
 Light and dark, at 1280x720, at 100% and 200% scaling. A page that scrolls gives a picture for each screenful.
 `--docs` writes only the manual's pictures. No display is needed.
@@ -13,17 +13,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QScrollArea, QTabBar
 
 from engine.cohort.examples import EXAMPLES
+from engine.data.reading import Join
 from engine.methods.catalogue import FIND, METHODS
 from engine.methods.choice import MethodChoice
 from gui.app import application, open_window
-from gui.frame.steps import DATASET, METHOD, PREPROCESSING, RESULTS, STEPS
+from gui.frame.menus import what_is_in_view
+from gui.frame.steps import DATASET, METHOD, PREDICTION, PREPROCESSING, RESULTS, SIMULATION, STEPS
 from gui.look.theme import apply_theme
+from gui.panes.results.figure_editor import FigureEditor
 from gui.preferences import Preferences
+from gui.support.help import show_help
 from gui.worker import Worker
 
 SIZE = (1280, 720)
@@ -100,10 +106,54 @@ def save_screenfuls(window, stem):
         bar.setValue(0)
 
 
-def open_and_run(window, source, methods):
+def save_other_windows(window, folder):
+    window.show_step(RESULTS)
+    window.pane.tabs.setCurrentIndex(0)
+    settle(window)
+    editors = [FigureEditor(window, window.study, each) for each in what_is_in_view(window.pane)[0][:1]]
+    for editor in editors:
+        settle(window)
+        editor.grab().save(str(folder / "figure-editor.png"))
+        editor.reject()
+    for page in ("tutorial.md", "results.md#performance", "glossary.md#auc", "../reference/files.md#cells"):
+        help = show_help(window, f"guide/{page}")
+        settle(window)
+        help.grab().save(str(folder / f"help-{help.page.path.stem}.png"))
+    help.close()
+
+
+def split_in_two(example, folder):
+    """The example's last third becomes a new cohort, whose outcomes are in a file of their own."""
+    rows = pd.read_csv(example.path, dtype=str, keep_default_na=False)
+    if not (key := rows.columns[0]).endswith(" ID"):
+        rows.insert(0, key := "Subject ID", [f"S{row:04}" for row in range(len(rows))])
+    cut, outcome = 2 * len(rows) // 3, list(example.design.outcome.columns)
+    rows[:cut].to_csv(study := folder / example.path.name, index=False)
+    rows[cut:].drop(columns=outcome).to_csv(new := folder / "new cohort.csv", index=False)
+    rows[cut:][[key, *outcome]].to_csv(outcomes := folder / "outcomes.csv", index=False)
+    return study, new, outcomes
+
+
+def score_and_join(window, new, outcomes):
+    window.score_file(new)
+    settle(window)
+    window.scorer.change(reading=replace(window.scorer.request.reading, join=Join(path=str(outcomes))))
+    settle(window)
+
+
+def simulate(window):
+    window.show_step(SIMULATION)
+    settle(window)
+    lab = window.pane.bench.lab
+    lab.adopt(lab.study.edited(replicates=5).comparing("lasso", "adaptive-lasso"))
+    settle(window)
+    lab.run()
+    settle(window)
+
+
+def open_and_run(window, path, design, methods):
     """A project that holds results is shown as it is."""
-    example = next((each for each in EXAMPLES if each.id == source), None)
-    window.open_example(example) if example else window.open_file(Path(source))
+    window.study.open(path, design) if design else window.open_file(path)
     settle(window)
     if window.study.results is None and not window.problem.text:
         window.study.change(methods=methods)
@@ -122,14 +172,21 @@ def shoot_everything(options):
 
     steps = [index for index, step in enumerate(STEPS) if not options.pane or step.title in options.pane]
     methods = tuple(map(MethodChoice, options.method or ("lasso", "elastic-net", "stability-selection")))
-    with fresh_window() as window:
+    example = next((each for each in EXAMPLES if each.id == options.source), None)
+    with fresh_window() as window, TemporaryDirectory() as scratch:
         for appearance in options.appearance or ("light", "dark"):
             save_screenfuls(window, folder(appearance) / "start")
-        open_and_run(window, options.source, methods)
+        study, *cohort = split_in_two(example, Path(scratch)) if example else (Path(options.source),)
+        open_and_run(window, study, example and example.design, methods)
+        if cohort and PREDICTION in steps:
+            score_and_join(window, *cohort)
+        if SIMULATION in steps:
+            simulate(window)
         for appearance in options.appearance or ("light", "dark"):
             path = folder(appearance)
             for name in views(window, steps):
                 save_screenfuls(window, path / name)
+            save_other_windows(window, path)
 
 
 def in_256_colours(image):
@@ -153,7 +210,7 @@ def shoot_for_docs(out):
     with fresh_window() as window:
         apply_theme("light")
         save("start")
-        open_and_run(window, "alzheimer", FIND.methods)
+        open_and_run(window, EXAMPLES[0].path, EXAMPLES[0].design, FIND.methods)
         for step in (DATASET, PREPROCESSING, METHOD, RESULTS):
             window.show_step(step)
             save(STEPS[step].title.lower())
