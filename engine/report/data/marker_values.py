@@ -128,6 +128,8 @@ def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> 
     summaries = {characteristic.summary for characteristic in shown}
     meanings = {"mean": "SD: standard deviation.", "median": "IQR: interquartile range."}
     sentences += [meaning for summary, meaning in meanings.items() if summary in summaries]
+    if any(np.isinf(each.numbers).any() for each in shown):
+        sentences.append("A limit is the assay's limit of detection, or the top of its range.")
     if cohort.subjects is not None:
         sentences.append(
             "Counts are of subjects, each with its mean value or its most frequent level. "
@@ -139,7 +141,8 @@ def _footnote(results: Results, shown: list[Characteristic], is_whole: bool) -> 
         )
     tests = {characteristic.test for characteristic in shown}
     if not (only_test := wording_for(results).table_one_test):
-        sentences += [meaning for test, meaning in _TESTS.items() if test in tests]
+        used = [meaning for test, meaning in _TESTS.items() if test in tests]
+        sentences += [f"p: {used[0].replace(':', '', 1)}"] if len(used) == 1 else used
     elif len(described.groups) > 1:
         sentences.append(only_test)
         if any(len(each.levels) > 2 for each in shown):

@@ -63,6 +63,7 @@ def manuscript_of(results: Results) -> Manuscript:
     facts = {
         "groups": len(results.target.classes) > 1 and not results.target.moment(1),
         "intervals": text.result.method.gives_panel or not text.result.method.selects,
+        "apart": _is_external(text) or bool((held := results.cohort.design.holdout) and held.column),
         "units": not units_gap(prose),
     }
     checklists = [checklist_table(name, sections, facts) for name in wording_for(results).checklists]

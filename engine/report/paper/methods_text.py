@@ -133,6 +133,9 @@ def _participants(results: Results, cite: Citations) -> list[str]:
             sentences += [f"The {unknown:,} for whom it was unknown stayed in the development data."] * bool(
                 unknown
             )
+            sentences.append(
+                for_the_author("how the hold-out set differs in setting, eligibility, outcome and assays.")
+            )
     if results.external is not None:
         sentences.append(
             for_the_author(

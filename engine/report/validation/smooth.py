@@ -1,7 +1,7 @@
 """A smooth calibration curve: the outcome regressed on a restricted cubic spline of its predictions."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from engine.report.blocks.figure import Line
 from engine.runtime.arrays import Floats
@@ -17,12 +17,10 @@ _MOST_STEPS, _TOLERANCE, _MOST_LOG_ODDS = 40, 1e-7, 30.0
 def risk_curve(
     predictions: Predictions, log_odds: Floats | None = None, colour: str = "ink", label: str = "Smooth curve"
 ) -> list[Line]:
-    """In percent, on the linear predictor unless `log_odds` are given. Censoring is allowed for by weights."""
-    scores, risk = (
-        (predictions.scores, predictions.target.link.mean) if log_odds is None else (log_odds, expit)
-    )
+    """In percent. On the log odds of the risks, so that perfect calibration is among the curves that it can draw."""
+    scores = logit(predictions.target.link.mean(predictions.scores)) if log_odds is None else log_odds
     found = _curve(predictions, scores.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), True)
-    return [Line(100 * risk(found[0]), 100 * expit(found[1]), colour, label)] if found else []
+    return [Line(100 * expit(found[0]), 100 * expit(found[1]), colour, label)] if found else []
 
 
 def amount_curve(predictions: Predictions) -> list[Line]:

@@ -216,6 +216,17 @@ def test_a_missing_unit_or_base_is_left_to_the_author_and_a_constant_is_not_desc
     assert "IL-6" in described and "fixed" not in described.lower()
 
 
+@pytest.mark.parametrize(("hold_out", "status"), [(0.3, "Not applicable"), ("site=C", "Author to add")])
+def test_only_a_hold_out_by_site_is_asked_how_it_differs(hold_out, status):
+    data = people(0).assign(site=np.tile(["A", "B", "C"], 80))
+    manuscript = manuscript_of(analysed("binary", data, hold_out=hold_out, no_validation=True).results)
+    checklist = tables_of(manuscript)["TRIPOD+AI checklist"]
+    assert checklist["Status"][checklist["Item"].index("16")] == status
+    assert ("hold-out set differs" in paragraph_of(manuscript, "Design and participants")) == (
+        hold_out == "site=C"
+    )
+
+
 def test_the_sensitivity_at_a_fixed_specificity_has_the_interval_that_allows_for_the_threshold():
     results = analysed("binary", specificity=0.9).results
     aimed = results.held_out("lasso").performance.estimates["sensitivity_at_specificity"]

@@ -38,13 +38,14 @@ def test_an_amounts_curve_is_least_squares_on_that_spline():
     assert line.y == pytest.approx(fit.predict(natural_basis(line.x, knots)))
 
 
-def test_under_censoring_the_curve_finds_the_true_risk():
+@pytest.mark.parametrize("slope", [0.5, 1])
+def test_under_censoring_the_curve_finds_the_true_risk(slope):
     random = np.random.default_rng(2)
     eta = random.normal(size=20_000)
-    times, ends = random.exponential(np.exp(-eta / 2)), random.exponential(1.5, len(eta))
+    times, ends = random.exponential(np.exp(-slope * eta)), random.exponential(1.5, len(eta))
     target = kinds()["cox"](np.column_stack([np.minimum(times, ends), times < ends]))
     (line,) = risk_curve(Predictions(target, eta[None], horizon=1.0))
-    truth = -np.expm1(-np.sqrt(-np.log1p(-line.x / 100)))
+    truth = -np.expm1(-((-np.log1p(-line.x / 100)) ** slope))
     assert line.y / 100 == pytest.approx(truth, abs=0.03)
 
 
