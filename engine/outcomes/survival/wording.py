@@ -70,7 +70,10 @@ class SurvivalWording(EventWording):
         "finite estimate; p and the bound come from the likelihood ratio.",
     }
     table_one_test = "Follow-up differs between subjects, so p is from the univariable regression."
-    smoothing = f"{EventWording.smoothing[:-1]}, with the same censoring weights."
+    smoothing = (
+        "Smooth calibration curves came from a binomial regression of the event on a restricted cubic spline of the "
+        "predicted risk, both on the logit scale and with the same censoring weights."
+    )
     test_needs = "of which one was followed beyond another's event"
     precise_test_needs = "events by the horizon, and as many followed beyond it"
     ranking = "Of two subjects, the model gives the one who has the event first"
