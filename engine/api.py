@@ -21,9 +21,8 @@ from engine.solver.model import Model
 from engine.solver.penalty import elastic_net, glmnet_factor
 from engine.solver.sample import Sample, label_codes, make_sample, numeric_array
 from engine.tuning.context import Context, single_threaded_blas
-from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.cross_validation import Fixed, Search, tune
 from engine.tuning.curve import CrossValidation
-from engine.tuning.folds import splits
 from engine.tuning.settings import TUNING_OPTIONS, Tuning
 
 
@@ -91,7 +90,7 @@ def cross_validate(
     )
     factor = None if penalty_factor is None else _rescaled(penalty_factor, sample.variables)
     search = Search(
-        fixed(elastic_net(sample, alpha, factor=factor)),
+        Fixed(elastic_net(sample, alpha, factor=factor)),
         lambdas=None if lambdas is None else _decreasing(lambdas),
         folds=None if folds is None else _fold_labels(folds, sample),
     )
@@ -174,6 +173,7 @@ def _fold_labels(folds: ArrayLike, sample: Sample) -> Indices:
     labels = np.unique(given, return_inverse=True)[1][None]
     if labels.max() == 0:
         raise Refusal("folds must hold at least two different labels.")
-    if any(not training.is_informative for training, _ in splits(sample, labels)):
+    y = sample.y
+    if not all(sample.family.is_informative(y[labels[0] != fold]) for fold in range(labels.max() + 1)):
         raise Refusal("Without one of these folds the outcome has only one value; spread it over the folds.")
     return labels

@@ -19,7 +19,7 @@ from engine.solver.sample import Sample
 from engine.solver.standardise import standardise
 from engine.text.numbers import significant
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, bic, fixed, tune
+from engine.tuning.cross_validation import Fixed, Search, bic, tune
 
 
 def fit_as_araveeporn(
@@ -31,7 +31,7 @@ def fit_as_araveeporn(
             "Araveeporn's recipe is for a binary or a continuous outcome; switch off “As published”."
         )
     job, linear = context.job, replace(sample, family=family_named("gaussian"))
-    search = Search(fixed(elastic_net(linear, alpha)))
+    search = Search(Fixed(elastic_net(linear, alpha)))
     lam = tune(linear, search, context.stage(0, 0.9, "least squares")).curve.lambda_min
     factor = None
     if weigh is not None:

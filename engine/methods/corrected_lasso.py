@@ -26,7 +26,7 @@ from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, fixed
+from engine.tuning.cross_validation import Fixed, Search
 
 _UNCORRECTED_SHARE = 0.3
 
@@ -78,7 +78,7 @@ def fit_corrected_lasso(sample: Sample, options: Options, context: Context) -> F
         rescale=options["as_published"] is None,
         diagonal=options["covariance"] == "diagonal",
     )
-    lasso = Search(fixed(elastic_net(sample)))
+    lasso = Search(Fixed(elastic_net(sample)))
     combined = _with_columns(sample, errors.variables, errors.combined)
     if not options["correct"]:
         note = "Second measurements were put in, but nothing was corrected."

@@ -6,13 +6,13 @@ from engine.methods.method import Method, Options
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, fixed
+from engine.tuning.cross_validation import Fixed, Search
 
 
 def fit_lasso(sample: Sample, options: Options, context: Context) -> Fit:
     if options["as_published"] == "araveeporn2021":
         return fit_as_araveeporn(sample, context, alpha=1.0)
-    return tuned_fit(sample, Search(fixed(elastic_net(sample))), context)
+    return tuned_fit(sample, Search(Fixed(elastic_net(sample))), context)
 
 
 LASSO = Method(

@@ -45,5 +45,5 @@ class PartialLikelihood(Family, ABC):
 
     def _losses(self, parts: Floats, weights: Floats, etas: Floats) -> Floats:
         losses = np.empty(len(etas))
-        evaluate_each(new_rows(self.code, parts, weights), etas, losses)
+        evaluate_each(new_rows(self.code, parts, weights), etas, losses, False)
         return losses

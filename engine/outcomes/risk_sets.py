@@ -31,11 +31,17 @@ def latest_first(y: Floats) -> Indices:
     return np.lexsort((y[:, 1] == EVENT, -y[:, 0], *y.T[STRATUM:ENTRY]))
 
 
+def _changes(values: Floats | Indices) -> Mask:
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return changes
+
+
 class _Runs:
     """Of equal labels, within which totals run."""
 
     def __init__(self, labels: Indices) -> None:
-        self.continues = np.diff(labels, prepend=-1) == 0
+        self.continues = ~_changes(labels)
         self._bounds, run = (
             np.append(np.flatnonzero(~self.continues), len(labels)),
             np.cumsum(~self.continues) - 1,
@@ -75,8 +81,7 @@ class RiskSets:
         self.y, self._strata = y, strata_of(y)
         self.events = events = np.flatnonzero(y[:, 1] == EVENT)
         self._runs, self._lingers = _Runs(self._strata), np.zeros(0)
-        starts_tie = np.diff(y[events, 0], prepend=np.nan) != 0
-        starts_tie |= np.diff(self._strata[events], prepend=-1) != 0
+        starts_tie = _changes(y[events, 0]) | _changes(self._strata[events])
         self._tie, self._starts = starts_tie.cumsum() - 1, np.flatnonzero(starts_tie)
         self._count, before = np.bincount(self._tie)[self._tie], events[starts_tie][self._tie]
         self._before, self._after = self._or_empty(before), before + self._count

@@ -4,10 +4,9 @@ Across it the norm bends, by the penalty over the group's length. The inverse ho
 """
 
 from engine.runtime.arrays import Floats
-from engine.runtime.compiler import kernel
+from engine.runtime.compiler import inlined, kernel
 from engine.solver.groups import is_grouped, magnitude, members
-from engine.solver.inverse import add_outer, curvature_along, extend
-from engine.solver.passes import add_multiple
+from engine.solver.inverse import add_line, add_outer, curvature_along, entry, extend
 from engine.solver.state import Problem, State
 
 # The share by which the inverse may be wrong about a group before it is mended.
@@ -16,7 +15,7 @@ _STALE = 0.4
 _STIFF, _STIFFEST = 30.0, 1e6
 
 
-@kernel
+@inlined
 def enter(
     problem: Problem, state: State, lam: float, j: int, values: Floats, side: float, is_exact: bool
 ) -> None:
@@ -34,22 +33,22 @@ def enter(
         extend(problem, state, lam, member, side * values[member] / norm, is_exact)
     if bend:
         size = state.status[0].support
-        image = state.support_scratch[0, :size]
+        image = state.support_scratch[0]
         for member in range(first, end):
             state.axis[member] = state.signs[state.place[member]]
         variance = _image_of(state, first, state.axis[first:end], image)
         left = max(curvature_along(problem, state, lam, image, size) / variance, 1e-7)
-        add_outer(state, size, (1 / left - 1) / variance, image)
+        add_outer(state.inverse, size, (1 / left - 1) / variance, image, image)
 
 
 @kernel
 def _image_of(state: State, first: int, direction: Floats, image: Floats) -> float:
     """The inverse times a direction within a group. Returns the direction's variance."""
-    variance = 0.0
-    for a in range(len(image)):
+    size, variance = state.status[0].support, 0.0
+    for a in range(size):
         image[a] = 0.0
     for k in range(len(direction)):
-        add_multiple(image, direction[k], state.inverse[state.place[first + k]])
+        add_line(state.inverse, size, state.place[first + k], direction[k], image)
     for k in range(len(direction)):
         variance += direction[k] * image[state.place[first + k]]
     return max(variance, 1e-30)
@@ -59,13 +58,13 @@ def _image_of(state: State, first: int, direction: Floats, image: Floats) -> flo
 def _stiffen(state: State, first: int, end: int, bend: float, least: float) -> None:
     """Add to the Hessian across the group's axis. No step of it may soften the model by more than `least`."""
     size, axis, across = state.status[0].support, state.axis[first:end], state.group_scratch
-    image, side = state.support_scratch[0, :size], 1.0 if axis[0] >= 0 else -1.0
+    image, side = state.support_scratch[0], 1.0 if axis[0] >= 0 else -1.0
     for line in range(1, end - first):
         # A column of the reflection that takes the first coordinate to the axis.
         for k in range(end - first):
             across[k] = (k == line) - (axis[k] + side * (k == 0)) * axis[line] / (1 + abs(axis[0]))
         variance = _image_of(state, first, across[: end - first], image)
-        add_outer(state, size, (1 / max(1 + bend * variance, least) - 1) / variance, image)
+        add_outer(state.inverse, size, (1 / max(1 + bend * variance, least) - 1) / variance, image, image)
 
 
 @kernel
@@ -73,10 +72,10 @@ def _mend(state: State, first: int, end: int, bend: float) -> None:
     """Bring the inverse to this bend, across the group's signs."""
     held, cosine, along, trace = state.bend[first], 0.0, 0.0, 0.0
     for j in range(first, end):
-        row, cosine = state.inverse[state.place[j]], cosine + state.axis[j] * state.signs[state.place[j]]
-        trace += row[state.place[j]]
+        a = state.place[j]
+        cosine, trace = cosine + state.axis[j] * state.signs[a], trace + state.inverse[a, a]
         for k in range(first, end):
-            along += state.axis[j] * row[state.place[k]] * state.axis[k]
+            along += state.axis[j] * entry(state.inverse, a, state.place[k]) * state.axis[k]
     least = 0.3 * bend / (bend + held)
     if held * (1 - cosine**2) * along > _STALE**2:
         _swap_axis(state, first, end)

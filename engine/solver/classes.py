@@ -5,7 +5,7 @@ import math
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import kernel
 from engine.solver.passes import add_multiple
-from engine.solver.series import exp_of_minus, logistic, twice_atanh
+from engine.solver.series import exp_of_minus, logistic, smaller_odds, twice_atanh
 from engine.solver.state import Rows
 
 
@@ -48,7 +48,7 @@ def multinomial_loss(rows: Rows) -> float:
     for k in range(classes):
         for i in range(count):
             loss += weights[i] * y[k, i] * (highest[i] - shares[k, i])
-            shares[k, i] = exp_of_minus(highest[i] - shares[k, i])
+            shares[k, i] = exp_of_minus(highest[i] - shares[k, i], 40.0)
             total[i] += shares[k, i]
     for i in range(count):
         root = math.sqrt(math.sqrt(total[i]))
@@ -110,12 +110,15 @@ def ordinal_loss(rows: Rows) -> float:
         eta, weights, variance = rows.eta[start:end], rows.weights[start:], rows.scratch[cut % 2, start:]
         residual, curvature = rows.residual[start:], rows.curvature[start:]
         for i in range(len(eta)):
-            own, error, spread = logistic(eta[i] + level, 1.0 if i >= middle - start else 0.0)
+            odds = smaller_odds(eta[i] + level)
+            straight, bent, error, spread = logistic(
+                eta[i] + level, odds, 1.0 if i >= middle - start else 0.0
+            )
             variance[i] = weights[i] * spread
             residual[i] += weights[i] * error
             curvature[i] += 2 * variance[i]
             loss, pull, stiffness = (
-                loss + weights[i] * own,
+                loss + weights[i] * (straight + twice_atanh(bent)),
                 pull + weights[i] * error,
                 stiffness + variance[i],
             )

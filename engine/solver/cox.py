@@ -24,6 +24,8 @@ EVENT_WEIGHT, CONTINUES, MASS, MIX, AFTER, BEFORE, SATURATED = range(7)
 SECOND_ROW, SECOND_WEIGHT, SECOND_END, SECOND_FACTOR = range(7, 11)
 # The rows of the scratch space.
 HAZARD, STIFFNESS, PREFIX, SPREAD, SECOND_PREFIX, SECOND_SPREAD = range(6)
+# Late risk sets can be this far below the highest log hazard.
+_FARTHEST = 320.0
 
 
 @kernel
@@ -38,7 +40,8 @@ def _start_sums(rows: Rows, values: Floats) -> None:
         prefix[0] = spread[0] = total = 0.0
         for i in range(len(values)):
             total = (
-                total * parts[CONTINUES, i] + parts[SECOND_WEIGHT, i] * values[np.uintp(parts[SECOND_ROW, i])]
+                total * parts[CONTINUES, i]
+                + parts[SECOND_WEIGHT, i] * values[np.uint32(parts[SECOND_ROW, i])]
             )
             prefix[i + 1], spread[i + 1] = total, 0.0
 
@@ -46,19 +49,23 @@ def _start_sums(rows: Rows, values: Floats) -> None:
 @kernel
 def _over_risk_set(rows: Rows, event: int) -> float:
     parts, prefix, mix = rows.response, rows.scratch[PREFIX], rows.response[MIX, event]
-    total = (1 - mix) * prefix[np.uintp(parts[AFTER, event])] + mix * prefix[np.uintp(parts[BEFORE, event])]
+    total = (1 - mix) * prefix[np.uint32(parts[AFTER, event])] + mix * prefix[np.uint32(parts[BEFORE, event])]
     if len(parts) > SECOND_ROW:
-        total += parts[SECOND_FACTOR, event] * rows.scratch[SECOND_PREFIX, np.uintp(parts[SECOND_END, event])]
+        total += (
+            parts[SECOND_FACTOR, event] * rows.scratch[SECOND_PREFIX, np.uint32(parts[SECOND_END, event])]
+        )
     return total
 
 
 @kernel
 def _to_risk_set(rows: Rows, event: int, value: float) -> None:
     parts, spread = rows.response, rows.scratch[SPREAD]
-    spread[np.uintp(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
-    spread[np.uintp(parts[BEFORE, event])] += parts[MIX, event] * value
+    spread[np.uint32(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
+    spread[np.uint32(parts[BEFORE, event])] += parts[MIX, event] * value
     if len(parts) > SECOND_ROW:
-        rows.scratch[SECOND_SPREAD, np.uintp(parts[SECOND_END, event])] += parts[SECOND_FACTOR, event] * value
+        rows.scratch[SECOND_SPREAD, np.uint32(parts[SECOND_END, event])] += (
+            parts[SECOND_FACTOR, event] * value
+        )
 
 
 @kernel
@@ -71,24 +78,21 @@ def _finish_sums(rows: Rows, out: Floats) -> None:
     continues = 0.0
     for i in range(len(out) - 1 if len(parts) > SECOND_ROW else -1, -1, -1):
         total, continues = total * continues + rows.scratch[SECOND_SPREAD, i + 1], parts[CONTINUES, i]
-        row = np.uintp(parts[SECOND_ROW, i])
+        row = np.uint32(parts[SECOND_ROW, i])
         out[row] += rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * total
 
 
 @kernel
-def cox_loss(rows: Rows) -> float:
+def cox_loss(rows: Rows, derives: bool) -> float:
     """Measured from the saturated model's, so that twice it is the deviance."""
     eta, parts, hazard = rows.eta, rows.response, rows.scratch[HAZARD, : len(rows.eta)]
     highest, loss = eta[0], 0.0
     for i in range(len(eta)):
-        highest = max(highest, eta[i])
+        highest = eta[i] if eta[i] > highest else highest
     for i in range(len(eta)):
-        # Squaring three times more takes the range to exp(-320), since late risk sets can be that far down.
-        root = exp_of_minus((highest - eta[i]) / 8)
-        root *= root
-        root *= root
-        hazard[i] = rows.weights[i] * root * root
-        loss += parts[EVENT_WEIGHT, i] * min(highest - eta[i], 320.0)
+        hazard[i] = rows.weights[i] * exp_of_minus(highest - eta[i], _FARTHEST)
+    for i in range(len(eta)):
+        loss += parts[EVENT_WEIGHT, i] * (_FARTHEST if highest - eta[i] > _FARTHEST else highest - eta[i])
     _start_sums(rows, hazard)
     # One log serves a run of events of equal mass, for as long as their product stays in range.
     product, run_mass = 1.0, 0.0
@@ -100,15 +104,18 @@ def cox_loss(rows: Rows) -> float:
             loss += run_mass * math.log(product)
             product, run_mass = 1.0, mass
         denominator = _over_risk_set(rows, event)
-        if denominator < 1e-125 + 1e-11 * rows.scratch[PREFIX, np.uintp(parts[AFTER, event])]:
+        if denominator < 1e-125 + 1e-11 * rows.scratch[PREFIX, np.uint32(parts[AFTER, event])]:
             # The hazards span more than can be held. The step is refused, rather than judged on wrong sums.
             return math.inf
         product *= denominator / parts[SATURATED, event]
-        rows.scratch[STIFFNESS, event] = mass / denominator / denominator
-        _to_risk_set(rows, event, mass / denominator)
-    _finish_sums(rows, rows.curvature)
-    for i in range(len(eta)):
-        rows.residual[i] = rows.curvature[i] - parts[EVENT_WEIGHT, i]
+        if derives:
+            share = 1 / denominator
+            rows.scratch[STIFFNESS, event] = mass * share * share
+            _to_risk_set(rows, event, mass * share)
+    if derives:
+        _finish_sums(rows, rows.curvature)
+        for i in range(len(eta)):
+            rows.residual[i] = rows.curvature[i] - parts[EVENT_WEIGHT, i]
     return loss + run_mass * math.log(product)
 
 

@@ -4,17 +4,16 @@ import math
 
 import numpy as np
 
-from engine.runtime.arrays import Indices
 from engine.runtime.compiler import kernel
 from engine.solver.groups import members
 from engine.solver.passes import dot, load
-from engine.solver.state import Problem, State
+from engine.solver.state import Places, Problem, State
 
 _MOST_SWEEPS = 200
 
 
 @kernel
-def _shuffle(state: State, variables: Indices) -> None:
+def _shuffle(state: State, variables: Places) -> None:
     """A fixed order converges far more slowly on correlated markers. Every run shuffles alike."""
     status = state.status[0]
     for k in range(1, len(variables)):

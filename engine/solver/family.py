@@ -93,6 +93,13 @@ class Family(ABC):
     def checked(self, y: Floats) -> Floats:
         """The outcome, or a Refusal."""
 
+    def is_informative(self, y: Floats) -> bool:
+        try:
+            self.checked(y)
+        except Refusal:
+            return False
+        return True
+
     def order(self, y: Floats) -> Indices | slice:
         """The order in which `response` and the kernels need the rows."""
         return slice(None)

@@ -1,104 +1,153 @@
-"""The steps between one fold's path and the next, for when a whole cross-validation is one kernel call.
+"""The steps between one fold's path and the next, so that several folds of a plain outcome are one kernel call.
 
 A small fit takes less time than the interpreter needs to set it up, and threads then queue for the interpreter.
-Resampling makes thousands of such fits.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.runtime.arrays import Floats, Indices, Mask
-from engine.runtime.compiler import kernel
+from engine.runtime.arrays import Floats, Indices
+from engine.runtime.compiler import inlined, kernel
 from engine.solver.inverse import discard
-from engine.solver.passes import add_multiple, copy
+from engine.solver.likelihood import GAUSSIAN, add_deviance
+from engine.solver.passes import combine_lines
+from engine.solver.products import NO_PRODUCTS, Products, condense
+from engine.solver.sample import Sample
 from engine.solver.scaling import scale_columns
 from engine.solver.state import Problem, State, Trace
 
 
 class Folds(NamedTuple):
-    total: int
+    wanted: Indices
     labels: Indices
+    products: Products
+    """Of each fold, where the training sets are condensed."""
     rows: Indices
     weights: Floats
-    response: Floats
     columns: Floats
+    outcome: Floats
+    """One line, like one of the `columns`."""
+    lambdas: Floats
     null_intercept: float
     training_rows: Indices
     centre: Floats
     scale: Floats
+    """The training set's variables', and then its outcome's."""
     eta: Floats
-    """Out: rows by lambdas, each row predicted without its fold."""
-    converged: Mask
+    losses: Floats
+    """Out: the wanted folds' mean deviance at each lambda. It stays NaN where single precision was not enough."""
 
 
 def new_folds(
+    sample: Sample,
+    wanted: Indices,
     labels: Indices,
-    rows: Indices,
-    weights: Floats,
-    response: Floats,
-    columns: Floats,
+    products: Products,
+    lambdas: Floats,
     null_intercept: float,
-    lambdas: int,
 ) -> Folds:
-    centre, scale = np.empty((2, len(columns)))
-    eta, converged = np.empty((len(rows), lambdas)), np.ones(lambdas, np.bool_)
-    total = int(labels.max(initial=-1)) + 1
-    return Folds(
-        total,
-        labels,
-        rows,
-        weights,
-        response,
-        columns,
-        null_intercept,
-        np.empty_like(rows),
-        centre,
-        scale,
-        eta,
-        converged,
-    )
+    centre, scale = np.zeros(sample.variables + 1), np.ones(sample.variables + 1)
+    data = sample.rows, sample.weights, sample.columns, np.array(sample.target.y[None], float)
+    room = np.empty_like(sample.rows), centre, scale, np.empty(len(lambdas))
+    losses = np.full((len(wanted), len(lambdas)), np.nan)
+    return Folds(wanted, labels, products, *data, lambdas, null_intercept, *room, losses)
 
 
-_NO_ROWS = np.empty(0, np.intp)
-NO_FOLDS = new_folds(_NO_ROWS, _NO_ROWS, np.empty(0), np.empty(0), np.empty((0, 0)), 0.0, 0)
+_NONE, _LINE, _TABLE = np.empty(0, np.intp), np.empty(0), np.empty((0, 0))
+NO_FOLDS = Folds(
+    _NONE, _NONE, NO_PRODUCTS, _NONE, _LINE, _TABLE, _TABLE, _LINE, 0.0, _NONE, _LINE, _LINE, _LINE, _TABLE
+)
+
+
+@inlined
+def _gather(problem: Problem, state: State, folds: Folds, fold: int) -> None:
+    weights, response, count, total = problem.rows.weights, problem.rows.response, 0, 0.0
+    for i in range(len(folds.rows)):
+        if folds.labels[i] != fold:
+            folds.training_rows[count], weights[count] = folds.rows[i], folds.weights[i]
+            response[0, count] = folds.outcome[0, folds.rows[i]]
+            count, total = count + 1, total + folds.weights[i]
+    for i in range(len(weights)):
+        weights[i] = weights[i] / total if i < count else 0.0
+        response[0, i] = response[0, i] if i < count else 0.0
+    training, scratch = folds.training_rows[:count], state.row_scratch[0]
+    scale_columns(folds.columns, training, weights, scratch, problem.Z.single, folds.centre, folds.scale)
+    if problem.rows.family == GAUSSIAN:
+        scale_columns(
+            folds.outcome, training, weights, scratch, response, folds.centre[-1:], folds.scale[-1:]
+        )
 
 
 @kernel
 def start_fold(problem: Problem, state: State, trace: Trace, folds: Folds, fold: int) -> None:
-    weights, count, total = problem.rows.weights, 0, 0.0
-    for i in range(len(folds.rows)):
-        if folds.labels[i] != fold:
-            folds.training_rows[count], weights[count] = folds.rows[i], folds.weights[i]
-            problem.rows.response[0, count] = folds.response[i]
-            count, total = count + 1, total + folds.weights[i]
-    for i in range(len(weights)):
-        weights[i] = weights[i] / total if i < count else 0.0
-        state.reference_residual[i] = 0.0
-    training = folds.training_rows[:count]
-    scale_columns(
-        folds.columns, training, weights, state.row_scratch[0], problem.Z.single, folds.centre, folds.scale
-    )
-
+    """Nothing is kept of the last fold, so that it does not matter which are solved together."""
+    if len(folds.products.sizes):
+        condense(folds.products, fold, problem.Z.single, problem.quadratic, folds.centre, folds.scale)
+    else:
+        _gather(problem, state, folds, fold)
+    for index in range(len(folds.lambdas)):
+        trace.lambdas[index] = max(folds.lambdas[index] / folds.scale[-1], 1e-100)
     discard(state)
+    for i in range(len(state.reference_residual)):
+        state.reference_residual[i] = 0.0
     for j in range(len(state.beta)):
-        state.beta[j] = state.reference_gradient[j] = 0.0
+        state.beta[j] = state.gradient[j] = state.reference_gradient[j] = state.bend[j] = 0.0
         state.is_candidate[j], trace.row_of[j] = False, -1
     state.beta[-1], trace.row_of[-1] = folds.null_intercept, 0
+    for past in range(len(state.past_log_lambda)):
+        state.past_log_lambda[past] = 0.0
     status = state.status[0]
-    status.candidates, status.history, status.solved, status.traced = 0, 0, 0, 1
+    status.candidates = status.history = status.solved = status.shuffle = 0
+    status.traced = 1
+
+
+@inlined
+def _score_rows(
+    problem: Problem, state: State, trace: Trace, folds: Folds, fold: int, losses: Floats
+) -> None:
+    traced, values, total = state.status[0].traced, state.scratch, 0.0
+    for line in range(traced):
+        state.listed[line] = line
+    values[0] = 1.0
+    for i in range(len(folds.rows)):
+        if folds.labels[i] == fold:
+            row = np.uintp(folds.rows[i])
+            for line in range(1, traced):
+                j = np.uintp(trace.variables[line])
+                values[line] = (folds.columns[j, row] - folds.centre[j]) / folds.scale[j]
+            combine_lines(trace.beta, state.listed[:traced], values, folds.eta)
+            y = (folds.outcome[0, row] - folds.centre[-1]) / folds.scale[-1]
+            add_deviance(problem.rows.family, y, folds.weights[i], folds.eta, losses)
+            total += folds.weights[i]
+    for index in range(len(losses)):
+        losses[index] *= folds.scale[-1] ** 2 / total
+
+
+@inlined
+def _score_products(state: State, trace: Trace, folds: Folds, fold: int, losses: Floats) -> None:
+    """The errors are a sum of the fold's standardised variables and outcome, about some mean."""
+    centres, scales, amounts = folds.products.centres[fold], folds.products.scales[fold], state.scratch
+    for index in range(len(losses)):
+        mean, count = 0.0, 0
+        for line in range(state.status[0].traced):
+            j, beta = np.uintp(trace.variables[line]), trace.beta[line, index] if line else -1.0
+            if beta:
+                state.listed[count], amounts[count] = j, beta / folds.scale[j] * scales[j]
+                mean, count = mean + beta / folds.scale[j] * (centres[j] - folds.centre[j]), count + 1
+        combine_lines(folds.products.correlations[fold], state.listed[:count], amounts, state.pulls)
+        variance = 0.0
+        for k in range(count):
+            variance += amounts[k] * state.pulls[state.listed[k]]
+        losses[index] = (mean**2 + max(variance, 0.0)) * folds.scale[-1] ** 2
 
 
 @kernel
-def predict_fold(state: State, trace: Trace, folds: Folds, fold: int) -> None:
-    for i in range(len(folds.rows)):
-        if folds.labels[i] == fold:
-            eta = folds.eta[i]
-            copy(trace.beta[0], eta)
-            for row in range(1, state.status[0].traced):
-                j = trace.variables[row]
-                add_multiple(
-                    eta, (folds.columns[j, folds.rows[i]] - folds.centre[j]) / folds.scale[j], trace.beta[row]
-                )
-    for index in range(len(folds.converged)):
-        folds.converged[index] &= trace.converged[index]
+def score_fold(problem: Problem, state: State, trace: Trace, folds: Folds, turn: int) -> None:
+    losses = folds.losses[turn]
+    for index in range(len(losses)):
+        losses[index] = 0.0
+    if len(folds.products.sizes):
+        _score_products(state, trace, folds, folds.wanted[turn], losses)
+    else:
+        _score_rows(problem, state, trace, folds, folds.wanted[turn], losses)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.runtime.arrays import Floats, Indices
+from engine.runtime.arrays import Floats
 from engine.runtime.compiler import kernel
-from engine.solver.state import Matrix, Reals
+from engine.solver.state import Matrix, Places, Reals
 
 # Sums in single precision are carried over into double this often, so that rounding does not grow with n.
 _ROWS_PER_SUM = 4096
@@ -32,7 +32,7 @@ def copy(source: Reals, target: Reals) -> None:
 
 
 @kernel
-def _combine(Z: Reals, variables: Indices, multiples: Floats, out: Reals) -> None:
+def combine_lines(Z: Reals, variables: Places, multiples: Floats, out: Reals) -> None:
     real, last = Z.dtype.type, len(variables) - 1
     for i in range(len(out)):
         out[i] = 0
@@ -48,7 +48,7 @@ def _combine(Z: Reals, variables: Indices, multiples: Floats, out: Reals) -> Non
 
 
 @kernel
-def _correlate(Z: Reals, variables: Indices, vector: Reals, out: Floats) -> None:
+def _correlate(Z: Reals, variables: Places, vector: Reals, out: Floats) -> None:
     last = len(variables) - 1
     for k in range(0, last + 1, 4):
         j0, j1 = variables[k], variables[min(k + 1, last)]
@@ -66,7 +66,7 @@ def _correlate(Z: Reals, variables: Indices, vector: Reals, out: Floats) -> None
 
 
 @kernel
-def _of_line(Z: Matrix, variables: Indices, line: int) -> int:
+def _of_line(Z: Matrix, variables: Places, line: int) -> int:
     """Lists the rows of Z whose variable in one linear predictor is among these, and counts them."""
     count = 0
     for j in variables:
@@ -76,7 +76,7 @@ def _of_line(Z: Matrix, variables: Indices, line: int) -> int:
 
 
 @kernel
-def combine(Z: Matrix, variables: Indices, multiples: Floats, out: Floats) -> None:
+def combine(Z: Matrix, variables: Places, multiples: Floats, out: Floats) -> None:
     """out = sum of multiples[k] * Z[variables[k]]."""
     rows = len(out) // Z.width
     for line in range(Z.width):
@@ -86,15 +86,15 @@ def combine(Z: Matrix, variables: Indices, multiples: Floats, out: Floats) -> No
             amounts[count] = multiples[k]
             count += variables[k] == Z.width * Z.term_of[variables[k]] + line
         if len(Z.double):
-            _combine(Z.double, terms, amounts, out[line * rows : (line + 1) * rows])
+            combine_lines(Z.double, terms, amounts, out[line * rows : (line + 1) * rows])
         else:
-            _combine(Z.single, terms, amounts, Z.row[line * rows : (line + 1) * rows])
+            combine_lines(Z.single, terms, amounts, Z.row[line * rows : (line + 1) * rows])
     if not len(Z.double):
         copy(Z.row, out)
 
 
 @kernel
-def correlate(Z: Matrix, variables: Indices, vector: Floats, out: Floats) -> None:
+def correlate(Z: Matrix, variables: Places, vector: Floats, out: Floats) -> None:
     """out[j] = Z[j] . vector, for each j of `variables`."""
     rows, found = len(vector) // Z.width, out if Z.width == 1 else Z.amounts
     if not len(Z.double):
@@ -122,3 +122,37 @@ def load(Z: Matrix, j: int, out: Floats) -> None:
         copy(Z.double[j], out)
     else:
         copy(Z.single[j], out)
+
+
+@kernel
+def correlate_four(Z: Reals, variables: Places, vectors: Reals, out: Floats) -> None:
+    """out[k, j] = Z[j] . vectors[k], for four vectors in the time of two, or of one where Z outgrows the cache."""
+    last = len(variables) - 1
+    for j in variables:
+        out[0, j] = out[1, j] = out[2, j] = out[3, j] = 0.0
+    for start in range(0, Z.shape[1], _ROWS_PER_SUM // 4):
+        for place in range(0, last + 1, 2):
+            j, k = variables[place], variables[min(place + 1, last)]
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = Z.dtype.type(0)
+            for i in range(np.uintp(start), np.uintp(min(start + _ROWS_PER_SUM // 4, Z.shape[1]))):
+                a, b, v0, v1, v2, v3 = (
+                    Z[j, i],
+                    Z[k, i],
+                    vectors[0, i],
+                    vectors[1, i],
+                    vectors[2, i],
+                    vectors[3, i],
+                )
+                a0, a1, a2, a3 = a0 + a * v0, a1 + a * v1, a2 + a * v2, a3 + a * v3
+                b0, b1, b2, b3 = b0 + b * v0, b1 + b * v1, b2 + b * v2, b3 + b * v3
+            _add_four(out, j, a0, a1, a2, a3)
+            if place < last:
+                _add_four(out, k, b0, b1, b2, b3)
+
+
+@kernel
+def _add_four(out: Floats, j: int, first: float, second: float, third: float, fourth: float) -> None:
+    out[0, j] += first
+    out[1, j] += second
+    out[2, j] += third
+    out[3, j] += fourth

@@ -13,11 +13,12 @@ from typing import Literal
 
 import numpy as np
 
-from engine.runtime.arrays import Floats, Indices, Mask
+from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.solver.fold_loop import NO_FOLDS, new_folds
 from engine.solver.model import Model, Path
 from engine.solver.penalty import Penalty
+from engine.solver.products import Products
 from engine.solver.row_space import RowSpace, is_wide_ridge
 from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
@@ -34,7 +35,7 @@ End = Literal["plateau", "saturation", "never"]
 LAMBDAS = 100
 _LARGEST_INVERSE = 1500
 _NO_QUADRATIC = np.empty((0, 0))
-_NO_GROUPS = np.empty(0, np.intp)
+_NO_GROUPS = np.empty(0, np.uint32)
 _NO_ENDING = Ending()
 
 
@@ -54,7 +55,7 @@ class PathSolver:
         self._is_rough = data.Z.dtype == np.float32
         self._tolerance = PATH_TOLERANCE if self._is_rough else PRECISE_TOLERANCE
         self._row_space = None
-        if self._is_rough and start is None and is_wide_ridge(data, penalty):
+        if self._is_rough and start is None and is_wide_ridge(data.sample, penalty):
             self._row_space = RowSpace(data, penalty)
             data, penalty = self._row_space.data, self._row_space.penalty
             # Each variable's gradient is a blend of all the components'.
@@ -77,6 +78,9 @@ class PathSolver:
             quadratic = np.zeros((variables, variables))
             for line in range(width):
                 quadratic[own, own][line::width, line::width] = 2 * penalty.quadratic
+            quadratic += 0 if data.quadratic is None else data.quadratic
+        elif data.quadratic is not None:
+            quadratic = data.quadratic
         else:
             # With many more variables in the model than rows, passes over the data are the cheaper way.
             largest_support = min(largest_support, (2 + width) * rows // 2 + 50)
@@ -85,7 +89,7 @@ class PathSolver:
             sizes = width * (penalty.groups.sizes if penalty.groups else np.ones(len(penalty.l1), np.intp))
             ends, largest_group = np.zeros((2, variables), np.intp), int(sizes.max())
             ends[:, own] = (sizes.cumsum() - sizes).repeat(sizes), (sizes.cumsum() - 1).repeat(sizes)
-            first, last = np.where(l1 > 0, ends, np.arange(variables))
+            first, last = np.where(l1 > 0, ends, np.arange(variables)).astype(np.uint32)
         self._data = data
         self._problem = Problem(
             new_matrix(data.Z, width),
@@ -94,7 +98,9 @@ class PathSolver:
             ridge,
             first,
             last,
+            largest_group > width,
             quadratic,
+            data.sample.family.is_least_squares and largest_group == 1 and not ridge.any(),
             self._tolerance,
             6e-8 if self._is_rough else 1.1e-16,
             self._job.cancel_flag,
@@ -117,22 +123,18 @@ class PathSolver:
             self._go_on_in_double_precision()
         return self
 
-    def predict_held_out(self, labels: Indices) -> tuple[Floats, Mask] | None:
-        """In place of `advance`: each row's linear predictors from the path without its fold, by lambda.
+    def held_out_losses(self, wanted: Indices, labels: Indices, products: Products) -> Floats:
+        """In place of `advance`: each wanted fold's deviance along the path without it, as in `Folds.losses`.
 
-        Also whether each lambda converged; or None if single precision is not enough. The data are overwritten.
-        They must have kept their rows, and the outcome must be a plain one.
+        The data must be `room_for` a training set, and the outcome a plain one.
         """
-        data, count = self._data, len(self._lambdas)
-        sample, response = data.sample, data.response
-        y = response.parts[0, : len(labels)].copy()
+        data = self._data
         folds = new_folds(
-            labels, sample.rows, sample.weights, y, sample.columns, float(response.null_intercept), count
+            data.sample, wanted, labels, products, self._lambdas, float(data.response.null_intercept)
         )
-        if walk(self._problem, self._state, self._trace, count, True, folds):
-            return folds.eta.T * response.scale + response.shift, folds.converged
+        walk(self._problem, self._state, self._trace, len(self._lambdas), True, folds)
         self._job.check()
-        return None
+        return folds.losses
 
     def _go_on_in_double_precision(self) -> None:
         rough, self._is_rough = self._state, False

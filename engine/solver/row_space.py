@@ -11,6 +11,7 @@ from engine.runtime.arrays import Floats
 from engine.solver.model import Path
 from engine.solver.model import lengths as sizes_of
 from engine.solver.penalty import Penalty
+from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 
 _VARIABLES_PER_ROW = 10
@@ -19,12 +20,14 @@ _MOST_ROWS = 500
 _LEAST_VARIANCE = 1e-12
 
 
-def is_wide_ridge(data: Standardised, penalty: Penalty) -> bool:
-    rows = len(data.rows)
+def is_wide_ridge(sample: Sample, penalty: Penalty) -> bool:
+    rows = len(sample.rows)
     if rows > _MOST_ROWS or penalty.quadratic is not None or penalty.l1.any():
         return False
-    is_penalised = (penalty.ridge > 0) & data.terms.any(axis=1)
-    return bool(is_penalised.sum() >= _VARIABLES_PER_ROW * rows)
+    if np.count_nonzero(penalty.ridge) < _VARIABLES_PER_ROW * rows:
+        return False
+    varies = np.ptp(sample.values(np.flatnonzero(penalty.ridge)), axis=1) > 0
+    return bool(varies.sum() >= _VARIABLES_PER_ROW * rows)
 
 
 class RowSpace:

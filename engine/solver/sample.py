@@ -136,11 +136,7 @@ class Sample:
 
     @property
     def is_informative(self) -> bool:
-        try:
-            self.family.checked(self.y)
-        except Refusal:
-            return False
-        return True
+        return self.family.is_informative(self.y)
 
     def take(self, positions: Indices | Mask, weights: Floats | None = None) -> "Sample":
         """Some of this sample's rows, by their position in it."""

@@ -5,8 +5,13 @@ import math
 import numpy as np
 
 from engine.runtime.arrays import Floats, Indices
-from engine.runtime.compiler import entry_kernel
+from engine.runtime.compiler import entry_kernel, kernel
 from engine.solver.state import Reals
+
+
+@kernel
+def varies(deviation: float, level: float) -> bool:
+    return deviation > 1e-14 * abs(level) + 1e-150
 
 
 @entry_kernel
@@ -27,9 +32,9 @@ def scale_columns(
             mean += weights[i] * shifted[i]
             mean_square += weights[i] * shifted[i] * shifted[i]
         deviation = math.sqrt(max(mean_square - mean * mean, 0.0))
-        varies = deviation > 1e-14 * abs(origin) + 1e-150
-        centre[j], scale[j] = origin + mean, deviation if varies else 1.0
-        factor = 1 / deviation if varies else 0.0
+        is_varied = varies(deviation, origin)
+        centre[j], scale[j] = origin + mean, deviation if is_varied else 1.0
+        factor = 1 / deviation if is_varied else 0.0
         for i in range(len(weights)):
             Z[j, i] = (shifted[i] - mean) * factor
 

@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
+from engine.runtime.arrays import Mask
 from engine.runtime.compiler import kernel
 from engine.solver.groups import magnitude, norm
 from engine.solver.passes import copy, correlate, dot
-from engine.solver.state import HISTORY, Problem, State
+from engine.solver.state import HISTORY, Places, Problem, State
 
 
 @kernel
@@ -29,18 +32,32 @@ def admit_starting_variables(problem: Problem, state: State) -> None:
 @kernel
 def retire_distant(problem: Problem, state: State, lam: float) -> None:
     """Stop following variables that have fallen well back from entering."""
-    status = state.status[0]
-    kept = 0
-    for j in state.candidates[: status.candidates]:
-        idle = (
-            magnitude(problem, state.beta, j) == 0 and not state.in_support[j] and not len(problem.quadratic)
-        )
-        if idle and magnitude(problem, state.gradient, j) < 0.7 * lam * problem.l1[j]:
-            state.is_candidate[j] = False
-        else:
-            state.candidates[kept] = j
-            kept += 1
-    status.candidates = kept
+    if len(problem.quadratic):
+        return
+    kept = np.uintp(0)
+    for j in state.candidates[: state.status[0].candidates]:
+        stays = state.in_support[j] or magnitude(problem, state.beta, j) != 0
+        stays = stays or magnitude(problem, state.gradient, j) >= 0.7 * lam * problem.l1[j]
+        state.candidates[kept], state.is_candidate[j] = j, stays
+        kept += np.uintp(stays)
+    state.status[0].candidates = kept
+
+
+@kernel
+def _count(flags: Mask) -> int:
+    count = np.uint32(0)
+    for j in range(len(flags)):
+        count = np.uint32(count + np.uint32(flags[j]))
+    return int(count)
+
+
+@kernel
+def _list(is_wanted: Mask, places: Places) -> int:
+    count = np.uintp(0)
+    for j in range(len(is_wanted)):
+        places[count] = j
+        count += np.uintp(is_wanted[j])
+    return int(np.int64(count))
 
 
 @kernel
@@ -59,31 +76,38 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     for i in range(len(reference)):
         weight = problem.rows.weights[i]
         remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / weight if weight else 0.0
-    remainder, unsure = math.sqrt(remainder), 0
+    remainder, multiple = math.sqrt(remainder), abs(multiple)
     first, last, l1, has_groups = problem.first, problem.last, problem.l1, len(problem.first) > 0
+    sizes, is_listed, gradient = state.reference_gradient, state.is_unsure, state.gradient
     for j in range(variables):
-        state.listed[unsure] = j
-        is_unsure = abs(multiple) * state.reference_gradient[j] + remainder > lam * l1[j]
-        # The bound holds for one term's several classes together, but not for a category's several terms.
-        is_category = has_groups and last[j] - first[j] >= problem.Z.width
-        unsure += (is_unsure | is_category) & (not state.is_candidate[j])
+        is_listed[j] = multiple * sizes[j] + remainder > lam * l1[j]
+    # The bound holds for one term's several classes together, but not for a category's several terms.
+    for j in range(variables if problem.has_categories else 0):
+        is_listed[j] |= last[j] - first[j] >= problem.Z.width
+    for j in state.candidates[: state.status[0].candidates]:
+        is_listed[j] = False
+    unsure, strong = _count(is_listed), max(2 * next_lambda - lam, 0.8 * lam)
     if unsure > variables // 5:
-        unsure = variables
         for j in range(variables):
             state.listed[j] = j
-    correlate(problem.Z, state.listed[:unsure], problem.rows.residual, state.gradient)
-    if unsure == variables:
+        correlate(problem.Z, state.listed, problem.rows.residual, gradient)
         copy(problem.rows.residual, reference)
-    strong = max(2 * next_lambda - lam, 0.8 * lam)
-    violated, pull, gradient = False, 0.0, state.gradient
+        for j in range(variables):
+            sizes[j] = abs(gradient[j])
+        for j in range(variables if has_groups else 0):
+            sizes[j] = norm(gradient, j, last[j] + 1) if j == first[j] else sizes[j - 1]
+        for j in range(variables):
+            is_listed[j] = sizes[j] > strong * l1[j]
+        unsure = _list(is_listed, state.listed)
+    elif unsure:
+        correlate(problem.Z, state.listed[: _list(is_listed, state.listed)], problem.rows.residual, gradient)
+    violated, pull = False, 0.0
     for j in state.listed[:unsure]:
         if not has_groups:
             pull = abs(gradient[j])
         elif j == first[j]:
             pull = norm(gradient, j, last[j] + 1)
-        if unsure == variables:
-            state.reference_gradient[j] = pull
         if pull > strong * l1[j] and not state.is_candidate[j]:
             _admit(state, j)
-            violated |= pull > lam * problem.l1[j] + state.status[0].tolerance
+            violated |= pull > lam * l1[j] + state.status[0].tolerance
     return violated

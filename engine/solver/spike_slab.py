@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.compiler import kernel, random_kernel
 from engine.solver.passes import add_multiple, combine, correlate, dot, load
-from engine.solver.state import Matrix
+from engine.solver.state import Matrix, Places
 
 STATUS = np.dtype(
     [
@@ -72,8 +72,8 @@ class Chain(NamedTuple):
     # Per term.
     products: Floats
     line_of: Indices
-    every_term: Indices
-    listed_terms: Indices
+    every_term: Places
+    listed_terms: Places
     # Per marker.
     is_member: Mask
     listed_markers: Indices
@@ -81,7 +81,7 @@ class Chain(NamedTuple):
     chances: Floats
     visited: Floats
     # Per term of the model: which it is, whose, the factor, and the products solved through it.
-    terms: Indices
+    terms: Places
     owners: Indices
     factor: Floats
     solved: Floats

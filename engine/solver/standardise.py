@@ -1,21 +1,19 @@
 """A sample as the kernels take it: each variable centred and scaled on the sample's own rows alone."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from engine.runtime.arrays import Floats, Indices
+from engine.runtime.job import Job
 from engine.solver.family import Response
 from engine.solver.model import Model
+from engine.solver.products import Products, can_condense, condense, products_of
 from engine.solver.sample import Sample, TermGroups
 from engine.solver.scaling import centre_within, scale_columns
 from engine.solver.state import Reals, Rows, aligned_empty, new_rows
 
 _ROWS_PER_REGISTER = 16
-_ROWS_PER_BLOCK = 1024
-_WIDEST_CONDENSED = 1000
 
 
 class Standardised(NamedTuple):
@@ -29,11 +27,23 @@ class Standardised(NamedTuple):
     weights: Floats
     rows: Indices
     """The sample's rows, in the order that the family wants."""
+    quadratic: Floats | None = None
+    """Where Z is condensed, the rest of the loss's Hessian."""
 
     def correlations(self) -> Floats:
         """Between the variables; zero for a constant one."""
         scaled = self.terms * np.sqrt(self.weights)
-        return scaled @ scaled.T
+        return scaled @ scaled.T + (0 if self.quadratic is None else self.quadratic[:-1, :-1])
+
+    def room_for(self, rows: int) -> "Standardised":
+        """A copy for the kernels to write a training set of at most so many rows into."""
+        if self.quadratic is not None:
+            return self._replace(Z=self.Z.copy(), quadratic=self.quadratic.copy())
+        Z, weights = aligned_empty((len(self.Z), _padded(rows)), np.float32), np.zeros(_padded(rows))
+        Z[-1] = 1
+        return self._replace(
+            Z=Z, weights=weights, response=self.response._replace(parts=weights[None].copy())
+        )
 
     @property
     def terms(self) -> Reals:
@@ -72,6 +82,8 @@ class Standardised(NamedTuple):
 
 def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) -> Standardised:
     """Unless it is `precise` or must `keep_rows`, the result may have other rows that give the same loss."""
+    if can_condense(sample) and not (precise or keep_rows):
+        return condensed(sample, products_of(sample, Job(1)))
     rows, order = len(sample.rows), sample.family.order(sample.y)
     cuts = sample.family.cut_points
     Z = aligned_empty(
@@ -89,9 +101,6 @@ def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) 
     response = sample.family.response(sample.y[order], weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
-    is_long = len(Z) <= min(rows / 3, _WIDEST_CONDENSED)
-    if sample.family.is_least_squares and is_long and not (precise or keep_rows):
-        Z, parts, weights = _condensed(Z, parts, weights)
     return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, sample.rows[order])
 
 
@@ -99,25 +108,10 @@ def _padded(rows: int) -> int:
     return rows + -rows % _ROWS_PER_REGISTER
 
 
-def _condensed(Z: Reals, y: Floats, weights: Floats) -> tuple[Reals, Floats, Floats]:
-    """Least squares sees only the cross-products, so their Cholesky factor can stand in for all the rows."""
-    size, roots = len(Z) + 1, np.sqrt(weights).astype(np.float32)
-    products = np.zeros((size, size))
-    for start in range(0, len(weights), _ROWS_PER_BLOCK):
-        block = slice(start, start + _ROWS_PER_BLOCK)
-        both = np.concatenate([Z[:, block], y[:, block]], dtype=np.float32)
-        both *= roots[block]
-        products += both @ both.T
-    constant = np.flatnonzero(products.diagonal() == 0)
-    products[constant, constant] = 1
-    root, failed = lapack.dpotrf(products.T, lower=False, overwrite_a=True)
-    # Variables that determine one another have no such factor.
-    if failed:
-        return Z, y, weights
-    rows = _padded(size)
-    factor = np.zeros((size, rows))
-    np.multiply(root.T, math.sqrt(rows), out=factor[:, :size])
-    factor[constant] = 0
-    condensed = aligned_empty((len(Z), rows), np.float32)
-    condensed[:] = factor[:-1]
-    return condensed, factor[-1:], np.full(rows, 1 / rows)
+def condensed(sample: Sample, products: Products) -> Standardised:
+    lines, weights = sample.variables + 1, np.full(_ROWS_PER_REGISTER, 1 / _ROWS_PER_REGISTER)
+    Z, quadratic = aligned_empty((lines, len(weights)), np.float32), np.empty((lines, lines))
+    centre, scale = np.empty((2, lines))
+    condense(products, -1, Z, quadratic, centre, scale)
+    response = Response(np.full((1, len(weights)), 1.0), 0.0, 0.5, centre[-1], scale[-1])
+    return Standardised(sample, Z, centre[:-1], scale[:-1], response, weights, sample.rows, quadratic)

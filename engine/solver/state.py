@@ -11,6 +11,9 @@ from engine.runtime.arrays import Floats, Indices, Mask
 Reals = NDArray[Any]
 """Single or double precision."""
 
+Places = NDArray[np.uint32]
+"""Unsigned, so that the kernels need not test each for counting from the end."""
+
 HISTORY = 3
 
 _STATUS = np.dtype(
@@ -18,9 +21,13 @@ _STATUS = np.dtype(
         ("candidates", np.intp),
         ("support", np.intp),
         ("inverse_is_kept", np.bool_),
+        ("foreseen", np.intp),
+        ("used", np.intp),
         ("spare_steps", np.float64),
         ("history", np.intp),
+        ("oldest", np.uint32),
         ("loss", np.float64),
+        ("penalty", np.float64),
         ("solved", np.intp),
         ("traced", np.intp),
         ("ended", np.bool_),
@@ -44,8 +51,8 @@ class Matrix(NamedTuple):
     """Room for a row vector in single precision."""
     width: int
     """With several linear predictors, each row of Z is so many neighbouring variables, and row vectors are joined."""
-    term_of: Indices
-    terms: Indices
+    term_of: Places
+    terms: Places
     amounts: Floats
     """Each variable's row of Z, and room for the variables of one linear predictor."""
 
@@ -73,11 +80,13 @@ class Problem(NamedTuple):
     rows: Rows
     l1: Floats
     ridge: Floats
-    first: Indices
-    last: Indices
+    first: Places
+    last: Places
     """The ends of each variable's group, whose norm then stands for |b|. Empty where there are no groups."""
+    has_categories: bool
     quadratic: Floats
     """Empty where there is none."""
+    hessian_is_fixed: bool
     tolerance: float
     rounding: float
     """The relative precision of Z."""
@@ -93,24 +102,29 @@ class State(NamedTuple):
     beta_before: Floats
     gradient_before: Floats
     scratch: Floats
+    pulls: Floats
     # Screening: the variables whose gradient is kept exact, and a reference whose sizes bound the others'.
-    candidates: Indices
+    candidates: Places
     is_candidate: Mask
-    listed: Indices
+    listed: Places
+    is_unsure: Mask
     reference_gradient: Floats
     reference_residual: Floats
     # Newton steps: the variables that may be non-zero, and the inverse Hessian on them.
-    support: Indices
+    support: Places
     in_support: Mask
-    place: Indices
+    place: Places
     signs: Floats
     inverse: Floats
     support_scratch: Floats
+    # For the next variables to enter: their rows of Z times the Hessian in the rows, and their lines of the Hessian.
+    weighed: NDArray[np.float32]
+    foreseen: Floats
     # Per variable of a group: the bend of its norm that the inverse holds, and the direction that it is across.
     bend: Floats
     axis: Floats
     group_scratch: Floats
-    # The last solutions, newest first, from which the next is predicted.
+    # The last solutions, from which the next is predicted: lambdas from the newest, and the rest in a ring.
     past_log_lambda: Floats
     past_beta: Floats
     past_gradient: Floats
@@ -152,7 +166,12 @@ def new_rows(family: int, response: Floats, weights: Floats, width: int = 1, int
 
 def new_matrix(Z: Reals, width: int = 1) -> Matrix:
     row, count = aligned_empty((1, width * Z.shape[1]), np.float32)[0], len(Z) if width > 1 else 0
-    room = width, np.arange(count).repeat(width), np.empty(count + 1, np.intp), np.empty(count + 1)
+    room = (
+        width,
+        np.arange(count, dtype=np.uint32).repeat(width),
+        np.empty(count + 1, np.uint32),
+        np.empty(count + 1),
+    )
     if Z.dtype == np.float32:
         return Matrix(Z, np.empty((0, 0)), row, *room)
     return Matrix(np.empty((0, 0), np.float32), Z, row, *room)
@@ -160,8 +179,11 @@ def new_matrix(Z: Reals, width: int = 1) -> Matrix:
 
 def new_state(variables: int, rows: int, largest_support: int, largest_group: int) -> State:
     per_row = aligned_empty((3, rows), np.float64)
-    per_row[0] = 0
-    per_variable = np.zeros((8 + 2 * HISTORY, variables))
+    weighed = aligned_empty((4, rows), np.float32)
+    per_row[0] = weighed[:] = 0
+    per_variable = np.zeros((9 + 2 * HISTORY, variables))
+    lists, flags = np.empty((3, variables), np.uint32), np.zeros((3, variables), np.bool_)
+    room = largest_support + 3 + -(largest_support + 3) % 8
     return State(
         status=np.zeros(1, _STATUS),
         reference_residual=per_row[0],
@@ -174,18 +196,22 @@ def new_state(variables: int, rows: int, largest_support: int, largest_group: in
         reference_gradient=per_variable[5],
         bend=per_variable[6],
         axis=per_variable[7],
-        past_beta=per_variable[8 : 8 + HISTORY],
-        past_gradient=per_variable[8 + HISTORY :],
+        pulls=per_variable[8],
+        past_beta=per_variable[9 : 9 + HISTORY],
+        past_gradient=per_variable[9 + HISTORY :],
         past_log_lambda=np.zeros(HISTORY),
-        candidates=np.empty(variables, np.intp),
-        is_candidate=np.zeros(variables, np.bool_),
-        listed=np.empty(variables, np.intp),
-        support=np.empty(largest_support, np.intp),
-        in_support=np.zeros(variables, np.bool_),
+        candidates=lists[0],
+        is_candidate=flags[0],
+        listed=lists[1],
+        is_unsure=flags[1],
+        support=np.empty(largest_support, np.uint32),
+        in_support=flags[2],
         signs=np.empty(largest_support),
-        inverse=aligned_empty((largest_support, largest_support + -largest_support % 8), np.float64),
-        support_scratch=np.empty((4, largest_support)),
-        place=np.empty(variables, np.intp),
+        inverse=aligned_empty((room, room), np.float64),
+        support_scratch=aligned_empty((4, room), np.float64),
+        weighed=weighed,
+        foreseen=np.empty((4, variables)),
+        place=lists[2],
         group_scratch=np.empty(largest_group),
     )
 

@@ -69,7 +69,7 @@ class Likelihood:
         """The loss. `residual` and `weigh` then refer to this point."""
         self.job.check()
         loss = np.empty(1)
-        evaluate_each(self._rows, eta[None], loss)
+        evaluate_each(self._rows, eta[None], loss, True)
         return float(loss[0])
 
     @property

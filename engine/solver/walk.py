@@ -2,12 +2,14 @@
 
 import math
 
+import numpy as np
+
 from engine.runtime.compiler import entry_kernel, inlined, kernel
 from engine.solver.descent import descent_step
-from engine.solver.fold_loop import Folds, predict_fold, start_fold
+from engine.solver.fold_loop import Folds, score_fold, start_fold
 from engine.solver.inverse import discard, learn_from_step
 from engine.solver.newton import newton_step
-from engine.solver.objective import evaluate, penalty, violation
+from engine.solver.objective import evaluate, violation
 from engine.solver.screening import admit_near, admit_starting_variables, retire_distant
 from engine.solver.state import HISTORY, Problem, State, Trace
 
@@ -36,72 +38,67 @@ def _predict(state: State, lam: float) -> None:
     recent, earlier = slope + (bend and bend / last_step), bend and bend / step_before
     newest, middle, oldest = 1 + recent, -recent - earlier, earlier
     beta, gradient = state.past_beta, state.past_gradient
+    a, b, c = np.uintp((status.oldest + 1) % HISTORY), np.uintp((status.oldest + 2) % HISTORY), status.oldest
     for j in state.candidates[: status.candidates]:
-        beta[2, j] = newest * beta[0, j] + middle * beta[1, j] + oldest * beta[2, j]
-        gradient[2, j] = newest * gradient[0, j] + middle * gradient[1, j] + oldest * gradient[2, j]
+        beta[c, j] = newest * beta[a, j] + middle * beta[b, j] + oldest * beta[c, j]
+        gradient[c, j] = newest * gradient[a, j] + middle * gradient[b, j] + oldest * gradient[c, j]
 
 
 @kernel
 def _remember(state: State, lam: float) -> None:
-    status, known, beta, gradient = (
-        state.status[0],
-        state.past_log_lambda,
-        state.past_beta,
-        state.past_gradient,
-    )
+    status, known = state.status[0], state.past_log_lambda
     known[0], known[1], known[2] = math.log(lam), known[0], known[1]
+    beta, gradient = state.past_beta[status.oldest], state.past_gradient[status.oldest]
     for j in state.candidates[: status.candidates]:
-        beta[0, j], beta[1, j], beta[2, j] = state.beta[j], beta[0, j], beta[1, j]
-        gradient[0, j], gradient[1, j], gradient[2, j] = state.gradient[j], gradient[0, j], gradient[1, j]
-    status.history = min(status.history + 1, HISTORY)
+        beta[j], gradient[j] = state.beta[j], state.gradient[j]
+    status.history, status.oldest = min(status.history + 1, HISTORY), (status.oldest + HISTORY - 1) % HISTORY
 
 
 @kernel
 def _jump_to_prediction(problem: Problem, state: State) -> None:
     for j in state.candidates[: state.status[0].candidates]:
-        predicted = state.past_beta[HISTORY - 1, j]
+        predicted = state.past_beta[state.status[0].oldest, j]
         state.beta[j] = predicted if predicted * state.beta[j] > 0 or problem.l1[j] == 0 else 0.0
 
 
 @inlined
-def _evaluate_or_back_off(problem: Problem, state: State, lam: float, objective_before: float) -> int:
-    """Halve the last step until the objective has not risen. Returns how many times that took."""
+def _evaluate_or_back_off(problem: Problem, state: State, lam: float) -> tuple[int, float]:
+    """Halve the last step until the objective has not risen. Returns how many times that took, and the violation."""
     status = state.status[0]
-    for halvings in range(_MOST_HALVINGS):
+    objective_before, distance = status.loss + lam * status.penalty, 0.0
+    for halvings in range(_MOST_HALVINGS + 1):
         evaluate(problem, state)
-        rise = status.loss + penalty(problem, state, lam, state.beta) - objective_before
+        distance = violation(problem, state, lam)
+        rise = status.loss + lam * status.penalty - objective_before
         if rise <= max(2 * problem.rounding, 1e-13) * (1 + abs(objective_before)) or problem.cancel_flag[0]:
-            return halvings
+            return halvings, distance
         discard(state)
         for j in state.candidates[: status.candidates]:
-            state.beta[j] = (state.beta[j] + state.beta_before[j]) / 2
-    for j in state.candidates[: status.candidates]:
-        state.beta[j] = state.beta_before[j]
-    evaluate(problem, state)
-    return _MOST_HALVINGS
+            halfway = (state.beta[j] + state.beta_before[j]) / 2
+            state.beta[j] = halfway if halvings < _MOST_HALVINGS - 1 else state.beta_before[j]
+    return _MOST_HALVINGS, distance
 
 
 @inlined
 def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bool:
     status = state.status[0]
-    distance = violation(problem, state, lam)
+    distance = math.inf if status.history else violation(problem, state, lam)
     by_newton, halvings = True, 0
     for step in range(_MOST_STEPS):
         predicting = step == 0 and status.history > 0
-        if distance <= status.tolerance and not predicting:
+        if distance <= status.tolerance:
             if not admit_near(problem, state, lam, next_lambda):
                 return True
             distance = violation(problem, state, lam)
         if problem.cancel_flag[0] or halvings > _MOST_STEPS:
             break
-        objective_before = status.loss + penalty(problem, state, lam, state.beta)
         for j in state.candidates[: status.candidates]:
             state.beta_before[j], state.gradient_before[j] = state.beta[j], state.gradient[j]
 
         centre, gradient = state.beta_before, state.gradient_before
         if predicting:
             _predict(state, lam)
-            centre, gradient = state.past_beta[HISTORY - 1], state.past_gradient[HISTORY - 1]
+            centre, gradient = state.past_beta[status.oldest], state.past_gradient[status.oldest]
         by_newton = (
             by_newton and step < _MOST_NEWTON_STEPS and newton_step(problem, state, lam, centre, gradient)
         )
@@ -111,11 +108,12 @@ def _solve(problem: Problem, state: State, lam: float, next_lambda: float) -> bo
                 _jump_to_prediction(problem, state)
             else:
                 descent_step(problem, state, lam, max(status.tolerance / 2, distance / 30))
-        halvings += _evaluate_or_back_off(problem, state, lam, objective_before)
-        distance = violation(problem, state, lam)
+        halved, distance = _evaluate_or_back_off(problem, state, lam)
+        halvings += halved
 
         if status.inverse_is_kept and not predicting:
-            learn_from_step(problem, state, lam)
+            if not problem.hessian_is_fixed:
+                learn_from_step(problem, state, lam)
             # Rebuild once the steps spent beyond the usual would have paid for it.
             status.spare_steps += step > (3 if len(problem.first) else 1)
             if status.spare_steps > 3 + status.support / (10 if len(problem.first) else 4):
@@ -128,15 +126,15 @@ def _record(state: State, trace: Trace, index: int) -> float:
     """Store the solution. Returns its Euclidean norm."""
     status = state.status[0]
     for j in state.candidates[: status.candidates]:
-        if state.beta[j] != 0 and trace.row_of[j] < 0:
+        if (trace.row_of[j] < 0) & (state.beta[j] != 0):
             trace.row_of[j], trace.variables[status.traced] = status.traced, j
             for earlier in range(index):
                 trace.beta[status.traced, earlier] = 0.0
             status.traced += 1
     squares = 0.0
     for row in range(status.traced):
-        trace.beta[row, index] = state.beta[trace.variables[row]]
-        squares += trace.beta[row, index] ** 2
+        trace.beta[row, np.uintp(index)] = beta = state.beta[np.uintp(trace.variables[row])]
+        squares += beta**2
     trace.loss[index] = status.loss
     return math.sqrt(squares)
 
@@ -180,16 +178,17 @@ def _walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: 
 
 @entry_kernel
 def walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool, folds: Folds) -> bool:
-    """Solve the lambdas from `status.solved` up to `stop`; or, if there are `folds`, all of them in each.
+    """Solve the lambdas from `status.solved` up to `stop`; or, if `folds` are wanted, all of them in each.
 
     Returns False if cancelled, or with `may_give_up` at a lambda for which the precision of Z is not enough.
     One entry serves both uses, because a second would take as long again to compile.
     """
-    for fold in range(max(folds.total, 1)):
-        if folds.total:
-            start_fold(problem, state, trace, folds, fold)
-        if not _walk(problem, state, trace, stop, may_give_up):
-            return False
-        if folds.total:
-            predict_fold(state, trace, folds, fold)
+    for turn in range(max(len(folds.wanted), 1)):
+        if len(folds.wanted):
+            start_fold(problem, state, trace, folds, folds.wanted[turn])
+        is_solved = _walk(problem, state, trace, stop, may_give_up)
+        if not len(folds.wanted) or problem.cancel_flag[0]:
+            return is_solved
+        if is_solved:
+            score_fold(problem, state, trace, folds, turn)
     return True

@@ -1,9 +1,10 @@
 """Cross-validation of lambda, and of any other setting of the penalty, on the same folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +14,16 @@ from engine.solver.model import Path
 from engine.solver.path import End, PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import Penalty
 from engine.solver.polish import polish
+from engine.solver.products import NO_PRODUCTS, Products, can_condense, products_of
+from engine.solver.row_space import is_wide_ridge
 from engine.solver.sample import Sample
-from engine.solver.standardise import Standardised, standardise
+from engine.solver.standardise import Standardised, condensed, standardise
 from engine.solver.state import Ending
 from engine.tuning.context import Context
 from engine.tuning.curve import CrossValidation, mean_and_error
-from engine.tuning.folds import assign_folds, splits
+from engine.tuning.folds import assign_folds
 from engine.tuning.losses import held_out_loss, loss_label
-from engine.tuning.settings import Rule
+from engine.tuning.settings import Loss, Rule
 
 PenaltyMaker = Callable[[Standardised, Job], Callable[[Any], Penalty]]
 """Learns what it needs from a training set, and then gives the penalty for any setting."""
@@ -49,8 +52,6 @@ class Search:
     depth: float = 0.0
     """Automatic lambdas below this share of the largest are left out."""
     scorer: Scorer | None = None
-    is_one_of_many: bool = False
-    """For a fixed penalty whose folds nobody watches: they may then be solved in one call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,22 @@ class Tuned:
         return self.curves[self.best]
 
 
-def fixed(penalty: Penalty) -> PenaltyMaker:
-    return lambda data, job: lambda setting: penalty
+@dataclass(frozen=True)
+class Fixed:
+    """The `PenaltyMaker` of a penalty that is the same for every training set."""
+
+    penalty: Penalty
+
+    def __call__(self, data: Standardised, job: Job) -> Callable[[Any], Penalty]:
+        return lambda setting: self.penalty
+
+
+class _Batch(NamedTuple):
+    """Some folds of one repeat."""
+
+    folds: Indices
+    labels: Indices
+    products: Products
 
 
 def tune(sample: Sample, search: Search, context: Context) -> Tuned:
@@ -78,15 +93,18 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     fits = tally.folds * len(labels)
     first_share = 1 / (1 + fits / job.threads)
 
-    data = standardise(sample)
+    is_looped = _suits_fold_loop(sample, search, tuning.loss, tally.folds)
+    is_condensed = is_looped and can_condense(sample)
+    products = products_of(sample, job, labels[0]) if is_condensed else NO_PRODUCTS
+    data = condensed(sample, products) if is_condensed else standardise(sample)
     penalty_at = search.penalties(data, job)
     _fit_all_rows(data, penalty_at, search, tally, job.part(0, first_share))
-    del data
-
+    # Its rows are no longer needed.
+    data = data.room_for(0)
     score = search.scorer or partial(held_out_loss, tuning.loss)
 
-    def validate(split: tuple[Sample, Sample]) -> FoldLosses:
-        training, held_out = split
+    def validate(is_held_out: Mask) -> FoldLosses:
+        training, held_out = sample.take(~is_held_out), sample.take(is_held_out)
         data, task, outcomes = standardise(training), job.quiet(), []
         fold_penalty_at = search.penalties(data, task)
         for setting, whole in zip(search.settings, tally.paths, strict=True):
@@ -94,9 +112,31 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
             outcomes.append((score(path, training, held_out), path.converged))
         return held_out.size, outcomes
 
-    lambdas = tally.paths[0].lambdas
-    at_once = search.is_one_of_many and _at_once(sample, penalty_at(None), lambdas, labels, context)
-    for done, (size, outcomes) in enumerate(at_once or job.map(validate, splits(sample, labels)), 1):
+    def validate_batch(batch: _Batch) -> list[FoldLosses]:
+        if not is_looped:
+            return [validate(batch.labels == fold) for fold in batch.folds]
+        lambdas, room = (
+            tally.paths[0].lambdas,
+            data.room_for(len(sample.rows) - np.bincount(batch.labels).min()),
+        )
+        losses = PathSolver(room, penalty_at(None), lambdas, job.quiet()).held_out_losses(*batch)
+        sizes, converged = np.bincount(batch.labels, sample.weights), np.ones(len(lambdas), bool)
+        return [
+            validate(batch.labels == fold) if np.isnan(loss[0]) else (sizes[fold], [(loss, converged)])
+            for fold, loss in zip(batch.folds, losses, strict=True)
+        ]
+
+    def batches() -> Iterator[_Batch]:
+        together = is_looped and not job.is_watched and sample.cells <= _MOST_CELLS_AT_ONCE
+        step = -(-tally.folds // job.threads) if together else 1
+        for number, repeat in enumerate(labels):
+            own = products_of(sample, job, repeat) if is_condensed and number else products
+            for start in range(0, tally.folds, step):
+                yield _Batch(
+                    np.arange(start, min(start + step, tally.folds)), np.ascontiguousarray(repeat), own
+                )
+
+    for done, (size, outcomes) in enumerate(chain.from_iterable(job.map(validate_batch, batches())), 1):
         tally.add_fold(size, outcomes)
         job.progress(f"fold {done} of {fits}", first_share + (1 - first_share) * done / fits)
         job.publish(tally.tuned)
@@ -109,22 +149,14 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     return Tuned(tuple(curves), tuned.best)
 
 
-def _at_once(
-    sample: Sample, penalty: Penalty, lambdas: Floats, labels: Indices, context: Context
-) -> list[FoldLosses] | None:
-    """None where the folds need more than the fold loop gives them, or are large enough not to gain by it."""
-    family = sample.family
-    # A ridge term is scaled by each training set's own outcome.
-    is_plain = family.is_plain and not penalty.ridge.any() and context.tuning.loss == "deviance"
-    if not is_plain or len(labels) > 1 or sample.cells > _MOST_CELLS_AT_ONCE:
-        return None
-    solver = PathSolver(standardise(sample, keep_rows=True), penalty, lambdas, context.job)
-    if (solved := solver.predict_held_out(labels[0])) is None:
-        return None
-    eta, converged = solved
-    by_fold = np.eye(labels.max() + 1)[labels[0]] * sample.weights[:, None]
-    losses = family.deviance(sample.y, by_fold, eta).T
-    return [(size, [(loss, converged)]) for size, loss in zip(by_fold.sum(axis=0), losses, strict=True)]
+def _suits_fold_loop(sample: Sample, search: Search, loss: Loss, folds: int) -> bool:
+    if not (isinstance(search.penalties, Fixed) and sample.family.is_plain and loss == "deviance"):
+        return False
+    # The cross-products of very many folds would take far more room than the data.
+    is_bulky = can_condense(sample) and folds * sample.variables**2 > max(
+        5 * sample.cells, _MOST_CELLS_AT_ONCE
+    )
+    return not (search.scorer or is_bulky or is_wide_ridge(sample, search.penalties.penalty))
 
 
 class _Tally:

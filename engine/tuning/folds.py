@@ -1,6 +1,5 @@
 """Folds that are balanced in the outcome and never split a subject."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +58,3 @@ def assign_folds(sample: Sample, folds: int, repeats: int, random: np.random.Gen
             dealt = random.permuted(dealt, axis=1)
         repeat[np.lexsort((random.random(units.total), mix, outcome))] = dealt.ravel()[: units.total]
     return labels[:, units.of_row]
-
-
-def splits(sample: Sample, labels: Indices) -> Iterator[tuple[Sample, Sample]]:
-    """Each training set with its held-out rows, repeat by repeat."""
-    for repeat in labels:
-        for fold in range(repeat.max() + 1):
-            held_out = repeat == fold
-            yield sample.take(~held_out), sample.take(held_out)

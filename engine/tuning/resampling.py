@@ -11,7 +11,7 @@ from engine.runtime.arrays import Floats, Indices
 from engine.solver.penalty import Penalty, elastic_net
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.cross_validation import Fixed, Search, tune
 from engine.tuning.curve import CrossValidation
 from engine.tuning.folds import units_of
 
@@ -34,10 +34,10 @@ def quickly_tuned(sample: Sample, penalty: Penalty, context: Context) -> CrossVa
     # The best lambda falls with the root of the rows, and a continuous outcome says more in each.
     first = min(1 / 30, 1.1 / root) / (3 if sample.family.is_least_squares else 1)
     for depth in (first, first / 10) if is_long and can_rise else ():
-        curve = tune(sample, Search(fixed(penalty), depth=depth, is_one_of_many=True), context).curve
+        curve = tune(sample, Search(Fixed(penalty), depth=depth), context).curve
         if curve.lambdas[-1] > 1.2 * depth * curve.lambdas[0] or _is_past_minimum(curve, context):
             return curve
-    return tune(sample, Search(fixed(penalty), is_one_of_many=True), context).curve
+    return tune(sample, Search(Fixed(penalty)), context).curve
 
 
 def _is_past_minimum(curve: CrossValidation, context: Context) -> bool:

@@ -10,7 +10,7 @@ from engine.outcomes.binary.target import Binary
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.job import Job
 from engine.solver.family import Family, Response
-from engine.solver.likelihood import BINOMIAL
+from engine.solver.likelihood import BINOMIAL, LARGEST_LOG_ODDS
 from engine.solver.model import Model
 from engine.solver.unpenalised import Likelihood, newton_descent
 
@@ -20,9 +20,6 @@ _MOST_FIRTH_STEPS = 200
 class Binomial(Family):
     name, code, deviance_label = "binomial", BINOMIAL, "Deviance"
     ratio_label, is_plain = "Odds ratio", True
-
-    # Probabilities are clipped to [1e-5, 1 - 1e-5], so that one confident mistake cannot decide the tuning.
-    _LARGEST_LOG_ODDS = float(np.log(1e5 - 1))
 
     def target(self, y: Floats) -> Binary:
         return Binary(y)
@@ -45,7 +42,7 @@ class Binomial(Family):
         return np.exp(-np.logaddexp(0, -eta))
 
     def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
-        against = (eta * (1 - 2 * y)).clip(-self._LARGEST_LOG_ODDS, self._LARGEST_LOG_ODDS)
+        against = (eta * (1 - 2 * y)).clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
         return 2 * np.log1p(np.exp(against)) @ weights / weights.sum(axis=0)
 
     def classes(self, y: Floats) -> Indices:

@@ -9,7 +9,7 @@ from engine.runtime.job import Job
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.cross_validation import Fixed, Search, tune
 from engine.tuning.folds import assign_folds
 from engine.tuning.resampling import bootstrap, quickly_tuned
 from engine.tuning.settings import Tuning
@@ -125,7 +125,7 @@ def test_a_bootstrap_sample_keeps_subjects_and_their_copies_together():
 def test_stopping_past_the_minimum_chooses_the_same_lambda(case):
     for seed in range(15):
         sample, context = make_sample(*case.draw(seed)), Context(Tuning(), seed, Job(1), polish="none")
-        whole = tune(sample, Search(fixed(elastic_net(sample))), context).curve
+        whole = tune(sample, Search(Fixed(elastic_net(sample))), context).curve
         quick = quickly_tuned(sample, elastic_net(sample), context)
         assert quick.lambda_min == whole.lambda_min
         np.testing.assert_allclose(quick.cv_mean, whole.cv_mean[: len(quick.lambdas)], rtol=1e-3)

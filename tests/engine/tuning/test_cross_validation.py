@@ -9,7 +9,7 @@ from engine.runtime.job import Job
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample
 from engine.tuning.context import Context
-from engine.tuning.cross_validation import Search, fixed, tune
+from engine.tuning.cross_validation import Fixed, Search, tune
 from engine.tuning.settings import Tuning
 from tests.benchmarks.cases import Case
 
@@ -36,7 +36,7 @@ def test_held_out_rows_do_not_touch_their_folds_model(family):
             return np.zeros(2)
 
         search = Search(
-            fixed(elastic_net(sample)), lambdas=np.array([0.1, 0.01]), folds=folds[None], scorer=keep
+            Fixed(elastic_net(sample)), lambdas=np.array([0.1, 0.01]), folds=folds[None], scorer=keep
         )
         tune(sample, search, Context(Tuning(), 0, Job(1)))
         return paths[0].dense()
