@@ -13,6 +13,8 @@ from engine.runtime.warmup import COMPILE_FLAG, compile_kernels_aloud
 
 def main(words: Sequence[str] | None = None) -> int:
     _prepare_streams()
+    # Lariat's own threads use the cores. BLAS's would only spin beside them.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
         return _start(sys.argv[1:] if words is None else words)
     except Refusal as refusal:

@@ -21,7 +21,7 @@ from engine.methods.fit import Fit
 from engine.methods.method import Method
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
-from engine.recipe import Recipe, Validation, grows_trees
+from engine.recipe import Recipe, Validation, grows_trees, validation_repeats
 from engine.results import MethodResult, Results
 from engine.runtime.job import Job
 from engine.runtime.software import software_versions
@@ -130,8 +130,8 @@ def _paths(result: MethodResult, recipe: Recipe) -> float:
     return result.method.paths(result.options, recipe.tuning.folds * recipe.tuning.repeats)
 
 
-def _validation_paths(paths: float, recipe: Recipe) -> float:
-    return (paths + _PREPROCESSING_PATHS) * recipe.validation.folds * recipe.validation.repeats
+def _validation_paths(paths: float, recipe: Recipe, target: Target) -> float:
+    return (paths + _PREPROCESSING_PATHS) * recipe.validation.folds * validation_repeats(recipe, target)
 
 
 def _tree_paths(methods: int, recipe: Recipe, target: Target) -> float:
@@ -141,7 +141,7 @@ def _tree_paths(methods: int, recipe: Recipe, target: Target) -> float:
 def _costs(recipe: Recipe, target: Target) -> tuple[float, float]:
     """Of fitting and of validation, in lasso paths."""
     paths = [_paths(result, recipe) for result in _waiting(recipe).values()]
-    validation = sum(_validation_paths(each, recipe) for each in paths)
+    validation = sum(_validation_paths(each, recipe, target) for each in paths)
     validation += _tree_paths(len(paths), recipe, target)
     return sum(paths) + _CONFIDENCE_PATHS, validation if recipe.validation.enabled else 0
 
@@ -218,13 +218,14 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
     recipe, rule = results.recipe, results.recipe.tuning.rule
     done = results.validation or NestedValidation(outer_folds(results.sample, recipe))
     stated = with_stated_scales(recipe, results.preprocessor)
-    loop = OuterLoop(results.cohort, stated, done.folds, results.horizon)
     waiting = [result for result, _ in results.finished if result.method.id not in done.methods]
     waiting.sort(key=lambda result: _paths(result, recipe))
     needs_covariates = bool(results.sample.forced.any()) and done.covariates is None
-    covariate_paths = _validation_paths(0, recipe) if needs_covariates else 0
-    method_paths = [_validation_paths(_paths(result, recipe), recipe) for result in waiting]
+    covariate_paths = _validation_paths(0, recipe, results.target) if needs_covariates else 0
+    method_paths = [_validation_paths(_paths(result, recipe), recipe, results.target) for result in waiting]
     tree_paths = _tree_paths(len(results.finished), recipe, results.target)
+    is_shared = len(waiting) + needs_covariates + bool(tree_paths) > 1
+    loop = OuterLoop(results.cohort, stated, done.folds, results.horizon, is_shared)
     for_covariates, *parts, for_trees = _parts(job, [covariate_paths, *method_paths, tree_paths])
     if needs_covariates:
         part = for_covariates.part(0, 1, "Validating the always-included columns")

@@ -20,6 +20,8 @@ from engine.tuning.settings import FOLDS, REPEATS, Tuning
 
 ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]
 
+LARGE_CLASS = 2000
+
 # One for each field of Validation.
 VALIDATION_OPTIONS = (
     Option(
@@ -38,7 +40,9 @@ VALIDATION_OPTIONS = (
         REPEATS,
         label="Validation repeats",
         advice="Raise it for steadier figures in a small study; lower it to save time in a large one.",
-        default=3,
+        default=None,
+        automatic="3, or 2 if large",
+        start=3,
     ),
     Option(
         "horizon",
@@ -91,8 +95,8 @@ VALIDATION_OPTIONS = (
     Option(
         "trees",
         "Check with bagged trees",
-        "Tests each panel in a model that assumes no straight lines. Switch it off to save a little time.",
-        True,
+        "Tests each panel in a model that assumes no straight lines. It adds a few seconds.",
+        False,
     ),
 )
 
@@ -106,13 +110,13 @@ def validation_options(settings: Sequence[str]) -> tuple[Option, ...]:
 class Validation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     enabled: bool = True
     folds: int = 10
-    repeats: int = 3
+    repeats: int | None = None
     horizon: float | None = None
     threshold: ThresholdRule = "prevalence"
     specificity: float = 0.9
     sensitivity: float = 0.9
     prevalence: float | None = None
-    trees: bool = True
+    trees: bool = False
 
     def __post_init__(self) -> None:
         for option in VALIDATION_OPTIONS:
@@ -145,6 +149,12 @@ def save_recipe(recipe: Recipe, path: Path) -> None:
 
 def load_recipe(path: Path) -> Recipe:
     return load_json(path, Recipe, "recipe")
+
+
+def validation_repeats(recipe: Recipe, target: Target) -> int:
+    """Two show how far the models disagree, and in a large study that is all that repeats are for."""
+    smallest = min(len(target.y) // 2, *(int(rows.sum()) for rows in target.classes))
+    return recipe.validation.repeats or (2 if smallest >= LARGE_CLASS else 3)
 
 
 def grows_trees(recipe: Recipe, target: Target) -> bool:

@@ -34,9 +34,6 @@ def _load_kernels(warmup: Warmup, job: Job) -> None:
     warmup.wait(job)
     job.check()
     compile_kernels()
-    job.check()
-    # For the bagged trees of the first validation. Outside the lock, so that no file waits for it.
-    import sklearn.tree  # noqa: F401
 
 
 class Loader(QObject):

@@ -85,6 +85,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, help="default: 0")
     add("--threads", metavar="N", type=int, help="default: one per core; it changes no number")
     add("--no-validation", action="store_true", help="skip the nested validation")
+    add("--trees", action="store_true", help="also test each panel in bagged trees")
     repeating(
         "--out",
         "FILE",
@@ -186,7 +187,12 @@ def _with_options(recipe: Recipe, arguments: Namespace) -> Recipe:
     if len(aims) > 1:
         raise Refusal("A threshold can fix the specificity or the sensitivity, but not both; leave one out.")
     validation = with_given(
-        recipe.validation, enabled=validated, threshold=next(iter(aims), None), **risks, **aims
+        recipe.validation,
+        enabled=validated,
+        trees=arguments.trees or None,
+        threshold=next(iter(aims), None),
+        **risks,
+        **aims,
     )
     plan = with_given(
         recipe.preprocessing,

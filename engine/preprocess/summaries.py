@@ -50,19 +50,23 @@ def outer_values(ordered: Floats) -> tuple[Floats, Floats]:
     outer = [usual.copy(), usual.copy()]
     # Few lines reach far enough to hold such a gap.
     reach = np.subtract(*inwards(usual)[::-1])
-    for line in np.flatnonzero((reach > (_GAP + 2) * middle) & (middle > 0)).tolist():
-        values = ordered[line, : present[line, 0]]
-        for counts, side in zip(outer, (-values, values[::-1]), strict=True):
-            counts[line] = max(counts[line, 0], _beyond_gap(side, middle[line, 0]))
+    if len(lines := np.flatnonzero((reach > (_GAP + 2) * middle) & (middle > 0))):
+        most = (_MOST_BEYOND_GAP * present[lines]).astype(np.intp)
+        places = np.minimum(np.arange(most.max() + 1), most)
+        rising, falling = (
+            ordered[lines[:, None], places],
+            ordered[lines[:, None], present[lines] - 1 - places],
+        )
+        for counts, ends, far in ((outer[0], -rising, -falling[:, -1:]), (outer[1], falling, rising[:, -1:])):
+            counts[lines, 0] = np.maximum(counts[lines, 0], _beyond_gap(ends, far, middle[lines]))
     low, high = (np.minimum(np.arange(counts.max(initial=0) + 1), counts) for counts in outer)
     return inwards(low)[0], inwards(high)[1]
 
 
-def _beyond_gap(falling: Floats, middle_half: float) -> int:
-    ends = falling[: int(_MOST_BEYOND_GAP * len(falling)) + 1]
-    widths = ends[1:] - falling[-len(ends)]
-    gaps = np.flatnonzero((-np.diff(ends) > _GAP * widths) & (widths < _COMPACT * middle_half))
-    return int(gaps[-1]) + 1 if len(gaps) else 0
+def _beyond_gap(falling: Floats, far_end: Floats, middle_half: Floats) -> Indices:
+    widths = falling[:, 1:] - far_end
+    is_gap = (-np.diff(falling) > _GAP * widths) & (widths < _COMPACT * middle_half)
+    return (is_gap * np.arange(1, falling.shape[1])).max(axis=1, initial=0)
 
 
 def core_range(ordered: Floats) -> tuple[Floats, Floats]:

@@ -77,6 +77,7 @@ def compile_kernels() -> None:
     random = np.random.default_rng(0)
     for method in ("lasso", "stepwise", "bayesian-panel"):
         select(random.normal(size=(12, 2)), np.arange(12) % 2, method, threads=1)
+    select(random.normal(size=(12, 2)), random.normal(size=12), "lasso", "gaussian", threads=1)
     select(
         random.normal(size=(12, 2)), np.arange(12) % 2, "fixed-model", "matched", strata=np.arange(12) // 2
     )

@@ -1,7 +1,7 @@
 """The whole recipe, preprocessing and tuning included, repeated in each outer training set."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from engine.methods.refit import refit
 from engine.methods.within_batches import within_batches
 from engine.preprocess.pipeline import learn
 from engine.preprocess.preprocessor import Preprocessor
-from engine.recipe import Recipe
+from engine.recipe import Recipe, validation_repeats
 from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 from engine.solver.model import Model
@@ -33,6 +33,7 @@ Fitter = Callable[[Sample, Context], Fit]
 
 # Beyond the number of any resample, so that validation shares no random numbers with the fits.
 _STREAM = 2**31
+_MOST_CELLS_KEPT = 20_000_000
 _QUANTILES, _DECIMALS, _FEW_DISTINCT = 2000, 10, 0.8
 
 
@@ -73,6 +74,9 @@ class OuterLoop:
     recipe: Recipe
     folds: Indices
     horizon: float = np.nan
+    is_shared: bool = False
+    """Whether several methods will want the same training sets, which are then kept as far as there is room."""
+    _kept: dict[int, Prepared] = field(default_factory=dict, repr=False)
 
     @cached_property
     def measures(self) -> Measures:
@@ -91,6 +95,15 @@ class OuterLoop:
         return Context(self.recipe.tuning, self.recipe.seed, job, polish="none", stream=(_STREAM, number))
 
     def prepare(self, number: int, job: Job) -> Prepared:
+        prepared = self._kept.get(number) or self._prepare_anew(number, job)
+        if (
+            self.is_shared
+            and (number + 1) * len(self.cohort.rows) * len(prepared.columns) <= _MOST_CELLS_KEPT
+        ):
+            self._kept[number] = prepared
+        return prepared
+
+    def _prepare_anew(self, number: int, job: Job) -> Prepared:
         cohort, is_held_out = self.cohort, self.is_held_out(number)
         training = np.flatnonzero(~is_held_out)
         preprocessor = learn(cohort, self.recipe.preprocessing, training, job)
@@ -179,7 +192,9 @@ def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:
     random = np.random.default_rng(np.random.SeedSequence(recipe.seed, spawn_key=(_STREAM,)))
     most = max(2, units_of(sample).total // measures_for(sample.target).fewest_in_fold)
-    return assign_folds(sample, min(recipe.validation.folds, most), recipe.validation.repeats, random)
+    return assign_folds(
+        sample, min(recipe.validation.folds, most), validation_repeats(recipe, sample.target), random
+    )
 
 
 def with_stated_scales(recipe: Recipe, preprocessor: Preprocessor) -> Recipe:

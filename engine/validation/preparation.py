@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.cohort.blocks import is_missing
+from engine.cohort.blocks import is_missing, read_blocks
 from engine.cohort.case_mix import uneven_batches
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
@@ -73,13 +73,13 @@ def _gaps(cohort: Cohort, learned: Preprocessor, rows: Indices) -> Indices | Non
         *(() if learned.pools_draws else learned.drawn),
         *(name for name, each in learned.plan.overrides.items() if each.fill is not None),
     }
-    found = [
-        np.array(
-            np.broadcast_arrays(place, np.flatnonzero(is_missing(cohort.dataset.column(term.column), rows)))
-        )
-        for place, term in enumerate(learned.terms if names else ())
-        if term.column in names
-    ]
+    places = np.array(
+        [place for place, term in enumerate(learned.terms if names else ()) if term.column in names]
+    )
+    found = []
+    for block in read_blocks([cohort.dataset.column(learned.terms[place].column) for place in places], rows):
+        lines, cells = np.nonzero(block.missing)
+        found.append(np.array([places[block.span][lines], cells]))
     return np.hstack(found) if found else None
 
 

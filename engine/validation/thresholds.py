@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit, ndtr
 
 from engine.recipe import Validation
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.validation.intervals import widening, wilson
 from engine.validation.performance import Estimate, Predictions
 from engine.validation.roc import ROUNDING, Roc, class_sizes, roc_of
@@ -15,6 +15,7 @@ _HIGHEST_THRESHOLDS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5)
 _THRESHOLDS_PER_PREVALENCE = 8
 _SHORTFALL = 0.015
 _QUANTILES = (np.arange(200) + 0.5) / 200
+_COARSE = 7
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,21 @@ def _smoothed_youden(roc: Roc, events: float, others: float) -> float:
         roc.scores[rates[1:].searchsorted(_QUANTILES)] for rates in (roc.true_positive, roc.false_positive)
     ]
     cutoffs = np.linspace(np.min(classes), np.max(classes), 400)
-    sensitivity, alarms = (
-        ndtr((scores - cutoffs[:, None]) / (1.06 * scores.std() * count**-0.2 + ROUNDING)).mean(axis=1)
-        for scores, count in zip(classes, (events, others), strict=True)
-    )
-    index = sensitivity - alarms
+
+    def index_at(places: Indices) -> Floats:
+        sensitivity, alarms = (
+            ndtr((scores - cutoffs[places, None]) / (1.06 * scores.std() * count**-0.2 + ROUNDING)).mean(
+                axis=1
+            )
+            for scores, count in zip(classes, (events, others), strict=True)
+        )
+        return sensitivity - alarms
+
+    # The curve is only filled in where, for all its bending, it could reach the highest point of a coarse one.
+    coarse = index_at(np.arange(0, len(cutoffs), _COARSE))
+    is_near = coarse >= coarse.max() - np.abs(np.diff(coarse, 2)).max() - ROUNDING
+    places = np.flatnonzero(np.append((is_near[:-1] | is_near[1:]).repeat(_COARSE), True))
+    cutoffs, index = cutoffs[places], index_at(places)
     return float(np.median(cutoffs[index >= index.max() - ROUNDING]))
 
 

@@ -58,7 +58,7 @@ def small_study():
         design=replace(example.design, filters=(RowFilter("Age", Group(low=18, high=120)),)),
         preprocessing=Plan(overrides={header[kept[-2]]: Override(log=True)}),
         methods=tuple(MethodChoice(id, options) for id, options in METHODS.items()),
-        validation=Validation(folds=3, repeats=2, prevalence=0.3),
+        validation=Validation(folds=3, repeats=2, prevalence=0.3, trees=True),
         seed=7,
     )
     with TemporaryDirectory() as folder:

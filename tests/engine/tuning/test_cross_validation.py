@@ -6,10 +6,13 @@ import pytest
 import engine
 from engine.errors import Refusal
 from engine.runtime.job import Job
+from engine.solver.path import PathSolver
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import make_sample
+from engine.solver.standardise import standardise
 from engine.tuning.context import Context
 from engine.tuning.cross_validation import Fixed, Search, tune
+from engine.tuning.losses import held_out_loss
 from engine.tuning.settings import Tuning
 from tests.benchmarks.cases import Case
 
@@ -22,6 +25,41 @@ def test_threads_change_no_number(event_rate):
     one, two = (engine.cross_validate(X, y, family, threads=threads) for threads in (1, 2))
     for name in ("lambdas", "coef", "intercept", "cv_mean", "cv_se"):
         np.testing.assert_array_equal(getattr(one, name), getattr(two, name))
+
+
+def exact_losses(X, y, family, weights, folds, lambdas, alpha):
+    """Each training set on its own, in double precision, and its held-out rows judged by numpy."""
+    sample, total = make_sample(X, y, family, weights=weights), 0
+    for fold in np.unique(folds):
+        training, held_out = sample.take(folds != fold), sample.take(folds == fold)
+        solver = PathSolver(standardise(training, precise=True), elastic_net(sample, alpha), lambdas, Job())
+        total += held_out.size * held_out_loss("deviance", solver.advance().path(), training, held_out)
+    return total / sample.size
+
+
+@pytest.mark.parametrize("trouble", ["none", "twins", "one row", "wild value", "large mean"])
+@pytest.mark.parametrize(("event_rate", "columns"), [(0.4, 12), (None, 12), (None, 90)])
+def test_folds_solved_together_give_each_ones_own_loss(event_rate, columns, trouble):
+    (X, y, family), random = Case(150, columns, 0.3, event_rate).draw(), np.random.default_rng(columns)
+    X[:, 7] = {"twins": X[:, 0], "one row": np.arange(150) == 3, "large mean": X[:, 7] + 1e7}.get(
+        trouble, X[:, 7]
+    )
+    X[5, 1] += 1e9 * (trouble == "wild value")
+    folds, weights, lambdas = np.arange(150) % 4, random.integers(1, 4, 150), np.geomspace(0.3, 0.01, 12)
+    for alpha in (1, 0.5):
+        found = engine.cross_validate(X, y, family, alpha, folds, lambdas, weights=weights)
+        wanted = exact_losses(X, y, family, weights, folds, lambdas, alpha)
+        np.testing.assert_allclose(found.cv_mean, wanted, rtol=1e-3 if trouble == "wild value" else 5e-5)
+
+
+@pytest.mark.parametrize("event_rate", [0.4, None])
+def test_watching_the_folds_changes_no_number(event_rate):
+    sample = make_sample(*Case(200, 40, 0.3, event_rate).draw())
+    alone, watched = (
+        tune(sample, Search(Fixed(elastic_net(sample))), Context(Tuning(repeats=2), 0, job)).curve
+        for job in (Job(1), Job(1, on_progress=lambda _: None))
+    )
+    np.testing.assert_array_equal(alone.cv_mean, watched.cv_mean)
 
 
 @pytest.mark.parametrize("family", ["binomial", "gaussian"])

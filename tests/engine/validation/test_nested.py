@@ -7,7 +7,9 @@ import pytest
 
 from engine.analysis import prepare
 from engine.methods.choice import MethodChoice
+from engine.outcomes.binary.target import Binary
 from engine.preprocess.plan import Plan
+from engine.recipe import Recipe, Validation, validation_repeats
 from engine.runtime.job import Job
 from engine.validation.nested import OuterLoop, outer_folds, with_stated_scales
 from tests.engine.cohort.tables import design, labels, numbers, table
@@ -165,3 +167,16 @@ def test_a_method_that_fails_in_a_fold_is_not_validated_and_says_why():
         len(results.finished) == 2 and results.held_out("lasso") and not results.held_out("corrected-lasso")
     )
     assert "at least 10 rows with both" in results.why_not_validated("corrected-lasso")
+
+
+def test_a_large_study_is_validated_twice_unless_more_is_asked_for():
+    def repeats(events, asked):
+        target = Binary((np.arange(9000) < events) * 1.0)
+        return validation_repeats(Recipe(validation=Validation(repeats=asked)), target)
+
+    assert [repeats(2000, None), repeats(1999, None), repeats(2000, 3)] == [2, 3, 3]
+
+
+def test_methods_that_share_their_training_sets_validate_as_each_does_alone():
+    together = validated(study(), "stepwise", "lasso", trees=True)
+    np.testing.assert_array_equal(together.held_out("lasso").eta, validated(study()).held_out("lasso").eta)
