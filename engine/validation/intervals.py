@@ -57,10 +57,10 @@ def within(estimate: Estimate, low: float, high: float) -> Estimate:
     return Estimate(estimate.value, max(estimate.low, low), min(estimate.high, high))
 
 
-def mean_squared_error(predictions: Predictions, errors: Floats) -> Estimate:
-    """From errors shaped like the predictions."""
-    squares, mean = errors**2, float(np.mean(errors**2))
-    return log_normal(mean, error_of_losses(predictions, (squares - mean) / squares.shape[1]))
+def mean_squared_error(predictions: Predictions, errors: Floats, weights: Floats | float = 1.0) -> Estimate:
+    """From errors shaped like the predictions. Weights for censoring average 1, so who has them adds no doubt."""
+    mean = float(np.mean(weights * errors**2))
+    return log_normal(mean, error_of_losses(predictions, weights * (errors**2 - mean) / errors.shape[1]))
 
 
 def log_normal(value: float, error: float) -> Estimate:

@@ -53,13 +53,20 @@ class FittedScale(NamedTuple):
 
     centre: Floats
     spread: float
+    """Within the strata, since only that part shrinks with λ."""
     quantiles: Floats
+    levels: Floats
+    """How far each stratum's mean lies from the centre. The last is for a row in none that the model knows."""
 
     @classmethod
-    def of(cls, fitted: Floats) -> "FittedScale":
+    def of(cls, fitted: Floats, strata: Indices | int = 0) -> "FittedScale":
         quantiles = np.sort(fitted, axis=0)[evenly_spaced(len(fitted), _QUANTILES)].round(_DECIMALS)
-        spread = float(fitted.var(axis=0).sum() ** 0.5) if np.ptp(quantiles, axis=0).any() else 0.0
-        return cls(fitted.mean(axis=0), spread, quantiles)
+        centre, within, levels = fitted.mean(axis=0), fitted, np.zeros(1)
+        if isinstance(strata, np.ndarray) and np.ptp(strata):
+            levels = np.append(np.bincount(strata, fitted - centre) / np.maximum(np.bincount(strata), 1), 0.0)
+            within = fitted - levels[strata]
+        varies = np.ptp(within, axis=0).max() > 10.0**-_DECIMALS
+        return cls(centre, float(within.var(axis=0).sum() ** 0.5) if varies else 0.0, quantiles, levels)
 
 
 class FoldResult(NamedTuple):
@@ -141,7 +148,7 @@ class OuterLoop:
 
     def scale(self, model: Model, training: Sample) -> FittedScale:
         fitted = fitted_values(self.measures.at_horizon(model, training, self.horizon), training)
-        return FittedScale.of(fitted)
+        return FittedScale.of(fitted, training.target.take(training.rows).baselines)
 
     def _tested(self, fit: Fit, choice: str, prepared: Prepared) -> FoldResult:
         training, held_out, model = (
@@ -167,7 +174,8 @@ class OuterLoop:
         cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape, *outcomes[0].eta.shape[1:]))
         for number, outcome in enumerate(outcomes):
             place = number // self.fold_count, self.is_held_out(number)
-            eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final)
+            strata = cohort.target.take(place[1]).baselines
+            eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final, strata)
         predictions = Predictions(
             cohort.target, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, aligned
         )
@@ -175,7 +183,7 @@ class OuterLoop:
         return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, aligned)
 
 
-def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
+def align(eta: Floats, own: FittedScale, final: FittedScale, strata: Indices | int = 0) -> Floats:
     """Training sets choose different λ, so their predictions can only be ranked together on a common scale.
 
     Each moves by what its own training rows showed. The final model gives the unit, which changes no rank.
@@ -186,7 +194,8 @@ def align(eta: Floats, own: FittedScale, final: FittedScale) -> Floats:
         places = sum(own.quantiles.searchsorted(eta.round(_DECIMALS), side) for side in ("left", "right"))
         return final.quantiles.take(places * len(final.quantiles) // (2 * len(own.quantiles)), mode="clip")
     stretch = (final.spread or own.spread) / own.spread if own.spread else 0.0
-    return final.centre + stretch * (eta - own.centre)
+    level = own.levels.take(strata, mode="clip")
+    return final.centre + level + stretch * (eta - own.centre - level)
 
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:

@@ -39,7 +39,7 @@ class SurvivalMeasures(Measures):
 
     def assess(self, predictions: Predictions, settings: Validation) -> Performance:
         horizon, risk = predictions.horizon, self.target.link.mean(predictions.eta)
-        brier = mean_squared_error(predictions, predictions.known**0.5 * (predictions.is_event - risk))
+        brier = mean_squared_error(predictions, predictions.is_event - risk, predictions.known)
         estimates = {
             "c_index": concordance(predictions),
             "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),

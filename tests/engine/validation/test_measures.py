@@ -133,3 +133,13 @@ def test_the_cutoff_for_a_fixed_specificity_or_sensitivity_just_reaches_it():
     )
     assert 0.8 <= np.mean(eta[Y == 1] >= cutoff(threshold="sensitivity", sensitivity=0.8)) < 0.8 + 1 / Y.sum()
     assert expit(cutoff()) == close(Y.mean())
+
+
+def test_aligning_stretches_only_what_differs_within_the_strata():
+    strata, marker = (
+        np.repeat([0, 1, 2], 20),
+        np.tile(np.linspace(-1, 1, 20), 3) + np.repeat([0, 0.013, 0.029], 20),
+    )
+    own, final = (FittedScale.of(3.0 * strata + slope * marker, strata) for slope in (0.25, 1.0))
+    aligned = align(3.0 * strata + 0.25 * marker, own, final, strata)
+    np.testing.assert_allclose(aligned, 3.0 * strata + marker, atol=0.02)
