@@ -257,7 +257,14 @@ class Results:
         assert self.validation is not None
         subjects, folds, batches = self.cohort.subjects, self.validation.folds, self.uneven_batches
         return Predictions(
-            self.target, held_out.eta, subjects, folds, self.horizon, batches, held_out.aligned
+            self.target,
+            held_out.eta,
+            subjects,
+            folds,
+            self.horizon,
+            batches,
+            held_out.aligned,
+            held_out.within,
         )
 
     def at_horizon(self, model: Model, horizon: float | None = None) -> Model:

@@ -61,24 +61,23 @@ def confidence_in(sample: Sample, context: Context) -> Confidence:
     return confidence
 
 
-def describe_confidence(confidence: Confidence) -> str:
+def describe_confidence(confidence: Confidence, model: str) -> str:
     return (
-        "Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab regression on a "
-        "latent normal scale, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma "
-        f"(2, 0.25) prior on the slab's variance, fitted by {confidence.sweeps:,} sweeps of Gibbs "
-        "sampling. Markers above 50% "
-        "counted as confirmed, from the most probable down, while the expected false discovery rate stayed within "
-        f"{percent(confidence.rate)}."
+        f"Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab {model} "
+        "regression, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma (2, 0.25) "
+        f"prior on the slab's variance, fitted by one chain of {confidence.sweeps:,} Gibbs sweeps that began with a "
+        "burn-in. Markers above 50% met the Bayesian criterion, from the most probable down, for as long as the "
+        f"expected false discovery rate among them stayed within {percent(confidence.rate)}."
     )
 
 
 def _describe(options: Options, family: Family) -> str:
     return (
-        "Markers were selected as a Bayesian panel. They were ranked by posterior inclusion probability, and the top k "
-        "kept, where k is the rounded sum of those probabilities (if that was under three, up to "
-        "three over 5% were kept). These were "
-        "refitted with a standard normal prior on each standardised coefficient. The last of them that were not "
-        "confirmed, as defined below, were then dropped while 97.5% of the explained deviance remained."
+        "Markers were selected by Bayesian spike-and-slab regression, which is described below. The k most probable "
+        "were kept, k being the rounded sum of their inclusion probabilities, or up to three if so many exceeded 5%. "
+        "They were refitted with a standard normal prior on each standardised coefficient. Those that did not meet "
+        "the Bayesian criterion were then removed, least probable first, provided that the model kept 97.5% of its "
+        "explained deviance."
     )
 
 
@@ -92,6 +91,7 @@ BAYESIAN_PANEL = Method(
     describe=_describe,
     paths=lambda options, folds: 25,
     gives_panel=True,
+    technique="Bayesian spike-and-slab regression",
     own_options=(
         Option(
             "false_discovery_rate",

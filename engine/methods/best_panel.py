@@ -124,5 +124,6 @@ BEST_PANEL = Method(
     describe=_describe,
     paths=lambda options, folds: 1.5 * max(options["size"], _SIZES_SHOWN),
     gives_panel=True,
+    technique="forward selection",
     own_options=(SIZE, BUDGET),
 )

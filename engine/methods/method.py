@@ -41,6 +41,8 @@ class Method:
     gives_panel: bool = False
     """Whether its model is meant to be short and little shrunk, and so gets intervals and a points score."""
     selects: bool = True
+    technique: str = ""
+    """What a paper calls it, where its name is Lariat's own."""
 
     @cached_property
     def options(self) -> tuple[Option, ...]:

@@ -70,7 +70,7 @@ class Assumption:
         return dict(zip(groups, found, strict=True))
 
     def table(self, results: Results, model: Model) -> Table:
-        tests = self.tests(results, model)
+        tests, ratio = self.tests(results, model), model.family.ratio_label.lower()
         fields = (
             Field("Marker", [name or "All together" for name in tests]),
             Field("χ²", [test.chi_square for test in tests.values()], "score"),
@@ -79,11 +79,11 @@ class Assumption:
                 "p",
                 [test.p for test in tests.values()],
                 "p-value",
-                f"Small where the {self.name} ratio drifts.",
+                f"Small where the {ratio} drifts.",
             ),
         )
         footnote = (
-            f"A small p means that the {self.name} ratio changes {self.changes}, and the one reported is an average. "
+            f"A small p means that the {ratio} changes {self.changes}, and the one reported is an average. "
             f"{self.test}, in an unpenalised fit of the model's terms; p is not corrected for the number of tests."
         )
         if results.cohort.subjects is not None:
@@ -106,7 +106,7 @@ class Assumption:
         drifting = listed([name for name, test in tests.items() if name and test.p < _SIGNIFICANT])
         return [
             f"{self.plural.capitalize()} do not look proportional for {drifting or 'the markers together'}: the effect "
-            f"changes {self.changes}, so {'an' if self.name == 'odds' else 'a'} {self.name} ratio is "
+            f"changes {self.changes}, so {'an' if self.name == 'odds' else 'a'} {model.family.ratio_label.lower()} is "
             f"an average. {self.advice}"
         ]
 

@@ -25,8 +25,8 @@ from engine.report.validation.held_out import (
 from engine.report.validation.smooth import risk_curve
 from engine.runtime.arrays import Floats
 from engine.text.numbers import decimals, percent
-from engine.text.wording import listed
-from engine.validation.measures import measures_for
+from engine.text.wording import Citations, listed
+from engine.validation.measures import assess, measures_for
 from engine.validation.performance import Groups, Performance, Predictions
 from engine.validation.roc import area, roc_of
 
@@ -70,7 +70,29 @@ class ClassWording(Wording, ABC):
             if not share
         ]
         which = f"{self.target.column} {listed(never, len(never), 'or')}"
-        return [f"The model never gave {which} as the most probable {self.target.noun[0]}."] * bool(never)
+        return [
+            f"Always naming the commonest {self.target.noun[0]} would have an accuracy of {self._commonest}.",
+            *[f"The model never gave {which} as the most probable {self.target.noun[0]}."] * bool(never),
+        ]
+
+    @property
+    def _commonest(self) -> str:
+        return decimals(max(self.target.counts) / len(self.target.y))
+
+    def measure_sentences(self, cite: Citations) -> list[str]:
+        return [
+            f"Accuracy is the share of subjects whose most probable {self.target.noun[0]} was the true one. Net "
+            f"benefit was not assessed, as no single decision threshold applies to several {self.target.noun[1]}."
+        ]
+
+    def calibration_groups(self, predictions: Predictions, performance: Performance) -> dict[str, Groups]:
+        return {
+            f" for {self.target.named(name)}": calibration_of(split)
+            for name, split in self._splits(predictions)
+        }
+
+    def _splits(self, predictions: Predictions) -> list[tuple[str, Predictions]]:
+        return [each for each in self._measures.splits(predictions) if each[1].has_both_classes]
 
     def risk_notes(self) -> list[str]:
         return [f"The probabilities hold where the {self.target.noun[1]} are as common as in this study."]
@@ -109,11 +131,15 @@ class ClassWording(Wording, ABC):
         ]
 
     def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
-        splits = [each for each in self._measures.splits(series[0].predictions) if each[1].has_both_classes]
+        splits = self._splits(series[0].predictions)
         return [self._roc_figure(splits, source), self._calibration_figure(splits, source)]
 
     def details(self, own: Series, source: str, calls: Calls | None, limits: Floats) -> list[Section]:
-        tables = self._confusion_table(own, source), self._pairs_table(own.predictions, source)
+        tables = (
+            self._confusion_table(own, source),
+            self._pairs_table(own.predictions, source),
+            self._splits_table(own.predictions, source),
+        )
         return [Section(self.target.noun[1].capitalize(), tables)]
 
     def test_size(self, predictions: Predictions) -> float:
@@ -209,10 +235,14 @@ class ClassWording(Wording, ABC):
                 else ()
             ),
         )
-        repeats = f" Counts are means of the {len(is_right)} repeats, rounded." if len(is_right) > 1 else ""
+        repeats = (
+            f" Counts are means of the {len(is_right)} repeats, rounded so that each line adds up."
+            if len(is_right) > 1
+            else ""
+        )
         footnote = (
             f"{source} Each column is the predicted {self.target.noun[0]}: the most probable one, a rule that "
-            f"favours the common ones.{repeats}"
+            f"favours the common ones. The commonest makes up {self._commonest} of the development data.{repeats}"
         )
         return Table("Confusion matrix", fields, footnote)
 
@@ -228,3 +258,13 @@ class ClassWording(Wording, ABC):
             fields,
             f"{source} Each AUC is for the rows in those two {self.target.noun[1]}.",
         )
+
+    def _splits_table(self, predictions: Predictions, source: str) -> Table:
+        splits = self._splits(predictions)
+        found = [assess(split, self.results.recipe.validation).estimates for _, split in splits]
+        fields = (
+            Field(self.target.column, [name for name, _ in splits]),
+            *estimate_fields("AUC", [each["auc"] for each in found]),
+            *estimate_fields(SLOPE.name, [each["calibration_slope"] for each in found]),
+        )
+        return Table("AUC and calibration slope of each curve", fields, f"{source} Each sets {self.against}.")

@@ -97,6 +97,14 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
         *(Field(each.name, its.net_benefit, "number") for each, its in named),
         Field("Treat all", curves.treat_all, "number"),
     )
+    # The longest stretch, since a curve may touch the others here and there.
+    edges = np.flatnonzero(
+        np.diff(curves.net_benefit > np.maximum(curves.treat_all, 0), prepend=False, append=False)
+    )
+    start, end = max(edges.reshape(-1, 2).tolist(), key=lambda ends: ends[1] - ends[0], default=(0, 0))
+    where = (
+        f", which it does from {percent(curves.thresholds[start])} to {percent(curves.thresholds[end - 1])}"
+    )
     return Figure(
         "validation-decision",
         f"Decision curve at {at}" if at else "Decision curve",
@@ -104,7 +112,7 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
         Axis("Net benefit", limits=(-0.2 * prevalence, 1.1 * prevalence)),
         layers,
         f"{source} At {'an overall risk' if at else 'a prevalence'} of {percent(prevalence)}, the model is of use at "
-        "the thresholds where its line lies above the others.",
+        f"the thresholds where its line lies above both “Treat all” and “Treat none”{where * (end > start + 1)}.",
         Table("Decision curve", fields, "Net benefit: true positives per subject, less weighted false ones."),
     )
 

@@ -22,10 +22,6 @@ from engine.validation.performance import Performance, Predictions
 
 class EventWording(Wording, ABC):
     target: EventTarget
-    rescaling = (
-        "To rank rows from different folds together, each fold's predictions were rescaled to the final model's "
-        "mean and standard deviation, by those of its own training data."
-    )
     ranking: ClassVar[str]
     """What the headline measure counts, up to “the higher risk”."""
 

@@ -130,7 +130,8 @@ def calibration_slope(predictions: Predictions) -> Estimate:
     """Of a Cox regression on the predictions, over all of the follow-up; the mean of the repeats."""
     order = latest_first(predictions.y)
     sums = RiskSets(predictions.y[order], "efron")
-    eta = (predictions.scores - predictions.scores.mean()).take(order, axis=1)
+    scores = predictions.scores_within_strata
+    eta = (scores - scores.mean()).take(order, axis=1)
     if predictions.is_flat or (sums.are_topped(eta) | sums.are_topped(-eta)).any():
         return Estimate()
     # A trial step may go where the likelihood is not a number.

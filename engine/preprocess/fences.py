@@ -31,10 +31,9 @@ class Fences(Step):
 
     note = "Capped isolated extreme values in {}."
     method = (
-        "In {}, isolated extreme values were winsorised, to the limits given with the equation. A "
-        "value was isolated if it lay "
-        f"outside the central 98%, or the values before a wide gap, by over {ISOLATION:g} times the width of that "
-        "range."
+        "In {}, isolated extreme values were winsorised. A value was isolated if it lay beyond the range of the "
+        f"central 98% by over {ISOLATION:g} times that range's width; a few values beyond a wide gap did not count "
+        "towards the range. The equation gives the limits for any such predictor that it holds."
     )
 
     @classmethod

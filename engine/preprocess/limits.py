@@ -89,12 +89,13 @@ class Limits(Step):
         typed = [learned.plan.override(name).below_limit is not None for name in learned.markers]
         is_typed = np.array(typed, bool)
         is_below = (learned.profile.below_limit > 0) & ~is_typed & ~learned.step(Splitting).at_limit
-        if some := learned.kept(self.has_common):
+        if some := [learned.markers[index] for index in np.flatnonzero(self.has_common).tolist()]:
             yield (
-                f"In {named(some)}, the detection limits differed with the outcome, so the strictest limit that "
-                "recurred was applied to every sample."
+                f"In {named(some)}, the detection limits differed with the outcome. So one common limit, the strictest "
+                f"that at least {_FEWEST_AT_COMMON} samples had, was applied to every sample."
             )
-        which = "the median limit" + ", or that common limit," * bool(np.isfinite(self.common[:, 0]).any())
+        which = "the median limit"
+        which += " (or the common one, where there was one)" * bool(np.isfinite(self.common[:, 0]).any())
         if some := learned.kept(is_below & self.lower_is_stated):
             paper = cite(_REFERENCE)
             yield f"In {named(some)}, values below the detection limit were set to {which} divided by √2 {paper}."

@@ -181,7 +181,7 @@ RECORDS = {
     # Validation
     "nested-validation": Schema(record.NestedValidation, "folds methods covariates trees"),
     "validated": Schema(record.Validated, "by_rule problem"),
-    "held-out": Schema(record.HeldOut, "eta panels performance aligned"),
+    "held-out": Schema(record.HeldOut, "eta panels performance aligned within"),
     "tree-check": Schema(record.TreeCheck, "score held_out_error out_of_bag_error"),
     "performance": Schema(performance.Performance, "headline estimates groups chance"),
     "estimate": Schema(performance.Estimate, "value low high"),

@@ -71,7 +71,7 @@ _NEW_IN_2: dict[str, Stored] = {
     "combat": {"follows_outcome": False, "weakest": None},
     "category": {"drawn": False},
     "sample": {"case_mix": None, "bends": None, "costs": None, "gaps": None, "imputations": 0},
-    "held-out": {"aligned": None},
+    "held-out": {"aligned": None, "within": None},
 }
 
 

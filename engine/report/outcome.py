@@ -17,7 +17,7 @@ from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
 from engine.text.wording import Citations, capitalised, counted
-from engine.validation.performance import Estimate, Performance, Predictions
+from engine.validation.performance import Estimate, Groups, Performance, Predictions
 
 
 class MeasureName(NamedTuple):
@@ -27,6 +27,8 @@ class MeasureName(NamedTuple):
     format: Format = "score"
     compared: bool = True
     """Whether a printed table of methods has room for it."""
+    interval: str = ""
+    """How its interval is made, where that is not as usual for such a measure."""
 
 
 FROM_CHANCE = "0.5 is chance, and 1 is perfect"
@@ -52,6 +54,8 @@ class Wording(ABC):
         "Smooth calibration curves came from a logistic regression on a restricted cubic spline of the predicted "
         "log odds."
     )
+    latent_model: ClassVar[str] = "linear"
+    """Before “regression”: how the sampler restates the outcome."""
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
     tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")
@@ -103,6 +107,14 @@ class Wording(ABC):
         """What a paper adds to the measures."""
         return []
 
+    def calibration_groups(self, predictions: Predictions, performance: Performance) -> dict[str, Groups]:
+        """Those of each curve in the calibration plot, by the words that name it, if there are several."""
+        return {"": performance.groups}
+
+    def effective_size(self) -> float | None:
+        """Where it is not the smallest outcome group that limits the model."""
+        return None
+
     def model_sentences(self, cite: Citations) -> list[str]:
         return []
 
@@ -141,6 +153,10 @@ class Wording(ABC):
     @property
     def score_name(self) -> str:
         return self.measure_name(next(iter(self.measures)))
+
+    @property
+    def unit_of_errors(self) -> str:
+        return ""
 
     @property
     def measure_format(self) -> Format:

@@ -36,7 +36,7 @@ class Measures(ABC):
         """What one marker's values predict: only their order counts, in whichever direction does better."""
         return values if self.score_and_influence(values)[0] >= 0.5 else replace(values, eta=-values.eta)
 
-    def subjects_needed(self, parameters: int) -> dict[str, int]:
+    def subjects_needed(self, parameters: int, horizon: float) -> dict[str, int]:
         """By each of Riley's criteria, where there are any for this outcome."""
         return {}
 

@@ -171,16 +171,21 @@ class OuterLoop:
 
     def _gathered(self, outcomes: Sequence[FoldResult], final: FittedScale, job: Job) -> HeldOut:
         job.check()
-        cohort, (eta, aligned) = self.cohort, np.empty((2, *self.folds.shape, *outcomes[0].eta.shape[1:]))
+        cohort, (eta, aligned, within) = (
+            self.cohort,
+            np.empty((3, *self.folds.shape, *outcomes[0].eta.shape[1:])),
+        )
         for number, outcome in enumerate(outcomes):
             place = number // self.fold_count, self.is_held_out(number)
             strata = cohort.target.take(place[1]).baselines
             eta[place], aligned[place] = outcome.eta, align(outcome.eta, outcome.scale, final, strata)
+            within[place] = _within_strata(outcome.eta, outcome.scale, final, strata).round(_DECIMALS)
+        scores = aligned, within if len(final.levels) > 1 else None
         predictions = Predictions(
-            cohort.target, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, aligned
+            cohort.target, eta, cohort.subjects, self.folds, self.horizon, cohort.uneven_batches, *scores
         )
         performance = assess(predictions, self.recipe.validation)
-        return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, aligned)
+        return HeldOut(eta, tuple(outcome.panel for outcome in outcomes), performance, *scores)
 
 
 def align(eta: Floats, own: FittedScale, final: FittedScale, strata: Indices | int = 0) -> Floats:
@@ -193,9 +198,12 @@ def align(eta: Floats, own: FittedScale, final: FittedScale, strata: Indices | i
         # The final model cannot part the subjects that it ties, so each takes its value at the same percentile.
         places = sum(own.quantiles.searchsorted(eta.round(_DECIMALS), side) for side in ("left", "right"))
         return final.quantiles.take(places * len(final.quantiles) // (2 * len(own.quantiles)), mode="clip")
+    return final.centre + own.levels.take(strata, mode="clip") + _within_strata(eta, own, final, strata)
+
+
+def _within_strata(eta: Floats, own: FittedScale, final: FittedScale, strata: Indices | int) -> Floats:
     stretch = (final.spread or own.spread) / own.spread if own.spread else 0.0
-    level = own.levels.take(strata, mode="clip")
-    return final.centre + level + stretch * (eta - own.centre - level)
+    return stretch * (eta - own.centre - own.levels.take(strata, mode="clip"))
 
 
 def outer_folds(sample: Sample, recipe: Recipe) -> Indices:

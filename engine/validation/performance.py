@@ -27,11 +27,18 @@ class Predictions:
     """Each row's, where they follow the outcome. No measure of discrimination then credits knowing the batch."""
     aligned: Floats | None = None
     """`eta` with each fold's model brought to the final model's centre and spread."""
+    within: Floats | None = None
+    """Where there are strata: that, without their baselines."""
 
     @property
     def scores(self) -> Floats:
         """What rows are ranked and called by. Errors are taken from `eta`, since aligning would flatter them."""
         return self.eta if self.aligned is None else self.aligned
+
+    @property
+    def scores_within_strata(self) -> Floats:
+        """A fold's baseline is the lower, the more events it held out, and the final model's ranks owe nothing to it."""
+        return self.scores if self.within is None else self.within
 
     @cached_property
     def ranks(self) -> tuple[Floats, Indices]:
@@ -44,7 +51,8 @@ class Predictions:
             return None if values is None else values[(slice(None),) * (values.ndim > 1) + (rows,)]
 
         parts = {
-            name: some(getattr(self, name)) for name in ("eta", "subjects", "folds", "batches", "aligned")
+            name: some(getattr(self, name))
+            for name in ("eta", "subjects", "folds", "batches", "aligned", "within")
         }
         return replace(self, target=self.target.take(rows), **parts)
 

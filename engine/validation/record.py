@@ -22,6 +22,8 @@ class HeldOut:
     performance: Performance
     aligned: Floats | None = None
     """`eta` on the final model's scale."""
+    within: Floats | None = None
+    """Where there are strata: that, without their baselines."""
 
     def selection_shares(self, predictors: int) -> Floats:
         return np.bincount(np.concatenate(self.panels), minlength=predictors) / len(self.panels)

@@ -9,6 +9,7 @@ REFERENCE = (
 )
 EXPLAINED, _SHRINKAGE, _OPTIMISM, _MARGIN = 0.15, 0.9, 0.05, 0.05
 _SHRUNK, _HONEST = "Effects need shrinking by at most 10%", "The apparent R² is at most 0.05 too high"
+_PRECISE = "The overall risk is known to within 5 percentage points"
 
 
 def for_likelihood(parameters: int, null: float) -> dict[str, int]:
@@ -25,8 +26,20 @@ def for_likelihood(parameters: int, null: float) -> dict[str, int]:
 def for_risk(parameters: int, share: float) -> dict[str, int]:
     null = share * math.log(share) + (1 - share) * math.log1p(-share)
     precise = math.ceil((1.96 / _MARGIN) ** 2 * share * (1 - share))
-    return for_likelihood(parameters, null) | {
-        "The overall risk is known to within 5 percentage points": precise
+    return for_likelihood(parameters, null) | {_PRECISE: precise}
+
+
+def for_time_to_event(parameters: int, share: float, follow_up: float, horizon: float) -> dict[str, int]:
+    """From the share with the event and the mean follow-up, as if the hazard were constant."""
+    by_horizon = share * horizon / follow_up
+    precise = math.ceil((1.96 / _MARGIN * by_horizon * math.exp(-by_horizon)) ** 2 / share)
+    return for_likelihood(parameters, share * (math.log(share) - 1)) | {_PRECISE: precise}
+
+
+def for_mean(variation: float) -> dict[str, int]:
+    """`variation` is the outcome's standard deviation over its mean."""
+    return {
+        "The mean outcome is known to within 10%": math.ceil((1.96 * variation / 0.1) ** 2 * (1 - EXPLAINED))
     }
 
 

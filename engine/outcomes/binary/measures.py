@@ -36,7 +36,7 @@ class BinaryMeasures(Measures):
         groups = grouped(predictions, risks, lambda y, count: wilson(float(y.mean()), count))
         return Performance("auc", estimates, groups, 0.5)
 
-    def subjects_needed(self, parameters: int) -> dict[str, int]:
+    def subjects_needed(self, parameters: int, horizon: float) -> dict[str, int]:
         return for_risk(parameters, float(self.target.y.mean()))
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:

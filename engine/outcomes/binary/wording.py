@@ -34,6 +34,7 @@ class BinaryWording(EventWording):
         Basis.NEARLY_SEPARATED: "p and CI come from the likelihood ratio (Firth's, for a level), "
         "as Wald's test understates the evidence."
     }
+    latent_model = "probit"
     tree_error = MeasureName("error", "An error is a wrong call at a risk of 50%.", "percent")
     precise_test_needs = "subjects with the event and as many without"
     ranking = "Of two subjects, one with the event and one without, the model gives the first"
@@ -90,9 +91,9 @@ class BinaryWording(EventWording):
 
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
-            self.rescaling,
-            "Discrimination was measured by the area under the ROC curve (AUC) of all the held-out predictions.",
-            "Calibration was assessed by its curve, slope and intercept, and overall accuracy by the Brier score.",
+            "Discrimination was measured by the area under the ROC curve (AUC) of all the cross-validated predictions.",
+            "Calibration was assessed by its curve, its slope, and its intercept with the slope "
+            "fixed at 1, and overall accuracy by the Brier score.",
         ]
 
     def risk_sentences(self) -> list[str]:

@@ -12,7 +12,7 @@ from engine.validation.calibration import grouped, slope_error
 from engine.validation.intervals import error_of_losses, log_normal, mean_squared_error, normal, widening
 from engine.validation.measures import Measures
 from engine.validation.performance import Estimate, Performance, Predictions
-from engine.validation.sample_size import for_amount
+from engine.validation.sample_size import for_amount, for_mean
 
 _INTERCEPT_ERROR = 2.0
 
@@ -36,8 +36,10 @@ class ContinuousMeasures(Measures):
         }
         return Performance("r2", estimates, grouped(predictions, predictions.scores, _mean), 0.0)
 
-    def subjects_needed(self, parameters: int) -> dict[str, int]:
-        return for_amount(parameters)
+    def subjects_needed(self, parameters: int, horizon: float) -> dict[str, int]:
+        y = self.target.y
+        # A share of the mean says nothing where zero is not the bottom of the scale.
+        return for_amount(parameters) | (for_mean(float(y.std() / y.mean())) if y.min() > 0 else {})
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         predictions = _within_batches(predictions)

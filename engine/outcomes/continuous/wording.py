@@ -53,8 +53,12 @@ class ContinuousWording(Wording):
             "observed on predicted values and the mean error (observed minus predicted)."
         ]
 
+    @property
+    def unit_of_errors(self) -> str:
+        return self.results.unit(self.target.column) if self.target.log_shift is None else ""
+
     def score_in_words(self, performance: Performance) -> str:
-        unit = self.results.unit(self.target.column) if self.target.log_shift is None else ""
+        unit = self.unit_of_errors
         return (
             f"The model explains {performance.score.value:.0%} of the variation in the outcome, and is typically "
             f"wrong by {format_cell(performance.estimates['rmse'].value)}{unit and ' '}{unit} (RMSE)."

@@ -26,10 +26,13 @@ _CONDITIONAL = (
 class MatchedWording(Wording):
     target: MatchedSets
     measures: ClassVar = {
-        "auc": MeasureName("AUC within sets", FROM_CHANCE),
+        "auc": MeasureName(
+            "AUC within sets", FROM_CHANCE, interval="Wilson's, on the effective number of sets"
+        ),
         "case_ranked_first": MeasureName("Case ranked first", "The share of the sets; higher is better"),
         "calibration_slope": SLOPE,
     }
+    latent_model = "linear (on contrasts within the sets)"
     within_batches = "a case was compared only with controls of its own batch"
     bases: ClassVar = {
         Basis.SEPARATED: "in every set the case lies at the same extreme, so there is no finite estimate; p and the "
@@ -71,8 +74,9 @@ class MatchedWording(Wording):
         return [
             "Each matched set was held out whole. Discrimination was measured by the area under the ROC curve (AUC) "
             "within sets, which is the mean share of its own controls that a case outranked.",
-            "Calibration was assessed by each subject's chance of being its set's case, and by the slope of the same "
-            "regression on the held-out linear predictor.",
+            "Calibration was assessed by each subject's chance of being its set's case, and by the "
+            "slope of a conditional "
+            "logistic regression on the cross-validated linear predictor.",
         ]
 
     def risk_notes(self) -> list[str]:

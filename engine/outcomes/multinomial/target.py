@@ -47,6 +47,12 @@ class Classes(ClassTarget):
     def splits(self) -> list[tuple[str, Mask]]:
         return list(zip(self.levels, self.classes, strict=True))
 
+    def testable(self, subjects: Indices | None) -> int:
+        """A class that is absent does not keep the others from being compared."""
+        units = np.arange(len(self.y)) if subjects is None else subjects
+        sizes = [len(np.unique(units[rows])) for rows in self.classes if rows.any()]
+        return min(sizes) if sizes[1:] else 0
+
     def log_odds(self, eta: Floats) -> Floats:
         others = [np.logaddexp.reduce(np.delete(eta, at, -1), -1) for at in range(len(self.levels))]
         return eta - np.stack(others, -1)

@@ -24,8 +24,9 @@ _PAIRWISE = (
 
 
 class MultinomialWording(ClassWording):
-    measures: ClassVar = {"auc": MeasureName("mean AUC", FROM_CHANCE), **OTHER_MEASURES}
+    measures: ClassVar = {"auc": MeasureName("mean pairwise AUC", FROM_CHANCE), **OTHER_MEASURES}
     against = "one class against all the others"
+    latent_model = "probit (of each class against the rarer ones)"
     table_one_test = (
         "p is for any difference between classes, from the score test of a univariable regression."
     )
@@ -44,9 +45,10 @@ class MultinomialWording(ClassWording):
             if is_category(column := cohort.dataset.column(name), cohort.design):
                 found = levels_of(column, cohort.rows)
                 sentences += [
-                    f"No subject in class “{level}” had “{name}” recorded as {label}. If that cannot occur, the "
-                    "model still gives it "
-                    f"some probability, and “{name}” accounts for a part of the discrimination."
+                    f"No subject in class “{level}” had “{name}” recorded as {label}. That effect "
+                    "rests on the penalty: "
+                    "the model still gives such subjects some probability of the class, "
+                    f"and “{name}” accounts for a part of the discrimination."
                     for level, members in zip(self.target.levels, self.target.classes, strict=True)
                     for code, label in enumerate(found.labels)
                     if not (found.codes[members] == code).any()
@@ -58,17 +60,20 @@ class MultinomialWording(ClassWording):
         return f"The outcome, {self.target.column}, had {self.target.brief}: {self.target.with_counts}."
 
     def regression(self, cite: Citations) -> str:
+        source = f" {cite(_GROUPED)}" if any(each.fit.curve for each, _ in self.results.finished) else ""
         return (
             f"multinomial logistic regression, with {self.target.levels[0]} as the reference, in which a marker "
-            f"entered or left for all classes at once {cite(_GROUPED)}"
+            f"entered or left for all classes at once{source}"
         )
 
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
             "Discrimination was measured by the area under the ROC curve (AUC) for each pair of classes, ranked by "
-            f"their odds against each other {cite(_PAIRWISE)}; their mean is the overall measure.",
-            "Calibration was assessed by each class's curve and by one slope for all, and overall accuracy by the "
-            "confusion matrix and the Brier score, summed over the classes.",
+            f"their odds against each other {cite(_PAIRWISE)}; their mean is the overall measure. The ROC "
+            "curves set each class against all the others.",
+            "Calibration was assessed by each class's curve and slope, and by the one factor on all the log odds that "
+            "fitted best. The Brier score was summed over the classes.",
+            *super().measure_sentences(cite),
         ]
 
     def score_in_words(self, performance: Performance) -> str:

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from engine.comparison.estimates import Basis
 from engine.outcomes.class_wording import OTHER_MEASURES, ClassWording
 from engine.outcomes.ordinal.proportional_odds import ODDS
@@ -22,6 +24,7 @@ _SCORE_TEST = (
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
     against = "the grades above a cut against those below it"
+    latent_model = "censored linear (on normal scores of the grades)"
     table_one_test = "p is for a trend over the grades, from a univariable proportional-odds regression."
     bases: ClassVar = {
         Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
@@ -58,9 +61,15 @@ class OrdinalWording(ClassWording):
             "Discrimination was measured by the C-index over all pairs of subjects in different "
             "grades, and by the area "
             "under the ROC curve (AUC) at each cut and for each pair of grades.",
-            "Calibration was assessed by each cut's curve and by the slope, and overall accuracy by the confusion "
-            "matrix and the Brier score, averaged over the cuts.",
+            "Calibration was assessed by each cut's curve and slope, and by the slope of a proportional-odds "
+            "regression on the linear predictor. The Brier score was averaged over the cuts.",
+            *super().measure_sentences(cite),
         ]
+
+    def effective_size(self) -> float:
+        """Whitehead's (1993): all grades share the slopes, so a rare one costs little."""
+        shares = np.array(self.target.counts) / len(self.target.y)
+        return float(self.results.sample.subject_count * (1 - np.sum(shares**3)))
 
     def score_in_words(self, performance: Performance) -> str:
         share = percent(round(performance.score.value, 3 if performance.score.value > 0.99 else 2))

@@ -20,7 +20,7 @@ def c_and_influence(predictions: Predictions) -> tuple[float, Floats]:
             if batches is None
             else [stratum[batches[stratum] == each] for each in np.unique(batches[stratum])]
         ):
-            for scores in predictions.scores[:, rows]:
+            for scores in predictions.scores_within_strata[:, rows]:
                 counts[:, rows] += _pairs(y[rows], scores)
     right, pairs = counts
     value = float(right.sum() / pairs.sum()) if pairs.any() else np.nan

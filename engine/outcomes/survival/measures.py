@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.outcomes.kaplan_meier import CENSORED, kaplan_meier
+from engine.outcomes.kaplan_meier import CENSORED, ENTRY, has_entry, kaplan_meier
 from engine.outcomes.risk_set_regression import calibration_slope
 from engine.outcomes.risk_sets import status_at
 from engine.outcomes.survival.concordance import c_and_influence, concordance
@@ -28,7 +28,7 @@ from engine.validation.measures import Measures
 from engine.validation.performance import Estimate, Performance, Predictions
 from engine.validation.preparation import fitted_values
 from engine.validation.roc import area
-from engine.validation.sample_size import for_likelihood
+from engine.validation.sample_size import for_time_to_event
 
 RISK_GROUPS = 3
 
@@ -51,8 +51,12 @@ class SurvivalMeasures(Measures):
         groups = grouped(predictions, aligned, partial(observed_risk, horizon=horizon))
         return Performance("c_index", estimates, groups, 0.5)
 
-    def subjects_needed(self, parameters: int) -> dict[str, int]:
-        return for_likelihood(parameters, (share := float(self.target.observed.mean())) * (np.log(share) - 1))
+    def subjects_needed(self, parameters: int, horizon: float) -> dict[str, int]:
+        y = self.target.y
+        at_risk = y[:, 0] - y[:, ENTRY] if has_entry(y) else y[:, 0]
+        return for_time_to_event(
+            parameters, float(self.target.observed.mean()), float(at_risk.mean()), horizon
+        )
 
     def score_and_influence(self, predictions: Predictions) -> tuple[float, Floats]:
         return c_and_influence(predictions)

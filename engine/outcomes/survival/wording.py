@@ -13,7 +13,7 @@ from engine.outcomes.survival.horizon import log_baseline_hazards, round_times
 from engine.outcomes.survival.proportional_hazards import HAZARDS
 from engine.outcomes.survival.risk_groups import risk_group_blocks
 from engine.outcomes.survival.target import Survival
-from engine.report.blocks.section import Section
+from engine.report.blocks.section import Section, for_the_author
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName
 from engine.report.validation.held_out import Calls, Series, with_interval
@@ -74,6 +74,7 @@ class SurvivalWording(EventWording):
         "Smooth calibration curves came from a binomial regression of the event on a restricted cubic spline of the "
         "predicted risk, both on the logit scale and with the same censoring weights."
     )
+    latent_model = "censored linear (on normal scores of the Kaplan–Meier curve)"
     test_needs = "of which one was followed beyond another's event"
     precise_test_needs = "events by the horizon, and as many followed beyond it"
     ranking = "Of two subjects, the model gives the one who has the event first"
@@ -109,6 +110,7 @@ class SurvivalWording(EventWording):
             f"The outcome was the time to {self.foretold}{rival}; other subjects were censored at the "
             "end of their follow-up.",
             f"Risks were predicted for {self.at}.",
+            for_the_author("the moment from which follow-up was counted."),
         ]
 
     def count_sentences(self) -> list[str]:
@@ -165,17 +167,16 @@ class SurvivalWording(EventWording):
 
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
-            self.rescaling,
-            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}.",
+            f"Discrimination was measured by Harrell's C-index {cite(_CONCORDANCE)}, over the whole follow-up.",
             f"At {self.at}, the time-dependent area under the ROC curve (AUC), the Brier score, sensitivity and "
             f"specificity were weighted by the inverse probability of censoring {cite(_CENSORING_WEIGHTS)}, and "
             f"predicted risks were compared with {self.target.estimator} estimates.",
             *(
-                ["Subjects with a competing event counted as never having the event."]
+                ["In all measures, subjects with a competing event stayed at risk, and never had the event."]
                 if self.target.rivals
                 else []
             ),
-            "The calibration slope came from the same regression on the held-out linear predictor.",
+            "The calibration slope came from a regression like the model's, on the cross-validated linear predictor.",
             "The limits of the risk groups were the tertiles of the final model's predictions.",
         ]
 

@@ -173,7 +173,7 @@ def _table(title: str, groups: Sequence[_People], columns: Sequence[str], result
         ("(SD)" in text, "SD: standard deviation."),
         ("[IQR]" in text, "IQR: interquartile range."),
         ("(%)" in text and "Missing, n" in text, "Percentages are of those with a value."),
-        ("Missing, n" not in text, "No value was missing."),
+        ("Missing, n" not in text, "None of the characteristics in this table had a missing value."),
         (
             study.subjects is not None,
             "Each subject counts once, with their mean or commonest value; gaps are counted in rows.",

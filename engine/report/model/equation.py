@@ -164,10 +164,10 @@ def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> st
                 each.estimator([each.name, *equation.predictor.needed, *equation.predictor.helpers])
                 for each in amounts
             ),
-            "“If missing” is for working by hand; the calculator, like the validation, imputes by "
-            "regression on the other markers.",
+            "“If missing” is for working by hand. The calculator holds the regressions that estimate a missing "
+            "value from the other markers, which is how any in the validation were filled.",
         ),
-        (on_columns, "Stand-ins for a value are in the marker's own units."),
+        (on_columns, "Stand-ins are in the marker's own units, before any logarithm is taken."),
         (
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",

@@ -83,6 +83,9 @@ def nomogram_figure(equation: Equation) -> Figure:
         Points(filled, np.arange(1.0, len(drawn) + 1), "accent", "Where a missing value stands", names)
     )
     reaches = [end for label in placed for end in _reach(label)]
+    cumulative = ["Each scale is for its grade or any higher."] * bool(
+        equation.predictor.model.family.cut_points
+    )
     caption = (
         "Read each marker's points from the top scale, add them, and read the prediction under that total. "
         "Markers run over the study's range; the lowest scales cover the totals "
@@ -94,7 +97,14 @@ def nomogram_figure(equation: Equation) -> Figure:
         Axis("", limits=(min(-2, *reaches), max(MOST_POINTS + 2, *reaches))),
         Axis("", reversed=True, names=tuple(row.name for row in rows)),
         tuple(layers),
-        " ".join([caption, what_is_predicted(equation.predictor), *conditions_of_use(equation.predictor)]),
+        " ".join(
+            [
+                caption,
+                what_is_predicted(equation.predictor),
+                *cumulative,
+                *conditions_of_use(equation.predictor),
+            ]
+        ),
         _points_table(equation, nomogram),
         labels=tuple(placed),
     )

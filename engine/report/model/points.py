@@ -35,6 +35,8 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
     footnote = "Add the points, and look the total up in the next table."
     footnote += " A missing value earns what the study's middle or commonest value does."
+    if set(markers) & set(results.preprocessor.kept(results.preprocessor.profile.below_limit > 0)):
+        footnote += " A result below a detection limit counts as the stand-in that the equation gives for it."
     if dilution := results.preprocessor.dilution:
         footnote += f" Markers are first divided by {dilution.divisor}."
     if results.preprocessor.combat is not None:
@@ -44,7 +46,7 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
         .at_horizon(score.model, sample, results.horizon)
         .shifted(results.log_odds_shift)
     )
-    low, high = int(sample.columns.min()), int(sample.columns.max())
+    low, high = 0, sum(int(item.points.max()) for item in score.items)
     totals = np.unique(np.append(np.arange(low, high, -(-(high - low) // _MOST_TOTALS) or 1), high))
     format: Format = "percent" if results.target.link.is_probability else "number"
     endings = [f", {level}" for level in results.target.baseline_levels] or [""]
@@ -57,7 +59,7 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     ]
     meaning = " ".join(
         [
-            f"This is {wording.prediction_meaning}, over the totals that occurred.",
+            f"This is {wording.prediction_meaning}.",
             *wording.risk_cautions(),
             *wording.risk_notes(),
         ]

@@ -38,7 +38,7 @@ _TRIPOD = """
 13 | Any correction for unequal outcome groups | Model development | groups
 14 | How fairness between groups was examined | Further tests of the model, Subgroups |
 15 | What the model gives, and how any threshold was set | Validation, Using the model |
-16 | How the test data differ from the development data | Design and participants | apart author
+16 | How the test data differ from the development data | Design and participants | tested apart author
 17 | Ethical approval and consent | Declarations | author
 18a–f | Funding, conflicts, protocol, registration, and access to data and code | Declarations | author
 19 | The involvement of patients and the public | Declarations | author
@@ -96,10 +96,10 @@ def checklist_table(name: str, sections: Sequence[Section], facts: Mapping[str, 
     for line in CHECKLISTS[name].items.strip().splitlines():
         number, asked, headings, kinds = (part.strip() for part in line.split("|"))
         where = "; ".join(each for each in _spelled_out(headings) if each in present)
-        if ("tested" in kinds and not is_tested) or any(
-            each in kinds and not facts[each] for each in ("groups", "apart")
-        ):
+        if ("tested" in kinds and not is_tested) or ("groups" in kinds and not facts["groups"]):
             where, status = "", "Not applicable"
+        elif "apart" in kinds and not facts["apart"]:
+            status = "Met"
         elif "intervals" in kinds and not facts["intervals"]:
             status = "Partly met: penalised estimates have no intervals"
         elif "units" in kinds and not facts["units"]:

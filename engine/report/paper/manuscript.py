@@ -14,6 +14,7 @@ from engine.report.paper.results.model import the_model, using_the_model
 from engine.report.paper.results.participants import participants
 from engine.report.paper.results.performance import internal_validation, other_cohorts
 from engine.report.paper.results.subgroups import by_subgroup
+from engine.report.paper.sample_size import shortfall
 from engine.report.paper.summary import cautions
 from engine.report.paper.units import units_gap
 from engine.report.styles import styled
@@ -93,8 +94,8 @@ def _abstract(text: Draft) -> list[Block]:
     regression = text.wording.regression(Citations()).split(" [")[0].split(",")[0]
     always = f", with {listed(results.always_included)} always included" * bool(results.always_included)
     how = (
-        f"We used {regression}, and selected among {counted(results.candidates, 'candidate predictor')} by the "
-        f"{method.in_prose} method{always}."
+        f"We used {regression}, and selected among {counted(results.candidates, 'candidate predictor')} by "
+        f"{method.technique or f'the {method.in_prose} method'}{always}."
     )
     tests = ["by nested cross-validation"] * bool(text.held_out) + [
         f"in the {each.tested.name}" for each in text.tests
@@ -111,7 +112,9 @@ def _abstract(text: Draft) -> list[Block]:
         found += text.score_sentences(f"In the {each.tested.name} ({size})", each.tested.performance)
     findings = " ".join(found)
     for short, long in _SPELLED_OUT.items():
-        findings = re.sub(rf"(?<=[Tt]he )(mean )?{short}\b", rf"\1{long} ({short})", findings, count=1)
+        findings = re.sub(
+            rf"(?<=[Tt]he )(mean pairwise )?{short}\b", rf"\1{long} ({short})", findings, count=1
+        )
     return [
         Paragraph(
             f"{for_the_author('the background, in a sentence.')} We aimed to {_objective(text)}.",
@@ -126,6 +129,8 @@ def _abstract(text: Draft) -> list[Block]:
 def _cautions(text: Draft) -> list[str]:
     own = [
         *cautions(text.prose),
+        *shortfall(text.prose),
+        *text.limitations,
         *_uneven_limits(text),
         *(text.spoken.in_text(each.text) for account in text.tests for each in account.cautions),
     ]
@@ -134,9 +139,9 @@ def _cautions(text: Draft) -> list[str]:
 
 def _uneven_limits(text: Draft) -> list[str]:
     learned = text.prose.preprocessor
-    some = learned.kept(learned.step(Limits).has_common)
+    count = int(learned.step(Limits).has_common.sum())
     return [
-        f"Detection limits differed with the outcome for {counted(len(some), 'marker')}, so the groups may have been "
+        f"Detection limits differed with the outcome for {counted(count, 'marker')}, so the groups may have been "
         "assayed in separate runs. One limit was applied to all, but no validation can reveal other "
         "differences between such runs."
-    ] * bool(some)
+    ] * bool(count)

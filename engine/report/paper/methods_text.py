@@ -9,25 +9,27 @@ from engine.cohort.holdout import REASON
 from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
+from engine.methods.points import MOST_POINTS
 from engine.prediction.testing import EXTERNAL, model_in_use, tests_of
 from engine.preprocess.decisions import decision_for, dropped_predictors
 from engine.preprocess.dilution import REFERENCE
 from engine.preprocess.imputation import MOST_POOLED
 from engine.preprocess.limits import Limits
+from engine.preprocess.screening import FEWEST_DETECTED
 from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section, for_the_author
 from engine.report.blocks.table import Field, Table
 from engine.report.labelled import labelled, names_of
 from engine.report.outcome import wording_for
 from engine.report.paper.checklists import CHECKLISTS
+from engine.report.paper.interval_methods import interval_methods_table
 from engine.report.paper.sample_size import sample_size_sentences
 from engine.report.paper.units import units_gap
 from engine.report.validation.account import design_sentence, threshold_aim
 from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
-from engine.text.numbers import decimals, format_cell, percent
+from engine.text.numbers import format_cell, percent
 from engine.text.wording import Citations, counted, listed
-from engine.validation.intervals import widening
 
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
@@ -69,6 +71,12 @@ _OF_THE_PREDICTORS = (
     "why these were the candidates; the specimens, their storage and the assays; when and by whom each was measured, "
     "and whether they were blind to the outcome."
 )
+_RESCALING = (
+    "Training sets shrink their coefficients by different amounts. So for discrimination, any threshold, and the "
+    "calibration slope and plot, each fold's linear predictor was standardised on its own training set and put on the "
+    "final model's scale. Errors and the overall level of the predictions were judged without this."
+)
+_AIMS = ("specificity", "sensitivity")
 _MOST_LISTED, _MOST_TOLD = 25, 3
 
 
@@ -88,7 +96,7 @@ def methods_text(results: Results, refer: Callable[[Table], str] = lambda table:
         "Sample size": sample_size_sentences(results, cite, refer),
         "Data preparation and missing values": [*_preprocessing(results, cite), *units_gap(results)],
         "Model development": _selection(results, cite),
-        "Validation": _validation(results, cite),
+        "Validation": _validation(results, cite, refer),
         "Further tests of the model": _further_tests(results),
         "Software": _software(results),
     }
@@ -125,6 +133,9 @@ def _participants(results: Results, cite: Citations) -> list[str]:
         )
         if holdout.column is None:
             sentences += ["The draw was stratified by outcome."] * (len(results.target.classes) > 1)
+            sentences.append(
+                "The set therefore shares the setting, eligibility and measurements of the rest."
+            )
         else:
             sentences += ["The other records of those subjects went with them."] * (
                 cohort.subjects is not None
@@ -169,7 +180,7 @@ def _predictors(results: Results, refer: Callable[[Table], str]) -> list[str]:
         "Before the analysis, the data were checked for repeated subjects, batches, codes for missing values and "
         f"variables that reflect the outcome{where}."
     )
-    return sentences + ([] if where else decisions)
+    return sentences + ([] if where else decisions or ["This led to no change."])
 
 
 def _further_tests(results: Results) -> list[str]:
@@ -181,7 +192,8 @@ def _further_tests(results: Results) -> list[str]:
             "learned in development, and judged by the same measures, with the intervals for a fixed model."
         )
         sentences += [
-            "Each comparator kept the direction, scale and any cut-off that it had in development."
+            f"{'Each' if results.comparators[1:] else 'The'} comparator kept the direction, scale and any cut-off "
+            "that it had in development."
         ] * bool(results.comparators)
     if any(each.name == EXTERNAL for each in tests):
         sentences.append(for_the_author("how the size of the external cohort was decided."))
@@ -243,6 +255,10 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         for name in dropped:
             by_reason.setdefault(decision_for(learned, name).steps[0][1], []).append(name)
         reasons = "; ".join(f"{named(names)} ({why})" for why, names in by_reason.items())
+        if learned.plan.preset == "continuous":
+            reasons = reasons.replace(
+                "below the limit", f"below the limit, with under {FEWEST_DETECTED} detected"
+            )
         common = ", going by the common limit described below" * (
             "limit" in reasons and bool(learned.step(Limits).has_common.any())
         )
@@ -261,7 +277,7 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
         * (not learned.plan.curves),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
-        "Steps that consulted the outcome did so in training data only."
+        "Some of these steps consulted the outcome, but never that of the subjects who tested the model."
         if learned.drawn
         or (learned.imputer and len(learned.markers) > MOST_POOLED)
         or any(step.consulted_outcome() for step in learned.steps)
@@ -283,6 +299,12 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             notes.remove(paper.note)
             sentences.append(f"This was run as published by {paper.short} {cite(paper.citation)}.")
         sentences += notes
+        if result is finished[0]:
+            sentences += [
+                *_tuning(results, [result]),
+                *["This was the primary method."] * (len(finished) > 1),
+            ]
+            sentences += _on_size(result)
         if result.is_resized:
             sentences.append(
                 f"A panel of {counted(result.index + 1, 'marker')} was chosen after the results were seen."
@@ -293,12 +315,10 @@ def _selection(results: Results, cite: Citations) -> list[str]:
                 if result.options["budget"]
                 else f"Of the markers with {percent(NEARLY_AS_GOOD)} of the best gain, the best value was taken."
             )
-    if len(finished) > 1:
-        sentences.append(f"The primary method was the {finished[0].method.in_prose}.")
     if absent := [result.method.name for result in results.methods.values() if result.model is None]:
         verb = "was" if len(absent) == 1 else "were"
         sentences.append(f"{listed(absent, 12)} {verb} also chosen, but gave no result.")
-    sentences += _tuning(results, finished)
+    sentences += _tuning(results, finished[1:])
     sentences += _confidence(results, cite)
     sentences += wording.model_sentences(cite)
     if len(results.target.classes) > 1 and not results.target.moment(1):
@@ -312,6 +332,16 @@ def _selection(results: Results, cite: Citations) -> list[str]:
     return sentences
 
 
+def _on_size(result: MethodResult) -> list[str]:
+    if not result.fit.sizes:
+        return []
+    went_on = f"For description only, the search went on to {len(result.fit.sizes)} markers."
+    return [
+        for_the_author("why the panel has this size, and whether that was decided beforehand."),
+        *[went_on] * (len(result.fit.sizes) > result.index + 1),
+    ]
+
+
 def _confidence(results: Results, cite: Citations) -> list[str]:
     sentences, primary = [], results.finished[0][0]
     if results.sample.categories is not None and primary.method.selects:
@@ -322,7 +352,9 @@ def _confidence(results: Results, cite: Citations) -> list[str]:
         )
     if results.confidence is None or not results.candidates:
         return sentences
-    sentences.append(cite.after(describe_confidence(results.confidence), BAYESIAN_PANEL.citation))
+    described = describe_confidence(results.confidence, wording_for(results).latent_model)
+    sentences.append(cite.after(described, BAYESIAN_PANEL.citation))
+    sentences += ["This did not affect the model."] * (primary.method is not BAYESIAN_PANEL)
     if primary.method.selects and (primary.method.gives_panel or results.always_included):
         sentences.append(
             "To allow for the selection, each coefficient's 95% interval spans both its interval "
@@ -330,7 +362,11 @@ def _confidence(results: Results, cite: Citations) -> list[str]:
             "models and its Wald interval in the final model."
         )
     if results.points(primary) is not None:
-        sentences.append(f"A points score was derived from bands of each predictor {cite(_POINTS)}.")
+        sentences.append(
+            f"For a points score {cite(_POINTS)}, each predictor was cut into at most five bands at rounded quantiles, "
+            f"and their mean contributions were scaled to whole points, of at most {MOST_POINTS}. Validation derived "
+            "the bands and points anew in each training set."
+        )
     return sentences
 
 
@@ -352,16 +388,18 @@ def _tuning(results: Results, finished: list[MethodResult]) -> list[str]:
     ]
 
 
-def _validation(results: Results, cite: Citations) -> list[str]:
+def _validation(results: Results, cite: Citations, refer: Callable[[Table], str]) -> list[str]:
     held_out = {result.method.name: results.held_out(result.method.id) for result, _ in results.finished}
     wording = wording_for(results)
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *wording.risk_sentences()]
-    sentences = [cite.after(design_sentence(results), _NESTED), *wording.measure_sentences(cite)]
+    sentences = [cite.after(design_sentence(results), _NESTED), _RESCALING, *wording.measure_sentences(cite)]
     sentences.append(wording.smoothing)
     primary = results.primary_id
     first = next(each for each in held_out.values() if each)
-    factor = decimals(widening(results.predictions(first), "score"))
+    methods = interval_methods_table(
+        wording, results.predictions(first), results.confusion(primary) is not None
+    )
     if results.confusion(primary) is not None:
         sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
     if results.threshold(primary) is not None:
@@ -369,18 +407,21 @@ def _validation(results: Results, cite: Citations) -> list[str]:
     sentences.append(
         "Estimates were averaged over the repeats, and their 95% intervals allow for the sampling of subjects. Since "
         f"the usual intervals are too narrow after cross-validation {cite(_NARROW_INTERVALS)}, "
-        "standard errors were multiplied by "
-        f"factors that the software's authors set by simulation ({factor} for the "
-        f"{wording.score_name}); its manual gives the methods."
+        "standard errors were inflated by factors that were set by "
+        f"simulation{refer(methods)}."
     )
     if results.covariates_held_out is not None:
         sentences.append("A model of the always-included predictors alone was validated on the same folds.")
     if rivals := [each.name for each in results.comparators]:
         sentences.append(
-            f"The held-out predictions were compared with {listed(rivals, 12)} as measured, by the "
+            f"The cross-validated predictions were compared with {listed(rivals, 12)} as measured, by the "
             "paired difference in "
             f"{wording.score_name} on the rows where the comparator was known."
         )
+        if any(each.confusion for each in results.comparators):
+            rule = results.recipe.validation.threshold
+            aim = "to reach the same " + rule if rule in _AIMS else "by Youden's index"
+            sentences.append(f"A comparator's cut-off was chosen in the development data, {aim}.")
     if others := [name for name, each in held_out.items() if each is None]:
         sentences.append(f"Not validated: {listed(others, 12)}.")
     return [*filter(None, sentences), *wording.risk_sentences()]
@@ -389,7 +430,9 @@ def _validation(results: Results, cite: Citations) -> list[str]:
 def _threshold(results: Results, method_id: str) -> str:
     if results.moved_threshold is not None:
         return f"The threshold for a positive result, a risk of {percent(results.moved_threshold)}, was set by hand."
-    return f"The threshold for a positive result was {threshold_aim(results, method_id)}."
+    rule = results.threshold_rule(method_id)
+    why = f" {for_the_author(f'why this {rule} was chosen.')}" * (rule in _AIMS)
+    return f"The threshold for a positive result was {threshold_aim(results, method_id)}.{why}"
 
 
 def _software(results: Results) -> list[str]:

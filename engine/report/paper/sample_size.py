@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from engine.report.blocks.section import for_the_author
 from engine.report.blocks.table import Field, Table
+from engine.report.outcome import wording_for
 from engine.results import Results
 from engine.text.wording import Citations, counted
 from engine.validation.measures import measures_for
@@ -12,21 +13,31 @@ from engine.validation.sample_size import EXPLAINED, REFERENCE
 _PER_PARAMETER = 10
 
 
-def sample_size_sentences(results: Results, cite: Citations, refer: Callable[[Table], str]) -> list[str]:
-    parameters, size = len(results.terms) * results.sample.family.width, round(results.sample.subject_count)
-    needed, terms = (
-        measures_for(results.target).subjects_needed(parameters),
-        counted(parameters, "candidate parameter"),
+def _needed(results: Results) -> tuple[int, dict[str, int]]:
+    parameters = len(results.terms) * results.sample.family.width
+    return parameters, measures_for(results.target).subjects_needed(parameters, results.horizon)
+
+
+def shortfall(results: Results) -> list[str]:
+    most, size = max(_needed(results)[1].values(), default=0), round(results.sample.subject_count)
+    return [f"The development data had {size:,} subjects, where Riley's criteria ask for {most:,}."] * (
+        size < most
     )
+
+
+def sample_size_sentences(results: Results, cite: Citations, refer: Callable[[Table], str]) -> list[str]:
+    (parameters, needed), size = _needed(results), round(results.sample.subject_count)
+    terms = counted(parameters, "candidate parameter")
     opening = for_the_author("how the size of the study was decided.")
     if not needed:
         fewest = results.target.information(results.cohort.subjects)[0]
-        return [
-            opening,
-            f"The smallest outcome group had {fewest:,} subjects, or {fewest / parameters:.1f} for "
-            f"each of the {terms}{', so the selection is exploratory' * (fewest < _PER_PARAMETER * parameters)}.",
-        ]
-    assumed = f"an anticipated R² of {EXPLAINED:.0%} of its maximum"
+        effective, size_of = fewest, f"The smallest outcome group had {fewest:,} subjects"
+        if own := wording_for(results).effective_size():
+            effective, size_of = round(own), f"{size_of}, and the effective sample size was {own:,.0f}"
+        verdict = ", so the selection is exploratory" * (effective < _PER_PARAMETER * parameters)
+        return [opening, f"{size_of}, or {effective / parameters:.1f} for each of the {terms}{verdict}."]
+    share = f"{EXPLAINED}" if results.sample.family.is_least_squares else f"{EXPLAINED:.0%} of its maximum"
+    assumed = f"an anticipated R² of {share}"
     table = Table(
         "Sample size by Riley's criteria",
         (Field("Criterion", list(needed)), Field("Subjects needed", list(needed.values()), "count")),

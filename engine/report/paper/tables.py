@@ -85,6 +85,11 @@ def _with_ends(value: str, ends: str) -> str:
     return f"{value or '–'} ({ends})" if ends else value or "–"
 
 
+def interval_name(results: Results) -> str:
+    """One that allows for the selection is no confidence interval in the usual sense."""
+    return "95% interval" if results.finished[0][0].method.selects else "95% CI"
+
+
 def effects_table(results: Results) -> Table:
     (result, model), terms, wording = results.finished[0], terms_shown(results), wording_for(results)
     width, name, found = (
@@ -93,7 +98,7 @@ def effects_table(results: Results) -> Table:
         printed_effects(results, terms),
     )
     cells, has_intervals = [_with_ends(*each[:2]) for each in found], any(ends for _, ends, _ in found)
-    heading = name + " (95% CI)" * has_intervals
+    heading = name + f" ({interval_name(results)})" * has_intervals
     names = [
         results.terms[at].name if results.terms[at].is_bend else results.terms[at].column
         for at in terms.tolist()
@@ -117,10 +122,9 @@ def effects_table(results: Results) -> Table:
             "Predictor",
             [name + "*" * (name in confirmed) for name in names],
         )
-        fields.append(replace(sure, cells=sure.cells[:-1]))
+        fields.append(replace(sure, header="Inclusion probability", cells=sure.cells[:-1]))
         notes.append(
-            "Confidence is the posterior inclusion probability. *Meets the Bayesian criterion "
-            f"for a false discovery rate of {percent(confidence.rate)}."
+            f"*Meets the Bayesian criterion for a false discovery rate of {percent(confidence.rate)}."
         )
     if result.method.selects and (held_out := results.held_out(result.method.id)):
         shares = selection_shares(results, held_out)
@@ -156,9 +160,9 @@ def effects_table(results: Results) -> Table:
 def _on_selection(results: Results, has_intervals: bool) -> str:
     result = results.finished[0][0]
     if result.method.gives_panel:
-        return (
-            "Intervals allow for the selection; one that ends at no effect does so because some "
-            "plausible models omit the predictor." * has_intervals
+        return "Estimates are slightly shrunk by their prior." + has_intervals * (
+            " To allow for the selection, each interval spans a Wald and a model-averaged one, so it need not be "
+            "symmetric; one that ends at no effect does so because some plausible models omit the predictor."
         )
     own = (
         "are penalised, and so shrunk towards no effect"
@@ -211,7 +215,8 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
     fields += map(Field, columns, zip(*rows, strict=True))
     notes = ["Values are estimates (95% CI)."]
     notes += [
-        "Apparent figures come from the subjects that the model was fitted to, and tend to be optimistic."
+        "Apparent figures come from the subjects that the model was fitted to, and tend to be optimistic; an apparent "
+        "calibration slope above 1 reflects the shrinkage."
     ] * (held_out is not None)
     if "ppv" in names and (threshold := results.threshold(id)) is not None:
         by = results.target.moment(results.horizon)
@@ -221,6 +226,9 @@ def performance_table(results: Results, tests: list[CohortAccount]) -> Table:
         notes += [
             "Intervals at the threshold take it as given; those at a fixed specificity allow for where it falls."
         ] * ("sensitivity_at_specificity" in names)
+        notes += [
+            "The threshold was chosen on the cross-validated predictions, so only other subjects can test it."
+        ] * (results.moved_threshold is None and results.threshold_rule(id) != "prevalence")
         prevalence = results.target_prevalence
         notes += (
             [f"Cross-validated predictive values are for a prevalence of {percent(prevalence)}."]

@@ -193,7 +193,7 @@ def _threshold_footnote(results: Results, method_id: str) -> str:
 
 
 def threshold_aim(results: Results, method_id: str) -> str:
-    settings, held_out = results.recipe.validation, "the risk at which the held-out predictions"
+    settings, held_out = results.recipe.validation, "the risk at which the cross-validated predictions"
     has_prevalence = "prevalence" in results.target.settings
     return {
         "prevalence": "a risk equal to the prevalence" if has_prevalence else "the study's overall risk",

@@ -52,7 +52,8 @@ def contest_table(results: Results, found: list[Contest], title: str) -> Table:
     return Table(
         title,
         fields,
-        "Paired, on the rows where the comparator is known. The model was fitted to other rows.",
+        "Paired, on the rows where the comparator is known. No prediction comes from a model that "
+        "was fitted to its row.",
     )
 
 

@@ -86,9 +86,12 @@ def _gain_table(results: Results, methods: list[tuple[MethodResult, HeldOut]]) -
         Field("Compared with", [pair[1] for pair in pairs]),
         *estimate_fields(f"Gain in {name}", [results.gain(*pair[2:]) for pair in pairs]),
     )
+    is_below = any(
+        each.performance.score.value < each.performance.chance for pair in pairs for each in pair[2:]
+    )
     footnote = (
-        "On the same held-out rows; a model that fell below chance counts as at chance. Where an interval includes 0, "
-        "these data cannot tell the two apart."
+        f"On the same held-out rows{'; a model that fell below chance counts as at chance' * is_below}. Where an "
+        "interval includes 0, these data cannot tell the two apart."
     )
     return Table(f"Differences in validated {name}", fields, footnote)
 

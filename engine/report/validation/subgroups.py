@@ -70,6 +70,7 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
     def estimates(key: str) -> list[Estimate]:
         return [each.performance.estimates[key] if each.performance else Estimate() for each in subgroups]
 
+    has_classes = len(results.target.classes) > 2
     fields = [
         Field("Subgroup", [f"{each.column}: {each.level}" for each in subgroups]),
         Field("Rows", [len(each.predictions.y) for each in subgroups], "count"),
@@ -78,6 +79,7 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
             if results.target.events
             else []
         ),
+        *([Field(f"By {results.target.column}", list(map(_by_class, subgroups)))] if has_classes else []),
         *estimate_fields(capitalised(wording.score_name), estimates(keys[0])),
     ]
     fields += [
@@ -86,12 +88,23 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
         for field in estimate_fields(wording.measure_name(key), estimates(key), wording.measures[key].format)
     ]
     footnote = "The same predictions, judged within each subgroup."
+    if has_classes:
+        footnote += (
+            f" Counts are for {listed([name for name, _, _ in results.target.class_names], 12)}, in turn."
+        )
+        footnote += " One that is absent is left out of the comparisons." * any(
+            not rows.any() for each in subgroups for rows in each.predictions.target.classes
+        )
     if split := list(dict.fromkeys(each.column for each in subgroups if each.level.startswith("under "))):
         verb = "were" if split[1:] else "was"
         footnote += f" {listed(split, len(split))} {verb} cut at the development data's rounded median."
     if not all(each.performance for each in subgroups):
         footnote += f" Nothing is estimated where an outcome group has under {_FEWEST} subjects."
     return Table(title, tuple(fields), footnote)
+
+
+def _by_class(subgroup: Subgroup) -> str:
+    return " / ".join(f"{rows.sum():,}" for rows in subgroup.predictions.target.classes)
 
 
 def _levels(results: Results, cohort: Cohort, name: str) -> Iterator[tuple[str, Mask]]:

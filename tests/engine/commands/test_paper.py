@@ -25,6 +25,7 @@ from engine.report.model.scores import score_report
 from engine.report.paper.manuscript import manuscript_of
 from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.text.numbers import ratio, typeset_alike
+from engine.validation.sample_size import for_time_to_event
 
 LABELS = {
     "zq1": ("Ferritin", "µg/L", ""),
@@ -216,7 +217,7 @@ def test_a_missing_unit_or_base_is_left_to_the_author_and_a_constant_is_not_desc
     assert "IL-6" in described and "fixed" not in described.lower()
 
 
-@pytest.mark.parametrize(("hold_out", "status"), [(0.3, "Not applicable"), ("site=C", "Author to add")])
+@pytest.mark.parametrize(("hold_out", "status"), [(0.3, "Met"), ("site=C", "Author to add")])
 def test_only_a_hold_out_by_site_is_asked_how_it_differs(hold_out, status):
     data = people(0).assign(site=np.tile(["A", "B", "C"], 80))
     manuscript = manuscript_of(analysed("binary", data, hold_out=hold_out, no_validation=True).results)
@@ -457,3 +458,34 @@ def test_the_years_beside_a_status_are_no_marker_of_a_grade():
         data, "zqgrade", order=[0, 1, 2], accept_suggestions=True, no_validation=True
     ).results
     assert "years" not in {each.name for each in results.cohort.predictors}
+
+
+def test_a_paper_names_each_intervals_method_and_takes_its_limitations_into_the_cautions():
+    manuscript = paper("survival")
+    methods = tables_of(manuscript)["Methods for the 95% intervals"]
+    assert set(tables_of(manuscript)["Performance of the model"]["Measure"][:5]) <= set(methods["Measure"])
+    assert all(1 < factor < 2 for factor in methods["Factor"])
+    needed = max(tables_of(manuscript)["Sample size by Riley's criteria"]["Participants needed"])
+    cautions = next(each for each in manuscript.sections if each.title == "Cautions for the authors")
+    assert needed > 240 and any(f"ask for {needed:,}" in each.text for each in cautions.blocks)
+
+
+def test_a_departure_in_part_of_the_calibration_plot_is_put_into_words():
+    outside = people(1, 900, shift=-1.5)
+    text = paragraph_of(manuscript_of(analysed("binary", external=outside).results), "External validation")
+    assert re.search(r"being too high in (five|six|seven|eight|nine|ten) groups\.", text)
+
+
+def test_rileys_size_for_the_overall_risk_gives_that_precision():
+    count, random = (
+        for_time_to_event(1, 1 - np.exp(-0.6), (1 - np.exp(-0.6)) / 0.2, 2.0),
+        np.random.default_rng(0),
+    )
+    times = random.exponential(5, (4000, count["The overall risk is known to within 5 percentage points"]))
+    risks = 1 - np.exp(-2 * (times < 3).sum(axis=1) / np.minimum(times, 3).sum(axis=1))
+    assert 1.96 * risks.std() == pytest.approx(0.05, rel=0.04)
+
+
+def test_grades_count_by_their_effective_size():
+    shares = people(0).zqgrade.value_counts(normalize=True)
+    assert f"size was {240 * (1 - (shares**3).sum()):.0f}," in paragraph_of(paper("ordinal"), "Sample size")

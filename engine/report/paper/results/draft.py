@@ -38,6 +38,8 @@ class Draft:
         self.id, self.wording = self.result.method.id, wording_for(self.prose)
         self.held_out, self.exhibits = results.held_out(self.id), Exhibits()
         self.tests = accounts_of_tests(self.results, self.id)
+        self.limitations: list[str] = []
+        """Findings that the discussion must take up, gathered as the results are written."""
 
     @cached_property
     def spoken(self) -> Names:
@@ -94,12 +96,15 @@ class Draft:
         name = self.wording.measure_name(key).replace(
             "Observed/expected", "ratio of observed to expected risk"
         )
-        return f"the {lowered(name)} was {quoted_estimate(estimate, self.wording.measures[key].format)}"
+        format = self.wording.measures[key].format
+        unit = self.wording.unit_of_errors * (format == "number")
+        return f"the {lowered(name)} was {quoted_estimate(estimate, format, unit)}"
 
 
-def quoted_estimate(estimate: Estimate, format: str) -> str:
+def quoted_estimate(estimate: Estimate, format: str, unit: str = "") -> str:
     if format == "score":
         return with_interval(estimate) if np.isfinite(estimate.low) else decimals(estimate.value)
     ends = estimate.value, estimate.low, estimate.high
     value, low, high = [f"{each:.0%}" for each in ends] if format == "percent" else typeset_alike(ends)
+    value = f"{value} {unit}".strip()
     return f"{value} (95% CI {low} to {high})" if np.isfinite(estimate.low) else value

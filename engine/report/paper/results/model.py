@@ -14,14 +14,21 @@ from engine.report.model.points import points_blocks
 from engine.report.outcome import wording_for
 from engine.report.paper.exhibits import pointing
 from engine.report.paper.results.draft import MOST_DESCRIBED, MOST_NAMED, Draft
-from engine.report.paper.tables import effects_table, printed_effects, terms_shown, unadjusted_table
+from engine.report.paper.tables import (
+    effects_table,
+    interval_name,
+    printed_effects,
+    terms_shown,
+    unadjusted_table,
+)
 from engine.report.selection.method import method_page
 from engine.report.validation.held_out import with_interval
 from engine.text.numbers import percent, typeset
-from engine.text.wording import listed
+from engine.text.wording import listed, lowered
 from engine.validation.record import AS_POINTS
 
 _PRINTED_DIGITS, _MOST_SCALES, _STRONGEST = 5, 25, 3
+_LEAST_REVERSAL = 0.1
 
 
 def the_model(draft: Draft) -> list[Block]:
@@ -33,8 +40,8 @@ def the_model(draft: Draft) -> list[Block]:
         sentences += [*_effects(draft), *_reversals(draft)]
     sentences += _confirmed(draft)
     tuning = [each for each in method_page(results, draft.result)[1:] if not isinstance(each, Paragraph)]
-    if where := exhibits.extra(*tuning):
-        sentences.append(f"The supplement shows the course of the selection{where}.")
+    if shown := [f"the {lowered(each.title)}{where}" for each in tuning if (where := exhibits.extra(each))]:
+        sentences.append(f"The supplement shows {listed(shown, len(shown))}.")
     if len(terms := terms_shown(results)[:MOST_DESCRIBED]) and results.described:
         among = (
             printed_correlation_figure(results.cohort, results.preprocessor, results.names(terms))
@@ -58,11 +65,11 @@ def _effects(draft: Draft) -> list[str]:
         prose.columns(terms), prose.are_amounts(terms), printed_effects(prose, terms), strict=True
     ):
         what = f"per {per} of {column}" if is_amount else f"for {column} ({per.replace(' vs ', ' versus ')})"
-        parts.append(f"{value}{ends and f' (95% CI {ends})'} {what}")
+        parts.append(f"{value}{ends and f' ({interval_name(prose)} {ends})'} {what}")
     shrunk = "penalised " * draft.result.fit.is_shrunk * (not draft.result.method.gives_panel)
     name = shrunk + (model.family.ratio_label or "Coefficient").lower()
     opening = (
-        f"The selected predictors with the largest standardised effects had {name}s of"
+        f"The predictors with the largest effects for their spread in the data had {name}s of"
         if len(parts) > 1
         else f"The {name} was"
     )
@@ -74,7 +81,9 @@ def _reversals(draft: Draft) -> list[str]:
     if prose.described is None or model.family.width > 1 or prose.preprocessor.plan.curves:
         return []
     alone = prose.described.univariable
-    turned = terms[(alone.slope[terms] * model.coef[terms] < 0) & (alone.p[terms] < 0.05)]
+    # An effect that has all but vanished has no direction to speak of.
+    is_turned = model.coef[terms] * alone.slope[terms] < -_LEAST_REVERSAL * alone.slope[terms] ** 2
+    turned = terms[is_turned & (alone.p[terms] < 0.05)]
     names = list(dict.fromkeys(prose.columns(turned)))
     return [
         f"For {listed(names, MOST_NAMED)}, adjustment for the other predictors reversed a significant association, "
@@ -101,8 +110,11 @@ def _assumptions(draft: Draft) -> list[str]:
     for check in blocks_of(wording_for(draft.results).assumptions(draft.model)):
         if isinstance(check, Table) and check.rows:
             p, what = typeset(check.fields[-1].cells[-1], "p-value"), check.title.removeprefix("Check of ")
+            pairs = zip(check.fields[0].cells[:-1], check.fields[-1].cells, strict=False)
+            names = [draft.spoken.of(name) for name, own in pairs if own < 0.05]
+            which = listed(names, MOST_NAMED) or "the predictors together"
             finding = (
-                f"evidence against {what} for at least one predictor, whose ratio is therefore an average"
+                f"evidence against {what} for {which}, so the ratios given are averages"
                 if draft.wording.assumption_cautions(draft.model)
                 else f"no clear evidence against {what}"
             )
@@ -118,7 +130,7 @@ def using_the_model(draft: Draft) -> list[Block]:
     footnote = f"{equation_paragraph(equation).text} {table.footnote}"
     table = replace(table, title="The prediction equation", footnote=footnote)
     where = exhibits.extra(table, *baseline_tables(predictor, _PRINTED_DIGITS), *curve_figures(equation))
-    sentences = [f"The full equation, with the handling of missing values, is in the supplement{where}."]
+    sentences = [f"The full equation, with stand-ins for missing values, is in the supplement{where}."]
     if where := exhibits.extra(nomogram_figure(equation) if len(equation.inputs) <= _MOST_SCALES else None):
         sentences.append(f"It is also drawn as a nomogram{where}.")
     if points := [each for each in points_blocks(results, draft.result) if isinstance(each, Table)]:

@@ -17,7 +17,7 @@ from engine.text.wording import capitalised
 def participants(draft: Draft) -> list[Block]:
     results, exhibits, people = draft.results, draft.exhibits, people_table(draft.results)
     follow_up, (first, *counts) = draft.wording.follow_up_sentences(), draft.sample_sentences()
-    people = replace(people, footnote=" ".join([people.footnote, *follow_up]))
+    people = replace(people, footnote=" ".join([people.footnote, *_on_times(draft), *follow_up]))
     tested = [(each.tested.name, each.tested.cohort) for each in draft.tests]
     has_flow = results.cohort.left_out or results.target.class_names or tested
     flow = flow_figure(results.cohort, tested) if has_flow else None
@@ -34,6 +34,12 @@ def participants(draft: Draft) -> list[Block]:
     if where := exhibits.extra(replace(values, title=values.title.replace("candidate predictors", which))):
         sentences.append(f"The {which} are described in the supplement{where}.")
     return exhibits.paragraph("Participants", *sentences)
+
+
+def _on_times(draft: Draft) -> list[str]:
+    outcome = draft.results.unlabelled.cohort.design.outcome
+    is_tabulated = outcome is not None and outcome.time in clinical_columns(draft.results)
+    return ["The tabulated time runs to the event or to censoring."] * is_tabulated
 
 
 def _typical(draft: Draft, people: Table) -> str:

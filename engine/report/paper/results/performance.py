@@ -20,8 +20,10 @@ from engine.report.validation.methods import side_by_side_tables
 from engine.report.validation.other_cohorts import CohortAccount, contest_tables, recalibration_table
 from engine.text.numbers import decimals, percent
 from engine.text.wording import counted, listed, lowered
+from engine.validation.performance import Performance, Predictions
 from engine.validation.thresholds import Confusion
 
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # The figures of the main text, by the ends of their keys.
 _TOPICS = {
     "roc": "discrimination",
@@ -50,8 +52,13 @@ def internal_validation(draft: Draft) -> list[Block]:
     sentences += _shown(
         draft, account_of(results, in_paper=True).blocks, _TOPICS | {"decision": "net benefit"}
     )
+    sentences += _calibration(
+        draft, "cross-validation", results.predictions(draft.held_out), draft.held_out.performance
+    )
     found = contests(results, draft.id)
-    sentences += _contests(draft, found, contest_table(results, found, "The model against the comparators"))
+    sentences += _contests(
+        draft, "cross-validation", found, contest_table(results, found, "The model against the comparators")
+    )
     return exhibits.paragraph("Internal validation", *sentences, *_other_models(draft))
 
 
@@ -85,12 +92,16 @@ def _other_cohort(draft: Draft, account: CohortAccount, compared: Table | None) 
         *others,
         *_at_threshold(draft, account.calls.confusion if account.calls else None),
         *_shown(draft, [each for each in account.blocks if isinstance(each, Figure)], _TOPICS),
-        *_contests(draft, account.contests, *contest_tables(draft.results, account)),
+        *_calibration(draft, f"the {name}", tested.predictions, tested.performance),
+        *_contests(draft, f"the {name}", account.contests, *contest_tables(draft.results, account)),
     ]
     if tested.line:
         intercept, slope = map(decimals, tested.line)
         where = exhibits.extra(replace(recalibration_table([tested]), title=f"Recalibration to the {name}"))
-        sentences.append(f"Recalibration gave an intercept of {intercept} and a slope of {slope}{where}.")
+        sentences.append(
+            f"Recalibration, which estimates both together, gave an intercept of {intercept} and a "
+            f"slope of {slope}{where}."
+        )
     heading = "External validation" if name == EXTERNAL else "Test in the hold-out set"
     return exhibits.paragraph(heading, *sentences)
 
@@ -125,10 +136,37 @@ def _shown(draft: Draft, blocks: Sequence[Block], topics: dict[str, str]) -> lis
     return sentences + [f"The supplement gives {listed(rest)}."] * bool(rest)
 
 
-def _contests(draft: Draft, found: list[Contest], *tables: Table) -> list[str]:
+def _calibration(draft: Draft, where: str, predictions: Predictions, performance: Performance) -> list[str]:
+    """A good slope can hide a departure in part of the range."""
+    curves, parts = draft.wording.calibration_groups(predictions, performance), []
+    if not performance.beats_chance or not any(len(groups.rows) > 1 for groups in curves.values()):
+        return []
+    for which, groups in curves.items():
+        misses = {"low": groups.predicted < groups.low, "high": groups.predicted > groups.high}
+        parts += [
+            f"too {side} in {_NUMBERS[rows.sum()]} group{'s' * int(rows.sum() > 1)}{which}"
+            for side, rows in misses.items()
+            if rows.any()
+        ]
+    if not parts:
+        return [
+            "In no group of the calibration plot did the mean prediction lie outside the observed interval."
+        ]
+    finding = f"the mean prediction lay outside the observed interval, being {listed(parts, len(parts))}."
+    draft.limitations.append(f"In the calibration plot for {where}, {finding}")
+    return [f"In part of the calibration plot, {finding}"]
+
+
+def _contests(draft: Draft, where: str, found: list[Contest], *tables: Table) -> list[str]:
     sentences = []
     for rival, _, difference, _ in found:
-        verdict = ", so the model did worse" if difference.high < 0 else ", so it was not shown to be better"
+        verdict = (
+            ", so the model did worse" if difference.high < 0 else ", so the model was not shown to do better"
+        )
+        if not difference.low > 0:
+            draft.limitations.append(
+                f"In {where}, the model was not shown to beat {draft.spoken.of(rival.name)} alone."
+            )
         sentences.append(
             f"For {draft.spoken.of(rival.name)} alone, the {draft.wording.score_name} was "
             f"{decimals(rival.score.value)}; the difference in favour of the model was "
@@ -147,11 +185,11 @@ def _other_models(draft: Draft) -> list[str]:
             f"{with_interval(results.gain(draft.held_out, alone))}."
         )
     others = [
-        f"{decimals(own.performance.score.value)} with the {result.method.in_prose}"
+        f"{with_interval(results.gain(own, draft.held_out))} with the {result.method.in_prose}"
         for result, _ in results.finished[1:]
         if (own := results.held_out(result.method.id))
     ]
-    parts += [f"On the same folds, the {name} was {listed(others, MOST_NAMED)}."] if others else []
+    parts += [f"On the same folds, the {name} differed by {listed(others, MOST_NAMED)}."] if others else []
     return (
         [*parts[:-1], pointing(parts[-1], draft.exhibits.extra(*side_by_side_tables(results)))]
         if parts

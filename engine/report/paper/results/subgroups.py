@@ -9,7 +9,7 @@ from engine.report.paper.results.draft import Draft
 from engine.report.validation.held_out import with_interval
 from engine.report.validation.subgroups import Subgroup, subgroup_table, subgroups_of
 from engine.text.numbers import decimals
-from engine.text.wording import listed
+from engine.text.wording import listed, lowered
 
 _MOST_QUOTED = 4
 _SEXES = dict.fromkeys(("f", "female"), "in women") | dict.fromkeys(("m", "male"), "in men")
@@ -36,7 +36,8 @@ def by_subgroup(draft: Draft) -> list[Block]:
         if small := [_among(draft, each) for each in found if not each.performance]:
             which = listed(small, joint="or") if len(small) <= _MOST_QUOTED else "in the other subgroups"
             sentences.append(f"The numbers were too small for an estimate {which}.")
-        sentences += _miscalibrated(draft, known)
+        sentences += (faults := _miscalibrated(draft, known))
+        draft.limitations += [f"In subgroups of {where}, {lowered(each)}" for each in faults]
     return draft.exhibits.paragraph("Subgroups", *sentences)
 
 
