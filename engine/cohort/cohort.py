@@ -99,7 +99,7 @@ def build_cohort(
     for column in (dataset.column(role.name) for role in roles if role.role == "always-included"):
         target.require_finite_effect(column, is_category(column, design), rows)
     warnings = (
-        *cautions.too_little_data(*target.information(subjects), candidates),
+        *cautions.too_little_data(*target.effective_size(subjects), candidates),
         *cautions.of_roles(dataset, design, roles, outcome),
         *cautions.levels_spelled_twice(predictors),
     )

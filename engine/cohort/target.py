@@ -175,6 +175,10 @@ class Target(ABC):
         """The count that limits what can be learned, and what it counts."""
         return (len(self.y), "rows") if subjects is None else (len(np.unique(subjects)), "subjects")
 
+    def effective_size(self, subjects: Indices | None) -> tuple[int, str]:
+        """The same, for how many candidates the study can bear."""
+        return self.information(subjects)
+
     def testable(self, subjects: Indices | None) -> int:
         """The count that limits how well a model can be judged."""
         return self.information(subjects)[0]

@@ -63,8 +63,8 @@ def confidence_in(sample: Sample, context: Context) -> Confidence:
 
 def describe_confidence(confidence: Confidence, model: str) -> str:
     return (
-        f"Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab {model} "
-        "regression, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma (2, 0.25) "
+        f"Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab "
+        f"{model}, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma (2, 0.25) "
         f"prior on the slab's variance, fitted by one chain of {confidence.sweeps:,} Gibbs sweeps that began with a "
         "burn-in. Markers above 50% met the Bayesian criterion, from the most probable down, for as long as the "
         f"expected false discovery rate among them stayed within {percent(confidence.rate)}."

@@ -54,8 +54,8 @@ class Wording(ABC):
         "Smooth calibration curves came from a logistic regression on a restricted cubic spline of the predicted "
         "log odds."
     )
-    latent_model: ClassVar[str] = "linear"
-    """Before “regression”: how the sampler restates the outcome."""
+    latent_model: ClassVar[str] = "linear regression"
+    """How the sampler restates the outcome."""
     table_one_test: ClassVar[str] = ""
     """Where one test serves all of Table 1: what it is."""
     tree_error: ClassVar[MeasureName] = MeasureName("RMSE", "", "number")
@@ -110,10 +110,6 @@ class Wording(ABC):
     def calibration_groups(self, predictions: Predictions, performance: Performance) -> dict[str, Groups]:
         """Those of each curve in the calibration plot, by the words that name it, if there are several."""
         return {"": performance.groups}
-
-    def effective_size(self) -> float | None:
-        """Where it is not the smallest outcome group that limits the model."""
-        return None
 
     def model_sentences(self, cite: Citations) -> list[str]:
         return []

@@ -37,7 +37,7 @@ class Predictions:
 
     @property
     def scores_within_strata(self) -> Floats:
-        """A fold's baseline is the lower, the more events it held out, and the final model's ranks owe nothing to it."""
+        """A fold's baseline is the lower, the more events it held out, which is no fault of the final model's."""
         return self.scores if self.within is None else self.within
 
     @cached_property

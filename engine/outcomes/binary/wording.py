@@ -34,7 +34,7 @@ class BinaryWording(EventWording):
         Basis.NEARLY_SEPARATED: "p and CI come from the likelihood ratio (Firth's, for a level), "
         "as Wald's test understates the evidence."
     }
-    latent_model = "probit"
+    latent_model = "probit regression"
     tree_error = MeasureName("error", "An error is a wrong call at a risk of 50%.", "percent")
     precise_test_needs = "subjects with the event and as many without"
     ranking = "Of two subjects, one with the event and one without, the model gives the first"

@@ -32,7 +32,7 @@ class MatchedWording(Wording):
         "case_ranked_first": MeasureName("Case ranked first", "The share of the sets; higher is better"),
         "calibration_slope": SLOPE,
     }
-    latent_model = "linear (on contrasts within the sets)"
+    latent_model = "linear regression of contrasts within the sets"
     within_batches = "a case was compared only with controls of its own batch"
     bases: ClassVar = {
         Basis.SEPARATED: "in every set the case lies at the same extreme, so there is no finite estimate; p and the "

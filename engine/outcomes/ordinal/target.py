@@ -72,6 +72,14 @@ class Grades(ClassTarget):
         names = [f"{level} or higher" for level in self.levels[1:-1]] + [self.levels[-1]]
         return [(name, self.y > cut) for cut, name in enumerate(names)]
 
+    def effective_size(self, subjects: Indices | None) -> tuple[int, str]:
+        """Whitehead's (1993): all grades share the slopes, so a rare one costs little."""
+        count, shares = (
+            len(self.y if subjects is None else np.unique(subjects)),
+            np.mean(self.classes, axis=1),
+        )
+        return round(count * (1 - float(np.sum(shares**3)))), "subjects in effect, as grades are shared"
+
     def testable(self, subjects: Indices | None) -> int:
         """A rare grade does not keep the others from being ranked."""
         units = np.arange(len(self.y)) if subjects is None else subjects

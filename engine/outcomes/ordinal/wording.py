@@ -2,8 +2,6 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from engine.comparison.estimates import Basis
 from engine.outcomes.class_wording import OTHER_MEASURES, ClassWording
 from engine.outcomes.ordinal.proportional_odds import ODDS
@@ -24,7 +22,7 @@ _SCORE_TEST = (
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
     against = "the grades above a cut against those below it"
-    latent_model = "censored linear (on normal scores of the grades)"
+    latent_model = "censored regression of the grades' normal scores"
     table_one_test = "p is for a trend over the grades, from a univariable proportional-odds regression."
     bases: ClassVar = {
         Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
@@ -65,11 +63,6 @@ class OrdinalWording(ClassWording):
             "regression on the linear predictor. The Brier score was averaged over the cuts.",
             *super().measure_sentences(cite),
         ]
-
-    def effective_size(self) -> float:
-        """Whitehead's (1993): all grades share the slopes, so a rare one costs little."""
-        shares = np.array(self.target.counts) / len(self.target.y)
-        return float(self.results.sample.subject_count * (1 - np.sum(shares**3)))
 
     def score_in_words(self, performance: Performance) -> str:
         share = percent(round(performance.score.value, 3 if performance.score.value > 0.99 else 2))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from engine.report.blocks.section import for_the_author
 from engine.report.blocks.table import Field, Table
-from engine.report.outcome import wording_for
 from engine.results import Results
 from engine.text.wording import Citations, counted
 from engine.validation.measures import measures_for
@@ -30,10 +29,13 @@ def sample_size_sentences(results: Results, cite: Citations, refer: Callable[[Ta
     terms = counted(parameters, "candidate parameter")
     opening = for_the_author("how the size of the study was decided.")
     if not needed:
-        fewest = results.target.information(results.cohort.subjects)[0]
-        effective, size_of = fewest, f"The smallest outcome group had {fewest:,} subjects"
-        if own := wording_for(results).effective_size():
-            effective, size_of = round(own), f"{size_of}, and the effective sample size was {own:,.0f}"
+        subjects = results.cohort.subjects
+        fewest, effective = (
+            results.target.information(subjects)[0],
+            results.target.effective_size(subjects)[0],
+        )
+        size_of = f"The smallest outcome group had {fewest:,} subjects"
+        size_of += f", and the effective sample size was {effective:,}" * (effective != fewest)
         verdict = ", so the selection is exploratory" * (effective < _PER_PARAMETER * parameters)
         return [opening, f"{size_of}, or {effective / parameters:.1f} for each of the {terms}{verdict}."]
     share = f"{EXPLAINED}" if results.sample.family.is_least_squares else f"{EXPLAINED:.0%} of its maximum"

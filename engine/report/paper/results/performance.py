@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from scipy.special import bdtrc
+
 from engine.prediction.predictor import predictor_for
 from engine.prediction.testing import EXTERNAL
 from engine.report.blocks.figure import Figure
@@ -23,6 +26,7 @@ from engine.text.wording import counted, listed, lowered
 from engine.validation.performance import Performance, Predictions
 from engine.validation.thresholds import Confusion
 
+_BY_CHANCE = 0.1
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # The figures of the main text, by the ends of their keys.
 _TOPICS = {
@@ -141,8 +145,10 @@ def _calibration(draft: Draft, where: str, predictions: Predictions, performance
     curves, parts = draft.wording.calibration_groups(predictions, performance), []
     if not performance.beats_chance or not any(len(groups.rows) > 1 for groups in curves.values()):
         return []
+    missed, total = 0, sum(len(groups.rows) for groups in curves.values())
     for which, groups in curves.items():
         misses = {"low": groups.predicted < groups.low, "high": groups.predicted > groups.high}
+        missed += int(np.sum(list(misses.values())))
         parts += [
             f"too {side} in {_NUMBERS[rows.sum()]} group{'s' * int(rows.sum() > 1)}{which}"
             for side, rows in misses.items()
@@ -153,6 +159,8 @@ def _calibration(draft: Draft, where: str, predictions: Predictions, performance
             "In no group of the calibration plot did the mean prediction lie outside the observed interval."
         ]
     finding = f"the mean prediction lay outside the observed interval, being {listed(parts, len(parts))}."
+    if bdtrc(missed - 1, total, 0.05) > _BY_CHANCE:
+        return [f"In part of the calibration plot, {finding} Among so many groups, that could be chance."]
     draft.limitations.append(f"In the calibration plot for {where}, {finding}")
     return [f"In part of the calibration plot, {finding}"]
 
