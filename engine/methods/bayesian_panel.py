@@ -63,18 +63,18 @@ def confidence_in(sample: Sample, context: Context) -> Confidence:
 
 def describe_confidence(confidence: Confidence, model: str) -> str:
     return (
-        f"Each marker's posterior inclusion probability (its “confidence”) came from a spike-and-slab "
-        f"{model}, with a Beta(1, number of candidates) prior on the inclusion rate and an inverse gamma (2, 0.25) "
-        f"prior on the slab's variance, fitted by one chain of {confidence.sweeps:,} Gibbs sweeps that began with a "
-        "burn-in. Markers above 50% met the Bayesian criterion, from the most probable down, for as long as the "
-        f"expected false discovery rate among them stayed within {percent(confidence.rate)}."
+        f"Each marker's posterior inclusion probability came from a spike-and-slab {model}, with a Beta(1, number of "
+        "candidates) prior on the inclusion rate and an inverse gamma (2, 0.25) prior on the slab's variance, fitted "
+        f"by one chain of {confidence.sweeps:,} Gibbs sweeps, of which up to the first fifth were burn-in. The "
+        "Bayesian criterion was met by the largest set of top-ranked markers with probabilities above 50% and an "
+        f"expected false discovery rate of at most {percent(confidence.rate)}."
     )
 
 
 def _describe(options: Options, family: Family) -> str:
     return (
-        "Markers were selected by Bayesian spike-and-slab regression, which is described below. The k most probable "
-        "were kept, k being the rounded sum of their inclusion probabilities, or up to three if so many exceeded 5%. "
+        "Markers were selected by their posterior inclusion probabilities. The top k were kept, k being the rounded "
+        "sum of all candidates' probabilities; if k was under three, up to three with a probability over 5% were kept. "
         "They were refitted with a standard normal prior on each standardised coefficient. Those that did not meet "
         "the Bayesian criterion were then removed, least probable first, provided that the model kept 97.5% of its "
         "explained deviance."

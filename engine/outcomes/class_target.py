@@ -72,7 +72,7 @@ class ClassTarget(Target):
             )
         others = quoted(levels_of(column, selection.rows[~np.any(members, axis=0)[selection.rows]]).labels)
         selection = selection.without(
-            ~np.any(members, axis=0), f"“{column.name}” is not among those studied ({others})"
+            ~np.any(members, axis=0), f"“{column.name}” is one of {others}, which were not studied"
         )
         return BuiltOutcome(
             selection, cls(np.argmax(members, axis=0)[selection.rows] * 1.0, column.name, labels)

@@ -1,14 +1,16 @@
 """What the results say and show of any outcome of several classes."""
 
 from abc import ABC
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import expit
 
 from engine.cohort.blocks import evenly_spaced
 from engine.outcomes.class_measures import ClassMeasures, calibration_of
 from engine.outcomes.class_target import ClassTarget
-from engine.report.blocks.figure import Axis, Figure, Layer, Line, Points
+from engine.report.blocks.figure import Axis, Figure, Layer, Line
 from engine.report.blocks.palette import series as colour_of
 from engine.report.blocks.section import Section
 from engine.report.blocks.table import Field, Table
@@ -20,6 +22,7 @@ from engine.report.validation.held_out import (
     diagonal,
     estimate_fields,
     group_fields,
+    group_layers,
     with_interval,
 )
 from engine.report.validation.smooth import risk_curve
@@ -58,10 +61,11 @@ class ClassWording(Wording, ABC):
 
     def count_sentences(self) -> list[str]:
         parts = [
-            f"{level} for {count:,}{' records' * (place == 0)} ({count / len(self.target.y):.1%})"
+            f"{count:,} ({count / len(self.target.y):.1%}){' were' * (place == 0)} in the "
+            f"{self.target.named(level)} group"
             for place, (level, count) in enumerate(zip(self.target.levels, self.target.counts, strict=True))
         ]
-        return [f"In these data, {self.target.column} was {listed(parts, len(parts))}."]
+        return [f"Of these, {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [
@@ -85,17 +89,14 @@ class ClassWording(Wording, ABC):
             f"benefit was not assessed, as no single decision threshold applies to several {self.target.noun[1]}."
         ]
 
-    def calibration_groups(self, predictions: Predictions, performance: Performance) -> dict[str, Groups]:
-        return {
-            f" for {self.target.named(name)}": calibration_of(split)
-            for name, split in self._splits(predictions)
-        }
-
     def _splits(self, predictions: Predictions) -> list[tuple[str, Predictions]]:
         return [each for each in self._measures.splits(predictions) if each[1].has_both_classes]
 
     def risk_notes(self) -> list[str]:
-        return [f"The probabilities hold where the {self.target.noun[1]} are as common as in this study."]
+        return [
+            f"The probabilities reflect how common the {self.target.noun[1]} were in this study, and may need "
+            "recalibration elsewhere."
+        ]
 
     def risk_sentences(self) -> list[str]:
         return self.risk_notes()
@@ -181,10 +182,11 @@ class ClassWording(Wording, ABC):
         layers: list[Layer] = [diagonal(0, 100, "Ideal")]
         found = {name: calibration_of(split) for name, split in splits}
         for place, (name, split) in enumerate(splits):
-            points = 100 * found[name].predicted, 100 * found[name].observed, colour_of(place)
+            whiskers, points = group_layers(found[name], colour_of(place), 100)
             layers += [
                 *risk_curve(split, colour=colour_of(place), label=""),
-                Points(*points, self.target.named(name)),
+                whiskers,
+                replace(points, label=self.target.named(name)),
             ]
         joined = Groups(
             *(
@@ -199,7 +201,8 @@ class ClassWording(Wording, ABC):
             Axis("Predicted probability (%)", limits=_PERCENT),
             Axis("Observed share (%)", limits=_PERCENT),
             tuple(layers),
-            f"{source} Points are groups of rows with similar probabilities, and lines are smooth curves; the "
+            f"{source} Points are groups of rows with similar probabilities, with 95% CIs, and lines "
+            "are smooth curves; the "
             "diagonal is perfect calibration.",
             Table("Calibration", (names, *group_fields(joined, "Mean probability", "Observed", "percent"))),
         )
@@ -260,11 +263,13 @@ class ClassWording(Wording, ABC):
         )
 
     def _splits_table(self, predictions: Predictions, source: str) -> Table:
-        splits = self._splits(predictions)
+        splits, as_made = self._splits(predictions), self._splits(replace(predictions, aligned=None))
         found = [assess(split, self.results.recipe.validation).estimates for _, split in splits]
         fields = (
             Field(self.target.column, [name for name, _ in splits]),
             *estimate_fields("AUC", [each["auc"] for each in found]),
             *estimate_fields(SLOPE.name, [each["calibration_slope"] for each in found]),
+            Field("Mean predicted", [expit(split.eta).mean() for _, split in as_made], "percent"),
+            Field("Observed", [split.y.mean() for _, split in as_made], "percent"),
         )
-        return Table("AUC and calibration slope of each curve", fields, f"{source} Each sets {self.against}.")
+        return Table("AUC and calibration of each curve", fields, f"{source} Each sets {self.against}.")

@@ -82,6 +82,10 @@ def calibration_figure(series: Series, source: str, at: str) -> Figure:
     )
 
 
+# Of the highest net benefit that there can be.
+_VISIBLE = 0.02
+
+
 def decision_figure(series: Sequence[Series], source: str, prevalence: float | None, at: str) -> Figure:
     """`prevalence` is a target, if there is one."""
     all_curves = [by_threshold(each.predictions, prevalence) for each in series]
@@ -99,12 +103,14 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
     )
     # The longest stretch, since a curve may touch the others here and there.
     edges = np.flatnonzero(
-        np.diff(curves.net_benefit > np.maximum(curves.treat_all, 0), prepend=False, append=False)
+        np.diff(
+            curves.net_benefit > np.maximum(curves.treat_all, 0) + _VISIBLE * prevalence,
+            prepend=False,
+            append=False,
+        )
     )
     start, end = max(edges.reshape(-1, 2).tolist(), key=lambda ends: ends[1] - ends[0], default=(0, 0))
-    where = (
-        f", which it does from {percent(curves.thresholds[start])} to {percent(curves.thresholds[end - 1])}"
-    )
+    where = f", which it clearly does from {percent(curves.thresholds[start])} to {percent(curves.thresholds[end - 1])}"
     return Figure(
         "validation-decision",
         f"Decision curve at {at}" if at else "Decision curve",

@@ -290,8 +290,8 @@ def _checked_inputs(
         warnings.append(f"Values lie outside the training range in {listed(strays, 8)}; check them.")
     if limits:
         warnings.append(
-            f"A limit inside the training range is given in {listed(limits, 8)}; a typical value on that side of "
-            "it stands in, so those predictions are rough."
+            f"In {listed(limits, 8)}, a result is given only as below or above a limit that lies within the training "
+            "range. The study's middle value on that side stands in, so those predictions are rough."
         )
     return counts[0], counts[1], counts[2], replace(dataset, columns=tuple(columns.values())), warnings
 

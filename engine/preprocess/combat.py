@@ -173,8 +173,8 @@ class Combat(Step):
                 "outcome rate entered the fit as an unpenalised term, which predictions do not use."
             )
 
-    def consulted_outcome(self) -> bool:
-        return self.follows_outcome
+    def use_of_outcome(self) -> str:
+        return "the correction for batch" * self.follows_outcome
 
 
 def batches_in(

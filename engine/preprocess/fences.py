@@ -10,14 +10,16 @@ from engine.cohort.blocks import ColumnBlock
 from engine.cohort.levels import MOST_CODES
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.splitting import splits
-from engine.preprocess.step import Learned, LogEntry, Markers, StandIn, Step, TermRule
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.runtime.arrays import Floats, Indices
-from engine.text.wording import counted
+from engine.text.numbers import rounded
+from engine.text.wording import counted, listed
 
 # In widths of the core range: a value further out than the second is isolated, and none is moved in past the first.
 WIDENING, ISOLATION = 0.25, 0.75
 # A rare level of a short scale is no slip, though 44 on a scale of 1 to 5 is.
 _FOR_CODES = 2.0
+_MOST_TOLD = 3
 _FOOTNOTE = "A value outside “At least” and “At most” is moved to the nearer."
 
 
@@ -30,11 +32,6 @@ class Fences(Step):
     """How many training cells lay outside."""
 
     note = "Capped isolated extreme values in {}."
-    method = (
-        "In {}, isolated extreme values were winsorised. A value was isolated if it lay beyond the range of the "
-        f"central 98% by over {ISOLATION:g} times that range's width; a few values beyond a wide gap did not count "
-        "towards the range. The equation gives the limits for any such predictor that it holds."
-    )
 
     @classmethod
     def learn(cls, lesson: Lesson) -> "Fences":
@@ -58,6 +55,23 @@ class Fences(Step):
 
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(self.moved > 0)
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        if not (some := self.changed(learned)):
+            return
+        places = [learned.markers.index(name) for name in some[: _MOST_TOLD + 1]]
+        ends = (
+            [rounded(learned.in_file_units(end[at], at, self)) for end in (self.low, self.high)]
+            for at in places
+        )
+        told = [
+            f"{name} (to between {low} and {high})" for name, (low, high) in zip(some, ends, strict=False)
+        ]
+        yield f"Isolated extreme values were winsorised in {named(some) if some[_MOST_TOLD:] else listed(told)}."
+        yield (
+            f"Such a value lay beyond the range of the central 98% by over {ISOLATION:g} times that range's width; "
+            "where up to 15% of the values stood far apart, the range was that of the rest."
+        )
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
         moved = self.moved.item(index)

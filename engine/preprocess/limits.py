@@ -107,8 +107,8 @@ class Limits(Step):
                 "none was stated, to the largest measured value."
             )
 
-    def consulted_outcome(self) -> bool:
-        return bool(self.has_common.any())
+    def use_of_outcome(self) -> str:
+        return "finding limits that differ with it" * bool(self.has_common.any())
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         rule.if_below, rule.if_above = self.below.item(index), self.above.item(index)

@@ -126,8 +126,9 @@ class Step:
         if self.method and (some := self.changed(learned)):
             yield self.method.format(named(some))
 
-    def consulted_outcome(self) -> bool:
-        return False
+    def use_of_outcome(self) -> str:
+        """To follow “the outcome was consulted for”."""
+        return ""
 
     def write(self, rule: TermRule, learned: "Learned", index: int) -> None:
         """For the equation, the nomogram and the calculator."""

@@ -17,7 +17,7 @@ from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
 from engine.text.wording import Citations, capitalised, counted
-from engine.validation.performance import Estimate, Groups, Performance, Predictions
+from engine.validation.performance import Estimate, Performance, Predictions
 
 
 class MeasureName(NamedTuple):
@@ -106,10 +106,6 @@ class Wording(ABC):
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         """What a paper adds to the measures."""
         return []
-
-    def calibration_groups(self, predictions: Predictions, performance: Performance) -> dict[str, Groups]:
-        """Those of each curve in the calibration plot, by the words that name it, if there are several."""
-        return {"": performance.groups}
 
     def model_sentences(self, cite: Citations) -> list[str]:
         return []

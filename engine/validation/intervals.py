@@ -11,7 +11,7 @@ Z = float(ndtri(0.975))
 # A held-out row also trains the models that judge the others, and the final model is none of those that were tested.
 # So an estimate strays further than sampling alone would make it, and the more so the less those models agree. Its
 # error grows by a base, and by a slope times their instability. tests/studies/coverage.py checks these figures.
-_WIDENING = {
+WIDENING = {
     "score": (1.05, 1.55),
     "error": (1.17, 0.0),
     "slope": (1.25, 1.6),
@@ -29,7 +29,7 @@ _LEAST_SIZE = 0.75
 def widening(predictions: Predictions, kind: str) -> float:
     if predictions.folds is None:
         return 1 + _SHORTFALL * max(0, 1 - predictions.smaller_class / ENOUGH)
-    base, slope = _WIDENING[kind]
+    base, slope = WIDENING[kind]
     return base + slope * predictions.instability
 
 

@@ -71,8 +71,8 @@ class MultinomialWording(ClassWording):
             "Discrimination was measured by the area under the ROC curve (AUC) for each pair of classes, ranked by "
             f"their odds against each other {cite(_PAIRWISE)}; their mean is the overall measure. The ROC "
             "curves set each class against all the others.",
-            "Calibration was assessed by each class's curve and slope, and by the one factor on all the log odds that "
-            "fitted best. The Brier score was summed over the classes.",
+            "Calibration was assessed by each class's curve and slope, and by an overall slope, estimated as one "
+            "multiplier of all the linear predictors. The Brier score was summed over the classes.",
             *super().measure_sentences(cite),
         ]
 

@@ -176,7 +176,8 @@ class SurvivalWording(EventWording):
                 if self.target.rivals
                 else []
             ),
-            "The calibration slope came from a regression like the model's, on the cross-validated linear predictor.",
+            "The calibration slope came from a regression like the model's on the cross-validated linear predictor, "
+            "also over the whole follow-up.",
             "The limits of the risk groups were the tertiles of the final model's predictions.",
         ]
 

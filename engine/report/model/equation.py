@@ -165,9 +165,9 @@ def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> st
                 for each in amounts
             ),
             "“If missing” is for working by hand. The calculator holds the regressions that estimate a missing "
-            "value from the other markers, which is how any in the validation were filled.",
+            "value from the other markers.",
         ),
-        (on_columns, "Stand-ins are in the marker's own units, before any logarithm is taken."),
+        (on_columns, "Stand-ins are in the marker's own units, before any log2 in its term is taken."),
         (
             has_factors or any(each.cut is not None for each in amounts),
             "A term in square brackets is 1 where it is true, and otherwise 0.",

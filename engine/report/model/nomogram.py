@@ -18,6 +18,7 @@ from engine.report.model.equation import (
     what_is_predicted,
 )
 from engine.text.numbers import even_values, in_full, round_step, rounded, significant, to_digits
+from engine.text.wording import listed
 from engine.validation.preparation import fitted_values
 
 _MOST_SCALES = 45
@@ -102,6 +103,7 @@ def nomogram_figure(equation: Equation) -> Figure:
                 caption,
                 what_is_predicted(equation.predictor),
                 *cumulative,
+                *_beyond_common_limits(equation),
                 *conditions_of_use(equation.predictor),
             ]
         ),
@@ -281,3 +283,17 @@ def _points_table(equation: Equation, nomogram: Nomogram) -> Table:
         "as far as the equation's “At least” and “At most”.",
         markers,
     )
+
+
+def _beyond_common_limits(equation: Equation) -> list[str]:
+    """A measured value there is drawn like any other, but the model takes its stand-in."""
+    parts = [
+        f"{each.name} {side} {rounded(limit)} as {rounded(stand_in)}"
+        for each in equation.inputs
+        if isinstance(each, Amount) and each.cut is None
+        for side, limit, stand_in in zip(
+            ("under", "over"), each.common_limits, (each.if_below, each.if_above), strict=True
+        )
+        if not np.isnan(limit)
+    ]
+    return [f"Read {listed(parts, len(parts))}."] * bool(parts)

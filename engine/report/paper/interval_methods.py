@@ -1,9 +1,10 @@
 """How the interval of each of a paper's measures was made."""
 
 from engine.report.blocks.table import Field, Table
-from engine.report.outcome import Wording
+from engine.report.outcome import wording_for
+from engine.results import Results
 from engine.text.wording import capitalised
-from engine.validation.intervals import ENOUGH, widening
+from engine.validation.intervals import ENOUGH, WIDENING, widening
 from engine.validation.performance import Predictions
 
 # Each with the kind of widening that it gets.
@@ -28,20 +29,36 @@ _BY_MEASURE = {
 }
 
 
-def interval_methods_table(wording: Wording, predictions: Predictions, has_threshold: bool) -> Table:
+def interval_methods_table(results: Results, predictions: Predictions, is_tested: bool) -> Table:
+    """`is_tested` says that the final model was also judged in other subjects."""
+    wording = wording_for(results)
     rows = [
         (capitalised(wording.measure_name(key)), measure.interval or _BY_MEASURE[key][0], _BY_MEASURE[key][1])
         for key, measure in wording.measures.items()
         if key in _BY_MEASURE
     ]
-    rows += [("Measures at the threshold", *_SHARE)] * has_threshold
-    rows.append(("A difference between models", "Wald's, paired by participant", "gain"))
+    rows += [("AUC of a pair or a curve", *_RANKS)] * (len(results.target.classes) > 2)
+    rows += [("Measures at the threshold", *_SHARE)] * (results.confusion(results.primary_id) is not None)
+    is_compared = bool(results.comparators or results.covariates_held_out or results.finished[1:])
+    rows += [("A difference between models", "Wald's, paired by participant", "gain")] * is_compared
     names, methods, kinds = zip(*rows, strict=True)
-    factors = Field("Factor", [widening(predictions, kind) for kind in kinds], "score")
+    factors = (
+        Field("Formula", ["{:g} + {:g}d".format(*WIDENING[kind]).removesuffix(" + 0d") for kind in kinds]),
+        Field("Factor", [widening(predictions, kind) for kind in kinds], "score"),
+    )
+    footnote = (
+        "In cross-validation, each standard error was multiplied by the factor. In its formula, d is the standard "
+        "deviation of a subject's predictions between the repeats, as a share of that of all predictions; here "
+        f"{predictions.instability:.2f}. The formulas were chosen so that intervals cover the final model's true "
+        "performance in simulated studies of 60 to 600 subjects and 20 to 140 markers, with strong, weak or no "
+        "signal, rare events and repeated measurements."
+    )
+    footnote += is_tested * (
+        f" In a test cohort the factor is 1, and an AUC or C-index has a Wald interval. With under {ENOUGH} subjects "
+        "in an outcome group it has Newcombe's, and the factor rises to at most 1.2."
+    )
     return Table(
         "Methods for the 95% intervals",
-        (Field("Measure", names), Field("Method", methods), factors),
-        "In cross-validation, each standard error was multiplied by the factor, which grows with the disagreement "
-        "between repeats and was set by simulation to cover the final model's true performance. For a fixed model "
-        f"in other subjects, the factor is 1, rising to at most 1.2 where an outcome group has under {ENOUGH}.",
+        (Field("Measure", names), Field("Method", methods), *factors),
+        footnote,
     )

@@ -20,7 +20,7 @@ from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section, for_the_author
 from engine.report.blocks.table import Field, Table
 from engine.report.labelled import labelled, names_of
-from engine.report.outcome import wording_for
+from engine.report.outcome import Wording, wording_for
 from engine.report.paper.checklists import CHECKLISTS
 from engine.report.paper.interval_methods import interval_methods_table
 from engine.report.paper.sample_size import sample_size_sentences
@@ -29,7 +29,7 @@ from engine.report.validation.account import design_sentence, threshold_aim
 from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
 from engine.text.numbers import format_cell, percent
-from engine.text.wording import Citations, counted, listed
+from engine.text.wording import Citations, counted, listed, lowered
 
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
@@ -68,13 +68,18 @@ _OF_THE_OUTCOME = (
     "how, when and by whom the outcome was assessed, and whether they were blind to the predictors."
 )
 _OF_THE_PREDICTORS = (
-    "why these were the candidates; the specimens, their storage and the assays; when and by whom each was measured, "
+    "why these were the candidates, and any abbreviated name in full; the specimens, their storage "
+    "and the assays; when and by whom each was measured, "
     "and whether they were blind to the outcome."
 )
-_RESCALING = (
-    "Training sets shrink their coefficients by different amounts. So for discrimination, any threshold, and the "
-    "calibration slope and plot, each fold's linear predictor was standardised on its own training set and put on the "
-    "final model's scale. Errors and the overall level of the predictions were judged without this."
+_AS_MADE = (
+    "r2",
+    "rmse",
+    "mean_error",
+    "brier",
+    "brier_at_horizon",
+    "calibration_intercept",
+    "observed_to_expected",
 )
 _AIMS = ("specificity", "sensitivity")
 _MOST_LISTED, _MOST_TOLD = 25, 3
@@ -180,7 +185,7 @@ def _predictors(results: Results, refer: Callable[[Table], str]) -> list[str]:
         "Before the analysis, the data were checked for repeated subjects, batches, codes for missing values and "
         f"variables that reflect the outcome{where}."
     )
-    return sentences + ([] if where else decisions or ["This led to no change."])
+    return sentences + ([] if where else decisions or ["No record or variable was changed as a result."])
 
 
 def _further_tests(results: Results) -> list[str]:
@@ -191,6 +196,9 @@ def _further_tests(results: Results) -> list[str]:
             f"The final model was applied to {where} unchanged, with the preprocessing, imputation and any threshold "
             "learned in development, and judged by the same measures, with the intervals for a fixed model."
         )
+        sentences += [
+            "Values that were missing there were filled by the same rules, without the outcome."
+        ] * any(each.filled for each in tests)
         sentences += [
             f"{'Each' if results.comparators[1:] else 'The'} comparator kept the direction, scale and any cut-off "
             "that it had in development."
@@ -248,6 +256,8 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
             f"To allow for dilution, {named(learned.kept(dilution.divided))} were divided by "
             f"{dilution.divisor}{source}."
         )
+    for step in learned.steps:
+        sentences += step.sentences(learned, cited)
     if dropped := [
         name for name in dropped_predictors(learned) if name not in {*overrides, learned.plan.divide_by}
     ]:
@@ -259,17 +269,20 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
             reasons = reasons.replace(
                 "below the limit", f"below the limit, with under {FEWEST_DETECTED} detected"
             )
-        common = ", going by the common limit described below" * (
+        common = ", once the common limits were applied" * (
             "limit" in reasons and bool(learned.step(Limits).has_common.any())
         )
         sentences.append(f"These were dropped before the candidates were counted{common}: {reasons}.")
-    for step in learned.steps:
-        sentences += step.sentences(learned, cited)
     answered = {name for name, topics in results.recipe.design.checked.items() if "reversed" in topics}
     if by_hand := [name for name in overrides if name not in answered]:
         sentences.append(
             f"For {listed(by_hand, MOST_NAMED)}, choices made by hand took the place of some of these rules."
         )
+    uses = [*filter(None, (step.use_of_outcome() for step in learned.steps))]
+    uses += ["finding gaps that follow it"] * bool(learned.drawn)
+    uses += ["choosing the markers that help to impute"] * bool(
+        learned.imputer and len(learned.markers) > MOST_POOLED
+    )
     has_categories = any(category.kept for category in learned.categories)
     coded = "Categories were coded as indicators, and all" if has_categories else "All"
     return [
@@ -277,10 +290,8 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
         * (not learned.plan.curves),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
-        "Some of these steps consulted the outcome, but never that of the subjects who tested the model."
-        if learned.drawn
-        or (learned.imputer and len(learned.markers) > MOST_POOLED)
-        or any(step.consulted_outcome() for step in learned.steps)
+        f"The outcome was consulted for {listed(uses)}. In validation, that too was done in the training set alone."
+        if uses
         else "No preprocessing step depended on the outcome.",
     ]
 
@@ -288,7 +299,11 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
 def _selection(results: Results, cite: Citations) -> list[str]:
     finished, wording = [result for result, _ in results.finished], wording_for(results)
     sentences = [f"The outcome was modelled by {wording.regression(cite)}."]
+    # A Bayesian selection cannot be followed until its probabilities are defined.
+    is_told = False
     for result in finished:
+        if result.method is BAYESIAN_PANEL and not is_told:
+            sentences, is_told = [*sentences, *_probabilities(results, cite)], True
         text = result.method.describe(result.options, results.sample.family)
         if result is not finished[0]:
             text = text.replace("Markers were selected", "For comparison, they were also selected", 1)
@@ -319,7 +334,11 @@ def _selection(results: Results, cite: Citations) -> list[str]:
         verb = "was" if len(absent) == 1 else "were"
         sentences.append(f"{listed(absent, 12)} {verb} also chosen, but gave no result.")
     sentences += _tuning(results, finished[1:])
-    sentences += _confidence(results, cite)
+    sentences += [
+        *_categories(results, cite),
+        *([] if is_told else _probabilities(results, cite)),
+        *_for_panels(results, cite),
+    ]
     sentences += wording.model_sentences(cite)
     if len(results.target.classes) > 1 and not results.target.moment(1):
         sentences.append("No resampling or weighting was used to balance the outcome's groups.")
@@ -342,29 +361,40 @@ def _on_size(result: MethodResult) -> list[str]:
     ]
 
 
-def _confidence(results: Results, cite: Citations) -> list[str]:
-    sentences, primary = [], results.finished[0][0]
-    if results.sample.categories is not None and primary.method.selects:
-        tuned = any(result.fit.curve for result, _ in results.finished)
-        sentences.append(
-            "The levels of a categorical predictor were selected "
-            f"together{f', under a group penalty {cite(_GROUPS)}' if tuned else ''}."
-        )
+def _categories(results: Results, cite: Citations) -> list[str]:
+    if results.sample.categories is None or not results.finished[0][0].method.selects:
+        return []
+    tuned = any(result.fit.curve for result, _ in results.finished)
+    penalty = f", under a group penalty {cite(_GROUPS)}" if tuned else ""
+    return [f"The levels of a categorical predictor were selected together{penalty}."]
+
+
+def _probabilities(results: Results, cite: Citations) -> list[str]:
     if results.confidence is None or not results.candidates:
-        return sentences
+        return []
     described = describe_confidence(results.confidence, wording_for(results).latent_model)
-    sentences.append(cite.after(described, BAYESIAN_PANEL.citation))
-    sentences += ["This did not affect the model."] * (primary.method is not BAYESIAN_PANEL)
+    is_apart = results.finished[0][0].method is not BAYESIAN_PANEL
+    return [
+        cite.after(described, BAYESIAN_PANEL.citation),
+        *["The criterion played no part in choosing the final model."] * is_apart,
+    ]
+
+
+def _for_panels(results: Results, cite: Citations) -> list[str]:
+    sentences, primary = [], results.finished[0][0]
+    if results.confidence is None or not results.candidates:
+        return []
     if primary.method.selects and (primary.method.gives_panel or results.always_included):
         sentences.append(
-            "To allow for the selection, each coefficient's 95% interval spans both its interval "
-            "averaged over the sampled "
-            "models and its Wald interval in the final model."
+            "To allow for the selection, the sampled sets of markers were refitted by the outcome's own regression. "
+            "Each coefficient's 95% interval spans both its interval averaged over those fits and its Wald interval "
+            "in the final model."
         )
     if results.points(primary) is not None:
         sentences.append(
             f"For a points score {cite(_POINTS)}, each predictor was cut into at most five bands at rounded quantiles, "
-            f"and their mean contributions were scaled to whole points, of at most {MOST_POINTS}. Validation derived "
+            f"and their mean contributions were scaled to whole points, of at most {MOST_POINTS}. Each point stands "
+            "for the same step in the linear predictor, from which a total's prediction follows. Validation derived "
             "the bands and points anew in each training set."
         )
     return sentences
@@ -393,13 +423,15 @@ def _validation(results: Results, cite: Citations, refer: Callable[[Table], str]
     wording = wording_for(results)
     if not any(held_out.values()):
         return ["Predictive performance was not validated.", *wording.risk_sentences()]
-    sentences = [cite.after(design_sentence(results), _NESTED), _RESCALING, *wording.measure_sentences(cite)]
+    sentences = [
+        cite.after(design_sentence(results), _NESTED),
+        *wording.measure_sentences(cite),
+        _rescaling(wording),
+    ]
     sentences.append(wording.smoothing)
     primary = results.primary_id
     first = next(each for each in held_out.values() if each)
-    methods = interval_methods_table(
-        wording, results.predictions(first), results.confusion(primary) is not None
-    )
+    methods = interval_methods_table(results, results.predictions(first), bool(tests_of(results, primary)[0]))
     if results.confusion(primary) is not None:
         sentences.append(f"Clinical value was assessed by decision curve analysis {cite(_DECISION_CURVES)}.")
     if results.threshold(primary) is not None:
@@ -427,12 +459,24 @@ def _validation(results: Results, cite: Citations, refer: Callable[[Table], str]
     return [*filter(None, sentences), *wording.risk_sentences()]
 
 
+def _rescaling(wording: Wording) -> str:
+    names = [f"the {lowered(wording.measure_name(key))}" for key in wording.measures if key in _AS_MADE]
+    return (
+        "Because shrinkage differed between folds, each fold's linear predictors were rescaled to the final model's "
+        "mean and standard deviation, using its training set only, before the folds were pooled."
+        + f" This was not done for {listed(names, len(names))}."
+        * bool(names)
+    )
+
+
 def _threshold(results: Results, method_id: str) -> str:
     if results.moved_threshold is not None:
         return f"The threshold for a positive result, a risk of {percent(results.moved_threshold)}, was set by hand."
     rule = results.threshold_rule(method_id)
+    by = results.target.moment(results.horizon)
+    value = f" (a risk of {percent(results.threshold(method_id) or 0)}{by and f' by {by}'})"
     why = f" {for_the_author(f'why this {rule} was chosen.')}" * (rule in _AIMS)
-    return f"The threshold for a positive result was {threshold_aim(results, method_id)}.{why}"
+    return f"The threshold for a positive result was {threshold_aim(results, method_id)}{value}.{why}"
 
 
 def _software(results: Results) -> list[str]:

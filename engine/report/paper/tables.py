@@ -90,6 +90,11 @@ def interval_name(results: Results) -> str:
     return "95% interval" if results.finished[0][0].method.selects else "95% CI"
 
 
+def ends_at_no_effect(results: Results, terms: Indices) -> bool:
+    intervals = results.intervals(results.finished[0][0])
+    return intervals is not None and bool((intervals[:, terms] == 0).any())
+
+
 def effects_table(results: Results) -> Table:
     (result, model), terms, wording = results.finished[0], terms_shown(results), wording_for(results)
     width, name, found = (
@@ -160,9 +165,11 @@ def effects_table(results: Results) -> Table:
 def _on_selection(results: Results, has_intervals: bool) -> str:
     result = results.finished[0][0]
     if result.method.gives_panel:
-        return "Estimates are slightly shrunk by their prior." + has_intervals * (
+        return "Estimates are shrunk by their prior." + has_intervals * (
             " To allow for the selection, each interval spans a Wald and a model-averaged one, so it need not be "
-            "symmetric; one that ends at no effect does so because some plausible models omit the predictor."
+            "symmetric."
+            + " One that ends at no effect does so because some sampled models omit the predictor."
+            * ends_at_no_effect(results, terms_shown(results))
         )
     own = (
         "are penalised, and so shrunk towards no effect"

@@ -11,6 +11,7 @@ from engine.report.selection.markers import rivals_of
 from engine.report.validation.held_out import estimate_fields
 from engine.results import MethodResult, Results
 from engine.text.numbers import with_commas
+from engine.text.wording import listed
 from engine.validation.measures import headline_score
 from engine.validation.performance import Estimate
 
@@ -64,6 +65,8 @@ def sizes_table(results: Results, result: MethodResult) -> Table:
             f"Validated {wording_for(results).score_name}", [size.validated for size in sizes]
         )
         footnote = "The search was repeated in each training set, which may have found other markers."
+    if forced := results.always_included:
+        footnote = f"Every panel also includes {listed(forced, len(forced))}. {footnote}".strip()
     return Table("Panels by size", tuple(fields), footnote, added)
 
 

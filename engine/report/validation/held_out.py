@@ -1,5 +1,6 @@
 """What one model's figures are drawn from: one set of predictions, held out or for a new cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,10 +68,11 @@ def estimate_fields(header: str, estimates: list[Estimate], format: Format = "sc
     ]
 
 
-def with_interval(estimate: Estimate) -> str:
-    """For a score, which runs up to 1."""
+def with_interval(estimate: Estimate, beside: Sequence[Estimate] = ()) -> str:
+    """For a score, which runs up to 1. It gets as many decimals as those `beside` it."""
     ends = estimate.value, estimate.low, estimate.high
-    is_fine = any(len(decimals(end).partition(".")[2]) > 2 for end in ends)
+    every = (end for each in (estimate, *beside) for end in (each.value, each.low, each.high))
+    is_fine = any(len(decimals(end).partition(".")[2]) > 2 for end in every)
     value, low, high = (
         typeset(end, "score") if is_fine and np.isfinite(end) else decimals(end) for end in ends
     )

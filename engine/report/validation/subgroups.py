@@ -9,6 +9,7 @@ from engine.cohort.blocks import at_limits
 from engine.cohort.cohort import Cohort, is_category
 from engine.cohort.levels import MOST_CODES, levels_of, shown_order
 from engine.cohort.vocabulary import names_age, names_sex
+from engine.comparison.protocol import comparison_for
 from engine.errors import Refusal
 from engine.report.blocks.table import Field, Table
 from engine.report.labelled import names_of
@@ -89,9 +90,7 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
     ]
     footnote = "The same predictions, judged within each subgroup."
     if has_classes:
-        footnote += (
-            f" Counts are for {listed([name for name, _, _ in results.target.class_names], 12)}, in turn."
-        )
+        footnote += f" Counts are for {' / '.join(comparison_for(results.target).groups()[0])}."
         footnote += " One that is absent is left out of the comparisons." * any(
             not rows.any() for each in subgroups for rows in each.predictions.target.classes
         )

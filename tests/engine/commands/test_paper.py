@@ -473,7 +473,11 @@ def test_a_paper_names_each_intervals_method_and_takes_its_limitations_into_the_
 def test_a_departure_in_part_of_the_calibration_plot_is_put_into_words():
     outside = people(1, 900, shift=-1.5)
     text = paragraph_of(manuscript_of(analysed("binary", external=outside).results), "External validation")
-    assert re.search(r"being too high in (five|six|seven|eight|nine|ten) groups\.", text)
+    assert re.search(
+        r"outside the 95% CI of the observed outcome in (five|six|seven|eight|nine|ten) of", text
+    )
+    predicted, observed = re.search(r"prediction of (\d+)% against (\d+)%", text).groups()
+    assert int(predicted) > int(observed) + 15
 
 
 def test_rileys_size_for_the_overall_risk_gives_that_precision():

@@ -195,7 +195,9 @@ def test_a_limit_inside_the_range_stands_for_the_middle_value_on_its_side(result
     scores = scored([row | {PLAIN: cell} for cell in cells])
     per_year = abs(np.diff(scored([row | {PLAIN: cell} for cell in ("50", "51")]).linear_predictor)[0])
     assert scores.linear_predictor[::2] == pytest.approx(scores.linear_predictor[1::2], abs=1.01 * per_year)
-    assert scores.vague.tolist() == [1, 0, 1, 0] and has_warning(scores, "limit inside the training range")
+    assert scores.vague.tolist() == [1, 0, 1, 0] and has_warning(
+        scores, "limit that lies within the training range"
+    )
 
 
 def test_external_validation_keeps_the_training_event_and_leaves_out_other_rows(results, scored):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.prediction.equation import equation_of
 from engine.prediction.testing import model_in_use
+from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block, Paragraph, blocks_of
 from engine.report.blocks.table import Table
 from engine.report.data.correlation import printed_correlation_figure
@@ -16,6 +17,7 @@ from engine.report.paper.exhibits import pointing
 from engine.report.paper.results.draft import MOST_DESCRIBED, MOST_NAMED, Draft
 from engine.report.paper.tables import (
     effects_table,
+    ends_at_no_effect,
     interval_name,
     printed_effects,
     terms_shown,
@@ -39,7 +41,8 @@ def the_model(draft: Draft) -> list[Block]:
     if draft.held_out is None or draft.held_out.performance.beats_chance:
         sentences += [*_effects(draft), *_reversals(draft)]
     sentences += _confirmed(draft)
-    tuning = [each for each in method_page(results, draft.result)[1:] if not isinstance(each, Paragraph)]
+    blocks = method_page(results, draft.result)[1:]
+    tuning = [_as_probabilities(each) for each in blocks if not isinstance(each, Paragraph)]
     if shown := [f"the {lowered(each.title)}{where}" for each in tuning if (where := exhibits.extra(each))]:
         sentences.append(f"The supplement shows {listed(shown, len(shown))}.")
     if len(terms := terms_shown(results)[:MOST_DESCRIBED]) and results.described:
@@ -55,6 +58,22 @@ def the_model(draft: Draft) -> list[Block]:
     return exhibits.paragraph("The model", *sentences, *_assumptions(draft))
 
 
+def _as_probabilities(block: Table | Figure) -> Table | Figure:
+    """The screen's words for the confidence would claim too much in a paper."""
+    if not isinstance(block, Figure) or block.key != "confidence":
+        return block
+    layers = tuple(
+        replace(
+            each, label=f"{'Met' if each.label == 'Confirmed' else 'Did not meet'} the Bayesian criterion"
+        )
+        for each in block.layers
+    )
+    x = replace(block.x, label="Posterior inclusion probability (%)")
+    return replace(
+        block, title="Inclusion probabilities", x=x, layers=layers, caption="The most probable markers."
+    )
+
+
 def _effects(draft: Draft) -> list[str]:
     prose, model = draft.prose, draft.model
     terms = prose.markers(model)[:_STRONGEST]
@@ -68,12 +87,9 @@ def _effects(draft: Draft) -> list[str]:
         parts.append(f"{value}{ends and f' ({interval_name(prose)} {ends})'} {what}")
     shrunk = "penalised " * draft.result.fit.is_shrunk * (not draft.result.method.gives_panel)
     name = shrunk + (model.family.ratio_label or "Coefficient").lower()
-    opening = (
-        f"The predictors with the largest effects for their spread in the data had {name}s of"
-        if len(parts) > 1
-        else f"The {name} was"
-    )
-    return [f"{opening} {listed(parts)}."]
+    opening = f"The {name}s included" if len(parts) > 1 else f"The {name} was"
+    at_none = "A limit of exactly no effect arises where some of the sampled models omit the predictor."
+    return [f"{opening} {listed(parts)}.", *[at_none] * ends_at_no_effect(prose, terms)]
 
 
 def _reversals(draft: Draft) -> list[str]:

@@ -17,7 +17,17 @@ from engine.text.wording import capitalised
 def participants(draft: Draft) -> list[Block]:
     results, exhibits, people = draft.results, draft.exhibits, people_table(draft.results)
     follow_up, (first, *counts) = draft.wording.follow_up_sentences(), draft.sample_sentences()
-    people = replace(people, footnote=" ".join([people.footnote, *_on_times(draft), *follow_up]))
+    people = replace(
+        people,
+        footnote=" ".join(
+            [
+                *["Of the development data."] * bool(draft.tests),
+                people.footnote,
+                *_on_times(draft),
+                *follow_up,
+            ]
+        ),
+    )
     tested = [(each.tested.name, each.tested.cohort) for each in draft.tests]
     has_flow = results.cohort.left_out or results.target.class_names or tested
     flow = flow_figure(results.cohort, tested) if has_flow else None

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-from scipy.special import bdtrc
-
 from engine.prediction.predictor import predictor_for
 from engine.prediction.testing import EXTERNAL
 from engine.report.blocks.figure import Figure
@@ -14,6 +11,7 @@ from engine.report.blocks.table import Table
 from engine.report.data.people import cohorts_table
 from engine.report.labelled import labelled_reason, names_of
 from engine.report.paper.exhibits import pointing
+from engine.report.paper.results.calibration import calibration_sentences
 from engine.report.paper.results.draft import MOST_NAMED, Draft, quoted_estimate
 from engine.report.paper.tables import at_fixed_specificity
 from engine.report.validation.account import account_of
@@ -23,11 +21,8 @@ from engine.report.validation.methods import side_by_side_tables
 from engine.report.validation.other_cohorts import CohortAccount, contest_tables, recalibration_table
 from engine.text.numbers import decimals, percent
 from engine.text.wording import counted, listed, lowered
-from engine.validation.performance import Performance, Predictions
 from engine.validation.thresholds import Confusion
 
-_BY_CHANCE = 0.1
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # The figures of the main text, by the ends of their keys.
 _TOPICS = {
     "roc": "discrimination",
@@ -53,12 +48,9 @@ def internal_validation(draft: Draft) -> list[Block]:
         )
     else:
         sentences += _at_threshold(draft, results.confusion(draft.id))
-    sentences += _shown(
-        draft, account_of(results, in_paper=True).blocks, _TOPICS | {"decision": "net benefit"}
-    )
-    sentences += _calibration(
-        draft, "cross-validation", results.predictions(draft.held_out), draft.held_out.performance
-    )
+    blocks = account_of(results, in_paper=True).blocks
+    sentences += _shown(draft, blocks, _TOPICS | {"decision": "net benefit"})
+    sentences += calibration_sentences(draft, "cross-validation", blocks, draft.held_out.performance)
     found = contests(results, draft.id)
     sentences += _contests(
         draft, "cross-validation", found, contest_table(results, found, "The model against the comparators")
@@ -96,15 +88,14 @@ def _other_cohort(draft: Draft, account: CohortAccount, compared: Table | None) 
         *others,
         *_at_threshold(draft, account.calls.confusion if account.calls else None),
         *_shown(draft, [each for each in account.blocks if isinstance(each, Figure)], _TOPICS),
-        *_calibration(draft, f"the {name}", tested.predictions, tested.performance),
+        *calibration_sentences(draft, f"the {name}", account.blocks, tested.performance),
         *_contests(draft, f"the {name}", account.contests, *contest_tables(draft.results, account)),
     ]
     if tested.line:
         intercept, slope = map(decimals, tested.line)
         where = exhibits.extra(replace(recalibration_table([tested]), title=f"Recalibration to the {name}"))
         sentences.append(
-            f"Recalibration, which estimates both together, gave an intercept of {intercept} and a "
-            f"slope of {slope}{where}."
+            f"Recalibration gave an intercept of {intercept} and a slope of {slope}, estimated jointly{where}."
         )
     heading = "External validation" if name == EXTERNAL else "Test in the hold-out set"
     return exhibits.paragraph(heading, *sentences)
@@ -140,31 +131,6 @@ def _shown(draft: Draft, blocks: Sequence[Block], topics: dict[str, str]) -> lis
     return sentences + [f"The supplement gives {listed(rest)}."] * bool(rest)
 
 
-def _calibration(draft: Draft, where: str, predictions: Predictions, performance: Performance) -> list[str]:
-    """A good slope can hide a departure in part of the range."""
-    curves, parts = draft.wording.calibration_groups(predictions, performance), []
-    if not performance.beats_chance or not any(len(groups.rows) > 1 for groups in curves.values()):
-        return []
-    missed, total = 0, sum(len(groups.rows) for groups in curves.values())
-    for which, groups in curves.items():
-        misses = {"low": groups.predicted < groups.low, "high": groups.predicted > groups.high}
-        missed += int(np.sum(list(misses.values())))
-        parts += [
-            f"too {side} in {_NUMBERS[rows.sum()]} group{'s' * int(rows.sum() > 1)}{which}"
-            for side, rows in misses.items()
-            if rows.any()
-        ]
-    if not parts:
-        return [
-            "In no group of the calibration plot did the mean prediction lie outside the observed interval."
-        ]
-    finding = f"the mean prediction lay outside the observed interval, being {listed(parts, len(parts))}."
-    if bdtrc(missed - 1, total, 0.05) > _BY_CHANCE:
-        return [f"In part of the calibration plot, {finding} Among so many groups, that could be chance."]
-    draft.limitations.append(f"In the calibration plot for {where}, {finding}")
-    return [f"In part of the calibration plot, {finding}"]
-
-
 def _contests(draft: Draft, where: str, found: list[Contest], *tables: Table) -> list[str]:
     sentences = []
     for rival, _, difference, _ in found:
@@ -193,11 +159,12 @@ def _other_models(draft: Draft) -> list[str]:
             f"{with_interval(results.gain(draft.held_out, alone))}."
         )
     others = [
-        f"{with_interval(results.gain(own, draft.held_out))} with the {result.method.in_prose}"
+        f"{decimals(own.performance.score.value)} with {result.method.technique or f'the {result.method.in_prose}'}, "
+        f"a change from the primary model of {with_interval(results.gain(own, draft.held_out))}"
         for result, _ in results.finished[1:]
         if (own := results.held_out(result.method.id))
     ]
-    parts += [f"On the same folds, the {name} differed by {listed(others, MOST_NAMED)}."] if others else []
+    parts += [f"On the same folds, the {name} was {'; '.join(others)}."] if others else []
     return (
         [*parts[:-1], pointing(parts[-1], draft.exhibits.extra(*side_by_side_tables(results)))]
         if parts

@@ -43,7 +43,12 @@ def by_subgroup(draft: Draft) -> list[Block]:
 
 def _scores(draft: Draft, levels: list[Subgroup]) -> str:
     if len(levels) <= _MOST_QUOTED:
-        return listed([f"{with_interval(each.score)} {_among(draft, each)}" for each in levels])
+        return listed(
+            [
+                f"{with_interval(each.score, [own.score for own in levels])} {_among(draft, each)}"
+                for each in levels
+            ]
+        )
     low, high = (
         f"{decimals(each.score.value)} {_among(draft, each)}"
         for each in (end(levels, key=lambda each: each.score.value) for end in (min, max))

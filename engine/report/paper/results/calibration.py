@@ -1,0 +1,67 @@
+"""What a calibration plot shows, in words. A good slope can hide a departure in part of the range."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import bdtrc
+
+from engine.report.blocks.figure import Figure
+from engine.report.blocks.section import Block
+from engine.report.blocks.table import Table
+from engine.report.paper.results.draft import Draft, quoted_estimate
+from engine.text.numbers import decimals
+from engine.validation.performance import Estimate, Performance
+
+_NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_BY_CHANCE, _NOTABLE_SLOPES = 0.1, (0.8, 1.25)
+
+
+def calibration_sentences(
+    draft: Draft, where: str, blocks: Sequence[Block], performance: Performance
+) -> list[str]:
+    if not performance.beats_chance:
+        return []
+    plots = (
+        each
+        for each in blocks
+        if isinstance(each, Figure) and each.key.endswith(("-calibration", "-observed"))
+    )
+    tables = [each.numbers for each in plots if each.numbers and each.numbers.rows > 1]
+    groups = [
+        _groups(draft, where, replace(each, title=f"Calibration by group, in {where}")) for each in tables
+    ]
+    return [*_slope(draft, where, performance.estimates["calibration_slope"]), *filter(None, groups)]
+
+
+def _slope(draft: Draft, where: str, slope: Estimate) -> list[str]:
+    if not (slope.value < _NOTABLE_SLOPES[0] or slope.value > _NOTABLE_SLOPES[1]):
+        return []
+    fault = "too extreme" if slope.value < 1 else "too close to the average"
+    doubt = ", though its interval includes the ideal" * (slope.low <= 1 <= slope.high)
+    finding = f"calibration slope of {decimals(slope.value)} suggests that predictions were {fault}{doubt}."
+    draft.limitations.append(f"In {where}, the {finding}")
+    return [f"The {finding}"]
+
+
+def _groups(draft: Draft, where: str, table: Table) -> str:
+    """The table ends with `group_fields`. Where there are several curves, it begins with their names."""
+    predicted, observed, low, high = (np.array(each.cells, float) for each in table.fields[-4:])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        reach = np.nan_to_num((predicted - observed) / (np.where(predicted > observed, high, low) - observed))
+    if not reach.any():
+        return ""
+    worst, missed, format = int(reach.argmax()), int(np.sum(reach > 1)), table.fields[-1].format
+    curve = f", for {table.fields[0].header} {table.fields[0].cells[worst]}" * (len(table.fields) > 5)
+    seen = quoted_estimate(Estimate(observed[worst], low[worst], high[worst]), format)
+    finding = (
+        f"the mean prediction lay outside the 95% CI of the observed outcome in "
+        f"{_NUMBERS[missed] if missed < len(_NUMBERS) else 'many'} of the groups"
+    )
+    if bdtrc(missed - 1, len(reach), 0.05) < _BY_CHANCE:
+        draft.limitations.append(f"In the calibration plot for {where}, {finding}.")
+    return (
+        f"In the calibration plot, {finding}{draft.exhibits.extra(table)}. The clearest "
+        f"departure{curve}{',' * bool(curve)} "
+        f"was a mean prediction of {quoted_estimate(Estimate(predicted[worst]), format)} against {seen} observed."
+    )
