@@ -41,7 +41,7 @@ VALIDATION_OPTIONS = (
         label="Validation repeats",
         advice="Raise it for steadier figures in a small study; lower it to save time in a large one.",
         default=None,
-        automatic="3, or 2 if large",
+        automatic="By the study's size",
         start=3,
     ),
     Option(
@@ -91,6 +91,7 @@ VALIDATION_OPTIONS = (
         low=0.0001,
         high=0.99,
         automatic="As in the study",
+        start=0.05,
     ),
     Option(
         "trees",

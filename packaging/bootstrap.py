@@ -1,7 +1,7 @@
 """Sets up a checkout on a machine that has only Python, then opens the app or runs the tests.
 
 python3 packaging/bootstrap.py app [ARGS]     ARGS go to main.py
-python3 packaging/bootstrap.py test [ARGS]    ARGS go to pytest
+python3 packaging/bootstrap.py test [ARGS]    ARGS go to pytest; without any, all tests run in two processes
 python3 packaging/bootstrap.py tools          only installs what the tests, the linters and Xvfb need
 """
 
@@ -68,7 +68,10 @@ def main(arguments: list[str]) -> int:
     if command == "app":
         return subprocess.call([PYTHON, ROOT / "main.py", *rest])
     if command == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *rest], cwd=ROOT)
+        # A file's tests share their runs, so they stay in one process.
+        return subprocess.call(
+            [PYTHON, "-m", "pytest", *(rest or ("-n", "2", "--dist", "loadfile"))], cwd=ROOT
+        )
     return 0
 
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.cohort.association import tracks
+from engine.cohort.blocks import squared_correlation
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.logarithm import FEW_VALUES
-from engine.preprocess.plan import Plan
 from engine.preprocess.splitting import splits
 from engine.preprocess.step import Learned, LogEntry, Step, TermRule
-from engine.runtime.arrays import Floats
+from engine.preprocess.summaries import deviations
+from engine.runtime.arrays import Floats, Mask
 
 _LEAST_ON_A_SIDE = 0.2
 
@@ -25,24 +27,27 @@ class Bending(Step):
     method = "To allow curved effects, the slope could change at the median (a linear spline with one knot) for {}."
 
     @classmethod
-    def is_wanted(cls, plan: Plan) -> bool:
-        return plan.curves
-
-    @classmethod
     def learn(cls, lesson: Lesson) -> "Bending":
         median, ordered = lesson.median(), lesson.ordered()
         sides = np.minimum((ordered < median[:, None]).mean(axis=1), (ordered > median[:, None]).mean(axis=1))
         can_bend = (
             (sides >= _LEAST_ON_A_SIDE) & (lesson.profile.distinct > FEW_VALUES) & (splits(lesson) == "none")
         )
-        return cls(np.where(can_bend, median, np.nan))
+        is_wanted = np.full(len(median), lesson.training.plan.curves)
+        unsure = can_bend & ~is_wanted & [column.name in lesson.training.forced for column in lesson.columns]
+        if unsure.any():
+            is_wanted[unsure] = _is_mostly_curved(
+                lesson.values()[unsure], median[unsure], lesson.training.signal
+            )
+        return cls(np.where(can_bend & lesson.overridden("bend", is_wanted), median, np.nan))
 
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(~np.isnan(self.knot))
 
     def entries(self, learned: Learned, index: int) -> Iterator[LogEntry]:
-        if not math.isnan(self.knot[index]):
-            yield LogEntry(action="may bend at its median", why="curved effects are allowed")
+        why = "curved effects are allowed" if learned.plan.curves else "its link with the outcome is curved"
+        bends = not math.isnan(self.knot[index])
+        yield LogEntry("bend", bends, *(("may bend at its median", why) if bends else ()))
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         if not math.isnan(self.knot[index]):
@@ -50,3 +55,21 @@ class Bending(Step):
                 self.knot.item(index),
                 learned.in_file_units(self.knot[index], index, self),
             )
+
+
+def _is_mostly_curved(values: Floats, knots: Floats, signal: Floats) -> Mask:
+    """Whether a bend clearly tells of the outcome, and tells more than the straight line does.
+
+    A straight line would not allow for such a column, and the markers would be credited with its part.
+    """
+    used, straight, bend = (
+        ~np.isnan(values),
+        deviations(values)[2],
+        deviations(np.abs(values - knots[:, None]))[2],
+    )
+    bend -= straight * (np.vecdot(bend, straight) / np.vecdot(straight, straight))[:, None]
+    of_bend, of_line = (
+        np.sum([squared_correlation(each, used, line) for line in np.atleast_2d(signal)], axis=0)
+        for each in (bend, straight)
+    )
+    return tracks(bend, signal, used) & (of_bend > of_line)

@@ -41,8 +41,12 @@ STEPS: list[type[Step]] = [Limits, Logarithm, Combat, Fences, Filling, Splitting
 _MOST_ROWS = 2000
 
 
-def steps_for(plan: Plan, has_batches: bool) -> list[type[Step]]:
-    return [kind for kind in STEPS if kind.is_wanted(plan) and (has_batches or not kind.pools_batches)]
+def steps_for(has_batches: bool, may_bend: bool) -> list[type[Step]]:
+    return [
+        kind
+        for kind in STEPS
+        if (may_bend or kind is not Bending) and (has_batches or not kind.pools_batches)
+    ]
 
 
 def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | None = None) -> Preprocessor:
@@ -68,7 +72,10 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
             "A gold standard cannot be paired with markers that are divided for dilution; do without one of the two."
         )
     divide = partial(dilution.apply, factors=dilution.factors(cohort.dataset, training)) if dilution else None
-    profile, steps = _learn_steps(source, divide, job)
+    # The corrected lasso needs straight effects, so in its studies nothing bends unasked.
+    may_bend = bool(forced) and not (design.gold or design.error_variances)
+    may_bend |= plan.curves or any(each.bend for each in set(plan.overrides.values()))
+    profile, steps = _learn_steps(source, divide, may_bend, job)
     kept, categories = profile.kept(markers, source), []
     for column in cohort.predictors:
         if is_category(column, design):
@@ -90,10 +97,10 @@ def learn(cohort: Cohort, plan: Plan, rows: Indices | None = None, job: Job | No
 
 
 def _learn_steps(
-    training: Training, divide: Callable[[ColumnBlock, slice], None] | None, job: Job
+    training: Training, divide: Callable[[ColumnBlock, slice], None] | None, may_bend: bool, job: Job
 ) -> tuple[Profile, tuple[Step, ...]]:
     """A block is read once for all the steps, and again after one that pools the batches."""
-    kinds = steps_for(training.plan, bool(training.batches))
+    kinds = steps_for(bool(training.batches), may_bend)
     steps: list[Step] = []
     earlier: dict[int, tuple[list[Step], Profile]] = {}
     while len(steps) < len(kinds):
@@ -138,7 +145,7 @@ def _learn_imputer(
     wanted = (learned.profile.distinct[pool] > 2) & [
         training.plan.override(learned.markers[at]).fill is None for at in pool
     ]
-    wanted &= ~(filling.drawn[pool] & training.plan.curves)
+    wanted &= ~(filling.drawn[pool] & ~np.isnan(learned.knots[pool]))
     return learn_imputer(values, pool, wanted, filling.drawn[pool], min(subjects, len(some)))
 
 

@@ -49,6 +49,7 @@ class Override(
     fill: float | str | None = None
     """An amount, or a category's level."""
     split: Split | None = None
+    bend: bool | None = None
 
 
 AUTOMATIC = Override()
@@ -90,6 +91,9 @@ OVERRIDE_OPTIONS = (
         "Splitting loses information; use it to match a published analysis.",
         None,
         ((None, "Automatic"), ("none", "Continuous"), ("median", "At the median"), ("limit", "At the limit")),
+    ),
+    _switch(
+        "bend", "Effect", "Keep it straight only if your protocol prescribes that.", "May bend", "Straight"
     ),
 )
 

@@ -72,6 +72,10 @@ class Preprocessor(Learned):
         return np.full(len(self.markers), np.nan) if bending is None else bending.knot
 
     @property
+    def has_bends(self) -> bool:
+        return not np.isnan(self.knots).all()
+
+    @property
     def drawn(self) -> list[str]:
         return self.step(Filling).drawn_columns(self)
 

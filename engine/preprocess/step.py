@@ -86,10 +86,6 @@ class Step:
     """Then it is learned only where there are batches, and later steps wait for another pass over the data."""
 
     @classmethod
-    def is_wanted(cls, plan: Plan) -> bool:
-        return True
-
-    @classmethod
     def learn(cls, lesson: Lesson) -> Any:
         """The step for one block of markers, or whatever else `gathered` needs of them."""
         raise NotImplementedError

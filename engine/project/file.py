@@ -9,6 +9,7 @@ from msgspec import structs
 from engine.cohort.outcome import build_outcome
 from engine.data.dataset import Dataset
 from engine.errors import Refusal
+from engine.preprocess.bending import Bending
 from engine.preprocess.pipeline import steps_for
 from engine.project.archive import Damaged, read_archive, write_archive
 from engine.project.codec import Decoder, Encoder
@@ -96,7 +97,7 @@ def _is_coherent(project: Project) -> bool:
     kinds = [type(step) for step in results.preprocessor.steps]
     return (
         all(map(_is_rectangular, {project.dataset, results.cohort.dataset}))
-        and kinds == steps_for(results.preprocessor.plan, results.preprocessor.combat is not None)
+        and kinds == steps_for(results.preprocessor.combat is not None, Bending in kinds)
         and results.sample.columns.shape == (terms, rows)
         and len(results.target.y) == rows
         and all(model.coef.shape[:1] == (terms,) for _, model in results.finished)

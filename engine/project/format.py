@@ -94,7 +94,7 @@ RECORDS = {
     "row-filter": Schema(design.RowFilter, "column group keep"),
     "plan": Schema(plan.Plan, "preset overrides curves missing divide_by median_quotient"),
     "override": Schema(
-        plan.Override, "keep below_limit above_limit log normalise correct_batch clip fill split"
+        plan.Override, "keep below_limit above_limit log normalise correct_batch clip fill split bend"
     ),
     "method-choice": Schema(choice.MethodChoice, "id options"),
     "tuning": Schema(settings.Tuning, "folds repeats loss rule"),

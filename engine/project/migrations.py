@@ -65,7 +65,7 @@ _NEW_IN_2: dict[str, Stored] = {
         "log": False,
         "log_shift": 0.0,
     },
-    "override": {"clip": None, "normalise": None},
+    "override": {"clip": None, "normalise": None, "bend": None},
     "validation-settings": {"sensitivity": 0.9},
     "cohort": {"decided": [], "held": None},
     "combat": {"follows_outcome": False, "weakest": None},

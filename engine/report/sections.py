@@ -89,7 +89,10 @@ def _comparison_parts(results: Results, method_id: str) -> tuple[Section, ...]:
     if results.described is None:
         return ()
     consensus, maps = consensus_blocks(results), tuple(heat_maps(results))
-    return with_blocks(Section("Consensus", consensus), Section("Heat map", maps), *long_tables(results))
+    among = Section("Consensus", consensus), Section("Heat map", maps)
+    # One method has none to agree with, and its consensus would pass for its panel.
+    parts = (*among, *long_tables(results)) if results.finished[1:] else (*long_tables(results), *among)
+    return with_blocks(*parts)
 
 
 def _marker_parts(results: Results, name: str) -> tuple[Section, ...]:

@@ -45,7 +45,7 @@ def training_sample(cohort: Cohort, preprocessor: Preprocessor, training: Indice
         with np.errstate(divide="ignore", invalid="ignore"):
             mix = np.nan_to_num(target.case_mix(batches), nan=np.nan, posinf=np.nan, neginf=np.nan)
     terms, prices = preprocessor.terms, cohort.design.costs
-    bends = np.array([term.is_bend for term in terms]) if preprocessor.plan.curves else None
+    bends = np.array([term.is_bend for term in terms]) if preprocessor.has_bends else None
     costs = np.array([prices.get(term.column, 1.0) for term in terms], float) if prices else None
     sample = replace(
         sample,

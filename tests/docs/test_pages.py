@@ -72,4 +72,7 @@ def test_the_controls_that_the_guide_names_are_in_the_window():
     )
     guide = " ".join(" ".join(PAGES[path].split()) for path in SHOWN if path.parent.name == "guide")
     names = {each for each in re.findall(r"\*\*(.+?)\*\*", guide) if each[0].isupper() and "?" not in each}
-    assert len(names) > 80 and [each for each in sorted(names) if f'"{each}' not in source] == []
+    assert (
+        len(names) > 80
+        and [each for each in sorted(names) if f'"{each}' not in source.replace("&", "")] == []
+    )

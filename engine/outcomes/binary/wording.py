@@ -126,6 +126,8 @@ class BinaryWording(EventWording):
             return []
         repeats = len(own.predictions.eta)
         footnote = f"{source} Counts are means of the {repeats} repeats, rounded." if repeats > 1 else source
+        if calls.target_prevalence is not None:
+            footnote += " They are the study's own, so the predictive values at the target prevalence differ."
         counts = _confusion_table(calls.confusion, self.target.event, self.target.reference, footnote)
         return self.threshold_sections(own, source, calls, counts)
 

@@ -14,7 +14,6 @@ from engine.report.paper.results.model import the_model, using_the_model
 from engine.report.paper.results.participants import participants
 from engine.report.paper.results.performance import internal_validation, other_cohorts
 from engine.report.paper.results.subgroups import by_subgroup
-from engine.report.paper.sample_size import shortfall
 from engine.report.paper.summary import cautions
 from engine.report.paper.units import units_gap
 from engine.report.styles import styled
@@ -129,7 +128,6 @@ def _abstract(text: Draft) -> list[Block]:
 def _cautions(text: Draft) -> list[str]:
     own = [
         *cautions(text.prose),
-        *shortfall(text.prose),
         *text.limitations,
         *_uneven_limits(text),
         *(text.spoken.in_text(each.text) for account in text.tests for each in account.cautions),

@@ -279,6 +279,9 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
             f"For {listed(by_hand, MOST_NAMED)}, choices made by hand took the place of some of these rules."
         )
     uses = [*filter(None, (step.use_of_outcome() for step in learned.steps))]
+    uses += ["finding curved effects of the always-included predictors"] * (
+        learned.has_bends and not learned.plan.curves
+    )
     uses += ["finding gaps that follow it"] * bool(learned.drawn)
     uses += ["choosing the markers that help to impute"] * bool(
         learned.imputer and len(learned.markers) > MOST_POOLED
@@ -288,7 +291,7 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
     return [
         *sentences,
         *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
-        * (not learned.plan.curves),
+        * (not learned.has_bends),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
         f"The outcome was consulted for {listed(uses)}. In validation, that too was done in the training set alone."
         if uses

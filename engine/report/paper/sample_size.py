@@ -19,9 +19,11 @@ def _needed(results: Results) -> tuple[int, dict[str, int]]:
 
 def shortfall(results: Results) -> list[str]:
     most, size = max(_needed(results)[1].values(), default=0), round(results.sample.subject_count)
-    return [f"The development data had {size:,} subjects, where Riley's criteria ask for {most:,}."] * (
-        size < most
-    )
+    return [
+        "The study is small for its candidates, so the model's details may not repeat: it had "
+        f"{size:,} subjects, where "
+        f"Riley's criteria for sample size ask for {most:,}."
+    ] * (size < most)
 
 
 def sample_size_sentences(results: Results, cite: Citations, refer: Callable[[Table], str]) -> list[str]:

@@ -9,6 +9,7 @@ from engine.preprocess.decisions import preprocessing_notes, preprocessing_warni
 from engine.report.blocks.section import Block, Paragraph, Section, headed
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import wording_for
+from engine.report.paper.sample_size import shortfall
 from engine.report.selection.coefficients import (
     SELECTION_INTERVALS,
     effect_fields,
@@ -106,7 +107,11 @@ def cautions(results: Results) -> list[str]:
             "test cohort in which the "
             "model beats chance and which was followed up to any horizon."
         )
-    sentences += _threshold_cautions(results, result.method.id) + tests_of(results, result.method.id)[1]
+    sentences += (
+        shortfall(results)
+        + _threshold_cautions(results, result.method.id)
+        + tests_of(results, result.method.id)[1]
+    )
     return [*sentences, *unvalidated_sentences(results), *_validation_cautions(results, result, model)]
 
 

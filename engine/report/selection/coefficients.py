@@ -225,6 +225,10 @@ def _footnote(results: Results, result: MethodResult, has_intervals: bool) -> st
         sentences.append(
             f"A curved marker's own row holds up to its median; above that, {how} its “extra above” row."
         )
+    if results.target_prevalence is not None:
+        sentences.append(
+            "This intercept is for the study's own prevalence; the equation's is for the target's."
+        )
     if result.choice == "hand-picked":
         sentences.append("λ was picked by hand, not by cross-validation.")
     return " ".join([*sentences, *result.fit.notes])

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
-from engine.analysis import prepare
+from engine.analysis import prepare, run_analysis
 from engine.methods.choice import MethodChoice
 from engine.outcomes.binary.target import Binary
 from engine.preprocess.plan import Plan
@@ -180,3 +181,24 @@ def test_a_large_study_is_validated_twice_unless_more_is_asked_for():
 def test_methods_that_share_their_training_sets_validate_as_each_does_alone():
     together = validated(study(), "stepwise", "lasso", trees=True)
     np.testing.assert_array_equal(together.held_out("lasso").eta, validated(study()).held_out("lasso").eta)
+
+
+def test_markers_get_no_credit_for_the_curve_in_an_always_included_columns_effect():
+    random = np.random.default_rng(0)
+    age, noise = random.normal(size=(2, 300))
+    y = random.random(300) < 1 / (1 + np.exp(3 * np.abs(age) - 2.2))
+    dataset = table(numbers("y", y * 1.0), numbers("age", age), numbers("echo", np.abs(age) + 0.3 * noise))
+    roles = {"age": "always-included"}
+    results = validated(dataset, roles=roles)
+    assert abs(results.gain(results.held_out("lasso"), results.covariates_held_out).value) < 0.02
+    straight = structs.replace(recipe(roles=roles), preprocessing=Plan().overriding(["age"], bend=False))
+    results = run_analysis(dataset, straight)
+    assert results.gain(results.held_out("lasso"), results.covariates_held_out).value > 0.2
+
+
+def test_a_strong_straight_effect_on_a_rare_event_does_not_bend():
+    random = np.random.default_rng(0)
+    age = random.normal(size=5000)
+    y = random.random(5000) < 1 / (1 + np.exp(3 - 1.2 * age))
+    dataset = table(numbers("y", y * 1.0), numbers("age", age), numbers("m", random.normal(size=5000)))
+    assert not validated(dataset, roles={"age": "always-included"}, enabled=False).preprocessor.has_bends

@@ -31,7 +31,10 @@ def calibration_sentences(
     groups = [
         _groups(draft, where, replace(each, title=f"Calibration by group, in {where}")) for each in tables
     ]
-    return [*_slope(draft, where, performance.estimates["calibration_slope"]), *filter(None, groups)]
+    return [
+        *_slope(draft, where, performance.estimates.get("calibration_slope", Estimate())),
+        *filter(None, groups),
+    ]
 
 
 def _slope(draft: Draft, where: str, slope: Estimate) -> list[str]:

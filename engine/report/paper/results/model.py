@@ -77,7 +77,7 @@ def _as_probabilities(block: Table | Figure) -> Table | Figure:
 def _effects(draft: Draft) -> list[str]:
     prose, model = draft.prose, draft.model
     terms = prose.markers(model)[:_STRONGEST]
-    if model.family.width > 1 or prose.preprocessor.plan.curves or not len(terms):
+    if model.family.width > 1 or prose.preprocessor.has_bends or not len(terms):
         return []
     parts = []
     for column, is_amount, (value, ends, per) in zip(
@@ -94,7 +94,7 @@ def _effects(draft: Draft) -> list[str]:
 
 def _reversals(draft: Draft) -> list[str]:
     prose, model, terms = draft.prose, draft.model, draft.prose.markers(draft.model)
-    if prose.described is None or model.family.width > 1 or prose.preprocessor.plan.curves:
+    if prose.described is None or model.family.width > 1 or prose.preprocessor.has_bends:
         return []
     alone = prose.described.univariable
     # An effect that has all but vanished has no direction to speak of.

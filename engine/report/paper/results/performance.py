@@ -153,9 +153,11 @@ def _other_models(draft: Draft) -> list[str]:
     results, name, parts = draft.results, draft.wording.score_name, []
     assert draft.held_out is not None
     if (alone := results.covariates_held_out) is not None:
+        chance = alone.performance.chance
+        counted_as = ", which counts as chance" * (alone.performance.score.value < chance)
         parts.append(
             f"For a model of {listed(draft.prose.always_included, MOST_NAMED)} alone, the {name} was "
-            f"{decimals(alone.performance.score.value)}; adding the other predictors changed it by "
+            f"{decimals(alone.performance.score.value)}{counted_as}; adding the other predictors changed it by "
             f"{with_interval(results.gain(draft.held_out, alone))}."
         )
     others = [
