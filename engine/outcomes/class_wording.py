@@ -60,12 +60,14 @@ class ClassWording(Wording, ABC):
         return [f"The outcome was {self.target.column}, in {self.target.brief}: {levels}."]
 
     def count_sentences(self) -> list[str]:
+        groups = (
+            f"group {level}" if level[:1].isdigit() else f"the {level} group" for level in self.target.levels
+        )
         parts = [
-            f"{count:,} ({count / len(self.target.y):.1%}){' were' * (place == 0)} in the "
-            f"{self.target.named(level)} group"
-            for place, (level, count) in enumerate(zip(self.target.levels, self.target.counts, strict=True))
+            f"{count:,} ({count / len(self.target.y):.1%}){' were' * (place == 0)} in {group}"
+            for place, (group, count) in enumerate(zip(groups, self.target.counts, strict=True))
         ]
-        return [f"Of these, {listed(parts, len(parts))}."]
+        return [f"By {self.target.column}, {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [

@@ -16,7 +16,7 @@ from engine.results import Results
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.model import Model
 from engine.text.numbers import Format, decimals
-from engine.text.wording import Citations, capitalised, counted
+from engine.text.wording import Citations, capitalised, counted, lowered
 from engine.validation.performance import Estimate, Performance, Predictions
 
 
@@ -141,6 +141,10 @@ class Wording(ABC):
 
     def measure_name(self, key: str) -> str:
         return self.measures[key].name.format(self.measured_at)
+
+    def measure_in_prose(self, key: str) -> str:
+        name = self.measure_name(key).replace("Observed/expected", "ratio of observed to expected risk")
+        return name if name.startswith("Brier") else lowered(name)
 
     @property
     def score_name(self) -> str:

@@ -70,7 +70,7 @@ def names_in_a_row(names: Sequence[str], length: float) -> AxisNames:
             range(len(names)), [shortened(name, TICK_SIZE, room, 3) for name in names], TICK_SIZE
         )
     if room > 2 * TICK_SIZE:
-        return stacked_names(names, length * math.sqrt(0.5), _WIDEST_TURNED_NAME, 45)
+        return stacked_names(names, length * math.sqrt(0.5), _WIDEST_TURNED_NAME * math.sqrt(2), 45)
     return stacked_names(names, length, _WIDEST_TURNED_NAME, 90)
 
 

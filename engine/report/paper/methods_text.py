@@ -29,7 +29,7 @@ from engine.report.validation.account import design_sentence, threshold_aim
 from engine.report.validation.subgroups import subgroup_columns
 from engine.results import MethodResult, Results
 from engine.text.numbers import format_cell, percent
-from engine.text.wording import Citations, counted, listed, lowered
+from engine.text.wording import Citations, counted, listed
 
 _NESTED = (
     "Varma S, Simon R. Bias in error estimation when using cross-validation for model selection. "
@@ -463,7 +463,7 @@ def _validation(results: Results, cite: Citations, refer: Callable[[Table], str]
 
 
 def _rescaling(wording: Wording) -> str:
-    names = [f"the {lowered(wording.measure_name(key))}" for key in wording.measures if key in _AS_MADE]
+    names = [f"the {wording.measure_in_prose(key)}" for key in wording.measures if key in _AS_MADE]
     return (
         "Because shrinkage differed between folds, each fold's linear predictors were rescaled to the final model's "
         "mean and standard deviation, using its training set only, before the folds were pooled."

@@ -476,7 +476,7 @@ def test_a_departure_in_part_of_the_calibration_plot_is_put_into_words():
     assert re.search(
         r"outside the 95% CI of the observed outcome in (five|six|seven|eight|nine|ten) of", text
     )
-    predicted, observed = re.search(r"prediction of (\d+)% against (\d+)%", text).groups()
+    predicted, observed = re.search(r"prediction of (\d+)\.\d% against (\d+)", text).groups()
     assert int(predicted) > int(observed) + 15
 
 

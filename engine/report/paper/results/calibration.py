@@ -9,11 +9,11 @@ from scipy.special import bdtrc
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block
 from engine.report.blocks.table import Table
-from engine.report.paper.results.draft import Draft, quoted_estimate
-from engine.text.numbers import decimals
+from engine.report.paper.results.draft import Draft
+from engine.text.numbers import decimals, typeset, typeset_alike
 from engine.validation.performance import Estimate, Performance
 
-_NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _BY_CHANCE, _NOTABLE_SLOPES = 0.1, (0.8, 1.25)
 
 
@@ -54,17 +54,24 @@ def _groups(draft: Draft, where: str, table: Table) -> str:
         reach = np.nan_to_num((predicted - observed) / (np.where(predicted > observed, high, low) - observed))
     if not reach.any():
         return ""
-    worst, missed, format = int(reach.argmax()), int(np.sum(reach > 1)), table.fields[-1].format
-    curve = f", for {table.fields[0].header} {table.fields[0].cells[worst]}" * (len(table.fields) > 5)
-    seen = quoted_estimate(Estimate(observed[worst], low[worst], high[worst]), format)
-    finding = (
-        f"the mean prediction lay outside the 95% CI of the observed outcome in "
-        f"{_NUMBERS[missed] if missed < len(_NUMBERS) else 'many'} of the groups"
+    missed, format, cited = int(np.sum(reach > 1)), table.fields[-1].format, draft.exhibits.extra(table)
+    worst = int(np.argmax(np.nan_to_num(np.abs(predicted - observed)) * ((reach > 1) | (not missed))))
+    numbers = [each[worst] for each in (predicted, observed, low, high)]
+    said, seen, start, end = (
+        typeset_alike(numbers) if format == "number" else (typeset(each, format) for each in numbers)
     )
+    curve = f", for {table.fields[0].header} {table.fields[0].cells[worst]}," * (len(table.fields) > 5)
+    figures = f"a mean prediction of {said} against {seen} observed (95% CI {start} to {end})"
+    if not missed:
+        return (
+            f"In the calibration plot, every group's mean prediction lay within the 95% CI of its observed outcome"
+            f"{cited}. The largest gap{curve} was {figures}."
+        )
+    count = _NUMBERS[missed - 1] if missed <= len(_NUMBERS) else "many"
+    finding = f"the mean prediction lay outside the 95% CI of the observed outcome in {count} of the groups"
     if bdtrc(missed - 1, len(reach), 0.05) < _BY_CHANCE:
         draft.limitations.append(f"In the calibration plot for {where}, {finding}.")
     return (
-        f"In the calibration plot, {finding}{draft.exhibits.extra(table)}. The clearest "
-        f"departure{curve}{',' * bool(curve)} "
-        f"was a mean prediction of {quoted_estimate(Estimate(predicted[worst]), format)} against {seen} observed."
+        f"In the calibration plot, {finding}{cited}. "
+        f"{'The largest such gap' if missed > 1 else 'That'}{curve} was {figures}."
     )

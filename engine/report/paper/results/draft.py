@@ -15,7 +15,7 @@ from engine.report.validation.held_out import with_interval
 from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.results import Results
 from engine.text.numbers import decimals, typeset_alike
-from engine.text.wording import capitalised, listed, lowered
+from engine.text.wording import capitalised, listed
 from engine.validation.performance import Estimate, Performance
 
 MOST_NAMED, MOST_DESCRIBED = 12, 40
@@ -93,12 +93,9 @@ class Draft:
         return sentences + [f"{capitalised(listed(parts))}."] * bool(parts and performance.beats_chance)
 
     def measured(self, key: str, estimate: Estimate) -> str:
-        name = self.wording.measure_name(key).replace(
-            "Observed/expected", "ratio of observed to expected risk"
-        )
         format = self.wording.measures[key].format
         unit = self.wording.unit_of_errors * (format == "number")
-        return f"the {lowered(name)} was {quoted_estimate(estimate, format, unit)}"
+        return f"the {self.wording.measure_in_prose(key)} was {quoted_estimate(estimate, format, unit)}"
 
 
 def quoted_estimate(estimate: Estimate, format: str, unit: str = "") -> str:

@@ -23,7 +23,7 @@ def participants(draft: Draft) -> list[Block]:
             [
                 *["Of the development data."] * bool(draft.tests),
                 people.footnote,
-                *_on_times(draft),
+                *["The tabulated time runs to the event or to censoring."] * bool(follow_up),
                 *follow_up,
             ]
         ),
@@ -44,12 +44,6 @@ def participants(draft: Draft) -> list[Block]:
     if where := exhibits.extra(replace(values, title=values.title.replace("candidate predictors", which))):
         sentences.append(f"The {which} are described in the supplement{where}.")
     return exhibits.paragraph("Participants", *sentences)
-
-
-def _on_times(draft: Draft) -> list[str]:
-    outcome = draft.results.unlabelled.cohort.design.outcome
-    is_tabulated = outcome is not None and outcome.time in clinical_columns(draft.results)
-    return ["The tabulated time runs to the event or to censoring."] * is_tabulated
 
 
 def _typical(draft: Draft, people: Table) -> str:
