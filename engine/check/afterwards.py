@@ -33,8 +33,9 @@ def asked_about(survey: Survey, suspicions: list[Suspicion]) -> list[Finding]:
     checked = survey.cohort.design.checked
     for index, evidence, is_likely in suspicions:
         name = survey.columns[index].name
+        is_asked_for = survey.cohort.design.roles.get(name) == "always-included"
         replies = preferring(
-            "ignore" if is_likely else "keep",
+            "ignore" if is_likely and not is_asked_for else "keep",
             Reply("ignore", "No: leave it out", setting_role("ignored")),
             Reply("keep", "Yes: it is a predictor"),
         )

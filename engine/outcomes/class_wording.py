@@ -60,14 +60,11 @@ class ClassWording(Wording, ABC):
         return [f"The outcome was {self.target.column}, in {self.target.brief}: {levels}."]
 
     def count_sentences(self) -> list[str]:
-        groups = (
-            f"group {level}" if level[:1].isdigit() else f"the {level} group" for level in self.target.levels
-        )
-        parts = [
-            f"{count:,} ({count / len(self.target.y):.1%}){' were' * (place == 0)} in {group}"
-            for place, (group, count) in enumerate(zip(groups, self.target.counts, strict=True))
-        ]
-        return [f"By {self.target.column}, {listed(parts, len(parts))}."]
+        target, parts = self.target, []
+        for level, count in zip(target.levels, target.counts, strict=True):
+            where = f"had {target.named(level)}" if level[:1].isdigit() else f"were in the {level} group"
+            parts.append(f"{count:,} ({count / len(target.y):.1%}) {where}")
+        return [f"Of these, {listed(parts, len(parts))}."]
 
     def paper_sentences(self, predictions: Predictions) -> list[str]:
         never = [

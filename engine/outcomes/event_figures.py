@@ -110,7 +110,10 @@ def decision_figure(series: Sequence[Series], source: str, prevalence: float | N
         )
     )
     start, end = max(edges.reshape(-1, 2).tolist(), key=lambda ends: ends[1] - ends[0], default=(0, 0))
-    where = f", which it clearly does from {percent(curves.thresholds[start])} to {percent(curves.thresholds[end - 1])}"
+    where = (
+        f", which its estimate does from {percent(curves.thresholds[start])} to "
+        f"{percent(curves.thresholds[end - 1])}"
+    )
     return Figure(
         "validation-decision",
         f"Decision curve at {at}" if at else "Decision curve",

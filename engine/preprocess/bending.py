@@ -36,9 +36,7 @@ class Bending(Step):
         is_wanted = np.full(len(median), lesson.training.plan.curves)
         unsure = can_bend & ~is_wanted & [column.name in lesson.training.forced for column in lesson.columns]
         if unsure.any():
-            is_wanted[unsure] = _is_mostly_curved(
-                lesson.values()[unsure], median[unsure], lesson.training.signal
-            )
+            is_wanted[unsure] = _is_curved(lesson.values()[unsure], median[unsure], lesson.training.signal)
         return cls(np.where(can_bend & lesson.overridden("bend", is_wanted), median, np.nan))
 
     def changed(self, learned: Learned) -> list[str]:
@@ -57,10 +55,10 @@ class Bending(Step):
             )
 
 
-def _is_mostly_curved(values: Floats, knots: Floats, signal: Floats) -> Mask:
-    """Whether a bend clearly tells of the outcome, and tells more than the straight line does.
+def _is_curved(values: Floats, knots: Floats, signal: Floats) -> Mask:
+    """Whether a bend clearly tells of the outcome. If it were left out, the markers would be credited with its part.
 
-    A straight line would not allow for such a column, and the markers would be credited with its part.
+    A risk curves even where its log odds are straight, so there the bend must tell half as much as the line.
     """
     used, straight, bend = (
         ~np.isnan(values),
@@ -72,4 +70,5 @@ def _is_mostly_curved(values: Floats, knots: Floats, signal: Floats) -> Mask:
         np.sum([squared_correlation(each, used, line) for line in np.atleast_2d(signal)], axis=0)
         for each in (bend, straight)
     )
-    return tracks(bend, signal, used) & (of_bend > of_line)
+    is_risk = len(np.unique(np.atleast_2d(signal)[0])) <= 2
+    return tracks(bend, signal, used) & (of_bend > of_line / 2 * is_risk)

@@ -20,6 +20,7 @@ _REFERENCE = (
     "Hornung RW, Reed LD. Estimation of average concentration in the presence of nondetectable values. "
     "Appl Occup Environ Hyg 1990;5:46–51."
 )
+_TEST = "comparing the detection limits (by their correlation with it, at p < 0.01)"
 _COMMON = "one limit for all, as limits differ with the outcome"
 # A limit that only a few cells state, as for a diluted sample, must not hide everyone else's values.
 _COMMON_QUANTILE = 0.9
@@ -108,7 +109,7 @@ class Limits(Step):
             )
 
     def use_of_outcome(self) -> str:
-        return "finding limits that differ with it" * bool(self.has_common.any())
+        return _TEST * bool(self.has_common.any())
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         rule.if_below, rule.if_above = self.below.item(index), self.above.item(index)

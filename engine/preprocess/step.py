@@ -123,7 +123,7 @@ class Step:
             yield self.method.format(named(some))
 
     def use_of_outcome(self) -> str:
-        """To follow “the outcome was consulted for”."""
+        """To follow “preprocessing used the outcome only for”."""
         return ""
 
     def write(self, rule: TermRule, learned: "Learned", index: int) -> None:

@@ -26,7 +26,9 @@ _PAIRWISE = (
 class MultinomialWording(ClassWording):
     measures: ClassVar = {"auc": MeasureName("mean pairwise AUC", FROM_CHANCE), **OTHER_MEASURES}
     against = "one class against all the others"
-    latent_model = "probit regression of each class against the rarer ones"
+    latent_model = (
+        "sequence of probit regressions that shared their markers (each class against all rarer ones)"
+    )
     table_one_test = (
         "p is for any difference between classes, from the score test of a univariable regression."
     )
@@ -46,7 +48,7 @@ class MultinomialWording(ClassWording):
                 found = levels_of(column, cohort.rows)
                 sentences += [
                     f"No subject in class “{level}” had “{name}” recorded as {label}. That effect "
-                    "rests on the penalty or prior: "
+                    "rests on the penalty or prior, and has no interval: "
                     "the model still gives such subjects some probability of the class, "
                     f"and “{name}” accounts for a part of the discrimination."
                     for level, members in zip(self.target.levels, self.target.classes, strict=True)

@@ -22,7 +22,10 @@ _SCORE_TEST = (
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
     against = "the grades above a cut against those below it"
-    latent_model = "linear regression of the grades' normal scores, with the outer two as bounds"
+    latent_model = (
+        "linear regression of the outcome's normal scores (its lowest and highest values counting as "
+        "censored)"
+    )
     table_one_test = "p is for a trend over the grades, from a univariable proportional-odds regression."
     bases: ClassVar = {
         Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",

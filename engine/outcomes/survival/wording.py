@@ -74,7 +74,10 @@ class SurvivalWording(EventWording):
         "Smooth calibration curves came from a binomial regression of the event on a restricted cubic spline of the "
         "predicted risk, both on the logit scale and with the same censoring weights."
     )
-    latent_model = "censored regression of the times' normal scores"
+    latent_model = (
+        "censored normal regression of the rank-normalised times (any competing event counting as "
+        "censored at the end)"
+    )
     test_needs = "of which one was followed beyond another's event"
     precise_test_needs = "events by the horizon, and as many followed beyond it"
     ranking = "Of two subjects, the model gives the one who has the event first"

@@ -185,7 +185,7 @@ def _predictors(results: Results, refer: Callable[[Table], str]) -> list[str]:
         "Before the analysis, the data were checked for repeated subjects, batches, codes for missing values and "
         f"variables that reflect the outcome{where}."
     )
-    return sentences + ([] if where else decisions or ["No record or variable was changed as a result."])
+    return sentences + ([] if where else decisions or ["These checks led to no exclusion."])
 
 
 def _further_tests(results: Results) -> list[str]:
@@ -199,6 +199,11 @@ def _further_tests(results: Results) -> list[str]:
         sentences += [
             "Values that were missing there were filled by the same rules, without the outcome."
         ] * any(each.filled for each in tests)
+        profile = results.preprocessor.profile
+        sentences += [
+            "A result given there only as beyond a limit that lay within the development range was set to the "
+            "development data's median on that side."
+        ] * bool(profile.below_limit.any() or profile.above_limit.any())
         sentences += [
             f"{'Each' if results.comparators[1:] else 'The'} comparator kept the direction, scale and any cut-off "
             "that it had in development."
@@ -293,7 +298,7 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         *["Numerical predictors entered as linear terms, after any transformation, without interactions."]
         * (not learned.has_bends),
         f"{coded} predictors were standardised for fitting; coefficients are given on the unstandardised scale.",
-        f"The outcome was consulted for {listed(uses)}. In validation, that too was done in the training set alone."
+        f"Preprocessing used the outcome only for {listed(uses)}, which validation repeated in each training set."
         if uses
         else "No preprocessing step depended on the outcome.",
     ]
@@ -309,7 +314,9 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             sentences, is_told = [*sentences, *_probabilities(results, cite)], True
         text = result.method.describe(result.options, results.sample.family)
         if result is not finished[0]:
-            text = text.replace("Markers were selected", "For comparison, they were also selected", 1)
+            text = text.replace(
+                "Markers were selected", "For comparison, another model's markers were selected", 1
+            )
         sentences.append(cite.after(text, result.method.citation))
         # The notes say what happened in this fit.
         notes = list(result.fit.notes)
@@ -317,6 +324,8 @@ def _selection(results: Results, cite: Citations) -> list[str]:
             notes.remove(paper.note)
             sentences.append(f"This was run as published by {paper.short} {cite(paper.citation)}.")
         sentences += notes
+        is_tabled = bool(result.method.technique and (finished[1:] or results.covariates_held_out))
+        sentences += [f"The tables call this method “{result.method.name}”."] * is_tabled
         if result is finished[0]:
             sentences += [
                 *_tuning(results, [result]),
@@ -389,8 +398,9 @@ def _for_panels(results: Results, cite: Citations) -> list[str]:
         return []
     if primary.method.selects and (primary.method.gives_panel or results.always_included):
         sentences.append(
-            "To allow for the selection, the sampled sets of markers were refitted by the outcome's own regression. "
-            "Each coefficient's 95% interval spans both its interval averaged over those fits and its Wald interval "
+            "To allow for the selection, sets of markers drawn by the Gibbs sampler were refitted by the same kind of "
+            "regression as the final model, with a coefficient of zero for each marker left out. A coefficient's 95% "
+            "interval runs from the lower to the higher of the limits of this model average and of its Wald interval "
             "in the final model."
         )
     if results.points(primary) is not None:
@@ -465,10 +475,9 @@ def _validation(results: Results, cite: Citations, refer: Callable[[Table], str]
 def _rescaling(wording: Wording) -> str:
     names = [f"the {wording.measure_in_prose(key)}" for key in wording.measures if key in _AS_MADE]
     return (
-        "Because shrinkage differed between folds, each fold's linear predictors were rescaled to the final model's "
-        "mean and standard deviation, using its training set only, before the folds were pooled."
-        + f" This was not done for {listed(names, len(names))}."
-        * bool(names)
+        "Because shrinkage differed between folds, each fold's linear predictor was standardised by its mean and "
+        "standard deviation in that fold's training set, and then given those of the final model, which supplied only "
+        "these two constants." + f" This was not done for {listed(names, len(names))}." * bool(names)
     )
 
 

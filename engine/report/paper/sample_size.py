@@ -37,8 +37,14 @@ def sample_size_sentences(results: Results, cite: Citations, refer: Callable[[Ta
             results.target.effective_size(subjects)[0],
         )
         size_of = f"The smallest outcome group had {fewest:,} subjects"
-        size_of += f", and the effective sample size was {effective:,}" * (effective != fewest)
-        verdict = ", so the selection is exploratory" * (effective < _PER_PARAMETER * parameters)
+        size_of += (
+            f", and the effective sample size, n(1 − Σp³) over the groups' shares p, was {effective:,}"
+            * (effective != fewest)
+        )
+        is_few = effective < _PER_PARAMETER * parameters
+        verdict = (
+            f", against a customary minimum of {_PER_PARAMETER}{', so the selection is exploratory' * is_few}"
+        )
         return [opening, f"{size_of}, or {effective / parameters:.1f} for each of the {terms}{verdict}."]
     share = f"{EXPLAINED}" if results.sample.family.is_least_squares else f"{EXPLAINED:.0%} of its maximum"
     assumed = f"an anticipated R² of {share}"

@@ -15,7 +15,7 @@ from engine.report.selection.confidence import confidence_field
 from engine.report.selection.univariable import alone_table, interval_text, univariable_footnote
 from engine.report.validation.other_cohorts import CohortAccount
 from engine.results import Results
-from engine.runtime.arrays import Indices
+from engine.runtime.arrays import Indices, Mask
 from engine.text.numbers import Format, percent, ratio, typeset, typeset_alike
 from engine.text.wording import capitalised, lowered
 from engine.validation.measures import assess
@@ -46,12 +46,22 @@ def printed_effects(results: Results, terms: Indices) -> list[tuple[str, str, st
     """For each term, and each class in turn: the effect, any interval, and what it is per."""
     result, model = results.finished[0]
     intervals = results.intervals(result) if model.family.width <= _MOST_CLASSES_WITH_INTERVALS else None
+    if intervals is not None and model.family.width > 1:
+        intervals = np.where(_lacks_a_level(results), np.nan, intervals)
     found = {each.header: each.cells[:-1] for each in effect_fields(results, model, terms, intervals, True)}
     values = found[model.family.ratio_label or "Coefficient"]
     ends = (found.get(each, [np.nan] * len(values)) for each in ("95% CI from", "95% CI to"))
     return [
         (*_effect(results, numbers), per) for *numbers, per in zip(values, *ends, found["Per"], strict=True)
     ]
+
+
+def _lacks_a_level(results: Results) -> Mask:
+    """By term and contrast: where one of the two classes has a single value, the data set no bound to the effect."""
+    is_fixed = np.array(
+        [np.ptp(results.sample.columns[:, rows], axis=1) == 0 for rows in results.target.classes]
+    )
+    return (is_fixed[1:] | is_fixed[0]).T
 
 
 def _effect(results: Results, numbers: Sequence[float]) -> tuple[str, str]:

@@ -492,4 +492,4 @@ def test_rileys_size_for_the_overall_risk_gives_that_precision():
 
 def test_grades_count_by_their_effective_size():
     shares = people(0).zqgrade.value_counts(normalize=True)
-    assert f"size was {240 * (1 - (shares**3).sum()):.0f}," in paragraph_of(paper("ordinal"), "Sample size")
+    assert f"was {240 * (1 - (shares**3).sum()):.0f}," in paragraph_of(paper("ordinal"), "Sample size")

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec import structs
 
+import engine
 from engine.analysis import prepare, run_analysis
 from engine.methods.choice import MethodChoice
 from engine.outcomes.binary.target import Binary
@@ -202,3 +204,16 @@ def test_a_strong_straight_effect_on_a_rare_event_does_not_bend():
     y = random.random(5000) < 1 / (1 + np.exp(3 - 1.2 * age))
     dataset = table(numbers("y", y * 1.0), numbers("age", age), numbers("m", random.normal(size=5000)))
     assert not validated(dataset, roles={"age": "always-included"}, enabled=False).preprocessor.has_bends
+
+
+def test_a_u_off_the_centre_bends_too_and_a_column_that_was_asked_for_stays():
+    random = np.random.default_rng(1)
+    age = random.uniform(30, 80, 400).round(1)
+
+    def analysed(age, bottom):
+        y = ((age - bottom) / 12) ** 2 + random.normal(size=400)
+        data = pd.DataFrame({"age": age, "m": random.normal(size=400), "y": y})
+        return engine.analyse(data, "y", adjust=["age"], accept_suggestions=True, no_validation=True).results
+
+    assert analysed(age, 48).preprocessor.has_bends
+    assert analysed(age.round(-1), 55).always_included == ["age"]
