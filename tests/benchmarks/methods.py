@@ -14,11 +14,14 @@ from engine.runtime.warmup import compile_kernels
 from tests.benchmarks.cases import CASES
 from tests.benchmarks.timing import r_seconds, seconds
 
+BOLASSO = (
+    "for (b in 1:100) {{ rows <- sample(nrow(X), replace = TRUE); "
+    "cv.glmnet(X[rows, ], {y}, family = '{family}', foldid = sample(rep_len(1:10, nrow(X)))[rows]) }}"
+)
 IN_R = {
     "elastic-net": "folds <- sample(rep_len(1:10, length(y))); "
     "for (a in 0:10 / 10) cv.glmnet(X, y, family = 'binomial', alpha = a, foldid = folds)",
-    "bolasso": "for (b in 1:100) { rows <- sample(length(y), replace = TRUE); "
-    "cv.glmnet(X[rows, ], y[rows], family = 'binomial', foldid = sample(rep_len(1:10, length(y)))[rows]) }",
+    "bolasso": BOLASSO.format(y="y[rows]", family="binomial"),
     "stepwise": "MASS::stepAIC(glm(y ~ ., binomial, data.frame(y = y, X)), trace = 0)",
 }
 
@@ -51,8 +54,14 @@ def main(seed=0):
     print(
         f"Vasquez 2016's six on two threads: {together:.2f} s, {together / in_r['elastic-net']:.2f} of R's elastic net"
     )
-    time_methods(*CASES["linear"].draw(int(seed)))
-    time_methods(*CASES["panel"].draw_times(int(seed)))
+    others = {
+        "y[rows]": CASES["linear"].draw(int(seed)),
+        "survival::Surv(y[rows, 1], y[rows, 2]), cox.ties = 'efron'": CASES["panel"].draw_times(int(seed)),
+    }
+    for outcome, (X, y, family) in others.items():
+        ours = time_methods(X, y, family)["bolasso"][0]
+        theirs = r_seconds(BOLASSO.format(y=outcome, family=family), 1, X=X, y=y)
+        print(f"bolasso in R, {family}: {theirs:.2f} s, {theirs / ours:.1f} times Lariat's on one thread")
 
 
 if __name__ == "__main__":

@@ -65,12 +65,10 @@ def stage_seconds(folder):
     return times
 
 
-def run_command(folder):
+def run_command(folder, program=entry_point.__file__):
     """`lariat run`, from file to workbook."""
     arguments = ["run", "data.csv", "--outcome", "case", "--out", "command.xlsx"]
-    subprocess.run(
-        [sys.executable, entry_point.__file__, *arguments], cwd=folder, check=True, capture_output=True
-    )
+    subprocess.run([sys.executable, program, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def main(*shapes):

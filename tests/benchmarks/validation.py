@@ -5,9 +5,6 @@ python -m tests.benchmarks.validation
 R is given the prepared matrix and the same outer folds, and computes no measures.
 """
 
-import importlib
-import time
-
 from engine.analysis import run_analysis
 from engine.cohort.examples import EXAMPLES
 from engine.data.read import read_dataset
@@ -41,20 +38,17 @@ def main():
         return results
 
     compile_kernels()
-    began = time.perf_counter()
-    importlib.import_module("sklearn.tree")
-    loading, results = time.perf_counter() - began, run()
-    ours, without_trees = seconds(run, 3), seconds(lambda: run(trees=False), 3)
+    results = run()
+    ours, with_trees = seconds(run, 3), seconds(lambda: run(trees=True), 3)
     theirs = r_seconds(
         NESTED_LOOP, 2, X=results.sample.columns.T, y=results.sample.y, folds=results.validation.folds
     )
     print(f"cv.glmnet, nested: {theirs:.2f} s")
     for label, taken in (
         ("Lariat", ours),
-        ("Lariat, loading scikit-learn as the first run does", ours + loading),
-        ("Lariat, without the bagged trees", without_trees),
+        ("Lariat, with the bagged trees", with_trees),
     ):
-        print(f"{label}: {taken:.2f} s, {taken / theirs:.3f} of R's time")
+        print(f"{label}: {taken:.2f} s, {theirs / taken:.1f} times as fast")
 
 
 if __name__ == "__main__":
