@@ -19,7 +19,7 @@ SHAPES = ("300x100", "30000x150", "100000x200", "150x8000")
 def main(other, *shapes):
     programs = Path(other).resolve() / "main.py", Path(entry_point.__file__).resolve()
     for program in programs:
-        subprocess.run([sys.executable, "-m", "engine.runtime.warmup"], cwd=program.parent, check=True)
+        subprocess.run([sys.executable, program, "--compile-kernels"], check=True)
     for shape in shapes or SHAPES:
         rows, markers = map(int, shape.split("x"))
         with TemporaryDirectory() as name:
