@@ -35,6 +35,11 @@ FROM_CHANCE = "0.5 is chance, and 1 is perfect"
 SLOPE = MeasureName("Calibration slope", "1 is ideal; less is too extreme")
 
 
+def fault_of(slope: Estimate) -> str:
+    """What a calibration slope other than 1 says of the predictions."""
+    return "too extreme" if slope.value < 1 else "too close to the average"
+
+
 @dataclass(frozen=True, eq=False)
 class Wording(ABC):
     """What is not abstract adds nothing to the results."""
@@ -170,9 +175,9 @@ class Wording(ABC):
         slope = performance.estimates.get("calibration_slope", Estimate())
         if not performance.beats_chance or not (slope.high < 1 or slope.low > 1):
             return []
-        fault = "too extreme" if slope.value < 1 else "too close to the average"
         return [
-            f"The predictions are {fault} (calibration slope {decimals(slope.value)}, where 1 is ideal), so they "
+            f"The predictions are {fault_of(slope)} (calibration slope {decimals(slope.value)}, where "
+            "1 is ideal), so they "
             "rank subjects better than they tell any one subject's outlook."
         ]
 

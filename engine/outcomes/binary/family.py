@@ -43,7 +43,7 @@ class Binomial(Family):
 
     def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
         against = (eta * (1 - 2 * y)).clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
-        return 2 * np.log1p(np.exp(against)) @ weights / weights.sum(axis=0)
+        return 2 * np.log1p(np.exp(against)) @ weights / weights.sum()
 
     def classes(self, y: Floats) -> Indices:
         return y.astype(np.intp)

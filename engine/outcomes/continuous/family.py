@@ -30,7 +30,7 @@ class Gaussian(Family):
         return eta
 
     def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
-        return (eta - y) ** 2 @ weights / weights.sum(axis=0)
+        return (eta - y) ** 2 @ weights / weights.sum()
 
     def fit_criterion(self, mean_deviance: Floats, rows: float) -> Floats:
         return rows * np.log(np.maximum(mean_deviance, 1e-300))

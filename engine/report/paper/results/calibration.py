@@ -9,6 +9,7 @@ from scipy.special import bdtrc
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block
 from engine.report.blocks.table import Table
+from engine.report.outcome import fault_of
 from engine.report.paper.results.draft import Draft
 from engine.text.numbers import decimals, typeset, typeset_alike
 from engine.validation.performance import Estimate, Performance
@@ -40,9 +41,8 @@ def calibration_sentences(
 def _slope(draft: Draft, where: str, slope: Estimate) -> list[str]:
     if not (slope.value < _NOTABLE_SLOPES[0] or slope.value > _NOTABLE_SLOPES[1]):
         return []
-    fault = "too extreme" if slope.value < 1 else "too close to the average"
     doubt = ", though its interval includes the ideal" * (slope.low <= 1 <= slope.high)
-    finding = f"calibration slope of {decimals(slope.value)} suggests that predictions were {fault}{doubt}."
+    finding = f"calibration slope of {decimals(slope.value)} suggests that predictions were {fault_of(slope)}{doubt}."
     draft.limitations.append(f"In {where}, the {finding}")
     return [f"The {finding}"]
 
