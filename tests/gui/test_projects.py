@@ -50,7 +50,6 @@ def test_a_saved_project_reopens_as_it_was_without_recomputing(user, tmp_path, m
     assert user.question is None and user.study.results is None
     monkeypatch.setattr(engine.analysis, "run_analysis", None)
     user.menu("File", "Open recent", "Study v1.2.lariat")
-    user.wait(lambda: user.study.results is not None)
     user.settle()
     after = user.study.results
     assert after.methods["lasso"].choice == "1se" and np.array_equal(

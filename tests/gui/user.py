@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -28,6 +29,8 @@ class User:
         self.qtbot, self.window, self.study = qtbot, window, window.study
         self.minds_unsaved_work = False
         self.come_back()
+        # The pointer outlives a test, and a menu ignores a click on the spot where it rested as the menu opened.
+        QTest.mouseMove(window.windowHandle(), window.rect().bottomRight())
 
     @property
     def pane(self):
