@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.preprocess.preprocessor import Preprocessor
 from engine.preprocess.step import through
-from engine.runtime.arrays import Floats, Indices
+from engine.runtime.arrays import Floats, Indices, Mask
 from engine.solver.model import Model
 from engine.solver.sample import Sample
 from engine.text.numbers import in_full, rounded, to_digits
@@ -27,11 +27,19 @@ class Scored(NamedTuple):
     labels: tuple[str, ...]
     points: Indices
     if_missing: int
+    knot: float | None = None
+
+    def are_filled(self, X: Floats) -> Mask:
+        """For a marker that bends: a filled value's second term lies off the curve."""
+        if self.knot is None:
+            return np.zeros(len(X), bool)
+        return X[:, self.terms[1]] > np.maximum(X[:, self.terms[0]] - self.knot, 0)
 
     def bands(self, X: Floats) -> Indices:
         if self.cuts is None:
             return (X[:, self.terms] @ np.arange(1, len(self.terms) + 1)).astype(np.intp)
-        return self.cuts.searchsorted(X[:, self.terms[0]] + 1e-9 * np.abs(X[:, self.terms[0]]), "right")
+        own = self.cuts.searchsorted(X[:, self.terms[0]] + 1e-9 * np.abs(X[:, self.terms[0]]), "right")
+        return np.where(self.are_filled(X), self.if_missing, own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +66,12 @@ def points_score(model: Model, sample: Sample, learned: Preprocessor) -> PointsS
     X, items, parts = sample.columns.T, list[Scored](), list[Floats]()
     for group in np.unique(sample.groups[model.selected]).tolist():
         item = _banded(np.flatnonzero(sample.groups == group), X, learned)
-        bands, count = item.bands(X), len(item.labels)
-        means = np.bincount(bands, X[:, item.terms] @ model.coef[item.terms], count) / np.bincount(
-            bands, None, count
-        ).clip(1)
+        known, count = ~item.are_filled(X), len(item.labels)
+        bands, effects = item.bands(X)[known], (X[:, item.terms] @ model.coef[item.terms])[known]
+        means = np.bincount(bands, effects, count) / np.bincount(bands, None, count).clip(1)
+        if item.knot is not None:
+            # The median's band may be the bottom of a U.
+            item = item._replace(if_missing=int(np.abs(means - effects.mean()).argmin()))
         items.append(item)
         parts.append(means - means.min())
     unit = max(map(np.max, parts), default=0) / MOST_POINTS or 1.0
@@ -108,7 +118,7 @@ def _banded(terms: Indices, X: Floats, learned: Preprocessor) -> Scored:
         if rule.is_whole and learned.profile.distinct[index] == 2 and len(cuts) == 1:
             labels = list(map(in_full, rule.span))
     filled = cuts.searchsorted(through(learned.steps, [math.nan], index)[0], "right")
-    return Scored(column, terms, cuts, tuple(labels), none, int(filled))
+    return Scored(column, terms, cuts, tuple(labels), none, int(filled), rule.knot if rule.reach else None)
 
 
 def _round_cuts(values: Floats, index: int, learned: Preprocessor, is_whole: bool) -> list[float]:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.prediction.predictor import Predictor
+from engine.preprocess.bending import beyond_knot
 from engine.preprocess.step import TermRule, through
 from engine.results import Results
 from engine.runtime.arrays import Floats
@@ -75,7 +76,8 @@ class Amount(TermRule):
     def parts(self, amounts: ArrayLike) -> Floats:
         """Of the linear predictor."""
         terms = self.terms(amounts)
-        return self.coefficient * terms + self.bend * np.maximum(terms - (self.knot or 0), 0)
+        beyond = beyond_knot(terms - (self.knot or 0), self.reach, np.isnan(amounts))
+        return self.coefficient * terms + self.bend * beyond
 
     @property
     def levels(self) -> dict[str, float]:

@@ -22,6 +22,8 @@ _LEAST_ON_A_SIDE = 0.2
 class Bending(Step):
     knot: Floats
     """On the scale of the marker's own term; NaN for one that stays straight."""
+    reach: Floats
+    """How far from the knot a missing value lies on average. It is 0 where the user said what a gap means."""
 
     note = "Allowed a curved effect for {}."
     method = "To allow curved effects, the slope could change at the median (a linear spline with one knot) for {}."
@@ -37,7 +39,9 @@ class Bending(Step):
         unsure = can_bend & ~is_wanted & [column.name in lesson.training.forced for column in lesson.columns]
         if unsure.any():
             is_wanted[unsure] = _is_curved(lesson.values()[unsure], median[unsure], lesson.training.signal)
-        return cls(np.where(can_bend & lesson.overridden("bend", is_wanted), median, np.nan))
+        bends, reach = can_bend & lesson.overridden("bend", is_wanted), np.zeros(len(median))
+        reach[bends] = np.nanmean(np.abs(ordered[bends] - median[bends, None]), axis=1)
+        return cls(np.where(bends, median, np.nan), reach * np.isnan(lesson.overridden("fill", np.nan)))
 
     def changed(self, learned: Learned) -> list[str]:
         return learned.kept(~np.isnan(self.knot))
@@ -49,10 +53,16 @@ class Bending(Step):
 
     def write(self, rule: TermRule, learned: Learned, index: int) -> None:
         if not math.isnan(self.knot[index]):
-            rule.knot, rule.bends_at = (
-                self.knot.item(index),
-                learned.in_file_units(self.knot[index], index, self),
-            )
+            rule.knot, rule.reach = self.knot.item(index), self.reach.item(index)
+            rule.bends_at = learned.in_file_units(rule.knot, index, self)
+
+
+def beyond_knot(distance: Floats, reach: Floats | float, doubt: Floats | Mask) -> Floats:
+    """The second term. `doubt` is the share of the marker's variance that is unknown in a cell: 0 if it was measured.
+
+    A filled value lies near the knot, but the real one need not. Bent as it stands, it would sit at the bottom of a U.
+    """
+    return (distance + np.sqrt(distance**2 + reach**2 * doubt)) / 2
 
 
 def _is_curved(values: Floats, knots: Floats, signal: Floats) -> Mask:

@@ -1,6 +1,8 @@
 """A missing amount is estimated from the markers that go with it, as a normal variable's mean given those known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,14 @@ HELPERS, MOST_POOLED, IMPUTATIONS = 10, 600, 20
 _SUBJECTS_PER_HELPER, _LEAST_EIGENVALUE, _CELLS_AT_ONCE = 8, 0.02, 1 << 17
 # Below this share of its variance explained, estimates would be so alike as to mark the gaps.
 _TO_HIDE_GAPS = 0.3
+
+
+class Estimates(NamedTuple):
+    terms: Indices
+    rows: Indices
+    values: Floats
+    doubt: Floats
+    """The share of the marker's variance that the known helpers leave unexplained."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +35,9 @@ class Imputer:
     def line_of(self, marker: int) -> int | None:
         return next(iter(np.flatnonzero(self.members[:, 0] == marker).tolist()), None)
 
-    def fill(self, prepared: Floats, places: Indices, gaps: Mask, job: Job | None = None) -> None:
+    def estimates(
+        self, prepared: Floats, places: Indices, gaps: Mask, job: Job | None
+    ) -> Iterator[Estimates]:
         """`prepared` and `gaps` have a line for each term, and `places` gives each marker's, or -1."""
         if not len(gaps):
             return
@@ -41,12 +53,13 @@ class Imputer:
             _, first, pattern = np.unique(
                 (own << HELPERS) + known @ (1 << np.arange(HELPERS)), return_index=True, return_inverse=True
             )
-            estimates = np.vecdot(_weights(self.correlations[own[first]], known[first])[pattern], z)
+            among = self.correlations[own[first]]
+            weights = _weights(among, known[first])
+            values = self.centre[own, 0] + self.scale[own, 0] * np.vecdot(weights[pattern], z)
+            doubt = 1 - (np.vecdot(weights, among[:, 0, 1:]) / among[:, 0, 0])[pattern]
             # With no helper known, the usual stand-in stays.
             some = known.any(axis=1)
-            prepared[terms[own, 0][some], at[some]] = (self.centre[own, 0] + self.scale[own, 0] * estimates)[
-                some
-            ]
+            yield Estimates(terms[own, 0][some], at[some], values[some], doubt[some])
 
 
 def learn_imputer(

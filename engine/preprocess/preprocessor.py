@@ -10,7 +10,7 @@ from engine.cohort.blocks import ColumnBlock, read_blocks
 from engine.cohort.levels import as_batches
 from engine.data.dataset import Column, Dataset, Status
 from engine.errors import Refusal
-from engine.preprocess.bending import Bending
+from engine.preprocess.bending import Bending, beyond_knot
 from engine.preprocess.categories import places_among
 from engine.preprocess.combat import FEWEST_ROWS_IF_NEW, Combat, batches_in
 from engine.preprocess.fences import Fences
@@ -86,11 +86,9 @@ class Preprocessor(Learned):
     def apply(self, dataset: Dataset, rows: Indices, needed: Needed = None, job: Job | None = None) -> Floats:
         """Rows by terms, unscaled. Where `needed` names the columns that matter, the others may be absent."""
         kept = np.flatnonzero(self.marker_terms >= 0)
-        prepared, knots = np.zeros((len(self.terms), len(rows))), self.knots[kept]
-        places, gaps = self.marker_terms[kept], np.zeros(prepared.shape, bool)
-        for block in self._through(
-            self.steps, dataset, rows, kept, needed, job, gaps if self.imputer else None
-        ):
+        prepared, places = np.zeros((len(self.terms), len(rows))), self.marker_terms[kept]
+        gaps = np.zeros(prepared.shape, bool) if self.imputer or self.has_bends else None
+        for block in self._through(self.steps, dataset, rows, kept, needed, job, gaps):
             prepared[places[block.span]] = block.values
         for category, first in zip(self.categories, self.category_terms, strict=True):
             if job is not None:
@@ -98,11 +96,20 @@ class Preprocessor(Learned):
             if category.kept:
                 indicators = category.apply(_columns(dataset, [category.name], needed)[0], rows)
                 prepared[first : first + len(indicators)] = indicators
-        if self.imputer:
-            self.imputer.fill(prepared, self.marker_terms, gaps, job)
-        bent = ~np.isnan(knots)
-        prepared[places[bent] + 1] = np.maximum(prepared[places[bent]] - knots[bent, None], 0)
+        if gaps is not None:
+            self._estimate_and_bend(prepared, gaps, kept[~np.isnan(self.knots[kept])], job)
         return prepared.T
+
+    def _estimate_and_bend(self, prepared: Floats, gaps: Mask, bent: Indices, job: Job | None) -> None:
+        places, lines = self.marker_terms[bent], np.full(len(prepared), -1)
+        doubt, lines[places] = gaps[places].astype(float), range(len(bent))
+        for found in self.imputer.estimates(prepared, self.marker_terms, gaps, job) if self.imputer else ():
+            prepared[found.terms, found.rows] = found.values
+            bends = lines[found.terms] >= 0
+            doubt[lines[found.terms[bends]], found.rows[bends]] = found.doubt[bends]
+        if len(bent):
+            distance = prepared[places] - self.knots[bent, None]
+            prepared[places + 1] = beyond_knot(distance, self.step(Bending).reach[bent, None], doubt)
 
     def values_after(
         self, steps: Sequence[Step], dataset: Dataset, rows: Indices, markers: Indices

@@ -71,6 +71,7 @@ class TermRule:
     knot: float | None = None
     bends_at: float = math.nan
     """Where the slope may change: as a term, and as an amount."""
+    reach: float = 0.0
 
 
 class Step:

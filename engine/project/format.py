@@ -142,7 +142,7 @@ RECORDS = {
     "splitting": Schema(splitting.Splitting, "cut cut_is_high at_limit"),
     "dilution": Schema(dilution.Dilution, "divided are_logs least columns medians"),
     "imputer": Schema(imputation.Imputer, "members centre scale correlations"),
-    "bending": Schema(bending.Bending, "knot"),
+    "bending": Schema(bending.Bending, "knot reach"),
     "category": Schema(categories.Category, "name levels reference fill missing shortcoming kept drawn"),
     "sample": Schema(
         sample.Sample,

@@ -220,9 +220,9 @@ class CalculatorSheet:
     def _amount(self, amount: Amount) -> dict[int, str]:
         """Returns the formulas that are left to write, as `_factor` does."""
         by_column = formulas.for_amount(self._row, amount, self._reading.stars, self._dilution)
-        estimate = ""
+        estimates: dict[int, str] = {}
         if estimator := amount.estimator(self._rows):
-            cells, estimate = formulas.for_estimate(
+            cells, estimates = formulas.for_estimate(
                 self._row, estimator, [self._rows[name] for name in estimator.helpers]
             )
             by_column |= cells
@@ -235,11 +235,12 @@ class CalculatorSheet:
             (formulas.OWN_AMOUNT, amount.if_missing),
             (formulas.OWN_TERM, term),
             (formulas.TERM, term),
+            (formulas.DOUBT, 1.0),
         ):
             self._formula(column, by_column.pop(column), value, self._like(value))
-        if estimate:
-            cell = self._row, formulas.TERM
-            self._sheet.write_array_formula(*cell, *cell, f"{{={estimate}}}", self._like(term), term)
+            if column in estimates:
+                cell, formula = (self._row, column), f"{{={estimates[column]}}}"
+                self._sheet.write_array_formula(*cell, *cell, formula, self._like(value), value)
         return by_column
 
     def _factor(self, factor: Factor) -> dict[int, str]:

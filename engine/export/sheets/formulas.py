@@ -17,7 +17,8 @@ from engine.runtime.arrays import Floats
 
 NAME, ENTRY, RANGE, STATUS, USED, TERM, COEFFICIENT, PART = range(8)
 # Hidden columns: the formulas' working; then a marker's quantiles, or a category's levels and their coefficients.
-KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_AMOUNT, OWN_TERM, KNOWN = range(8, 18)
+KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_AMOUNT, OWN_TERM = range(8, 17)
+DOUBT, KNOWN = 17, 18
 # From KNOWN on, whether each of its helpers is known, and then their standardised terms.
 LEVELS = KNOWN + 2 * HELPERS
 MISSING, UNSEEN, UNREAD = "Missing", "Unseen, so missing", "Not a number"
@@ -47,12 +48,13 @@ def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> 
         ),
         OWN_TERM: f'IF(ISNUMBER({used}),{formula},"")',
         TERM: xl_rowcol_to_cell(row, OWN_TERM),
+        DOUBT: f'IF({status}="{MISSING}",1,0)',
         PART: part_of(row, amount, coefficient),
     }
 
 
-def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[int, str], str]:
-    """The cells for the helpers in these rows, and an array formula for the term."""
+def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[int, str], dict[int, str]]:
+    """The cells for the helpers in these rows, and array formulas for the term and the doubt."""
     cells, (_, centre, scale, correlations) = {}, estimator
     for place, other in enumerate(rows):
         (status, term), known = _cells(other, STATUS, OWN_TERM), xl_rowcol_to_cell(row, KNOWN + place)
@@ -62,15 +64,19 @@ def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[
         )
     known, z = (xl_range(row, at, row, at + len(rows) - 1) for at in (KNOWN, KNOWN + HELPERS))
     among = f"{_constant(correlations[1:, 1:])}*{known}*TRANSPOSE({known})+{_constant(np.eye(len(rows)))}*(1-{known})"
-    weighed = f"SUM(MMULT({z},MINVERSE({among}))*{_constant(correlations[:1, 1:])})"
-    estimate = f"{centre.item(0)!r}+{scale.item(0)!r}*{weighed}"
-    if len(rows) == 1:
-        estimate = (
-            f"{centre.item(0)!r}+({scale.item(0) * correlations.item(0, 1) / correlations.item(1, 1)!r})*{z}"
-        )
+    with_own = _constant(correlations[:1, 1:])
+
+    def weighed(values: str) -> str:
+        if len(rows) == 1:
+            return f"({correlations.item(0, 1) / correlations.item(1, 1)!r})*SUM({values})"
+        return f"SUM(MMULT({values},MINVERSE({among}))*{with_own})"
+
     status, own, amount = _cells(row, STATUS, OWN_TERM, OWN_AMOUNT)
     is_estimated = f'AND({status}="{MISSING}",SUM({known})>0)'
-    return cells | {USED: f'IF({is_estimated},"Estimated",{amount})'}, f"IF({is_estimated},{estimate},{own})"
+    return cells | {USED: f'IF({is_estimated},"Estimated",{amount})'}, {
+        TERM: f"IF({is_estimated},{centre.item(0)!r}+{scale.item(0)!r}*{weighed(z)},{own})",
+        DOUBT: f'IF({status}="{MISSING}",1-{weighed(f"{with_own}*{known}")}/{correlations.item(0, 0)!r},0)',
+    }
 
 
 def _constant(matrix: Floats) -> str:
@@ -85,8 +91,11 @@ def part_of(row: int, each: Amount | Factor, coefficient: str = "") -> str:
             ",".join(map(repr, each.levels.values())),
         )
         return _of_level(row, each, levels, f"{{{values}}}")
-    (term,) = _cells(row, TERM)
-    bend = f"+({each.bend!r})*MAX({term}-({each.knot!r}),0)" if each.bend else ""
+    term, doubt = _cells(row, TERM, DOUBT)
+    distance = f"({term}-({each.knot!r}))"
+    bend = (
+        f"+({each.bend!r})*({distance}+SQRT({distance}^2+{each.reach**2!r}*{doubt}))/2" if each.bend else ""
+    )
     coefficient = coefficient or f"({each.coefficient!r})"
     return f'IF(ISNUMBER({term}),{term}*{coefficient}{bend},"")'
 

@@ -157,6 +157,11 @@ def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> st
         for side, limit in zip(("under", "over"), each.common_limits, strict=True)
         if not math.isnan(limit)
     ]
+    bent = [
+        f"{significant(each.reach / 2, _FULL_DIGITS)} for {each.name}"
+        for each in amounts
+        if each.bend and each.reach
+    ]
     sentences = (
         (amounts, _units_sentence(equation)),
         (
@@ -166,6 +171,10 @@ def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> st
             ),
             "“If missing” is for working by hand. The calculator holds the regressions that estimate a missing "
             "value from the other markers.",
+        ),
+        (
+            bent,
+            f"Where a marker is missing, its term with “max” is its usual size: {listed(bent, len(bent))}.",
         ),
         (on_columns, "Stand-ins are in the marker's own units, before any log2 in its term is taken."),
         (

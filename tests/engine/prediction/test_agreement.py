@@ -18,6 +18,7 @@ from engine.analysis import run_analysis
 from engine.data.read import read_pasted
 from engine.export.sheets.calculator import Calculator
 from engine.export.workbook import write_sections
+from engine.methods.points import points_score
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
@@ -241,12 +242,19 @@ def test_the_calculator_and_the_nomogram_follow_a_curved_effect(tmp_path):
     random = np.random.default_rng(5)
     z = random.normal(size=(2, 300))
     cells = pd.DataFrame({"IL6": np.exp(z[0] - 2).round(4), "Na": (140 + 4 * z[1]).round(1)})
-    cells["Y"] = np.maximum(z[0], 0) + np.abs(z[1]) + random.normal(size=300)
+    cells["Cl"], cells["K"] = (100 + z[1] + random.normal(size=(2, 300))).round(1)
+    cells["Y"] = np.maximum(z[0], 0) + np.abs(z[1]) + cells["Cl"] + cells["K"] + random.normal(size=300)
     plain = Study(cells, "Y").results(Validation(enabled=False))
     results = run_analysis(plain.cohort.dataset, replace(plain.recipe, preprocessing=Plan(curves=True)))
-    typed = [("0.02", "132"), ("0.9", "148"), ("", "140")]
+    typed = [
+        ("0.02", "132", "99", "98"),
+        ("0.9", "148", "", "101"),
+        ("", "140", "100", ""),
+        ("1", "", "", "102"),
+    ]
+    typed += [("1", "", "101", "102"), ("1", "", "", "")]
     predicted = score(
-        predictor_for(results), read_pasted("IL6\tNa\n" + "\n".join(map("\t".join, typed)))
+        predictor_for(results), read_pasted("IL6\tNa\tCl\tK\n" + "\n".join(map("\t".join, typed)))
     ).predictions
     _, sheets, answer = recalculated(
         results, [dict(zip(cells, map(as_excel_takes, row), strict=False)) for row in typed], tmp_path
@@ -260,6 +268,27 @@ def test_the_calculator_and_the_nomogram_follow_a_curved_effect(tmp_path):
     assert points["Na", "132"] > points["Na", "138"] and points["Na", "148"] > points["Na", "142"]
     assert [name.split()[1] for name in nomogram.y.names if name.startswith("Na")] == ["up", "from"]
     assert "max(Na − 1" in blocks_of(results)[2].text
+
+
+@pytest.mark.parametrize("likeness", [0, 0.7])
+def test_a_missing_value_in_a_u_gets_the_mean_prediction_of_the_values_that_it_could_have(likeness):
+    random = np.random.default_rng(6)
+    z, noise, error = random.normal(size=(3, 2000))
+    cells = pd.DataFrame(
+        {"Na": 140 + 4 * z, "Cl": 100 + likeness * z + (1 - likeness**2) ** 0.5 * noise}
+    ).round(2)
+    cells["Y"] = 3 * np.abs(z) + 0.5 * error
+    cells.loc[:299, "Na"] = np.nan
+    plain = Study(cells, "Y").results(Validation(enabled=False))
+    results = run_analysis(plain.cohort.dataset, replace(plain.recipe, preprocessing=Plan(curves=True)))
+    predicted = score(predictor_for(results), read_pasted("Na\tCl\n140\t100\n\t100\n\t102")).predictions
+    means = [0, *(3 * np.abs(likeness * cl + (1 - likeness**2) ** 0.5 * noise).mean() for cl in (0, 2))]
+    assert predicted.tolist() == pytest.approx(means, abs=0.25, rel=0.1)
+
+    points = points_score(results.methods["lasso"].model, results.sample, results.preprocessor)
+    X = results.sample.columns.T
+    by_points = points.model.linear_predictor(points.totals(X))
+    assert by_points[:300].mean() == pytest.approx(cells["Y"][:300].mean(), abs=0.8)
 
 
 @needs_office
