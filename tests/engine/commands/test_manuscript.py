@@ -1,82 +1,24 @@
-"""The manuscript, the test cohorts and the R script, from a DataFrame."""
+"""The manuscript's words, numbers and tables."""
 
-import os
 import re
-import shutil
-import subprocess
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 
 import engine
 from engine.errors import Refusal
 from engine.prediction.scoring import score
 from engine.prediction.testing import model_in_use
-from engine.prediction.testing import tests_of as cohorts_tested
-from engine.project.file import open_project
 from engine.report.blocks.section import Paragraph, blocks_of, numbered
 from engine.report.blocks.table import Table
 from engine.report.model.scores import score_report
 from engine.report.paper.manuscript import manuscript_of
-from engine.report.validation.other_cohorts import accounts_of_tests
 from engine.text.numbers import ratio, typeset_alike
 from engine.validation.sample_size import for_time_to_event
-
-LABELS = {
-    "zq1": ("Ferritin", "µg/L", ""),
-    "zq2": ("Albumin", "g/L", ""),
-    "zq3": ("Urea", "mmol/L", ""),
-    "zq4": ("Smoking", "", "0 = Never; 1 = Ever"),
-    "zqbin": ("Sepsis", "", "0 = No; 1 = Yes"),
-    "zqnum": ("Gait speed", "cm/s", ""),
-    "zqgrade": ("Fibrosis", "", ""),
-    "zqtime": ("Follow-up", "years", ""),
-    "age": ("Age", "years", ""),
-}
-KINDS = {
-    "binary": {"outcome": "zqbin", "event": "1", "compare": "zq1"},
-    "panel": {"outcome": "zqbin", "event": "1", "method": "bayesian-panel", "adjust": "age", "hold_out": 0.3},
-    "continuous": {"outcome": "zqnum"},
-    "survival": {"outcome": "zqbin", "event": "1", "time": "zqtime", "horizon": 2},
-    "ordinal": {"outcome": "zqgrade", "order": [0, 1, 2]},
-}
-OUTCOMES = ("zqbin", "zqnum", "zqgrade", "zqtime")
-RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
-
-
-def people(seed, count=240, shift=0.0):
-    random = np.random.default_rng(seed)
-    x = random.normal(size=(4, count))
-    eta = 1.3 * x[0] - x[1] + shift
-    return pd.DataFrame(
-        {
-            "age": (60 + 9 * x[3]).round(),
-            "sex": random.choice(["F", "M"], count),
-            "zq1": np.exp(4 + x[0]).round(2),
-            "zq2": (40 + 4 * x[1]).round(2),
-            "zq3": (7 + x[2]).round(2),
-            "zq4": random.integers(2, size=count),
-            "zqbin": (random.random(count) < expit(eta)).astype(int),
-            "zqnum": (90 + 8 * eta + 9 * random.normal(size=count)).round(1),
-            "zqgrade": np.digitize(eta + random.logistic(size=count), [-1, 1]),
-            "zqtime": (0.1 + random.exponential(4 * np.exp(-eta / 2))).round(1),
-        }
-    )
-
-
-def analysed(kind, data=None, **more):
-    options, data = KINDS[kind] | more, people(0) if data is None else data
-    unused = [name for name in OUTCOMES if name not in (options["outcome"], options.get("time"))]
-    lines = [(name, *rest) for name, rest in LABELS.items() if name not in unused]
-    dictionary = pd.DataFrame(lines, columns=["name", "label", "unit", "levels"])
-    return engine.analyse(
-        data.drop(columns=unused), dictionary=dictionary, accept_suggestions=True, **options
-    )
+from tests.engine.commands.papers import KINDS, analysed, people
 
 
 @cache
@@ -291,156 +233,9 @@ def test_a_scored_file_has_labels():
     assert "“Ferritin” (3)" in text and "Sepsis is “Yes”" in text and "zq" not in text
 
 
-def test_rows_that_are_held_out_change_nothing_in_the_model():
-    data = people(0).assign(site=np.tile(["A", "B", "C"], 80))
-    other = data.copy()
-    other.loc[data.site == "C", ["zq1", "zq2", "zqbin"]] = people(5, shift=1)[["zq1", "zq2", "zqbin"]]
-    first, second = (
-        analysed("binary", each, hold_out="site=C", no_validation=True) for each in (data, other)
-    )
-    assert len(first.results.cohort.rows) == 160 and len(first.coefficients) > 1
-    pd.testing.assert_frame_equal(first.coefficients, second.coefficients)
-
-
-def test_a_recalibrated_model_is_right_on_average_in_its_cohort_and_is_kept_in_the_project(tmp_path):
-    cohort = people(2, 600, shift=-1.5)
-    analysed("binary", external=cohort, recalibrate=True, no_validation=True).save(tmp_path / "a.lariat")
-    results = open_project(tmp_path / "a.lariat").current_results
-    predictor = model_in_use(results)
-    assert predictor.update.intercept == pytest.approx(-1.5, abs=0.5)
-    risks = score(predictor, results.external.dataset).predictions
-    assert risks.mean() == pytest.approx(cohort.zqbin.mean(), abs=1e-5)
-
-
 def test_an_unknown_option_is_refused():
     with pytest.raises(Refusal, match="horizn"):
         analysed("binary", horizn=2)
-
-
-@pytest.mark.skipif(not RSCRIPT, reason="needs Rscript with glmnet, on the PATH or named in RSCRIPT")
-@pytest.mark.parametrize(
-    ("kind", "design"),
-    [
-        ("binary", {}),
-        ("continuous", {}),
-        ("survival", {}),
-        ("survival", {"strata": "sex"}),
-        ("survival", {"entry": "joined"}),
-        ("survival", {"entry": "joined", "strata": "sex"}),
-        ("binary", {"matched": "trio"}),
-    ],
-    ids=str,
-)
-@pytest.mark.parametrize("method", ["lasso", "fixed-model"])
-def test_the_r_script_repeats_the_coefficients(tmp_path, kind, design, method):
-    data = people(0)
-    data['ward "x"'] = np.where(data.zq2 + data.zq3 > 48, "east", np.where(data.zq1 > 50, "west", "north"))
-    data.loc[:9, "zq3"] = np.nan
-    if "entry" in design:
-        data["joined"] = (np.random.default_rng(1).uniform(0, 0.7, 240) * data.zqtime.clip(upper=2)).round(1)
-    if "matched" in design:
-        data["trio"] = np.arange(240) // 3
-        data["zqbin"] = 1 * (data.groupby("trio").zqnum.rank(method="first") == 3)
-    analysed(kind, data, method=method, adjust="age", no_validation=True, out=tmp_path / "a.R", **design)
-    run = subprocess.run([RSCRIPT, "a.R"], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stderr
-    assert "zq1" in run.stdout or "Ferritin" in run.stdout
-    assert float(run.stdout.split("Largest difference:")[1]) < 1e-4
-
-
-@pytest.mark.parametrize("kind", ["ordinal", "survival"])
-def test_an_r_script_is_refused_for_grades_and_competing_risks(tmp_path, kind):
-    data = people(0).assign(zqbin=lambda frame: frame.zqbin.mask(frame.index < 30, 2))
-    competing = {"competing": "2"} if kind == "survival" else {}
-    with pytest.raises(Refusal, match="matched sets or a Cox model"):
-        analysed(kind, data, out=tmp_path / "a.R", **competing)
-
-
-def test_a_hold_out_keeps_the_target_prevalence():
-    results = analysed(
-        "binary", people(0, 900), hold_out=0.4, prevalence=0.05, recalibrate=True, no_validation=True
-    ).results
-    (tested,), _ = cohorts_tested(results, "lasso")
-    assert abs(tested.performance.estimates["calibration_intercept"].value) < 0.4
-    risks, is_case = (
-        score(model_in_use(results), results.cohort.dataset).predictions,
-        people(0, 900).zqbin == 1,
-    )
-    assert 0.05 * risks[is_case].mean() + 0.95 * risks[~is_case].mean() == pytest.approx(0.05, abs=0.012)
-
-
-def test_a_cohort_that_ends_before_the_horizon_recalibrates_nothing():
-    short = people(1, 500)
-    short = short.assign(zqbin=short.zqbin * (short.zqtime < 1), zqtime=short.zqtime.clip(upper=1))
-    found = analysed("survival", external=short, recalibrate=True, no_validation=True)
-    assert model_in_use(found.results).update is None
-    assert any("not recalibrated" in note for note in found.summary["notes"])
-
-
-def test_a_follow_up_in_other_units_is_converted():
-    cohort = people(1).assign(zqtime=lambda frame: frame.zqtime * 365.25)
-    results = analysed("survival", external=cohort, no_validation=True).results
-    assert results.external.dataset.column("zqtime").values == pytest.approx(people(1).zqtime)
-
-
-def test_a_model_without_markers_is_tested_too():
-    data = (
-        people(3)
-        .assign(zqbin=np.arange(240) % 2, zq4=lambda frame: frame.zq2 + frame.zq3 / 9)
-        .drop(columns="sex")
-    )
-    results = analysed("binary", data, method="bayesian-panel", hold_out="30%").results
-    assert not len(results.finished[0][1].selected)
-    assert "none of the" in manuscript_of(results).sections[0].blocks[2].text
-
-
-@pytest.mark.parametrize("noise", [0, 0.01])
-def test_the_study_itself_is_no_external_cohort(noise):
-    data = people(0).assign(patient=[f"P{place}" for place in range(240)])
-    again = data.assign(
-        **{name: data[name] * (1 + noise * people(9).zq3.sub(7)) for name in ("zq1", "zq2", "zq3")}
-    )
-    with pytest.raises(Refusal, match="cannot test the model"):
-        analysed("binary", data, external=again, no_validation=True, hold_out=None if noise else 0.3)
-
-
-def test_a_comparator_keeps_its_direction_and_a_recoded_column_is_not_compared():
-    data = people(0).assign(score=lambda frame: frame.zq1, sex=lambda frame: 1 + (frame.sex == "M"))
-    cohort = people(1).assign(score=lambda frame: 3000 / frame.zq1, sex=lambda frame: 0 + (frame.sex == "M"))
-    results = analysed(
-        "binary", data, external=cohort, compare="score", exclude=["score", "sex"], no_validation=True
-    ).results
-    (account,) = accounts_of_tests(results, "lasso")
-    assert account.contests[0][0].score.value < 0.35
-    assert "sex" not in {each.name for each in account.tested.cohort.dataset.columns}
-
-
-def test_a_test_cohort_chooses_neither_a_comparators_cut_off_nor_its_order():
-    def with_scores(frame, bands, factor):
-        band = np.array(bands)[np.digitize(frame.zq1, [35, 85])]
-        return frame.assign(band=band, score=(frame.zq1 * factor).round(2))
-
-    data, cohort = with_scores(people(0), ["q", "c", "k"], 1), with_scores(people(1), ["k", "q", "c"], 1.6)
-    cohort.loc[:4, "band"] = "new"
-    rivals = {"compare": ["band", "score"], "exclude": ["band", "score"]}
-    results = analysed("binary", data, external=cohort, no_validation=True, **rivals).results
-    band, amount = (each.rival for each in accounts_of_tests(results, "lasso")[0].contests)
-    ranks = cohort.band.map(data.groupby("band").zqbin.mean()).dropna()
-    assert band.known.sum() == 235
-    assert band.score.value == pytest.approx(roc_auc_score(cohort.zqbin[ranks.index], ranks))
-    positive = cohort.band.isin(re.split(", | or ", results.comparators[0].positive_when))
-    assert band.confusion.sensitivity.value == pytest.approx(positive[5:][cohort.zqbin == 1].mean())
-    positive = cohort.score >= results.comparators[1].cutoff
-    assert amount.confusion.sensitivity.value == pytest.approx(positive[cohort.zqbin == 1].mean())
-    assert amount.confusion.specificity.value == pytest.approx(1 - positive[cohort.zqbin == 0].mean())
-
-
-def test_a_comparator_of_an_amount_keeps_the_studys_line():
-    data, cohort = people(0), people(1, shift=1)
-    results = analysed("continuous", external=cohort, compare="zq2", no_validation=True).results
-    guesses = np.polyval(np.polyfit(data.zq2, data.zqnum, 1), cohort.zq2)
-    rival = accounts_of_tests(results, "lasso")[0].contests[0].rival
-    assert rival.predictions.eta[0] == pytest.approx(guesses)
 
 
 def test_a_dictionary_cannot_change_a_unit():
