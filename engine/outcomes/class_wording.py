@@ -21,8 +21,8 @@ from engine.report.validation.held_out import (
     Series,
     diagonal,
     estimate_fields,
-    group_fields,
     group_layers,
+    group_table,
     with_interval,
 )
 from engine.report.validation.smooth import risk_curve
@@ -203,7 +203,7 @@ class ClassWording(Wording, ABC):
             f"{source} Points are groups of rows with similar probabilities, with 95% CIs, and lines "
             "are smooth curves; the "
             "diagonal is perfect calibration.",
-            Table("Calibration", (names, *group_fields(joined, "Mean probability", "Observed", "percent"))),
+            group_table("Calibration", joined, "Mean probability", "Observed", "percent", names),
         )
 
     def _counts(self, predictions: Predictions) -> Floats:

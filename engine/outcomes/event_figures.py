@@ -14,8 +14,8 @@ from engine.report.validation.held_out import (
     Series,
     diagonal,
     estimate_fields,
-    group_fields,
     group_layers,
+    group_table,
 )
 from engine.report.validation.smooth import risk_curve
 from engine.text.numbers import decimals, percent
@@ -78,7 +78,7 @@ def calibration_figure(series: Series, source: str, at: str) -> Figure:
         ),
         (diagonal(0, top, "Ideal"), *curve, *group_layers(groups, series.colour, 100)),
         f"{source} Points are groups of rows with similar predictions; the diagonal is perfect calibration.",
-        Table("Calibration", group_fields(groups, "Mean predicted risk", "Observed", "percent")),
+        group_table("Calibration", groups, "Mean predicted risk", "Observed", "percent"),
     )
 
 

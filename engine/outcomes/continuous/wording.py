@@ -4,15 +4,14 @@ from typing import ClassVar
 
 from engine.outcomes.continuous.target import Continuous
 from engine.report.blocks.figure import Axis, Figure, Points
-from engine.report.blocks.table import Table
 from engine.report.outcome import SLOPE, MeasureName, Wording
 from engine.report.validation.held_out import (
     MOST_POINTS_DRAWN,
     Calls,
     Series,
     diagonal,
-    group_fields,
     group_layers,
+    group_table,
 )
 from engine.report.validation.smooth import amount_curve
 from engine.text.numbers import format_cell
@@ -95,7 +94,7 @@ def _observed_figure(series: Series, source: str, outcome: str) -> Figure:
         *group_layers(groups, series.colour, 1),
     )
     caption = f"{source} Groups are of rows with similar predictions; the diagonal is perfect calibration."
-    numbers = Table(title, group_fields(groups, "Mean predicted", "Mean observed", "number"))
+    numbers = group_table(title, groups, "Mean predicted", "Mean observed", "number")
     return Figure("validation-observed", title, x, y, layers, caption, numbers)
 
 

@@ -11,7 +11,7 @@ from engine.outcomes.matched.target import MatchedSets
 from engine.report.blocks.figure import Axis, Bars, Figure, Guide
 from engine.report.blocks.table import Field, Table
 from engine.report.outcome import FROM_CHANCE, SLOPE, MeasureName, Wording
-from engine.report.validation.held_out import Calls, Series, diagonal, group_fields, group_layers
+from engine.report.validation.held_out import Calls, Series, diagonal, group_layers, group_table
 from engine.report.validation.smooth import risk_curve
 from engine.text.numbers import percent, round_step
 from engine.text.wording import Citations, counted
@@ -111,9 +111,7 @@ class MatchedWording(Wording):
             Axis("Share that were cases (%)", limits=limits),
             (diagonal(0, 100, "Ideal"), *curve, *group_layers(own.performance.groups, own.colour, 100)),
             f"{source} Rows are grouped by that chance; the diagonal marks perfect calibration.",
-            Table(
-                "Calibration", group_fields(own.performance.groups, "Mean predicted", "Observed", "percent")
-            ),
+            group_table("Calibration", own.performance.groups, "Mean predicted", "Observed", "percent"),
         )
         return [_margins_figure(own, source), calibration]
 

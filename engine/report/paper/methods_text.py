@@ -11,7 +11,7 @@ from engine.preprocess.decisions import decision_for, dropped_predictors
 from engine.preprocess.dilution import REFERENCE
 from engine.preprocess.imputation import MOST_POOLED
 from engine.preprocess.limits import Limits
-from engine.preprocess.screening import FEWEST_DETECTED
+from engine.preprocess.screening import FEWEST_DETECTED, shortcoming
 from engine.preprocess.step import MOST_NAMED, named
 from engine.report.blocks.section import Paragraph, Section, for_the_author
 from engine.report.blocks.table import Field, Table
@@ -187,13 +187,13 @@ def _preprocessing(results: Results, cite: Citations) -> list[str]:
         by_reason: dict[str, list[str]] = {}
         for name in dropped:
             by_reason.setdefault(decision_for(learned, name).steps[0][1], []).append(name)
-        reasons = "; ".join(f"{named(names)} ({why})" for why, names in by_reason.items())
+        constant, rare = shortcoming(1, 0), shortcoming(2, 0, is_too_rare=True)
+        in_prose = {constant: "the same in every subject"}
         if learned.plan.preset == "continuous":
-            reasons = reasons.replace(
-                "below the limit", f"below the limit, with under {FEWEST_DETECTED} detected"
-            )
+            in_prose[rare] = f"{rare}, with under {FEWEST_DETECTED} detected"
+        reasons = "; ".join(f"{named(names)} ({in_prose.get(why, why)})" for why, names in by_reason.items())
         common = ", once the common limits were applied" * (
-            "limit" in reasons and bool(learned.step(Limits).has_common.any())
+            rare in by_reason and bool(learned.step(Limits).has_common.any())
         )
         sentences.append(f"These were dropped before the candidates were counted{common}: {reasons}.")
     answered = {name for name, topics in results.recipe.design.checked.items() if "reversed" in topics}

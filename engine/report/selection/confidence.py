@@ -1,6 +1,7 @@
 """How sure the data are of each marker."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,42 @@ from engine.report.blocks.table import Field, Table
 from engine.results import Results
 from engine.runtime.arrays import Indices
 from engine.text.numbers import percent
-from engine.text.wording import counted, listed
+from engine.text.wording import counted, listed, lowered
 
 _BARS, _MOST_LISTED, _MOST_NAMED = 12, 1000, 12
 _MEANING = "The chance that the marker says something about the outcome that the other predictors do not."
+
+
+class ConfidenceWords(NamedTuple):
+    title: str
+    axis: str
+    confirmed: str
+    others: str
+    caption: str
+    """With {} for how many markers are drawn."""
+
+
+ON_SCREEN = ConfidenceWords(
+    "Confidence in each marker",
+    "Confidence that it matters (%)",
+    "Confirmed",
+    "Not confirmed",
+    f"The {{}} with the highest confidence (posterior inclusion probability): {lowered(_MEANING)}",
+)
+# The screen's words would claim too much there.
+IN_A_PAPER = ConfidenceWords(
+    "Inclusion probabilities",
+    "Posterior inclusion probability (%)",
+    "Met the Bayesian criterion",
+    "Did not meet the Bayesian criterion",
+    "The most probable predictors.",
+)
+
+
+def while_sampling(confidence: Confidence) -> ConfidenceWords:
+    return ON_SCREEN._replace(
+        title=f"Confidence after {confidence.sweeps:,} sweeps", confirmed="Confirmed so far"
+    )
 
 
 def confidence_field(confidence: Confidence, results: Results, terms: Indices) -> Field:
@@ -55,20 +88,19 @@ def confirmed_sentences(results: Results) -> list[str]:
 def confidence_blocks(results: Results) -> tuple[Block, ...]:
     if (confidence := results.confidence) is None or not results.candidates:
         return ()
-    figure = confidence_figure(results, confidence, "accent")
+    figure = confidence_figure(results, confidence, "accent", ON_SCREEN)
     assert figure.numbers is not None
     return Paragraph(" ".join(confirmed_sentences(results))), replace(figure, numbers=None), figure.numbers
 
 
-def confidence_figure(results: Results, confidence: Confidence, colour: str, is_final: bool = True) -> Figure:
+def confidence_figure(
+    results: Results, confidence: Confidence, colour: str, words: ConfidenceWords
+) -> Figure:
     starts = results.sample.candidates
     order = starts[np.argsort(-confidence.probabilities[starts], kind="stable")[:_MOST_LISTED]]
     names, shown = results.columns(order), order[:_BARS]
     is_confirmed = np.isin(shown, confidence.confirmed)
-    kinds = (
-        (is_confirmed, colour, "Confirmed" if is_final else "Confirmed so far"),
-        (~is_confirmed, "faint", "Not confirmed"),
-    )
+    kinds = (is_confirmed, colour, words.confirmed), (~is_confirmed, "faint", words.others)
     layers = tuple(
         Bars(
             np.flatnonzero(own).astype(float),
@@ -90,7 +122,7 @@ def confidence_figure(results: Results, confidence: Confidence, colour: str, is_
         Field("Note", standing(confidence, results, order)),
     )
     footnote = (
-        f"Confidence is {_MEANING[0].lower()}{_MEANING[1:]} Markers that carry the same information "
+        f"Confidence is {lowered(_MEANING)} Markers that carry the same information "
         "share it; “Or” names "
         f"those of which at least one matters, with {percent(SET_CONFIDENCE)} confidence. Of the "
         "confirmed markers, at most "
@@ -100,12 +132,11 @@ def confidence_figure(results: Results, confidence: Confidence, colour: str, is_
         footnote += f" The first {_MOST_LISTED:,} of {len(starts):,} markers are shown."
     return Figure(
         "confidence",
-        "Confidence in each marker" if is_final else f"Confidence after {confidence.sweeps:,} sweeps",
-        Axis("Confidence that it matters (%)", limits=(0, 100)),
+        words.title,
+        Axis(words.axis, limits=(0, 100)),
         Axis("", names=tuple(names[:_BARS]), reversed=True),
         layers,
-        f"The {counted(len(shown), 'marker')} with the highest confidence (posterior inclusion probability): "
-        f"{_MEANING[0].lower()}{_MEANING[1:]}",
+        words.caption.format(counted(len(shown), "marker")),
         Table("Confidence by marker", fields, footnote, names),
         "There is no marker to select.",
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.report.blocks.figure import Layer, Line, Points
-from engine.report.blocks.table import Field
+from engine.report.blocks.table import Field, Table
 from engine.text.numbers import Format, decimals, typeset
 from engine.validation.performance import Estimate, Groups, Performance, Predictions
 from engine.validation.thresholds import Confusion
@@ -54,10 +54,23 @@ def group_layers(groups: Groups, colour: str, scale: float) -> list[Layer]:
     ]
 
 
-def group_fields(groups: Groups, predicted: str, observed: str, format: Format) -> tuple[Field, ...]:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GroupTable(Table):
+    """A calibration plot's numbers, with what they were made from, for the sentences about them."""
+
+    groups: Groups
+    format: Format
+    curves: Field | None
+    """Each group's curve, where there are several."""
+
+
+def group_table(
+    title: str, groups: Groups, predicted: str, observed: str, format: Format, curves: Field | None = None
+) -> GroupTable:
     means = {predicted: groups.predicted, observed: groups.observed}
     columns = {**means, "95% CI from": groups.low, "95% CI to": groups.high}
-    return Field("Rows", groups.rows, "count"), *(Field(*column, format) for column in columns.items())
+    fields = curves, Field("Rows", groups.rows, "count"), *(Field(*each, format) for each in columns.items())
+    return GroupTable(title, tuple(filter(None, fields)), groups=groups, format=format, curves=curves)
 
 
 def estimate_fields(header: str, estimates: list[Estimate], format: Format = "score") -> list[Field]:

@@ -288,3 +288,20 @@ def test_rileys_size_for_the_overall_risk_gives_that_precision():
 def test_grades_count_by_their_effective_size():
     shares = people(0).zqgrade.value_counts(normalize=True)
     assert f"was {240 * (1 - (shares**3).sum()):.0f}," in paragraph_of(paper("ordinal"), "Sample size")
+
+
+def test_a_paper_says_why_predictors_were_dropped():
+    data = people(0).assign(fixed=3.5, rare=["<0.1"] * 237 + ["1.5", "2.5", "3.5"])
+    manuscript = manuscript_of(analysed("binary", data, no_validation=True).results)
+    text = paragraph_of(manuscript, "Data preparation and missing values")
+    assert "fixed (the same in every participant)" in text
+    assert "rare (over 90% below the limit, with under 5 detected)" in text
+
+
+def test_a_paper_draws_probabilities_and_names_the_curve_of_a_calibration_gap():
+    drawn = " ".join(words_of(each) for each in blocks_of(paper("panel").sections))
+    assert "Met the Bayesian criterion" in drawn and "Confidence that it matters" not in drawn
+    assert re.search(
+        r", for [Ff]ibrosis (1 or higher|2), was a mean",
+        paragraph_of(paper("ordinal"), "Internal validation"),
+    )

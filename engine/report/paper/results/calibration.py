@@ -8,9 +8,9 @@ from scipy.special import bdtrc
 
 from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block
-from engine.report.blocks.table import Table
 from engine.report.outcome import fault_of
 from engine.report.paper.results.draft import Draft
+from engine.report.validation.held_out import GroupTable
 from engine.text.numbers import decimals, typeset, typeset_alike
 from engine.validation.performance import Estimate, Performance
 
@@ -23,12 +23,8 @@ def calibration_sentences(
 ) -> list[str]:
     if not performance.beats_chance:
         return []
-    plots = (
-        each
-        for each in blocks
-        if isinstance(each, Figure) and each.key.endswith(("-calibration", "-observed"))
-    )
-    tables = [each.numbers for each in plots if each.numbers and each.numbers.rows > 1]
+    numbers = (each.numbers for each in blocks if isinstance(each, Figure))
+    tables = [each for each in numbers if isinstance(each, GroupTable) and each.rows > 1]
     groups = [
         _groups(draft, where, replace(each, title=f"Calibration by group, in {where}")) for each in tables
     ]
@@ -47,20 +43,20 @@ def _slope(draft: Draft, where: str, slope: Estimate) -> list[str]:
     return [f"The {finding}"]
 
 
-def _groups(draft: Draft, where: str, table: Table) -> str:
-    """The table ends with `group_fields`. Where there are several curves, it begins with their names."""
-    predicted, observed, low, high = (np.array(each.cells, float) for each in table.fields[-4:])
+def _groups(draft: Draft, where: str, table: GroupTable) -> str:
+    groups, curves = table.groups, table.curves
+    predicted, observed, low, high = groups.predicted, groups.observed, groups.low, groups.high
     with np.errstate(divide="ignore", invalid="ignore"):
         reach = np.nan_to_num((predicted - observed) / (np.where(predicted > observed, high, low) - observed))
     if not reach.any():
         return ""
-    missed, format, cited = int(np.sum(reach > 1)), table.fields[-1].format, draft.exhibits.extra(table)
+    missed, format, cited = int(np.sum(reach > 1)), table.format, draft.exhibits.extra(table)
     worst = int(np.argmax(np.nan_to_num(np.abs(predicted - observed)) * ((reach > 1) | (not missed))))
     numbers = [each[worst] for each in (predicted, observed, low, high)]
     said, seen, start, end = (
         typeset_alike(numbers) if format == "number" else (typeset(each, format) for each in numbers)
     )
-    curve = f", for {table.fields[0].header} {table.fields[0].cells[worst]}," * (len(table.fields) > 5)
+    curve = f", for {curves.header} {curves.cells[worst]}," if curves else ""
     figures = f"a mean prediction of {said} against {seen} observed (95% CI {start} to {end})"
     if not missed:
         return (

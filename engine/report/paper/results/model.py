@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from engine.prediction.equation import equation_of
 from engine.prediction.testing import model_in_use
-from engine.report.blocks.figure import Figure
 from engine.report.blocks.section import Block, Paragraph, blocks_of
 from engine.report.blocks.table import Table
 from engine.report.data.correlation import printed_correlation_figure
@@ -23,6 +22,7 @@ from engine.report.paper.tables import (
     terms_shown,
     unadjusted_table,
 )
+from engine.report.selection.confidence import IN_A_PAPER
 from engine.report.selection.method import method_page
 from engine.report.validation.held_out import with_interval
 from engine.text.numbers import percent, typeset
@@ -41,8 +41,8 @@ def the_model(draft: Draft) -> list[Block]:
     if draft.held_out is None or draft.held_out.performance.beats_chance:
         sentences += [*_effects(draft), *_reversals(draft)]
     sentences += _confirmed(draft)
-    blocks = method_page(results, draft.result)[1:]
-    tuning = [_as_probabilities(each) for each in blocks if not isinstance(each, Paragraph)]
+    blocks = method_page(results, draft.result, IN_A_PAPER)[1:]
+    tuning = [each for each in blocks if not isinstance(each, Paragraph)]
     if shown := [f"the {lowered(each.title)}{where}" for each in tuning if (where := exhibits.extra(each))]:
         sentences.append(f"The supplement shows {listed(shown, len(shown))}.")
     if len(terms := terms_shown(results)[:MOST_DESCRIBED]) and results.described:
@@ -56,22 +56,6 @@ def the_model(draft: Draft) -> list[Block]:
             f"given in the supplement{exhibits.extra(unadjusted_table(results, terms), among)}."
         )
     return exhibits.paragraph("The model", *sentences, *_assumptions(draft))
-
-
-def _as_probabilities(block: Table | Figure) -> Table | Figure:
-    """The screen's words for the confidence would claim too much in a paper."""
-    if not isinstance(block, Figure) or block.key != "confidence":
-        return block
-    layers = tuple(
-        replace(
-            each, label=f"{'Met' if each.label == 'Confirmed' else 'Did not meet'} the Bayesian criterion"
-        )
-        for each in block.layers
-    )
-    x = replace(block.x, label="Posterior inclusion probability (%)")
-    return replace(
-        block, title="Inclusion probabilities", x=x, layers=layers, caption="The most probable markers."
-    )
 
 
 def _effects(draft: Draft) -> list[str]:
