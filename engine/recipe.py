@@ -15,12 +15,20 @@ from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
 from engine.presentation import Presentation
 from engine.runtime.files import load_json, save_json
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Value
 from engine.tuning.settings import FOLDS, REPEATS, Tuning
 
 ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]
 
 LARGE_CLASS = 2000
+
+
+class Share(Option):
+    """A number up to 1 in a recipe and on the command line, which people read and type as a percentage."""
+
+    def describe(self, value: Value) -> str:
+        return self.automatic if value is None else f"{100 * float(value):g}%"
+
 
 # One for each field of Validation.
 VALIDATION_OPTIONS = (
@@ -66,7 +74,7 @@ VALIDATION_OPTIONS = (
             ("sensitivity", "The risk that gives the fixed sensitivity"),
         ),
     ),
-    Option(
+    Share(
         "specificity",
         "Fixed specificity",
         "For a threshold that is to rule the event in. Raise it for a screening test.",
@@ -74,7 +82,7 @@ VALIDATION_OPTIONS = (
         low=0.5,
         high=0.999,
     ),
-    Option(
+    Share(
         "sensitivity",
         "Fixed sensitivity",
         "For a threshold that is to rule the event out.",
@@ -82,10 +90,10 @@ VALIDATION_OPTIONS = (
         low=0.5,
         high=0.999,
     ),
-    Option(
+    Share(
         "prevalence",
         "Target prevalence",
-        "For a case-control study: the share with the event where the test will be used, such as 0.05. "
+        "For a case-control study: the share with the event where the test will be used, such as 5%. "
         "Risks, predictive values and the decision curve are adjusted to it.",
         None,
         low=0.0001,

@@ -6,13 +6,16 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
+from engine.recipe import Share
 from engine.runtime.options import Option, Value
+from engine.text.numbers import to_digits
 from gui.look.theme import GAP
 from gui.widgets.choices import Picker
 from gui.widgets.layout import grid, row
 from gui.widgets.text import label, tooltip, without_shortcut
 
 OnValue = Callable[[Value], None]
+PERCENT = 100
 
 
 class _SwitchField(QCheckBox):
@@ -56,9 +59,12 @@ class _NumberField(QWidget):
     def __init__(self, option: Option, report: OnValue) -> None:
         super().__init__()
         self._option, self._report = option, report
-        self.box = NumberBox(option.label, option.low, option.high, 0 if option.whole else 6)
-        self.box.setSingleStep(1 if option.whole else 0.05 if option.high <= 1 else 0.5)
-        self.box.setValue(option.start or min((option.low + option.high) / 2, option.low + 1))
+        is_share = isinstance(option, Share)
+        self._scale = scale = PERCENT if is_share else 1
+        self.box = NumberBox(option.label, scale * option.low, scale * option.high, 0 if option.whole else 6)
+        self.box.setSuffix("%" * is_share)
+        self.box.setSingleStep(1 if option.whole or is_share else 0.05 if option.high <= 1 else 0.5)
+        self.box.setValue(scale * (option.start or min((option.low + option.high) / 2, option.low + 1)))
         self.box.valueChanged.connect(self._changed)
         self.automatic = QCheckBox(without_shortcut(option.automatic))
         self.automatic.setAccessibleName(f"{option.label}: {option.automatic}")
@@ -70,10 +76,12 @@ class _NumberField(QWidget):
         self.automatic.setChecked(value is None)
         self.box.setVisible(value is not None)
         if value is not None:
-            self.box.show_value(float(value))
+            self.box.show_value(to_digits(self._scale * float(value), 12))
 
     def _changed(self) -> None:
-        self._report(self._option.checked(None if self.automatic.isChecked() else self.box.value()))
+        # Rounded, since 99.9 / 100 is just over 0.999.
+        value = to_digits(self.box.value() / self._scale, 12)
+        self._report(self._option.checked(None if self.automatic.isChecked() else value))
 
 
 class OptionForm(QWidget):

@@ -106,3 +106,17 @@ def test_the_horizon_is_asked_for_a_time_to_event_only_and_is_checked_at_once(us
     user.settle()
     user.go_to(METHOD)
     assert not settings.horizon.isVisible() and settings.details.fields["prevalence"].isVisible()
+
+
+def test_shares_are_typed_as_percentages(user):
+    user.open_example()
+    user.go_to(METHOD)
+    user.click(user.pane.settings.fold.toggle)
+    fields = user.pane.settings.details.fields
+    user.click(fields["prevalence"].automatic)
+    assert (fields["prevalence"].box.text(), fields["sensitivity"].box.text()) == ("5%", "90%")
+    type_in(user, fields["prevalence"].box, "0.7")
+    type_in(user, fields["specificity"].box, "99.9")
+    validation = user.study.recipe.validation
+    assert (validation.prevalence, validation.specificity) == (0.007, 0.999)
+    assert fields["prevalence"].box.text() == "0.7%"

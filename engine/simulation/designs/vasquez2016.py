@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.recipe import Share
 from engine.results import Results
 from engine.runtime.arrays import Floats
 from engine.runtime.options import Option
@@ -32,7 +33,7 @@ class SerumPanel(RandomEffects, frozen=True, kw_only=True, tag="serum-panel"):
             "signals",
             choices=(("signals", "True ones"), ("all", "All")),
         ),
-        Option("event_rate", "Event rate", "The share of subjects with the event.", 0.4, low=0.01, high=0.99),
+        Share("event_rate", "Event rate", "The share of subjects with the event.", 0.4, low=0.01, high=0.99),
     )
 
     def population(self, data: Results | None, context: Context) -> Population:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.errors import Refusal
+from engine.recipe import Share
 from engine.results import Results
 from engine.runtime.options import Option
 from engine.simulation.designs.design import NEW_SUBJECTS, Draw, Population, first_of, numbered
@@ -44,7 +45,7 @@ class NoisyAssay(RandomEffects, frozen=True, kw_only=True, tag="noisy-assay"):
             high=100,
             whole=True,
         ),
-        Option(
+        Share(
             "validation_share",
             "Share of subjects measured again",
             "They are chosen at random.",

@@ -22,7 +22,7 @@ from gui.widgets.text import label, tooltip
 SPECIFICITY = replace_option(
     next(option for option in VALIDATION_OPTIONS if option.name == "specificity"),
     label="At a specificity of",
-    advice="Sets the threshold for a positive result, for the model and its comparators alike. 0.95 is 95%.",
+    advice="Sets the threshold for a positive result, for the model and its comparators alike.",
     default=None,
     automatic="Not fixed",
     start=0.95,

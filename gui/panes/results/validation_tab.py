@@ -10,10 +10,8 @@ from gui.panes.pane import Shell
 from gui.panes.results.page import ResultsPage
 from gui.panes.section_view import SectionView
 from gui.widgets.layout import button, frame, row
-from gui.widgets.option_form import NumberBox
+from gui.widgets.option_form import PERCENT, NumberBox
 from gui.widgets.text import label, tooltip
-
-PERCENT = 100
 
 
 class ValidationTab(ResultsPage):
