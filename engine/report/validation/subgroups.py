@@ -16,13 +16,15 @@ from engine.report.labelled import names_of
 from engine.report.outcome import wording_for
 from engine.report.validation.held_out import estimate_fields
 from engine.results import Results
-from engine.runtime.arrays import Mask
+from engine.runtime.arrays import Floats, Mask
 from engine.text.numbers import to_digits, with_commas
 from engine.text.wording import capitalised, listed
 from engine.validation.measures import assess
 from engine.validation.performance import Estimate, Performance, Predictions
 
 _FEWEST, _MOST_LEVELS = 10, 30
+# How much of the smaller side may cross over for the sake of a round cut.
+_LEEWAY = 0.2
 
 
 class Subgroup(NamedTuple):
@@ -59,7 +61,9 @@ def subgroups_of(results: Results, cohort: Cohort, predictions: Predictions) -> 
     """`cohort` is under the file's names, and its rows are the predictions'."""
     found, present = [], {each.name for each in cohort.dataset.columns}
     for name in filter(present.__contains__, subgroup_columns(results)):
-        for level, rows in _levels(results, cohort, name):
+        levels = list(_levels(results, cohort, name))
+        # A single subgroup would be the whole cohort again.
+        for level, rows in levels if len(levels) > 1 else ():
             own = predictions.take(rows)
             found.append(Subgroup(names_of(results).of(name), level, own, _performance(results, own)))
     return found
@@ -95,8 +99,7 @@ def subgroup_table(results: Results, subgroups: list[Subgroup], title: str) -> T
             not rows.any() for each in subgroups for rows in each.predictions.target.classes
         )
     if split := list(dict.fromkeys(each.column for each in subgroups if each.level.startswith("under "))):
-        verb = "were" if split[1:] else "was"
-        footnote += f" {listed(split, len(split))} {verb} cut at the development data's rounded median."
+        footnote += f" The cut in {listed(split, len(split))} is near the development data's median."
     if not all(each.performance for each in subgroups):
         footnote += f" Nothing is estimated where an outcome group has under {_FEWEST} subjects."
     return Table(title, tuple(fields), footnote)
@@ -119,14 +122,24 @@ def _levels(results: Results, cohort: Cohort, name: str) -> Iterator[tuple[str, 
             if code in commonest:
                 yield labels[code], levels.codes == code
         return
-    median, values = float(np.nanmedian(at_limits(own)[study.rows])), at_limits(column)[cohort.rows]
-    cut = to_digits(median, 2 + (abs(median) >= 100))
+    cut, values = _cut(at_limits(own)[study.rows]), at_limits(column)[cohort.rows]
     amount = f"{with_commas(cut)} {names.unit(name)}".strip()
     yield from (
         each
         for each in ((f"under {amount}", values < cut), (f"{amount} or more", values >= cut))
         if each[1].any()
     )
+
+
+def _cut(values: Floats) -> float:
+    """The median, in the fewest digits that part the rows nearly as it does."""
+    values = values[~np.isnan(values)]
+    # Where most rows have the lowest value, none lies under the median.
+    exact = float(max(np.median(values), values[values > values.min()].min(initial=values.max())))
+    below = np.mean(values < exact)
+    cuts = (to_digits(exact, digits) for digits in range(2 + (abs(exact) >= 100), 11))
+    leeway = _LEEWAY * min(below, 1 - below)
+    return next((cut for cut in cuts if abs(np.mean(values < cut) - below) <= leeway), exact)
 
 
 def _performance(results: Results, predictions: Predictions) -> Performance | None:

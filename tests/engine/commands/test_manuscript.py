@@ -16,6 +16,7 @@ from engine.report.blocks.section import Paragraph, blocks_of, numbered
 from engine.report.blocks.table import Table
 from engine.report.model.scores import score_report
 from engine.report.paper.manuscript import manuscript_of
+from engine.report.validation.subgroups import subgroups_of
 from engine.text.numbers import ratio, typeset_alike
 from engine.validation.sample_size import for_time_to_event
 from tests.engine.commands.papers import KINDS, analysed, people
@@ -305,3 +306,14 @@ def test_a_paper_draws_probabilities_and_names_the_curve_of_a_calibration_gap():
         r", for [Ff]ibrosis (1 or higher|2), was a mean",
         paragraph_of(paper("ordinal"), "Internal validation"),
     )
+
+
+@pytest.mark.parametrize(
+    ("ages", "sizes"),
+    [(0.985 + np.arange(240) / 1e5, (120, 120)), (np.maximum(np.arange(240) - 159, 0), (160, 80))],
+    ids=["narrow", "mostly zero"],
+)
+def test_a_subgroup_is_never_everyone(ages, sizes):
+    results = analysed("binary", people(0).assign(age=ages, sex="F"), subgroup=["sex", "age"]).results
+    found = subgroups_of(results, results.cohort, results.predictions(results.held_out("lasso")))
+    assert [len(each.predictions.y) for each in found] == pytest.approx(sizes, abs=24)
