@@ -197,3 +197,18 @@ def test_like_my_data_follows_the_open_file(user, pane):
     open_example("wisconsin")
     assert not tables(pane) and not pane.export_button.isEnabled()
     assert "bmi" not in pane.bench.lab.study.design.effects and pane.run_button.isEnabled()
+
+
+def test_all_measures_fit_a_small_screen(user, pane):
+    user.window.resize(1280, 720)
+    form = pane.bench.form
+    user.type_number(form.fields["replicates"], "2")
+    type_list(user, form.sizes, "100, 150")
+    for method, tick in form.ticks.items():
+        if tick.isChecked() != (method in ("lasso", "adaptive-elastic-net")):
+            user.click(tick)
+    simulate(user, pane)
+    open_tab(user, pane, "All measures")
+    user.wait(lambda: "All measures" in tables(pane))
+    (view,) = (each for each in pane.findChildren(TableView) if each.isVisible())
+    assert view.model.table.rows > 40 and not view.grid.horizontalScrollBar().maximum()

@@ -15,7 +15,13 @@ from engine.simulation.findings import SimulationFindings
 from engine.simulation.published import printed
 from engine.simulation.report.figures import frequency_figure, headline_figure
 from engine.simulation.report.layouts import paper_tables
-from engine.simulation.report.tables import frequency_table, headline_table, measure_table, subjects_needed
+from engine.simulation.report.tables import (
+    brief_measure_table,
+    frequency_table,
+    headline_table,
+    measure_table,
+    subjects_needed,
+)
 from engine.simulation.report.wording import credit
 from engine.simulation.study import AS_PUBLISHED, SEED, SIZES
 from engine.text.wording import counted
@@ -89,7 +95,7 @@ _PARTS: dict[str, Callable[[SimulationFindings], Sequence[Block]]] = {
     "Summary": _summary,
     "As in the paper": lambda findings: paper_tables([findings]),
     "Markers": _markers,
-    "All measures": lambda findings: [measure_table([findings])],
+    "All measures": lambda findings: [brief_measure_table(findings)],
     "Settings": _settings,
 }
 
@@ -108,16 +114,18 @@ def section(findings: SimulationFindings, title: str) -> Section:
 
 def study_sections(studies: Sequence[SimulationFindings]) -> list[Section]:
     """Several studies are scenarios that were run alike, and share the papers' tables."""
-    first = studies[0]
+    first, in_full = studies[0], Section("All measures", (measure_table(studies),))
     if len(studies) == 1:
-        return [section(first, title) for title in section_titles(first)]
+        return [
+            in_full if title == in_full.title else section(first, title) for title in section_titles(first)
+        ]
     notes = [Paragraph(text, caution=True) for findings in studies for text in cautions(findings)]
     run = Paragraph(
         f"Each scenario: {progress_text(first)}, seed {first.study.seed}. Lariat {engine.__version__}."
     )
     return [
         Section("As in the paper", (run, *notes, *paper_tables(studies))),
-        Section("All measures", (measure_table(studies),)),
+        in_full,
     ]
 
 

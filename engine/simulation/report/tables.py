@@ -87,6 +87,21 @@ def frequency_table(findings: SimulationFindings) -> Table:
     )
 
 
+def brief_measure_table(findings: SimulationFindings) -> Table:
+    """Narrow enough for the window."""
+    rows = [(size, id, cell, key) for (size, id), cell in findings.cells.items() for key in cell.scores]
+    measures = [measure_named(key, findings.population) for *_, key in rows]
+    fields = [Field("Method", [ARMS[id].name for _, id, _, _ in rows])]
+    if len(findings.study.sizes) > 1:
+        fields.insert(0, Field(findings.study.design.SIZE_LABEL, [size for size, *_ in rows], "count"))
+    fields.append(Field("Measure", [each.label for each in measures]))
+    for statistic in ("mean", "median"):
+        estimates = (cell.estimate(f"{statistic}_{key}") for *_, cell, key in rows)
+        fields.append(Field(statistic.capitalize(), list(map(with_error, estimates, measures))))
+    footnote = "Each is ± its Monte Carlo standard error. The workbook has them in full."
+    return Table("All measures", tuple(fields), footnote, when_empty="Waiting for the first replicate.")
+
+
 def measure_table(studies: Sequence[SimulationFindings]) -> Table:
     rows = []
     for findings in studies:
@@ -111,9 +126,4 @@ def measure_table(studies: Sequence[SimulationFindings]) -> Table:
         Field("Published", columns[7], "number") if any(value is not None for value in columns[7]) else None,
         Field("Replicates", columns[8], "count"),
     )
-    return Table(
-        "All measures",
-        tuple(filter(None, fields)),
-        "Rates and accuracies are fractions.",
-        when_empty="Waiting for the first replicate.",
-    )
+    return Table("All measures", tuple(filter(None, fields)), "Rates and accuracies are fractions.")
