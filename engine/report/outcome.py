@@ -226,8 +226,9 @@ class Wording(ABC):
     @abstractmethod
     def prediction_meaning(self) -> str: ...
 
-    def prediction_fields(self, eta: Floats, format: Format = "number", ending: str = "") -> list[Field]:
+    def prediction_fields(self, eta: Floats, ending: str = "") -> list[Field]:
         link = self.target.link
+        format: Format = "percent" if link.is_probability else "number"
         if not link.classes:
             return [Field(self.prediction_name + ending, link.mean(eta), format)]
         return [

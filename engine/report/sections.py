@@ -170,5 +170,5 @@ def workbook_sections(results: Results, *before_settings: Section) -> tuple[Sect
         Section("Data", (row_flow(results.cohort),)),
         *_data_sections(results),
         *before_settings,
-        settings_section(results),
+        settings_section(results, is_exported=True),
     )

@@ -20,7 +20,9 @@ def format_cell(cell: Any, format: Format = "number") -> str:
     if format == "count":
         return f"{cell:,.0f}"
     if format == "percent":
-        return f"{cell:.1%}"
+        # A small risk is not none. The margin is for a double's noise.
+        is_near_an_end = 1e-12 < min(cell, 1 - cell) < 0.0005
+        return ("<0.1%" if cell < 0.5 else ">99.9%") if is_near_an_end else f"{cell:.1%}"
     if format == "score":
         return f"{cell:z.3f}"
     if format == "p-value":

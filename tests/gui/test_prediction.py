@@ -6,6 +6,7 @@ import pytest
 
 from engine.cohort.examples import EXAMPLES
 from engine.recipe import Validation
+from engine.text.numbers import format_cell
 from gui.frame.menus import what_is_in_view
 from gui.frame.steps import PREDICTION, RESULTS
 from main import main
@@ -136,3 +137,12 @@ def test_the_outcomes_are_joined_from_another_file_and_removed_again(user, cohor
     user.settle()
     assert "External validation" not in tabs(user) and user.pane.join_button.isVisible()
     assert user.study.results.external is None
+
+
+def test_risks_and_their_threshold_are_percentages_and_none_is_certain(user, cohort, tmp_path):
+    far = cohort[:1].assign(tau=4.0, VEGF=23.0, Cystatin_C=9.9)
+    score(user, pd.concat([cohort[1:], far]), tmp_path / "new.csv")
+    (table,) = what_is_in_view(user.pane)[1]
+    risks = [format_cell(cell, table.fields[1].format) for cell in table.fields[1].cells]
+    assert all(each.endswith("%") for each in risks) and risks[-1] == "<0.1%"
+    assert "% or more is positive" in table.footnote

@@ -1,5 +1,7 @@
 """The tabs of the results, by clicks and keys."""
 
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.cohort.design import Design, Outcome
+from engine.export.workbook import sections_of
 from engine.methods.choice import MethodChoice
 from engine.recipe import Validation
 from engine.report.blocks.figure import Diagram, Figure
@@ -196,3 +199,16 @@ def test_validation_can_be_added_to_finished_fits(user):
     user.settle()
     assert shown(user, Canvas) and not user.pane.validate_button.isVisible()
     assert user.study.results.methods["lasso"].fit is fit
+
+
+def test_the_window_rounds_the_equation_and_only_the_workbook_is_dated(user):
+    run(user, "wisconsin", "lasso")
+    open_tab(user, "Model", "Equation")
+    assert "LP = " in words(user) and not re.search(r"[1-9]\d{5}", words(user))
+    open_tab(user, "Data", "Settings")
+    settings = dict(zip(*tables(user)["Settings"], strict=True))
+    assert "Exported" not in settings and settings["Fixed specificity"] == "90%"
+    sheets = {each.title: each.blocks for each in sections_of(user.study.results)}
+    assert (
+        re.search(r"\d{10}", sheets["Model"][2].text) and "Exported" in sheets["Settings"][0].fields[0].cells
+    )

@@ -208,7 +208,7 @@ class SurvivalWording(EventWording):
         left = -np.expm1(logs[strata, np.arange(len(eta))] - logs[strata, -1])
         risks = np.where(entries < self.horizon, -np.expm1(-np.exp(eta) * left), np.nan)
         advice = "For someone free of the event at entry. Empty where that is at or past the horizon."
-        return [Field(f"Risk from entry to {self.at}", risks, "number", advice)]
+        return [Field(f"Risk from entry to {self.at}", risks, "percent", advice)]
 
     def risk_cautions(self) -> list[str]:
         if not self.target.competing:

@@ -14,7 +14,7 @@ from engine.text.numbers import significant
 from engine.text.wording import listed, quoted
 
 _MOST_WRITTEN_OUT = 200
-_FULL_DIGITS = 13
+FULL_DIGITS, READABLE_DIGITS = 13, 5
 
 
 def prediction_name(predictor: Predictor) -> str:
@@ -85,27 +85,28 @@ def baseline_tables(predictor: Predictor, digits: int | None = None) -> list[Tab
     return [] if predictor.update else wording.baseline_tables(predictor.model.for_measured_values(), digits)
 
 
-def written_out(equation: Equation) -> list[Paragraph]:
+def written_out(equation: Equation, digits: int) -> list[Paragraph]:
     """A term to a line; nothing where the terms are too many to read."""
     texts = []
     for line in equation.lines:
-        terms = [term for each in line.inputs for term in _terms(each, _FULL_DIGITS) if term[1]]
+        terms = [term for each in line.inputs for term in _terms(each, digits) if term[1]]
         if len(terms) * len(equation.lines) > _MOST_WRITTEN_OUT:
             return []
-        start = f"LP{line.name and f' for {line.name}'} = {significant(line.intercept, _FULL_DIGITS)}"
+        start = f"LP{line.name and f' for {line.name}'} = {significant(line.intercept, digits)}"
         added = (
-            f"{'+' if value > 0 else '−'} {significant(abs(value), _FULL_DIGITS)} × {text}"
-            for text, value in terms
+            f"{'+' if value > 0 else '−'} {significant(abs(value), digits)} × {text}" for text, value in terms
         )
         texts.append("\n".join([start, *added]))
-    return headed("The equation in full", texts)
+    if digits == FULL_DIGITS:
+        return headed("The equation in full", texts)
+    return headed("The equation, rounded", [*texts, "The workbook has it in full, and a calculator."])
 
 
-def equation_table(equation: Equation, digits: int | None = None) -> Table:
-    """With `digits` it is for print: rounded, and silent on limits that no value of the study reached."""
+def equation_table(equation: Equation, digits: int, printed: bool = False) -> Table:
+    """`digits` is for numbers within text. In print all are text, and limits that no value reached are left out."""
 
     def cell(value: float | str | None) -> float | str | None:
-        return significant(value, digits) if digits and isinstance(value, float) else value
+        return significant(value, digits) if printed and isinstance(value, float) else value
 
     columns, sharing = equation.distinct_lines, equation.lines[len(equation.distinct_lines) - 1 :]
     terms = [f"Intercept for {line.name}" for line in sharing] if len(sharing) > 1 else ["Intercept"]
@@ -114,14 +115,14 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
         [[each.intercept for each in (sharing if len(sharing) > 1 else [line])] for line in columns],
     )
     for cells, line in zip(coefficients, columns, strict=True):
-        cells += [value for each in line.inputs for _, value in _terms(each, _FULL_DIGITS)]
+        cells += [value for each in line.inputs for _, value in _terms(each, digits)]
     by_row: list[dict[str, float | str | None]] = [{}] * len(terms)
     footnotes: dict[str, str] = {}
     for each in equation.inputs:
         stand_ins = each.stand_ins if isinstance(each, Amount) else [StandIn(IF_MISSING, each.if_missing)]
         footnotes |= {one.header: one.footnote for one in stand_ins}
-        shown = {one.header: cell(one.value) for one in stand_ins if one.occurred or not digits}
-        for place, (text, _) in enumerate(_terms(each, digits or _FULL_DIGITS)):
+        shown = {one.header: cell(one.value) for one in stand_ins if one.occurred or not printed}
+        for place, (text, _) in enumerate(_terms(each, digits)):
             markers.append(each.name)
             terms.append(text)
             by_row.append(shown if place == 0 else {})
@@ -135,7 +136,7 @@ def equation_table(equation: Equation, digits: int | None = None) -> Table:
     return Table(
         f"{equation.predictor.result.method.name}: the prediction equation",
         (Field("Term", terms), *fields),
-        _footnote(equation, [footnotes[header] for header in headers], bool(digits)),
+        _footnote(equation, [footnotes[header] for header in headers], digits, printed),
         markers,
     )
 
@@ -148,17 +149,17 @@ def _terms(each: Input, digits: int) -> list[tuple[str, float]]:
     return [(f"[{each.name} is {level}]", value) for level, value in each.levels.items() if value]
 
 
-def _footnote(equation: Equation, on_columns: list[str], is_printed: bool) -> str:
+def _footnote(equation: Equation, on_columns: list[str], digits: int, is_printed: bool) -> str:
     amounts = [each for each in equation.inputs if isinstance(each, Amount)]
     has_factors = len(amounts) < len(equation.inputs)
     common = [
-        f"{each.name} {side} {significant(limit, _FULL_DIGITS)}"
+        f"{each.name} {side} {significant(limit, FULL_DIGITS)}"
         for each in amounts
         for side, limit in zip(("under", "over"), each.common_limits, strict=True)
         if not math.isnan(limit)
     ]
     bent = [
-        f"{significant(each.reach / 2, _FULL_DIGITS)} for {each.name}"
+        f"{significant(each.reach / 2, digits)} for {each.name}"
         for each in amounts
         if each.bend and each.reach
     ]

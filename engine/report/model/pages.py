@@ -7,7 +7,14 @@ from engine.prediction.testing import model_in_use
 from engine.report.blocks.figure import Axis, Bars, Cells, Figure, Guide, Layer, Line, Points
 from engine.report.blocks.palette import series
 from engine.report.blocks.section import Block, Paragraph, Section, with_blocks
-from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table, written_out
+from engine.report.model.equation import (
+    FULL_DIGITS,
+    READABLE_DIGITS,
+    baseline_tables,
+    equation_paragraph,
+    equation_table,
+    written_out,
+)
 from engine.report.model.nomogram import nomogram_figure
 from engine.report.model.points import points_blocks
 from engine.report.outcome import wording_for
@@ -31,7 +38,7 @@ def model_parts(results: Results, method_id: str) -> tuple[Section, ...]:
         Section("Curves", curve_figures(equation)),
         Section("Points score", points_blocks(results, result)),
         Section("Nomogram", (nomogram_figure(equation),)),
-        Section("Equation", _equation_blocks(equation)),
+        Section("Equation", _equation_blocks(equation, READABLE_DIGITS)),
     )
 
 
@@ -39,7 +46,7 @@ def model_section(results: Results, method_id: str) -> Section:
     predictor = model_in_use(results, method_id)
     equation = equation_of(predictor)
     figures = coefficient_figure(results, predictor.result, predictor.model), nomogram_figure(equation)
-    return Section("Model", (*_equation_blocks(equation), *figures, *curve_figures(equation)))
+    return Section("Model", (*_equation_blocks(equation, FULL_DIGITS), *figures, *curve_figures(equation)))
 
 
 def curve_figures(equation: Equation) -> tuple[Figure, ...]:
@@ -86,9 +93,14 @@ def curve_figures(equation: Equation) -> tuple[Figure, ...]:
     return tuple(figures)
 
 
-def _equation_blocks(equation: Equation) -> tuple[Block, ...]:
+def _equation_blocks(equation: Equation, digits: int) -> tuple[Block, ...]:
     baselines = baseline_tables(equation.predictor)
-    return equation_paragraph(equation), equation_table(equation), *written_out(equation), *baselines
+    return (
+        equation_paragraph(equation),
+        equation_table(equation, digits),
+        *written_out(equation, digits),
+        *baselines,
+    )
 
 
 def coefficient_figure(results: Results, result: MethodResult, model: Model) -> Figure:

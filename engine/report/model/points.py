@@ -11,7 +11,7 @@ from engine.report.outcome import wording_for
 from engine.report.validation.held_out import with_interval
 from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
-from engine.text.numbers import Format, decimals
+from engine.text.numbers import decimals
 from engine.validation.measures import measures_for
 from engine.validation.record import AS_POINTS
 
@@ -48,13 +48,12 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     )
     low, high = 0, sum(int(item.points.max()) for item in score.items)
     totals = np.unique(np.append(np.arange(low, high, -(-(high - low) // _MOST_TOTALS) or 1), high))
-    format: Format = "percent" if results.target.link.is_probability else "number"
     endings = [f", {level}" for level in results.target.baseline_levels] or [""]
     predicted = [
         field
         for stratum, ending in enumerate(endings)
         for field in wording.prediction_fields(
-            model.linear_predictor(totals[:, None], strata=stratum), format, ending
+            model.linear_predictor(totals[:, None], strata=stratum), ending
         )
     ]
     meaning = " ".join(

@@ -16,7 +16,7 @@ from engine.report.model.risk_groups import group_names, limits_sentence
 from engine.report.outcome import wording_for
 from engine.report.validation.external import external_test
 from engine.report.validation.verdict import verdict_on
-from engine.text.numbers import rounded
+from engine.text.numbers import percent
 from engine.text.wording import counted
 from engine.validation.performance import Predictions
 
@@ -109,7 +109,7 @@ def _meaning(scores: Scores) -> str:
     predictor = _under_labels(scores)
     sentences = [what_is_predicted(predictor)]
     if predictor.threshold is not None:
-        sentences.append(f"A risk of {rounded(predictor.threshold)} or more is positive.")
+        sentences.append(f"A risk of {percent(predictor.threshold)} or more is positive.")
     if len(predictor.group_limits):
         sentences.append(limits_sentence(predictor.results.target, predictor.horizon, predictor.group_limits))
         sentences.append("The groups do not depend on the threshold.")

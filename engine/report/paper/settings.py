@@ -15,10 +15,10 @@ from engine.results import Results
 from engine.tuning.settings import TUNING_OPTIONS
 
 
-def settings_section(results: Results) -> Section:
+def settings_section(results: Results, is_exported: bool = False) -> Section:
     recipe, cohort = results.recipe, results.cohort
     rows = [
-        ("Exported", date.today().isoformat()),
+        *[("Exported", date.today().isoformat())] * is_exported,
         ("Data file", cohort.dataset.name),
         ("Outcome", cohort.target.column),
         *wording_for(results).setting_rows(),

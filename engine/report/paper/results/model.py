@@ -7,7 +7,7 @@ from engine.prediction.testing import model_in_use
 from engine.report.blocks.section import Block, Paragraph, blocks_of
 from engine.report.blocks.table import Table
 from engine.report.data.correlation import printed_correlation_figure
-from engine.report.model.equation import baseline_tables, equation_paragraph, equation_table
+from engine.report.model.equation import READABLE_DIGITS, baseline_tables, equation_paragraph, equation_table
 from engine.report.model.nomogram import nomogram_figure
 from engine.report.model.pages import coefficient_figure, curve_figures
 from engine.report.model.points import points_blocks
@@ -29,7 +29,7 @@ from engine.text.numbers import percent, typeset
 from engine.text.wording import listed, lowered
 from engine.validation.record import AS_POINTS
 
-_PRINTED_DIGITS, _MOST_SCALES, _STRONGEST = 5, 25, 3
+_MOST_SCALES, _STRONGEST = 25, 3
 _LEAST_REVERSAL = 0.1
 
 
@@ -126,10 +126,10 @@ def _assumptions(draft: Draft) -> list[str]:
 def using_the_model(draft: Draft) -> list[Block]:
     results, exhibits, predictor = draft.results, draft.exhibits, model_in_use(draft.results)
     equation = equation_of(predictor)
-    table = equation_table(equation, _PRINTED_DIGITS)
+    table = equation_table(equation, READABLE_DIGITS, printed=True)
     footnote = f"{equation_paragraph(equation).text} {table.footnote}"
     table = replace(table, title="The prediction equation", footnote=footnote)
-    where = exhibits.extra(table, *baseline_tables(predictor, _PRINTED_DIGITS), *curve_figures(equation))
+    where = exhibits.extra(table, *baseline_tables(predictor, READABLE_DIGITS), *curve_figures(equation))
     sentences = [f"The full equation, with stand-ins for missing values, is in the supplement{where}."]
     if where := exhibits.extra(nomogram_figure(equation) if len(equation.inputs) <= _MOST_SCALES else None):
         sentences.append(f"It is also drawn as a nomogram{where}.")
