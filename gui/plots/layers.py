@@ -39,9 +39,13 @@ def stroke(layer: Line | Guide, pixel_ratio: float, opacity: float = 1.0) -> QPe
     return pen
 
 
+def is_crowd(points: Points) -> bool:
+    return max(len(points.x), points.like) > CROWD
+
+
 def is_hollow(points: Points) -> bool:
     """A crowd of rings would hide how dense it is, and the lines drawn over it."""
-    return points.hollow and len(points.x) <= CROWD
+    return points.hollow and not is_crowd(points)
 
 
 def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
@@ -49,7 +53,7 @@ def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
         return QColor(colours().page)
     if isinstance(layer, Band):
         opacity *= BAND_OPACITY
-    elif layer.translucent if isinstance(layer, Bars) else len(layer.x) > CROWD and layer.colour != "faint":
+    elif layer.translucent if isinstance(layer, Bars) else is_crowd(layer) and layer.colour != "faint":
         opacity *= TRANSLUCENT
     return figure_colour(layer.colour, opacity)
 
@@ -144,7 +148,7 @@ class LayerItems:
                     if is_hollow(layer)
                     else None
                 )
-                size = 4 if len(across) > CROWD else 7
+                size = 4 if is_crowd(layer) else 7
                 item.setData(across[known], up[known], size=size, pen=edge, brush=fill(layer, opacity))
             case Bars():
                 item = self._item(layer, lambda: pg.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0]))

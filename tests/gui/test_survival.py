@@ -4,9 +4,13 @@ import docx
 import pytest
 
 from engine.cohort.examples import FOLDER
+from engine.report.blocks.figure import Points
 from gui.frame.steps import METHOD
-from tests.gui.test_dataset import pick, press
+from gui.plots.canvas import Canvas
+from gui.plots.layers import CROWD, fill
+from tests.gui.test_dataset import open_tab, pick, press
 from tests.gui.test_method import type_in
+from tests.gui.test_results import shown
 
 
 @pytest.mark.parametrize("source", ["example", "pbc"])
@@ -58,3 +62,18 @@ def test_death_with_transplant_competing_becomes_a_word_report(user, tmp_path, s
     ):
         assert words in text
     assert "net risk" not in text.lower() and "Cox regression" not in text
+
+
+def test_the_censored_level_is_ticked_and_both_groups_dots_look_alike(user):
+    user.open_example("survival")
+    page = open_tab(user, "Outcome groups")
+    user.click(page.apply)
+    user.settle()
+    assert not page.problem.text and user.study.recipe.design.outcome.reference == "No"
+    user.run()
+    assert "The always-included predictors' intervals allow" in user.words_in_view()
+    user.open_tab(user.pane.tabs, "Markers")
+    user.settle()
+    (canvas,) = shown(user, Canvas)
+    dots = [each for each in canvas.figure.layers if isinstance(each, Points)]
+    assert len(dots[1].x) < CROWD < len(dots[0].x) and fill(dots[0]).alpha() == fill(dots[1]).alpha()

@@ -44,6 +44,8 @@ class Points:
     label: str = ""
     markers: Sequence[str] = ()
     hollow: bool = False
+    like: int = 0
+    """Drawn as so many would be, so that groups of unequal size look alike."""
 
 
 @dataclass(frozen=True, eq=False)

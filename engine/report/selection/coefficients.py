@@ -218,7 +218,9 @@ def _footnote(results: Results, result: MethodResult, has_intervals: bool) -> st
         sentences.append(shrunk if result.fit.is_shrunk else unshrunk)
     if has_intervals and result.method.selects:
         sentences.append(
-            SELECTION_INTERVALS if result.method.gives_panel else "Intervals allow for the selection."
+            SELECTION_INTERVALS
+            if result.method.gives_panel
+            else "The always-included predictors' intervals allow for the selection."
         )
     if result.model is not None and any(results.terms[at].is_bend for at in result.model.selected):
         how = "multiply it by" if ratio else "add"

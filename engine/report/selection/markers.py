@@ -18,6 +18,7 @@ from engine.report.outcome import wording_for
 from engine.report.validation.held_out import Rival, estimate_fields, with_interval
 from engine.results import Results
 from engine.text.numbers import percent
+from engine.text.wording import capitalised
 from engine.validation.alone import Alone
 
 _MOST_LISTED, _MOST_CELLS, _MOST_PRINTED, _MOST_DOTS = 500, 3_000_000, 6, 600
@@ -63,7 +64,7 @@ def rivals_of(comparators: list[Alone], taken: Collection[str]) -> tuple[Rival, 
 def alone_fields(results: Results, found: list[Alone]) -> list[Field]:
     fields = [
         Field("Rows", [int(each.known.sum()) for each in found], "count", "Those in which it is known."),
-        *estimate_fields(wording_for(results).score_name, [each.score for each in found]),
+        *estimate_fields(capitalised(wording_for(results).score_name), [each.score for each in found]),
     ]
     if "threshold" not in results.target.settings:
         return fields
@@ -137,9 +138,8 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
     for place, rows in enumerate(sides):
         if len(values := np.sort(alone.amounts[rows])):
             drawn = values[evenly_spaced(len(values), _MOST_DOTS)]
-            layers.append(
-                Points(place + 0.6 * (np.arange(len(drawn)) * _GOLDEN % 1 - 0.5), drawn, series(place))
-            )
+            across = place + 0.6 * (np.arange(len(drawn)) * _GOLDEN % 1 - 0.5)
+            layers.append(Points(across, drawn, series(place), like=max(map(len, sides))))
             layers.append(
                 Line(
                     place + np.array([-0.36, 0.36]),

@@ -82,7 +82,9 @@ class OutcomePage(Page):
             if has_classes:
                 self.classes.show_classes(outcome, offer, found)
             self.problem.say("")
-            for editor, name, side in zip(self.editors, self.names, sides(outcome, offer), strict=True):
+            # The level that is censored is ticked too, since unticked rows are said to be left out.
+            ticked = sides(replace(outcome, time=None), offer)
+            for editor, name, side in zip(self.editors, self.names, ticked, strict=True):
                 editor.show_group(offer, side)
                 name.setText(side.label if isinstance(side, Group) else "")
             self._builder.request(lambda: _distribution(dataset, outcome))
