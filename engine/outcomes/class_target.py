@@ -70,9 +70,9 @@ class ClassTarget(Target):
             raise UnknownLevel(
                 f"“{column.name}” does not hold {quoted(labels, 10)}", f"it has {offer.values_held}"
             )
-        others = quoted(levels_of(column, selection.rows[~np.any(members, axis=0)[selection.rows]]).labels)
+        others = levels_of(column, selection.rows[~np.any(members, axis=0)[selection.rows]]).labels
         selection = selection.without(
-            ~np.any(members, axis=0), f"“{column.name}” is one of {others}, which were not studied"
+            ~np.any(members, axis=0), f"“{column.name}” is {listed(others, joint='or')}"
         )
         return BuiltOutcome(
             selection, cls(np.argmax(members, axis=0)[selection.rows] * 1.0, column.name, labels)

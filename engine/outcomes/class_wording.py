@@ -122,12 +122,13 @@ class ClassWording(Wording, ABC):
             (area(pair), low, high)
             for low, high, _, pair in self._measures.pairs(self.results.predictions(held_out))
         ]
-        worst, low, high = min(pairs, key=lambda each: each[0].value)
+        worst, *pair = min(pairs, key=lambda each: each[0].value)
+        low, high = (self.target.named(levels[each]) for each in pair)
         return [
             f"The likeliest {noun} is the true one for {percent(round(performance.estimates['accuracy'].value, 2))} of "
             f"subjects, against {percent(round(max(self.target.counts) / len(self.target.y), 2))} for "
             "always naming the commonest.",
-            f"The hardest to tell apart are {levels[low]} and {levels[high]}, with an AUC of {with_interval(worst)}.",
+            f"The hardest to tell apart are {low} and {high}, with an AUC of {with_interval(worst)}.",
         ]
 
     def plots(self, series: list[Series], source: str, calls: Calls | None) -> list[Figure]:
@@ -244,7 +245,8 @@ class ClassWording(Wording, ABC):
         )
         footnote = (
             f"{source} Each column is the predicted {self.target.noun[0]}: the most probable one, a rule that "
-            f"favours the common ones. The commonest makes up {self._commonest} of the development data.{repeats}"
+            f"favours the common ones. Always naming the commonest has an accuracy of {self._commonest} in the "
+            f"development data.{repeats}"
         )
         return Table("Confusion matrix", fields, footnote)
 

@@ -88,7 +88,7 @@ class EventTarget(Target):
     @property
     def definition(self) -> str:
         rows = counted(self.events, "row")
-        return f"The event is “{self.column}” {self.event} ({rows}), {self.comparison()}."
+        return f"The event is that “{self.column}” is {self.event} ({rows}), {self.comparison()}."
 
     def notes(self, outcome: Outcome, column: Column, rows: Indices) -> list[str]:
         sides = outcome.event, outcome.reference

@@ -31,7 +31,7 @@ def _facts(results: Results) -> dict[str, str]:
     markers, held_out = results.marker_columns(model), results.held_out(result.method.id)
     facts = {
         "Outcome": capitalised(wording.aim),
-        "Rows": f"{len(results.cohort.rows):,}, with {results.target.brief}",
+        "Rows": f"{len(results.cohort.rows):,} ({results.target.brief})",
         "Method": result.method.name,
         "Always included": listed(results.always_included) or "None",
         "Markers selected": f"{len(markers):,} of {results.candidates:,}",

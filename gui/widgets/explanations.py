@@ -40,7 +40,7 @@ _RESULTS: dict[str, tuple[str, dict[str, str]]] = {
             "Risk groups": "risk-groups",
             "Proportional hazards": "proportional-hazards",
             "Classes": "classes-and-grades",
-            "Grades": "classes-and-grades",
+            "Categories": "classes-and-grades",
             "Proportional odds": "proportional-odds",
             "Subgroups": "subgroups",
             "Hold-out set": "hold-out-set-and-external-cohort",

@@ -21,7 +21,7 @@ OUTCOMES = {
     "continuous": (Outcome(column="amount"), ()),
     "survival": (Outcome(column="case", time="years"), ("Risk groups", "Proportional hazards")),
     "multinomial": (Outcome(column="stage", family="multinomial"), ("Classes",)),
-    "ordinal": (Outcome(column="stage", family="ordinal"), ("Grades", "Proportional odds")),
+    "ordinal": (Outcome(column="stage", family="ordinal"), ("Categories", "Proportional odds")),
     "matched": (Outcome(column="case", matched="pair"), ()),
 }
 """With the parts of the validation that only it has."""
@@ -32,7 +32,7 @@ HEADINGS = {
     ("Markers", "Each marker"): "The Markers tab",
     ("Report", "Table 1"): "The Report tab",
     ("Validation", "Classes"): "Classes and grades",
-    ("Validation", "Grades"): "Classes and grades",
+    ("Validation", "Categories"): "Classes and grades",
     ("Validation", "Hold-out set"): "Hold-out set and external cohort",
     ("Validation", "External cohort"): "Hold-out set and external cohort",
 }

@@ -86,8 +86,8 @@ class Binary(EventTarget):
     @property
     def class_names(self) -> list[tuple[str, str, int]]:
         return [
-            (f"{self.column}: {self.event}", f"{self.column} {self.event} (the event)", self.events),
-            (f"{self.column}: {self.reference}", f"{self.column} {self.reference}", self.others),
+            (f"{self.column}: {self.event}", f"{self.column}: {self.event} (the event)", self.events),
+            (f"{self.column}: {self.reference}", f"{self.column}: {self.reference}", self.others),
         ]
 
 

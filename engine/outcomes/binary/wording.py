@@ -45,7 +45,8 @@ class BinaryWording(EventWording):
 
     @property
     def rises(self) -> str:
-        return f"odds of {self.target.column if self._is_flag else self.target.event}"
+        column, event = self.target.column, self.target.event
+        return f"odds of {column}" if self._is_flag else f"odds that {column} is “{event}”"
 
     @property
     def effects_are(self) -> str:

@@ -77,7 +77,7 @@ class Continuous(Target):
 
     @property
     def brief(self) -> str:
-        return "continuous outcome"
+        return "continuous"
 
     def notes(self, outcome: Outcome, column: Column, rows: Indices) -> list[str]:
         if beyond := int(next(read_blocks([column], rows)).beyond.sum()):

@@ -134,11 +134,11 @@ class MatchedSets(EventTarget):
 
     @property
     def brief(self) -> str:
-        return counted(self.events, "matched set")
+        return counted(self.events, "set")
 
     @property
     def summary(self) -> str:
-        return f"Conditional logistic regression. {self.brief}, {self.ratio}"
+        return f"Conditional logistic regression. {self.brief}, matched {self.ratio}"
 
     @property
     def class_names(self) -> list[tuple[str, str, int]]:

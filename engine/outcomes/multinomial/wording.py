@@ -27,7 +27,7 @@ class MultinomialWording(ClassWording):
     measures: ClassVar = {"auc": MeasureName("mean pairwise AUC", FROM_CHANCE), **OTHER_MEASURES}
     against = "one class against all the others"
     latent_model = (
-        "sequence of probit regressions that shared their markers (each class against all rarer ones)"
+        "sequence of probit regressions that shared their predictors (each class against all rarer ones)"
     )
     table_one_test = (
         "p is for any difference between classes, from the score test of a univariable regression."
@@ -64,7 +64,7 @@ class MultinomialWording(ClassWording):
     def regression(self, cite: Citations) -> str:
         source = f" {cite(_GROUPED)}" if any(each.fit.curve for each, _ in self.results.finished) else ""
         return (
-            f"multinomial logistic regression, with {self.target.levels[0]} as the reference, in which a marker "
+            f"multinomial logistic regression, with {self.target.levels[0]} as the reference, in which a predictor "
             f"entered or left for all classes at once{source}"
         )
 

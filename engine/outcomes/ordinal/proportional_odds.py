@@ -35,9 +35,9 @@ def _drifts(sample: Sample, model: Model, groups: Sequence[Indices]) -> list[Dri
 
 ODDS = Assumption(
     "odds",
-    "from one cut between the grades to another",
+    "from one cut between the categories to another",
     "A score test",
-    "Judge the probabilities by their calibration, or analyse the grades as classes in no order.",
+    "Judge the probabilities by their calibration, or analyse the categories as classes in no order.",
     lambda sample: sample.size / (_ROWS_PER_COEFFICIENT * sample.family.cut_points),
     _drifts,
 )

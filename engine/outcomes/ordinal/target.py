@@ -23,7 +23,8 @@ from engine.runtime.job import Job
 
 @dataclass(frozen=True, eq=False)
 class Grades(ClassTarget):
-    name, noun = "ordinal", ("grade", "grades")
+    # To a clinician a grade is not a stage, and this kind is for both.
+    name, noun = "ordinal", ("category", "categories")
 
     @classmethod
     def claims(cls, outcome: Outcome, offer: OutcomeOffer) -> bool:
@@ -59,7 +60,7 @@ class Grades(ClassTarget):
         return Link(
             mean,
             logit,
-            "1 / (1 + exp(−LP)), for each grade or higher",
+            "1 / (1 + exp(−LP)), for each category or higher",
             "",
             True,
             self.levels,
@@ -78,7 +79,9 @@ class Grades(ClassTarget):
             len(self.y if subjects is None else np.unique(subjects)),
             np.mean(self.classes, axis=1),
         )
-        return round(count * (1 - float(np.sum(shares**3)))), "subjects in effect, as grades are shared"
+        return round(
+            count * (1 - float(np.sum(shares**3)))
+        ), "subjects in effect, as the categories share their effects"
 
     def testable(self, subjects: Indices | None) -> int:
         """A rare grade does not keep the others from being ranked."""
@@ -111,7 +114,7 @@ class Grades(ClassTarget):
         return f"Proportional odds. {self.brief}: {' < '.join(self.levels)}"
 
     def notes(self, outcome: Outcome, column: Column, rows: Indices) -> list[str]:
-        return [f"The grades of “{self.column}” are, from the lowest up, {self.with_counts}."]
+        return [f"The categories of “{self.column}” are, from the lowest up, {self.with_counts}."]
 
 
 PART = Grades

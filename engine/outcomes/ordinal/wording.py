@@ -21,23 +21,23 @@ _SCORE_TEST = (
 
 class OrdinalWording(ClassWording):
     measures: ClassVar = {"c_index": MeasureName("C-index", FROM_CHANCE), **OTHER_MEASURES}
-    against = "the grades above a cut against those below it"
+    against = "the categories above a cut against those below it"
     latent_model = (
         "linear regression of the outcome's normal scores (its lowest and highest values counting as "
         "censored)"
     )
-    table_one_test = "p is for a trend over the grades, from a univariable proportional-odds regression."
+    table_one_test = "p is for a trend over the categories, from a univariable proportional-odds regression."
     bases: ClassVar = {
-        Basis.SEPARATED: "the grades do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
+        Basis.SEPARATED: "the categories do not overlap, so no estimate is finite; p comes from the likelihood ratio.",
     }
 
     @property
     def rises(self) -> str:
-        return f"grades of {self.target.column}"
+        return self.target.column
 
     @property
     def effects_are(self) -> str:
-        return f"are for a higher {self.target.column}, at any cut between its grades"
+        return f"are for a higher {self.target.column}, at any cut between its categories"
 
     def outcome_sentence(self) -> str:
         return (
@@ -60,8 +60,8 @@ class OrdinalWording(ClassWording):
     def measure_sentences(self, cite: Citations) -> list[str]:
         return [
             "Discrimination was measured by the C-index over all pairs of subjects in different "
-            "grades, and by the area "
-            "under the ROC curve (AUC) at each cut and for each pair of grades.",
+            "categories, and by the area "
+            "under the ROC curve (AUC) at each cut and for each pair of categories.",
             "Calibration was assessed by each cut's curve and slope, and by the slope of a proportional-odds "
             "regression on the linear predictor. The Brier score was averaged over the cuts.",
             *super().measure_sentences(cite),
@@ -69,9 +69,7 @@ class OrdinalWording(ClassWording):
 
     def score_in_words(self, performance: Performance) -> str:
         share = percent(round(performance.score.value, 3 if performance.score.value > 0.99 else 2))
-        return (
-            f"Of two subjects in different grades, the model ranks the higher one higher {share} of the time."
-        )
+        return f"Of two subjects in different categories, the model ranks the higher one higher {share} of the time."
 
     def assumptions(self, model: Model) -> list[Section]:
         return [Section("Proportional odds", (ODDS.table(self.results, model),))]
@@ -81,7 +79,7 @@ class OrdinalWording(ClassWording):
 
     def intercept_sentences(self) -> list[str]:
         return [
-            "Each cut has its own intercept. A single grade's probability is the difference between two neighbours."
+            "Each cut has its own intercept. A single category's probability is the difference between two neighbours."
         ]
 
 

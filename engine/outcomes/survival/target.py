@@ -278,7 +278,8 @@ class Survival(EventTarget):
         if level.casefold() in ("dead", "died", "deceased"):
             return "death"
         is_code = level.casefold() in EVENT_LEVELS or len(level) < 3 or any(map(str.isdigit, level))
-        return f"{self.column} = {level}" if is_code else level
+        # Nor does “the hazard of Relapsed” read well.
+        return f"{self.column} = {level}" if is_code or level.casefold().endswith("ed") else level
 
     def comparison(self) -> str:
         verb = "is" if self.censored == 1 else "are"

@@ -19,7 +19,7 @@ from engine.report.data.correlation import printed_correlation_figure
 from engine.report.data.distributions import RowGroup, bar_chart, histogram
 from engine.report.data.variables import cell_counts, other_variables
 from engine.runtime.arrays import Indices
-from engine.text.wording import capitalised, counted
+from engine.text.wording import capitalised, counted, listed
 
 
 def preprocessing_summary(preprocessor: Preprocessor) -> str:
@@ -50,7 +50,9 @@ def marker_log(cohort: Cohort, preprocessor: Preprocessor, printed: bool = False
     reasons = [_sentence([why for _, why in row.steps] or [row.why_as_read]) for row in rows]
     fields.append(Field("Why", reasons, advice="In the same order."))
     causes = zip(shares, ("missing", "below a limit", "above a limit"), strict=True)
-    absent = " or ".join(cause for field, cause in causes if field not in shown and not under_lod.any())
+    absent = listed(
+        [cause for field, cause in causes if field not in shown and not under_lod.any()], joint="or"
+    )
     others = len(cohort.predictors) - len(rows)
     unlisted = f"Not listed, being used as read: {counted(others, 'predictor')}. " if others else ""
     none = f"No value is {absent}. " if absent else ""

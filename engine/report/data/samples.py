@@ -77,7 +77,7 @@ def sample_map(cohort: Cohort, learned: Preprocessor, by_batch: bool = False) ->
     )
     footnote = (
         "Check these against the laboratory's records. Being unusual is no reason to leave a sample out: "
-        "the illest often are."
+        "those of the sickest patients often are."
     )
     return SampleMap(
         replace(figure, layers=(*figure.layers, *marked)),

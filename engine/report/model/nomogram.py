@@ -84,7 +84,7 @@ def nomogram_figure(equation: Equation) -> Figure:
         Points(filled, np.arange(1.0, len(drawn) + 1), "accent", "Where a missing value stands", names)
     )
     reaches = [end for label in placed for end in _reach(label)]
-    cumulative = ["Each scale is for its grade or any higher."] * bool(
+    cumulative = ["Each scale is for its category or any higher."] * bool(
         equation.predictor.model.family.cut_points
     )
     caption = (

@@ -83,7 +83,7 @@ def development_sentences(results: Results, cite: Citations) -> list[str]:
     if results.described is not None:
         robust = ", with errors clustered by subject" if results.cohort.subjects is not None else ""
         sentences.append(
-            f"Each marker was also tested on its own{robust}, and the false discovery rate was estimated by the "
+            f"Each predictor was also tested on its own{robust}, and the false discovery rate was estimated by the "
             f"Benjamini–Hochberg procedure {cite(_FALSE_DISCOVERY)}."
         )
     return sentences
@@ -124,8 +124,9 @@ def _for_panels(results: Results, cite: Citations) -> list[str]:
         return []
     if primary.method.selects and (primary.method.gives_panel or results.always_included):
         sentences.append(
-            "To allow for the selection, sets of markers drawn by the Gibbs sampler were refitted by the same kind of "
-            "regression as the final model, with a coefficient of zero for each marker left out. A coefficient's 95% "
+            "To allow for the selection, sets of predictors drawn by the Gibbs sampler were refitted "
+            "by the same kind of "
+            "regression as the final model, with a coefficient of zero for each one left out. A coefficient's 95% "
             "interval runs from the lower to the higher of the limits of this model average and of its Wald interval "
             "in the final model."
         )

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from engine.check.decisions import answers_given
+from engine.cohort.vocabulary import names_age, names_sex
 from engine.methods.bayesian_panel import BAYESIAN_PANEL
 from engine.prediction.testing import model_in_use, tests_of
 from engine.preprocess.decisions import preprocessing_notes, preprocessing_warnings
@@ -150,11 +151,18 @@ def notes(results: Results) -> list[str]:
 
 
 def _study(results: Results) -> str:
-    cohort = results.cohort
+    cohort, candidates = results.cohort, set(results.columns(results.sample.candidates))
     rows, markers = counted(len(cohort.rows), "row"), counted(results.candidates, "candidate marker")
     outcome, forced = wording_for(results).outcome_sentence(), listed(results.always_included, 12)
     adjusted = f" Every model is adjusted for {forced}." if forced else ""
-    return f"{rows} of {cohort.dataset.name} were analysed, with {markers}. {outcome}{adjusted}"
+    # Few would call these markers, though the results do.
+    personal = [
+        each.name
+        for each in cohort.predictors
+        if (names_age(each.name) or names_sex(each.name, each.levels)) and each.name in candidates
+    ]
+    counting = f", counting {listed(personal)}" if personal else ""
+    return f"{rows} of {cohort.dataset.name} were analysed, with {markers}{counting}. {outcome}{adjusted}"
 
 
 def _best(results: Results, result: MethodResult) -> list[str]:

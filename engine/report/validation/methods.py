@@ -10,7 +10,7 @@ from engine.report.selection.markers import rivals_of
 from engine.report.selection.tuning import CHOICE_LABELS
 from engine.report.validation.held_out import Series, estimate_fields
 from engine.results import MethodResult, Results
-from engine.text.wording import listed
+from engine.text.wording import capitalised, listed
 from engine.validation.record import HeldOut
 from engine.validation.trees import MOST_MARKERS, MOST_ROWS, TREES
 
@@ -65,7 +65,7 @@ def _scores_table(results: Results, methods: list[tuple[MethodResult, HeldOut]])
     fields = [
         Field("Method", [series.name for series in series_of(results, methods)]),
         Field("Markers", [np.median([len(panel) for panel in each.panels]) for each in held_out], "count"),
-        *estimate_fields(wording.score_name, [each.performance.score for each in held_out]),
+        *estimate_fields(capitalised(wording.score_name), [each.performance.score for each in held_out]),
     ]
     for key, measure in wording.measures.items():
         if key != first.headline:

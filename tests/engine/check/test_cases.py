@@ -100,7 +100,7 @@ def test_the_headline_is_right(analysed, name):
 )
 def test_the_event_is_the_disease(analysed, name, outcome, asked, event):
     found = analysed(name, outcome, asked, "--no-validation")
-    assert f"The event is “{outcome}” {event} (" in found["said"] and found["coefficients"]["M1"] > 0
+    assert f"The event is that “{outcome}” is {event} (" in found["said"] and found["coefficients"]["M1"] > 0
 
 
 def test_columns_get_their_right_roles(analysed):

@@ -231,12 +231,14 @@ def test_a_level_and_its_abbreviation_are_pointed_out():
     assert "both" not in warnings_of(labels("blood group", ["A", "AB", "B"] * 20))
 
 
-@pytest.mark.parametrize(("levels", "odds"), [(["no", "yes"], "cancer"), (["Normal", "Ovary"], "Ovary")])
+@pytest.mark.parametrize(
+    ("levels", "odds"), [(["no", "yes"], "of cancer"), (["Normal", "Ovary"], "that cancer is “Ovary”")]
+)
 def test_the_odds_are_of_something_that_has_a_name(levels, odds):
     dataset = table(labels("cancer", levels * (ROWS // 2)), noise("x", ROWS))
     assert (
         wording_for(
             prepare(dataset, Recipe(design=design(Outcome(column="cancer", event=levels[1]))), Job())
         ).rises
-        == f"odds of {odds}"
+        == f"odds {odds}"
     )

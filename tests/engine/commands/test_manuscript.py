@@ -16,6 +16,7 @@ from engine.report.blocks.section import Paragraph, blocks_of, numbered
 from engine.report.blocks.table import Table
 from engine.report.model.scores import score_report
 from engine.report.paper.manuscript import manuscript_of
+from engine.report.paper.summary import summary_section
 from engine.report.validation.subgroups import subgroups_of
 from engine.text.numbers import ratio, typeset_alike
 from engine.validation.sample_size import for_time_to_event
@@ -317,3 +318,19 @@ def test_a_subgroup_is_never_everyone(ages, sizes):
     results = analysed("binary", people(0).assign(age=ages, sex="F"), subgroup=["sex", "age"]).results
     found = subgroups_of(results, results.cohort, results.predictions(results.held_out("lasso")))
     assert [len(each.predictions.y) for each in found] == pytest.approx(sizes, abs=24)
+
+
+def test_stages_and_the_classes_left_out_are_put_as_a_clinician_would():
+    data = people(0).drop(columns=["zqbin", "zqtime", "zqnum"]).rename(columns={"zqgrade": "stage"})
+    data.loc[:9, "stage"] = [3, 4] * 5
+    results = engine.analyse(data, "stage", order=[0, 1, 2], accept_suggestions=True).results
+    summary = " ".join(map(words_of, summary_section(results).blocks))
+    written = " ".join(map(words_of, blocks_of(manuscript_of(results).sections)))
+    assert "grade" not in summary + written and "tell apart are stage " in summary
+    assert "10 rows left out: “stage” is 3 or 4." in summary and "markers, counting age and sex." in summary
+
+
+def test_a_participle_is_not_made_the_name_of_an_event():
+    data = people(0).assign(zqbin=lambda frame: np.where(frame.zqbin, "Relapsed", "Well"))
+    results = analysed("survival", data, event="Relapsed", no_validation=True).results
+    assert "hazard of zqbin = Relapsed" in " ".join(map(words_of, summary_section(results).blocks))
