@@ -72,10 +72,11 @@ QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: none; width
 QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 10px; height: 10px; }
 QAbstractSpinBox::down-arrow { image: url("$icons/down.svg"); width: 10px; height: 10px; }
 QCheckBox, QRadioButton { spacing: 8px; outline: 0; }
-QCheckBox::indicator { width: 14px; height: 14px; border: 1px solid $muted; border-radius: 4px;
-    background: $page; }
-QCheckBox::indicator:checked { background: $accent_fill; border-color: $accent_fill;
-    image: url("$icons/tick.svg"); }
+QListWidget[kind="ticks"] { border: 1px solid $outline; border-radius: 6px; padding: 2px; }
+QCheckBox::indicator, QListWidget::indicator { width: 14px; height: 14px; border: 1px solid $muted;
+    border-radius: 4px; background: $page; }
+QCheckBox::indicator:checked, QListWidget::indicator:checked { background: $accent_fill;
+    border-color: $accent_fill; image: url("$icons/tick.svg"); }
 QRadioButton::indicator { width: 14px; height: 14px; border: 1px solid $muted; border-radius: 8px; }
 QRadioButton::indicator:checked { width: 6px; height: 6px; border: 5px solid $accent_fill; }
 QRadioButton::indicator:focus { border-color: $ink; }

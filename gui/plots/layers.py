@@ -43,6 +43,10 @@ def is_crowd(points: Points) -> bool:
     return max(len(points.x), points.like) > CROWD
 
 
+def _pile_up(points: Points) -> bool:
+    return is_crowd(points) and points.colour != "faint" and not points.like
+
+
 def is_hollow(points: Points) -> bool:
     """A crowd of rings would hide how dense it is, and the lines drawn over it."""
     return points.hollow and not is_crowd(points)
@@ -53,7 +57,7 @@ def fill(layer: Band | Bars | Points, opacity: float = 1.0) -> QColor:
         return QColor(colours().page)
     if isinstance(layer, Band):
         opacity *= BAND_OPACITY
-    elif layer.translucent if isinstance(layer, Bars) else is_crowd(layer) and layer.colour != "faint":
+    elif layer.translucent if isinstance(layer, Bars) else _pile_up(layer):
         opacity *= TRANSLUCENT
     return figure_colour(layer.colour, opacity)
 

@@ -19,7 +19,7 @@ from gui.widgets.text import OneLine, label, on_two_lines, show_text
 ROWS_MEASURED = 40
 ROWS_WITHOUT_FILTER = 12
 WIDEST_COLUMN = 460
-CELL_PADDING = 28
+CELL_PADDING, SPARE_PADDING = 28, 4
 TALLEST = 10_000
 _COUNT = re.compile(r" (?=\(n\s=)")
 
@@ -167,6 +167,8 @@ class TableView(QWidget):
                 widths[index] -= savings[index]
                 excess -= savings[index]
         self.model.break_headers(broken)
+        if 0 < excess <= SPARE_PADDING * len(widths):
+            widths, excess = [each - SPARE_PADDING for each in widths], excess - SPARE_PADDING * len(widths)
         wraps = (
             excess > 0
             and 0 < self.model.table.rows <= ROWS_MEASURED

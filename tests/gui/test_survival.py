@@ -7,10 +7,12 @@ from engine.cohort.examples import FOLDER
 from engine.report.blocks.figure import Points
 from gui.frame.steps import METHOD
 from gui.plots.canvas import Canvas
-from gui.plots.layers import CROWD, fill
+from gui.plots.layers import CROWD, fill, is_crowd
+from gui.widgets.table_view import TableView
 from tests.gui.test_dataset import open_tab, pick, press
 from tests.gui.test_method import type_in
-from tests.gui.test_results import shown
+from tests.gui.test_results import open_tab as open_part
+from tests.gui.test_results import run, shown
 
 
 @pytest.mark.parametrize("source", ["example", "pbc"])
@@ -76,4 +78,14 @@ def test_the_censored_level_is_ticked_and_both_groups_dots_look_alike(user):
     user.settle()
     (canvas,) = shown(user, Canvas)
     dots = [each for each in canvas.figure.layers if isinstance(each, Points)]
-    assert len(dots[1].x) < CROWD < len(dots[0].x) and fill(dots[0]).alpha() == fill(dots[1]).alpha()
+    assert (
+        len(dots[1].x) < CROWD < len(dots[0].x) and all(map(is_crowd, dots)) and fill(dots[0]).alpha() == 255
+    )
+
+
+def test_the_subgroups_fit_a_small_screen(user):
+    user.window.resize(1280, 720)
+    run(user, "survival", "lasso")
+    open_part(user, "Validation", "Subgroups")
+    (view,) = shown(user, TableView)
+    assert not view.grid.horizontalScrollBar().maximum()

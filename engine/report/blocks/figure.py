@@ -45,7 +45,7 @@ class Points:
     markers: Sequence[str] = ()
     hollow: bool = False
     like: int = 0
-    """Drawn as so many would be, so that groups of unequal size look alike."""
+    """For dots that are spread out by group: sized as so many would be, so that the groups look alike."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from engine.cohort.design import Group
 from engine.cohort.offer import OutcomeOffer
 from engine.errors import Refusal
-from gui.look.theme import ICONS
 from gui.widgets.form import form
 from gui.widgets.layout import column, frame
 from gui.widgets.number_edit import NumberEdit
@@ -16,13 +15,6 @@ from gui.widgets.number_edit import NumberEdit
 _LEVEL = Qt.ItemDataRole.UserRole
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 MOST_LEVELS_IN_VIEW = 7
-# A list's own tick boxes cannot be seen on a dark page.
-_LIST_STYLE = f"""
-QListWidget {{ border: 1px solid palette(mid); border-radius: 6px; padding: 2px; }}
-QListWidget::indicator {{ width: 14px; height: 14px; border: 1px solid palette(placeholder-text);
-    border-radius: 4px; }}
-QListWidget::indicator:checked {{ background: palette(accent); image: url("{ICONS.as_posix()}/tick.svg"); }}
-"""
 
 
 class GroupEditor(QWidget):
@@ -34,7 +26,7 @@ class GroupEditor(QWidget):
         self.levels = QListWidget()
         self.levels.setAccessibleName(f"{name}: levels")
         self.levels.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.levels.setStyleSheet(_LIST_STYLE)
+        self.levels.setProperty("kind", "ticks")
         self.levels.itemChanged.connect(self._report)
         self.low = NumberEdit("From", "the lowest", complain)
         self.high = NumberEdit("To under", "no upper end", complain)
