@@ -145,7 +145,7 @@ def test_a_small_panel():
     )
     study = worked("small-panel", "wisconsin", methods, fixed, comparators=("worst radius",))
     study.says("# masses, of which # were", study.summary["rows"], study.summary["events"])
-    study.says("keep the # that appears", fixed["specificity"])
+    study.says("keep the #% that appears", 100 * fixed["specificity"])
     for size, row in list(study.table("Selection", "Sizes").items())[:4]:
         study.says(f"| {size} | {row['Marker added']} | # |", row["Validated AUC"])
     rival = study.table("Validation", "Comparators", place=1)["worst radius"]

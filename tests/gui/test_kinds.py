@@ -5,6 +5,7 @@ import numpy as np
 from PySide6.QtWidgets import QToolButton
 
 from engine.cohort.design import Group, Omission
+from engine.report.selection.markers import dot_plot
 from gui.frame.steps import METHOD, PREPROCESSING
 from tests.gui.test_dataset import click_row, enter, open_tab, pick, press, study_columns, write_table
 
@@ -42,11 +43,13 @@ def test_stages_become_a_word_report(user, tmp_path, shared):
     user.drop(shared / "data/mayo_pbc.csv")
     pick(user, user.pane.outcome.column, "stage")
     pick(user, user.pane.outcome.kind, "Ordered grades")
-    pick(user, open_tab(user, "Outcome groups").classes.places["1"], "Grade 2")
+    pick(user, open_tab(user, "Outcome groups").classes.places["1"], "Category 2")
     press(user, "Use these")
     score, text = reported(user, tmp_path)
     assert user.study.results.target.levels == ("1 or 2", "3", "4")
     assert 0.7 < score < 0.85 and "proportional odds" in text
+    figure = dot_plot(user.study.results, user.study.results.alone(["hepato"])[0])
+    assert [each.label for each in figure.layers] == ["stage 1 or 2", "stage 3", "stage 4"]
 
 
 def test_matched_sets_become_a_word_report(user, tmp_path):

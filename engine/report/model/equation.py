@@ -99,7 +99,9 @@ def written_out(equation: Equation, digits: int) -> list[Paragraph]:
         texts.append("\n".join([start, *added]))
     if digits == FULL_DIGITS:
         return headed("The equation in full", texts)
-    return headed("The equation, rounded", [*texts, "The workbook has it in full, and a calculator."])
+    return headed(
+        "The equation, rounded", [*texts, "Saved as CSV, the table's coefficients keep every digit."]
+    )
 
 
 def equation_table(equation: Equation, digits: int, printed: bool = False) -> Table:

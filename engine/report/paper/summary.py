@@ -28,7 +28,7 @@ from engine.report.validation.verdict import verdict_on
 from engine.results import MethodResult, Results
 from engine.solver.model import Model
 from engine.text.numbers import decimals, format_cell, percent, with_commas
-from engine.text.wording import counted, listed
+from engine.text.wording import counted, listed, quoted
 from engine.validation.performance import Estimate
 from engine.validation.record import HeldOut
 
@@ -161,7 +161,7 @@ def _study(results: Results) -> str:
         for each in cohort.predictors
         if (names_age(each.name) or names_sex(each.name, each.levels)) and each.name in candidates
     ]
-    counting = f", counting {listed(personal)}" if personal else ""
+    counting = f", counting {quoted(personal)}" if personal else ""
     return f"{rows} of {cohort.dataset.name} were analysed, with {markers}{counting}. {outcome}{adjusted}"
 
 

@@ -129,8 +129,10 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
     )
     if alone.amounts is None:
         levels = shown_levels(results.cohort.dataset.column(alone.name), results.cohort.rows[alone.known])
+        # In a legend, a bare number says nothing.
+        named = [f"{results.target.column} {each}" if each[:1].isdigit() else each for each in labels]
         return replace(
-            bar_chart(key, title, alone.name, levels, list(map(RowGroup, labels, sides))),
+            bar_chart(key, title, alone.name, levels, list(map(RowGroup, named, sides))),
             caption=caption,
             numbers=None,
         )

@@ -46,7 +46,9 @@ class ClassEditor(QWidget):
 
     def show_classes(self, outcome: Outcome, offer: OutcomeOffer, found: tuple[str, ...]) -> None:
         """`found` is the order that the engine chose, if any."""
-        noun, first = ("Grade", "lowest") if kind_of_classes(outcome) == "ordinal" else ("Class", "reference")
+        noun, first = (
+            ("Category", "lowest") if kind_of_classes(outcome) == "ordinal" else ("Class", "reference")
+        )
         groups = [
             each if isinstance(each, Group) else Group(levels=(each,))
             for each in outcome.classes or found or [level for level, _ in offer.levels]

@@ -327,7 +327,9 @@ def test_stages_and_the_classes_left_out_are_put_as_a_clinician_would():
     summary = " ".join(map(words_of, summary_section(results).blocks))
     written = " ".join(map(words_of, blocks_of(manuscript_of(results).sections)))
     assert "grade" not in summary + written and "tell apart are stage " in summary
-    assert "10 rows left out: “stage” is 3 or 4." in summary and "markers, counting age and sex." in summary
+    assert (
+        "10 rows left out: “stage” is 3 or 4." in summary and "markers, counting “age” and “sex”." in summary
+    )
 
 
 def test_a_participle_is_not_made_the_name_of_an_event():
