@@ -1,5 +1,7 @@
 """Starts the window, or a command that has none."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -40,6 +42,9 @@ def _start(words: Sequence[str]) -> int:
         return 0
     # Each branch imports only what it needs: a server may have no Qt libraries, and the window must be quick.
     if words and words[0] in COMMANDS:
+        # A command makes few cycles and many objects that last, which the collector would go through again and again.
+        gc.set_threshold(100_000, 50)
+        atexit.register(gc.freeze)
         from engine.commands.headless import run_command
 
         return run_command(words)

@@ -158,6 +158,7 @@ def names_outcome(name: str) -> bool:
 
 
 @lru_cache(maxsize=100_000)
+@lru_cache(maxsize=100_000)
 def names_logarithm(name: str) -> bool:
     return bool(words_of(name) & {"log", "ln", "lg", "npx"}) or names_cycles(name)
 

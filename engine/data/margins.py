@@ -99,7 +99,7 @@ def _end_before_averages(grid: Grid) -> int:
         )
         if not len(columns) or _is_like_previous(grid, row) or is_in_a_series or _has_a_level(grid, row):
             continue
-        above = np.ma.masked_invalid(grid.numbers[columns, 1:row])
+        above = np.ma.masked_invalid(grid.numbers[columns, 1:row], copy=False)
         last, spread = grid.numbers[columns, row], above.std(axis=1).filled(0)
         is_near = np.zeros(len(columns), bool)
         if not grid.follows(row) and not grid.codes[0, row]:

@@ -5,7 +5,7 @@ import logging
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from matplotlib import font_manager, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -19,6 +19,7 @@ from engine.report.blocks.palette import hex_colour
 from engine.runtime.files import written_whole
 
 FORMATS = {".png": "png", ".tif": "tiff", ".tiff": "tiff", ".svg": "svg", ".pdf": "pdf"}
+_COMPRESSION: dict[str, dict[str, Any]] = {"png": {"compress_level": 3}, "tiff": {"compression": "tiff_lzw"}}
 
 # A character comes from the first font that has it. TrueType fonts lead, because they embed best in a PDF.
 _FONTS = (
@@ -46,12 +47,16 @@ def save_figure(figure: Figure, path: Path | str, dpi: int = 300) -> None:
 def figure_as(figure: Figure, format: str, dpi: int = 300, *, titled: bool = True) -> bytes:
     """`titled` is off where a document prints the title in the caption."""
     stream = io.BytesIO()
-    if format == "tiff":
-        # Journals ask for TIFF without an alpha channel, which matplotlib always writes.
-        image = Image.open(io.BytesIO(figure_as(figure, "png", dpi, titled=titled))).convert("RGB")
-        image.save(stream, "tiff", compression="tiff_lzw", dpi=(dpi, dpi))
-    else:
-        _render(figure, stream, format, dpi, titled)
+    with _DRAWING, style.context(["default", _style()]):
+        page = lay_out(figure, titled)
+        if format in _COMPRESSION:
+            # savefig would draw the page twice, and keep an alpha channel, which journals refuse.
+            page.set_dpi(dpi)
+            pixels, size = FigureCanvasAgg(page).print_to_buffer()
+            image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+            image.save(stream, format, dpi=(dpi, dpi), **_COMPRESSION[format])
+        else:
+            page.savefig(stream, format=format, dpi=dpi)
     return stream.getvalue()
 
 
@@ -61,15 +66,6 @@ def png_inches(png: bytes) -> tuple[float, float]:
     return image.width / dpi, image.height / dpi
 
 
-def _render(figure: Figure, stream: BinaryIO, format: str, dpi: int, titled: bool) -> None:
-    with _DRAWING, style.context(["default", _style()]):
-        page = lay_out(figure, titled)
-        if format == "png":
-            # savefig would draw the page twice, once only to lay it out.
-            page.set_dpi(dpi)
-            FigureCanvasAgg(page).print_png(stream)
-        else:
-            page.savefig(stream, format=format, dpi=dpi)
 
 
 @cache

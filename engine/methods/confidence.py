@@ -22,7 +22,7 @@ _TRIAL_SWEEPS, _SECONDS_PER_BATCH = 40, 0.02
 # The fewest sweeps, the most, and the seconds that they may take between those; a training set needs only its panel.
 _REPORTED, _ONE_OF_MANY = (1000, 12_000, 4.0), (120, 800, 0.25)
 _MODELS_AVERAGED, _CELLS_AVERAGED = (10, 100), 1e9
-_SETTLED, _SECONDS_TO_SETTLE = 0.025, 1.6
+_SETTLED, _FIRST_SECONDS, _SECONDS_TO_SETTLE = 0.025, 1.0, 1.6
 _MOST_KEPT, _CHAINS = 2000, 5
 
 Models = NDArray[np.int32]
@@ -41,7 +41,8 @@ def sample_confidence(
     fewest, most, seconds = _ONE_OF_MANY if context.polish == "none" else _REPORTED
     each = sampler.seconds_per_sweep
     may_go_on = sweeps is None and context.polish != "none"
-    sweeps = sweeps or int(np.clip(seconds / each // 100 * 100, fewest, most))
+    first, allowed = np.clip(np.array([min(seconds, _FIRST_SECONDS), seconds]) / each // 100 * 100, fewest, most)
+    sweeps, allowed = sweeps or int(first), max(allowed, _SECONDS_TO_SETTLE / each)
     batch = int(np.clip(_SECONDS_PER_BATCH / each, 1, sweeps // 5))
     start, batches, done = np.zeros((2, len(markers.starts))), list[Models](), _TRIAL_SWEEPS
 
@@ -65,8 +66,8 @@ def sample_confidence(
     run_to(max(sweeps // 5, done + 1), sweeps)
     start, batches = sampler.totals, []
     earlier, found = run_to(3 * sweeps // 5, sweeps), run_to(sweeps, sweeps)
-    # Where the classes all but separate, the chain moves slowly.
-    while may_go_on and 2 * done * each < _SECONDS_TO_SETTLE and not _agree(earlier, found):
+    # A large study soon settles. Where the classes all but separate, the chain moves slowly.
+    while may_go_on and 2 * done <= allowed and not _agree(earlier, found):
         earlier, found = found, run_to(2 * done, 2 * done)
     if context.polish == "none":
         return found

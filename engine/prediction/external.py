@@ -3,7 +3,6 @@
 import dataclasses
 
 import numpy as np
-import pandas as pd
 
 from engine.cohort.cohort import Cohort
 from engine.cohort.design import Design
@@ -124,6 +123,8 @@ def in_training(cohort: Cohort, dataset: Dataset, job: Job) -> Mask:
 
 def _measured_again(cohort: Cohort, dataset: Dataset) -> Mask:
     """Rows with a training row's ID, where the markers follow those rows' as no stranger's would."""
+    import pandas as pd
+
     new = {column.name: column for column in dataset.columns}
     markers = [each for each in cohort.predictors if each.kind == "numeric" and each.name in new]
     markers = markers[:_MOST_COLUMNS_COMPARED]

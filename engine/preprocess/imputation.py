@@ -1,5 +1,6 @@
 """A missing amount is estimated from the markers that go with it, as a normal variable's mean given those known."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -84,11 +85,11 @@ def learn_imputer(
     lines = np.flatnonzero(wanted & strength.any(axis=1))
     if not len(lines):
         return None
-    strength = np.pad(strength[lines], ((0, 0), (0, HELPERS)))
-    closest = np.argsort(-strength, axis=1, kind="stable")[:, :HELPERS]
-    is_real = (np.take_along_axis(strength, closest, 1) > 0) & (
-        np.arange(HELPERS) < subjects / _SUBJECTS_PER_HELPER
-    )
+    strength, each = strength[lines], np.arange(len(lines))
+    closest, is_real = np.zeros((len(lines), HELPERS), np.intp), np.zeros((len(lines), HELPERS), bool)
+    for place in range(min(HELPERS, math.ceil(subjects / _SUBJECTS_PER_HELPER))):
+        closest[:, place] = best = strength.argmax(axis=1)
+        is_real[:, place], strength[each, best] = strength[each, best] > 0, 0
     members, is_real = (
         np.column_stack([lines, closest * is_real]),
         np.column_stack([np.ones(len(lines), bool), is_real]),

@@ -46,13 +46,18 @@ class Logarithm(Step):
         eligible = possible & ~is_log & (splits(lesson) != "limit")
         considered = eligible & (lesson.profile.distinct > FEW_VALUES) & (before > MOST_SKEWNESS)
         considered[considered] = np.fmax.reduce(usual[considered], axis=1) > LEAST_SPAN * low[considered]
-        after[considered] = skewness(_log2(usual[considered], floor[considered]))
+        # Single precision serves a skewness, and its logarithm is several times as quick.
+        ratios = np.clip(usual[considered] / floor[considered, None], 1, 1e38).astype(np.float32)
+        after[considered] = skewness(np.log(ratios))
         return cls(lesson.overridden("log", np.abs(after) < before) & possible, floor, before, after)
 
     def rescale(self, values: Floats, markers: Markers) -> None:
         logged = self.logged[markers]
         if logged.any():
-            values[logged] = _log2(values[logged], self.floor[markers][logged])
+            lines = slice(None) if logged.all() else logged
+            amounts = values[lines]
+            np.copyto(amounts, self.floor[markers][lines, None], where=amounts <= 0)
+            values[lines] = np.log2(amounts, out=amounts)
 
     def unscaled(self, value: Any, index: int) -> Any:
         return 2**value if self.logged[index] else value
@@ -108,6 +113,3 @@ def _without_isolated(ordered: Floats, low: Floats, high: Floats, floor: Floats)
     return np.where(isolated, np.nan, ordered) if isolated.any() else ordered
 
 
-def _log2(values: Floats, floor: Floats) -> Floats:
-    np.copyto(values, floor[:, None], where=values <= 0)
-    return np.log2(values, out=values)

@@ -25,7 +25,7 @@ from engine.text.wording import counted, quoted
 Needed = Collection[str] | None
 
 
-class Term(msgspec.Struct, frozen=True):
+class Term(msgspec.Struct, frozen=True, gc=False):
     """One column of the prepared matrix."""
 
     name: str

@@ -92,4 +92,4 @@ def skewness(values: Floats) -> Floats:
     count, _, centred = deviations(values)
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         squares = centred * centred
-        return np.sqrt(count) * (squares * centred).sum(axis=1) / squares.sum(axis=1) ** 1.5
+        return np.sqrt(count) * np.vecdot(squares, centred) / squares.sum(axis=1) ** 1.5
