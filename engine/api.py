@@ -173,7 +173,10 @@ def _fold_labels(folds: ArrayLike, sample: Sample) -> Indices:
     labels = np.unique(given, return_inverse=True)[1][None]
     if labels.max() == 0:
         raise Refusal("folds must hold at least two different labels.")
-    y = sample.y
-    if not all(sample.family.is_informative(y[labels[0] != fold]) for fold in range(labels.max() + 1)):
+    # Every training set holds the first fold or the second.
+    y, is_informative = sample.y, sample.family.is_informative
+    if is_informative(y[labels[0] == 0]) and is_informative(y[labels[0] == 1]):
+        return labels
+    if not all(is_informative(y[labels[0] != fold]) for fold in range(labels.max() + 1)):
         raise Refusal("Without one of these folds the outcome has only one value; spread it over the folds.")
     return labels

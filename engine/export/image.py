@@ -66,8 +66,6 @@ def png_inches(png: bytes) -> tuple[float, float]:
     return image.width / dpi, image.height / dpi
 
 
-
-
 @cache
 def _style() -> dict[str, Any]:
     installed = set(font_manager.get_font_names())

@@ -41,7 +41,9 @@ def sample_confidence(
     fewest, most, seconds = _ONE_OF_MANY if context.polish == "none" else _REPORTED
     each = sampler.seconds_per_sweep
     may_go_on = sweeps is None and context.polish != "none"
-    first, allowed = np.clip(np.array([min(seconds, _FIRST_SECONDS), seconds]) / each // 100 * 100, fewest, most)
+    first, allowed = np.clip(
+        np.array([min(seconds, _FIRST_SECONDS), seconds]) / each // 100 * 100, fewest, most
+    )
     sweeps, allowed = sweeps or int(first), max(allowed, _SECONDS_TO_SETTLE / each)
     batch = int(np.clip(_SECONDS_PER_BATCH / each, 1, sweeps // 5))
     start, batches, done = np.zeros((2, len(markers.starts))), list[Models](), _TRIAL_SWEEPS

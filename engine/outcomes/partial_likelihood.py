@@ -9,8 +9,7 @@ from engine.outcomes.kaplan_meier import EVENT, STRATUM, strata_of
 from engine.outcomes.risk_sets import RiskSets, latest_first
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import Family, Response
-from engine.solver.likelihood import COX, evaluate_each
-from engine.solver.state import new_rows
+from engine.solver.likelihood import COX, losses_of
 
 
 class PartialLikelihood(Family, ABC):
@@ -25,7 +24,7 @@ class PartialLikelihood(Family, ABC):
 
     def response(self, y: Floats, weights: Floats) -> Response:
         parts = RiskSets(y, self.ties).parts(weights)
-        return Response(parts, 0.0, float(self._losses(parts, weights, np.zeros((1, len(y))))[0]))
+        return Response(parts, 0.0, float(losses_of(COX, parts, weights, np.zeros((1, len(y))))[0]))
 
     def mean(self, eta: Floats) -> Floats:
         """The hazard, relative to that at a linear predictor of zero."""
@@ -35,15 +34,10 @@ class PartialLikelihood(Family, ABC):
         order = self.order(y)
         weights = weights[order] / weights.sum()
         parts = RiskSets(y[order], self.ties).parts(weights)
-        return 2 * self._losses(parts, weights, np.atleast_2d(eta).take(order, axis=1))
+        return 2 * losses_of(COX, parts, weights, np.atleast_2d(eta).take(order, axis=1))
 
     def classes(self, y: Floats) -> Indices:
         return (y[:, 1] == EVENT).astype(np.intp)
 
     def row_scores(self, y: Floats, eta: Floats, Z: Floats, residual: Floats) -> Floats:
         return -RiskSets(y, self.ties).by_row(Z[:, : len(y)], eta[: len(y)])[0] / len(y)
-
-    def _losses(self, parts: Floats, weights: Floats, etas: Floats) -> Floats:
-        losses = np.empty(len(etas))
-        evaluate_each(new_rows(self.code, parts, weights), etas, losses, False)
-        return losses

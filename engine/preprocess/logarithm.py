@@ -111,5 +111,3 @@ def _without_isolated(ordered: Floats, low: Floats, high: Floats, floor: Floats)
     least, most = low - room, np.fmax(high + room, as_logs)
     isolated = (ordered < least[:, None]) | (ordered > most[:, None])
     return np.where(isolated, np.nan, ordered) if isolated.any() else ordered
-
-

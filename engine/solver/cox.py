@@ -14,6 +14,7 @@ import numpy as np
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import kernel
+from engine.solver.passes import largest
 from engine.solver.series import exp_of_minus
 from engine.solver.state import Rows
 
@@ -86,9 +87,7 @@ def _finish_sums(rows: Rows, out: Floats) -> None:
 def cox_loss(rows: Rows, derives: bool) -> float:
     """Measured from the saturated model's, so that twice it is the deviance."""
     eta, parts, hazard = rows.eta, rows.response, rows.scratch[HAZARD, : len(rows.eta)]
-    highest, loss = eta[0], 0.0
-    for i in range(len(eta)):
-        highest = eta[i] if eta[i] > highest else highest
+    highest, loss = largest(eta), 0.0
     for i in range(len(eta)):
         hazard[i] = rows.weights[i] * exp_of_minus(highest - eta[i], _FARTHEST)
     for i in range(len(eta)):

@@ -10,12 +10,13 @@ import numpy as np
 from engine.runtime.arrays import Floats, Indices
 from engine.runtime.compiler import inlined, kernel
 from engine.solver.inverse import discard
-from engine.solver.likelihood import GAUSSIAN, add_deviance
+from engine.solver.likelihood import GAUSSIAN, LARGEST_LOG_ODDS
+from engine.solver.objective import rough_loss
 from engine.solver.passes import combine_lines
 from engine.solver.products import NO_PRODUCTS, Products, condense
 from engine.solver.sample import Sample
 from engine.solver.scaling import scale_columns
-from engine.solver.state import Problem, State, Trace
+from engine.solver.state import OUTCOME, ROWS_PER_REGISTER, WEIGHT, Problem, State, Trace
 
 
 class Folds(NamedTuple):
@@ -30,11 +31,10 @@ class Folds(NamedTuple):
     """One line, like one of the `columns`."""
     lambdas: Floats
     null_intercept: float
-    training_rows: Indices
+    chosen_rows: Indices
     centre: Floats
     scale: Floats
     """The training set's variables', and then its outcome's."""
-    eta: Floats
     losses: Floats
     """Out: the wanted folds' mean deviance at each lambda. It stays NaN where single precision was not enough."""
 
@@ -49,14 +49,14 @@ def new_folds(
 ) -> Folds:
     centre, scale = np.zeros(sample.variables + 1), np.ones(sample.variables + 1)
     data = sample.rows, sample.weights, sample.columns, np.array(sample.target.y[None], float)
-    room = np.empty_like(sample.rows), centre, scale, np.empty(len(lambdas))
+    room = np.empty_like(sample.rows), centre, scale
     losses = np.full((len(wanted), len(lambdas)), np.nan)
     return Folds(wanted, labels, products, *data, lambdas, null_intercept, *room, losses)
 
 
 _NONE, _LINE, _TABLE = np.empty(0, np.intp), np.empty(0), np.empty((0, 0))
 NO_FOLDS = Folds(
-    _NONE, _NONE, NO_PRODUCTS, _NONE, _LINE, _TABLE, _TABLE, _LINE, 0.0, _NONE, _LINE, _LINE, _LINE, _TABLE
+    _NONE, _NONE, NO_PRODUCTS, _NONE, _LINE, _TABLE, _TABLE, _LINE, 0.0, _NONE, _LINE, _LINE, _TABLE
 )
 
 
@@ -65,13 +65,13 @@ def _gather(problem: Problem, state: State, folds: Folds, fold: int) -> None:
     weights, response, count, total = problem.rows.weights, problem.rows.response, 0, 0.0
     for i in range(len(folds.rows)):
         if folds.labels[i] != fold:
-            folds.training_rows[count], weights[count] = folds.rows[i], folds.weights[i]
+            folds.chosen_rows[count], weights[count] = folds.rows[i], folds.weights[i]
             response[0, count] = folds.outcome[0, folds.rows[i]]
             count, total = count + 1, total + folds.weights[i]
     for i in range(len(weights)):
         weights[i] = weights[i] / total if i < count else 0.0
         response[0, i] = response[0, i] if i < count else 0.0
-    training, scratch = folds.training_rows[:count], state.row_scratch[0]
+    training, scratch = folds.chosen_rows[:count], state.row_scratch[0]
     scale_columns(folds.columns, training, weights, scratch, problem.Z.single, folds.centre, folds.scale)
     if problem.rows.family == GAUSSIAN:
         scale_columns(
@@ -106,22 +106,32 @@ def start_fold(problem: Problem, state: State, trace: Trace, folds: Folds, fold:
 def _score_rows(
     problem: Problem, state: State, trace: Trace, folds: Folds, fold: int, losses: Floats
 ) -> None:
-    traced, values, total = state.status[0].traced, state.scratch, 0.0
-    for line in range(traced):
-        state.listed[line] = line
-    values[0] = 1.0
+    """The held-out rows take the training set's place."""
+    traced, lines, count, size = state.status[0].traced, state.rough, 0, 0.0
     for i in range(len(folds.rows)):
         if folds.labels[i] == fold:
-            row = np.uintp(folds.rows[i])
-            for line in range(1, traced):
-                j = np.uintp(trace.variables[line])
-                values[line] = (folds.columns[j, row] - folds.centre[j]) / folds.scale[j]
-            combine_lines(trace.beta, state.listed[:traced], values, folds.eta)
-            y = (folds.outcome[0, row] - folds.centre[-1]) / folds.scale[-1]
-            add_deviance(problem.rows.family, y, folds.weights[i], folds.eta, losses)
-            total += folds.weights[i]
+            folds.chosen_rows[count], lines[WEIGHT, count] = folds.rows[i], folds.weights[i]
+            lines[OUTCOME, count] = (folds.outcome[0, folds.rows[i]] - folds.centre[-1]) / folds.scale[-1]
+            count, size = count + 1, size + folds.weights[i]
+    for j in trace.variables[1:traced]:
+        column, line, centre, factor = (
+            folds.columns[j],
+            problem.Z.single[j],
+            folds.centre[j],
+            1 / folds.scale[j],
+        )
+        for i in range(count):
+            line[i] = (column[np.uintp(folds.chosen_rows[i])] - centre) * factor
+    padded = count + -count % ROWS_PER_REGISTER
+    for i in range(count, padded):
+        lines[WEIGHT, i] = 0
     for index in range(len(losses)):
-        losses[index] *= folds.scale[-1] ** 2 / total
+        terms = np.uintp(0)
+        for place in range(traced):
+            state.listed[terms], state.scratch[terms] = trace.variables[place], trace.beta[place, index]
+            terms += np.uintp(trace.beta[place, index] != 0)
+        loss = rough_loss(problem, state, int(np.int64(terms)), padded, LARGEST_LOG_ODDS)
+        losses[index] = 2 * loss * folds.scale[-1] ** 2 / size
 
 
 @inlined
@@ -145,8 +155,6 @@ def _score_products(state: State, trace: Trace, folds: Folds, fold: int, losses:
 @kernel
 def score_fold(problem: Problem, state: State, trace: Trace, folds: Folds, turn: int) -> None:
     losses = folds.losses[turn]
-    for index in range(len(losses)):
-        losses[index] = 0.0
     if len(folds.products.sizes):
         _score_products(state, trace, folds, folds.wanted[turn], losses)
     else:

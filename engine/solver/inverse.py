@@ -12,6 +12,9 @@ from engine.solver.likelihood import apply_hessian
 from engine.solver.passes import add_multiple, combine, copy, correlate, correlate_four, dot, load
 from engine.solver.state import HISTORY, Places, Problem, State
 
+# While the model has few variables its curvature is still changing, and their lines cost little.
+_FEW = 8
+
 
 @kernel
 def _pad(vector: Floats, size: int) -> None:
@@ -94,6 +97,11 @@ def _weigh(problem: Problem, state: State, j: int) -> Floats:
 
 
 @kernel
+def borrows(problem: Problem, state: State, is_exact: bool) -> bool:
+    return len(problem.like_hessian) > 0 and not is_exact and state.status[0].support >= _FEW
+
+
+@kernel
 def foresee(problem: Problem, state: State, coming: Places) -> None:
     """Find the Hessian's lines for up to four variables, which are the next to `extend` the support, in one pass."""
     status = state.status[0]
@@ -117,6 +125,8 @@ def extend(problem: Problem, state: State, lam: float, j: int, sign: float, is_e
     line = state.scratch
     if status.used < status.foreseen:
         line, status.used = state.foreseen[status.used], status.used + 1
+    elif borrows(problem, state, is_exact):
+        line = problem.like_hessian[j]
     else:
         correlate(problem.Z, support, _weigh(problem, state, j), line)
     for a in range(last + 1):

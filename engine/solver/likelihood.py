@@ -1,14 +1,16 @@
-"""Each outcome family's loss, gradient and curvature in the rows. No other kernel knows the family."""
+"""Each outcome family's loss, gradient and curvature in the rows."""
 
 import math
+
+import numpy as np
 
 from engine.runtime.arrays import Floats
 from engine.runtime.compiler import entry_kernel, kernel
 from engine.solver.classes import multinomial_hessian, multinomial_loss, ordinal_hessian, ordinal_loss
 from engine.solver.cox import cox_coupling, cox_loss
-from engine.solver.passes import copy
+from engine.solver.passes import copy, total
 from engine.solver.series import logistic, smaller_odds, twice_atanh
-from engine.solver.state import Rows
+from engine.solver.state import Reals, Rows, new_rows
 
 GAUSSIAN, BINOMIAL, COX, MULTINOMIAL, ORDINAL = range(5)
 # Held-out probabilities are clipped to [1e-5, 1 - 1e-5], so that one confident mistake cannot decide the tuning.
@@ -16,18 +18,16 @@ LARGEST_LOG_ODDS = math.log(1e5 - 1)
 
 
 @kernel
-def _binomial(rows: Rows) -> float:
-    """In three loops, since the processor can overlap the turns of a short one."""
-    y, weights, part, loss = rows.response[0], rows.weights, rows.scratch[0], 0.0
-    for i in range(len(y)):
-        part[i] = smaller_odds(rows.eta[i])
-    for i in range(len(y)):
-        straight, part[i], error, variance = logistic(rows.eta[i], part[i], y[i])
-        rows.residual[i], rows.curvature[i] = weights[i] * error, weights[i] * variance
-        loss += weights[i] * straight
-    for i in range(len(y)):
-        loss += weights[i] * twice_atanh(part[i])
-    return loss
+def binomial(eta: Reals, y: Reals, weights: Reals, residual: Reals, curvature: Reals, part: Reals) -> float:
+    """In its arrays' precision, and in three loops, since the processor can overlap the turns of a short one."""
+    for i in range(len(eta)):
+        part[i] = smaller_odds(eta[i])
+    for i in range(len(eta)):
+        _, part[i], error, variance = logistic(eta[i], part[i], y[i])
+        residual[i], curvature[i] = weights[i] * error, weights[i] * variance
+    for i in range(len(eta)):
+        part[i] = weights[i] * (logistic(eta[i], part[i], y[i])[0] + twice_atanh(part[i]))
+    return total(part[: len(eta)])
 
 
 @kernel
@@ -46,7 +46,9 @@ def _gaussian(rows: Rows) -> float:
 def evaluate_rows(rows: Rows, derives: bool) -> float:
     """The loss at `rows.eta`. If it `derives`, `residual` and `curvature` get its two derivatives by row."""
     if rows.family == BINOMIAL:
-        return _binomial(rows)
+        return binomial(
+            rows.eta, rows.response[0], rows.weights, rows.residual, rows.curvature, rows.scratch[0]
+        )
     if rows.family == COX:
         return cox_loss(rows, derives)
     if rows.family == MULTINOMIAL:
@@ -72,23 +74,18 @@ def apply_hessian(rows: Rows, vector: Floats, out: Floats) -> None:
         out[i] = rows.curvature[i] * vector[i] - (out[i] if is_coupled else 0.0)
 
 
-@kernel
-def add_deviance(family: int, y: float, weight: float, etas: Floats, totals: Floats) -> None:
-    """That of one held-out row of a plain outcome, under each of several models."""
-    for k in range(len(etas)):
-        if family == BINOMIAL:
-            eta = min(max(etas[k], -LARGEST_LOG_ODDS), LARGEST_LOG_ODDS)
-            straight, bent, _, _ = logistic(eta, smaller_odds(eta), y)
-            totals[k] += 2 * weight * (straight + twice_atanh(bent))
-        else:
-            totals[k] += weight * (etas[k] - y) ** 2
-
-
 @entry_kernel
 def evaluate_each(rows: Rows, etas: Floats, losses: Floats, derives: bool) -> None:
     for k in range(len(etas)):
         copy(etas[k], rows.eta)
         losses[k] = evaluate_rows(rows, derives)
+
+
+def losses_of(family: int, parts: Floats, weights: Floats, etas: Floats) -> Floats:
+    """One for each line of `etas`, where a row has one linear predictor."""
+    losses = np.empty(len(etas))
+    evaluate_each(new_rows(family, parts, weights), etas, losses, False)
+    return losses
 
 
 @entry_kernel

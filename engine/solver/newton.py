@@ -4,7 +4,7 @@ from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined, kernel
 from engine.solver.bends import enter, follow_groups, radial
 from engine.solver.groups import is_grouped, magnitude, members
-from engine.solver.inverse import foresee, multiply, remove
+from engine.solver.inverse import borrows, foresee, multiply, remove
 from engine.solver.state import Places, Problem, State
 
 # With fewer rows, starting and ending the sums takes most of a pass.
@@ -17,6 +17,7 @@ def _enter_each(
 ) -> bool:
     """Returns False if there is no room for them all."""
     can_foresee = len(problem.Z.single) and problem.Z.width == 1 and not len(problem.first)
+    can_foresee = can_foresee and not borrows(problem, state, is_exact)
     for k in range(len(entering)):
         first, end = members(problem, entering[k])
         if state.status[0].support + max(end - first, len(entering) - k) > len(state.support):

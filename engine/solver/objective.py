@@ -2,11 +2,28 @@
 
 import math
 
+import numpy as np
+
 from engine.runtime.compiler import kernel
 from engine.solver.groups import is_grouped, norm
-from engine.solver.likelihood import evaluate_rows
-from engine.solver.passes import add_multiple, combine, combine_lines, correlate, dot
-from engine.solver.state import Problem, State
+from engine.solver.likelihood import BINOMIAL, binomial, evaluate_rows
+from engine.solver.passes import add_multiple, combine, combine_lines, copy, correlate, correlate_lines, dot
+from engine.solver.state import CURVATURE, ETA, OUTCOME, RESIDUAL, SPARE, WEIGHT, Problem, State
+
+
+@kernel
+def rough_loss(problem: Problem, state: State, terms: int, rows: int, limit: float) -> float:
+    """A plain outcome's, in single precision, from the first `listed` terms. Log odds are kept within `limit`."""
+    lines, eta = state.rough, state.rough[ETA, :rows]
+    combine_lines(problem.Z.single, state.listed[:terms], state.scratch, eta)
+    if problem.rows.family == BINOMIAL:
+        for i in range(rows if limit < math.inf else 0):
+            eta[i] = min(max(eta[i], np.float32(-limit)), np.float32(limit))
+        return binomial(eta, lines[OUTCOME], lines[WEIGHT], lines[RESIDUAL], lines[CURVATURE], lines[SPARE])
+    loss = 0.0
+    for i in range(rows):
+        loss += lines[WEIGHT, i] * np.float64(eta[i] - lines[OUTCOME, i]) ** 2 / 2
+    return loss
 
 
 @kernel
@@ -18,9 +35,15 @@ def evaluate(problem: Problem, state: State) -> None:
     for j in candidates:
         state.listed[count], state.scratch[count] = j, state.beta[j]
         count += state.beta[j] != 0
-    combine(problem.Z, state.listed[:count], state.scratch, problem.rows.eta)
-    status.loss = evaluate_rows(problem.rows, True)
-    correlate(problem.Z, candidates, problem.rows.residual, state.gradient)
+    if problem.rows.family == BINOMIAL and len(problem.Z.single):
+        status.loss = rough_loss(problem, state, count, len(problem.rows.eta), math.inf)
+        correlate_lines(problem.Z.single, candidates, state.rough[RESIDUAL], state.gradient)
+        copy(state.rough[RESIDUAL], problem.rows.residual)
+        copy(state.rough[CURVATURE], problem.rows.curvature)
+    else:
+        combine(problem.Z, state.listed[:count], state.scratch, problem.rows.eta)
+        status.loss = evaluate_rows(problem.rows, True)
+        correlate(problem.Z, candidates, problem.rows.residual, state.gradient)
     if len(problem.quadratic):
         combine_lines(problem.quadratic, state.listed[:count], state.scratch, state.pulls)
         add_multiple(state.gradient, 1.0, state.pulls)

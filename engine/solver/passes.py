@@ -8,15 +8,35 @@ from engine.solver.state import Matrix, Places, Reals
 
 # Sums in single precision are carried over into double this often, so that rounding does not grow with n.
 _ROWS_PER_SUM = 4096
-_VARIABLES_PER_BLOCK = 256
+_VARIABLES_PER_BLOCK = _LONG = 256
 
 
 @kernel
 def dot(left: Reals, right: Floats) -> float:
-    total = 0.0
+    found = 0.0
     for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
+        found += left[i] * right[i]
+    return found
+
+
+@kernel
+def total(values: Reals) -> float:
+    found = 0.0
+    for i in range(len(values)):
+        found += values[i]
+    return found
+
+
+@kernel
+def largest(values: Floats) -> float:
+    """Four at a time, since each comparison must wait for the last."""
+    a = b = c = d = values[0]
+    for i in range(0, len(values) - 3, 4):
+        a, b = values[i] if values[i] > a else a, values[i + 1] if values[i + 1] > b else b
+        c, d = values[i + 2] if values[i + 2] > c else c, values[i + 3] if values[i + 3] > d else d
+    for value in values[len(values) - len(values) % 4 :]:
+        a = max(a, value)
+    return max(a, b, c, d)
 
 
 @kernel
@@ -48,9 +68,11 @@ def combine_lines(Z: Reals, variables: Places, multiples: Floats, out: Reals) ->
 
 
 @kernel
-def _correlate(Z: Reals, variables: Places, vector: Reals, out: Floats) -> None:
-    last = len(variables) - 1
-    for k in range(0, last + 1, 4):
+def correlate_lines(Z: Reals, variables: Places, vector: Reals, out: Floats) -> None:
+    # Long lines go from the last back, since those that were combined last are still in the cache.
+    last, backwards = len(variables) - 1, len(vector) > _LONG
+    for step in range(0, last + 1, 4):
+        k = last - last % 4 - step if backwards else step
         j0, j1 = variables[k], variables[min(k + 1, last)]
         j2, j3 = variables[min(k + 2, last)], variables[min(k + 3, last)]
         total0 = total1 = total2 = total3 = 0.0
@@ -105,9 +127,9 @@ def correlate(Z: Matrix, variables: Places, vector: Floats, out: Floats) -> None
             terms = variables[start : start + _VARIABLES_PER_BLOCK]
             terms = terms if Z.width == 1 else Z.terms[: _of_line(Z, terms, line)]
             if len(Z.double):
-                _correlate(Z.double, terms, vector[line * rows : (line + 1) * rows], found)
+                correlate_lines(Z.double, terms, vector[line * rows : (line + 1) * rows], found)
             else:
-                _correlate(Z.single, terms, Z.row[line * rows : (line + 1) * rows], found)
+                correlate_lines(Z.single, terms, Z.row[line * rows : (line + 1) * rows], found)
             for k in range(len(terms) if Z.width > 1 else 0):
                 out[Z.width * terms[k] + line] = found[terms[k]]
 

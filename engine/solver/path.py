@@ -34,6 +34,8 @@ End = Literal["plateau", "saturation", "never"]
 
 LAMBDAS = 100
 _LARGEST_INVERSE = 1500
+# With many rows for each variable and a loose fit, the Hessian differs little between folds and along the path.
+_FEWEST_TO_LEND, _ROWS_TO_LEND, _LEAST_LOSS_TO_LEND, _ROWS_PER_BLOCK = 50, 40, 0.55, 2048
 _NO_QUADRATIC = np.empty((0, 0))
 _NO_GROUPS = np.empty(0, np.uint32)
 _NO_ENDING = Ending()
@@ -55,7 +57,7 @@ class PathSolver:
         self._is_rough = data.Z.dtype == np.float32
         self._tolerance = PATH_TOLERANCE if self._is_rough else PRECISE_TOLERANCE
         self._row_space = None
-        if self._is_rough and start is None and is_wide_ridge(data.sample, penalty):
+        if self._is_rough and start is None and is_wide_ridge(len(data.rows), penalty, data):
             self._row_space = RowSpace(data, penalty)
             data, penalty = self._row_space.data, self._row_space.penalty
             # Each variable's gradient is a blend of all the components'.
@@ -101,6 +103,7 @@ class PathSolver:
             largest_group > width,
             quadratic,
             data.sample.family.is_least_squares and largest_group == 1 and not ridge.any(),
+            _NO_QUADRATIC,
             self._tolerance,
             6e-8 if self._is_rough else 1.1e-16,
             self._job.cancel_flag,
@@ -123,7 +126,9 @@ class PathSolver:
             self._go_on_in_double_precision()
         return self
 
-    def held_out_losses(self, wanted: Indices, labels: Indices, products: Products) -> Floats:
+    def held_out_losses(
+        self, wanted: Indices, labels: Indices, products: Products, hessian: Floats
+    ) -> Floats:
         """In place of `advance`: each wanted fold's deviance along the path without it, as in `Folds.losses`.
 
         The data must be `room_for` a training set, and the outcome a plain one.
@@ -132,9 +137,39 @@ class PathSolver:
         folds = new_folds(
             data.sample, wanted, labels, products, self._lambdas, float(data.response.null_intercept)
         )
-        walk(self._problem, self._state, self._trace, len(self._lambdas), True, folds)
+        walk(
+            self._problem._replace(like_hessian=hessian),
+            self._state,
+            self._trace,
+            len(self._lambdas),
+            True,
+            folds,
+        )
         self._job.check()
         return folds.losses
+
+    def deviances(self) -> Floats:
+        """The mean at each lambda solved, on the scale of the `Response`."""
+        traced, losses = self._state.status["traced"][0], self._trace.loss[: self.solved]
+        if self._penalty.quadratic is None:
+            return 2 * losses
+        variables, beta = self._trace.variables[:traced], self._trace.beta[:traced, : self.solved]
+        return 2 * losses - (beta * (self._problem.quadratic[np.ix_(variables, variables)] @ beta)).sum(
+            axis=0
+        )
+
+    def steady_hessian(self) -> Floats:
+        """A plain outcome's at the last solution, where it will serve the folds' paths too; otherwise empty."""
+        Z, curvature, losses = self._data.Z, self._problem.rows.curvature, self._trace.loss[: self.solved]
+        is_tall = len(Z) >= _FEWEST_TO_LEND and Z.shape[1] >= _ROWS_TO_LEND * len(Z)
+        if not is_tall or losses[-1] < _LEAST_LOSS_TO_LEND * losses[0]:
+            return _NO_QUADRATIC
+        roots, hessian = np.sqrt(curvature).astype(Z.dtype), np.zeros((len(Z), len(Z)))
+        for start in range(0, len(roots), _ROWS_PER_BLOCK):
+            self._job.check()
+            block = Z[:, start : start + _ROWS_PER_BLOCK] * roots[start : start + _ROWS_PER_BLOCK]
+            hessian += block @ block.T
+        return hessian
 
     def _go_on_in_double_precision(self) -> None:
         rough, self._is_rough = self._state, False

@@ -11,7 +11,6 @@ from engine.runtime.arrays import Floats
 from engine.solver.model import Path
 from engine.solver.model import lengths as sizes_of
 from engine.solver.penalty import Penalty
-from engine.solver.sample import Sample
 from engine.solver.standardise import Standardised, standardise
 
 _VARIABLES_PER_ROW = 10
@@ -20,14 +19,12 @@ _MOST_ROWS = 500
 _LEAST_VARIANCE = 1e-12
 
 
-def is_wide_ridge(sample: Sample, penalty: Penalty) -> bool:
-    rows = len(sample.rows)
+def is_wide_ridge(rows: int, penalty: Penalty, data: Standardised | None = None) -> bool:
+    """With the `data`, only the variables that vary are counted."""
     if rows > _MOST_ROWS or penalty.quadratic is not None or penalty.l1.any():
         return False
-    if np.count_nonzero(penalty.ridge) < _VARIABLES_PER_ROW * rows:
-        return False
-    varies = np.ptp(sample.values(np.flatnonzero(penalty.ridge)), axis=1) > 0
-    return bool(varies.sum() >= _VARIABLES_PER_ROW * rows)
+    varies = True if data is None else data.terms.any(axis=1)
+    return int(np.count_nonzero(penalty.ridge * varies)) >= _VARIABLES_PER_ROW * rows
 
 
 class RowSpace:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.runtime.arrays import Mask
 from engine.runtime.compiler import kernel
 from engine.solver.groups import magnitude, norm
-from engine.solver.passes import copy, correlate, dot
+from engine.solver.passes import correlate
 from engine.solver.state import HISTORY, Places, Problem, State
 
 
@@ -71,12 +71,12 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
     variables, reference = len(state.beta), state.reference_residual
     if state.status[0].candidates == variables:
         return False
-    multiple = dot(problem.rows.residual, reference) / max(dot(reference, reference), 1e-300)
-    remainder = 0.0
+    residual, own, shared = problem.rows.residual, 0.0, 0.0
     for i in range(len(reference)):
-        weight = problem.rows.weights[i]
-        remainder += (problem.rows.residual[i] - multiple * reference[i]) ** 2 / weight if weight else 0.0
-    remainder, multiple = math.sqrt(remainder), abs(multiple)
+        own += residual[i] * residual[i] * state.per_weight[i]
+        shared += residual[i] * reference[i]
+    multiple = shared / max(state.status[0].reference_square, 1e-300)
+    remainder, multiple = math.sqrt(max(own - multiple * shared, 0.0) + 1e-14 * own), abs(multiple)
     first, last, l1, has_groups = problem.first, problem.last, problem.l1, len(problem.first) > 0
     sizes, is_listed, gradient = state.reference_gradient, state.is_unsure, state.gradient
     for j in range(variables):
@@ -91,7 +91,9 @@ def admit_near(problem: Problem, state: State, lam: float, next_lambda: float) -
         for j in range(variables):
             state.listed[j] = j
         correlate(problem.Z, state.listed, problem.rows.residual, gradient)
-        copy(problem.rows.residual, reference)
+        for i in range(len(reference)):
+            reference[i] = residual[i] * state.per_weight[i]
+        state.status[0].reference_square = own
         for j in range(variables):
             sizes[j] = abs(gradient[j])
         for j in range(variables if has_groups else 0):

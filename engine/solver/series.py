@@ -1,7 +1,11 @@
-"""exp and log as polynomials. Numba's own stay scalar; these vectorise, and are good to about 1e-13."""
+"""exp and log as polynomials. Numba's own stay scalar; these vectorise, and are good to about 1e-13.
+
+Given single precision they keep to it, which doubles the values in a register.
+"""
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -10,21 +14,30 @@ from engine.runtime.arrays import Floats
 from engine.runtime.compiler import inlined, kernel
 
 
-def _nearest(function: Callable[[Floats], Floats], degree: int, low: float, high: float) -> Floats:
+def _nearest(function: Callable[[Floats], Floats], degree: int, low: float, high: float, real: type) -> tuple:
     """From the highest power down. It needs far fewer terms than Taylor's series."""
-    return (
-        Chebyshev.interpolate(function, degree, (low, high)).convert(kind=Polynomial).coef[::-1].astype(float)
+    return tuple(
+        map(real, Chebyshev.interpolate(function, degree, (low, high)).convert(kind=Polynomial).coef[::-1])
     )
 
 
-_HALVING = _nearest(lambda x: np.expm1(-math.log(2) * x) / x, 9, -0.5, 0.5)
-_ATANH = _nearest(lambda square: 2 * np.arctanh(square**0.5) / square**0.5, 8, 0, 1 / 9)
-# Added to this, a whole number lands in the last bits, with the bias of a double's exponent.
-_TO_EXPONENT = 2.0**52 + 1023
+def _halving(x: Floats) -> Floats:
+    return np.expm1(-math.log(2) * x) / x
+
+
+def _atanh(square: Floats) -> Floats:
+    return 2 * np.arctanh(square**0.5) / square**0.5
+
+
+_HALVING, _ROUGH_HALVING = (
+    _nearest(_halving, 9, -0.5, 0.5, float),
+    _nearest(_halving, 5, -0.5, 0.5, np.float32),
+)
+_ATANH, _ROUGH_ATANH = _nearest(_atanh, 8, 0, 1 / 9, float), _nearest(_atanh, 4, 0, 1 / 9, np.float32)
 
 
 @kernel
-def _polynomial(coefficients: Floats, x: float) -> float:
+def _polynomial(coefficients: tuple, x: Any) -> Any:
     value = coefficients[0]
     for k in range(1, len(coefficients)):
         value = value * x + coefficients[k]
@@ -32,32 +45,44 @@ def _polynomial(coefficients: Floats, x: float) -> float:
 
 
 @kernel
-def exp_of_minus(x: float, most: float) -> float:
-    """exp(-x) for x from 0 up. Beyond `most`, which is at most 700, it falls no further."""
-    halvings = (x if x < most else most) / math.log(2)
+def exp_of_minus(x: Any, most: float) -> Any:
+    """exp(-x) for x from 0 up. Beyond `most`, which is at most 700, or 80 in single precision, it falls no further."""
+    real = type(x)
+    halvings = (x if x < real(most) else real(most)) * real(1 / math.log(2))
     whole = np.rint(halvings)
-    power = np.int64(np.float64(_TO_EXPONENT - whole).view(np.int64) << 52).view(np.float64)
-    return (1 + (halvings - whole) * _polynomial(_HALVING, halvings - whole)) * power
+    rest = halvings - whole
+    # Taken from a large power of two, a whole number lands in the last bits, with the bias of an exponent.
+    if isinstance(x, np.float32):
+        power = np.int32(np.float32(real(2**23 + 127) - whole).view(np.int32) << 23).view(np.float32)
+        return (real(1) + rest * _polynomial(_ROUGH_HALVING, rest)) * power
+    wide = np.int64(np.float64(2.0**52 + 1023 - whole).view(np.int64) << 52).view(np.float64)
+    return (1 + rest * _polynomial(_HALVING, rest)) * wide
 
 
 @kernel
-def twice_atanh(x: float) -> float:
+def twice_atanh(x: Any) -> Any:
     """log((1 + x) / (1 - x)) for x up to 1/3."""
+    if isinstance(x, np.float32):
+        return x * _polynomial(_ROUGH_ATANH, x * x)
     return x * _polynomial(_ATANH, x * x)
 
 
 @inlined
-def smaller_odds(eta: float) -> float:
+def smaller_odds(eta: Any) -> Any:
     return exp_of_minus(abs(eta), 40.0)
 
 
-@inlined
-def logistic(eta: float, odds: float, y: float) -> tuple[float, float, float, float]:
+@kernel
+def logistic(eta: Any, odds: Any, y: Any) -> tuple[Any, Any, Any, Any]:
     """From log odds and their `smaller_odds`: a binary outcome's loss, in two parts, and its two derivatives.
 
     The loss is the first part plus `twice_atanh` of the second.
     """
-    reciprocal = 1 / ((1 + odds) * (2 + odds))
-    likelier = (2 + odds) * reciprocal
-    error = (likelier if eta > 0 else odds * likelier) - y
-    return (eta if eta > 0 else 0.0) - y * eta, odds * (1 + odds) * reciprocal, error, odds * likelier**2
+    zero, one, two = type(eta)(0), type(eta)(1), type(eta)(2)
+    reciprocal = one / ((one + odds) * (two + odds))
+    likelier = (two + odds) * reciprocal
+    error, straight = (
+        (likelier if eta > zero else odds * likelier) - y,
+        (eta if eta > zero else zero) - y * eta,
+    )
+    return straight, odds * (one + odds) * reciprocal, error, odds * likelier * likelier

@@ -11,9 +11,7 @@ from engine.solver.model import Model
 from engine.solver.products import Products, can_condense, condense, products_of
 from engine.solver.sample import Sample, TermGroups
 from engine.solver.scaling import centre_within, scale_columns
-from engine.solver.state import Reals, Rows, aligned_empty, new_rows
-
-_ROWS_PER_REGISTER = 16
+from engine.solver.state import ROWS_PER_REGISTER, Reals, Rows, aligned_empty, new_rows
 
 
 class Standardised(NamedTuple):
@@ -105,11 +103,11 @@ def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) 
 
 
 def _padded(rows: int) -> int:
-    return rows + -rows % _ROWS_PER_REGISTER
+    return rows + -rows % ROWS_PER_REGISTER
 
 
 def condensed(sample: Sample, products: Products) -> Standardised:
-    lines, weights = sample.variables + 1, np.full(_ROWS_PER_REGISTER, 1 / _ROWS_PER_REGISTER)
+    lines, weights = sample.variables + 1, np.full(ROWS_PER_REGISTER, 1 / ROWS_PER_REGISTER)
     Z, quadratic = aligned_empty((lines, len(weights)), np.float32), np.empty((lines, lines))
     centre, scale = np.empty((2, lines))
     condense(products, -1, Z, quadratic, centre, scale)

@@ -14,7 +14,9 @@ Reals = NDArray[Any]
 Places = NDArray[np.uint32]
 """Unsigned, so that the kernels need not test each for counting from the end."""
 
-HISTORY = 3
+HISTORY, ROWS_PER_REGISTER = 3, 16
+# The lines of `State.rough`.
+OUTCOME, WEIGHT, ETA, RESIDUAL, CURVATURE, SPARE = range(6)
 
 _STATUS = np.dtype(
     [
@@ -33,6 +35,7 @@ _STATUS = np.dtype(
         ("ended", np.bool_),
         ("shuffle", np.uint64),
         ("tolerance", np.float64),
+        ("reference_square", np.float64),
     ],
     align=True,
 )
@@ -87,6 +90,8 @@ class Problem(NamedTuple):
     quadratic: Floats
     """Empty where there is none."""
     hessian_is_fixed: bool
+    like_hessian: Floats
+    """One that is near enough to spare the passes for each entering variable's line, or empty."""
     tolerance: float
     rounding: float
     """The relative precision of Z."""
@@ -96,6 +101,8 @@ class Problem(NamedTuple):
 class State(NamedTuple):
     status: NDArray[Any]
     row_scratch: Floats
+    rough: NDArray[np.float32]
+    """A plain outcome's rows in single precision."""
     # Per variable. The gradient is that of the loss and the quadratic penalty.
     beta: Floats
     gradient: Floats
@@ -110,6 +117,8 @@ class State(NamedTuple):
     is_unsure: Mask
     reference_gradient: Floats
     reference_residual: Floats
+    """Divided by the rows' weights, whose reciprocals are `per_weight`."""
+    per_weight: Floats
     # Newton steps: the variables that may be non-zero, and the inverse Hessian on them.
     support: Places
     in_support: Mask
@@ -178,16 +187,17 @@ def new_matrix(Z: Reals, width: int = 1) -> Matrix:
 
 
 def new_state(variables: int, rows: int, largest_support: int, largest_group: int) -> State:
-    per_row = aligned_empty((3, rows), np.float64)
-    weighed = aligned_empty((4, rows), np.float32)
-    per_row[0] = weighed[:] = 0
+    per_row = aligned_empty((4, rows), np.float64)
+    singles = aligned_empty((10, rows), np.float32)
+    per_row[0] = singles[:4] = 0
     per_variable = np.zeros((9 + 2 * HISTORY, variables))
     lists, flags = np.empty((3, variables), np.uint32), np.zeros((3, variables), np.bool_)
     room = largest_support + 3 + -(largest_support + 3) % 8
     return State(
         status=np.zeros(1, _STATUS),
         reference_residual=per_row[0],
-        row_scratch=per_row[1:],
+        per_weight=per_row[1],
+        row_scratch=per_row[2:],
         beta=per_variable[0],
         gradient=per_variable[1],
         beta_before=per_variable[2],
@@ -209,7 +219,8 @@ def new_state(variables: int, rows: int, largest_support: int, largest_group: in
         signs=np.empty(largest_support),
         inverse=aligned_empty((room, room), np.float64),
         support_scratch=aligned_empty((4, room), np.float64),
-        weighed=weighed,
+        weighed=singles[:4],
+        rough=singles[4:],
         foreseen=np.empty((4, variables)),
         place=lists[2],
         group_scratch=np.empty(largest_group),

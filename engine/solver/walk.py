@@ -10,8 +10,9 @@ from engine.solver.fold_loop import Folds, score_fold, start_fold
 from engine.solver.inverse import discard, learn_from_step
 from engine.solver.newton import newton_step
 from engine.solver.objective import evaluate, violation
+from engine.solver.passes import copy, total
 from engine.solver.screening import admit_near, admit_starting_variables, retire_distant
-from engine.solver.state import HISTORY, Problem, State, Trace
+from engine.solver.state import HISTORY, OUTCOME, WEIGHT, Problem, State, Trace
 
 _MOST_STEPS = 400
 _MOST_NEWTON_STEPS = 300
@@ -149,17 +150,24 @@ def _has_levelled_off(trace: Trace, index: int) -> bool:
     return explained > _SATURATED or abs(gain) < ending.least_gain * (explained if ending.relative else 1.0)
 
 
+@kernel
+def _take_up_rows(problem: Problem, state: State) -> None:
+    weights = problem.rows.weights
+    copy(problem.rows.response[0], state.rough[OUTCOME])
+    copy(weights, state.rough[WEIGHT])
+    for i in range(len(weights)):
+        state.per_weight[i] = 1 / weights[i] if weights[i] else 0.0
+
+
 @inlined
 def _walk(problem: Problem, state: State, trace: Trace, stop: int, may_give_up: bool) -> bool:
     status, lambdas = state.status[0], trace.lambdas
     if status.candidates == 0:
+        _take_up_rows(problem, state)
         admit_starting_variables(problem, state)
         evaluate(problem, state)
     for index in range(status.solved, 0 if status.ended else stop):
-        lam = lambdas[index]
-        curvature = 0.0
-        for i in range(len(problem.rows.curvature)):
-            curvature += problem.rows.curvature[i]
+        lam, curvature = lambdas[index], total(problem.rows.curvature)
         # Near separation the loss is flat, and a small gradient can hide a large error in the coefficients.
         status.tolerance = problem.tolerance * min(1.0, max(8 * curvature, 0.05))
         trace.converged[index] = _solve(problem, state, lam, lambdas[min(index + 1, len(lambdas) - 1)])

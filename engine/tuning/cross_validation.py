@@ -22,7 +22,7 @@ from engine.solver.state import Ending
 from engine.tuning.context import Context
 from engine.tuning.curve import CrossValidation, mean_and_error
 from engine.tuning.folds import assign_folds
-from engine.tuning.losses import held_out_loss, loss_label
+from engine.tuning.losses import AddedDeviance, held_out_loss, loss_label
 from engine.tuning.settings import Loss, Rule
 
 PenaltyMaker = Callable[[Standardised, Job], Callable[[Any], Penalty]]
@@ -93,50 +93,11 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     fits = tally.folds * len(labels)
     first_share = 1 / (1 + fits / job.threads)
 
-    is_looped = _suits_fold_loop(sample, search, tuning.loss, tally.folds)
-    is_condensed = is_looped and can_condense(sample)
-    products = products_of(sample, job, labels[0]) if is_condensed else NO_PRODUCTS
-    data = condensed(sample, products) if is_condensed else standardise(sample)
-    penalty_at = search.penalties(data, job)
-    _fit_all_rows(data, penalty_at, search, tally, job.part(0, first_share))
-    # Its rows are no longer needed.
-    data = data.room_for(0)
-    score = search.scorer or partial(held_out_loss, tuning.loss)
-
-    def validate(is_held_out: Mask) -> FoldLosses:
-        training, held_out = sample.take(~is_held_out), sample.take(is_held_out)
-        data, task, outcomes = standardise(training), job.quiet(), []
-        fold_penalty_at = search.penalties(data, task)
-        for setting, whole in zip(search.settings, tally.paths, strict=True):
-            path = PathSolver(data, fold_penalty_at(setting), whole.lambdas, task).advance().path()
-            outcomes.append((score(path, training, held_out), path.converged))
-        return held_out.size, outcomes
-
-    def validate_batch(batch: _Batch) -> list[FoldLosses]:
-        if not is_looped:
-            return [validate(batch.labels == fold) for fold in batch.folds]
-        lambdas, room = (
-            tally.paths[0].lambdas,
-            data.room_for(len(sample.rows) - np.bincount(batch.labels).min()),
-        )
-        losses = PathSolver(room, penalty_at(None), lambdas, job.quiet()).held_out_losses(*batch)
-        sizes, converged = np.bincount(batch.labels, sample.weights), np.ones(len(lambdas), bool)
-        return [
-            validate(batch.labels == fold) if np.isnan(loss[0]) else (sizes[fold], [(loss, converged)])
-            for fold, loss in zip(batch.folds, losses, strict=True)
-        ]
-
-    def batches() -> Iterator[_Batch]:
-        together = is_looped and not job.is_watched and sample.cells <= _MOST_CELLS_AT_ONCE
-        step = -(-tally.folds // job.threads) if together else 1
-        for number, repeat in enumerate(labels):
-            own = products_of(sample, job, repeat) if is_condensed and number else products
-            for start in range(0, tally.folds, step):
-                yield _Batch(
-                    np.arange(start, min(start + step, tally.folds)), np.ascontiguousarray(repeat), own
-                )
-
-    for done, (size, outcomes) in enumerate(chain.from_iterable(job.map(validate_batch, batches())), 1):
+    validator = _Validator(sample, search, tuning.loss, labels, job)
+    penalty_at = validator.fit_all_rows(tally, job.part(0, first_share))
+    for done, (size, outcomes) in enumerate(
+        chain.from_iterable(job.map(validator.losses, validator.batches())), 1
+    ):
         tally.add_fold(size, outcomes)
         job.progress(f"fold {done} of {fits}", first_share + (1 - first_share) * done / fits)
         job.publish(tally.tuned)
@@ -149,6 +110,69 @@ def tune(sample: Sample, search: Search, context: Context) -> Tuned:
     return Tuned(tuple(curves), tuned.best)
 
 
+class _Validator:
+    """Fits all rows, and then judges each fold by the paths without it."""
+
+    def __init__(self, sample: Sample, search: Search, loss: Loss, labels: Indices, job: Job) -> None:
+        self._sample, self._search, self._labels, self._job = sample, search, labels, job
+        self._folds, self._score = int(labels.max()) + 1, search.scorer or partial(held_out_loss, loss)
+        self._added = None if search.scorer or sample.family.rows_stand_alone else AddedDeviance(sample)
+        self._is_looped = _suits_fold_loop(sample, search, loss, self._folds)
+        self._is_condensed = self._is_looped and can_condense(sample)
+        self._first_products = self._products(labels[0])
+
+    def fit_all_rows(self, tally: "_Tally", job: Job) -> Callable[[Any], Penalty]:
+        """Returns their penalty for each setting."""
+        sample = self._sample
+        data = condensed(sample, self._first_products) if self._is_condensed else standardise(sample)
+        self._penalty_at = self._search.penalties(data, self._job)
+        first = _fit_all_rows(data, self._penalty_at, self._search, tally, job)
+        self._lambdas = [path.lambdas for path in tally.paths]
+        if self._is_looped:
+            # Their rows are no longer needed.
+            self._hessian, self._layout = first.steady_hessian(), data.room_for(0)
+        return self._penalty_at
+
+    def batches(self) -> Iterator[_Batch]:
+        together = self._is_looped and not self._job.is_watched and self._sample.cells <= _MOST_CELLS_AT_ONCE
+        step = -(-self._folds // self._job.threads) if together else 1
+        for number, repeat in enumerate(self._labels):
+            products = self._products(repeat) if number else self._first_products
+            for start in range(0, self._folds, step):
+                yield _Batch(
+                    np.arange(start, min(start + step, self._folds)), np.ascontiguousarray(repeat), products
+                )
+
+    def losses(self, batch: _Batch) -> list[FoldLosses]:
+        if not self._is_looped:
+            return [self._alone(batch.labels == fold) for fold in batch.folds]
+        room = self._layout.room_for(len(batch.labels) - np.bincount(batch.labels).min())
+        solver = PathSolver(room, self._penalty_at(None), self._lambdas[0], self._job.quiet())
+        losses = solver.held_out_losses(*batch, self._hessian)
+        sizes, converged = np.bincount(batch.labels, self._sample.weights), np.ones(losses.shape[1], bool)
+        return [
+            (sizes[fold], [(loss, converged)])
+            if np.isfinite(loss).all()
+            else self._alone(batch.labels == fold)
+            for fold, loss in zip(batch.folds, losses, strict=True)
+        ]
+
+    def _products(self, labels: Indices) -> Products:
+        return products_of(self._sample, self._job, labels) if self._is_condensed else NO_PRODUCTS
+
+    def _alone(self, is_held_out: Mask) -> FoldLosses:
+        training, held_out = self._sample.take(~is_held_out), self._sample.take(is_held_out)
+        data, task, outcomes = standardise(training), self._job.quiet(), []
+        penalty_at = self._search.penalties(data, task)
+        for setting, lambdas in zip(self._search.settings, self._lambdas, strict=True):
+            path = (solver := PathSolver(data, penalty_at(setting), lambdas, task).advance()).path()
+            if self._added:
+                outcomes.append((self._added.of(held_out, path, solver.deviances()), path.converged))
+            else:
+                outcomes.append((self._score(path, training, held_out), path.converged))
+        return held_out.size, outcomes
+
+
 def _suits_fold_loop(sample: Sample, search: Search, loss: Loss, folds: int) -> bool:
     if not (isinstance(search.penalties, Fixed) and sample.family.is_plain and loss == "deviance"):
         return False
@@ -156,7 +180,7 @@ def _suits_fold_loop(sample: Sample, search: Search, loss: Loss, folds: int) -> 
     is_bulky = can_condense(sample) and folds * sample.variables**2 > max(
         5 * sample.cells, _MOST_CELLS_AT_ONCE
     )
-    return not (search.scorer or is_bulky or is_wide_ridge(sample, search.penalties.penalty))
+    return not (search.scorer or is_bulky or is_wide_ridge(len(sample.rows), search.penalties.penalty))
 
 
 class _Tally:
@@ -196,7 +220,9 @@ class _Tally:
 
 def _fit_all_rows(
     data: Standardised, penalty_at: Callable[[Any], Penalty], search: Search, tally: _Tally, job: Job
-) -> None:
+) -> PathSolver:
+    """Returns the first setting's solver."""
+
     def solver(setting: Any) -> PathSolver:
         penalty, lambdas, ending = penalty_at(setting), search.lambdas, Ending()
         if lambdas is None:
@@ -215,6 +241,7 @@ def _fit_all_rows(
         tally.add_path(path)
         job.progress("fitting all rows", len(tally.paths) / settings)
     job.publish(tally.tuned, always=True)
+    return first
 
 
 def bic(path: Path, sample: Sample, most_terms: float = np.inf) -> Floats:

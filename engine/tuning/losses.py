@@ -1,11 +1,10 @@
 """How well a path predicts held-out rows. Smaller is better."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.errors import Refusal
 from engine.runtime.arrays import Floats
+from engine.solver.likelihood import losses_of
 from engine.solver.model import Path
 from engine.solver.sample import Sample
 from engine.tuning.settings import Loss
@@ -21,17 +20,24 @@ def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
     return float(events @ (others.cumsum() - others / 2) / (events.sum() * others.sum()))
 
 
-@np.errstate(invalid="ignore")
+class AddedDeviance:
+    """A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows."""
+
+    def __init__(self, sample: Sample) -> None:
+        whole = self._whole = sample.take(np.arange(len(sample.rows))[sample.family.order(sample.y)])
+        self._weights = whole.weights / whole.size
+        self._parts = whole.family.response(whole.y, self._weights).parts
+
+    @np.errstate(invalid="ignore")
+    def of(self, held_out: Sample, path: Path, in_training: Floats) -> Floats:
+        """`in_training` is the path's mean deviance there. It is NaN where the hazards span more than can be held."""
+        whole = self._whole
+        of_all = 2 * losses_of(whole.family.code, self._parts, self._weights, path.linear_predictors(whole))
+        return (of_all * whole.size - in_training * (whole.size - held_out.size)) / held_out.size
+
+
 def held_out_loss(loss: Loss, path: Path, training: Sample, held_out: Sample) -> Floats:
-    """One value for each lambda; NaN where the hazards span more than can be held."""
-    if not held_out.family.rows_stand_alone:
-        # A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows.
-        rows, weights = np.append(training.rows, held_out.rows), np.append(training.weights, held_out.weights)
-        whole = replace(training, rows=rows, weights=weights)
-        eta = path.linear_predictors(whole)
-        of_all = whole.family.deviance(whole.y, weights, eta) * whole.size
-        of_training = whole.family.deviance(training.y, training.weights, eta[:, : len(training.rows)])
-        return (of_all - of_training * training.size) / held_out.size
+    """One value for each lambda, where the rows stand alone."""
     y, weights, eta = held_out.y, held_out.weights, path.linear_predictors(held_out)
     if loss == "auc":
         return np.array([1 - auc(y, scores, weights) for scores in eta])

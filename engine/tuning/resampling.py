@@ -33,7 +33,7 @@ def quickly_tuned(sample: Sample, penalty: Penalty, context: Context) -> CrossVa
     can_rise = sample.variables > 0.6 * root
     # The best lambda falls with the root of the rows, and a continuous outcome says more in each.
     first = min(1 / 30, 1.1 / root) / (3 if sample.family.is_least_squares else 1)
-    for depth in (first, first / 10) if is_long and can_rise else ():
+    for depth in (first, first / 3, first / 12) if is_long and can_rise else ():
         curve = tune(sample, Search(Fixed(penalty), depth=depth), context).curve
         if curve.lambdas[-1] > 1.2 * depth * curve.lambdas[0] or _is_past_minimum(curve, context):
             return curve

@@ -162,7 +162,7 @@ def test_wide_ridge_is_optimal_with_uneven_and_unpenalised_terms(family, seed):
         y, weights = np.column_stack([random.integers(1, 30, len(y)), y]), None
     sample = make_sample(X, y, family, weights=weights)
     data, penalty = standardise(sample), elastic_net(sample, 0.0, factor=factor)
-    assert is_wide_ridge(data.sample, penalty)
+    assert is_wide_ridge(len(data.rows), penalty, data)
     lambdas = automatic_lambdas(data, penalty, Job())
     path = PathSolver(data, penalty, lambdas, Job()).advance().path()
     violation = kkt_violation(X, y, family, lambdas, path.intercept, path.dense(), 0, factor, weights=weights)

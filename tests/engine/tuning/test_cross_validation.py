@@ -52,6 +52,35 @@ def test_folds_solved_together_give_each_ones_own_loss(event_rate, columns, trou
         np.testing.assert_allclose(found.cv_mean, wanted, rtol=1e-3 if trouble == "wild value" else 5e-5)
 
 
+@pytest.mark.parametrize("wild", [0, 300])
+def test_a_hessian_lent_by_all_rows_leaves_each_fold_its_own_loss(wild):
+    X, y, family = Case(2600, 60, 0.3, 0.3).draw()
+    X[5, 20] += wild
+    folds, lambdas, sample = np.arange(2600) % 4, np.geomspace(0.1, 0.001, 25), make_sample(X, y, family)
+    assert len(
+        PathSolver(standardise(sample), elastic_net(sample), lambdas, Job()).advance().steady_hessian()
+    )
+    found = engine.cross_validate(X, y, family, 1, folds, lambdas)
+    np.testing.assert_allclose(found.cv_mean, exact_losses(X, y, family, None, folds, lambdas, 1), rtol=5e-5)
+
+
+@pytest.mark.parametrize("quadratic", [None, 0.05 * (np.eye(12) + 0.5)])
+def test_a_cox_fold_is_judged_by_the_deviance_that_it_adds(quadratic):
+    X, y, family = Case(150, 12, 0.3, None).draw_times()
+    sample, folds = make_sample(X, y, family, weights=1 + np.arange(150) % 3), np.arange(150) % 4
+    penalty, lambdas, added = elastic_net(sample, quadratic=quadratic), np.geomspace(0.3, 0.01, 12), 0
+    for training in (sample.take(folds != fold) for fold in range(4)):
+        path = PathSolver(standardise(training, precise=True), penalty, lambdas, Job()).advance().path()
+        for rows, sign in ((sample, 1), (training, -1)):
+            added += (
+                sign * rows.size * rows.family.deviance(rows.y, rows.weights, path.linear_predictors(rows))
+            )
+    found = tune(
+        sample, Search(Fixed(penalty), lambdas=lambdas, folds=folds[None]), Context(Tuning(), 0, Job(1))
+    )
+    np.testing.assert_allclose(found.curve.cv_mean, added / sample.size, rtol=2e-5)
+
+
 @pytest.mark.parametrize("event_rate", [0.4, None])
 def test_watching_the_folds_changes_no_number(event_rate):
     sample = make_sample(*Case(200, 40, 0.3, event_rate).draw())
