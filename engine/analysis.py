@@ -26,11 +26,11 @@ from engine.results import MethodResult, Results
 from engine.runtime.job import Job
 from engine.runtime.software import software_versions
 from engine.solver.family import family_named
-from engine.solver.sample import Sample
+from engine.text.wording import listed
 from engine.tuning.context import Context, single_threaded_blas
 from engine.tuning.settings import Rule
 from engine.validation.measures import measures_for
-from engine.validation.nested import OuterLoop, covariates_alone, outer_folds, with_stated_scales
+from engine.validation.nested import OuterLoop, Trial, covariates_alone, outer_folds, with_stated_scales
 from engine.validation.preparation import training_sample
 from engine.validation.record import AS_POINTS, NestedValidation, Validated
 from engine.validation.trees import check_with_trees
@@ -38,7 +38,7 @@ from engine.validation.trees import check_with_trees
 _PREPARING = 0.02
 # What preprocessing a training set, and growing its trees for one method, cost in lasso paths.
 _PREPROCESSING_PATHS = 2
-_TREE_PATHS = 10
+_TREE_PATHS, _QUICK_PATHS = 10, 30
 # The sampler's reported run, which is many times as long as a training set's.
 _CONFIDENCE_PATHS = 150
 _SWITCHABLE_RULES: tuple[Rule, ...] = ("min", "1se")
@@ -210,7 +210,7 @@ def _described(results: Results, job: Job) -> Results:
 
 
 def _validate(results: Results, job: Job) -> Iterator[Results]:
-    """The cheapest method first, so that there is soon something to read."""
+    """The cheapest methods first, so that there is soon something to read."""
     if results.described is None:
         yield (results := _described(results, job.part(0, 0)))
     if results.confidence is None:
@@ -220,22 +220,17 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
     stated = with_stated_scales(recipe, results.preprocessor)
     waiting = [result for result, _ in results.finished if result.method.id not in done.methods]
     waiting.sort(key=lambda result: _paths(result, recipe))
-    needs_covariates = bool(results.sample.forced.any()) and done.covariates is None
-    covariate_paths = _validation_paths(0, recipe, results.target) if needs_covariates else 0
-    method_paths = [_validation_paths(_paths(result, recipe), recipe, results.target) for result in waiting]
-    tree_paths = _tree_paths(len(results.finished), recipe, results.target)
-    is_shared = len(waiting) + needs_covariates + bool(tree_paths) > 1
-    loop = OuterLoop(results.cohort, stated, done.folds, results.horizon, is_shared)
-    for_covariates, *parts, for_trees = _parts(job, [covariate_paths, *method_paths, tree_paths])
-    if needs_covariates:
-        part = for_covariates.part(0, 1, "Validating the always-included columns")
-        done = replace(done, covariates=_validate_covariates(loop, results.sample, part))
-        yield replace(results, validation=done)
-    for result, part in zip(waiting, parts, strict=True):
-        part = part.part(0, 1, f"Validating {result.method.name}")
-        validated = _validate_method(loop, result, results, part)
-        done = replace(done, methods={**done.methods, result.method.id: validated})
-        yield replace(results, validation=done)
+    loop = OuterLoop(results.cohort, stated, done.folds, results.horizon)
+    # Preprocessing can cost more than a quick method, so those share it.
+    quick = [result for result in waiting if _paths(result, recipe) <= _QUICK_PATHS]
+    rounds = [quick, *([result] for result in waiting[len(quick) :])]
+    costs = [
+        _validation_paths(sum(_paths(each, recipe) for each in some), recipe, results.target)
+        for some in rounds
+    ]
+    *parts, for_trees = _parts(job, [*costs, _tree_paths(len(results.finished), recipe, results.target)])
+    for some, part in zip(rounds, parts, strict=True):
+        yield replace(results, validation=(done := _validate_together(loop, some, results, done, part)))
     if grows_trees(recipe, results.target) and done.trees is None:
         asked = {id: results.choice_of(results.methods[id].with_choice(rule)) for id in done.methods}
         panels = {id: each.by_rule[asked[id]] for id, each in done.methods.items() if each.by_rule}
@@ -243,7 +238,26 @@ def _validate(results: Results, job: Job) -> Iterator[Results]:
         yield replace(results, validation=replace(done, trees=trees))
 
 
-def _validate_method(loop: OuterLoop, result: MethodResult, results: Results, job: Job) -> Validated:
+def _validate_together(
+    loop: OuterLoop, some: Sequence[MethodResult], results: Results, done: NestedValidation, job: Job
+) -> NestedValidation:
+    """With the always-included columns alone, if that is still to do."""
+    trials, whole = [_trial(loop, result, results) for result in some], results.sample
+    if whole.forced.any() and done.covariates is None:
+        try:
+            model = covariates_alone(whole, loop.context(0, job.quiet())).model
+            assert model is not None
+            trials.append(Trial(covariates_alone, {loop.recipe.tuning.rule: loop.scale(model, whole)}))
+        except Refusal as refusal:
+            done = replace(done, covariates=Validated(problem=str(refusal)))
+    names = listed([result.method.name for result in some]) if some else "the always-included columns"
+    found = loop.validate(trials, job.part(0, 1, f"Validating {names}")) if trials else []
+    methods = {result.method.id: validated for result, validated in zip(some, found, strict=False)}
+    covariates = found[-1] if len(found) > len(some) else done.covariates
+    return replace(done, methods={**done.methods, **methods}, covariates=covariates)
+
+
+def _trial(loop: OuterLoop, result: MethodResult, results: Results) -> Trial:
     """Under every choice that the user can switch to afterwards."""
     choices: Sequence[Rule | float] = range(1, len(result.fit.sizes) + 1)
     choices = choices or [loop.recipe.tuning.rule, *(_SWITCHABLE_RULES if result.fit.curve else ())]
@@ -255,13 +269,4 @@ def _validate_method(loop: OuterLoop, result: MethodResult, results: Results, jo
             finals[results.choice_of(chosen) + AS_POINTS] = loop.scale(
                 score.model, score.sample_of(results.sample)
             )
-    return loop.validate(lambda sample, its: result.method.run(sample, result.options, its), finals, job)
-
-
-def _validate_covariates(loop: OuterLoop, whole: Sample, job: Job) -> Validated:
-    try:
-        model = covariates_alone(whole, loop.context(0, job.quiet())).model
-    except Refusal as refusal:
-        return Validated(problem=str(refusal))
-    assert model is not None
-    return loop.validate(covariates_alone, {loop.recipe.tuning.rule: loop.scale(model, whole)}, job)
+    return Trial(lambda sample, its: result.method.run(sample, result.options, its), finals)

@@ -172,7 +172,7 @@ class Results:
     @property
     def candidates(self) -> int:
         """How many columns could be selected; a category counts once."""
-        return len({term.column for term in self.terms if not term.forced})
+        return len(self.sample.candidates)
 
     def markers(self, model: Model) -> Indices:
         """The terms that a model selected, by column and the strongest first. Always-included ones are not selected."""

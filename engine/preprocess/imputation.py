@@ -16,7 +16,7 @@ _SUBJECTS_PER_HELPER, _LEAST_EIGENVALUE, _CELLS_AT_ONCE = 8, 0.02, 1 << 17
 _TO_HIDE_GAPS = 0.3
 
 
-class Estimates(NamedTuple):
+class Fills(NamedTuple):
     terms: Indices
     rows: Indices
     values: Floats
@@ -36,9 +36,7 @@ class Imputer:
     def line_of(self, marker: int) -> int | None:
         return next(iter(np.flatnonzero(self.members[:, 0] == marker).tolist()), None)
 
-    def estimates(
-        self, prepared: Floats, places: Indices, gaps: Mask, job: Job | None
-    ) -> Iterator[Estimates]:
+    def estimates(self, prepared: Floats, places: Indices, gaps: Mask, job: Job | None) -> Iterator[Fills]:
         """`prepared` and `gaps` have a line for each term, and `places` gives each marker's, or -1."""
         if not len(gaps):
             return
@@ -60,7 +58,7 @@ class Imputer:
             doubt = 1 - (np.vecdot(weights, among[:, 0, 1:]) / among[:, 0, 0])[pattern]
             # With no helper known, the usual stand-in stays.
             some = known.any(axis=1)
-            yield Estimates(terms[own, 0][some], at[some], values[some], doubt[some])
+            yield Fills(terms[own, 0][some], at[some], values[some], doubt[some])
 
 
 def learn_imputer(

@@ -23,7 +23,7 @@ _HEADER, _DOCUMENT, _INDEX, _ARRAYS = "lariat.json", "project.json", "arrays.jso
 _MOST_BYTES = {_HEADER: 1 << 12, _DOCUMENT: 1 << 28, _INDEX: 1 << 26, _ARRAYS: 1 << 32}
 # A larger member is stored as it is. That is far quicker, and no small file can unpack to a huge one.
 _MOST_COMPRESSED = 1 << 23
-_CHUNK = 1 << 22
+_CHUNK, _DEEPEST_SPLIT = 1 << 22, 8
 _FORMAT = "lariat-project"
 
 
@@ -92,7 +92,17 @@ def read_archive(path: Path, job: Job) -> tuple[int, Any, list[NDArray[Any]]]:
             arrays = [np.empty(entry.shape, entry.dtype, entry.order) for entry in index]
             for chunk in _chunks(arrays, index, f"Opening {path.name}", job):
                 chunk[:] = source.read(len(chunk))
-        return header.version, parsed(_DOCUMENT, Any), arrays
+        return header.version, _in_pieces(parsed(_DOCUMENT, msgspec.Raw), _DEEPEST_SPLIT), arrays
+
+
+def _in_pieces(text: msgspec.Raw, depth: int) -> Any:
+    """One call would hold the interpreter for as long as a wide study's whole document takes."""
+    if len(text) < _CHUNK or not depth:
+        return msgspec.json.decode(text)
+    parts = msgspec.json.decode(text, type=dict[str, msgspec.Raw] | list[msgspec.Raw])
+    if isinstance(parts, list):
+        return [_in_pieces(part, depth - 1) for part in parts]
+    return {name: _in_pieces(part, depth - 1) for name, part in parts.items()}
 
 
 def _entry(array: NDArray[Any]) -> _Entry:

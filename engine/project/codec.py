@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -65,12 +66,13 @@ class Encoder:
             return {"family": value.name}
         raise TypeError(f"{type(value).__name__} is not among the records of engine.project.format.")
 
-    def _record(self, value: Any) -> dict[str, Any]:
+    def _record(self, value: Any) -> msgspec.Raw:
+        """Written at once: a wide study's records, in one call, would hold the interpreter long enough to notice."""
         self._job.check()
         name = self._names[type(value)]
         attributes = RECORDS[name].attributes.items()
         fields = {field: self.encode(getattr(value, attribute)) for field, attribute in attributes}
-        return {"record": name} | fields
+        return msgspec.Raw(msgspec.json.encode({"record": name} | fields))
 
 
 class Decoder:

@@ -23,8 +23,12 @@ def is_wide_ridge(rows: int, penalty: Penalty, data: Standardised | None = None)
     """With the `data`, only the variables that vary are counted."""
     if rows > _MOST_ROWS or penalty.quadratic is not None or penalty.l1.any():
         return False
-    varies = True if data is None else data.terms.any(axis=1)
-    return int(np.count_nonzero(penalty.ridge * varies)) >= _VARIABLES_PER_ROW * rows
+    if np.count_nonzero(penalty.ridge) < _VARIABLES_PER_ROW * rows:
+        return False
+    return (
+        data is None
+        or int(np.count_nonzero(penalty.ridge * data.terms.any(axis=1))) >= _VARIABLES_PER_ROW * rows
+    )
 
 
 class RowSpace:

@@ -1,7 +1,7 @@
 """The whole recipe, preprocessing and tuning included, repeated in each outer training set."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,7 +33,6 @@ Fitter = Callable[[Sample, Context], Fit]
 
 # Beyond the number of any resample, so that validation shares no random numbers with the fits.
 _STREAM = 2**31
-_MOST_CELLS_KEPT = 20_000_000
 _QUANTILES, _DECIMALS, _FEW_DISTINCT = 2000, 10, 0.8
 
 
@@ -75,15 +74,18 @@ class FoldResult(NamedTuple):
     scale: FittedScale
 
 
+class Trial(NamedTuple):
+    fitter: Fitter
+    finals: Mapping[str, FittedScale]
+    """The final model's scale under each choice: a rule for lambda or a size, perhaps `AS_POINTS`."""
+
+
 @dataclass(frozen=True, eq=False)
 class OuterLoop:
     cohort: Cohort
     recipe: Recipe
     folds: Indices
     horizon: float = np.nan
-    is_shared: bool = False
-    """Whether several methods will want the same training sets, which are then kept as far as there is room."""
-    _kept: dict[int, Prepared] = field(default_factory=dict, repr=False)
 
     @cached_property
     def measures(self) -> Measures:
@@ -92,6 +94,10 @@ class OuterLoop:
     @cached_property
     def fold_count(self) -> int:
         return int(self.folds.max()) + 1
+
+    @property
+    def total(self) -> int:
+        return len(self.folds) * self.fold_count
 
     def is_held_out(self, number: int) -> Mask:
         """Training sets are numbered through the repeats."""
@@ -102,15 +108,6 @@ class OuterLoop:
         return Context(self.recipe.tuning, self.recipe.seed, job, polish="none", stream=(_STREAM, number))
 
     def prepare(self, number: int, job: Job) -> Prepared:
-        prepared = self._kept.get(number) or self._prepare_anew(number, job)
-        if (
-            self.is_shared
-            and (number + 1) * len(self.cohort.rows) * len(prepared.columns) <= _MOST_CELLS_KEPT
-        ):
-            self._kept[number] = prepared
-        return prepared
-
-    def _prepare_anew(self, number: int, job: Job) -> Prepared:
         cohort, is_held_out = self.cohort, self.is_held_out(number)
         training = np.flatnonzero(~is_held_out)
         preprocessor = learn(cohort, self.recipe.preprocessing, training, job)
@@ -120,29 +117,38 @@ class OuterLoop:
         held_out = held_out_matrix(cohort, preprocessor, is_held_out, sample, job)
         return Prepared(sample, held_out, columns, preprocessor, cohort.target.take(is_held_out).baselines)
 
-    def fit_fold(self, fitter: Fitter, choices: Sequence[str], number: int, job: Job) -> list[FoldResult]:
-        """One result for each choice."""
-        prepared = self.prepare(number, job)
-        fit = fitter(prepared.training, self.context(number, job))
-        return [self._tested(fit, choice, prepared) for choice in choices]
+    def fit_fold(self, trials: Sequence[Trial], number: int, job: Job) -> list[list[FoldResult] | str]:
+        """For each trial, one result for each choice, or why it failed."""
+        prepared, outcomes = None, list[list[FoldResult] | str]()
+        for trial in trials:
+            try:
+                prepared = prepared or self.prepare(number, job)
+                fit = trial.fitter(prepared.training, self.context(number, job))
+                outcomes.append([self._tested(fit, choice, prepared) for choice in trial.finals])
+            except (Refusal, np.linalg.LinAlgError) as failure:
+                outcomes.append(f"It failed in training set {number + 1} of {self.total}: {failure}")
+        return outcomes
 
-    def validate(self, fitter: Fitter, finals: Mapping[str, FittedScale], job: Job) -> Validated:
-        """`finals` has the final model's scale under each choice: a rule for lambda or a size, perhaps `AS_POINTS`.
+    def validate(self, trials: Sequence[Trial], job: Job) -> list[Validated]:
+        """Each training set is prepared once for them all."""
+        by_fold = list[list[list[FoldResult] | str]]()
+        job.progress(f"fold 1 of {self.total}", 0)
+        for outcomes in job.map(lambda number: self.fit_fold(trials, number, job.quiet()), range(self.total)):
+            by_fold.append(outcomes)
+            if all(isinstance(each, str) for each in outcomes):
+                break
+            job.progress(
+                f"fold {min(len(by_fold) + 1, self.total)} of {self.total}", len(by_fold) / self.total
+            )
+        return [self._judged(trial, [fold[at] for fold in by_fold], job) for at, trial in enumerate(trials)]
 
-        One failed fold voids the rest, which alone would be the easier ones.
-        """
-        total, outcomes = len(self.folds) * self.fold_count, list[list[FoldResult]]()
-        rules = list(finals)
-        job.progress(f"fold 1 of {total}", 0)
+    def _judged(self, trial: Trial, outcomes: Sequence[list[FoldResult] | str], job: Job) -> Validated:
+        """One failed fold voids the rest, which alone would be the easier ones."""
+        if problem := next((each for each in outcomes if isinstance(each, str)), ""):
+            return Validated(problem=problem)
+        by_rule = zip(trial.finals.items(), zip(*outcomes, strict=True), strict=True)
         try:
-            for outcome in job.map(lambda n: self.fit_fold(fitter, rules, n, job.quiet()), range(total)):
-                outcomes.append(outcome)
-                job.progress(f"fold {min(len(outcomes) + 1, total)} of {total}", len(outcomes) / total)
-        except (Refusal, np.linalg.LinAlgError) as failure:
-            return Validated(problem=f"It failed in training set {len(outcomes) + 1} of {total}: {failure}")
-        by_rule = zip(rules, zip(*outcomes, strict=True), strict=True)
-        try:
-            return Validated({rule: self._gathered(folds, finals[rule], job) for rule, folds in by_rule})
+            return Validated({rule: self._gathered(folds, final, job) for (rule, final), folds in by_rule})
         except Refusal as refusal:
             return Validated(problem=str(refusal))
 

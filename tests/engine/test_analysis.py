@@ -40,7 +40,7 @@ def test_fits_come_first_and_then_the_cheapest_validation():
     assert seen[0].described is None and not seen[0].finished
     validating = [each for each in seen if each.validation is not None]
     assert all(len(each.finished) == 2 and each.described for each in validating)
-    assert [list(each.validation.methods) for each in validating[:3]] == [[], ["lasso"], ["lasso", "bolasso"]]
+    assert [list(each.validation.methods) for each in validating[:2]] == [["lasso"], ["lasso", "bolasso"]]
     assert (np.diff(fractions) > -1e-9).all() and fractions[-1] <= 1 + 1e-9
 
 

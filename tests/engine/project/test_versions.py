@@ -113,7 +113,9 @@ def test_a_renamed_attribute_keeps_its_stored_name_and_no_field_takes_a_default(
 
     monkeypatch.setitem(RECORDS, "estimate", Schema(Later, "value", value="renamed"))
     stored, decoder = {"record": "estimate", "value": 2.5}, codec.Decoder([], [], Job())
-    assert codec.Encoder(Job()).encode(Later(2.5)) == stored and decoder.decode(stored) == Later(2.5)
+    assert json.loads(bytes(codec.Encoder(Job()).encode(Later(2.5)))) == stored and decoder.decode(
+        stored
+    ) == Later(2.5)
     with pytest.raises(Damaged):
         decoder.decode({"record": "estimate"})
 

@@ -14,7 +14,7 @@ from engine.outcomes.binary.target import Binary
 from engine.preprocess.plan import Plan
 from engine.recipe import Recipe, Validation, validation_repeats
 from engine.runtime.job import Job
-from engine.validation.nested import OuterLoop, outer_folds, with_stated_scales
+from engine.validation.nested import OuterLoop, Trial, outer_folds, with_stated_scales
 from tests.engine.cohort.tables import design, labels, numbers, table
 from tests.engine.validation.studies import recipe, study, validated
 
@@ -63,7 +63,7 @@ def first_fold(loop, result):
         fits.append(result.method.run(sample, result.options, context))
         return fits[0]
 
-    (outcome,) = loop.fit_fold(fitter, ["min"], 0, Job(1))
+    ((outcome,),) = loop.fit_fold([Trial(fitter, {"min": None})], 0, Job(1))
     model = fits[0].model.for_measured_values()
     return np.concatenate(
         [model.coef, [model.intercept], outcome.scale.quantiles, outcome.panel]
