@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from engine.check.study import check_study
+from engine.cohort.blocks import CELLS_PER_BLOCK
 from engine.cohort.cohort import Cohort
 from engine.cohort.target import Target
 from engine.comparison.describe import describe_markers
@@ -93,7 +94,8 @@ def prepare(dataset: Dataset, recipe: Recipe, job: Job) -> Results:
     horizon = measures_for(cohort.target).choose_horizon(recipe.validation.horizon)
     preprocessor = learn(cohort, recipe.preprocessing, None, job.part(0.3, 0.7))
     sample = training_sample(cohort, preprocessor, np.arange(len(cohort.rows)), job.part(0.7, 1))
-    spread = np.array([column.std() for column in sample.columns])
+    blocks = np.array_split(sample.columns, min(sample.variables, 1 + sample.cells // CELLS_PER_BLOCK))
+    spread = np.concatenate([block.std(axis=1) for block in blocks])
     return Results(recipe, cohort, preprocessor, sample, spread, methods, software_versions(), horizon)
 
 

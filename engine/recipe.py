@@ -15,19 +15,12 @@ from engine.methods.choice import MethodChoice
 from engine.preprocess.plan import Plan
 from engine.presentation import Presentation
 from engine.runtime.files import load_json, save_json
-from engine.runtime.options import Option, Value
+from engine.runtime.options import Option, Share
 from engine.tuning.settings import FOLDS, REPEATS, Tuning
 
 ThresholdRule = Literal["prevalence", "youden", "specificity", "sensitivity"]
 
 LARGE_CLASS = 2000
-
-
-class Share(Option):
-    """A number up to 1 in a recipe and on the command line, which people read and type as a percentage."""
-
-    def describe(self, value: Value) -> str:
-        return self.automatic if value is None else f"{100 * float(value):g}%"
 
 
 # One for each field of Validation.

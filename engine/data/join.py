@@ -15,7 +15,7 @@ from engine.data.dataset import Answer, Column, Dataset, Question, Status, cell_
 from engine.data.reading import Join, Reading
 from engine.errors import Refusal
 from engine.runtime.arrays import Mask
-from engine.text.wording import counted, listed
+from engine.text.wording import counted, listed, quoted
 
 _MOST_LISTED = 50
 _FIRST_NOTE = "Joined "
@@ -89,7 +89,8 @@ def join_datasets(first: Dataset, second: Dataset, reading: Reading) -> Dataset:
             f"{second.name} ({listed(list(_ids(other_key)), 3)}); pick the columns that hold the same IDs."
         )
     rows, other_rows = np.array(pairing.rows).T
-    joined = f"{second.name} by “{key.name}” and “{other_key.name}”: {counted(len(rows), 'row')}."
+    keys = quoted(list(dict.fromkeys([key.name, other_key.name])))
+    joined = f"{second.name} by {keys}: {counted(len(rows), 'row')}."
     notes = [_FIRST_NOTE + joined, *pairing.notes()]
     for dataset, column in ((first, key), (second, other_key)):
         if blank := int((column.status == Status.MISSING).sum()):

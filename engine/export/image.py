@@ -5,7 +5,7 @@ import logging
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from matplotlib import font_manager, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -47,6 +47,11 @@ def save_figure(figure: Figure, path: Path | str, dpi: int = 300) -> None:
 def figure_as(figure: Figure, format: str, dpi: int = 300, *, titled: bool = True) -> bytes:
     """`titled` is off where a document prints the title in the caption."""
     stream = io.BytesIO()
+    _render(figure, stream, format, dpi, titled)
+    return stream.getvalue()
+
+
+def _render(figure: Figure, stream: BinaryIO, format: str, dpi: int, titled: bool) -> None:
     with _DRAWING, style.context(["default", _style()]):
         page = lay_out(figure, titled)
         if format in _COMPRESSION:
@@ -57,7 +62,6 @@ def figure_as(figure: Figure, format: str, dpi: int = 300, *, titled: bool = Tru
             image.save(stream, format, dpi=(dpi, dpi), **_COMPRESSION[format])
         else:
             page.savefig(stream, format=format, dpi=dpi)
-    return stream.getvalue()
 
 
 def png_inches(png: bytes) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from engine.methods.method import Method, Options
 from engine.methods.refit import panel_model
 from engine.runtime.arrays import Indices
 from engine.runtime.job import Job
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.solver.family import Family
 from engine.solver.model import Model
 from engine.solver.sample import Sample
@@ -93,7 +93,7 @@ BAYESIAN_PANEL = Method(
     gives_panel=True,
     technique="Bayesian spike-and-slab regression",
     own_options=(
-        Option(
+        Share(
             "false_discovery_rate",
             "False discovery rate",
             "The share of the confirmed markers that may be false. Lower it where a false lead is costly.",

@@ -6,7 +6,7 @@ from engine.methods.evidence import Frequencies
 from engine.methods.fit import Fit
 from engine.methods.method import Method, Options
 from engine.methods.refit import refit, with_refitted_intercept
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.solver.family import Family
 from engine.solver.sample import Sample
 from engine.tuning.context import Context
@@ -66,10 +66,10 @@ BOLASSO = Method(
     published={"vasquez2016": {}, "guo2015": {"threshold": 1.0, "refit": True}},
     own_options=(
         SAMPLES,
-        Option(
+        Share(
             "threshold",
             "Keep at a frequency of",
-            "Raise it for fewer false markers, at the cost of weak true ones. 1 is the strict Bolasso.",
+            "Raise it for fewer false markers, at the cost of weak true ones. 100% is the strict Bolasso.",
             0.75,
             low=0.55,
         ),

@@ -9,7 +9,7 @@ from engine.methods.method import Method, Options
 from engine.methods.papers import PAPERS
 from engine.methods.refit import refit
 from engine.runtime.arrays import Floats, Mask
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.solver.family import Family
 from engine.solver.model import lengths
 from engine.solver.sample import Sample
@@ -114,10 +114,10 @@ BOOTSTRAP_RANKING = Method(
             "line",
             choices=(("step", "Step"), ("line", "Two-segment line")),
         ),
-        Option(
+        Share(
             "least_frequency",
             "Least selection frequency",
-            "Guards against pure noise, which has a breakpoint too. 0 switches the guard off.",
+            "Guards against pure noise, which has a breakpoint too. 0% switches the guard off.",
             0.75,
         ),
     ),

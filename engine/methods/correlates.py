@@ -12,19 +12,21 @@ from engine.runtime.job import Job
 from engine.solver.sample import Sample
 
 _MOST_ROWS, _MOST_REFILLED, _MOST_CORRELATES, _SUBJECTS_PER_CORRELATE = 3000, 200, 20, 15
-_LARGE_SET = 10
+_LARGE_SET, _AT_ONCE = 10, 40
 
 
 def correlates(sample: Sample, variables: Indices) -> Iterator[Indices]:
     """For each, those of other columns that correlate with it beyond chance, the closest first."""
-    Z = _unit_lines(sample.columns[:, sample.rows[evenly_spaced(len(sample.rows), _MOST_ROWS)]])
+    Z = _unit_lines(sample.columns.take(sample.rows[evenly_spaced(len(sample.rows), _MOST_ROWS)], axis=1))
     subjects = min(sample.subject_count, _MOST_ROWS)
     least = ((2 * np.log(1 + sample.variables)) ** 0.5 + 0.3) / subjects**0.5
     most = int(np.clip(subjects / _SUBJECTS_PER_CORRELATE, 1, _MOST_CORRELATES))
-    for variable in variables.tolist():
-        strength = np.abs(Z @ Z[variable]) * (sample.groups != sample.groups[variable])
-        found = np.flatnonzero(strength > least)
-        yield found[np.argsort(-strength[found], kind="stable")[:most]]
+    for some in (variables[start : start + _AT_ONCE] for start in range(0, len(variables), _AT_ONCE)):
+        for variable, strength in zip(some.tolist(), np.abs(Z[some] @ Z.T), strict=True):
+            found = np.flatnonzero((strength > least) & (sample.groups != sample.groups[variable]))
+            if len(found) > most:
+                found = found[strength[found] >= np.partition(strength[found], -most)[-most]]
+            yield found[np.argsort(-strength[found], kind="stable")[:most]]
 
 
 def gappy(sample: Sample) -> Indices:

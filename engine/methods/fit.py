@@ -60,7 +60,7 @@ def tuned_fit(sample: Sample, search: Search, context: Context, parameters: tupl
             "BIC" if rule == "bic" else tuned.curve.loss_label,
         )
         best = zip(parameters, grid.settings[grid.best], strict=True)
-        chosen = ", ".join(f"{name[0].lower()}{name[1:]} {value:g}" for name, value in best)
+        chosen = ", ".join(f"{name[0].lower()}{name[1:]} = {value:g}" for name, value in best)
         return Fit(model, tuned.curve, (grid,), (f"Tuning chose {chosen}.",))
 
     tuned = tune(sample, search, context.showing(as_fit))

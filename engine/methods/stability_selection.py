@@ -8,7 +8,7 @@ from engine.methods.method import Method, Options
 from engine.methods.refit import refit
 from engine.runtime.arrays import Indices
 from engine.runtime.job import Job
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.solver.path import PathSolver, automatic_ending, automatic_lambdas
 from engine.solver.penalty import elastic_net
 from engine.solver.sample import Sample
@@ -110,8 +110,8 @@ STABILITY_SELECTION = Method(
             low=0.01,
             high=100,
         ),
-        Option(
-            "cutoff", "Keep at a frequency of", "Anything from 0.6 to 0.9 gives like results.", 0.75, low=0.6
+        Share(
+            "cutoff", "Keep at a frequency of", "Anything from 60% to 90% gives like results.", 0.75, low=0.6
         ),
         Option(
             "pairs",

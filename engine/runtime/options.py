@@ -51,3 +51,10 @@ class Option:
         if isinstance(value, bool):
             return "Yes" if value else "No"
         return self.automatic if value is None else f"{value:g}"
+
+
+class Share(Option):
+    """A number up to 1 in a recipe and on the command line, which people read and type as a percentage."""
+
+    def describe(self, value: Value) -> str:
+        return self.automatic if value is None else f"{100 * float(value):g}%"

@@ -6,8 +6,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
-from engine.recipe import Share
-from engine.runtime.options import Option, Value
+from engine.runtime.options import Option, Share, Value
 from engine.text.numbers import to_digits
 from gui.look.theme import GAP
 from gui.widgets.choices import Picker

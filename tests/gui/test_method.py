@@ -34,13 +34,13 @@ def test_the_form_shows_a_papers_values_and_one_can_be_put_back_to_its_default(u
     user.come_back()
     card = user.pane.cards["bolasso"]
     user.click(card.fold.toggle)
-    assert card.form.fields["refit"].isChecked() and card.form.fields["threshold"].box.value() == 1
+    assert card.form.fields["refit"].isChecked() and card.form.fields["threshold"].box.value() == 100
     assert card.published.isVisible()
     user.click(card.form.fields["refit"])
     assert MethodChoice("bolasso", {"as_published": "guo2015", "refit": False}) in user.study.recipe.methods
     user.pick(card.form.fields["as_published"], "No")
     assert MethodChoice("bolasso") in user.study.recipe.methods
-    assert card.form.fields["threshold"].box.value() < 1 and not card.published.isVisible()
+    assert card.form.fields["threshold"].box.value() == 75 and not card.published.isVisible()
 
 
 def test_the_corrected_lasso_says_what_it_needs_and_takes_a_typed_variance(user):

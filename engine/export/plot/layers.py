@@ -35,7 +35,7 @@ def draw_layer(axes: Axes, layer: Layer) -> Artist:
 
 
 def _draw_points(axes: Axes, points: Points, colour: str) -> Artist:
-    count = len(points.x)
+    count = max(len(points.x), points.like)
     return axes.plot(
         points.x,
         points.y,

@@ -4,10 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from engine.recipe import Share
 from engine.results import Results
 from engine.runtime.arrays import Floats
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.simulation.designs.design import Draw, Population, first_of, numbered, with_each_class
 from engine.simulation.designs.effects import RandomEffects, effect_settings
 from engine.simulation.designs.outcomes import intercept_for, logistic

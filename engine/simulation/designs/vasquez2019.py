@@ -3,9 +3,8 @@
 import numpy as np
 
 from engine.errors import Refusal
-from engine.recipe import Share
 from engine.results import Results
-from engine.runtime.options import Option
+from engine.runtime.options import Option, Share
 from engine.simulation.designs.design import NEW_SUBJECTS, Draw, Population, first_of, numbered
 from engine.simulation.designs.effects import RandomEffects, effect_settings
 from engine.simulation.designs.outcomes import linear

@@ -134,7 +134,7 @@ def test_the_printed_recipe_is_short_and_complete(results):
 def test_the_methods_text_names_the_logged_markers_and_what_tuning_chose(tmp_path):
     results = studies.analysed(tmp_path, studies.recipe(methods=["elastic-net"]))
     grid = results.methods["elastic-net"].fit.evidence[0]
-    assert f"(α) {grid.settings[grid.best, 0]:g}." in prose(results)
+    assert f"(α) = {grid.settings[grid.best, 0]:g}." in prose(results)
     logged = re.search(r"log2 transformation was applied to (.*?), to reduce", prose(results))[1]
     assert studies.LOGGED in logged and studies.PLAIN not in logged
 

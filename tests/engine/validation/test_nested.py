@@ -9,6 +9,7 @@ from msgspec import structs
 
 import engine
 from engine.analysis import prepare, run_analysis
+from engine.errors import Refusal
 from engine.methods.choice import MethodChoice
 from engine.outcomes.binary.target import Binary
 from engine.preprocess.plan import Plan
@@ -170,6 +171,24 @@ def test_a_method_that_fails_in_a_fold_is_not_validated_and_says_why():
         len(results.finished) == 2 and results.held_out("lasso") and not results.held_out("corrected-lasso")
     )
     assert "at least 10 rows with both" in results.why_not_validated("corrected-lasso")
+
+
+def test_a_method_that_shares_its_training_sets_is_judged_as_it_is_alone():
+    results, loop = loop_of(study(binary=True), recipe("lasso"))
+    lasso = results.methods["lasso"]
+
+    def failing(sample, context):
+        if context.stream[-1] == 1:
+            raise Refusal("Too few.")
+        return lasso.method.run(sample, lasso.options, context)
+
+    finals = {"min": loop.scale(failing(results.sample, loop.context(0, Job(1))).model, results.sample)}
+    sound = Trial(lambda sample, context: lasso.method.run(sample, lasso.options, context), finals)
+    (failed, shared), (alone,) = (
+        loop.validate(each, Job(2)) for each in ([Trial(failing, finals), sound], [sound])
+    )
+    assert failed.problem == f"It failed in training set 2 of {loop.total}: Too few."
+    np.testing.assert_array_equal(shared.by_rule["min"].eta, alone.by_rule["min"].eta)
 
 
 def test_a_large_study_is_validated_twice_unless_more_is_asked_for():
