@@ -10,7 +10,7 @@ from engine.runtime.arrays import Floats, Indices, Mask
 from engine.runtime.job import Job
 
 # Few enough to stay in the processor's cache.
-CELLS_PER_BLOCK = 65_536
+CELLS_PER_BLOCK = 262_144
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from engine.runtime.arrays import Mask
 from engine.text.wording import in_quotes
 
 _LAST_ROWS = _COLUMNS = 200
-_LONGEST_KEY, _MOST_SUMMARIES = 40, 6
+_LONGEST_KEY, _MOST_SUMMARIES, _ROWS_FOR_SPREAD = 40, 6, 5000
 _SUMMARY = re.compile(r"((grand|column) )?(totals?|sum|mean|average|median)\W*(\(.*\)|sd|all)?\W*", re.I)
 # These could also be a level or someone's initials, so they count only beside a clear summary.
 _SPREAD = re.compile(
@@ -99,13 +99,16 @@ def _end_before_averages(grid: Grid) -> int:
         )
         if not len(columns) or _is_like_previous(grid, row) or is_in_a_series or _has_a_level(grid, row):
             continue
-        above = np.ma.masked_invalid(grid.numbers[columns, 1:row], copy=False)
-        last, spread = grid.numbers[columns, row], above.std(axis=1).filled(0)
-        is_near = np.zeros(len(columns), bool)
+        above, last = grid.numbers[:, 1:row], grid.numbers[columns, row]
+        known = np.isfinite(above)
+        count, total = np.count_nonzero(known, axis=1)[columns], above.sum(axis=1, where=known)[columns]
+        # The spread only sets a tolerance, so some rows are enough.
+        some = np.ma.masked_invalid(above[columns, :: 1 + row // _ROWS_FOR_SPREAD])
+        spread, is_near = some.std(axis=1).filled(0), np.zeros(len(columns), bool)
         if not grid.follows(row) and not grid.codes[0, row]:
-            is_near |= any((last == each).all() for each in (above.min(axis=1), above.max(axis=1)))
-        for summary in (above.mean(axis=1), above.sum(axis=1)):
-            is_near |= np.abs(last - summary.filled(np.nan)) < np.maximum(spread / 50, 1e-9)
+            is_near |= any((last == end.reduce(above, axis=1)[columns]).all() for end in (np.fmin, np.fmax))
+        for summary in (total / np.maximum(count, 1), total):
+            is_near |= (count > 0) & (np.abs(last - summary) < np.maximum(spread / 50, 1e-9))
         # One sample in 60 lies so near the mean of one column, but hardly any near that of several.
         fewest = 2 if grid.codes[0, row] else 1
         if is_near.mean() > 0.8 and np.count_nonzero(is_near & (spread > 0)) >= fewest:
