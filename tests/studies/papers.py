@@ -241,7 +241,7 @@ def araveeporn_2021(run):
 
 def guo_2015(run):
     key = "mean_false_positives"
-    ranked = sorted(run("guo2015-r8-p100-n200", 10), key=lambda each: each.value(key))
+    ranked = sorted(run("guo2015-r8-p100-n200", 100), key=lambda each: each.value(key))
     show(
         ["Method", "False positives in the paper", "Lariat", "True positives, of 8"],
         [
@@ -254,7 +254,7 @@ def guo_2015(run):
             for each in ranked
         ],
     )
-    results = run("guo2015-r8-p100-n[125]00", 50, *QUICK_IN_GUO)
+    results = run("guo2015-r8-p100-n[125]00", 100, *QUICK_IN_GUO)
     by_method = [[each for each in results if each.arm.id == id] for id in QUICK_IN_GUO]
     show(
         ["False positives", *(each.scenario.column for each in by_method[0])],
