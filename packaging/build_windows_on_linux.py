@@ -22,7 +22,11 @@ def freeze_in(prefix: Prefix, python: Path, source: Path) -> None:
 
 
 def main() -> None:
-    arguments = argument_parser(__doc__).parse_args()
+    parser = argument_parser(__doc__)
+    parser.add_argument(
+        "--earlier", type=Path, help="the setup program to upgrade from; by default, the new one"
+    )
+    arguments = parser.parse_args()
     out, quick = arguments.out.absolute(), arguments.quick
     out.mkdir(parents=True, exist_ok=True)
     install_tools()
@@ -33,7 +37,8 @@ def main() -> None:
             freeze_in(prefix, python, source)
         installer, portable = windows.package(source, out, quick)
         report_sizes([installer, portable], None if quick else installer)
-        try_installer(installer, portable, source, reference, linux_python, display)
+        earlier = (arguments.earlier or installer).absolute()
+        try_installer(installer, portable, earlier, source, reference, linux_python, display)
 
 
 if __name__ == "__main__":

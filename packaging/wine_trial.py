@@ -1,5 +1,6 @@
 """Takes the Windows installer through its life in a fresh Wine prefix."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -9,9 +10,8 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-import windows
 from wine import WINE, Prefix, started_prefix
-from workshop import CACHE, announce, emptied, run
+from workshop import announce, run
 
 USER = "Zoë Müller 李"
 ENTRY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\Lariat"
@@ -22,7 +22,13 @@ APP_IS_OPEN = 3
 
 
 def try_installer(
-    installer: Path, portable: Path, source: Path, reference: Path, linux_python: Path, display: str
+    installer: Path,
+    portable: Path,
+    earlier: Path,
+    source: Path,
+    reference: Path,
+    linux_python: Path,
+    display: str,
 ) -> None:
     with started_prefix("trial-prefix", USER, display, fresh=True) as prefix:
         app, work = prefix.home / "AppData/Local/Programs/Lariat", prefix.home / "Étude 年龄"
@@ -49,7 +55,7 @@ def try_installer(
         _expect(_files(work) == results, "the user's documents are all there")
 
         announce("Upgrading an earlier version")
-        _upgrade(prefix, installer, app, source)
+        _upgrade(prefix, earlier, installer, app, source, work)
 
         announce("Using the portable zip")
         with zipfile.ZipFile(portable) as archive:
@@ -84,28 +90,33 @@ def _install_while_open(prefix: Prefix, installer: Path, app: Path, work: Path) 
     _expect(status == APP_IS_OPEN and _files(app) == before, "it declines, and changes nothing")
 
 
-def _upgrade(prefix: Prefix, installer: Path, app: Path, source: Path) -> None:
-    earlier = emptied(CACHE / "earlier-version")
-    for name in ("packaging/installer.nsi", "build/lariat.ico", "build/side.bmp", "engine/__init__.py"):
-        (earlier / name).parent.mkdir(exist_ok=True)
-        shutil.copy(source / name, earlier / name)
-    for name in (*windows.PROGRAMS, "_internal/dropped/library.dll"):
-        (earlier / "dist/Lariat" / name).parent.mkdir(parents=True, exist_ok=True)
-        (earlier / "dist/Lariat" / name).write_text("earlier")
-    prefix.run(windows.package(earlier, earlier, quick=True)[0], "/S")
-    _expect((app / "_internal/dropped/library.dll").exists(), "the earlier version is installed")
+def _upgrade(prefix: Prefix, earlier: Path, installer: Path, app: Path, source: Path, work: Path) -> None:
+    def predictions(name: str) -> list[float]:
+        prefix.run(
+            app / "lariat-cli.exe", "predict", "earlier.lariat", "efron.csv", f"--out={name}", cwd=work
+        )
+        with (work / name).open(encoding="utf-8-sig", newline="") as file:
+            return [round(float(row["Predicted value"]), 6) for row in csv.DictReader(file)]
+
+    prefix.run(earlier, "/S")
+    shutil.copy(source / "resources/examples/efron.csv", work)
+    study = "efron.csv", "--outcome=progression", "--out=earlier.lariat"
+    prefix.run(app / "lariat-cli.exe", "run", *study, cwd=work)
+    before, earlier_files = predictions("before.csv"), _names(app)
     prefix.call("reg", "add", PREFERENCES, "/v", "kept", "/d", "yes", "/f")
     own_files = {Path("my study.lariat"), Path("_internal/my data.csv")}
     for name in own_files:
         (app / name).write_text("the user's")
     prefix.run(installer, "/S")
     _check_installed(prefix, app, source)
-    _expect(not (app / "_internal/dropped").exists(), "the earlier version's files are gone")
-    _expect("kept" in _value(prefix, PREFERENCES), "preferences are kept")
-    _uninstall(prefix, app)
+    wanted = _names(source / "dist/Lariat") | own_files | {Path("Uninstall.exe")}
     _expect(
-        {name for name, _ in _files(app)} == own_files, "uninstalling leaves the user's files, and only those"
+        _names(app) == wanted, f"the {len(earlier_files - wanted)} files that it no longer needs are gone"
     )
+    _expect("kept" in _value(prefix, PREFERENCES), "preferences are kept")
+    _expect(bool(before) and predictions("after.csv") == before, "its project gives the same predictions")
+    _uninstall(prefix, app)
+    _expect(_names(app) == own_files, "uninstalling leaves the user's files, and only those")
 
 
 def _uninstall(prefix: Prefix, app: Path) -> None:
@@ -122,6 +133,10 @@ def _value(prefix: Prefix, key: str) -> str:
 
 def _files(folder: Path) -> set[tuple[Path, int]]:
     return {(path.relative_to(folder), path.stat().st_size) for path in folder.rglob("*") if path.is_file()}
+
+
+def _names(folder: Path) -> set[Path]:
+    return {name for name, _ in _files(folder)}
 
 
 def _wait_until(is_met: Callable[[], bool], seconds: float = 120) -> None:
