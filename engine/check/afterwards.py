@@ -36,8 +36,8 @@ def asked_about(survey: Survey, suspicions: list[Suspicion]) -> list[Finding]:
         is_asked_for = survey.cohort.design.roles.get(name) == "always-included"
         replies = preferring(
             "ignore" if is_likely and not is_asked_for else "keep",
-            Reply("ignore", "No: leave it out", setting_role("ignored")),
-            Reply("keep", "Yes: it is a predictor"),
+            Reply("ignore", "No: leave out", setting_role("ignored")),
+            Reply("keep", "Yes: keep as a predictor"),
         )
         if not survey.is_settled(index) and "afterwards" not in checked.get(name, ()):
             question = "Was {} known when the sample was taken?"

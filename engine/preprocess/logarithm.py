@@ -10,9 +10,10 @@ import numpy as np
 from engine.cohort.vocabulary import names_logarithm
 from engine.preprocess.lesson import Lesson
 from engine.preprocess.splitting import Splitting, splits
-from engine.preprocess.step import Learned, LogEntry, Markers, StandIn, Step, TermRule
+from engine.preprocess.step import Cite, Learned, LogEntry, Markers, StandIn, Step, TermRule, named
 from engine.preprocess.summaries import skewness
 from engine.runtime.arrays import Floats, Mask
+from engine.text.numbers import rounded
 
 MOST_SKEWNESS = 1.0
 FEW_VALUES = 10
@@ -74,7 +75,14 @@ class Logarithm(Step):
         is_chosen = learned.plan.override(learned.markers[index]).log is not None
         if (logged or is_skewed or is_chosen) and not learned.step(Splitting).at_limit[index]:
             action = "log2" if logged else "not logged"
+            if logged and learned.profile.smallest[index] <= 0:
+                action += f", with 0 as {rounded(learned.in_file_units(self.floor[index], index, self))}"
         yield LogEntry("log", logged, action, self._why(learned, index))
+
+    def sentences(self, learned: Learned, cite: Cite) -> Iterator[str]:
+        yield from super().sentences(learned, cite)
+        if with_zeros := learned.kept(self.logged & (learned.profile.smallest <= 0)):
+            yield f"Zeros in {named(with_zeros)} were first set to half the smallest positive value."
 
     def _why(self, learned: Learned, index: int) -> str:
         profile, before, after = learned.profile, self.skewness.item(index), self.log_skewness.item(index)

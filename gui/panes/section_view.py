@@ -90,7 +90,9 @@ class SectionView(QWidget):
     def _size_table(self, view: TableView, place: int) -> None:
         rows = view.model.table.rows or 2
         if place != self._filler:
-            view.keep_in_view(min(rows, MOST_ROWS_IN_VIEW), min(rows, MOST_ROWS_IN_VIEW))
+            # The page scrolls already, so only a long table scrolls within it.
+            shown = rows if rows <= 3 * MOST_ROWS_IN_VIEW else MOST_ROWS_IN_VIEW
+            view.keep_in_view(shown, shown)
         elif self._compact:
             # The plots above hold still while a dragged line changes the number of rows.
             view.keep_in_view(FEWEST_ROWS_IN_VIEW, max(rows, 3 * MOST_ROWS_IN_VIEW))

@@ -86,7 +86,7 @@ class HelpWindow(QWidget):
         return True
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+        if event.type() == QEvent.Type.PaletteChange and self.layout() is not None:
             self._show_page()
 
     def _list_pages(self, pages: list[ManualPage]) -> None:

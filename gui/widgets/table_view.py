@@ -110,6 +110,13 @@ class TableView(QWidget):
     def _mark_whole(self, first: int, last: int) -> None:
         if (kind := "" if last else "whole") != self.grid.property("kind"):
             set_kind(self.grid, kind)
+            self._show_count()
+
+    def _show_count(self) -> None:
+        """A table that is cut off between two rows would otherwise look complete."""
+        shown, rows = len(self.model.order), self.model.table.rows
+        count = counted(rows, "row") if shown == rows else f"{shown:,} of {counted(rows, 'row')}"
+        self._count.setText(count if shown < rows or self.grid.property("kind") != "whole" else "")
 
     def _make_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -130,7 +137,7 @@ class TableView(QWidget):
         table, shown = self.model.table, len(self.model.order)
         is_long = table.rows > ROWS_WITHOUT_FILTER or bool(self.filter.text())
         self.filter.setVisible(is_long)
-        self._count.setText("" if shown == table.rows else f"{shown:,} of {counted(table.rows, 'row')}")
+        self._show_count()
         self._empty.setText("No row matches the filter." if table.rows else table.when_empty)
         self._empty.setVisible(shown == 0)
         self._follow_marker(scroll=False)

@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices, QTextCursor
 from PySide6.QtWidgets import QWidget
 
+from gui.look.theme import apply_theme
 from gui.support.help import HelpWindow, show_help
 from gui.support.manual import FOLDER, find_heading
 from tests.docs.pages import anchors
@@ -88,3 +89,17 @@ def test_search_steps_through_the_matches_of_every_page(qtbot, help):
     assert visited == [("Apples", "ridge"), ("Corn", "ridge"), ("Corn", "Ridge"), ("Apples", "ridge")]
     qtbot.keyClicks(help.search, "back")
     assert help.notice.text == "No page holds “ridgeback”."
+
+
+def test_links_take_the_colour_of_a_theme_chosen_while_help_was_closed(qtbot, help):
+    def link_colour():
+        return help.text.document().find("inner").charFormat().foreground().color().name()
+
+    light = link_colour()
+    help.close()
+    try:
+        apply_theme("dark")
+        help.show()
+        qtbot.waitUntil(lambda: link_colour() != light)
+    finally:
+        apply_theme("light")

@@ -78,11 +78,7 @@ def nomogram_figure(equation: Equation) -> Figure:
     ]
     placed = [label for place, row in enumerate(rows) for label in _labels(row, place)]
     layers: list[Layer] = [_line(row, place, placed) for place, row in enumerate(rows)]
-    filled = np.array([nomogram.points(scale, scale.input.part_if_missing) for _, scale in drawn])
-    names = [scale.input.name for _, scale in drawn]
-    layers.append(
-        Points(filled, np.arange(1.0, len(drawn) + 1), "accent", "Where a missing value stands", names)
-    )
+    layers.append(_missing_values(nomogram, rows))
     reaches = [end for label in placed for end in _reach(label)]
     cumulative = ["Each scale is for its category or any higher."] * bool(
         equation.predictor.model.family.cut_points
@@ -102,6 +98,8 @@ def nomogram_figure(equation: Equation) -> Figure:
             [
                 caption,
                 what_is_predicted(equation.predictor),
+                *["A curved marker has two scales: use only the one that holds its value."]
+                * (len(drawn) > count),
                 *cumulative,
                 *_beyond_common_limits(equation),
                 *conditions_of_use(equation.predictor),
@@ -109,6 +107,23 @@ def nomogram_figure(equation: Equation) -> Figure:
         ),
         _points_table(equation, nomogram),
         labels=tuple(placed),
+    )
+
+
+def _missing_values(nomogram: Nomogram, rows: Sequence[_Row]) -> Points:
+    """One dot for each marker. A curved one's goes on the nearer of its two scales."""
+    dots = []
+    for scale in nomogram.scales:
+        at = float(nomogram.points(scale, scale.input.part_if_missing))
+        gaps = {
+            place: max(row.ends[0] - at, at - row.ends[1])
+            for place, row in enumerate(rows)
+            if row.marker == scale.input.name
+        }
+        dots.append((at, min(gaps, key=gaps.__getitem__)))
+    x, y = np.array(dots).T
+    return Points(
+        x, y, "accent", "Where a missing value stands", [each.input.name for each in nomogram.scales]
     )
 
 
@@ -209,7 +224,9 @@ def _amounts(each: Amount) -> list[float]:
     fine = round_step(high - low) / 10
     fines = [fine if floor is None else min(fine, round_step(end) / 10) for end in (low, high)]
     ends = [fines[0] * math.ceil(low / fines[0] - 1e-9), fines[1] * math.floor(high / fines[1] + 1e-9)]
-    inner = [value for value in inner if low <= value <= high and (value.is_integer() or not each.is_whole)]
+    # A zero stands where its stand-in does.
+    ends[0] = ends[0] if low == each.span[0] else 0.0
+    inner = [value for value in inner if low < value <= high and (value.is_integer() or not each.is_whole)]
     return list(dict.fromkeys(to_digits(value, 10) for value in (*ends, *inner)))
 
 

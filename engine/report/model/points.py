@@ -28,13 +28,10 @@ def points_blocks(results: Results, result: MethodResult) -> tuple[Block, ...]:
     wording, sample = wording_for(results), score.sample_of(results.sample)
     rows = [(item.column, *row) for item in score.items for row in _rows_shown(results, item)]
     markers, values, points = zip(*rows, strict=True)
-    names = [
-        results.with_unit(name) if place == 0 or name != markers[place - 1] else ""
-        for place, name in enumerate(markers)
-    ]
+    # Every row is named, since the window can sort and filter them.
+    names = [results.with_unit(name) for name in markers]
     fields = Field("Marker", names), Field("Value", values), Field("Points", points, "count")
     footnote = "Add the points, and look the total up in the next table."
-    footnote += " A missing value earns what the study's middle or commonest value does."
     if set(markers) & set(results.preprocessor.kept(results.preprocessor.profile.below_limit > 0)):
         footnote += " A result below a detection limit counts as the stand-in that the equation gives for it."
     if dilution := results.preprocessor.dilution:

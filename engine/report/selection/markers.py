@@ -107,7 +107,7 @@ def alone_footnote(results: Results) -> str:
     )
     return (
         f"{sentence} Cut-offs are in the marker's own units{corrected} and {aim} in these same "
-        f"rows{f', for an event by {by}' if by else ''}."
+        f"rows{f', for an event by {by}' if by else ''}. There is none where that would give everyone the same result."
     )
 
 
@@ -154,6 +154,9 @@ def dot_plot(results: Results, alone: Alone) -> Figure:
         layers.append(Guide(alone.cutoff, vertical=False, label=f"Cut-off, {alone.positive_when}"))
     if max(map(len, sides)) > _MOST_DOTS:
         caption += f" At most {_MOST_DOTS} dots of a group are drawn, evenly through its values."
+    as_read = results.cohort.dataset.column(alone.name).values[results.cohort.rows]
+    if alone.amounts.min() > 0 and (as_read == 0).any():
+        caption += " Zeros are drawn at the small value that stands in for them."
     is_wide = alone.amounts.min() > 0 and alone.amounts.max() > WIDE_RANGE * alone.amounts.min()
     x = Axis(
         results.target.column,

@@ -36,8 +36,10 @@ class MethodTab(ResultsPage):
         self._controls.insertWidget(1, self._lambda_controls)
         self.size_box = NumberBox("Markers in the panel", 1, 1, decimals=0)
         self.size_box.valueChanged.connect(self._choose)
-        name, hint = label(self.size_box.accessibleName(), "muted"), OneLine("or click in the plot", "small")
-        self._size_controls = frame(row(name, self.size_box, hint))
+        self._size_hint = OneLine("or click in the plot", "small")
+        self._size_controls = frame(
+            row(label(self.size_box.accessibleName(), "muted"), self.size_box, self._size_hint)
+        )
         self._size_controls.hide()
         self._controls.insertWidget(1, self._size_controls)
 
@@ -65,7 +67,8 @@ class MethodTab(ResultsPage):
 
     def _show_part(self, section: Section) -> None:
         super()._show_part(section)
-        self._hint.setVisible(isinstance(section, Working))
+        for hint in (self._hint, self._size_hint):
+            hint.setVisible(isinstance(section, Working))
 
     def _make_view(self, section: Section) -> SectionView:
         view = SectionView(self._shell.links, compact=isinstance(section, Working), editable=True)

@@ -22,7 +22,9 @@ from engine.methods.points import points_score
 from engine.prediction.equation import equation_of
 from engine.prediction.predictor import predictor_for
 from engine.prediction.scoring import score
+from engine.preprocess.decisions import decision_for
 from engine.preprocess.limits import Limits
+from engine.preprocess.logarithm import Logarithm
 from engine.preprocess.plan import Plan
 from engine.project.file import save_project
 from engine.recipe import Validation
@@ -268,6 +270,24 @@ def test_the_calculator_and_the_nomogram_follow_a_curved_effect(tmp_path):
     assert points["Na", "132"] > points["Na", "138"] and points["Na", "148"] > points["Na", "142"]
     assert [name.split()[1] for name in nomogram.y.names if name.startswith("Na")] == ["up", "from"]
     assert "max(Na − 1" in blocks_of(results)[2].text
+    dots = nomogram.layers[-1]
+    assert sorted(dots.markers) == sorted(set(nomogram.numbers.markers))
+    assert "use only the one" in nomogram.caption
+
+
+def test_a_logged_count_with_zeros_can_be_read_at_zero():
+    random = np.random.default_rng(6)
+    nodes = np.floor(np.exp(random.normal(0, 1.4, 400)))
+    cells = pd.DataFrame({"Nodes": nodes, "Na": random.normal(140, 4, 400).round(1)})
+    cells["Y"] = np.log2(np.maximum(nodes, 0.5)) + random.normal(size=400)
+    results = Study(cells, "Y").results(Validation(enabled=False))
+    assert decision_for(results.preprocessor, "Nodes").steps[0][0] == "log2, with 0 as 0.5"
+    said = results.preprocessor.step(Logarithm).sentences(results.preprocessor, str)
+    assert "Zeros in Nodes were first set to half the smallest positive value." in said
+    nomogram = next(block for block in blocks_of(results) if getattr(block, "key", "") == "nomogram")
+    names, texts, points = (field.cells for field in nomogram.numbers.fields)
+    own = {text: at for name, text, at in zip(names, texts, points, strict=True) if name == "Nodes"}
+    assert own["0"] == 0 and own["2"] == pytest.approx(2 * own["1"]) and "0.5" not in own
 
 
 @pytest.mark.parametrize("likeness", [0, 0.7])

@@ -95,13 +95,15 @@ def _confirmed(draft: Draft) -> list[str]:
     prose, own = draft.prose, draft.prose.marker_columns(draft.model)
     if not (prose.confidence and draft.result.method.selects and own):
         return []
-    confirmed = set(prose.columns(prose.confidence.confirmed))
+    confirmed = prose.columns(prose.confidence.confirmed)
     names = [name for name in own if name in confirmed]
     which = listed(names, MOST_NAMED) if len(names) <= MOST_NAMED + 1 else "those marked in the table"
     which = "all" if names == own and own[1:] else f"only {which}" if len(names) == 1 < len(own) else which
+    others = [name for name in dict.fromkeys(confirmed) if name not in own]
     return [
         f"Of the selected predictors, {which or 'none'} met the Bayesian criterion for a false discovery rate of "
-        f"{percent(prose.confidence.rate)}."
+        f"{percent(prose.confidence.rate)}.",
+        *[f"Outside the model, it was met by {listed(others, MOST_NAMED)}."] * bool(others),
     ]
 
 
