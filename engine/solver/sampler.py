@@ -12,6 +12,7 @@ from engine.solver.sample import Sample, TermGroups
 from engine.solver.spike_slab import LEAST_LISTED, SLAB_SCALE, STATUS, Candidates, Chain, sweep
 from engine.solver.standardise import standardise
 from engine.solver.state import Reals, new_matrix
+from engine.solver.thinning import thinned
 
 _MOST_MARKERS, _MOST_TERMS, _SPARE_LINES = 200, 300, 64
 _CELLS_PER_BLOCK = 1 << 20
@@ -27,6 +28,7 @@ class Sampler:
     def __init__(self, sample: Sample, random: np.random.Generator, job: Job) -> None:
         self._random, self._job, markers = random, job, sample.markers
         sample = sample.family.for_sampler(_by_subject(sample))
+        sample = sample.take(thinned(sample.family.latent(sample.y)[1]))
         count, markers = len(markers.starts), sample.markers
         data = standardise(sample, keep_rows=True)
         self._count, Z, rows = count, data.terms, len(data.rows)

@@ -167,7 +167,8 @@ class _Validator:
         for setting, lambdas in zip(self._search.settings, self._lambdas, strict=True):
             path = (solver := PathSolver(data, penalty_at(setting), lambdas, task).advance()).path()
             if self._added:
-                outcomes.append((self._added.of(held_out, path, solver.deviances()), path.converged))
+                losses = self._added.of(held_out, path, solver.deviances())
+                outcomes.append((losses, path.converged & np.isfinite(losses)))
             else:
                 outcomes.append((self._score(path, training, held_out), path.converged))
         return held_out.size, outcomes

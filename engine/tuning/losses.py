@@ -9,6 +9,8 @@ from engine.solver.model import Path
 from engine.solver.sample import Sample
 from engine.tuning.settings import Loss
 
+_FARTHEST_OUT = 100.0
+
 
 def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
     """The chance that an event scores above a non-event; a tie counts a half."""
@@ -31,8 +33,12 @@ class AddedDeviance:
     @np.errstate(invalid="ignore")
     def of(self, held_out: Sample, path: Path, in_training: Floats) -> Floats:
         """`in_training` is the path's mean deviance there. It is NaN where the hazards span more than can be held."""
-        whole = self._whole
-        of_all = 2 * losses_of(whole.family.code, self._parts, self._weights, path.linear_predictors(whole))
+        whole, eta = self._whole, path.linear_predictors(self._whole)
+        if np.ptp(eta) > _FARTHEST_OUT:
+            # One wild held-out row would otherwise push all the others' hazards out of range.
+            own = eta[:, ~np.isin(whole.rows, held_out.rows)]
+            eta = eta.clip(own.min(axis=1)[:, None] - _FARTHEST_OUT, own.max(axis=1)[:, None] + _FARTHEST_OUT)
+        of_all = 2 * losses_of(whole.family.code, self._parts, self._weights, eta)
         return (of_all * whole.size - in_training * (whole.size - held_out.size)) / held_out.size
 
 

@@ -9,6 +9,7 @@ from engine.runtime.arrays import Floats
 from engine.solver.family import Response, family_named
 from engine.solver.likelihood import MULTINOMIAL
 from engine.solver.sample import Sample
+from engine.solver.thinning import thinned
 
 _MOST_SCALINGS = 500
 
@@ -58,6 +59,7 @@ class Multinomial(ClassFamily):
             sample.y,
         )
         blocks = [np.flatnonzero(np.isin(y, order[step:])) for step in range(self.width)]
+        blocks = [own[thinned(2 * (y[own] == order[step]) - 1.0)] for step, own in enumerate(blocks)]
         places, block = np.concatenate(blocks), np.repeat(np.arange(self.width), list(map(len, blocks)))
         columns = np.zeros((sample.variables + 1, self.width, len(places)))
         for step, own in enumerate(blocks):

@@ -252,3 +252,21 @@ def test_the_order_of_the_columns_changes_no_confidence(family):
         engine.select(X, study.y, "bayesian-panel", family, sweeps=1000) for X in (study.X, study.X[:, ::-1])
     )
     np.testing.assert_allclose(first.confidence, second.confidence[::-1], atol=1e-6)
+
+
+@pytest.mark.parametrize("family", ["binomial", "cox", "multinomial", "ordinal"])
+def test_strong_markers_of_a_very_rare_outcome_are_found_whatever_the_seed(family):
+    random, rows = np.random.default_rng(4), 20_000
+    X = random.normal(size=(rows, 20))
+    time = random.exponential(size=rows) / np.exp(1.2 * (X[:, 0] - X[:, 1]) - 7.8)
+    event, coin = time < 1, random.integers(2, size=rows)
+    y = {
+        "binomial": event * 1,
+        "cox": np.column_stack([np.minimum(time, 1), event]),
+        "multinomial": np.where(event, 2, coin),
+        "ordinal": event * (1 + coin),
+    }[family]
+    assert 20 < event.sum() < 45
+    for seed in range(3):
+        found = engine.select(X, y, "bayesian-panel", family, seed=seed)
+        assert found.confidence[:2].min() > 0.9 and found.confidence[2:].mean() < 0.1

@@ -170,3 +170,22 @@ def test_the_elastic_net_takes_the_alpha_with_the_least_error():
 def test_bad_arguments_are_named(changes, cause):
     with pytest.raises(Refusal, match=cause):
         engine.cross_validate(**{"X": X, "y": Y, **changes})
+
+
+def test_one_wild_value_leaves_the_cox_curve_exact():
+    random, folds = np.random.default_rng(3), np.arange(200) % 10
+    X = random.normal(size=(200, 10))
+    time, end = random.exponential(size=200) / np.exp(X[:, :3] @ [1, -1, 1]), random.exponential(2, 200)
+    y = np.column_stack([np.minimum(time, end), time < end])
+    X[y[:, 0].argmin(), 0], y[y[:, 0].argmin(), 1] = 10_000, 1
+
+    def log_likelihood(X, y, coef):
+        order = np.argsort(-y[:, 0])
+        eta = coef @ X[order].T
+        return (eta - np.logaddexp.accumulate(eta, axis=1)) @ y[order, 1]
+
+    cv, expected = engine.cross_validate(X, y, "cox", folds=folds), 0
+    for kept in folds != np.arange(10)[:, None]:
+        coef = engine.cross_validate(X[kept], y[kept], "cox", lambdas=cv.lambdas).coef
+        expected += 2 * (log_likelihood(X[kept], y[kept], coef) - log_likelihood(X, y, coef)) / 200
+    np.testing.assert_allclose(cv.cv_mean, expected, rtol=1e-5)
