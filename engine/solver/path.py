@@ -85,7 +85,9 @@ class PathSolver:
             quadratic = data.quadratic
         else:
             # With many more variables in the model than rows, passes over the data are the cheaper way.
-            largest_support = min(largest_support, (2 + width) * rows // 2 + 50)
+            # They know only a bound on the curvature of coupled rows, and so pay later there.
+            per_row = 15 if l1.any() and not data.sample.family.rows_stand_alone else 1 + width / 2
+            largest_support = min(largest_support, int(per_row * rows) + 50)
         first, last, largest_group = _NO_GROUPS, _NO_GROUPS, 1
         if (penalty.groups or width > 1) and l1.any():
             sizes = width * (penalty.groups.sizes if penalty.groups else np.ones(len(penalty.l1), np.intp))

@@ -35,28 +35,28 @@ def beside_glmnet(*shape):
 
 
 def other_kinds(rows, columns, seed):
-    """Each with the name of its counterpart."""
+    """Each one's arguments, with the name of its counterpart."""
     case, random = Case(rows, columns, 0.2, 0.4), np.random.default_rng(seed + 2)
     (X, binary, _), timed = case.draw(seed), case.draw_times(seed)[1]
     signal = X[:, :5] @ MODERATE
     pulls = (signal + random.gumbel(size=rows)).reshape(-1, 4)
     other = np.where((timed[:, 1] == 0) & (random.random(rows) < 0.5), 2, timed[:, 1])
-    run = partial(partial, engine.cross_validate, X, threads=1)
+    grades = np.digitize(signal + random.logistic(size=rows), [-1.5, 0, 1.5])
+    cases = (pulls == pulls.max(axis=1, keepdims=True)).ravel()
+    run = partial(dict, X=X, threads=1)
     return {
-        "binary": (run(binary), "binary"),
-        "cox": (run(timed, "cox"), "cox"),
-        "grades": (
-            run(np.digitize(signal + random.logistic(size=rows), [-1.5, 0, 1.5]), "ordinal"),
-            "binary",
+        "binary": (run(y=binary, family="binomial"), "binary"),
+        "cox": (run(y=timed, family="cox"), "cox"),
+        "grades": (run(y=grades, family="ordinal"), "binary"),
+        "matched 1:3": (run(y=cases, family="matched", strata=np.arange(rows) // 4), "binary"),
+        "strata": (run(y=timed, family="cox", strata=random.integers(5, size=rows)), "cox"),
+        "late entry": (
+            run(y=timed, family="cox", entry=np.floor(timed[:, 0] * random.uniform(0, 0.6, rows))),
+            "cox",
         ),
-        "matched 1:3": (
-            run((pulls == pulls.max(axis=1, keepdims=True)).ravel(), "matched", strata=np.arange(rows) // 4),
-            "binary",
-        ),
-        "strata": (run(timed, "cox", strata=random.integers(5, size=rows)), "cox"),
-        "late entry": (run(timed, "cox", entry=np.floor(timed[:, 0] * random.uniform(0, 0.6, rows))), "cox"),
-        "competing": (run(np.column_stack([timed[:, 0], other]), "fine-gray"), "cox"),
-        "classes": (run(classes(rows, columns, 4, 0.2, seed)[1], "multinomial"), "classes"),
+        "competing": (run(y=np.column_stack([timed[:, 0], other]), family="fine-gray"), "cox"),
+        "classes": (run(y=classes(rows, columns, 4, 0.2, seed)[1], family="multinomial"), "classes"),
+        "amount": (run(y=signal + random.normal(size=rows), family="gaussian"), "amount"),
     }
 
 
@@ -67,7 +67,9 @@ def main(seed=0):
     times = {}
     for shape in ((1000, 100), (10_000, 100), (200, 5000)):
         kinds = other_kinds(*shape, int(seed))
-        times[shape] = own = {name: seconds(run, 2) for name, (run, _) in kinds.items()}
+        times[shape] = own = {
+            name: seconds(partial(engine.cross_validate, **given), 2) for name, (given, _) in kinds.items()
+        }
         print(
             shape,
             *(f"{name} {own[name] / own[like]:.1f}" for name, (_, like) in kinds.items() if name != like),
