@@ -26,7 +26,7 @@ from engine.outcomes.survival.measures import group_risks, observed_risk
 from engine.recipe import Validation
 from engine.runtime.job import Job
 from engine.solver.sample import make_sample
-from engine.tuning.context import Context
+from engine.tuning.context import Context, single_threaded_blas
 from engine.validation.measures import assess, headline_score, measures_for
 from engine.validation.nested import covariates_alone
 from engine.validation.performance import Estimate, Predictions
@@ -40,9 +40,8 @@ RULES = ("prevalence", "youden", "specificity", "sensitivity")
 TARGET_PREVALENCE = 0.05
 
 
-def intervals(family, performance, predictions, fresh, limits, cutoffs):
-    """Names, estimates and true values. `fresh` holds the final model's predictions."""
-    truth = assess(fresh, Validation()).estimates
+def intervals(family, performance, predictions, fresh, truth, limits, cutoffs):
+    """Names, estimates and true values. `fresh` holds the final model's predictions, and `truth` their measures."""
     for name, estimate in performance.estimates.items():
         yield name, estimate, truth[name].value
     groups, measures = performance.groups, measures_for(predictions.target)
@@ -127,7 +126,8 @@ def one_study(scenario, seed, population, slopes):
     }
     cutoffs = {rule: cutoff for rule, each in by_rule.items() if (cutoff := each.cutoff("lasso")) is not None}
     printed = cutoffs if results.confusion("lasso") else {}
-    rows = list(intervals(family, held_out.performance, predictions, fresh, limits, printed))
+    truth = assess(fresh, Validation()).estimates
+    rows = list(intervals(family, held_out.performance, predictions, fresh, truth, limits, printed))
     if results.covariates_held_out is not None:
         alone = covariates_alone(results.sample, Context(results.recipe.tuning, 0, Job(1))).model
         both = fresh, predicted(results, alone, population)
@@ -141,7 +141,7 @@ def one_study(scenario, seed, population, slopes):
     cohort = predicted(results, model, scenario.draw(np.random.default_rng([seed, 1])))
     if len(model.selected) and (family == "gaussian" or all(rows.any() for rows in cohort.target.classes)):
         own = {rule: cutoffs[rule] for rule in cutoffs.keys() & {"prevalence"}}
-        external = intervals(family, assess(cohort, Validation()), cohort, fresh, limits, own)
+        external = intervals(family, assess(cohort, Validation()), cohort, fresh, truth, limits, own)
         rows += [(f"new cohort: {name}", *rest) for name, *rest in external]
     return rows, [
         *means(family, predictions, fresh, cutoffs),
@@ -149,6 +149,7 @@ def one_study(scenario, seed, population, slopes):
     ]
 
 
+@single_threaded_blas()
 def run(scenario, studies, seed):
     # The true values must be far surer than the intervals, so a rare event or a large study needs more.
     population = scenario.draw(
