@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.runtime.compiler import kernel
 from engine.solver.groups import members
-from engine.solver.passes import dot, load
+from engine.solver.passes import dot, load_own
 from engine.solver.state import Places, Problem, State
 
 _MOST_SWEEPS = 200
@@ -31,29 +31,30 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
         state.scratch,
         state.row_scratch[0],
     )
-    candidates, pulls = state.candidates[: state.status[0].candidates], state.group_scratch
-    for j in candidates:
-        load(problem.Z, j, z)
+    # The candidates keep their order, in which a group's members are neighbours.
+    groups, order, pulls = 0, state.listed, state.group_scratch
+    for j in state.candidates[: state.status[0].candidates]:
+        order[groups] = j
+        groups += j == members(problem, j)[0]
+        start, stop = load_own(problem.Z, j, z)
         total = 0.0
-        for i in range(len(residual)):
+        for i in range(np.uintp(start), np.uintp(stop)):
             total += curvature[i] * z[i] * z[i]
         diagonal[j] = max(total + (problem.quadratic[j, j] if len(problem.quadratic) else 0.0), 1e-14)
     for _ in range(_MOST_SWEEPS):
-        _shuffle(state, candidates)
+        _shuffle(state, order[:groups])
         largest = 0.0
-        for j in candidates:
+        for j in order[:groups]:
             if problem.cancel_flag[0]:
                 return
             first, end = members(problem, j)
-            if j != first:
-                continue
             # The trace bounds a group's curvature in every direction.
             bound = squares = 0.0
             for member in range(first, end):
                 bound += diagonal[member] / (problem.Z.width if end - first > 1 else 1)
             for member in range(first, end):
-                load(problem.Z, member, z)
-                slope = dot(z, residual)
+                start, stop = load_own(problem.Z, member, z)
+                slope = dot(z[start:stop], residual[start:])
                 if len(problem.quadratic):
                     slope += dot(problem.quadratic[member], state.beta)
                 pulls[member - first] = bound * state.beta[member] - slope
@@ -68,8 +69,8 @@ def descent_step(problem: Problem, state: State, lam: float, accuracy: float) ->
                     largest = max(largest, abs(move) * stiffness)
                     state.beta[member] = new
                     if member < end - 1:
-                        load(problem.Z, member, z)
-                    for i in range(len(residual)):
+                        start, stop = load_own(problem.Z, member, z)
+                    for i in range(np.uintp(start), np.uintp(stop)):
                         residual[i] += move * curvature[i] * z[i]
         if largest < accuracy:
             return

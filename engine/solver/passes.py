@@ -135,15 +135,22 @@ def correlate(Z: Matrix, variables: Places, vector: Floats, out: Floats) -> None
 
 
 @kernel
-def load(Z: Matrix, j: int, out: Floats) -> None:
-    if Z.width > 1:
-        for i in range(len(out)):
-            out[i] = 0.0
-        out, j = out[j % Z.width * (len(out) // Z.width) :], j // Z.width
+def load_own(Z: Matrix, j: int, out: Floats) -> tuple[int, int]:
+    """Fill only the part of a row vector that is in the variable's linear predictor. Returns its ends."""
+    term, rows = np.intp(j if Z.width == 1 else Z.term_of[j]), max(Z.single.shape[1], Z.double.shape[1])
+    start = (j - Z.width * term) * rows
     if len(Z.double):
-        copy(Z.double[j], out)
+        copy(Z.double[term], out[start:])
     else:
-        copy(Z.single[j], out)
+        copy(Z.single[term], out[start:])
+    return start, start + rows
+
+
+@kernel
+def load(Z: Matrix, j: int, out: Floats) -> None:
+    for i in range(len(out) if Z.width > 1 else 0):
+        out[i] = 0.0
+    load_own(Z, j, out)
 
 
 @kernel

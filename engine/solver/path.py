@@ -86,7 +86,7 @@ class PathSolver:
         else:
             # With many more variables in the model than rows, passes over the data are the cheaper way.
             # They know only a bound on the curvature of coupled rows, and so pay later there.
-            per_row = 15 if l1.any() and not data.sample.family.rows_stand_alone else 1 + width / 2
+            per_row = 15 if l1.any() and not data.sample.family.rows_stand_alone else 1.5
             largest_support = min(largest_support, int(per_row * rows) + 50)
         first, last, largest_group = _NO_GROUPS, _NO_GROUPS, 1
         if (penalty.groups or width > 1) and l1.any():

@@ -19,9 +19,13 @@ def test_the_group_penalty_matches_a_convex_solver(case):
     assert cv.coef[0, 8:].any() == (case["alpha"] < 1) and cv.coef[-1].all()
 
 
-@pytest.mark.parametrize(("rows", "factors"), [(200, 6), (40, 60)], ids=["by Newton steps", "by descent"])
+@pytest.mark.parametrize(
+    ("rows", "factors", "alpha"),
+    [(200, 6, 1), (40, 60, 1), (40, 200, 0.03)],
+    ids=["tall", "wide", "by descent"],
+)
 @pytest.mark.parametrize("seed", range(3))
-def test_a_grouped_path_is_optimal(rows, factors, seed):
+def test_a_grouped_path_is_optimal(rows, factors, alpha, seed):
     random = np.random.default_rng(seed)
     sizes = np.append([1, 1, 1], random.integers(2, 6, factors))
     X = (
@@ -30,15 +34,17 @@ def test_a_grouped_path_is_optimal(rows, factors, seed):
     )
     y, groups = X[:, 0] + X[:, 3] - X[:, 4] + random.normal(size=rows), np.arange(len(sizes)).repeat(sizes)
     cv, scale = (
-        engine.cross_validate(X, y, "gaussian", groups=groups, threads=1),
+        engine.cross_validate(X, y, "gaussian", alpha, groups=groups, threads=1),
         np.where(X.std(axis=0), X.std(axis=0), 1),
     )
     assert cv.converged.all() and not cv.coef[0].any() and cv.coef[1].any()
+    assert (np.count_nonzero(cv.coef[-1]) > 4 * rows) == (alpha < 1)
     for lam, coef, intercept in zip(cv.lambdas, cv.coef, cv.intercept, strict=True):
         gradient, bound = (
             ((X - X.mean(axis=0)) / scale).T @ (intercept + X @ coef - y) / rows,
-            lam * sizes**0.5,
+            lam * alpha * sizes**0.5,
         )
+        gradient += lam * (1 - alpha) * coef * scale / y.std()
         norms = np.bincount(groups, (coef * scale) ** 2) ** 0.5
         assert (np.bincount(groups, gradient**2) ** 0.5 < bound + 5e-5).all()
         inside = norms[groups] > 0

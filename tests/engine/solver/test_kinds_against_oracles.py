@@ -141,21 +141,23 @@ def test_with_late_entry_the_weighted_events_give_the_observed_risk():
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize(("rows", "columns", "classes"), [(40, 150, 3), (200, 12, 6)])
-def test_multinomial_paths_meet_the_optimality_conditions(seed, rows, columns, classes):
+@pytest.mark.parametrize(
+    ("rows", "columns", "classes", "alpha"), [(40, 150, 3, 1), (200, 12, 6, 1), (30, 300, 3, 0.05)]
+)
+def test_multinomial_paths_meet_the_optimality_conditions(seed, rows, columns, classes, alpha):
     random = np.random.default_rng(seed)
     x = random.normal(size=(rows, columns)) + seed / 3 * random.normal(size=(rows, 1))
     y = np.argsort(np.argsort(x[:, 0] - x[:, 1] + random.normal(size=rows))) * classes // rows
-    cv = engine.cross_validate(x, y, "multinomial", threads=1)
+    cv = engine.cross_validate(x, y, "multinomial", alpha, threads=1)
     z = (x - x.mean(axis=0)) / x.std(axis=0)
     for index, lam in enumerate(cv.lambdas):
         beta, pull = (
             cv.coef[index] * x.std(axis=0),
             (np.eye(classes)[y] - cv.path.model(index).predict(x)).T @ z / rows,
         )
-        norms = np.linalg.norm(beta, axis=0)
-        assert np.abs(pull[:, norms > 0] - lam * beta[:, norms > 0] / norms[norms > 0]).max(initial=0) < 2e-5
-        assert np.linalg.norm(pull, axis=0).max() < lam + 3e-5
+        norms, pull, l1 = np.linalg.norm(beta, axis=0), pull - lam * (1 - alpha) * beta, lam * alpha
+        assert np.abs(pull[:, norms > 0] - l1 * beta[:, norms > 0] / norms[norms > 0]).max(initial=0) < 2e-5
+        assert np.linalg.norm(pull, axis=0).max() < l1 + 3e-5
     assert cv.converged.all()
 
 
