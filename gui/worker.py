@@ -1,6 +1,8 @@
 """Runs the engine beside the window, and brings its progress and answers back to the window's thread."""
 
 import logging
+import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +15,8 @@ from engine.runtime.job import Job, Progress
 
 # A thread's default stack on macOS is too small for the compiler and for deep imports.
 STACK_BYTES = 16 * 2**20
+# Work calls the window this often, and pauses while the answer is late, but not for a window that stays away.
+SECONDS_BETWEEN_CALLS, SECONDS_UNTIL_LATE, SECONDS_UNTIL_AWAY = 0.01, 0.01, 0.15
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,12 @@ class _TaskThread(QThread):
         self.partial: deque[Any] = deque(maxlen=1)
         self.answer: Any = None
         self.problem = ""
+        self.answered, self._called = threading.Event(), time.perf_counter()
+        self.answered.set()
         self.job = Job(
             on_progress=lambda progress: self._post(self.progress, progress),
             on_partial=(lambda partial: self._post(self.partial, partial)) if task.on_partial else None,
+            on_check=self._give_way,
         )
 
     def run(self) -> None:
@@ -67,12 +74,24 @@ class _TaskThread(QThread):
         mailbox.append(item)
         self.has_news.emit()
 
+    def _give_way(self) -> None:
+        """Beside busy threads, the window gets so little of the interpreter that a repaint takes five times as long."""
+        waited = time.perf_counter() - self._called
+        if not self.answered.is_set():
+            if SECONDS_UNTIL_LATE < waited < SECONDS_UNTIL_AWAY:
+                self.answered.wait(SECONDS_UNTIL_AWAY - waited)
+        elif waited > SECONDS_BETWEEN_CALLS:
+            self._called = time.perf_counter()
+            self.answered.clear()
+            self.has_news.emit()
+
 
 class Worker(QObject):
     """Does one task at a time. Each kind of work has its own worker, so none cancels another's."""
 
     changed = Signal()
-    """It started, stopped or made progress."""
+    """It started or stopped."""
+    progressed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -118,6 +137,7 @@ class Worker(QObject):
     def _abandon(self) -> None:
         if self._current is not None:
             self._current.job.cancel()
+            self._current.answered.set()
         self._current = self.progress = None
         self._waiting.clear()
 
@@ -131,11 +151,13 @@ class Worker(QObject):
         self.changed.emit()
 
     def _collect_news(self) -> None:
-        thread = self._current
-        if thread is not None and thread.progress:
+        if (thread := self._current) is None:
+            return
+        thread.answered.set()
+        if thread.progress:
             self.progress = thread.progress.pop()
-            self.changed.emit()
-        if thread is not None and thread.partial and thread.task.on_partial:
+            self.progressed.emit()
+        if thread.partial and thread.task.on_partial:
             thread.task.on_partial(thread.partial.pop())
 
     def _finish(self) -> None:

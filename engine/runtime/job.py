@@ -47,6 +47,7 @@ class Job:
         threads: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         on_partial: Callable[[Any], None] | None = None,
+        on_check: Callable[[], None] | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise Refusal("The number of threads must be 1 or more.")
@@ -55,6 +56,7 @@ class Job:
         self.cancel_flag = np.zeros(1, np.uint8)
         self._on_progress = on_progress
         self._on_partial = on_partial
+        self._on_check = on_check
         self._progress_throttle = _Throttle()
         self._partial_throttle = _Throttle()
         self._start, self._span = 0.0, 1.0
@@ -67,6 +69,8 @@ class Job:
     def check(self) -> None:
         if self.cancel_flag[0]:
             raise Cancelled
+        if self._on_check is not None:
+            self._on_check()
 
     @property
     def is_watched(self) -> bool:
@@ -104,7 +108,7 @@ class Job:
 
     def quiet(self) -> "Job":
         """The job for one task of `map`: one thread, no reports, cancelled with this one."""
-        task = Job(threads=1)
+        task = Job(threads=1, on_check=self._on_check)
         task.cancel_flag = self.cancel_flag
         return task
 

@@ -35,6 +35,7 @@ class ActivityBar(QFrame):
         self.setFixedHeight(self.fontMetrics().height() + 3 * GAP)
         for worker in workers:
             worker.changed.connect(self._show)
+            worker.progressed.connect(self._show)
         self._show()
 
     @property

@@ -100,3 +100,33 @@ def test_garbage_is_never_collected_on_a_worker(worker, qtbot):
         finally:
             gc.callbacks.remove(note)
     assert threads == {threading.get_ident()}
+
+
+def checking_twice(job):
+    for each in (job, job.quiet()):
+        time.sleep(0.03)
+        each.check()
+    return "end"
+
+
+def test_work_waits_for_a_window_that_is_late(worker, qtbot, monkeypatch):
+    monkeypatch.setattr("gui.worker.SECONDS_UNTIL_AWAY", 60)
+    ended = threading.Event()
+    worker.start(task(lambda job: checking_twice(job) and ended.set(), []))
+    assert not ended.wait(0.3)
+    qtbot.waitUntil(ended.is_set)
+
+
+def test_work_goes_on_without_a_window_that_stays_away(worker):
+    ended = threading.Event()
+    worker.start(task(lambda job: checking_twice(job) and ended.set(), []))
+    assert ended.wait(10)
+
+
+def test_progress_is_not_a_change_of_state(worker, qtbot):
+    heard = []
+    worker.changed.connect(lambda: heard.append("changed"))
+    worker.progressed.connect(lambda: heard.append(worker.progress.text))
+    worker.start(task(lambda job: job.progress("Half", 0.5), []))
+    qtbot.waitUntil(lambda: not worker.has_threads)
+    assert heard == ["changed", "Half", "changed"]

@@ -33,6 +33,7 @@ class Lab(QObject):
         self._last_run = usual_folder() / "last-study.json"
         self.runner, self.preparer = Worker(self), Worker(self)
         self.runner.changed.connect(self.changed)
+        self.runner.progressed.connect(self.changed)
         self.study: SimulationStudy | None = SCENARIOS[FIRST_SCENARIO].study
         """None while the settings cannot be used, and `problem` says why."""
         self.problem = ""
