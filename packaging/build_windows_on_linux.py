@@ -24,7 +24,7 @@ def freeze_in(prefix: Prefix, python: Path, source: Path) -> None:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument(
-        "--earlier", type=Path, help="the setup program to upgrade from; by default, the new one"
+        "--earlier", type=Path, help="the last release's setup program, to try an upgrade from"
     )
     arguments = parser.parse_args()
     out, quick = arguments.out.absolute(), arguments.quick
@@ -37,7 +37,7 @@ def main() -> None:
             freeze_in(prefix, python, source)
         installer, portable = windows.package(source, out, quick)
         report_sizes([installer, portable], None if quick else installer)
-        earlier = (arguments.earlier or installer).absolute()
+        earlier = arguments.earlier and arguments.earlier.absolute()
         try_installer(installer, portable, earlier, source, reference, linux_python, display)
 
 

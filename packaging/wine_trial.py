@@ -24,7 +24,7 @@ APP_IS_OPEN = 3
 def try_installer(
     installer: Path,
     portable: Path,
-    earlier: Path,
+    earlier: Path | None,
     source: Path,
     reference: Path,
     linux_python: Path,
@@ -54,15 +54,16 @@ def try_installer(
         _expect(not any(_value(prefix, key) for key in keys), "no registry key is left")
         _expect(_files(work) == results, "the user's documents are all there")
 
-        announce("Upgrading an earlier version")
-        _upgrade(prefix, earlier, installer, app, source, work)
+        if earlier:
+            announce("Upgrading an earlier version")
+            _upgrade(prefix, earlier, installer, app, source, work)
 
         announce("Using the portable zip")
         with zipfile.ZipFile(portable) as archive:
             archive.extractall(work)
         _expect(_files(work / "Lariat") == _files(source / "dist/Lariat"), "it holds the whole app")
         prefix.run(work / "Lariat/lariat-cli.exe", "--version")
-    announce("The Windows installer passed under Wine")
+    announce("The Windows installer passed under Wine" + ("" if earlier else ", but no upgrade was tried"))
 
 
 def _check_installed(prefix: Prefix, app: Path, source: Path) -> None:
