@@ -132,6 +132,10 @@ class Family(ABC):
         """The outcome as what is known of a normal variable: it is at a bound (0), above it (1) or below it (-1)."""
         return (y - y.mean()) / y.std(), np.zeros(len(y))
 
+    def sampled_sides(self, y: Floats) -> list[Floats]:
+        """The sides of `latent`, for each of the outcomes that `for_sampler` makes of this one."""
+        return [self.latent(y)[1]]
+
     def intercept_shifts(self, y: Floats, eta: Floats) -> Floats:
         """What each line of `eta` must gain for its mean prediction to be right."""
         return np.zeros((len(eta), *self.lines))

@@ -117,6 +117,12 @@ class Sampler:
         return models
 
 
+def is_thinned(sample: Sample) -> bool:
+    """Whether the sampler leaves out some rows of a very common outcome."""
+    y = _by_subject(sample.only(np.arange(1))).y
+    return not all(thinned(sides).all() for sides in sample.family.sampled_sides(y))
+
+
 def _with_bends(lines: Reals, subjects: float) -> Floats:
     """Otherwise a marker that merely follows the curve in a covariate's effect would seem to add to it."""
     amounts = [line for line in lines if len(np.unique(line)) > _FEW_VALUES]

@@ -5,7 +5,7 @@ from scipy import linalg
 
 from engine.outcomes.class_family import ClassFamily
 from engine.outcomes.multinomial.target import Classes
-from engine.runtime.arrays import Floats
+from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import Response, family_named
 from engine.solver.likelihood import MULTINOMIAL
 from engine.solver.sample import Sample
@@ -52,14 +52,18 @@ class Multinomial(ClassFamily):
                 break
         return shifts - shifts.mean(axis=1, keepdims=True)
 
+    def _steps(self, y: Floats) -> tuple[Indices, list[Indices]]:
+        """The classes from the commonest down, and the rows that are left when each has its turn."""
+        order = np.argsort(-np.bincount(self.classes(y), minlength=self.count), kind="stable")
+        return order, [np.flatnonzero(np.isin(y, order[step:])) for step in range(self.width)]
+
+    def sampled_sides(self, y: Floats) -> list[Floats]:
+        return [2 * (y[own] == code) - 1.0 for code, own in zip(*self._steps(y), strict=False)]
+
     def for_sampler(self, sample: Sample) -> Sample:
         """The likelihood factors into each class against those that are left. A marker is in all of these or none."""
-        order, y = (
-            np.argsort(-np.bincount(self.classes(sample.y), minlength=self.count), kind="stable"),
-            sample.y,
-        )
-        blocks = [np.flatnonzero(np.isin(y, order[step:])) for step in range(self.width)]
-        blocks = [own[thinned(2 * (y[own] == order[step]) - 1.0)] for step, own in enumerate(blocks)]
+        y, (order, blocks) = sample.y, self._steps(sample.y)
+        blocks = [own[thinned(sides)] for own, sides in zip(blocks, self.sampled_sides(y), strict=True)]
         places, block = np.concatenate(blocks), np.repeat(np.arange(self.width), list(map(len, blocks)))
         columns = np.zeros((sample.variables + 1, self.width, len(places)))
         for step, own in enumerate(blocks):

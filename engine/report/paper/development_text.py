@@ -1,7 +1,5 @@
 """How the model was selected and tuned, for a paper's methods."""
 
-import numpy as np
-
 from engine.methods.bayesian_panel import BAYESIAN_PANEL, describe_confidence
 from engine.methods.best_panel import NEARLY_AS_GOOD
 from engine.methods.papers import PAPERS
@@ -9,6 +7,7 @@ from engine.methods.points import MOST_POINTS
 from engine.report.blocks.section import for_the_author
 from engine.report.outcome import wording_for
 from engine.results import MethodResult, Results
+from engine.solver.sampler import is_thinned
 from engine.solver.thinning import MOST_PER_RARE
 from engine.text.numbers import format_cell, percent
 from engine.text.wording import Citations, counted, listed
@@ -115,15 +114,13 @@ def _probabilities(results: Results, cite: Citations) -> list[str]:
         return []
     described = describe_confidence(results.confidence, wording_for(results).latent_model)
     is_apart = results.finished[0][0].method is not BAYESIAN_PANEL
-    classes = results.sample.family.classes(results.sample.y)
-    counts = [1] if classes is None else np.unique(classes, return_counts=True)[1].tolist()
     thinning = (
         f"Where one outcome was over {MOST_PER_RARE} times as common as the other, the sampler used a random subset "
         "of it, at that ratio."
     )
     return [
         cite.after(described, BAYESIAN_PANEL.citation),
-        *[thinning] * (max(counts) > MOST_PER_RARE * min(counts)),
+        *[thinning] * is_thinned(results.sample),
         *["The criterion played no part in choosing the final model."] * is_apart,
     ]
 

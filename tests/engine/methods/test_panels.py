@@ -9,6 +9,9 @@ from scipy import special, stats
 import engine
 from engine.errors import Refusal
 from engine.methods.evidence import WaldTests
+from engine.runtime.job import Job
+from engine.solver.sample import make_sample
+from engine.solver.sampler import Sampler, is_thinned
 from tests.oracle.answers import answers, numeric_data
 from tests.studies.planted import EXTRAS, Planted
 
@@ -270,3 +273,21 @@ def test_strong_markers_of_a_very_rare_outcome_are_found_whatever_the_seed(famil
     for seed in range(3):
         found = engine.select(X, y, "bayesian-panel", family, seed=seed)
         assert found.confidence[:2].min() > 0.9 and found.confidence[2:].mean() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("family", "counts", "thins"),
+    [
+        ("binomial", (1000, 20), False),
+        ("binomial", (1001, 20), True),
+        ("ordinal", (600, 5, 600), False),
+        ("ordinal", (1200, 10, 10), True),
+        ("multinomial", (1000, 100, 15), False),
+        ("multinomial", (600, 600, 10), True),
+    ],
+)
+def test_rows_are_said_to_be_left_out_only_where_the_sampler_leaves_some_out(family, counts, thins):
+    random, y = np.random.default_rng(0), np.repeat(np.arange(len(counts)), counts)
+    sample = make_sample(random.normal(size=(len(y), 3)), y, family)
+    every_row = len(y) + (sum(counts[1:]) if family == "multinomial" else 0)
+    assert is_thinned(sample) == thins == (len(Sampler(sample, random, Job())._data.sides) < every_row)
