@@ -4,7 +4,7 @@ import hashlib
 import os
 import pickle
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -24,11 +24,16 @@ ENGINE_FOLDER = Path(__file__).parents[1]
 _FAST_SUMS = {"reassoc", "contract", "nsz", "arcp"}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, liberties: Set[str] = _FAST_SUMS) -> Function:
     """Compile a function that only other kernels call. It may not allocate arrays."""
     # Without reference counting, passing tuples of arrays is free and compiling is much quicker.
     options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(function, error_model="numpy", fastmath=_FAST_SUMS, **options))
+    return cast(Function, numba.njit(function, error_model="numpy", fastmath=set(liberties), **options))
+
+
+def as_written(function: Function) -> Function:
+    """A kernel whose sums keep their order."""
+    return kernel(function, {"contract"})
 
 
 def inlined(function: Function) -> Function:

@@ -13,9 +13,9 @@ import math
 import numpy as np
 
 from engine.runtime.arrays import Floats
-from engine.runtime.compiler import kernel
+from engine.runtime.compiler import as_written, kernel
 from engine.solver.passes import largest
-from engine.solver.series import exp_of_minus
+from engine.solver.series import exp_of_minus, logarithm
 from engine.solver.state import Rows
 
 # The rows of the response, as `RiskSets.parts` lays them out. The first two have an entry per row;
@@ -24,98 +24,115 @@ EVENT_WEIGHT, CONTINUES, MASS, MIX, AFTER, BEFORE, SATURATED = range(7)
 # Only with a second sum: its rows and their weights; and for each event, where it ends and what it is multiplied by.
 SECOND_ROW, SECOND_WEIGHT, SECOND_END, SECOND_FACTOR = range(7, 11)
 # The rows of the scratch space.
-HAZARD, STIFFNESS, PREFIX, SPREAD, SECOND_PREFIX, SECOND_SPREAD = range(6)
+HAZARD, STIFFNESS, PREFIX, SPREAD, SECOND_PREFIX, SECOND_SPREAD, BY_EVENT = range(7)
 # Late risk sets can be this far below the highest log hazard.
 _FARTHEST = 320.0
 
 
+@as_written
+def _run_totals(values: Floats, continues: Floats, totals: Floats) -> None:
+    """Two rows at a time, since each total must wait for the last."""
+    totals[0] = total = 0.0
+    for pair in range(len(values) // 2):
+        i = np.uintp(2 * pair)
+        j = i + np.uintp(1)
+        totals[j] = total * continues[i] + values[i]
+        total = total * (continues[i] * continues[j]) + (values[i] * continues[j] + values[j])
+        totals[j + np.uintp(1)] = total
+    if len(values) % 2:
+        totals[len(values)] = total * continues[len(values) - 1] + values[-1]
+
+
+@as_written
+def _run_totals_back(values: Floats, continues: Floats, totals: Floats) -> None:
+    """From each row to the end of its stratum."""
+    totals[-1] = total = values[len(totals) - 1]
+    for pair in range((len(totals) - 1) // 2):
+        k = np.uintp(len(totals) - 1 - 2 * pair)
+        j, i = k - np.uintp(1), k - np.uintp(2)
+        totals[j] = total * continues[k] + values[j]
+        totals[i] = total = total * (continues[k] * continues[j]) + (values[j] * continues[j] + values[i])
+    if len(totals) % 2 == 0:
+        totals[0] = total * continues[1] + values[0]
+
+
 @kernel
-def _start_sums(rows: Rows, values: Floats) -> None:
-    parts, prefix, spread = rows.response, rows.scratch[PREFIX], rows.scratch[SPREAD]
-    prefix[0] = spread[0] = total = 0.0
-    for i in range(len(values)):
-        total = total * parts[CONTINUES, i] + values[i]
-        prefix[i + 1], spread[i + 1] = total, 0.0
+def _over_risk_sets(rows: Rows, values: Floats) -> int:
+    """Each event's sum of the values in its risk set, into the line `BY_EVENT`. Returns how many events there are."""
+    parts, prefix, second, sums = (
+        rows.response,
+        rows.scratch[PREFIX],
+        rows.scratch[SECOND_PREFIX],
+        rows.scratch[BY_EVENT],
+    )
+    _run_totals(values, parts[CONTINUES], prefix)
+    events = 0
+    for event in range(len(values)):
+        events += parts[MASS, event] != 0
+    for event in range(events):
+        after, before = prefix[np.uint32(parts[AFTER, event])], prefix[np.uint32(parts[BEFORE, event])]
+        sums[event] = (1 - parts[MIX, event]) * after + parts[MIX, event] * before
     if len(parts) > SECOND_ROW:
-        prefix, spread = rows.scratch[SECOND_PREFIX], rows.scratch[SECOND_SPREAD]
-        prefix[0] = spread[0] = total = 0.0
+        weighted = rows.scratch[SECOND_SPREAD, : len(values)]
         for i in range(len(values)):
-            total = (
-                total * parts[CONTINUES, i]
-                + parts[SECOND_WEIGHT, i] * values[np.uint32(parts[SECOND_ROW, i])]
-            )
-            prefix[i + 1], spread[i + 1] = total, 0.0
+            weighted[i] = parts[SECOND_WEIGHT, i] * values[np.uint32(parts[SECOND_ROW, i])]
+        _run_totals(weighted, parts[CONTINUES], second)
+        for event in range(events):
+            total = sums[event] + parts[SECOND_FACTOR, event] * second[np.uint32(parts[SECOND_END, event])]
+            # Where those yet to enter swamp the sum, none of its digits is left.
+            sums[event] = total if abs(total) >= 1e-11 * abs(sums[event]) else 0.0
+    return events
 
 
 @kernel
-def _over_risk_set(rows: Rows, event: int) -> float:
-    parts, prefix, mix = rows.response, rows.scratch[PREFIX], rows.response[MIX, event]
-    total = (1 - mix) * prefix[np.uint32(parts[AFTER, event])] + mix * prefix[np.uint32(parts[BEFORE, event])]
-    if len(parts) > SECOND_ROW:
-        total += (
-            parts[SECOND_FACTOR, event] * rows.scratch[SECOND_PREFIX, np.uint32(parts[SECOND_END, event])]
-        )
-    return total
-
-
-@kernel
-def _to_risk_set(rows: Rows, event: int, value: float) -> None:
-    parts, spread = rows.response, rows.scratch[SPREAD]
-    spread[np.uint32(parts[AFTER, event])] += (1 - parts[MIX, event]) * value
-    spread[np.uint32(parts[BEFORE, event])] += parts[MIX, event] * value
-    if len(parts) > SECOND_ROW:
-        rows.scratch[SECOND_SPREAD, np.uint32(parts[SECOND_END, event])] += (
-            parts[SECOND_FACTOR, event] * value
-        )
-
-
-@kernel
-def _finish_sums(rows: Rows, out: Floats) -> None:
-    """Each row's hazard times all that was given to the risk sets that hold it."""
-    parts, total, continues = rows.response, 0.0, 0.0
-    for i in range(len(out) - 1, -1, -1):
-        total, continues = total * continues + rows.scratch[SPREAD, i + 1], parts[CONTINUES, i]
-        out[i] = rows.scratch[HAZARD, i] * total
-    continues = 0.0
-    for i in range(len(out) - 1 if len(parts) > SECOND_ROW else -1, -1, -1):
-        total, continues = total * continues + rows.scratch[SECOND_SPREAD, i + 1], parts[CONTINUES, i]
+def _to_risk_sets(rows: Rows, values: Floats, out: Floats) -> None:
+    """Each row's hazard times the values of the events whose risk sets hold it."""
+    parts, spread, second = rows.response, rows.scratch[SPREAD], rows.scratch[SECOND_SPREAD]
+    for i in range(len(out) + 1):
+        spread[i] = 0.0
+    for event in range(len(values)):
+        spread[np.uint32(parts[AFTER, event])] += (1 - parts[MIX, event]) * values[event]
+        spread[np.uint32(parts[BEFORE, event])] += parts[MIX, event] * values[event]
+    _run_totals_back(spread[1:], parts[CONTINUES], out)
+    for i in range(len(out)):
+        out[i] *= rows.scratch[HAZARD, i]
+    if len(parts) <= SECOND_ROW:
+        return
+    for i in range(len(out) + 1):
+        second[i] = 0.0
+    for event in range(len(values)):
+        second[np.uint32(parts[SECOND_END, event])] += parts[SECOND_FACTOR, event] * values[event]
+    _run_totals_back(second[1:], parts[CONTINUES], spread[: len(out)])
+    for i in range(len(out)):
         row = np.uint32(parts[SECOND_ROW, i])
-        out[row] += rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * total
+        out[row] += rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * spread[i]
 
 
 @kernel
 def cox_loss(rows: Rows, derives: bool) -> float:
     """Measured from the saturated model's, so that twice it is the deviance."""
     eta, parts, hazard = rows.eta, rows.response, rows.scratch[HAZARD, : len(rows.eta)]
-    highest, loss = largest(eta), 0.0
+    highest, loss, lost = largest(eta), 0.0, 0
     for i in range(len(eta)):
         hazard[i] = rows.weights[i] * exp_of_minus(highest - eta[i], _FARTHEST)
     for i in range(len(eta)):
         loss += parts[EVENT_WEIGHT, i] * (_FARTHEST if highest - eta[i] > _FARTHEST else highest - eta[i])
-    _start_sums(rows, hazard)
-    # One log serves a run of events of equal mass, for as long as their product stays in range.
-    product, run_mass = 1.0, 0.0
-    for event in range(len(eta)):
-        mass = parts[MASS, event]
-        if mass == 0:
-            break
-        if mass != run_mass or not 1e-100 < product < 1e100:
-            loss += run_mass * math.log(product)
-            product, run_mass = 1.0, mass
-        denominator = _over_risk_set(rows, event)
-        if denominator < 1e-125 + 1e-11 * rows.scratch[PREFIX, np.uint32(parts[AFTER, event])]:
-            # The hazards span more than can be held. The step is refused, rather than judged on wrong sums.
-            return math.inf
-        product *= denominator / parts[SATURATED, event]
-        if derives:
-            share = 1 / denominator
-            rows.scratch[STIFFNESS, event] = mass * share * share
-            _to_risk_set(rows, event, mass * share)
+    sums = rows.scratch[BY_EVENT, : _over_risk_sets(rows, hazard)]
+    mass, stiffness = parts[MASS], rows.scratch[STIFFNESS]
+    for event in range(len(sums)):
+        lost += sums[event] < 1e-125
+        loss += mass[event] * logarithm(sums[event] / parts[SATURATED, event])
+    if lost:
+        # The hazards span more than can be held. The step is refused, rather than judged on wrong sums.
+        return math.inf
     if derives:
-        _finish_sums(rows, rows.curvature)
+        for event in range(len(sums)):
+            share = 1 / sums[event]
+            sums[event], stiffness[event] = mass[event] * share, mass[event] * share * share
+        _to_risk_sets(rows, sums, rows.curvature)
         for i in range(len(eta)):
             rows.residual[i] = rows.curvature[i] - parts[EVENT_WEIGHT, i]
-    return loss + run_mass * math.log(product)
+    return loss
 
 
 @kernel
@@ -123,9 +140,7 @@ def cox_coupling(rows: Rows, vector: Floats, out: Floats) -> None:
     """What the Hessian lacks of its diagonal `curvature`, times a vector: rows compete within risk sets."""
     for i in range(len(out)):
         out[i] = rows.scratch[HAZARD, i] * vector[i]
-    _start_sums(rows, out)
-    for event in range(len(out)):
-        if rows.response[MASS, event] == 0:
-            break
-        _to_risk_set(rows, event, rows.scratch[STIFFNESS, event] * _over_risk_set(rows, event))
-    _finish_sums(rows, out)
+    sums = rows.scratch[BY_EVENT, : _over_risk_sets(rows, out)]
+    for event in range(len(sums)):
+        sums[event] *= rows.scratch[STIFFNESS, event]
+    _to_risk_sets(rows, sums, out)

@@ -111,7 +111,7 @@ class Sample:
 
     @property
     def y(self) -> Floats:
-        return self.target.y[self.rows]
+        return self.target.y.take(self.rows, axis=0)
 
     @property
     def size(self) -> float:

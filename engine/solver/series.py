@@ -67,6 +67,16 @@ def twice_atanh(x: Any) -> Any:
     return x * _polynomial(_ATANH, x * x)
 
 
+@kernel
+def logarithm(x: float) -> float:
+    """Of a positive number in double precision, not so small as to have lost digits."""
+    # The exponent of x over the root of a half, with its bias. What is left of x is then near 1.
+    exponent = (np.float64(x * math.sqrt(2)).view(np.uint64)) >> np.uint64(52)
+    near_one = x * np.uint64((np.uint64(2046) - exponent) << np.uint64(52)).view(np.float64)
+    doublings = np.float64(np.int32(np.int32(exponent) - np.int32(1023)))
+    return doublings * math.log(2) + twice_atanh((near_one - 1) / (near_one + 1))
+
+
 @inlined
 def smaller_odds(eta: Any) -> Any:
     return exp_of_minus(abs(eta), 40.0)

@@ -83,23 +83,24 @@ def standardise(sample: Sample, precise: bool = False, keep_rows: bool = False) 
     if can_condense(sample) and not (precise or keep_rows):
         return condensed(sample, products_of(sample, Job(1)))
     rows, order = len(sample.rows), sample.family.order(sample.y)
-    cuts = sample.family.cut_points
+    cuts, places = sample.family.cut_points, sample.rows[order]
+    y = sample.target.y.take(places, axis=0)
     Z = aligned_empty(
         (sample.variables + max(cuts, 1), _padded(rows + cuts)), np.float64 if precise else np.float32
     )
     weights, scratch = np.zeros(Z.shape[1]), np.zeros(Z.shape[1])
     weights[:rows] = sample.weights[order] / sample.size
     centre, scale = np.empty((2, sample.variables))
-    scale_columns(sample.columns, sample.rows[order], weights, scratch, Z, centre, scale)
+    scale_columns(sample.columns, places, weights, scratch, Z, centre, scale)
     Z[sample.variables :] = sample.family.has_intercept and not cuts
     if cuts:
         Z[:, -cuts:] = np.eye(len(Z), cuts, -sample.variables)
-    if (strata := sample.family.strata(sample.y[order])) is not None:
+    if (strata := sample.family.strata(y)) is not None:
         centre_within(Z, np.append(TermGroups.of(strata).starts, rows))
-    response = sample.family.response(sample.y[order], weights[:rows])
+    response = sample.family.response(y, weights[:rows])
     parts = np.zeros((len(response.parts), len(weights)))
     parts[:, :rows] = response.parts
-    return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, sample.rows[order])
+    return Standardised(sample, Z, centre, scale, response._replace(parts=parts), weights, places)
 
 
 def _padded(rows: int) -> int:

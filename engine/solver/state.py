@@ -168,7 +168,7 @@ def aligned_empty(shape: tuple[int, int], dtype: DTypeLike) -> Reals:
 
 def new_rows(family: int, response: Floats, weights: Floats, width: int = 1, intercepts: int = 1) -> Rows:
     eta, residual, curvature = aligned_empty((3, width * len(weights)), np.float64)
-    scratch = np.empty((max(6, 2 * width + 4), len(weights) + 1))
+    scratch = np.empty((max(7, 2 * width + 4), len(weights) + 1))
     weights = weights if width == 1 else np.tile(weights, width)
     return Rows(family, intercepts, response, weights, eta, residual, curvature, scratch)
 

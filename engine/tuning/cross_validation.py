@@ -114,6 +114,10 @@ class _Validator:
     """Fits all rows, and then judges each fold by the paths without it."""
 
     def __init__(self, sample: Sample, search: Search, loss: Loss, labels: Indices, job: Job) -> None:
+        if not sample.family.rows_stand_alone:
+            # Each training set is then all but sorted already.
+            order = np.arange(len(sample.rows))[sample.family.order(sample.y)]
+            sample, labels = sample.take(order), labels[:, order]
         self._sample, self._search, self._labels, self._job = sample, search, labels, job
         self._folds, self._score = int(labels.max()) + 1, search.scorer or partial(held_out_loss, loss)
         self._added = None if search.scorer or sample.family.rows_stand_alone else AddedDeviance(sample)

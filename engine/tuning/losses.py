@@ -25,9 +25,9 @@ def auc(y: Floats, scores: Floats, weights: Floats | None = None) -> float:
 class AddedDeviance:
     """A small fold has hardly any risk sets of its own, so it is judged by what it adds to the training rows."""
 
-    def __init__(self, sample: Sample) -> None:
-        whole = self._whole = sample.take(np.arange(len(sample.rows))[sample.family.order(sample.y)])
-        self._weights = whole.weights / whole.size
+    def __init__(self, whole: Sample) -> None:
+        """Its rows must be in the family's order."""
+        self._whole, self._weights = whole, whole.weights / whole.size
         self._parts = whole.family.response(whole.y, self._weights).parts
 
     @np.errstate(invalid="ignore")

@@ -2,6 +2,7 @@ import numba
 import numpy as np
 
 from engine.solver.likelihood import BINOMIAL, binomial, evaluate_each
+from engine.solver.series import logarithm
 from engine.solver.state import new_rows
 
 
@@ -24,3 +25,11 @@ def test_in_single_precision_they_are_as_good_as_it_allows():
     np.testing.assert_allclose(loss, np.logaddexp(0, eta).sum(), rtol=3e-8)
     np.testing.assert_allclose(lines[3], 1 / (1 + np.exp(-eta)), rtol=2e-6)
     np.testing.assert_allclose(lines[4], 1 / (2 + 2 * np.cosh(eta)), rtol=2e-6)
+
+
+def test_the_logarithm_holds_over_the_whole_range_of_a_risk_sets_sum():
+    values = np.append(
+        np.geomspace(1e-130, 1e30, 4001), np.outer([0.5**0.5, 1, 2**0.5], 1 + np.arange(-3, 4) * 2e-16)
+    )
+    found = numba.njit(lambda values: [logarithm(value) for value in values])(values)
+    np.testing.assert_allclose(found, np.log(values), rtol=1e-15, atol=2e-14)
