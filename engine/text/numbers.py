@@ -57,7 +57,9 @@ def ratio(value: float) -> str:
         return ""
     if not 0.001 <= value <= 1000:
         return "<0.001" if value < 1 else ">1,000"
-    return f"{value:,.{3 if value < 0.0995 else 2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
+    # A limit of 0.996 leaves out "no effect", which 1.00 would not show.
+    is_fine = value < 0.0995 or 0.0005 < abs(value - 1) < 0.005
+    return f"{value:,.{3 if is_fine else 2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
 
 
 def decimal_places(number: float) -> int | None:

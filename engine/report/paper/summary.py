@@ -239,7 +239,7 @@ def _finding(results: Results, result: MethodResult, model: Model, are_findings:
     (column,), (per,) = results.columns(first), per_labels(results, model, first)
     which = "The strongest is" if len(results.marker_columns(model)) > 1 else "It is"
     if any(results.terms[index].is_bend and results.terms[index].column == column for index in markers):
-        return f"{opening} {which} {column}, whose effect is curved."
+        return f"{opening} {which} {column}, whose effect the model allows to curve."
     cause = "higher values go" if results.are_amounts(first)[0] else f"{per} goes"
     if model.family.width > 1:
         most, least = (each.cells[0] for each in extreme_classes(results, model.coef[first]))

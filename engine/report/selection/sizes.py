@@ -58,6 +58,7 @@ def sizes_table(results: Results, result: MethodResult) -> Table:
     sizes, footnote = sizes_of(results, result), ""
     added = [size.added for size in sizes]
     fields = [Field("Markers", range(1, len(sizes) + 1), "count"), Field("Marker added", added)]
+    fields.append(Field("Chosen", ["Yes" if index == result.index else "" for index in range(len(sizes))]))
     if results.cohort.design.costs:
         fields.append(Field("Total cost", [size.cost for size in sizes], "number"))
     if results.held_out(result.method.id):

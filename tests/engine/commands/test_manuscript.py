@@ -126,6 +126,7 @@ def paragraph_of(manuscript, heading):
 def test_ratios_are_printed_alike_and_within_bounds():
     values = 2130782, 2.8e-8, 1.00022, 2.52, 0.936, 0.0178, 9.996, 615.2
     assert list(map(ratio, values)) == [">1,000", "<0.001", "1.00", "2.52", "0.94", "0.018", "10.0", "615"]
+    assert list(map(ratio, (0.9961, 1.0042, 0.9949))) == ["0.996", "1.004", "0.99"]
     assert typeset_alike([0.0849, -5.57, 5.74]) == ["0.08", "−5.57", "5.74"]
 
 
