@@ -148,7 +148,7 @@ def test_a_small_panel():
     study.says("keep the #% that appears", 100 * fixed["specificity"])
     for size, row in list(study.table("Selection", "Sizes").items())[:4]:
         study.says(f"| {size} | {row['Marker added']} | # |", row["Validated AUC"])
-        assert bool(row["Chosen"]) == (size == "3")
+        assert bool(row["Chosen"]) == (size == 3)
     rival = study.table("Validation", "Comparators", place=1)["worst radius"]
     found = study.primary["validation"]["sensitivity"], rival["Sensitivity"]
     study.says("finds #% of the cancers, and worst radius alone finds #%", *(100 * each for each in found))
