@@ -27,6 +27,8 @@ SECOND_ROW, SECOND_WEIGHT, SECOND_END, SECOND_FACTOR = range(7, 11)
 HAZARD, STIFFNESS, PREFIX, SPREAD, SECOND_PREFIX, SECOND_SPREAD, BY_EVENT = range(7)
 # Late risk sets can be this far below the highest log hazard.
 _FARTHEST = 320.0
+# Where taking off those yet to enter leaves less than this share, too few digits are left.
+_SWAMPED = 1e-6
 
 
 @as_written
@@ -57,6 +59,31 @@ def _run_totals_back(values: Floats, continues: Floats, totals: Floats) -> None:
 
 
 @kernel
+def _over_one_risk_set(parts: Floats, values: Floats, event: int) -> float:
+    """With late entry, from the rows that have entered, so that nothing is taken off."""
+    place, total = int(parts[SECOND_END, event]), 0.0
+    while place < len(values) and parts[CONTINUES, place]:
+        row, place = int(parts[SECOND_ROW, place]), place + 1
+        if row < parts[AFTER, event]:
+            total += values[row] * (1.0 if row < parts[BEFORE, event] else 1 - parts[MIX, event])
+    return total
+
+
+@kernel
+def _to_one_row(parts: Floats, values: Floats, place: int) -> float:
+    """Likewise, over the events of the row at this place of the second sum. Some of its stratum's precede its entry."""
+    row, total = parts[SECOND_ROW, place], 0.0
+    event, past = 0, len(values)
+    while event < past:
+        middle = (event + past) // 2
+        event, past = (event, middle) if parts[AFTER, middle] > row else (middle + 1, past)
+    while event < len(values) and parts[SECOND_END, event] <= place:
+        total += values[event] * (1.0 if row < parts[BEFORE, event] else 1 - parts[MIX, event])
+        event += 1
+    return total
+
+
+@kernel
 def _over_risk_sets(rows: Rows, values: Floats) -> int:
     """Each event's sum of the values in its risk set, into the line `BY_EVENT`. Returns how many events there are."""
     parts, prefix, second, sums = (
@@ -79,8 +106,8 @@ def _over_risk_sets(rows: Rows, values: Floats) -> int:
         _run_totals(weighted, parts[CONTINUES], second)
         for event in range(events):
             total = sums[event] + parts[SECOND_FACTOR, event] * second[np.uint32(parts[SECOND_END, event])]
-            # Where those yet to enter swamp the sum, none of its digits is left.
-            sums[event] = total if abs(total) >= 1e-11 * abs(sums[event]) else 0.0
+            is_swamped = parts[SECOND_FACTOR, event] < 0 and abs(total) < _SWAMPED * abs(sums[event])
+            sums[event] = _over_one_risk_set(parts, values, event) if is_swamped else total
     return events
 
 
@@ -105,18 +132,19 @@ def _to_risk_sets(rows: Rows, values: Floats, out: Floats) -> None:
     _run_totals_back(second[1:], parts[CONTINUES], spread[: len(out)])
     for i in range(len(out)):
         row = np.uint32(parts[SECOND_ROW, i])
-        out[row] += rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * spread[i]
+        total = out[row] + rows.scratch[HAZARD, row] * parts[SECOND_WEIGHT, i] * spread[i]
+        is_swamped = parts[SECOND_FACTOR, 0] < 0 and abs(total) < _SWAMPED * abs(out[row])
+        out[row] = rows.scratch[HAZARD, row] * _to_one_row(parts, values, i) if is_swamped else total
 
 
 @kernel
-def cox_loss(rows: Rows, derives: bool) -> float:
-    """Measured from the saturated model's, so that twice it is the deviance."""
-    eta, parts, hazard = rows.eta, rows.response, rows.scratch[HAZARD, : len(rows.eta)]
-    highest, loss, lost = largest(eta), 0.0, 0
-    for i in range(len(eta)):
-        hazard[i] = rows.weights[i] * exp_of_minus(highest - eta[i], _FARTHEST)
-    for i in range(len(eta)):
-        loss += parts[EVENT_WEIGHT, i] * (_FARTHEST if highest - eta[i] > _FARTHEST else highest - eta[i])
+def _loss_at(rows: Rows, below: Floats, derives: bool) -> float:
+    """`below` is how far each log hazard lies under one that is no lower than any in its stratum."""
+    parts, hazard, loss, lost = rows.response, rows.scratch[HAZARD, : len(below)], 0.0, 0
+    for i in range(len(below)):
+        hazard[i] = rows.weights[i] * exp_of_minus(below[i], _FARTHEST)
+    for i in range(len(below)):
+        loss += parts[EVENT_WEIGHT, i] * (_FARTHEST if below[i] > _FARTHEST else below[i])
     sums = rows.scratch[BY_EVENT, : _over_risk_sets(rows, hazard)]
     mass, stiffness = parts[MASS], rows.scratch[STIFFNESS]
     for event in range(len(sums)):
@@ -130,9 +158,29 @@ def cox_loss(rows: Rows, derives: bool) -> float:
             share = 1 / sums[event]
             sums[event], stiffness[event] = mass[event] * share, mass[event] * share * share
         _to_risk_sets(rows, sums, rows.curvature)
-        for i in range(len(eta)):
+        for i in range(len(below)):
             rows.residual[i] = rows.curvature[i] - parts[EVENT_WEIGHT, i]
     return loss
+
+
+@kernel
+def cox_loss(rows: Rows, derives: bool) -> float:
+    """Measured from the saturated model's, so that twice it is the deviance."""
+    eta, below, highest = rows.eta, rows.scratch[SPREAD, : len(rows.eta)], largest(rows.eta)
+    for i in range(len(eta)):
+        below[i] = highest - eta[i]
+    loss = _loss_at(rows, below, derives)
+    if loss < math.inf:
+        return loss
+    # One stratum's wild value need not put the others out of range.
+    continues, below[0] = rows.response[CONTINUES], eta[0]
+    for i in range(1, len(eta)):
+        below[i] = max(below[i - 1], eta[i]) if continues[i] else eta[i]
+    for i in range(len(eta) - 1, 0, -1):
+        below[i - 1] = below[i] if continues[i] else below[i - 1]
+    for i in range(len(eta)):
+        below[i] -= eta[i]
+    return _loss_at(rows, below, derives)
 
 
 @kernel

@@ -10,6 +10,7 @@ from engine.outcomes.matched.target import MatchedSets
 from engine.outcomes.partial_likelihood import PartialLikelihood
 from engine.runtime.arrays import Floats, Indices
 from engine.solver.family import family_named
+from engine.solver.likelihood import LARGEST_LOG_ODDS
 from engine.solver.sample import Sample, TermGroups
 
 
@@ -36,6 +37,13 @@ class Conditional(PartialLikelihood):
         if not 0 < y[:, 1].mean() < 1:
             raise Refusal("A matched study needs cases and controls.")
         return y
+
+    def deviance(self, y: Floats, weights: Floats, eta: Floats) -> Floats:
+        """As for a binary outcome, the odds are clipped, so that one confident mistake cannot decide the tuning."""
+        order = self.order(y)
+        sets, eta = TermGroups.of(strata_of(y[order])), np.atleast_2d(eta).take(order, axis=1)
+        eta = eta - sets.spread(np.maximum.reduceat(eta, sets.starts, axis=1))
+        return super().deviance(y[order], weights[order], np.maximum(eta, -LARGEST_LOG_ODDS))
 
     def for_sampler(self, sample: Sample) -> Sample:
         """Orthonormal contrasts within each set, which are independent rows of a linear model with no intercept."""

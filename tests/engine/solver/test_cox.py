@@ -94,3 +94,31 @@ def test_every_lambda_is_optimal(seed, shape, family, alpha, distinct_times, noi
 def test_impossible_outcomes_are_named(time, event, cause):
     with pytest.raises(Refusal, match=cause):
         engine.cross_validate(np.eye(4), np.column_stack([time, event]), "cox")
+
+
+def directly(X, y, strata, entry, coef):
+    """The gradient of the mean negative log partial likelihood, one risk set at a time, by Efron's rule."""
+    eta, gradient = X @ coef, -y[:, 1] @ X
+    for stratum, time in {*zip(strata[y[:, 1] == 1], y[y[:, 1] == 1, 0], strict=True)}:
+        rows = np.flatnonzero((strata == stratum) & (entry < time) & (time <= y[:, 0]))
+        hazards, tied = np.exp(eta[rows] - eta[rows].max()), (y[rows] == (time, 1)).all(axis=1)
+        for gone in np.arange(tied.sum()) / tied.sum():
+            gradient += np.average(X[rows], axis=0, weights=hazards * (1 - gone * tied))
+    return gradient / len(y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("count", "is_late", "wild"), [(1, True, 60), (4, True, 60), (40, False, 999)])
+def test_one_subject_of_enormous_hazard_leaves_the_fit_exact(seed, count, is_late, wild):
+    random = np.random.default_rng(seed)
+    X, strata, entry = random.normal(size=(240, 3)), np.arange(240) % count, random.integers(0, 30, 240)
+    entry *= is_late
+    time = entry + np.ceil(20 * random.exponential(size=240) / np.exp(X @ [0.8, -0.5, 0]))
+    # Past e^280, the wild subject's own stratum can have no later event.
+    y = np.column_stack([time, (random.random(240) < 0.8) & (is_late | (strata > 0))])
+    X[0, 0], entry[0], y[0] = wild, 25 * is_late, (25 * is_late + 0.5, 1)
+    cv = engine.cross_validate(X, y, "cox", strata=strata, entry=entry if is_late else None)
+    assert cv.converged.all() and cv.coef[-1, 0] > 0.5
+    for coef, penalty in zip(cv.coef[::9], cv.lambdas[::9], strict=True):
+        pull = -directly(X, y, strata, entry, coef) / X.std(axis=0)
+        assert np.where(coef, np.abs(pull - penalty * np.sign(coef)), np.abs(pull) - penalty).max() < 2e-5

@@ -189,3 +189,15 @@ def test_one_wild_value_leaves_the_cox_curve_exact():
         coef = engine.cross_validate(X[kept], y[kept], "cox", lambdas=cv.lambdas).coef
         expected += 2 * (log_likelihood(X[kept], y[kept], coef) - log_likelihood(X, y, coef)) / 200
     np.testing.assert_allclose(cv.cv_mean, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("row", [0, 1], ids=["case", "control"])
+def test_one_wild_value_leaves_the_curve_of_matched_sets_finite(row):
+    random, sets = np.random.default_rng(3), np.arange(450) // 3
+    X = random.normal(size=(450, 6))
+    y = (np.arange(450) % 3 == 0) * 1.0
+    X[:, :2] += y[:, None]
+    X[row, 0] = 999
+    cv = engine.cross_validate(X, y, "matched", strata=sets)
+    assert np.isfinite(cv.cv_mean).all() and cv.converged.all()
+    assert cv.coef[cv.lambdas == cv.lambda_min][0, 1] > 0.5
