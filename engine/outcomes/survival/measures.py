@@ -31,6 +31,8 @@ from engine.validation.roc import area
 from engine.validation.sample_size import for_time_to_event
 
 RISK_GROUPS = 3
+# A log cumulative hazard whose risk is all but 1. One wild row beyond it would outweigh all the others.
+_CERTAIN = 3.0
 
 
 class SurvivalMeasures(Measures):
@@ -45,7 +47,7 @@ class SurvivalMeasures(Measures):
             "auc_at_horizon": area(predictions) if predictions.has_both_classes else Estimate(),
             "brier_at_horizon": within(brier, 0, 1) if _is_known(predictions.y, horizon) else Estimate(),
             "calibration_slope": calibration_slope(predictions),
-            "observed_to_expected": _observed_to_expected(predictions, risk.mean(axis=0)),
+            "observed_to_expected": _observed_to_expected(self.target, predictions, risk.mean(axis=0)),
         }
         aligned = self.target.link.mean(predictions.scores)
         groups = grouped(predictions, aligned, partial(observed_risk, horizon=horizon))
@@ -123,17 +125,29 @@ def _is_known(y: Floats, horizon: float) -> bool:
     return bool(last[0, 0] >= horizon or (last[:, 1] != CENSORED).all())
 
 
-def _observed_to_expected(predictions: Predictions, risk: Floats) -> Estimate:
+def _observed_to_expected(target: Survival, predictions: Predictions, risk: Floats) -> Estimate:
     survival, variance = map(float, kaplan_meier(predictions.y).at(predictions.horizon))
     observed, expected, rows = 1 - survival, float(risk.mean()), len(risk)
     if not (0 < survival < 1 and expected > 0 and _is_known(predictions.y, predictions.horizon)):
         return Estimate()
-    # A sample of sicker people raises both risks, and leaves their ratio as it is.
-    spread = np.cov(predictions.known * predictions.is_event / observed, risk / expected, bias=True)
-    of_observed = variance * (survival / observed) ** 2 * rows
-    of_ratio = max(of_observed + spread[1, 1] - 2 * spread[0, 1], of_observed / 4)
+    if has_entry(predictions.y):
+        # The curve is of all who could have entered, and those who did are healthier, or older.
+        hazards = _rescaled_hazards(target, predictions)
+        observed = float(-np.expm1(-hazards).mean())
+        of_ratio = variance * (np.mean(hazards * np.exp(-hazards)) / observed / np.log(survival)) ** 2 * rows
+    else:
+        # A sample of sicker people raises both risks, and leaves their ratio as it is.
+        spread = np.cov(predictions.known * predictions.is_event / observed, risk / expected, bias=True)
+        of_observed = variance * (survival / observed) ** 2 * rows
+        of_ratio = max(of_observed + spread[1, 1] - 2 * spread[0, 1], of_observed / 4)
     error = (of_ratio / predictions.count_units(np.ones(rows, bool))) ** 0.5 * widening(predictions, "level")
     return log_normal(observed / expected, float(error) * observed / expected)
+
+
+def _rescaled_hazards(target: Survival, predictions: Predictions) -> Floats:
+    """The predicted cumulative hazards, with each stratum's baseline estimated anew from these rows' events."""
+    etas, horizon = np.minimum(predictions.eta, _CERTAIN), np.array([predictions.horizon])
+    return np.exp([eta + log_baseline_hazards(target, eta, horizon)[target.baselines, 0] for eta in etas])
 
 
 PART = SurvivalMeasures

@@ -134,3 +134,18 @@ def test_the_horizon_is_a_round_time_unless_one_is_given_and_must_lie_in_the_fol
     for horizon in (0.001, 2001):
         with pytest.raises(Refusal, match=r"“t” runs from .* to 2000, so choose another"):
             analysed(y, horizon=horizon)
+
+
+@pytest.mark.parametrize("link", [-0.6, 0, 0.6], ids=lambda link: f"entry correlates {link} with the risk")
+@pytest.mark.parametrize("too_high", [1, 2])
+def test_with_late_entry_observed_to_expected_is_that_of_the_true_risks(link, too_high):
+    random = np.random.default_rng(5)
+    x, noise = random.normal(size=(2, 30_000))
+    time = (random.exponential(size=len(x)) / (0.03 * np.exp(x))) ** (1 / 1.5)
+    entry = np.clip(2 + 2 * (link * x + (1 - link**2) ** 0.5 * noise), 0, 6)
+    end, hazard = entry + random.exponential(12, len(x)), (0.03 * 5**1.5 * np.exp(x))[time > entry]
+    y = np.column_stack([np.minimum(time, end), time <= end, 0 * x, entry])[time > entry]
+    predictions = Predictions(Survival(y), np.log(too_high * hazard)[None], horizon=5)
+    found = assess(predictions, Validation()).estimates["observed_to_expected"]
+    true = np.expm1(-hazard).mean() / np.expm1(-too_high * hazard).mean()
+    assert found.low < true < found.high < 1.06 * found.low
