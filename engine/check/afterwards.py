@@ -11,6 +11,7 @@ from engine.check.survey import Survey
 from engine.cohort import vocabulary
 from engine.cohort.association import explained_by
 from engine.cohort.blocks import squared_correlation
+from engine.cohort.design import Topic
 from engine.data.dataset import Column
 from engine.runtime.arrays import Floats
 
@@ -20,28 +21,33 @@ MOST_TELLING = 3
 # Strengths, from 0 to 1: a correlation, or twice the AUC less 1. The rest must reach under this share of them.
 _TELLING_AMOUNT, _TELLING_CODE, _ALL_BUT_EXACT, _REST = 0.9, 0.63, 0.99, 0.8
 _FEWEST_YEARS, _PAIRS_TRIED = 4, 12
+# The question, and what leaves the column out or keeps it.
+_ASKED = {
+    "afterwards": ("Was {} known when the sample was taken?", "No", "Yes"),
+    "calendar": ("Does {} only say when the follow-up began?", "Yes", "No"),
+}
 
 
 class Suspicion(NamedTuple):
     line: int
     evidence: str
     is_likely: bool = True
+    topic: Topic = "afterwards"
 
 
 def asked_about(survey: Survey, suspicions: list[Suspicion]) -> list[Finding]:
     findings: dict[str, Finding] = {}
     checked = survey.cohort.design.checked
-    for index, evidence, is_likely in suspicions:
-        name = survey.columns[index].name
+    for index, evidence, is_likely, topic in suspicions:
+        name, (question, leaves, keeps) = survey.columns[index].name, _ASKED[topic]
         is_asked_for = survey.cohort.design.roles.get(name) == "always-included"
         replies = preferring(
             "ignore" if is_likely and not is_asked_for else "keep",
-            Reply("ignore", "No: leave out", setting_role("ignored")),
-            Reply("keep", "Yes: keep as a predictor"),
+            Reply("ignore", f"{leaves}: leave out", setting_role("ignored")),
+            Reply("keep", f"{keeps}: keep as a predictor"),
         )
-        if not survey.is_settled(index) and "afterwards" not in checked.get(name, ()):
-            question = "Was {} known when the sample was taken?"
-            findings.setdefault(name, Finding("afterwards", (name,), question, evidence, replies))
+        if not survey.is_settled(index) and _ASKED.keys().isdisjoint(checked.get(name, ())):
+            findings.setdefault(name, Finding(topic, (name,), question, evidence, replies))
     return list(findings.values())
 
 

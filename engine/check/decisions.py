@@ -13,7 +13,7 @@ from engine.recipe import Recipe
 from engine.text.numbers import rounded
 from engine.text.wording import listed
 
-_ROLES_CHOSEN: tuple[Topic, ...] = ("subject", "batch", "order", "afterwards")
+_ROLES_CHOSEN: tuple[Topic, ...] = ("subject", "batch", "order", "afterwards", "calendar")
 _OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {
     "blank": {"blank_is_reference": False, "event": None},
     "event": {"event": None, "reference": None},
@@ -23,7 +23,7 @@ _OUTCOME_CHOICES: dict[Topic, dict[str, object]] = {
     "skewed": {"log": False, "log_shift": 0.0},
 }
 # These were asked because of the outcome, and are asked anew of another.
-_OF_THE_OUTCOME = {*_OUTCOME_CHOICES, "far", "afterwards"}
+_OF_THE_OUTCOME = {*_OUTCOME_CHOICES, "far", "afterwards", "calendar"}
 
 
 class Answered(NamedTuple):
@@ -148,11 +148,13 @@ def _of_a_role(topic: Topic, role: str) -> str:
     if role in ("ignored", "identifier"):
         why = {
             "afterwards": "which would not be known at the time of prediction",
+            "calendar": "which mainly told how long a subject could be followed",
             "order": "which served only for record keeping",
         }
         return f"The candidates did not include {{}}, {why.get(topic, 'for which no correction was made')}."
     return {
         "afterwards": "Though closely tied to the outcome, {} was confirmed as known when the sample was taken.",
+        "calendar": "Though it tells how long a subject could be followed, {} was kept as a predictor.",
         "order": "Though it follows the order of the records, {} was kept as a predictor.",
         "batch": "Though many markers differ by {}, it was kept as a predictor and no batch.",
         "subject": "Records that share a value of {} were kept together, but it remained a predictor.",

@@ -49,6 +49,11 @@ class Cohort:
     held: Indices | None = None
     """The dataset's rows that are kept for a final test."""
 
+    @property
+    def unasked(self) -> tuple[str, ...]:
+        """`decided`, and the columns that were left out for giving the outcome away."""
+        return (*self.decided, *_role_notes([role for role in self.roles if role.gives_outcome_away]))
+
     @cached_property
     def uneven_batches(self) -> Indices | None:
         """Each row's batch, where the batches follow the outcome."""
@@ -103,7 +108,7 @@ def build_cohort(
         *cautions.of_roles(dataset, design, roles, outcome),
         *cautions.levels_spelled_twice(predictors),
     )
-    decided = (*subject_notes, *_role_notes(roles))
+    decided = (*subject_notes, *_role_notes([role for role in roles if not role.gives_outcome_away]))
     notes = (
         *target.notes(design.outcome, dataset.column(target.column), rows),
         *(f"{counted(count, 'row')} left out: {why}." for why, count in left_out),
@@ -233,7 +238,7 @@ def _count_terms(column: Column, design: Design, rows: Indices) -> int:
 def _role_notes(roles: Sequence[ColumnRole]) -> list[str]:
     unused: dict[str, list[str]] = {}
     for role in roles:
-        if role.role in ("ignored", "identifier") and not (role.set_by_user or role.gives_outcome_away):
+        if role.role in ("ignored", "identifier") and not role.set_by_user:
             unused.setdefault(role.reason, []).append(role.name)
     notes = []
     for why, names in unused.items():

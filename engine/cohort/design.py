@@ -13,7 +13,7 @@ Topic = Literal[
     "records", "sparse",
     "blank", "event", "dates", "time", "competing", "matched", "skewed", "far",
     "missing-code", "reversed", "codes",
-    "subject", "batch", "order", "afterwards",
+    "subject", "batch", "order", "afterwards", "calendar",
 ]  # fmt: skip
 
 

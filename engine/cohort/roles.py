@@ -290,7 +290,7 @@ def _constant_within(
 
 
 def _follow_up(columns: Sequence[Column], target: Target) -> dict[str, ColumnRole]:
-    reason = "It looks like the follow-up time, which the event cuts short. Add it to the outcome instead."
+    reason = "It looks like a time that the event cuts short. To use it, choose it as the outcome's follow-up time."
     names = (column.name for column in columns if target.is_cut_short(column))
     return {name: ColumnRole(name, "ignored", reason, gives_outcome_away=True) for name in names}
 

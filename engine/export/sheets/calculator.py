@@ -42,6 +42,7 @@ _INSTRUCTIONS = (
     "Type one subject's values into the yellow cells, in the units of the study's data file. Leave a missing "
     "value empty. For a value beyond a limit, type it as the laboratory gave it, such as <0.2, <LOD or >5000."
 )
+_OUTSIDE = "A value is outside the study's range. Check its units."
 _RESEARCH_ONLY = "For research. Test the model in another cohort before it guides anyone's care."
 
 
@@ -63,7 +64,11 @@ class CalculatorSheet:
         self._level_entry = workbook.add_format({**entry, "num_format": "@"})
         self._text = workbook.add_format({**STYLES["cell"], "indent": 1})
         self._level = workbook.add_format({**right, "shrink": True})
-        self._alert = workbook.add_format({"font_color": "#b34700", "bold": True})
+        alert = {"font_color": "#b34700", "bold": True}
+        self._alert = workbook.add_format(alert)
+        self._beside_answer = workbook.add_format(
+            {**STYLES["cell"], **alert, "indent": 1, "text_wrap": False}
+        )
         predictor = equation.predictor
         is_risk = predictor.link.is_probability
         digits = (
@@ -166,6 +171,11 @@ class CalculatorSheet:
                 link.mean(np.array([empty])),
                 strict=True,
             )
+
+        def counted(status: str) -> str:
+            return f'COUNTIF({statuses},"{status}")'
+
+        self._formula(RANGE, f'IF({counted(formulas.OUTSIDE)}>0,"{_OUTSIDE}","")', "", self._beside_answer)
         for title, formula, value in answers:
             self._sheet.set_row(self._row, 22)
             self._sheet.write_string(self._row, NAME, printable(title), self._titles)
@@ -173,11 +183,12 @@ class CalculatorSheet:
                 ENTRY, f'IF(ISNUMBER({total}),{formula},"Check the values")', float(value), self._answer
             )
             self._row += 1
-        unread = f'COUNTIF({statuses},"{formulas.UNREAD}")>0'
+        unread = f"{counted(formulas.UNREAD)}+{counted(formulas.UNSEEN)}>0"
         self._line("Linear predictor (LP)", f'IF({unread},"",SUM({parts}))', empty, self._numeric("0.0000"))
-        filled = "+".join(f'COUNTIF({statuses},"{text}")' for text in (formulas.MISSING, formulas.UNSEEN))
         count = xl_rowcol_to_cell(self._row, ENTRY)
-        self._line("Missing values filled", filled, len(equation.inputs), self._numeric("0"))
+        self._line(
+            "Missing values filled", counted(formulas.MISSING), len(equation.inputs), self._numeric("0")
+        )
         # With nothing entered there is no one to call positive or negative.
         nothing = f"OR({count}={len(equation.inputs)},NOT(ISNUMBER({total})))"
 
@@ -223,7 +234,7 @@ class CalculatorSheet:
         estimates: dict[int, str] = {}
         if estimator := amount.estimator(self._rows):
             cells, estimates = formulas.for_estimate(
-                self._row, estimator, [self._rows[name] for name in estimator.helpers]
+                self._row, amount, estimator, [self._rows[name] for name in estimator.helpers]
             )
             by_column |= cells
         self._sheet.write_blank(self._row, ENTRY, None, self._amount_entry)

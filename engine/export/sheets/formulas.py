@@ -21,7 +21,7 @@ KEY, NUMBER, MISSING_MARKS, BELOW_MARKS, ABOVE_MARKS, BEYOND, FILL, OWN_AMOUNT, 
 DOUBT, KNOWN = 17, 18
 # From KNOWN on, whether each of its helpers is known, and then their standardised terms.
 LEVELS = KNOWN + 2 * HELPERS
-MISSING, UNSEEN, UNREAD = "Missing", "Unseen, so missing", "Not a number"
+MISSING, UNSEEN, UNREAD = "Missing", "Not in the list", "Not a number"
 BELOW, ABOVE, OUTSIDE, READ = "Below limit", "Above limit", "Outside the range", "As entered"
 VAGUE = "Limit: typical value"
 DOUBTFUL = UNREAD, UNSEEN, OUTSIDE, VAGUE
@@ -42,7 +42,7 @@ def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> 
     return {
         **parsing,
         **_classifying(row, amount, stars),
-        USED: used,
+        USED: _used(row, amount),
         OWN_AMOUNT: _first_of(
             [(f'{status}="{text}"', f"{value}") for text, value in stand_ins.items()], number
         ),
@@ -53,7 +53,14 @@ def for_amount(row: int, amount: Amount, stars: Stars | None, dilution: str) -> 
     }
 
 
-def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[int, str], dict[int, str]]:
+def _used(row: int, amount: Amount) -> str:
+    own = xl_rowcol_to_cell(row, OWN_AMOUNT)
+    return f'IF(ISNUMBER({own}),{amount.bounded.format(amount=own)},"")'
+
+
+def for_estimate(
+    row: int, amount: Amount, estimator: Estimator, rows: list[int]
+) -> tuple[dict[int, str], dict[int, str]]:
     """The cells for the helpers in these rows, and array formulas for the term and the doubt."""
     cells, (_, centre, scale, correlations) = {}, estimator
     for place, other in enumerate(rows):
@@ -71,9 +78,9 @@ def for_estimate(row: int, estimator: Estimator, rows: list[int]) -> tuple[dict[
             return f"({correlations.item(0, 1) / correlations.item(1, 1)!r})*SUM({values})"
         return f"SUM(MMULT({values},MINVERSE({among}))*{with_own})"
 
-    status, own, amount = _cells(row, STATUS, OWN_TERM, OWN_AMOUNT)
+    status, own = _cells(row, STATUS, OWN_TERM)
     is_estimated = f'AND({status}="{MISSING}",SUM({known})>0)'
-    return cells | {USED: f'IF({is_estimated},"Estimated",{amount})'}, {
+    return cells | {USED: f'IF({is_estimated},"Estimated",{_used(row, amount)})'}, {
         TERM: f"IF({is_estimated},{centre.item(0)!r}+{scale.item(0)!r}*{weighed(z)},{own})",
         DOUBT: f'IF({status}="{MISSING}",1-{weighed(f"{with_own}*{known}")}/{correlations.item(0, 0)!r},0)',
     }

@@ -57,15 +57,23 @@ class SurvivalQuestions(EventQuestions):
         found = []
         # No marker can tell when a subject will be censored.
         assert isinstance(survey.target, Survival)
-        some = (survey.observed >= 0, ""), (survey.observed == 0, " of the censored rows")
+        some = (survey.observed == 0, " of the censored rows"), (survey.observed >= 0, "")
         for (rows, whose), times in product(some, survey.target.clocks):
             if rows.sum() <= FEWEST:
                 continue
-            strength, p = correlation(midranks(values[:, rows]), midranks(times[None, rows])[0])
+            ranks, order = midranks(values[:, rows]), midranks(times[None, rows])[0]
+            strength, p = correlation(ranks, order)
             is_telling = (strength > _TELLING_TIME) & (p < CHANCE / len(survey.cohort.predictors))
             for at in np.flatnonzero(is_telling).tolist():
-                evidence = f"rises and falls with the follow-up time{whose} (correlation {strength[at]:.2f})"
-                found.append(Suspicion(at, f"{names[at]} {evidence}."))
+                falls = np.nansum((ranks[at] - np.nanmean(ranks[at])) * order) < 0
+                evidence = (
+                    f"{names[at]} {'falls' if falls else 'rises'} as the follow-up time{whose} gets longer "
+                    f"(correlation {'−' if falls else ''}{strength[at]:.2f})."
+                )
+                # The later someone joins, the sooner the study's end censors them.
+                found.append(
+                    Suspicion(at, evidence, topic="calendar" if falls and whose and by_name else "afterwards")
+                )
         return found
 
     def differs_from_follow_up(self, survey: Survey, duration: Column) -> Mask | None:

@@ -136,7 +136,7 @@ class SurvivalWording(EventWording):
     def by_horizon(self, cohort: Target) -> list[str]:
         is_later = cohort.y[:, 0] > self.horizon
         early = np.count_nonzero(~is_later & (cohort.y[:, 1] == 1))
-        return [f"By {self.at}, {early:,} had had the event and {is_later.sum():,} were still followed."]
+        return [f"By {self.at}, {early:,} had had the event and {is_later.sum():,} were followed for longer."]
 
     def regression(self, cite: Citations) -> str:
         if self.target.rivals:
@@ -322,6 +322,7 @@ class SurvivalWording(EventWording):
         footnote = (
             "For the risk by another time, use its intercept in the "
             f"equation{', without the term for the stratum' if target.strata else ''}. "
+            f"Only the risk by {self.at} was validated; to validate another, make it the horizon and run again. "
             "The baseline risk is 1 − exp(−exp(intercept))."
         )
         return [Table("The baseline hazard", fields, footnote)]

@@ -56,6 +56,9 @@ def clinical_columns(results: Results) -> list[str]:
             continue
         if role.role == "always-included" or names_clinical_measure(name) or names_sex(name, column.levels):
             known.append(name)
+        elif role.role == "ignored" and role.set_by_user:
+            # It may have been left out for coming after the sample.
+            continue
         elif is_counted(column, cohort) and not (names_endpoint(name) or names_follow_up(name)):
             others += [name] if len(np.unique(levels_of(column, cohort.rows).codes)) > 1 else []
     # So many are genotypes or the like.

@@ -106,6 +106,7 @@ def _abstract(text: Draft) -> list[Block]:
     ]
     found = [*text.sample_sentences(), *text.wording.follow_up_sentences()[:1], text.selection_sentence()]
     found += text.score_sentences("In cross-validation", text.held_out.performance) if text.held_out else []
+    found += text.gain_sentences()
     for each in text.tests:
         size = text.wording.rows_tested(each.tested.predictions)
         found += text.score_sentences(f"In the {each.tested.name} ({size})", each.tested.performance)

@@ -78,7 +78,11 @@ def _own_verdict(results: Results, method_id: str) -> Verdict:
     gain, before = results.gain(held_out, alone), alone.performance.score.value
     chance = performance.chance
     base = decimals(before) if before > chance else f"{chance:g} (no better than chance)"
-    compared = f"{measured}. Against {base} for {known} alone, that is a change of {with_interval(gain)}."
+    adds_up = (
+        abs(round(performance.score.value, 2) - round(max(before, chance), 2) - round(gain.value, 2)) < 0.005
+    )
+    change = f"a change{'' if adds_up else ', before rounding,'} of {with_interval(gain)}"
+    compared = f"{measured}. Against {base} for {known} alone, that is {change}."
     if gain.low > 0:
         return Verdict(f"The model predicts {outcome}, and the markers add to {known}", compared, True)
     return Verdict(adds_nothing, f"As a whole, the model predicts {outcome} better than chance. {compared}")

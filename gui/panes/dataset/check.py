@@ -41,7 +41,7 @@ class CheckPage(Page):
             self._open.addWidget(asking(question.text, answers(self._study, question)))
         for finding in findings[:MOST_QUESTIONS]:
             self._open.addWidget(asking(finding.evidence, replies(self._study, finding), finding.title))
-        self._list_decisions(preview.cohort.decided if preview and preview.cohort else ())
+        self._list_decisions(preview.cohort.unasked if preview and preview.cohort else ())
 
     def _verdict(self, questions: int) -> str:
         preview = self._study.preview

@@ -102,3 +102,23 @@ def test_files_as_they_were_saved(shared, capsys, name, outcome, time):
     assert (
         json.loads(capsys.readouterr().out)["events"] == pd.read_csv(path)[outcome].str.match("Dead|1:").sum()
     )
+
+
+def test_the_year_of_joining_is_not_called_unknown_at_the_time():
+    random = np.random.default_rng(0)
+    cells, year = followed(random, 300), random.integers(1990, 2011, 300)
+    time, end = random.exponential(12, 300), 2012 - year - random.random(300)
+    cells = cells.assign(Years=np.minimum(time, end).round(2) + 0.01, Death=1 * (time < end), Joined=year)
+    check = Study(cells, "Death", "Years").check()
+    (finding,) = check.findings
+    assert finding.title == "Does “Joined” only say when the follow-up began?"
+    assert "falls" in finding.evidence and "correlation −" in finding.evidence
+    (answer,) = answers_given(check.recipe)
+    assert answer.sentence.endswith("Joined, which mainly told how long a subject could be followed.")
+    assert not reopened(check.recipe, answer.topic, answer.columns).design.roles
+
+
+def test_a_follow_up_time_that_was_not_chosen_is_pointed_out():
+    cells = followed(np.random.default_rng(0), 300).rename(columns={"Years": "Follow-up (years)"})
+    (note,) = Study(cells, "Death").check().cohort.unasked
+    assert "“Follow-up (years)”" in note and "choose it as the outcome's follow-up time" in note

@@ -315,10 +315,18 @@ def test_a_missing_value_in_a_u_gets_the_mean_prediction_of_the_values_that_it_c
 def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
     results, rows, predicted = case
     typed = [{name: as_excel_takes(cell) for name, cell in row.items()} for row in rows]
-    blank, sheets, answer = recalculated(results, [*typed, rows[-2], {PLAIN: "ND"}, {}], tmp_path)
-    *filled, unread, empty = sheets
+    # A scored file takes an unknown level for missing, but one person's is a slip.
+    known = [
+        row | {CATEGORY: ""} if row[CATEGORY].strip().lower() not in studies.LEVELS else row for row in typed
+    ]
+    slips = [{PLAIN: "ND"}, *({CATEGORY: text} for text in ("unheard of", "?*"))]
+    blank, sheets, answer = recalculated(results, [*known, rows[-2], *slips, {LOGGED: 1e9}, {}], tmp_path)
+    filled, (*unread, wild, empty) = sheets[: len(known) + 1], sheets[len(known) + 1 :]
     assert [sheet[answer].value for sheet in filled] == pytest.approx([*predicted, predicted[-2]], abs=1e-8)
-    assert unread[answer].value == "Check the values"
+    assert [sheet[answer].value for sheet in unread] == ["Check the values"] * len(slips)
+    assert "Check its units" in wild[answer].offset(column=1).value
+    (used,) = (row[4].value for row in wild.iter_rows() if row[0].value == LOGGED)
+    assert 0 < used < 1e6
     for row in blank.iter_rows():
         for cell in row:
             assert (cell.value or "") == pytest.approx(empty[cell.coordinate].value or "", abs=1e-10)

@@ -92,6 +92,16 @@ class Draft:
         ]
         return sentences + [f"{capitalised(listed(parts))}."] * bool(parts and performance.beats_chance)
 
+    def gain_sentences(self) -> list[str]:
+        if self.held_out is None or (alone := self.results.covariates_held_out) is None:
+            return []
+        counted_as = ", which counts as chance" * (alone.performance.score.value < alone.performance.chance)
+        return [
+            f"For a model of {listed(self.prose.always_included, MOST_NAMED)} alone, the {self.wording.score_name} was "
+            f"{decimals(alone.performance.score.value)}{counted_as}; adding the other predictors changed it by "
+            f"{with_interval(self.results.gain(self.held_out, alone))}."
+        ]
+
     def measured(self, key: str, estimate: Estimate) -> str:
         format = self.wording.measures[key].format
         unit = self.wording.unit_of_errors * (format == "number")

@@ -12,7 +12,7 @@ from engine.report.data.people import cohorts_table
 from engine.report.labelled import labelled_reason, names_of
 from engine.report.paper.exhibits import pointing
 from engine.report.paper.results.calibration import calibration_sentences
-from engine.report.paper.results.draft import MOST_NAMED, Draft, quoted_estimate
+from engine.report.paper.results.draft import Draft, quoted_estimate
 from engine.report.paper.tables import at_fixed_specificity
 from engine.report.validation.account import account_of
 from engine.report.validation.comparators import Contest, contest_table, contests
@@ -150,16 +150,8 @@ def _contests(draft: Draft, where: str, found: list[Contest], *tables: Table) ->
 
 
 def _other_models(draft: Draft) -> list[str]:
-    results, name, parts = draft.results, draft.wording.score_name, []
+    results, name, parts = draft.results, draft.wording.score_name, draft.gain_sentences()
     assert draft.held_out is not None
-    if (alone := results.covariates_held_out) is not None:
-        chance = alone.performance.chance
-        counted_as = ", which counts as chance" * (alone.performance.score.value < chance)
-        parts.append(
-            f"For a model of {listed(draft.prose.always_included, MOST_NAMED)} alone, the {name} was "
-            f"{decimals(alone.performance.score.value)}{counted_as}; adding the other predictors changed it by "
-            f"{with_interval(results.gain(draft.held_out, alone))}."
-        )
     others = [
         f"{decimals(own.performance.score.value)} with {result.method.technique or f'the {result.method.in_prose}'}, "
         f"a change from the primary model of {with_interval(results.gain(own, draft.held_out))}"
