@@ -84,10 +84,13 @@ class EventQuestions(OutcomeQuestions):
         return found
 
     def of_follow_up(self, survey: Survey) -> list[Suspicion]:
-        """A flag that goes with the outcome, and belongs to a duration that was left out or is named as an ending."""
+        """A flag that says where a left-out duration ends early.
+
+        Or one that goes with the outcome, and stands beside such a duration or is named as an ending.
+        """
         cohort, found = survey.cohort, []
         flags = np.flatnonzero(survey.distinct == 2)
-        flags = flags[tracks(survey.values[flags], survey.signal, ~np.isnan(survey.values[flags]))]
+        tracking = tracks(survey.values[flags], survey.signal, ~np.isnan(survey.values[flags]))
         places = {role.name: place for place, role in enumerate(cohort.roles)} if len(flags) else {}
         left_out = (
             cohort.dataset.column(role.name)
@@ -97,16 +100,19 @@ class EventQuestions(OutcomeQuestions):
         )
         amounts = (each for each in left_out if each.kind == "numeric")
         durations = [each for each in amounts if len(np.unique(each.values)) > MOST_CODES]
-        for index in flags.tolist():
+        for index, goes_with in zip(flags.tolist(), tracking.tolist(), strict=True):
             name, flag = survey.columns[index].name, survey.values[[index]]
             for duration in durations:
                 is_beside = abs(places[name] - places[duration.name]) == 1 and not names_sex(name, ())
                 if (differs := self.differs_from_follow_up(survey, duration)) is None:
                     continue
-                if is_beside or correlation(flag, differs.astype(np.float64))[0][0] > _TELLING_GAP:
+                (strength,), (p,) = correlation(flag, differs.astype(np.float64))
+                if (is_beside and goes_with) or (
+                    strength > _TELLING_GAP and (goes_with or p < CHANCE / len(flags))
+                ):
                     evidence = f"“{name}” looks like the status of another endpoint, whose time is “{duration.name}”."
                     found.append(Suspicion(index, evidence))
-            if names_later_event(name):
+            if goes_with and names_later_event(name):
                 evidence = f"“{name}” goes with the outcome, and is named like another endpoint."
                 found.append(Suspicion(index, evidence))
         return found

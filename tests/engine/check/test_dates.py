@@ -122,3 +122,12 @@ def test_a_follow_up_time_that_was_not_chosen_is_pointed_out():
     cells = followed(np.random.default_rng(0), 300).rename(columns={"Years": "Follow-up (years)"})
     (note,) = Study(cells, "Death").check().cohort.unasked
     assert "“Follow-up (years)”" in note and "choose it as the outcome's follow-up time" in note
+
+
+def test_another_endpoints_status_is_asked_about_though_it_does_not_go_with_the_outcome():
+    random = np.random.default_rng(0)
+    cells, flag = followed(random, 400), random.random(400) < 0.1
+    cells.insert(0, "Kilo", 1 * flag)
+    cells["Lima"] = (cells.Years * np.where(flag, random.uniform(0.3, 0.9, 400), 1)).round(3)
+    check = Study(cells, "Death", "Years").check()
+    assert not {"Kilo", "Lima"} & {column.name for column in check.cohort.predictors}
