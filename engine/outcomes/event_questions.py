@@ -90,8 +90,11 @@ class EventQuestions(OutcomeQuestions):
         """
         cohort, found = survey.cohort, []
         flags = np.flatnonzero(survey.distinct == 2)
-        tracking = tracks(survey.values[flags], survey.signal, ~np.isnan(survey.values[flags]))
-        places = {role.name: place for place, role in enumerate(cohort.roles)} if len(flags) else {}
+        if not len(flags):
+            return []
+        values = survey.values[flags]
+        tracking = tracks(values, survey.signal, ~np.isnan(values))
+        places = {role.name: place for place, role in enumerate(cohort.roles)}
         left_out = (
             cohort.dataset.column(role.name)
             for role in cohort.roles
@@ -100,17 +103,18 @@ class EventQuestions(OutcomeQuestions):
         )
         amounts = (each for each in left_out if each.kind == "numeric")
         durations = [each for each in amounts if len(np.unique(each.values)) > MOST_CODES]
-        for index, goes_with in zip(flags.tolist(), tracking.tolist(), strict=True):
-            name, flag = survey.columns[index].name, survey.values[[index]]
-            for duration in durations:
-                is_beside = abs(places[name] - places[duration.name]) == 1 and not names_sex(name, ())
-                if (differs := self.differs_from_follow_up(survey, duration)) is None:
-                    continue
-                (strength,), (p,) = correlation(flag, differs.astype(np.float64))
-                if (is_beside and goes_with) or (
-                    strength > _TELLING_GAP and (goes_with or p < CHANCE / len(flags))
-                ):
-                    evidence = f"“{name}” looks like the status of another endpoint, whose time is “{duration.name}”."
+        tells_the_end = {}
+        for duration in durations:
+            if (differs := self.differs_from_follow_up(survey, duration)) is not None:
+                strength, p = correlation(values, differs.astype(np.float64))
+                is_sure = tracking | (p < CHANCE / len(flags))
+                tells_the_end[duration.name] = (strength > _TELLING_GAP) & is_sure
+        for line, index in enumerate(flags.tolist()):
+            name, goes_with = survey.columns[index].name, tracking[line]
+            for time, is_telling in tells_the_end.items():
+                is_beside = abs(places[name] - places[time]) == 1 and not names_sex(name, ())
+                if is_telling[line] or (is_beside and goes_with):
+                    evidence = f"“{name}” looks like the status of another endpoint, whose time is “{time}”."
                     found.append(Suspicion(index, evidence))
             if goes_with and names_later_event(name):
                 evidence = f"“{name}” goes with the outcome, and is named like another endpoint."
