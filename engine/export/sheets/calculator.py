@@ -281,8 +281,8 @@ class CalculatorSheet:
         return self._styles.cell("cell", "right", False, False, code)
 
     def _like(self, typical: float) -> Any:
-        """For numbers of about this size."""
-        return self._numeric(number_format(typical, "number", 0))
+        """For numbers of about this size. A typical 0, such as the log of 1, says nothing of the others."""
+        return self._numeric(number_format(typical or 0.1, "number", 0))
 
     def _prose(self, text: str, style: str) -> None:
         format = self._styles.prose(style)

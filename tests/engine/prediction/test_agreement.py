@@ -330,3 +330,28 @@ def test_the_recalculated_calculator_gives_the_predictions(case, tmp_path):
     for row in blank.iter_rows():
         for cell in row:
             assert (cell.value or "") == pytest.approx(empty[cell.coordinate].value or "", abs=1e-10)
+
+
+def test_the_calculator_keeps_the_decimals_of_a_marker_that_is_typically_zero(tmp_path):
+    change = np.arange(-30, 31) / 50
+    cells = pd.DataFrame({"Change": change, "Outcome": change + np.random.default_rng(0).normal(0, 0.1, 61)})
+    cells.sample(frac=1, random_state=0).to_csv(tmp_path / "study.csv", index=False)
+    out = tmp_path / "results.xlsx"
+    assert (
+        main(
+            [
+                "run",
+                str(tmp_path / "study.csv"),
+                "--outcome",
+                "Outcome",
+                "--accept-suggestions",
+                "--out",
+                str(out),
+            ]
+        )
+        == 0
+    )
+    sheet = openpyxl.load_workbook(out, data_only=True)["Calculator"]
+    ((used, term),) = (row[4:6] for row in sheet.iter_rows() if row[0].value == "Change")
+    assert used.value == term.value == 0
+    assert used.number_format.endswith("0.000") and term.number_format.endswith("0.000")
